@@ -1,0 +1,146 @@
+"""Renders the kernel modules, the op table, the stubs and the reference from validated entries."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from codegen import signatures
+from codegen.dtypes import GROUPS, ITEMSIZES
+from codegen.loops import Formula, Kernel, Slot
+from codegen.schema import NAMESPACES, Entry, Spelling, load, preset_entries
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters["repr"] = repr
+_KEYWORD_TYPES = {"where": "ArrayLike | MetaArray", "dtype": "DTypeLike | None", "casting": "str", "subok": "bool"}
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A formula called on typed operands: what the loop template of vec/loop.h is instantiated with."""
+
+    name: str
+    formula: Formula
+    inputs: tuple[Slot, ...]
+    outputs: tuple[Slot, ...]
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    """An unchanged file keeps its time, so that nothing is compiled again."""
+    if not path.is_file() or path.read_text(encoding="utf-8") != text:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+
+def render(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(f"{template}.jinja").render(**values)
+
+
+def _name_kernels(entries: list[Entry]) -> dict[Kernel, str]:
+    """Each distinct kernel is named after a loop that uses it."""
+    symbols: dict[Kernel, str] = {}
+    for entry in entries:
+        for loop in reversed(entry.loops):  # float32 before the reduced floats that ride on it
+            if loop.kernel:
+                dtypes = "_".join(dict.fromkeys(loop.dtypes[: loop.nin]))
+                symbols.setdefault(loop.kernel, f"{entry.name.replace('.', '_')}_{dtypes}")
+    return symbols
+
+
+def _scalar_cases(symbol: str, kernel: Kernel) -> list[tuple[Formula, Binding]]:
+    cases = []
+    for index, (condition, formula) in enumerate(kernel.scalar_cases):
+        last = kernel.inputs[-1]
+        if formula.arity > kernel.formula.arity:
+            last = replace(last, lane=f"Uniform[{last.stored}_t]")
+        cases.append((condition, Binding(f"{symbol}_case{index}", formula, (*kernel.inputs[:-1], last), kernel.outputs)))
+    return cases
+
+
+def _family_module(kernels: dict[Kernel, str]) -> str:
+    loops, formulas = [], set()
+    for kernel, symbol in kernels.items():
+        cases = _scalar_cases(symbol, kernel)
+        guard = kernel.guard and Binding(f"{symbol}_guard", kernel.guard, kernel.inputs[-1:], ())
+        main = Binding(symbol, kernel.formula, kernel.inputs, kernel.outputs)
+        loops.append({"kernel": kernel, "main": main, "cases": cases, "guard": guard})
+        formulas |= {kernel.formula, kernel.guard, *(formula for case in kernel.scalar_cases for formula in case)}
+    return render("family.pyx", loops=loops, modules=sorted({(f.family, f.module) for f in formulas if f}))
+
+
+def _spelling_row(entry: Entry, spelling: Spelling) -> tuple[Any, ...]:
+    inputs = spelling.signature[: entry.nin or 1]
+    names = tuple("" if parameter.kind == signatures.POSITIONAL else parameter.name for parameter in inputs)
+    required = sum(parameter.default is None for parameter in inputs)
+    return spelling.names, signatures.render(spelling.signature), names, required, spelling.inplace
+
+
+def _table_row(entry: Entry, symbols: dict[Kernel, str]) -> tuple[Any, ...]:
+    """The fields of engine._spec.OpSpec."""
+    loops = tuple(
+        (loop.dtypes, loop.computes, kernel.formula.family, symbols[kernel], kernel.has_at, loop.guard_error)
+        if (kernel := loop.kernel)
+        else (loop.dtypes, loop.computes, "", "", False, "")
+        for loop in entry.loops
+    )
+    spellings = tuple(_spelling_row(entry, spelling) for spelling in entry.spellings)
+    return (
+        entry.name, entry.summary, entry.kind, entry.nin, entry.nout, entry.parameters, entry.promotion,
+        entry.grain_bytes, loops, entry.functions, entry.fallback, entry.subok, spellings,
+    )  # fmt: skip
+
+
+def _stub(namespace: str, entries: list[Entry]) -> str:
+    ops = []
+    for entry in entries:
+        for spelling in entry.spellings:
+            names = [n.rpartition(".")[2] for n in spelling.names if n.rpartition(".")[0] == namespace]
+            if names and not entry.is_private:
+                types = _KEYWORD_TYPES if entry.kind == "elementwise" else {}
+                receiver = signatures.Parameter("op", signatures.POSITIONAL)
+                text = signatures.render((receiver, *spelling.signature), types).replace("op: Any", "op", 1)
+                ops.append({"entry": entry, "names": names, "signature": text})
+    return render("namespace.pyi", namespace=namespace, ops=ops)
+
+
+def _dtype_summary(entry: Entry) -> str:
+    dtypes = {loop.dtypes[entry.promotion == "select"] for loop in entry.loops}
+    names = []
+    for group in ("integer", "signed", "unsigned", "float", "complex"):
+        if dtypes.issuperset(GROUPS[group]):
+            dtypes -= set(GROUPS[group])
+            names.append(group)
+    return ", ".join([*["bool"] * ("bool" in dtypes), *names, *(d for d in ITEMSIZES if d in dtypes - {"bool"})])
+
+
+def generate(root: Path) -> list[str]:
+    """Write every generated file under `root`, and return the names of the kernel families."""
+    package = root / "engine"
+    generated = package / "_generated"
+    entries = load((root / "ops.yaml").read_text(encoding="utf-8"), package)
+    symbols = _name_kernels(entries)
+    families: dict[str, dict[Kernel, str]] = defaultdict(dict)
+    for kernel, symbol in symbols.items():
+        families[kernel.formula.family][kernel] = symbol
+
+    write_if_changed(generated / "__init__.py", '"""Generated from ops.yaml by codegen and setup.py."""\n')
+    for family, kernels in families.items():
+        write_if_changed(generated / f"{family}.pyx", _family_module(kernels))
+    rows = [_table_row(entry, symbols) for entry in entries + preset_entries()]
+    write_if_changed(generated / "table.py", render("table.py", rows=rows))
+    for namespace in NAMESPACES:
+        write_if_changed(package / namespace / "__init__.pyi", _stub(namespace, entries))
+    public = sorted((entry for entry in entries if not entry.is_private), key=lambda entry: entry.name)
+    reference = render("reference.md", entries=public, dtypes=_dtype_summary, signature=signatures.render)
+    write_if_changed(root / "docs" / "reference.md", reference)
+    return list(families)

@@ -1,0 +1,202 @@
+"""Reads ops.yaml into validated entries. docs/adding-an-op.md describes the keys."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from codegen import signatures
+from codegen.dtypes import GRAIN_BYTES, PRESETS, PROMOTIONS
+from codegen.errors import SchemaError, choice, listed, mapping, require
+from codegen.loops import Formula, Loop, expand_dtypes, expand_loops, find_formulas, in_promotion_order, typed_loop
+from codegen.signatures import Signature
+
+__all__ = ["NAMESPACES", "Entry", "SchemaError", "Spelling", "load"]
+
+NAMESPACES = ("", "special", "aten")
+VARIANTS = ("inplace", "method")
+_SHARED_KEYS = ("signature", "variants", "aliases", "aten", "fallback")
+_ELEMENTWISE_KEYS = ("types", "promotion", "parameters", "errstate", "cost", "adapter", "subok")
+_NAME = re.compile(rf"(({'|'.join(NAMESPACES[1:])})\.)?[a-z_][a-z0-9_]*")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    names: tuple[str, ...]
+    signature: Signature
+    inplace: bool = False
+
+
+@dataclass
+class Entry:
+    name: str
+    summary: str
+    kind: str
+    nin: int = 0
+    nout: int = 1
+    parameters: int = 0
+    promotion: str = ""
+    grain_bytes: int = 0
+    loops: list[Loop] = field(default_factory=list)
+    functions: tuple[str, ...] = ()
+    fallback: str = ""
+    subok: bool = True
+    variants: tuple[str, ...] = ()
+    spellings: list[Spelling] = field(default_factory=list)
+
+    @property
+    def is_private(self) -> bool:
+        return self.name.startswith("_")
+
+
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    """Refuses repeated keys, of which YAML would keep the last in silence."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            require(key.value not in seen, f"ops.yaml, line {key.start_mark.line + 1}: {key.value!r} is given twice")
+            seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+@functools.cache
+def _functions_in(path: Path) -> set[str]:
+    body = ast.parse(path.read_text(encoding="utf-8")).body if path.is_file() else []
+    return {node.name for node in body if isinstance(node, ast.FunctionDef)}
+
+
+def _function(package: Path, reference: Any) -> str:
+    module, _, name = str(reference).rpartition(".")
+    path = package / "_ops" / f"{module.replace('.', '/')}.py"
+    require(name in _functions_in(path), f"engine/_ops has no function {reference!r}")
+    return str(reference)
+
+
+def _device(raw: dict[str, Any]) -> Any:
+    """Meta needs no dispatch entry: its implementation is the meta alone."""
+    return mapping(raw["dispatch"], "dispatch", ("CPU",))["CPU"]
+
+
+def _elementwise(entry: Entry, raw: dict[str, Any], package: Path, formulas: dict[str, Formula]) -> Signature:
+    preset = PRESETS[choice(raw["meta"], PRESETS, "preset")]
+    entry.loops = expand_loops(_device(raw), raw.get("types", preset.types), raw.get("errstate", "exact"), formulas)
+    entry.nin = entry.loops[0].nin
+    entry.nout = len(entry.loops[0].dtypes) - entry.nin
+    entry.promotion = choice(raw.get("promotion", preset.promotion), PROMOTIONS, "promotion")
+    entry.grain_bytes = GRAIN_BYTES[choice(raw.get("cost", "cheap"), GRAIN_BYTES, "cost")]
+    entry.parameters, entry.subok = raw.get("parameters", 0), raw.get("subok", True)
+    require(entry.parameters in range(entry.nin), f"parameters must be a count below {entry.nin}")
+    require(isinstance(entry.subok, bool), "subok must be true or false")
+    entry.functions = (_function(package, raw["adapter"]),) if "adapter" in raw else ()
+    return signatures.parse(raw.get("signature", preset.signature))
+
+
+def _complete(entry: Entry, signature: Signature, like_numpy: bool) -> Signature:
+    """Add the parameters that the call path itself serves."""
+    if entry.kind == "composite":
+        return signature
+    if entry.kind == "structured":
+        return signatures.with_out(signature, positional=False)
+    inputs, options = signature[: entry.nin], signature[entry.nin :]
+    text = signatures.render(signature)
+    require(
+        [parameter.kind == signatures.KEYWORD for parameter in signature] == [False] * entry.nin + [True] * len(options),
+        f"{text} must have {entry.nin} positional inputs, and then keyword-only options",
+    )
+    require(all(parameter.default in (None, "None") for parameter in inputs), f"an input in {text} has a default")
+    require(entry.functions or not (options or inputs[-1].default), f"the options in {text} need an adapter")
+    return signatures.with_out(signature, positional=like_numpy) + signatures.UFUNC_KEYWORDS
+
+
+def _aten_spellings(entry: Entry, raw: Any, own: Signature) -> list[Spelling]:
+    """Names alone take the usual parameters: ATen's `self` and `other`, or a Python op's own."""
+    if not isinstance(raw, dict):
+        usual = {1: "(self)", 2: "(self, other)"}.get(entry.nin) if entry.kind == "elementwise" else None
+        raw = dict.fromkeys(listed(raw), usual or signatures.render(own))
+    spellings = []
+    for name, text in raw.items():
+        signature = signatures.parse(text)
+        unknown = {p.name for p in signature[max(entry.nin, 1) :]} - {p.name for p in own}
+        require(not unknown, f"aten.{name} has parameters that the op lacks: {', '.join(sorted(unknown))}")
+        spellings.append(Spelling((f"aten.{name}",), _complete(entry, signature, like_numpy=False)))
+    return spellings
+
+
+def _spell(entry: Entry, raw: dict[str, Any], signature: Signature) -> None:
+    own = _complete(entry, signature, like_numpy=not entry.name.startswith("aten."))
+    entry.spellings = [Spelling((entry.name, *listed(raw.get("aliases", []))), own)]
+    entry.spellings += _aten_spellings(entry, raw.get("aten", []), signature)
+    usual = VARIANTS if entry.kind == "elementwise" and entry.nout == 1 and not entry.is_private else ()
+    entry.variants = tuple(choice(name, VARIANTS, "variant") for name in listed(raw.get("variants", [*usual])))
+    if "inplace" in entry.variants:
+        require(entry.nout == 1, "an op with several outputs has no in-place variant")
+        for spelling in [*entry.spellings]:
+            require(any(p.name == "out" for p in spelling.signature), "the in-place variant needs an `out` parameter")
+            names = tuple(f"{name}_" for name in spelling.names)
+            entry.spellings.append(Spelling(names, signatures.without_out(spelling.signature), inplace=True))
+
+
+def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> Entry:
+    require(isinstance(raw, dict), "an entry must be a mapping")
+    if "composite" in raw:
+        raw = mapping(raw, "a composite entry", ("summary", "signature", "composite"), _SHARED_KEYS)
+        entry = Entry(name, raw["summary"], "composite", functions=(_function(package, raw["composite"]),))
+        signature = signatures.parse(raw["signature"])
+    elif "." in str(raw.get("meta")):
+        raw = mapping(raw, "a structured entry", ("summary", "signature", "meta", "dispatch"), _SHARED_KEYS)
+        functions = (_function(package, raw["meta"]), _function(package, _device(raw)))
+        entry = Entry(name, raw["summary"], "structured", functions=functions)
+        signature = signatures.parse(raw["signature"])
+    else:
+        raw = mapping(raw, "an elementwise entry", ("summary", "meta", "dispatch"), _SHARED_KEYS + _ELEMENTWISE_KEYS)
+        entry = Entry(name, raw["summary"], "elementwise")
+        signature = _elementwise(entry, raw, package, formulas)
+    require(isinstance(entry.summary, str) and entry.summary.strip(), "summary must be a sentence")
+    entry.summary = entry.summary.strip()
+    entry.fallback = raw.get("fallback", "")
+    require(re.fullmatch(r"((numpy|scipy)(\.\w+)+)?", str(entry.fallback)), "fallback must name a NumPy or SciPy function")
+    _spell(entry, raw, signature)
+    return entry
+
+
+def preset_entries() -> list[Entry]:
+    """An entry without kernels for each preset, for TensorIteratorBase."""
+    entries = []
+    for name, preset in PRESETS.items():
+        loops = in_promotion_order([typed_loop(preset.types, dtype) for dtype in expand_dtypes([*preset.dtypes])])
+        if preset.promotion == "comparison":
+            loops += [typed_loop(f"{pair} -> bool", "bool") for pair in ("int64, uint64", "uint64, int64")]
+        entry = Entry(f"_preset_{name}", "", "elementwise", loops[0].nin, promotion=preset.promotion, loops=loops)
+        entry.grain_bytes = GRAIN_BYTES["cheap"]
+        _spell(entry, {}, signatures.parse(preset.signature))
+        entries.append(entry)
+    return entries
+
+
+def load(text: str, package: Path) -> list[Entry]:
+    """The entries of ops.yaml's `text`, checked against the formulas and functions in the folder `package`."""
+    try:
+        document = yaml.load(text, _Loader)
+    except yaml.YAMLError as error:
+        raise SchemaError(f"ops.yaml: {error}") from None
+    require(isinstance(document, dict), "ops.yaml must map names to entries")
+    formulas = find_formulas(package / "_kernels")
+    entries = []
+    owners: dict[str, str] = {}
+    for name, raw in document.items():
+        try:
+            entries.append(_entry(str(name), raw, package, formulas))
+            for spelled in (n for spelling in entries[-1].spellings for n in spelling.names):
+                require(isinstance(spelled, str) and _NAME.fullmatch(spelled), f"{spelled!r} is not a valid name")
+                require(spelled not in owners, f"the name {spelled!r} belongs to {owners.get(spelled)!r} already")
+                owners[spelled] = name
+        except SchemaError as error:
+            raise SchemaError(f"ops.yaml, entry {name!r}: {error}") from None
+    return entries

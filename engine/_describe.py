@@ -1,0 +1,62 @@
+"""What an op says about itself: name, docstring, signature and the attributes of a ufunc."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+from typing import Any
+
+from engine._spec import OpSpec, Spelling
+
+# NumPy's ufunc serves these for the op that stands for it.
+_BORROWED = frozenset(["reduce", "accumulate", "reduceat", "identity", "types", "ntypes", "resolve_dtypes", "signature"])
+
+
+def attributes(spec: OpSpec, spelling: Spelling) -> dict[str, str]:
+    """Pickle finds an op again by its module and name."""
+    namespace, _, name = spelling.names[0].rpartition(".")
+    note = "\n\nThe result is written into the first argument, which is returned." if spelling.inplace else ""
+    return {
+        "__name__": name,
+        "__qualname__": name,
+        "__module__": f"engine.{namespace}".rstrip("."),
+        "__doc__": f"{name}{spelling.signature}\n\n{spec.summary}{note}",
+    }
+
+
+def signature(text: str) -> inspect.Signature:
+    """The Signature for a parameter list whose defaults are literals."""
+    arguments = ast.parse(f"lambda {text[1:-1]}: 0", mode="eval").body.args  # type: ignore[attr-defined]
+    kind, empty = inspect.Parameter, inspect.Parameter.empty
+    positional = [(arg, kind.POSITIONAL_ONLY) for arg in arguments.posonlyargs]
+    positional += [(arg, kind.POSITIONAL_OR_KEYWORD) for arg in arguments.args]  # type: ignore[misc]
+    named = [(arg, kind.KEYWORD_ONLY) for arg in arguments.kwonlyargs]
+    defaults = [None] * (len(positional) - len(arguments.defaults)) + arguments.defaults + arguments.kw_defaults
+    return inspect.Signature(
+        [
+            inspect.Parameter(arg.arg, how, default=empty if default is None else ast.literal_eval(default))
+            for (arg, how), default in zip([*positional, *named], defaults, strict=True)
+        ]
+    )
+
+
+def parameter_names(text: str) -> frozenset[str]:
+    """The parameters that may be given by keyword."""
+    parameters = signature(text).parameters
+    return frozenset(name for name, parameter in parameters.items() if parameter.kind is not parameter.POSITIONAL_ONLY)
+
+
+def ufunc_attribute(spec: OpSpec, name: str) -> Any:
+    if name in _BORROWED and hasattr(spec.fallback_function(), name):
+        return getattr(spec.fallback_function(), name)
+    raise AttributeError(f"the op {spec.short_name!r} has no attribute {name!r}")
+
+
+def bind(name: str, signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+    """Every parameter's value, by name."""
+    try:
+        bound = signature.bind(*args, **kwargs)
+    except TypeError as error:
+        raise TypeError(f"{name}(): {error}") from None
+    bound.apply_defaults()
+    return bound.arguments

@@ -1,0 +1,1 @@
+"""Operands that are not plain ndarrays, and dtypes that have no kernel."""

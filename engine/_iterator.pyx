@@ -1,0 +1,489 @@
+"""Builds the iterator from a call's operands and runs it; `TensorIteratorBase` shows it to Python.
+
+Building is a list of steps, and nothing is written before the last has passed: take the operands, resolve their
+dtypes, pack Python scalars, check the outputs, copy inputs that overlap them, and lay out the dimensions.
+"""
+
+cimport numpy as cnp
+from cpython.complex cimport PyComplex_CheckExact
+from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
+from cpython.long cimport PyLong_CheckExact
+from cpython.ref cimport Py_INCREF, Py_XDECREF
+from libc.string cimport memcpy
+
+from engine._dispatch cimport transfer
+from engine._dtypes cimport NO_KERNEL, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, dtype_code
+from engine._fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
+from engine._geometry cimport can_use_32bit_indexing, lay_out, split
+from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX128, FLOAT64, ITEMSIZES
+from engine._layout cimport MAX_OPERANDS, Operand
+from engine._meta_array cimport MetaArray, wrap
+from engine._overlap cimport compact_copy, is_same_view, may_overlap, may_overlap_itself
+from engine._walker cimport NO_MEMORY, choose_path, for_each
+
+import warnings
+
+import numpy as np
+
+from engine import _keywords, _promotion, _registry
+
+cnp.import_array()
+cnp.import_umath()
+
+
+cdef extern from "numpy/ufuncobject.h":
+    int PyUFunc_GiveFloatingpointErrors(const char* name, int errors) except -1
+    int PyArray_Pack(cnp.dtype descr, void* item, object value) except -1
+    int PyArray_FailUnlessWriteable(cnp.ndarray array, const char* name) except -1
+    cnp.PyArray_Descr* descr_of "PyArray_DESCR"(cnp.ndarray array)
+    enum:
+        NPY_FPE_DIVIDEBYZERO, NPY_FPE_OVERFLOW, NPY_FPE_UNDERFLOW, NPY_FPE_INVALID
+
+cdef enum:
+    # Releasing and taking the GIL costs about as much as computing a sixteenth of a grain.
+    GRAINS_KEEPING_GIL = 16
+    KEY_BITS = 5
+    MOST_KEYED_INPUTS = 12
+
+cdef tuple WEAK_TYPES = (int, float, complex)
+cdef tuple PATH_NAMES = ("contiguous", "rows", "buffered", "gathered", "tiled", "masked")
+cdef object BOOL_DTYPE = np.dtype(bool)
+
+
+cdef int hold(Iter* it, Operand* operand, object array) except -1:
+    """Make `operand` refer to an ndarray or a meta array."""
+    if type(array) is MetaArray:
+        it.meta = True
+        array = (<MetaArray>array).layout
+    Py_INCREF(array)
+    Py_XDECREF(operand.array)
+    operand.array = <PyObject*>array
+    operand.data = cnp.PyArray_BYTES(<cnp.ndarray>array)
+    operand.itemsize = cnp.PyArray_ITEMSIZE(<cnp.ndarray>array)
+    operand.swapped = cnp.PyArray_ISBYTESWAPPED(<cnp.ndarray>array)
+    operand.stored = dtype_code(dtype_of(operand))
+    return 0
+
+
+cdef inline cnp.dtype dtype_of(const Operand* operand):
+    return <cnp.dtype>descr_of(<cnp.ndarray>operand.array)
+
+
+cdef inline int take_input(Iter* it, Operand* operand, object value, bint alone) except -1:
+    if cnp.PyArray_CheckExact(value) or type(value) is MetaArray:
+        hold(it, operand, value)
+    elif PyFloat_CheckExact(value):
+        operand.stored = WEAK_FLOAT
+    elif PyLong_CheckExact(value) and not alone:  # with nothing to adapt to, its size decides its dtype
+        operand.stored = WEAK_INT
+    elif PyComplex_CheckExact(value):
+        operand.stored = WEAK_COMPLEX
+    else:
+        hold(it, operand, cnp.PyArray_FROM_OF(value, cnp.NPY_ARRAY_ENSUREARRAY))
+    return 0
+
+
+cdef int take_output(Iter* it, Operand* operand, object value, str name) except -1:
+    if not cnp.PyArray_Check(value) and type(value) is not MetaArray:
+        raise TypeError(f"{name}: out must be an ndarray, not {type(value).__name__}")
+    hold(it, operand, value)
+    if not cnp.PyArray_ISWRITEABLE(<cnp.ndarray>operand.array):
+        raise ValueError(f"{name}: output array is read-only")
+    return PyArray_FailUnlessWriteable(<cnp.ndarray>operand.array, "output array")  # it has warnings to give too
+
+
+cdef int take_mask(Iter* it, object where, str name) except -1:
+    cdef Operand* mask = &it.operands[it.count]
+    it.masked = True
+    mask.array = NULL
+    if not cnp.PyArray_Check(where) and type(where) is not MetaArray:
+        where = np.asarray(where, BOOL_DTYPE)
+    hold(it, mask, where)
+    if mask.stored != BOOL:
+        raise TypeError(f"{name}: where must hold bools, not {dtype_of(mask)}")
+    mask.nominal = mask.compute = BOOL
+    return 0
+
+
+cdef tuple input_types(const Iter* it):
+    return tuple([
+        dtype_of(&it.operands[index]) if it.operands[index].array else WEAK_TYPES[it.operands[index].stored - WEAK_INT]
+        for index in range(it.outputs, it.count)
+    ])
+
+
+cdef Resolution resolve(const Iter* it, LoopTable table, const Options* options, str casting):
+    """None if the op's fallback has to take these dtypes."""
+    cdef long long packed = 0
+    cdef bint native = True, plain = not (options.dtype or options.signature or options.casting)
+    cdef int index
+    for index in range(it.outputs, it.count):
+        native &= it.operands[index].stored != NO_KERNEL
+        packed = packed << KEY_BITS | it.operands[index].stored
+    plain &= native and table.nin <= MOST_KEYED_INPUTS
+    if plain and packed == table.last_key:
+        return table.last
+
+    key = packed
+    if not plain:
+        fixed = _keywords.fixed_dtypes(table.spec, optional(options.dtype), optional(options.signature))
+        key = (input_types(it), fixed, casting)
+        if not native:
+            _promotion.refuse_or_delegate(table.spec, input_types(it), fixed, casting)
+            return None
+    if key not in table.resolutions:
+        table.resolutions[key] = table.resolve(input_types(it), (None,) * it.count if plain else fixed, casting)
+    cdef Resolution resolution = table.resolutions[key]
+    if plain:
+        table.last, table.last_key = resolution, packed
+    return resolution
+
+
+cdef inline object optional(PyObject* value):
+    return <object>value if value else None
+
+
+cdef inline int pack_scalar(Operand* operand, object value, cnp.dtype descr) except -1:
+    if operand.stored == WEAK_FLOAT and operand.nominal == FLOAT64:
+        operand.scalar[0] = PyFloat_AS_DOUBLE(value)
+    else:
+        PyArray_Pack(descr, operand.scalar, value)
+    operand.data, operand.stored, operand.swapped = <char*>operand.scalar, operand.nominal, False
+    operand.itemsize = ITEMSIZES[operand.stored]
+    return 0
+
+
+cdef bint check_output(Iter* it, int index, LoopTable table, Resolution resolution, str casting) except -1:
+    """Raise if the result may not be cast to this output; False if only the fallback can do that cast."""
+    cdef const Operand* operand = &it.operands[index]
+    dtypes = resolution.dtypes[it.outputs:] + resolution.dtypes[:it.outputs]
+    if not np.can_cast(resolution.dtypes[index], dtype_of(operand), casting):
+        _promotion.refuse_output(table.spec, index, dtypes, dtype_of(operand), casting)
+    if operand.stored != operand.nominal and (
+        operand.stored == NO_KERNEL or it.transfer.cast[operand.nominal][operand.stored] == NULL
+    ):
+        if not table.spec.fallback:
+            raise TypeError(f"{table.name}: no kernel writes to an output of dtype {dtype_of(operand)}")
+        return False
+    if COMPLEX32 <= operand.nominal <= COMPLEX128 and BOOL < operand.stored < COMPLEX32:
+        warn_of_imaginary_part()
+    return True
+
+
+cdef warn_of_imaginary_part():
+    warnings.warn("Casting complex values to real discards the imaginary part", np.exceptions.ComplexWarning)
+
+
+cdef int separate_operands(Iter* it, int index) except -1:
+    """Make writing to an output as good as if all inputs had been copied first."""
+    cdef cnp.ndarray other, out = <cnp.ndarray>it.operands[index].array
+    cdef bint tangled = may_overlap_itself(out)
+    cdef int position
+    it.serial |= tangled
+    for position in range(index + 1, it.count + it.masked):
+        if it.operands[position].array == NULL:
+            continue
+        other = <cnp.ndarray>it.operands[position].array
+        if position < it.outputs:
+            it.serial |= may_overlap(out, other)
+        elif position < it.count and not tangled and is_same_view(out, other):
+            if may_overlap_itself(other):  # its items are wider than the output's
+                hold(it, &it.operands[position], compact_copy(other))
+        elif may_overlap(out, other):
+            hold(it, &it.operands[position], compact_copy(other))
+    return 0
+
+
+cdef void release(Iter* it) noexcept:
+    cdef int index
+    for index in range(it.count + it.masked):
+        Py_XDECREF(it.operands[index].array)
+    it.count = it.masked = 0
+
+
+cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options):
+    """Fill `it`, which the caller releases whatever happens. None if the op's fallback has to take the call."""
+    cdef Operand* operand
+    cdef int index
+    it.outputs, it.count = table.nout, table.nout + table.nin
+    it.masked = it.meta = it.serial = False
+    for index in range(it.count):
+        it.operands[index].array = NULL
+    it.transfer = transfer()
+    cdef str casting = _keywords.casting(table.name, <object>options.casting) if options.casting else "same_kind"
+    cdef char order = _keywords.order(table.name, <object>options.order) if options.order else <char>b"K"
+
+    for index in range(table.nin):
+        take_input(it, &it.operands[it.outputs + index], <object>inputs[index], table.nin == 1)
+    for index in range(it.outputs):
+        if outs[index]:
+            take_output(it, &it.operands[index], <object>outs[index], table.name)
+    if options.where:
+        take_mask(it, <object>options.where, table.name)
+
+    cdef Resolution resolution = resolve(it, table, options, casting)
+    if resolution is None:
+        return None
+    if resolution.discards_imaginary:
+        warn_of_imaginary_part()
+    for index in range(it.count):
+        operand = &it.operands[index]
+        operand.nominal, operand.compute = resolution.nominal[index], resolution.compute[index]
+        if operand.array:
+            if index < it.outputs and (operand.stored != operand.nominal or operand.swapped):
+                if not check_output(it, index, table, resolution, casting):
+                    return None
+        elif index < it.outputs:
+            operand.stored, operand.itemsize, operand.swapped = operand.nominal, ITEMSIZES[operand.nominal], False
+        else:
+            try:
+                pack_scalar(operand, <object>inputs[index - it.outputs], <cnp.dtype>resolution.dtypes[index])
+            except OverflowError as error:
+                return rebuild_in_range(it, table, inputs, outs, options, resolution.dtypes[index], error)
+
+    for index in range(0 if it.meta else it.outputs):
+        if outs[index]:
+            separate_operands(it, index)
+    lay_out(it, table.name, resolution.dtypes, order)
+    return resolution
+
+
+cdef Resolution rebuild_in_range(
+    Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options, dtype, error
+):
+    """Some ops have a meaning for a Python int that the loop's dtype cannot hold, as in `uint8 < 300`."""
+    cdef PyObject* pointers[MAX_OPERANDS]
+    replaced = _promotion.replace_large_integers(
+        table.spec, [<object>inputs[index] for index in range(table.nin)], dtype
+    )
+    if replaced is None:
+        raise OverflowError(f"{table.name}: {error}") from None
+    for index in range(table.nin):
+        pointers[index] = <PyObject*>replaced[index]
+    release(it)
+    return build(it, table, pointers, outs, options)
+
+
+cdef int walk(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1:
+    """Run the loop and return its status. The floating-point flags are then those that it raised."""
+    cdef int status
+    take_flags()
+    if it.size < grain // GRAINS_KEEPING_GIL:
+        status = for_each(it, loop, context, grain)
+    else:
+        with nogil:
+            status = for_each(it, loop, context, grain)
+    if status == NO_MEMORY:
+        raise MemoryError(f"{name}: no memory is left for the iterator's buffers")
+    return status
+
+
+cdef int execute(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1:
+    """Run the loop, report floating-point errors as np.errstate asks, and return the loop's status."""
+    cdef int status = walk(it, loop, context, grain, name), flags = take_flags()
+    if flags and not status:
+        PyUFunc_GiveFloatingpointErrors(
+            name.encode(),
+            (NPY_FPE_DIVIDEBYZERO if flags & FE_DIVBYZERO else 0) | (NPY_FPE_OVERFLOW if flags & FE_OVERFLOW else 0)
+            | (NPY_FPE_UNDERFLOW if flags & FE_UNDERFLOW else 0) | (NPY_FPE_INVALID if flags & FE_INVALID else 0),
+        )
+    return status
+
+
+cdef int check_guard(const Iter* it, Resolution resolution, str name) except -1:
+    """Pass the last input through the loop's guard, which raises the invalid flag to refuse it."""
+    cdef Iter last
+    cdef int dim, index
+    last.outputs, last.count, last.masked, last.serial, last.transfer = 0, 1, it.masked, False, it.transfer
+    last.ndim, last.size = 0, min(it.size, 1)
+    for index in range(1 + it.masked):
+        last.operands[index] = it.operands[it.count - 1 + index]
+    for dim in range(it.ndim):
+        last.shape[last.ndim] = 1
+        for index in range(1 + it.masked):
+            last.strides[last.ndim][index] = it.strides[dim][it.count - 1 + index]
+            if last.strides[last.ndim][index]:
+                last.shape[last.ndim] = it.shape[dim]
+        last.size *= last.shape[last.ndim]
+        last.ndim += last.shape[last.ndim] > 1
+    last.ndim = max(last.ndim, 1)
+    walk(&last, resolution.guard, NULL, resolution.grain, name)
+    if take_flags() & FE_INVALID:
+        raise ValueError(f"{name}: {resolution.spec.guard_error}")
+    return 0
+
+
+cdef object output_at(const Iter* it, int index):
+    array = <object>it.operands[index].array
+    return wrap(<cnp.ndarray>array) if it.meta else array
+
+
+def describe_outputs(str name, list inputs, tuple outs, tuple dtypes, order):
+    """The meta arrays of an elementwise call's results, given their dtypes, which need no kernel."""
+    cdef Iter it
+    cdef int index
+    it.outputs, it.count, it.masked, it.meta, it.serial = len(outs), len(outs) + len(inputs), False, True, False
+    for index in range(it.count):
+        it.operands[index].array = NULL
+    try:
+        for index in range(it.count):
+            if index >= it.outputs:
+                take_input(&it, &it.operands[index], inputs[index - it.outputs], False)
+            elif outs[index] is None:
+                it.operands[index].itemsize = dtypes[index].itemsize
+            else:
+                take_output(&it, &it.operands[index], outs[index], name)
+        lay_out(&it, name, dtypes, _keywords.order(name, order))
+        return [output_at(&it, index) for index in range(it.outputs)]
+    finally:
+        release(&it)
+
+
+cdef int call_python(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept with gil:
+    """A Loop around a Python function. It works on copies, so that no array outlives the buffers."""
+    function, dtypes, outputs, errors = <tuple>context
+    cdef cnp.ndarray run
+    cdef int index
+    try:
+        inputs = []
+        for index in range(outputs, len(dtypes)):
+            run = np.empty(n if strides[index] else 1, dtypes[index])
+            memcpy(cnp.PyArray_DATA(run), data[index], cnp.PyArray_NBYTES(run))
+            inputs.append(np.broadcast_to(run, n))
+        results = function(*inputs)
+        results = (results,) if outputs == 1 else tuple(results)
+        if len(results) != outputs:
+            raise ValueError(f"for_each: the function returned {len(results)} results, not {outputs}")
+        for index in range(outputs):
+            run = np.empty(n, dtypes[index])
+            np.copyto(run, results[index])
+            memcpy(data[index], cnp.PyArray_DATA(run), cnp.PyArray_NBYTES(run))
+    except BaseException as error:
+        errors.append(error)
+        return 1
+    return 0
+
+
+cdef class TensorIteratorBase:
+    """TensorIteratorBase(op, *inputs, out=None, where=True, dtype=None, casting="same_kind", order="K")
+
+    The iterator of an elementwise call, built but not yet run. `op` is an elementwise op or the name of a preset
+    such as "binary_float". Operands are listed outputs first, and dimensions from the innermost on.
+    """
+
+    cdef Iter it
+    cdef LoopTable table
+    cdef Resolution resolution
+    cdef TensorIteratorBase whole  # of a part from with_32bit_indexing: the owner of its operands
+    cdef bint is_part
+
+    def __cinit__(self, op, *inputs, out=None, where=True, dtype=None, casting="same_kind", order="K"):
+        cdef PyObject* operands[MAX_OPERANDS]
+        cdef Options options = Options(NULL, <PyObject*>dtype, NULL, <PyObject*>casting, <PyObject*>order)
+        if where is not True:
+            options.where = <PyObject*>where
+        if type(op) is TensorIteratorBase:
+            self.whole, self.is_part = op, True
+            self.it, self.table, self.resolution = self.whole.it, self.whole.table, self.whole.resolution
+            return
+        table = getattr(_registry.lookup(f"_preset_{op}") if isinstance(op, str) else op, "_table", None)
+        if not isinstance(table, LoopTable):
+            raise TypeError(f"TensorIteratorBase: {op!r} is not an elementwise op")
+        self.table = table
+        if len(inputs) != self.table.nin:
+            raise TypeError(f"{self.table.name} takes {self.table.nin} inputs, not {len(inputs)}")
+        values = _keywords.outputs(self.table.spec, out) + inputs
+        for index, value in enumerate(values):
+            operands[index] = <PyObject*>NULL if value is None and index < self.table.nout else <PyObject*>value
+        self.resolution = build(&self.it, self.table, &operands[self.table.nout], operands, &options)
+        if self.resolution is None:
+            raise TypeError(f"{self.table.name}: no kernel takes these dtypes; a call hands them to its fallback")
+
+    def __dealloc__(self):
+        if not self.is_part:
+            release(&self.it)
+
+    @property
+    def shape(self):
+        """The lengths of the dimensions, after reordering and coalescing."""
+        return tuple([self.it.shape[dim] for dim in range(self.it.ndim)])
+
+    @property
+    def ndim(self):
+        return self.it.ndim
+
+    @property
+    def size(self):
+        return self.it.size
+
+    @property
+    def strides(self):
+        """Each operand's byte strides along `shape`."""
+        return tuple([
+            tuple([self.it.strides[dim][index] for dim in range(self.it.ndim)]) for index in range(self.it.count)
+        ])
+
+    @property
+    def dtypes(self):
+        """Each operand's dtype after promotion."""
+        return self.resolution.dtypes
+
+    @property
+    def path(self):
+        """How the loop is fed: "contiguous", "rows", "buffered", "gathered", "tiled" or "masked"."""
+        return PATH_NAMES[<int>choose_path(&self.it)]
+
+    @property
+    def outputs(self):
+        return tuple([output_at(&self.it, index) for index in range(self.it.outputs)])
+
+    def for_each(self, function=None, grain=None):
+        """Fill the outputs with the op's kernel or, run by run, with `function(*inputs)`.
+
+        Threads get at least `grain` elements each.
+        """
+        cdef list errors = []
+        cdef Py_ssize_t elements = self.resolution.grain if grain is None else grain
+        if elements < 1:
+            raise ValueError(f"for_each: grain must be at least 1, not {grain}")
+        if self.it.meta:
+            raise TypeError("for_each: meta arrays have no data to compute with")
+        if function is None:
+            if self.resolution.loop == NULL:
+                raise TypeError("for_each: a preset has no kernel of its own, so it needs a function")
+            if self.resolution.guard:
+                check_guard(&self.it, self.resolution, self.table.name)
+            execute(&self.it, self.resolution.loop, NULL, elements, self.table.name)
+            return
+        computes, nin = self.resolution.spec.computes, self.table.nin
+        dtypes = [_promotion.dtype_named(name) for name in computes[nin:] + computes[:nin]]
+        context = (function, dtypes, self.it.outputs, errors)
+        if walk(&self.it, call_python, <void*>context, elements, "for_each"):
+            raise errors[0]
+
+    def serial_for_each(self, function=None):
+        """`for_each` on the calling thread alone."""
+        self.for_each(function, max(self.it.size, 1))
+
+    def can_use_32bit_indexing(self, Py_ssize_t limit=2147483647):
+        """Whether the number of elements and every byte offset within an operand are at most `limit`."""
+        return can_use_32bit_indexing(&self.it, limit)
+
+    def with_32bit_indexing(self, Py_ssize_t limit=2147483647):
+        """Iterators that between them cover this one, each of which can use 32-bit indexing."""
+        cdef TensorIteratorBase first, second
+        if limit < 1:
+            raise ValueError(f"with_32bit_indexing: limit must be at least 1, not {limit}")
+        parts, pending = [], [TensorIteratorBase(self)]
+        while pending:
+            first = pending.pop()
+            if can_use_32bit_indexing(&first.it, limit):
+                parts.append(first)
+            else:
+                second = TensorIteratorBase(self)
+                split(&first.it, &second.it)
+                pending += [second, first]
+        return parts
+
+    def __repr__(self):
+        return f"<TensorIteratorBase of {self.table.name}: shape {self.shape}, {self.path}>"

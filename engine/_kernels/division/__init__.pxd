@@ -1,0 +1,1 @@
+"""Quotients, remainders and what is built on them."""

@@ -1,0 +1,198 @@
+"""The engine's only parallel region, and the one place that decides how many threads it gets."""
+
+from cython.parallel cimport prange
+
+from engine._fenv cimport REPORTED_FLAGS, fegetenv, fenv_t, feraiseexcept, fesetenv, fetestexcept
+
+import operator
+
+from engine import _system
+
+
+cdef extern from * nogil:
+    """
+    #include <pthread.h>
+    #ifdef _OPENMP
+    #include <omp.h>
+    #define ENGINE_OPENMP 1
+    #else
+    #define ENGINE_OPENMP 0
+    #define omp_in_parallel() 0
+    #endif
+    static thread_local int engine_local_count = 0;
+    """
+    enum:
+        RELAXED "__ATOMIC_RELAXED"
+        ACQUIRE "__ATOMIC_ACQUIRE"
+        RELEASE "__ATOMIC_RELEASE"
+    const bint ENGINE_OPENMP
+    int local_count "engine_local_count"
+    bint omp_in_parallel()
+    int pthread_atfork(void*, void*, void (*child)() noexcept nogil)
+    Py_ssize_t atomic_fetch_add "__atomic_fetch_add"(Py_ssize_t*, Py_ssize_t, int)
+    int atomic_fetch_or "__atomic_fetch_or"(int*, int, int)
+    int atomic_exchange "__atomic_exchange_n"(int*, int, int)
+    int atomic_load "__atomic_load_n"(int*, int)
+    void atomic_store "__atomic_store_n"(int*, int, int)
+
+cdef enum:
+    MAX_THREADS = 1024
+    PIECES_PER_SHARE = 8
+
+cdef struct Share:
+    Py_ssize_t next_piece
+    char own_cache_line[120]
+
+cdef struct Region:
+    RangeBody body
+    void* context
+    Py_ssize_t begin, end, piece, pieces
+    int workers, status, flags
+    fenv_t environment
+
+cdef int global_count = 1
+cdef int busy = 0  # one region at a time: nested and concurrent calls run on their own thread
+cdef Share shares[MAX_THREADS]
+# libgomp hangs in a forked child once anyone in the parent has run a parallel region.
+cdef bint forked = _system.was_forked()
+
+HAS_OPENMP = ENGINE_OPENMP
+
+
+cdef void note_fork() noexcept nogil:
+    global forked
+    forked = True
+
+
+cdef int thread_count() noexcept nogil:
+    if forked or not ENGINE_OPENMP:
+        return 1
+    return local_count or global_count
+
+
+cdef inline Py_ssize_t first_piece(const Region* region, int worker) noexcept nogil:
+    return region.pieces * worker // region.workers
+
+
+cdef void work(Region* region, int worker) noexcept nogil:
+    """Run this worker's share, which keeps its data in one core's cache, and then help with the others' shares."""
+    cdef fenv_t own
+    cdef Py_ssize_t piece, start
+    cdef int turn, owner, status
+    fegetenv(&own)
+    fesetenv(&region.environment)  # rounding and flush-to-zero are the caller's on every thread
+    for turn in range(region.workers):
+        owner = (worker + turn) % region.workers
+        while not atomic_load(&region.status, RELAXED):
+            piece = atomic_fetch_add(&shares[owner].next_piece, 1, RELAXED)
+            if piece >= first_piece(region, owner + 1):
+                break
+            start = region.begin + piece * region.piece
+            status = region.body(region.context, start, start + min(region.piece, region.end - start))
+            if status:
+                atomic_store(&region.status, status, RELAXED)
+    atomic_fetch_or(&region.flags, fetestexcept(REPORTED_FLAGS), RELAXED)
+    fesetenv(&own)
+
+
+cdef int parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, RangeBody body, void* context) noexcept nogil:
+    """Call `body` on pieces of [begin, end). No thread wakes for less than two grains of work.
+
+    Floating-point flags raised on any thread end up raised on the calling one.
+    """
+    cdef Region region
+    cdef Region* shared = &region
+    cdef Py_ssize_t grains = (end - begin) // grain
+    cdef int worker, team
+    if begin >= end:
+        return 0
+    team = thread_count() if grains >= 2 else 1
+    if team == 1 or omp_in_parallel() or atomic_exchange(&busy, 1, ACQUIRE):
+        return body(context, begin, end)
+
+    region.body, region.context, region.begin, region.end = body, context, begin, end
+    region.status = region.flags = 0
+    region.workers = min(team, grains)
+    region.pieces = region.workers * min(grains // region.workers, <Py_ssize_t>PIECES_PER_SHARE)
+    region.piece = (end - begin - 1) // region.pieces + 1
+    region.pieces = (end - begin - 1) // region.piece + 1
+    for worker in range(region.workers):
+        shares[worker].next_piece = first_piece(shared, worker)
+    fegetenv(&region.environment)
+    # The team is always whole, because libgomp ends the threads that a smaller one leaves out.
+    for worker in prange(team, num_threads=team, schedule="static", chunksize=1):
+        if worker < shared.workers:
+            work(shared, worker)
+    atomic_store(&busy, 0, RELEASE)
+    if region.flags:
+        feraiseexcept(region.flags)
+    return region.status
+
+
+cdef int checked_count(str name, object count) except -1:
+    count = operator.index(count)
+    if not 1 <= count <= MAX_THREADS:
+        raise ValueError(f"{name}: the number of threads must be from 1 to {MAX_THREADS}, not {count}")
+    return count
+
+
+def get_num_threads():
+    """The number of threads that a large call from this thread would use."""
+    return thread_count()
+
+
+def set_num_threads(n):
+    """Set the number of threads for the whole process, outside `threads` blocks."""
+    global global_count
+    global_count = checked_count("set_num_threads", n)
+
+
+cdef class threads:
+    """`with threads(n):` makes the calls of this thread, and of no other, use n threads."""
+
+    cdef int count
+    cdef dict outer  # by thread, the counts to go back to
+
+    def __cinit__(self, n):
+        self.count = checked_count("threads", n)
+        self.outer = {}
+
+    def __enter__(self):
+        global local_count
+        self.outer.setdefault(<size_t>&local_count, []).append(local_count)
+        local_count = self.count
+
+    def __exit__(self, *exception):
+        global local_count
+        local_count = self.outer[<size_t>&local_count].pop()
+
+
+cdef int call_python(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept with gil:
+    body, errors = <tuple>context
+    try:
+        body(begin, end)
+    except BaseException as error:
+        errors.append(error)
+        return 1
+    return 0
+
+
+def python_parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, body):
+    """`parallel_for` with a Python body, which holds the GIL except where it releases it."""
+    cdef list errors = []
+    cdef tuple context = (body, errors)
+    if grain < 1:
+        raise ValueError(f"parallel_for: grain must be at least 1, not {grain}")
+    if operator.sub(end, begin).bit_length() > 62:
+        raise OverflowError(f"parallel_for: the range from {begin} to {end} is too long")
+    with nogil:
+        parallel_for(begin, end, grain, call_python, <void*>context)
+    if errors:
+        raise errors[0]
+
+
+global_count = checked_count(
+    "ENGINE_NUM_THREADS",
+    _system.environment_integer("ENGINE_NUM_THREADS", 1) or min(_system.usable_cores(), MAX_THREADS),
+)
+pthread_atfork(NULL, NULL, note_fork)

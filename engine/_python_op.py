@@ -1,0 +1,59 @@
+"""Ops that are written in Python: composites of other ops, and structured ops made of a meta and an impl."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from engine import _describe
+from engine._spec import OpSpec, Spelling
+
+
+class PythonOp:
+    """One spelling of such an op. Its functions get the parameters of the op's own signature."""
+
+    __name__: str
+
+    def __init__(self, spec: OpSpec, spelling: Spelling, functional: PythonOp | None) -> None:
+        self._spec, self._spelling, self._functional = spec, spelling, functional
+        self._function: Callable[..., Any] | None = None
+        self.__dict__.update(_describe.attributes(spec, spelling))
+
+    def _load(self) -> Callable[..., Any]:
+        if self._functional is not None:
+            return self._respell(self._functional)
+        if self._spec.kind == "composite":
+            return self._spec.function(0)
+        from engine._structured import structured
+
+        return structured(self._spec.short_name, self._spec.function(0), self._spec.function(1), self.__signature__)
+
+    def _respell(self, functional: PythonOp) -> Callable[..., Any]:
+        """The first argument is handed on by position, whatever its name here, and the others by name."""
+        signature, inplace = self.__signature__, self._spelling.inplace
+        own = functional.__signature__.parameters.values()
+        by_position = [parameter.name for parameter in own if parameter.kind is parameter.POSITIONAL_ONLY][1:]
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            bound = _describe.bind(self.__name__, signature, args, kwargs)
+            first = bound.pop(next(iter(signature.parameters)))
+            more = [bound.pop(name) for name in by_position]
+            return functional(first, *more, **bound, **({"out": first} if inplace else {}))
+
+        return call
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        if self._function is None:
+            self._function = self._load()
+        return self._function(*args, **kwargs)
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        return _describe.signature(self._spelling.signature)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+    def __repr__(self) -> str:
+        return f"<engine op {self._spelling.names[0]!r}>"

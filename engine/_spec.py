@@ -1,0 +1,62 @@
+"""What the generator hands to the running engine about each entry of ops.yaml."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any, NamedTuple
+
+
+class LoopSpec(NamedTuple):
+    """One typed loop. Operands come inputs first here, as in NumPy's `types`."""
+
+    dtypes: tuple[str, ...]  # what promotion sees
+    computes: tuple[str, ...]  # what the loop reads and writes: float32 for a reduced float
+    family: str
+    symbol: str
+    has_at: bool
+    guard_error: str  # raised as a ValueError if the guard loop rejects the last input; empty if there is none
+
+
+class Spelling(NamedTuple):
+    """One callable made from an op."""
+
+    names: tuple[str, ...]  # the first is its own, the others are aliases
+    signature: str
+    inputs: tuple[str, ...]  # the names of the array parameters; empty strings for positional-only ones
+    required: int
+    inplace: bool
+
+
+class OpSpec(NamedTuple):
+    name: str
+    summary: str
+    kind: str  # "elementwise", "structured" or "composite"
+    nin: int
+    nout: int
+    parameters: int  # how many of the last inputs take no part in promotion
+    promotion: str
+    grain_bytes: int
+    loops: tuple[Any, ...]  # the fields of LoopSpecs, as constants that load fast
+    functions: tuple[str, ...]  # the adapter, the composite, or the meta and the impl, as "module.function" in _ops
+    fallback: str  # where dtypes without a kernel go, as "module.function"
+    subok: bool
+    spellings: tuple[Any, ...]  # the fields of Spellings
+
+    @property
+    def short_name(self) -> str:
+        """The name that errors and warnings use."""
+        return self.name.rpartition(".")[2].lstrip("_")
+
+    def loop_specs(self) -> list[LoopSpec]:
+        return [LoopSpec(*fields) for fields in self.loops]
+
+    def function(self, index: int) -> Any:
+        return _load(f"engine._ops.{self.functions[index]}")
+
+    def fallback_function(self) -> Any | None:
+        return _load(self.fallback) if self.fallback else None
+
+
+def _load(path: str) -> Any:
+    module, _, name = path.rpartition(".")
+    return getattr(importlib.import_module(module), name)

@@ -1,0 +1,97 @@
+"""Structured ops in Python: a meta that checks and declares, and an impl that fills.
+
+The functional, `out=`, in-place and meta calls differ only in where the outputs come from, so every check runs in
+all of them, and before anything is written.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine import _describe, _memory, _meta_array, _overlap
+from engine._meta_array import MetaArray
+from engine._registry import ops
+
+
+class Output(NamedTuple):
+    """What a meta declares of one output. A new one is in C order."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    dense: bool = False  # the impl needs C order and alignment, so another `out` is filled through a copy
+
+
+class Declaration(NamedTuple):
+    """A meta's answer. The impl is called as `impl(*outputs, *arguments)`."""
+
+    outputs: list[Output]
+    arguments: tuple[Any, ...]
+
+
+def _arrays_in(values: Any) -> Iterator[Any]:
+    for value in values:
+        if isinstance(value, np.ndarray | MetaArray):
+            yield value
+        elif isinstance(value, list | tuple):
+            yield from _arrays_in(value)
+
+
+def _given_outputs(name: str, out: Any, outputs: list[Output]) -> list[Any]:
+    given = [None] * len(outputs) if out is None else list(out) if isinstance(out, tuple) else [out]
+    if len(given) != len(outputs):
+        raise ValueError(f"{name}: out must have {len(outputs)} entries, one per output, not {len(given)}")
+    for array, output in zip(given, outputs, strict=True):
+        if array is None:
+            continue
+        if not isinstance(array, np.ndarray | MetaArray):
+            raise TypeError(f"{name}: out must be an ndarray, not {type(array).__name__}")
+        if not (array.writeable if isinstance(array, MetaArray) else array.flags.writeable):
+            raise ValueError(f"{name}: output array is read-only")
+        if array.shape != output.shape:
+            raise ValueError(f"{name}: out has shape {array.shape}, but the result has shape {output.shape}")
+        if not np.can_cast(output.dtype, array.dtype, "same_kind"):
+            raise TypeError(f"{name}: cannot cast the result from {output.dtype} to the output's {array.dtype}")
+    return given
+
+
+def _can_fill(array: Any, output: Output, others: list[Any]) -> bool:
+    return (
+        array is not None
+        and array.dtype == output.dtype
+        and (not output.dense or array.flags.carray)
+        and not _overlap.may_overlap_itself(array)
+        and not any(_overlap.may_overlap(array, other) for other in others)
+    )
+
+
+def structured(
+    name: str, meta: Callable[..., Declaration], impl: Callable[..., None], signature: inspect.Signature
+) -> Callable[..., Any]:
+    """The op's function. `meta` gets every parameter of `signature` but `out`, in order."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        bound = _describe.bind(name, signature, args, kwargs)
+        out = bound.pop("out")
+        outputs, arguments = meta(*bound.values())
+        given, inputs = _given_outputs(name, out, outputs), list(_arrays_in(arguments))
+        if any(isinstance(array, MetaArray) for array in inputs + given):
+            made = [_meta_array.from_layout(output.shape, output.dtype) for output in outputs]
+        else:
+            made = []
+            for array, output in zip(given, outputs, strict=True):
+                usable = _can_fill(array, output, inputs + made)
+                made.append(np.asarray(array) if usable else _memory.empty(output.shape, output.dtype))
+            impl(*made, *arguments)
+            for index, array in enumerate(given):
+                if array is None:
+                    made[index] = made[index] if made[index].ndim else made[index][()]
+                elif not _overlap.may_overlap(array, made[index]):
+                    ops._copyto(made[index], out=np.asarray(array))
+        results = [new if array is None else array for array, new in zip(given, made, strict=True)]
+        return results[0] if len(results) == 1 else tuple(results)
+
+    return call

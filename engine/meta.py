@@ -1,0 +1,49 @@
+"""The meta layer: arrays without data, and the threads that ops run on.
+
+Every op accepts meta arrays. It then returns meta arrays with the shapes, dtypes and strides that the real call
+would give, or raises the error that the real call would raise, and allocates no data.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
+import numpy as np
+
+from engine import _meta_array, _parallel
+from engine._meta_array import MetaArray
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+__all__ = ["MetaArray", "empty", "like", "parallel_for"]
+
+
+def empty(shape: SupportsIndex | Iterable[SupportsIndex], dtype: DTypeLike = float, order: str = "C") -> MetaArray:
+    """The meta array of `numpy.empty(shape, dtype, order)`."""
+    if order not in ("C", "F"):
+        raise ValueError(f"meta.empty: order must be 'C' or 'F', not {order!r}")
+    extents = [operator.index(extent) for extent in (shape if np.iterable(shape) else [shape])]  # type: ignore[arg-type]
+    if order == "F":
+        return _meta_array.from_layout(extents[::-1], dtype).T
+    return _meta_array.from_layout(extents, dtype)
+
+
+def like(array: Any) -> MetaArray:
+    """A meta array with the shape, dtype and strides of `array`, and read-only if that is."""
+    if isinstance(array, MetaArray):
+        return array
+    array = np.asarray(array)
+    return _meta_array.from_layout(array.shape, array.dtype, array.strides, array.flags.writeable)
+
+
+def parallel_for(begin: int, end: int, grain: int, body: Callable[[int, int], object]) -> None:
+    """Call `body(start, stop)` on the engine's threads, for pieces that together cover `range(begin, end)` once.
+
+    A thread takes part only if it gets about `grain` items. `body` holds the GIL, so pieces overlap in time only
+    where it calls something that releases it. Engine calls inside it run serially. The first exception is raised
+    here, and pieces that have not started by then never do.
+    """
+    _parallel.python_parallel_for(begin, end, grain, body)

@@ -1,0 +1,5 @@
+"""Special functions under the names of `scipy.special`. A name without a kernel resolves to SciPy's own."""
+
+from engine import _assembly
+
+_assembly.publish(globals(), "special", borrow_from="scipy.special")

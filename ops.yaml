@@ -1,0 +1,1431 @@
+# Every op of the engine is declared here, once. docs/adding-an-op.md describes the keys, and codegen/schema.py
+# checks them when the engine is built.
+
+# ---- Arithmetic ------------------------------------------------------------------------------------------
+
+add:
+  summary: The sum x1 + alpha * x2.
+  signature: (x1, x2, /, *, alpha=1)
+  meta: binary
+  adapter: options.add
+  aten:
+    add: (self, other, *, alpha=1)
+  fallback: numpy.add
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_or}
+      - {dtypes: integer, formula: add, lanes: unsigned, at: true}
+      - {dtypes: float, formula: add, at: true}
+      - {dtypes: complex, formula: complex_add}
+
+_add:
+  summary: add with an alpha other than 1.
+  meta: ternary
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: add_scaled_bool}
+      - {dtypes: integer, formula: add_scaled, lanes: unsigned}
+      - {dtypes: float, formula: add_scaled}
+      - {dtypes: complex, formula: complex_add_scaled, errstate: derived}
+
+subtract:
+  summary: The difference x1 - alpha * x2.
+  signature: (x1, x2, /, *, alpha=1)
+  meta: binary
+  adapter: options.subtract
+  aliases: [sub]
+  aten:
+    sub: (self, other, *, alpha=1)
+    subtract: (self, other, *, alpha=1)
+  fallback: numpy.subtract
+  dispatch:
+    CPU:
+      - {dtypes: integer, formula: subtract, lanes: unsigned, at: true}
+      - {dtypes: float, formula: subtract, at: true}
+      - {dtypes: complex, formula: complex_subtract}
+
+_subtract:
+  summary: subtract with an alpha other than 1.
+  meta: ternary
+  dispatch:
+    CPU:
+      - {dtypes: integer, formula: subtract_scaled, lanes: unsigned}
+      - {dtypes: float, formula: subtract_scaled}
+      - {dtypes: complex, formula: complex_subtract_scaled, errstate: derived}
+
+multiply:
+  summary: The product x1 * x2.
+  meta: binary
+  aliases: [mul]
+  aten: [mul, multiply]
+  fallback: numpy.multiply
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_and}
+      - {dtypes: integer, formula: multiply, lanes: unsigned, at: true}
+      - {dtypes: float, formula: multiply, at: true}
+      - {dtypes: complex, formula: complex_multiply, errstate: derived}
+
+divide:
+  summary: The quotient x1 / x2; with rounding_mode "trunc" or "floor", rounded to an integer that way.
+  signature: (x1, x2, /, *, rounding_mode=None)
+  meta: binary
+  promotion: floating
+  adapter: options.divide
+  aliases: [true_divide, div]
+  aten:
+    div: (self, other, *, rounding_mode=None)
+    divide: (self, other, *, rounding_mode=None)
+    true_divide: (self, other)
+  fallback: numpy.divide
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: divide, at: true}
+      - {dtypes: complex, formula: complex_divide, errstate: derived}
+
+negative:
+  summary: The negation -x.
+  meta: unary
+  promotion: common
+  aliases: [neg]
+  aten: [neg, negative]
+  fallback: numpy.negative
+  dispatch:
+    CPU:
+      - {dtypes: integer, formula: negative, lanes: unsigned}
+      - {dtypes: float, formula: negative}
+      - {dtypes: [complex32, complex], formula: complex_negative}
+
+positive:
+  summary: A copy, +x.
+  meta: unary
+  promotion: common
+  fallback: numpy.positive
+  dispatch:
+    CPU:
+      - {dtypes: [number, complex64], formula: identity, lanes: unsigned}
+      - {dtypes: complex128, formula: complex_identity}
+
+conjugate:
+  summary: The complex conjugate.
+  meta: unary
+  aliases: [conj, conj_physical]
+  aten: [conj, conj_physical]
+  fallback: numpy.conjugate
+  dispatch:
+    CPU:
+      - {dtypes: number, formula: identity, lanes: unsigned}
+      - {dtypes: [complex32, complex], formula: conjugate}
+
+absolute:
+  summary: The magnitude |x|. That of a signed dtype's lowest integer wraps to itself.
+  meta: unary
+  aliases: [abs]
+  aten: [abs, absolute]
+  fallback: numpy.absolute
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: same}
+      - {dtypes: signed, formula: absolute}
+      - {dtypes: unsigned, formula: identity, lanes: unsigned}
+      - {dtypes: [float8_e5m2, float8_e4m3fn, float], formula: clear_sign, lanes: unsigned}
+      - {dtypes: [complex32, complex], formula: hypot, types: T -> real, errstate: derived}
+
+fabs:
+  summary: The magnitude |x|, as a float.
+  meta: unary_float
+  fallback: numpy.fabs
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: clear_sign, lanes: unsigned}
+
+sign:
+  summary: The value -1, 0 or 1 by the sign of x, or NaN; x / |x| for a complex x.
+  meta: unary
+  promotion: common
+  errstate: silent
+  aliases: [sgn]
+  aten: [sgn, sign]
+  fallback: numpy.sign
+  dispatch:
+    CPU:
+      - {dtypes: number, formula: sign}
+      - {dtypes: [complex32, complex], formula: complex_sign}
+
+square:
+  summary: The square x * x.
+  meta: unary
+  aten: [square]
+  fallback: numpy.square
+  dispatch:
+    CPU:
+      - {dtypes: integer, formula: square, lanes: unsigned}
+      - {dtypes: float, formula: square}
+      - {dtypes: complex, formula: complex_square, errstate: derived}
+
+reciprocal:
+  summary: 1 / x. For integers it is an integer, and so 0 unless x is 1 or -1.
+  meta: unary
+  fallback: numpy.reciprocal
+  dispatch:
+    CPU:
+      - {dtypes: integer, formula: integer_reciprocal}
+      - {dtypes: float, formula: reciprocal}
+      - {dtypes: complex, formula: complex_reciprocal, errstate: derived}
+
+aten.reciprocal:
+  summary: 1 / x, as a float for integers too.
+  signature: (self)
+  meta: unary_float
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: reciprocal}
+      - {dtypes: complex, formula: complex_reciprocal, errstate: derived}
+
+sqrt:
+  summary: The square root, correctly rounded for floats.
+  meta: unary_float
+  cost: moderate
+  aten: [sqrt]
+  fallback: numpy.sqrt
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: square_root}
+      - {dtypes: complex, formula: complex_sqrt, errstate: derived}
+
+rsqrt:
+  summary: 1 / sqrt(x).
+  meta: unary_float
+  cost: moderate
+  aten: [rsqrt]
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: reciprocal_root}
+      - {dtypes: complex, formula: complex_reciprocal_root, errstate: derived}
+
+addcmul:
+  summary: x + value * tensor1 * tensor2.
+  signature: (x, /, tensor1, tensor2, *, value=1)
+  meta: ternary
+  adapter: options.addcmul
+  aten:
+    addcmul: (self, tensor1, tensor2, *, value=1)
+  dispatch:
+    CPU:
+      - {dtypes: integer, formula: add_product, lanes: unsigned}
+      - {dtypes: float, formula: add_product}
+      - {dtypes: complex, formula: complex_add_scaled, errstate: derived}
+
+_addcmul:
+  summary: addcmul with a value.
+  signature: (x, tensor1, tensor2, value, /)
+  meta: ternary
+  types: T, T, T, T -> T
+  dispatch:
+    CPU:
+      - {dtypes: integer, formula: add_scaled_product, lanes: unsigned}
+      - {dtypes: float, formula: add_scaled_product}
+      - {dtypes: complex, formula: complex_add_scaled_product, errstate: derived}
+
+addcdiv:
+  summary: x + value * tensor1 / tensor2.
+  signature: (x, /, tensor1, tensor2, *, value=1)
+  meta: ternary
+  promotion: floating
+  adapter: options.addcdiv
+  aten:
+    addcdiv: (self, tensor1, tensor2, *, value=1)
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: add_quotient}
+      - {dtypes: complex, formula: complex_add_quotient, errstate: derived}
+
+_addcdiv:
+  summary: addcdiv with a value.
+  signature: (x, tensor1, tensor2, value, /)
+  meta: ternary
+  types: T, T, T, T -> T
+  promotion: floating
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: add_scaled_quotient}
+      - {dtypes: complex, formula: complex_add_scaled_quotient, errstate: derived}
+
+lerp:
+  summary: start + weight * (end - start), exact at weights 0 and 1.
+  signature: (start, /, end, weight)
+  meta: ternary
+  promotion: floating
+  errstate: derived
+  aten:
+    lerp: (self, end, weight)
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: lerp}
+      - {dtypes: complex, formula: complex_lerp}
+
+deg2rad:
+  summary: Degrees in radians.
+  meta: unary_float
+  aten: [deg2rad]
+  fallback: numpy.deg2rad
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: to_radians}
+
+rad2deg:
+  summary: Radians in degrees.
+  meta: unary_float
+  aten: [rad2deg]
+  fallback: numpy.rad2deg
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: to_degrees}
+
+radians:
+  summary: Degrees in radians. As with NumPy's, bfloat16 gives float32.
+  meta: unary_float
+  fallback: numpy.radians
+  dispatch:
+    CPU:
+      - {dtypes: [float16, float32, float64], formula: to_radians}
+
+degrees:
+  summary: Radians in degrees. As with NumPy's, bfloat16 gives float32.
+  meta: unary_float
+  fallback: numpy.degrees
+  dispatch:
+    CPU:
+      - {dtypes: [float16, float32, float64], formula: to_degrees}
+
+# ---- Integer division and remainders ---------------------------------------------------------------------
+
+floor_divide:
+  summary: The quotient rounded down, x1 // x2.
+  meta: binary
+  promotion: safe
+  errstate: derived
+  cost: moderate
+  aten: [floor_divide]
+  fallback: numpy.floor_divide
+  dispatch:
+    CPU:
+      - dtypes: integer
+        formula: floored_quotient
+        scalar_cases:
+          - {when: is_positive, formula: floored_quotient_by_positive}
+          - {when: is_below_minus_one, formula: floored_quotient_by_negative}
+      - {dtypes: float, formula: real_floored_quotient}
+
+_divide:
+  summary: The quotient rounded towards zero.
+  meta: binary
+  promotion: safe
+  errstate: derived
+  cost: moderate
+  dispatch:
+    CPU:
+      - dtypes: integer
+        formula: truncated_quotient
+        scalar_cases: {when: never_traps, formula: truncated_quotient_by}
+      - {dtypes: float, formula: real_truncated_quotient}
+
+remainder:
+  summary: The remainder of floor_divide, x1 % x2, which has the sign of x2.
+  meta: binary
+  promotion: safe
+  errstate: derived
+  cost: moderate
+  aliases: [mod]
+  aten: [remainder]
+  fallback: numpy.remainder
+  dispatch:
+    CPU:
+      - dtypes: integer
+        formula: floored_remainder
+        scalar_cases: {when: never_traps, formula: floored_remainder_by}
+      - {dtypes: float, formula: real_floored_remainder}
+
+fmod:
+  summary: The remainder of the truncated quotient, which has the sign of x1.
+  meta: binary
+  promotion: safe
+  errstate: derived
+  cost: moderate
+  aten: [fmod]
+  fallback: numpy.fmod
+  dispatch:
+    CPU:
+      - dtypes: integer
+        formula: truncated_remainder
+        scalar_cases: {when: never_traps, formula: truncated_remainder_by}
+      - {dtypes: float, formula: real_fmod}
+
+divmod:
+  summary: floor_divide and remainder together.
+  meta: binary
+  types: T, T -> T, T
+  promotion: safe
+  errstate: derived
+  cost: moderate
+  fallback: numpy.divmod
+  dispatch:
+    CPU:
+      - dtypes: integer
+        formula: floored_parts
+        scalar_cases: {when: never_traps, formula: floored_parts_by}
+      - {dtypes: float, formula: real_floored_parts}
+
+gcd:
+  summary: The greatest common divisor of |x1| and |x2|.
+  meta: binary
+  cost: heavy
+  aten: [gcd]
+  fallback: numpy.gcd
+  dispatch:
+    CPU:
+      - {dtypes: [int8, uint8, int16, uint16], formula: gcd, lanes: int32}
+      - {dtypes: [int32, uint32, int64, uint64], formula: gcd}
+
+lcm:
+  summary: The least common multiple of |x1| and |x2|.
+  meta: binary
+  cost: heavy
+  aten: [lcm]
+  fallback: numpy.lcm
+  dispatch:
+    CPU:
+      - {dtypes: [int8, uint8, int16, uint16], formula: lcm, lanes: int32}
+      - {dtypes: [int32, uint32, int64, uint64], formula: lcm}
+
+# ---- Comparisons and tests -------------------------------------------------------------------------------
+
+equal:
+  summary: Whether x1 == x2.
+  meta: comparison
+  errstate: silent
+  aliases: [eq]
+  aten: [eq]
+  fallback: numpy.equal
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: equal_bool}
+      - {dtypes: integer, formula: equal, lanes: unsigned}
+      - {dtypes: float, formula: equal}
+      - {dtypes: int64, formula: equal_mixed, types: "T, uint64 -> bool"}
+      - {dtypes: uint64, formula: equal_mixed, types: "T, int64 -> bool"}
+      - {dtypes: complex, formula: complex_equal}
+
+not_equal:
+  summary: Whether x1 != x2.
+  meta: comparison
+  errstate: silent
+  aliases: [ne]
+  aten: [ne, not_equal]
+  fallback: numpy.not_equal
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_xor}
+      - {dtypes: integer, formula: not_equal, lanes: unsigned}
+      - {dtypes: float, formula: not_equal}
+      - {dtypes: int64, formula: not_equal_mixed, types: "T, uint64 -> bool"}
+      - {dtypes: uint64, formula: not_equal_mixed, types: "T, int64 -> bool"}
+      - {dtypes: complex, formula: complex_not_equal}
+
+less:
+  summary: Whether x1 < x2.
+  meta: comparison
+  errstate: silent
+  aliases: [lt]
+  aten: [lt, less]
+  fallback: numpy.less
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: less_bool}
+      - {dtypes: number, formula: less}
+      - {dtypes: int64, formula: less_mixed, types: "T, uint64 -> bool"}
+      - {dtypes: uint64, formula: less_mixed, types: "T, int64 -> bool"}
+      - {dtypes: complex, formula: complex_less}
+
+less_equal:
+  summary: Whether x1 <= x2.
+  meta: comparison
+  errstate: silent
+  aliases: [le]
+  aten: [le, less_equal]
+  fallback: numpy.less_equal
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: less_equal_bool}
+      - {dtypes: number, formula: less_equal}
+      - {dtypes: int64, formula: less_equal_mixed, types: "T, uint64 -> bool"}
+      - {dtypes: uint64, formula: less_equal_mixed, types: "T, int64 -> bool"}
+      - {dtypes: complex, formula: complex_less_equal}
+
+greater:
+  summary: Whether x1 > x2.
+  meta: comparison
+  errstate: silent
+  aliases: [gt]
+  aten: [gt, greater]
+  fallback: numpy.greater
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: greater_bool}
+      - {dtypes: number, formula: greater}
+      - {dtypes: int64, formula: greater_mixed, types: "T, uint64 -> bool"}
+      - {dtypes: uint64, formula: greater_mixed, types: "T, int64 -> bool"}
+      - {dtypes: complex, formula: complex_greater}
+
+greater_equal:
+  summary: Whether x1 >= x2.
+  meta: comparison
+  errstate: silent
+  aliases: [ge]
+  aten: [ge, greater_equal]
+  fallback: numpy.greater_equal
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: greater_equal_bool}
+      - {dtypes: number, formula: greater_equal}
+      - {dtypes: int64, formula: greater_equal_mixed, types: "T, uint64 -> bool"}
+      - {dtypes: uint64, formula: greater_equal_mixed, types: "T, int64 -> bool"}
+      - {dtypes: complex, formula: complex_greater_equal}
+
+isnan:
+  summary: Whether x is NaN.
+  meta: predicate
+  errstate: silent
+  fallback: numpy.isnan
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: never_bool}
+      - {dtypes: integer, formula: never, lanes: unsigned}
+      - {dtypes: float, formula: is_nan}
+      - {dtypes: complex, formula: complex_is_nan}
+
+isinf:
+  summary: Whether x is infinite.
+  meta: predicate
+  errstate: silent
+  fallback: numpy.isinf
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: never_bool}
+      - {dtypes: integer, formula: never, lanes: unsigned}
+      - {dtypes: float, formula: is_infinite}
+      - {dtypes: complex, formula: complex_is_infinite}
+
+isfinite:
+  summary: Whether x is neither infinite nor NaN.
+  meta: predicate
+  errstate: silent
+  fallback: numpy.isfinite
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: always_bool}
+      - {dtypes: integer, formula: always, lanes: unsigned}
+      - {dtypes: float, formula: is_finite}
+      - {dtypes: complex, formula: complex_is_finite}
+
+isposinf:
+  summary: Whether x is +inf.
+  signature: (x)
+  meta: predicate
+  errstate: silent
+  aten: [isposinf]
+  fallback: numpy.isposinf
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: never_bool}
+      - {dtypes: integer, formula: never, lanes: unsigned}
+      - {dtypes: float, formula: is_positive_infinity}
+
+isneginf:
+  summary: Whether x is -inf.
+  signature: (x)
+  meta: predicate
+  errstate: silent
+  aten: [isneginf]
+  fallback: numpy.isneginf
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: never_bool}
+      - {dtypes: integer, formula: never, lanes: unsigned}
+      - {dtypes: float, formula: is_negative_infinity}
+
+signbit:
+  summary: Whether the sign bit of x is set, as it is in -0.
+  meta: predicate
+  errstate: silent
+  aten: [signbit]
+  fallback: numpy.signbit
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: has_sign_bit}
+
+isclose:
+  summary: Whether |a - b| <= atol + rtol * |b|, or a and b are the same infinity.
+  signature: (a, b, rtol=1e-05, atol=1e-08, equal_nan=False)
+  composite: elementwise.isclose
+  fallback: numpy.isclose
+
+_isclose:
+  summary: The kernel of isclose.
+  signature: (a, b, rtol, atol, equal_nan, /)
+  meta: comparison
+  types: T, T, parameter, parameter, bool -> bool
+  parameters: 3
+  promotion: floating
+  errstate: silent
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: is_close}
+      - {dtypes: complex, formula: complex_is_close}
+
+# ---- Logic and bits --------------------------------------------------------------------------------------
+
+logical_and:
+  summary: Whether both of x1 and x2 are true, that is, not zero.
+  meta: comparison
+  promotion: logical
+  aten: [logical_and]
+  fallback: numpy.logical_and
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_and}
+
+logical_or:
+  summary: Whether either of x1 and x2 is true, that is, not zero.
+  meta: comparison
+  promotion: logical
+  aten: [logical_or]
+  fallback: numpy.logical_or
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_or}
+
+logical_xor:
+  summary: Whether exactly one of x1 and x2 is true, that is, not zero.
+  meta: comparison
+  promotion: logical
+  aten: [logical_xor]
+  fallback: numpy.logical_xor
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_xor}
+
+logical_not:
+  summary: Whether x is zero.
+  meta: predicate
+  promotion: logical
+  aten: [logical_not]
+  fallback: numpy.logical_not
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_not}
+
+bitwise_and:
+  summary: The bits x1 & x2.
+  meta: binary
+  promotion: safe
+  aten: [bitwise_and]
+  fallback: numpy.bitwise_and
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_and}
+      - {dtypes: integer, formula: bitwise_and, lanes: unsigned}
+
+bitwise_or:
+  summary: The bits x1 | x2.
+  meta: binary
+  promotion: safe
+  aten: [bitwise_or]
+  fallback: numpy.bitwise_or
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_or}
+      - {dtypes: integer, formula: bitwise_or, lanes: unsigned}
+
+bitwise_xor:
+  summary: The bits x1 ^ x2.
+  meta: binary
+  promotion: safe
+  aten: [bitwise_xor]
+  fallback: numpy.bitwise_xor
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_xor}
+      - {dtypes: integer, formula: bitwise_xor, lanes: unsigned}
+
+invert:
+  summary: The bits ~x; for bools, not x.
+  meta: unary
+  aliases: [bitwise_not, bitwise_invert]
+  aten: [bitwise_not]
+  fallback: numpy.invert
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_not}
+      - {dtypes: integer, formula: invert, lanes: unsigned}
+
+left_shift:
+  summary: x1 << x2. A count that is negative or at least the width gives 0.
+  meta: binary
+  promotion: safe
+  aliases: [bitwise_left_shift]
+  fallback: numpy.left_shift
+  dispatch:
+    CPU:
+      - {dtypes: integer, formula: left_shift, lanes: unsigned}
+
+right_shift:
+  summary: x1 >> x2. A count that is negative or at least the width leaves only the sign.
+  meta: binary
+  promotion: safe
+  aliases: [bitwise_right_shift]
+  fallback: numpy.right_shift
+  dispatch:
+    CPU:
+      - {dtypes: integer, formula: right_shift}
+
+bitwise_count:
+  summary: The number of set bits in |x|.
+  meta: unary
+  types: T -> uint8
+  fallback: numpy.bitwise_count
+  dispatch:
+    CPU:
+      - {dtypes: signed, formula: count_ones_of_magnitude, lanes: unsigned}
+      - {dtypes: unsigned, formula: count_ones}
+
+# ---- Choosing --------------------------------------------------------------------------------------------
+
+maximum:
+  summary: The larger of x1 and x2, or NaN if either is.
+  meta: binary
+  errstate: silent
+  aten: [maximum, max]
+  fallback: numpy.maximum
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_or}
+      - {dtypes: number, formula: maximum, at: true}
+      - {dtypes: complex, formula: complex_maximum}
+
+fmax:
+  summary: The larger of x1 and x2, or NaN only if both are.
+  meta: binary
+  errstate: silent
+  aten: [fmax]
+  fallback: numpy.fmax
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_or}
+      - {dtypes: integer, formula: maximum, at: true}
+      - {dtypes: float, formula: maximum_number, at: true}
+      - {dtypes: complex, formula: complex_maximum_number}
+
+minimum:
+  summary: The smaller of x1 and x2, or NaN if either is.
+  meta: binary
+  errstate: silent
+  aten: [minimum, min]
+  fallback: numpy.minimum
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_and}
+      - {dtypes: number, formula: minimum, at: true}
+      - {dtypes: complex, formula: complex_minimum}
+
+fmin:
+  summary: The smaller of x1 and x2, or NaN only if both are.
+  meta: binary
+  errstate: silent
+  aten: [fmin]
+  fallback: numpy.fmin
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: logical_and}
+      - {dtypes: integer, formula: minimum, at: true}
+      - {dtypes: float, formula: minimum_number, at: true}
+      - {dtypes: complex, formula: complex_minimum_number}
+
+clip:
+  summary: a, limited to [a_min, a_max]. None is no limit, and a_max wins if the limits cross.
+  signature: (a, a_min=None, a_max=None, *, min=None, max=None)
+  meta: ternary
+  promotion: bounds
+  errstate: silent
+  adapter: options.clip
+  aliases: [clamp]
+  aten:
+    clamp: (self, min=None, max=None)
+    clip: (self, min=None, max=None)
+  fallback: numpy.clip
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: clip_bool}
+      - {dtypes: number, formula: clip}
+      - {dtypes: complex, formula: complex_clip}
+
+clamp_min:
+  summary: x, raised to at least min.
+  signature: (x, /, min, *, out=None)
+  composite: elementwise.clamp_min
+  variants: [inplace, method]
+  aten:
+    clamp_min: (self, min, *, out=None)
+
+clamp_max:
+  summary: x, lowered to at most max.
+  signature: (x, /, max, *, out=None)
+  composite: elementwise.clamp_max
+  variants: [inplace, method]
+  aten:
+    clamp_max: (self, max, *, out=None)
+
+where:
+  summary: x where the condition holds and y elsewhere. With the condition alone, NumPy's nonzero.
+  signature: (condition, x=None, y=None, /)
+  meta: ternary
+  types: bool, T, T -> T
+  promotion: select
+  adapter: options.where
+  subok: false
+  variants: []
+  fallback: numpy.where
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: choose_bool}
+      - {dtypes: [number, complex64], formula: choose, lanes: unsigned}
+      - {dtypes: complex128, formula: complex_choose}
+
+heaviside:
+  summary: 0 where x1 < 0, x2 where x1 is 0, and 1 where x1 > 0.
+  meta: binary_float
+  errstate: silent
+  aten:
+    heaviside: (self, values)
+  fallback: numpy.heaviside
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: heaviside}
+
+nan_to_num:
+  summary: x with NaN, +inf and -inf replaced; the infinities by default with the largest finite numbers.
+  signature: (x, copy=True, nan=0.0, posinf=None, neginf=None)
+  composite: elementwise.nan_to_num
+  fallback: numpy.nan_to_num
+
+aten.nan_to_num:
+  summary: nan_to_num without the copy argument.
+  signature: (self, nan=None, posinf=None, neginf=None, *, out=None)
+  composite: elementwise.aten_nan_to_num
+  variants: [inplace]
+
+_nan_to_num:
+  summary: The kernel of nan_to_num.
+  signature: (x, nan, posinf, neginf, /)
+  meta: unary
+  types: T, parameter, parameter, parameter -> T
+  parameters: 3
+  errstate: silent
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: replace_non_finite}
+      - {dtypes: complex, formula: complex_replace_non_finite}
+
+# ---- Rounding, and the parts of a float ------------------------------------------------------------------
+
+rint:
+  summary: The nearest integer; a tie goes to the even one.
+  meta: unary_float
+  errstate: silent
+  fallback: numpy.rint
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: round_nearest}
+      - {dtypes: complex, formula: complex_round_nearest}
+
+floor:
+  summary: x rounded down to an integer.
+  meta: unary
+  errstate: silent
+  aten: [floor]
+  fallback: numpy.floor
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: same}
+      - {dtypes: integer, formula: identity, lanes: unsigned}
+      - {dtypes: float, formula: round_down}
+
+ceil:
+  summary: x rounded up to an integer.
+  meta: unary
+  errstate: silent
+  aten: [ceil]
+  fallback: numpy.ceil
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: same}
+      - {dtypes: integer, formula: identity, lanes: unsigned}
+      - {dtypes: float, formula: round_up}
+
+trunc:
+  summary: x rounded towards zero to an integer.
+  meta: unary
+  errstate: silent
+  aliases: [fix]
+  aten: [trunc, fix]
+  fallback: numpy.trunc
+  dispatch:
+    CPU:
+      - {dtypes: bool, formula: same}
+      - {dtypes: integer, formula: identity, lanes: unsigned}
+      - {dtypes: float, formula: round_to_zero}
+
+round:
+  summary: a rounded to that many decimals; a tie goes to the even digit.
+  signature: (a, decimals=0, out=None)
+  composite: elementwise.round
+  variants: [inplace, method]
+  aliases: [around]
+  aten:
+    round: (self, *, decimals=0, out=None)
+  fallback: numpy.round
+
+_round:
+  summary: round to a positive number of decimals.
+  signature: (a, scale, /)
+  meta: unary
+  types: T, parameter -> T
+  parameters: 1
+  errstate: silent
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: round_to_fraction}
+      - {dtypes: complex, formula: complex_round_to_fraction}
+
+_round_to_multiple:
+  summary: round to a negative number of decimals.
+  signature: (a, step, /)
+  meta: unary
+  types: T, parameter -> T
+  parameters: 1
+  errstate: derived
+  cost: moderate
+  dispatch:
+    CPU:
+      - {dtypes: integer, formula: nearest_multiple}
+      - {dtypes: float, formula: round_to_multiple}
+      - {dtypes: complex, formula: complex_round_to_multiple}
+
+frac:
+  summary: x - trunc(x).
+  meta: unary_float
+  errstate: derived
+  aten: [frac]
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: fraction}
+
+modf:
+  summary: The fractional and the whole part of x, both with its sign.
+  meta: unary_float
+  types: T -> T, T
+  errstate: silent
+  fallback: numpy.modf
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: split_fraction}
+
+frexp:
+  summary: m and e with x = m * 2**e and 0.5 <= |m| < 1.
+  meta: unary_float
+  types: T -> T, int32
+  errstate: silent
+  aten: [frexp]
+  fallback: numpy.frexp
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: frexp}
+
+ldexp:
+  summary: x1 * 2**x2 for an integer x2, rounded once.
+  meta: binary_float
+  errstate: derived
+  fallback: numpy.ldexp
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: ldexp, types: "T, int32 -> T"}
+      - {dtypes: float, formula: ldexp, types: "T, int64 -> T"}
+
+aten.ldexp:
+  summary: self * 2**other, for any other.
+  signature: (self, other)
+  meta: binary
+  promotion: floating
+  errstate: derived
+  cost: moderate
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: scale_by_power}
+      - {dtypes: complex, formula: complex_scale_by_power}
+
+copysign:
+  summary: The magnitude of x1 with the sign of x2.
+  meta: binary_float
+  aten: [copysign]
+  fallback: numpy.copysign
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: copysign}
+
+nextafter:
+  summary: The next float after x1 in the direction of x2.
+  meta: binary_float
+  aten: [nextafter]
+  fallback: numpy.nextafter
+  dispatch:
+    CPU:
+      - {dtypes: bfloat16, formula: next_after_bfloat16, lanes: unsigned}
+      - {dtypes: [float16, float32, float64], formula: next_after, lanes: unsigned}
+
+spacing:
+  summary: The distance from x to the next float.
+  meta: unary_float
+  errstate: derived
+  fallback: numpy.spacing
+  dispatch:
+    CPU:
+      - {dtypes: bfloat16, formula: spacing_bfloat16}
+      - {dtypes: float16, formula: spacing_float16}
+      - {dtypes: [float32, float64], formula: spacing}
+
+# ---- Elementary functions --------------------------------------------------------------------------------
+
+exp:
+  summary: The exponential e**x.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [exp]
+  fallback: numpy.exp
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: exp}
+      - {dtypes: complex, formula: complex_exp}
+
+exp2:
+  summary: 2**x.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [exp2]
+  fallback: numpy.exp2
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: exp2}
+      - {dtypes: complex, formula: complex_exp2}
+
+expm1:
+  summary: e**x - 1, accurate near 0.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [expm1]
+  fallback: numpy.expm1
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: expm1}
+      - {dtypes: complex, formula: complex_expm1}
+
+log:
+  summary: The natural logarithm.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [log]
+  fallback: numpy.log
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: log}
+      - {dtypes: complex, formula: complex_log}
+
+log2:
+  summary: The logarithm to base 2.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [log2]
+  fallback: numpy.log2
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: log2}
+      - {dtypes: complex, formula: complex_log2}
+
+log10:
+  summary: The logarithm to base 10.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [log10]
+  fallback: numpy.log10
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: log10}
+      - {dtypes: complex, formula: complex_log10}
+
+log1p:
+  summary: log(1 + x), accurate near 0.
+  meta: unary_float
+  errstate: pole
+  cost: moderate
+  aten: [log1p]
+  fallback: numpy.log1p
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: log1p}
+      - {dtypes: complex, formula: complex_log1p}
+
+logaddexp:
+  summary: log(exp(x1) + exp(x2)), without overflow.
+  meta: binary_float
+  errstate: silent
+  cost: heavy
+  aten: [logaddexp]
+  fallback: numpy.logaddexp
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: logaddexp}
+
+logaddexp2:
+  summary: log2(2**x1 + 2**x2), without overflow.
+  meta: binary_float
+  errstate: silent
+  cost: heavy
+  aten: [logaddexp2]
+  fallback: numpy.logaddexp2
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: logaddexp2}
+
+power:
+  summary: x1**x2. Integers have no negative powers.
+  meta: binary
+  promotion: safe
+  errstate: derived
+  cost: moderate
+  aliases: [pow]
+  aten:
+    pow: (self, exponent)
+  fallback: numpy.power
+  dispatch:
+    CPU:
+      - dtypes: integer
+        formula: integer_power
+        guard: {formula: refuse_negative, error: Integers to negative integer powers are not allowed.}
+      - dtypes: float
+        formula: power
+        scalar_cases: &plain_powers
+          - {when: is_two, formula: power_two}
+          - {when: is_half, formula: power_half}
+          - {when: is_minus_one, formula: power_minus_one}
+      - {dtypes: complex, formula: complex_power}
+
+float_power:
+  summary: x1**x2, in float64 or complex128.
+  meta: binary_float
+  errstate: derived
+  cost: moderate
+  aten:
+    float_power: (self, exponent)
+  fallback: numpy.float_power
+  dispatch:
+    CPU:
+      - {dtypes: float64, formula: power, scalar_cases: *plain_powers}
+      - {dtypes: complex128, formula: complex_power}
+
+cbrt:
+  summary: The real cube root.
+  meta: unary_float
+  errstate: silent
+  cost: moderate
+  fallback: numpy.cbrt
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: cbrt}
+
+hypot:
+  summary: sqrt(x1**2 + x2**2), without overflow or underflow on the way.
+  meta: binary_float
+  errstate: derived
+  cost: moderate
+  aten: [hypot]
+  fallback: numpy.hypot
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: hypot}
+
+sin:
+  summary: The sine of an angle in radians.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [sin]
+  fallback: numpy.sin
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: sin}
+      - {dtypes: complex, formula: complex_sin}
+
+cos:
+  summary: The cosine of an angle in radians.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [cos]
+  fallback: numpy.cos
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: cos}
+      - {dtypes: complex, formula: complex_cos}
+
+tan:
+  summary: The tangent of an angle in radians.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [tan]
+  fallback: numpy.tan
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: tan}
+      - {dtypes: complex, formula: complex_tan}
+
+arcsin:
+  summary: The inverse sine, in radians.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aliases: [asin]
+  aten: [arcsin, asin]
+  fallback: numpy.arcsin
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: asin}
+      - {dtypes: complex, formula: complex_asin}
+
+arccos:
+  summary: The inverse cosine, in radians.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aliases: [acos]
+  aten: [arccos, acos]
+  fallback: numpy.arccos
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: acos}
+      - {dtypes: complex, formula: complex_acos}
+
+arctan:
+  summary: The inverse tangent, in radians.
+  meta: unary_float
+  errstate: pole
+  cost: moderate
+  aliases: [atan]
+  aten: [arctan, atan]
+  fallback: numpy.arctan
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: atan}
+      - {dtypes: complex, formula: complex_atan}
+
+arctan2:
+  summary: The angle of the point (x2, x1), in [-pi, pi].
+  meta: binary_float
+  errstate: silent
+  cost: moderate
+  aliases: [atan2]
+  aten: [atan2, arctan2]
+  fallback: numpy.arctan2
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: atan2}
+
+sinh:
+  summary: The hyperbolic sine.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [sinh]
+  fallback: numpy.sinh
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: sinh}
+      - {dtypes: complex, formula: complex_sinh}
+
+cosh:
+  summary: The hyperbolic cosine.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [cosh]
+  fallback: numpy.cosh
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: cosh}
+      - {dtypes: complex, formula: complex_cosh}
+
+tanh:
+  summary: The hyperbolic tangent.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aten: [tanh]
+  fallback: numpy.tanh
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: tanh}
+      - {dtypes: complex, formula: complex_tanh}
+
+arcsinh:
+  summary: The inverse hyperbolic sine.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aliases: [asinh]
+  aten: [arcsinh, asinh]
+  fallback: numpy.arcsinh
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: asinh}
+      - {dtypes: complex, formula: complex_asinh}
+
+arccosh:
+  summary: The inverse hyperbolic cosine.
+  meta: unary_float
+  errstate: derived
+  cost: moderate
+  aliases: [acosh]
+  aten: [arccosh, acosh]
+  fallback: numpy.arccosh
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: acosh}
+      - {dtypes: complex, formula: complex_acosh}
+
+arctanh:
+  summary: The inverse hyperbolic tangent.
+  meta: unary_float
+  errstate: pole
+  cost: moderate
+  aliases: [atanh]
+  aten: [arctanh, atanh]
+  fallback: numpy.arctanh
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: atanh}
+      - {dtypes: complex, formula: complex_atanh}
+
+# ---- Complex numbers -------------------------------------------------------------------------------------
+
+real:
+  summary: The real part, as a view.
+  signature: (val)
+  composite: elementwise.real
+
+imag:
+  summary: The imaginary part, as a view where val is complex.
+  signature: (val)
+  composite: elementwise.imag
+
+angle:
+  summary: The argument of z, in [-pi, pi], or in degrees.
+  signature: (z, deg=False)
+  composite: elementwise.angle
+  fallback: numpy.angle
+
+aten.angle:
+  summary: The argument of a number. For a real one it is pi or 0, and 0 for -0 too.
+  signature: (self)
+  meta: unary_float
+  errstate: silent
+  cost: moderate
+  variants: []
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: angle_of_real}
+      - {dtypes: complex, formula: complex_angle, types: T -> real}
+
+complex:
+  summary: The complex number real + imag * 1j, exact for infinities and NaN too.
+  signature: (real, imag)
+  meta: binary_float
+  types: T, T -> complex
+  variants: []
+  aten:
+    complex: (real, imag)
+  dispatch:
+    CPU:
+      - {dtypes: [float32, float64], formula: complex_identity}
+
+polar:
+  summary: The complex number with that magnitude and argument.
+  signature: (abs, angle)
+  meta: binary_float
+  types: T, T -> complex
+  errstate: derived
+  cost: moderate
+  variants: []
+  aten:
+    polar: (abs, angle)
+  dispatch:
+    CPU:
+      - {dtypes: [float32, float64], formula: from_polar}
+
+# ---- Copies and casts ------------------------------------------------------------------------------------
+
+astype:
+  summary: x cast to another dtype.
+  signature: (x, dtype, /, *, copy=True, device=None)
+  composite: elementwise.astype
+  fallback: numpy.astype
+
+copyto:
+  summary: Copies src, broadcast and cast, into dst.
+  signature: (dst, src, casting='same_kind', where=True)
+  composite: elementwise.copyto
+  fallback: numpy.copyto
+
+_copyto:
+  summary: The kernel of copyto. The iterator does the casting.
+  meta: unary
+  dispatch: &copy
+    CPU:
+      - {dtypes: bool, formula: same}
+      - {dtypes: [number, complex64], formula: identity, lanes: unsigned}
+      - {dtypes: complex128, formula: complex_identity}
+
+_astype:
+  summary: The kernel of astype.
+  meta: unary
+  dispatch: *copy
+
+# ---- Special functions -----------------------------------------------------------------------------------
+
+sigmoid:
+  summary: The logistic function 1 / (1 + exp(-x)).
+  meta: unary_float
+  promotion: floating
+  errstate: silent
+  cost: moderate
+  aliases: [special.expit]
+  aten: [sigmoid]
+  fallback: scipy.special.expit
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: sigmoid}
+      - {dtypes: complex, formula: complex_sigmoid}

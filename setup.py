@@ -1,0 +1,152 @@
+"""Generates the kernel modules from ops.yaml and compiles each once per instruction set.
+
+ENGINE_OPENMP=0           builds without OpenMP, as a compiler that lacks it does
+ENGINE_TARGETS=avx2       builds only these targets; the default is all that the architecture has
+ENGINE_EMULATE_AVX512=1   builds the AVX-512 target from AVX2 instructions, to test it on a CPU without AVX-512
+"""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+import shlex
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+import Cython
+import numpy
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+ROOT = Path(__file__).resolve().parent
+sys.path.insert(0, str(ROOT))
+
+from codegen.emit import generate, render, write_if_changed  # noqa: E402
+from codegen.schema import SchemaError  # noqa: E402
+
+GENERATED = Path("engine/_generated")
+JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+COMPILER = shlex.split(os.environ.get("CXX") or sysconfig.get_config_var("CXX") or "c++")
+EMULATE_AVX512 = os.environ.get("ENGINE_EMULATE_AVX512") == "1"
+
+# Results must not depend on what the optimiser contracts or assumes, so there is no -ffast-math or -march=native.
+FLAGS = [
+    "-std=c++17", "-g0", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno", "-ftrapping-math",
+    "-fvisibility=hidden", "-Wno-psabi", "-Wno-unused-function", "-Wno-sign-compare",
+]  # fmt: skip
+AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c"]
+AVX512_FLAGS = [] if EMULATE_AVX512 else ["-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]
+# Bytes in a register, and the flags that allow the instructions.
+TARGETS = {"baseline": (16, []), "avx2": (32, AVX2_FLAGS), "avx512": (64, AVX2_FLAGS + AVX512_FLAGS)}
+DIRECTIVES = {
+    "language_level": 3, "cdivision": True, "wraparound": False, "auto_pickle": False,
+    "emit_code_comments": False, "boundscheck": False,
+}  # fmt: skip
+
+
+def chosen_targets() -> list[str]:
+    possible = list(TARGETS) if platform.machine().lower() in ("x86_64", "amd64") else ["baseline"]
+    wanted = os.environ.get("ENGINE_TARGETS", "").replace(",", " ").split() or possible
+    if unknown := set(wanted) - set(possible):
+        sys.exit(f"ENGINE_TARGETS: cannot build {', '.join(sorted(unknown))} here, only {', '.join(possible)}")
+    return [target for target in possible if target in wanted]
+
+
+def openmp_flags() -> list[str]:
+    if os.environ.get("ENGINE_OPENMP") != "0":
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, "probe.cpp")
+            source.write_text("#include <omp.h>\nint main() { return omp_in_parallel(); }\n")
+            command = [*COMPILER, "-fopenmp", str(source), "-o", str(source.with_suffix(""))]
+            if subprocess.run(command, capture_output=True).returncode == 0:
+                return ["-fopenmp"]
+    print("warning: building without OpenMP; the engine will run on one thread", file=sys.stderr)
+    return []
+
+
+def headers_of(source: str) -> list[str]:
+    """The project's headers that a C++ file includes, at any depth."""
+    found: set[Path] = set()
+    pending = [Path(source)]
+    while pending:
+        path = pending.pop()
+        for name in re.findall(r'^#include "(.+)"', path.read_text(encoding="utf-8"), re.MULTILINE):
+            header = Path(name if name.startswith("engine/") else os.path.normpath(path.parent / name))
+            if header.is_file() and header not in found:
+                found.add(header)
+                pending.append(header)
+    return sorted(map(str, found))
+
+
+def compile_through_stub(name: str, source: str, flags: list[str], link_flags: list[str]) -> Extension:
+    """Extensions that shared a source would overwrite each other's objects. The flags in the stub make a change
+    of flags a change of source."""
+    stub = Path("build/stubs", f"{name}.cpp")
+    write_if_changed(stub, f'// {" ".join(COMPILER + flags)}\n#include "{source}"\n')
+    return Extension(
+        name,
+        [str(stub)],
+        depends=[source, *headers_of(source)],
+        include_dirs=[".", numpy.get_include()],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"), ("NPY_TARGET_VERSION", "NPY_2_0_API_VERSION")],
+        extra_compile_args=FLAGS + flags,
+        extra_link_args=link_flags,
+        language="c++",
+    )
+
+
+def extensions(families: list[str], targets: list[str]) -> list[Extension]:
+    kernels = [GENERATED / f"{family}.pyx" for family in families] + sorted(Path("engine/_kernels").glob("*.pyx"))
+    translated = cythonize(
+        [
+            Extension(".".join(path.with_suffix("").parts), [str(path)], language="c++")
+            for path in kernels + sorted(Path("engine").glob("*.pyx"))
+        ],
+        build_dir="build/cython",
+        compiler_directives=DIRECTIVES,
+        nthreads=JOBS if sys.platform == "linux" else 0,  # elsewhere the workers would run this file again
+    )
+    modules = []
+    for module in translated[: len(kernels)]:
+        for target in targets:
+            width, flags = TARGETS[target]
+            flags = ["-O3", *flags, f"-DENGINE_TARGET={target}", f"-DENGINE_VECTOR_BYTES={width}"]
+            flags += ["-DENGINE_EMULATE_AVX512"] * (EMULATE_AVX512 and target == "avx512")
+            name = f"engine._generated.{target}.{module.name.rpartition('.')[2]}"
+            modules.append(compile_through_stub(name, module.sources[0], flags, []))
+    for module in translated[len(kernels) :]:
+        openmp = openmp_flags() if module.name == "engine._parallel" else []
+        modules.append(compile_through_stub(module.name, module.sources[0], ["-O2", *openmp], openmp))
+    return modules
+
+
+class ParallelBuild(build_ext):
+    def finalize_options(self) -> None:
+        super().finalize_options()
+        self.parallel = self.parallel or JOBS
+
+
+def main() -> None:
+    try:
+        families = generate(ROOT)
+    except SchemaError as error:
+        sys.exit(f"error: {error}")
+    targets = chosen_targets()
+    for target in targets:
+        write_if_changed(GENERATED / target / "__init__.py", "")
+    compiler = subprocess.run([*COMPILER, "--version"], capture_output=True, text=True).stdout.partition("\n")[0]
+    version = re.findall(r'^version = "(.+)"', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)[0]
+    facts = {"version": version, "compiler": compiler, "cython": Cython.__version__, "numpy": numpy.__version__}
+    write_if_changed(
+        GENERATED / "build.py", render("build.py", targets=tuple(targets), emulates_avx512=EMULATE_AVX512, **facts)
+    )
+    setup(ext_modules=extensions(families, targets), cmdclass={"build_ext": ParallelBuild})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Development commands: `python -m tools.fit` and `python -m tools.accuracy`."""
