@@ -11,22 +11,21 @@ cdef inline real reduce_asin(real x, Mask outer, real* tail) noexcept nogil:
     return s
 
 
-cdef inline real quarter_turns_plus(real turns, real factor, real s, real tail) noexcept nogil:
-    """turns * pi / 2 + factor * (s + tail), where both multipliers are 0 or powers of two."""
-    return fma(factor, s, turns * HALF_PI_1) + fma(factor, tail, turns * HALF_PI_2)
-
-
 cdef inline real asin(real x) noexcept nogil:
     cdef Mask outer = abs(x) > 0.5
-    cdef real tail, s = reduce_asin(x, outer, &tail), turns = keep(outer, full_like(x, 1.))
-    return quarter_turns_plus(turns, fma(turns, -3., 1.), s, tail) ^ sign_of(x)
+    cdef real tail, s = reduce_asin(x, outer, &tail), half = keep(outer, full_like(x, 0.5))
+    cdef real factor = fma(half, -6., 1.)
+    # pi / 2 - 2 asin s as pi / 4 + (pi / 4 - 2 asin s), so that no partial sum is larger than the result.
+    cdef real rest = fma(factor, s, half * HALF_PI_1) + fma(factor, tail, half * (HALF_PI_2 * 2.))
+    return (half * HALF_PI_1 + rest) ^ sign_of(x)
 
 
 cdef inline real acos(real x) noexcept nogil:
     cdef Mask outer = abs(x) > 0.5
     cdef real tail, s = reduce_asin(x, outer, &tail)
     cdef real turns = select(outer, keep(x < 0., full_like(x, 2.)), 1.)
-    return quarter_turns_plus(turns, select(outer, 2., full_like(x, -1.)) ^ sign_of(x), s, tail)
+    cdef real factor = select(outer, 2., full_like(x, -1.)) ^ sign_of(x)
+    return fma(factor, s, turns * HALF_PI_1) + fma(factor, tail, turns * HALF_PI_2)
 
 
 cdef inline real angle_in_octant(real y, real x, Mask leftwards) noexcept nogil:

@@ -44,8 +44,8 @@ cdef inline real tanh(real x) noexcept nogil:
     """g / (g + 2) with g = expm1(2 |x|), and one correction for the roundings of the sum and the quotient."""
     cdef real size = smaller(abs(x), per_type(10., 20.)), grown = expm1_moderate(size + size)
     cdef real ratio = grown / (grown + 2.)
-    ratio = fma(fma(-ratio, grown, fma(ratio, -2., grown)), fma(ratio, -0.5, 0.5), ratio)
-    return ratio | sign_of(x)
+    cdef real slope = larger(fma(ratio, -0.55, 0.5), 0.)  # 1 / (g + 2), but 0 where g is too large for the residual
+    return fma(fma(-ratio, grown, fma(ratio, -2., grown)), slope, ratio) | sign_of(x)
 
 
 cdef inline real log_of_root_sum(real x, real offset) noexcept nogil:

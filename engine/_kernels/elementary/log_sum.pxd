@@ -21,8 +21,8 @@ cdef inline real from_nats(real x, real* low, bint binary) noexcept nogil:
 
 cdef inline real log1p_parts(real x, real x_low, real* low) noexcept nogil:
     """log1p(x + x_low) for x in [-0.6, 1]."""
-    cdef real k, lost, f = reduce_log1p(x, &k), high = ordered_sum(k * LN2_1, f, &lost)
-    return ordered_sum(high, log_tail(f, fma(k, LN2_2, x_low / (x + 1.) + lost)), low)
+    cdef real k, small, lost, f = reduce_log1p(x, &k, &small), high = ordered_sum(k * LN2_1, f, &lost)
+    return ordered_sum(high, log_tail(f, small + (x_low / (x + 1.) + lost)), low)
 
 
 cdef inline f64 expm1_long(f64 x, bint binary, f64* n, f64* low) noexcept nogil:

@@ -1,7 +1,7 @@
 """Logarithms: x = 2^k (1 + f) with 1 + f in [sqrt(1/2), sqrt 2), and log(1 + f) = f + a small tail."""
 from engine._kernels.basic.floats cimport exponent_bits, split_normal, split_positive, subtract_bits
 from engine._kernels.elementary._coefficients cimport *
-from engine._kernels.elementary.extended cimport product_plus
+from engine._kernels.elementary.extended cimport ordered_sum, product_plus
 from engine._kernels.vec cimport *
 
 
@@ -58,15 +58,20 @@ cdef inline real log10(real x) noexcept nogil:
     return fma(k, LOG10_2_1, log_in_base(f, full_like(x, LOG10_E_1), full_like(x, LOG10_E_2), k * LOG10_2_2))
 
 
-cdef inline real reduce_log1p(real x, real* k) noexcept nogil:
-    """f = x / 2^k + (1 / 2^k - 1), which is exact although 1 + x is not. For x in (-1, inf)."""
+cdef inline real reduce_log1p(real x, real* k, real* small) noexcept nogil:
+    """f = x / 2^k + (1 / 2^k - 1) for x in (-1, inf), and the small terms of the logarithm.
+
+    Unlike 1 + x, that sum is exact, except near f = -0.27, where the logarithm's slope is about 1.4.
+    """
     split_normal(x + 1., full_like(x, SQRT_HALF), k)
-    cdef real shift = exponent_bits(k[0] + ROUNDER)
-    return subtract_bits(x, shift) + fma(subtract_bits(full_like(x, 4.), shift), 0.25, -1.)
+    cdef real lost, shift = exponent_bits(k[0] + ROUNDER)
+    cdef real f = ordered_sum(fma(subtract_bits(full_like(x, 4.), shift), 0.25, -1.), subtract_bits(x, shift), &lost)
+    small[0] = fma(lost, 1.375, k[0] * LN2_2)
+    return f
 
 
 cdef inline real log1p(real x) noexcept nogil:
-    cdef real k, f = reduce_log1p(x, &k), result = assemble_log(k, f, k * LN2_2) | sign_of(x)
+    cdef real k, small, f = reduce_log1p(x, &k, &small), result = assemble_log(k, f, small) | sign_of(x)
     cdef Mask finite = (x > -1.) & (x < INF)
     if all_lanes(finite):
         return result
