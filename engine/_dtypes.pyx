@@ -2,7 +2,7 @@
 
 cimport numpy as cnp
 
-from engine._kernels cimport abi
+cimport engine._kernels.abi as abi
 
 import numpy as np
 

@@ -1,5 +1,5 @@
 """exp, the hyperbolic functions and, by turning those a quarter round, the trigonometric ones."""
-from engine._kernels.analytic cimport _c99 as c99
+cimport engine._kernels.analytic._c99 as c99
 from engine._kernels.complexes.algebra cimport complex_divide, complex_multiply
 from engine._kernels.elementary._coefficients cimport *
 from engine._kernels.elementary.exponential cimport exp, exp2, expm1

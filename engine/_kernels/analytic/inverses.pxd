@@ -1,5 +1,5 @@
 """The inverse trigonometric and hyperbolic functions, by Kahan's formulas: no sum in them cancels."""
-from engine._kernels.analytic cimport _c99 as c99
+cimport engine._kernels.analytic._c99 as c99
 from engine._kernels.analytic.logarithms cimport complex_angle, moderate_root, squares_fit
 from engine._kernels.elementary.extended cimport exact_product
 from engine._kernels.elementary.hyperbolic cimport asinh

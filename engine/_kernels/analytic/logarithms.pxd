@@ -1,5 +1,5 @@
 """Logarithms, roots and powers."""
-from engine._kernels.analytic cimport _c99 as c99
+cimport engine._kernels.analytic._c99 as c99
 from engine._kernels.analytic.exponentials cimport beyond_exp, from_polar
 from engine._kernels.complexes.algebra cimport *
 from engine._kernels.complexes.ordering cimport complex_choose
