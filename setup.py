@@ -121,7 +121,7 @@ def extensions(families: list[str], targets: list[str]) -> list[Extension]:
             modules.append(compile_through_stub(name, module.sources[0], flags, []))
     for module in translated[len(kernels) :]:
         openmp = openmp_flags() if module.name == "engine._parallel" else []
-        modules.append(compile_through_stub(module.name, module.sources[0], ["-O2", *openmp], openmp))
+        modules.append(compile_through_stub(module.name, module.sources[0], ["-O3", *openmp], openmp))
     return modules
 
 

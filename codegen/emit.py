@@ -11,7 +11,7 @@ import jinja2
 
 from codegen import signatures
 from codegen.dtypes import GROUPS, ITEMSIZES
-from codegen.loops import Formula, Kernel, Slot
+from codegen.loops import Formula, Kernel, Loop, Slot
 from codegen.schema import NAMESPACES, Entry, Spelling, load, preset_entries
 
 _TEMPLATES = jinja2.Environment(
@@ -85,14 +85,16 @@ def _spelling_row(entry: Entry, spelling: Spelling) -> tuple[Any, ...]:
     return spelling.names, signatures.render(spelling.signature), names, required, spelling.inplace
 
 
+def _loop_row(loop: Loop, symbols: dict[Kernel, str]) -> tuple[Any, ...]:
+    if (kernel := loop.kernel) is None:
+        return loop.dtypes, loop.computes, "", "", False, False, ""
+    silent = kernel.errstate == "silent"
+    return loop.dtypes, loop.computes, kernel.formula.family, symbols[kernel], kernel.has_at, silent, loop.guard_error
+
+
 def _table_row(entry: Entry, symbols: dict[Kernel, str]) -> tuple[Any, ...]:
     """The fields of engine._spec.OpSpec."""
-    loops = tuple(
-        (loop.dtypes, loop.computes, kernel.formula.family, symbols[kernel], kernel.has_at, loop.guard_error)
-        if (kernel := loop.kernel)
-        else (loop.dtypes, loop.computes, "", "", False, "")
-        for loop in entry.loops
-    )
+    loops = tuple(_loop_row(loop, symbols) for loop in entry.loops)
     spellings = tuple(_spelling_row(entry, spelling) for spelling in entry.spellings)
     return (
         entry.name, entry.summary, entry.kind, entry.nin, entry.nout, entry.parameters, entry.promotion,

@@ -9,9 +9,10 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
 
 from engine._dispatch cimport LoopTable, Resolution
-from engine._iterator cimport Options, build, check_guard, execute, output_at, release
+from engine._iterator cimport Options, build, compute, output_at, release
 from engine._layout cimport MAX_OPERANDS, Iter
 from engine._meta_array cimport MetaArray
+from engine._shortcut cimport remember, try_shortcut
 
 import importlib
 import sys
@@ -46,6 +47,7 @@ cdef struct Arguments:
     Options options
 
 cdef tuple KEYWORDS = tuple([sys.intern(name) for name in "out where dtype casting order subok signature".split()])
+cdef PyObject* OUT = <PyObject*>KEYWORDS[0]
 
 
 cdef inline PyObject** keyword_slot(Arguments* arguments, int index) noexcept:
@@ -76,8 +78,23 @@ cdef inline bint is_plain(PyObject* pointer) noexcept:
 
 
 cdef object vectorcall(Op op, PyObject** args, size_t flagged_count, PyObject* keywords):
-    cdef LoopTable table = op._table
     cdef Py_ssize_t given = PyVectorcall_NARGS(flagged_count)
+    cdef PyObject* out = NULL
+    cdef bint plain = given == op._table.nin
+    if keywords:
+        plain = plain and not op.inplace and len(<tuple>keywords) == 1 and <PyObject*>(<tuple>keywords)[0] == OUT
+        out = args[given] if plain else out
+    elif plain and op.inplace:
+        out = args[0]
+    try:
+        result = try_shortcut(op._table, args, out) if plain else None
+    except MemoryError:  # the full path empties the cache and tries again
+        result = None
+    return parse_and_run(op, args, given, keywords) if result is None else result
+
+
+cdef object parse_and_run(Op op, PyObject** args, Py_ssize_t given, PyObject* keywords):
+    cdef LoopTable table = op._table
     cdef Arguments arguments
     cdef PyObject** slot
     cdef dict unknown = None
@@ -85,8 +102,8 @@ cdef object vectorcall(Op op, PyObject** args, size_t flagged_count, PyObject* k
     cdef int index, position
     for index in range(table.nin):
         arguments.inputs[index] = args[index] if index < given else <PyObject*>NULL
-    for index in range(len(KEYWORDS)):
-        keyword_slot(&arguments, index)[0] = NULL
+    arguments.out = arguments.subok = NULL
+    arguments.options = Options(NULL, NULL, NULL, NULL, NULL)
 
     for index in range(0 if keywords == NULL else len(<tuple>keywords)):
         name = (<tuple>keywords)[index]
@@ -199,10 +216,10 @@ cdef object run(Op op, Arguments* arguments):
         resolution = build(&it, table, arguments.inputs, arguments.outs, &arguments.options)
         if resolution is None:
             return leave(op, arguments, "call_fallback")
+        if resolution is table.last:
+            remember(table, resolution, &it, arguments.inputs)
         if not it.meta:
-            if resolution.guard:
-                check_guard(&it, resolution, table.name)
-            execute(&it, resolution.loop, NULL, resolution.grain, table.name)
+            compute(&it, resolution, resolution.grain, table.name)
         if table.nout == 1:
             return result_at(&it, arguments, 0)
         return tuple([result_at(&it, arguments, index) for index in range(table.nout)])

@@ -1,10 +1,25 @@
+from cpython.object cimport PyObject
+
 from engine._kernels.abi cimport Loop, Transfer
 from engine._layout cimport MAX_OPERANDS
+
+
+cdef enum:
+    GRAINS_KEEPING_GIL = 16  # releasing and taking the GIL costs about a sixteenth of a grain
+    SHORTCUTS = 4
+    MAX_SHORTCUT_INPUTS = 3
+
+# See _shortcut.pxd.
+cdef struct Shortcut:
+    void* kinds[MAX_SHORTCUT_INPUTS]
+    PyObject* resolution
 
 
 cdef class Resolution:
     cdef Loop loop, loop_at, guard
     cdef Py_ssize_t grain
+    cdef Py_ssize_t small_size  # up to which a call keeps the GIL
+    cdef bint silent  # the loop leaves no floating-point flag
     # Outputs first, as in the iterator.
     cdef int nominal[MAX_OPERANDS]
     cdef int compute[MAX_OPERANDS]
@@ -20,6 +35,7 @@ cdef class LoopTable:
     cdef dict resolutions
     cdef long long last_key
     cdef Resolution last
+    cdef Shortcut shortcuts[SHORTCUTS]
 
     cdef Resolution resolve(self, tuple operands, tuple fixed, str casting)
 

@@ -94,6 +94,7 @@ cdef class Resolution:
             self.compute[index] = code_named(computes[index])
             widest = max(widest, ITEMSIZES[self.compute[index]])
         self.grain = max(1, op.grain_bytes // widest)
+        self.small_size, self.silent = self.grain // GRAINS_KEEPING_GIL, loop.silent
         for operand, dtype in zip(operands, self.dtypes[op.nout:]):
             self.discards_imaginary |= _promotion.category(operand) == 3 and _promotion.category(dtype) in (1, 2)
         if loop.symbol:

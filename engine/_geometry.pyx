@@ -97,12 +97,25 @@ cdef inline bint has_shape(cnp.PyArrayObject* array, const Shape* shape) noexcep
     return True
 
 
-cdef inline int shared_density(const Iter* it, const Shape* shape) noexcept:
-    """The orders, of C_DENSE and F_DENSE, in which every operand but the 0-d ones is dense over the whole shape."""
-    cdef int index, orders = C_DENSE | F_DENSE
+cdef inline int find_dense_shape(Iter* it, Shape* shape) noexcept:
+    """The short cut: the orders, of C_DENSE and F_DENSE, in which all operands but 0-d inputs are dense and of
+    one shape. Unless that is 0, the shape and size are set."""
+    cdef cnp.PyArrayObject* array
+    cdef int index, dim, orders = C_DENSE | F_DENSE
+    shape.ndim, it.size = -1, 1
     for index in range(it.count + it.masked):
-        if array_at(it, index) and ndim_of(array_at(it, index)):
-            orders &= flags_of(array_at(it, index)) if has_shape(array_at(it, index), shape) else 0
+        array = array_at(it, index)
+        if array == NULL or (ndim_of(array) == 0 and index >= it.outputs):
+            continue
+        orders &= flags_of(array)
+        if shape.ndim < 0:
+            shape.ndim = ndim_of(array)
+            for dim in range(shape.ndim):
+                shape.extents[dim] = shape_of(array)[dim]
+                it.size *= shape.extents[dim]
+        elif not has_shape(array, shape):
+            return 0
+    shape.ndim = max(shape.ndim, 0)
     return orders
 
 
@@ -237,8 +250,9 @@ cdef int lay_out(Iter* it, str name, tuple dtypes, char order) except -1:
     cdef Shape shape
     cdef int axes[MAX_DIMS]
     cdef int dim, index, density
-    broadcast(it, &shape, name)
-    density = shared_density(it, &shape)
+    density = find_dense_shape(it, &shape)
+    if not density:
+        broadcast(it, &shape, name)
     if order == b"A":
         order = resolve_any_order(it)
     elif order == b"K" and density:

@@ -11,15 +11,15 @@ from cpython.long cimport PyLong_CheckExact
 from cpython.ref cimport Py_INCREF, Py_XDECREF
 from libc.string cimport memcpy
 
-from engine._dispatch cimport transfer
+from engine._dispatch cimport GRAINS_KEEPING_GIL, transfer
 from engine._dtypes cimport NO_KERNEL, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, dtype_code
 from engine._fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
 from engine._geometry cimport can_use_32bit_indexing, lay_out, split
-from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX128, FLOAT64, ITEMSIZES
+from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX128, FLOAT64, ITEMSIZES, STREAM_OUTPUTS
 from engine._layout cimport MAX_OPERANDS, Operand
 from engine._meta_array cimport MetaArray, wrap
 from engine._overlap cimport compact_copy, is_same_view, may_overlap, may_overlap_itself
-from engine._walker cimport NO_MEMORY, choose_path, for_each
+from engine._walker cimport CONTIGUOUS, NO_MEMORY, choose_path, for_each
 
 import warnings
 
@@ -40,8 +40,7 @@ cdef extern from "numpy/ufuncobject.h":
         NPY_FPE_DIVIDEBYZERO, NPY_FPE_OVERFLOW, NPY_FPE_UNDERFLOW, NPY_FPE_INVALID
 
 cdef enum:
-    # Releasing and taking the GIL costs about as much as computing a sixteenth of a grain.
-    GRAINS_KEEPING_GIL = 16
+    STREAMED_BYTES = 1 << 25  # an output this large outgrows a last-level cache; see asv_bench/benchmarks/memory.py
     KEY_BITS = 5
     MOST_KEYED_INPUTS = 12
 
@@ -268,7 +267,7 @@ cdef int walk(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str na
     """Run the loop and return its status. The floating-point flags are then those that it raised."""
     cdef int status
     take_flags()
-    if it.size < grain // GRAINS_KEEPING_GIL:
+    if it.size <= grain // GRAINS_KEEPING_GIL:
         status = for_each(it, loop, context, grain)
     else:
         with nogil:
@@ -278,16 +277,21 @@ cdef int walk(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str na
     return status
 
 
+cdef int report_flags(str name) except -1:
+    """Warn or raise for this thread's floating-point flags, as np.errstate asks."""
+    cdef int flags = take_flags()
+    if flags == 0:
+        return 0
+    return PyUFunc_GiveFloatingpointErrors(
+        name.encode(),
+        (NPY_FPE_DIVIDEBYZERO if flags & FE_DIVBYZERO else 0) | (NPY_FPE_OVERFLOW if flags & FE_OVERFLOW else 0)
+        | (NPY_FPE_UNDERFLOW if flags & FE_UNDERFLOW else 0) | (NPY_FPE_INVALID if flags & FE_INVALID else 0),
+    )
+
+
 cdef int execute(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1:
-    """Run the loop, report floating-point errors as np.errstate asks, and return the loop's status."""
-    cdef int status = walk(it, loop, context, grain, name), flags = take_flags()
-    if flags and not status:
-        PyUFunc_GiveFloatingpointErrors(
-            name.encode(),
-            (NPY_FPE_DIVIDEBYZERO if flags & FE_DIVBYZERO else 0) | (NPY_FPE_OVERFLOW if flags & FE_OVERFLOW else 0)
-            | (NPY_FPE_UNDERFLOW if flags & FE_UNDERFLOW else 0) | (NPY_FPE_INVALID if flags & FE_INVALID else 0),
-        )
-    return status
+    """Run the loop and return its status. If that is 0, floating-point errors are reported."""
+    return walk(it, loop, context, grain, name) or report_flags(name)
 
 
 cdef int check_guard(const Iter* it, Resolution resolution, str name) except -1:
@@ -311,6 +315,27 @@ cdef int check_guard(const Iter* it, Resolution resolution, str name) except -1:
     if take_flags() & FE_INVALID:
         raise ValueError(f"{name}: {resolution.spec.guard_error}")
     return 0
+
+
+cdef bint should_stream(const Iter* it) noexcept nogil:
+    """A store that bypasses the cache saves reading the line first, unless an input has just brought it in."""
+    cdef int index
+    if it.size < STREAMED_BYTES // it.operands[0].itemsize or choose_path(it) != CONTIGUOUS:
+        return False
+    for index in range(it.outputs, it.count):
+        if it.operands[index].data == it.operands[0].data:
+            return False
+    return True
+
+
+cdef int compute(const Iter* it, Resolution resolution, Py_ssize_t grain, str name) except -1:
+    """Fill the outputs with the op's own loop."""
+    cdef void* context = NULL
+    if resolution.guard:
+        check_guard(it, resolution, name)
+    if it.size >= STREAMED_BYTES // 16 and should_stream(it):
+        context = STREAM_OUTPUTS
+    return execute(it, resolution.loop, context, grain, name)
 
 
 cdef object output_at(const Iter* it, int index):
@@ -451,9 +476,7 @@ cdef class TensorIteratorBase:
         if function is None:
             if self.resolution.loop == NULL:
                 raise TypeError("for_each: a preset has no kernel of its own, so it needs a function")
-            if self.resolution.guard:
-                check_guard(&self.it, self.resolution, self.table.name)
-            execute(&self.it, self.resolution.loop, NULL, elements, self.table.name)
+            compute(&self.it, self.resolution, elements, self.table.name)
             return
         computes, nin = self.resolution.spec.computes, self.table.nin
         dtypes = [_promotion.dtype_named(name) for name in computes[nin:] + computes[:nin]]

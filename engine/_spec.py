@@ -14,6 +14,7 @@ class LoopSpec(NamedTuple):
     family: str
     symbol: str
     has_at: bool
+    silent: bool
     guard_error: str  # raised as a ValueError if the guard loop rejects the last input; empty if there is none
 
 

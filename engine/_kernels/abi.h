@@ -14,6 +14,9 @@ constexpr int ITEMSIZES[DTYPE_COUNT] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 4
 // Returns 0 or a failure status, and leaves exactly the floating-point flags that its results call for.
 typedef int (*Loop)(char* const* data, const ptrdiff_t* strides, ptrdiff_t n, void* context);
 
+// As the context of an op's loop: the outputs are too large to stay in the cache, so they may bypass it.
+#define STREAM_OUTPUTS ((void*)1)
+
 typedef void (*Cast)(char* dst, const char* src, ptrdiff_t n);
 
 // The data movement behind the iterator's buffers. No pointer needs to be aligned.

@@ -6,6 +6,7 @@ cdef extern from "engine/_kernels/abi.h" nogil:
     const int ITEMSIZES[DTYPE_COUNT]
 
     ctypedef int (*Loop)(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil
+    void* STREAM_OUTPUTS
     ctypedef void (*Cast)(char* dst, const char* src, Py_ssize_t n) noexcept nogil
 
     cdef cppclass Transfer:

@@ -97,7 +97,8 @@ ENGINE_INLINE void fill_vector(char* to, const char* item, int size) {
 
 // The last, partial vector is computed first and stored last, so an output may be one of the inputs. It overlaps
 // the vector before it or, if there is none, is padded with its own first element: no lane holds a foreign value.
-ENGINE_OUTLINE inline int run(const Kernel& kernel, char* const* data, const ptrdiff_t* strides, ptrdiff_t n) {
+ENGINE_OUTLINE inline int run(const Kernel& kernel, char* const* data, const ptrdiff_t* strides, ptrdiff_t n,
+                              bool stream) {
     if (n <= 0) return 0;
     alignas(REGISTER_BYTES) char pads[MAX_KERNEL_OPERANDS][MAX_VECTOR_BYTES];
     char *start[MAX_KERNEL_OPERANDS], *last[MAX_KERNEL_OPERANDS];
@@ -119,7 +120,10 @@ ENGINE_OUTLINE inline int run(const Kernel& kernel, char* const* data, const ptr
     }
     const int before = kernel.errstate == EXACT ? 0 : current_flags();
     int flags = tail ? kernel.body(last, steps, 1) : 0;
+    for (int i = 0; stream && i < kernel.outputs; ++i)
+        if ((uintptr_t)data[i] % 16 == 0) steps[i] = STREAMED;
     if (vectors) flags |= kernel.body(start, steps, vectors);
+    if (stream) reg::end_streaming();
     for (int i = 0; tail && i < kernel.outputs; ++i) {
         const int size = kernel.itemsizes[i];
         memcpy(data[i] + (n - tail) * size, pads[i] + (vectors ? lanes - tail : 0) * size, tail * size);
@@ -149,13 +153,13 @@ struct Signature<void (*)(Arguments...)> {
 };
 
 template <auto Formula, Errstate Policy, int LaneBytes, int... Codes>
-int loop(char* const* data, const ptrdiff_t* strides, ptrdiff_t n, void*) {
+int loop(char* const* data, const ptrdiff_t* strides, ptrdiff_t n, void* context) {
     using S = Signature<decltype(Formula)>;
     constexpr int lanes = 2 * REGISTER_BYTES / LaneBytes;
     static_assert(sizeof...(Codes) <= MAX_KERNEL_OPERANDS && ((lanes * ITEMSIZES[Codes] <= MAX_VECTOR_BYTES) && ...));
     static constexpr Kernel kernel = {&S::template body<Formula, Policy, lanes, Codes...>, Policy, lanes, S::OUTPUTS,
                                       sizeof...(Codes), {ITEMSIZES[Codes]...}};
-    return run(kernel, data, strides, n);
+    return run(kernel, data, strides, n, context == STREAM_OUTPUTS);
 }
 
 // The loop of `op.at` for a binary formula: data[0] holds byte offsets from `base`, data[1] second arguments.

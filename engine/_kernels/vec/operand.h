@@ -96,17 +96,28 @@ struct Operand<Uniform<T>, Code, Lanes> {
     ENGINE_INLINE void advance() {}
 };
 
+// An output. Its step is known, so the one that it is given only says whether to bypass the cache.
+constexpr ptrdiff_t STREAMED = -1;
+
 template <class V, int Code, int Lanes>
 struct Operand<V*, Code, Lanes> {
     static constexpr bool IS_OUTPUT = true;
+    static constexpr bool CAN_STREAM = REGISTER_BYTES > 16 && !std::is_same_v<V, Mask> &&
+                                       sizeof(V) == 2 * REGISTER_BYTES && sizeof(V) == Lanes * ITEMSIZES[Code];
     char* at;
+    bool streams;
     V value;
 
-    ENGINE_INLINE Operand(char* at, ptrdiff_t) : at(at) {}
+    ENGINE_INLINE Operand(char* at, ptrdiff_t step) : at(at), streams(CAN_STREAM && step == STREAMED) {}
     ENGINE_INLINE V* argument() { return &value; }
     ENGINE_INLINE void reload() {}
     ENGINE_INLINE void advance() {
-        store<Code, Lanes>(value, at);
+        if (!streams) {
+            store<Code, Lanes>(value, at);
+        } else if constexpr (CAN_STREAM) {
+            reg::stream(at, (Bits)value.r[0]);
+            reg::stream(at + REGISTER_BYTES, (Bits)value.r[1]);
+        }
         at += Lanes * ITEMSIZES[Code];
     }
 };

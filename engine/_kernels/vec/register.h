@@ -143,6 +143,21 @@ ENGINE_INLINE Native<T> lookup(const T (&table)[N], Native<Signed<sizeof(T)>> in
     return found;
 }
 
+// A store that bypasses the cache, to an address that is a multiple of 16. end_streaming orders such stores.
+ENGINE_INLINE void stream(char* to, Bits x) {
+#ifdef ENGINE_X86
+    for (int i = 0; i < REGISTER_BYTES / 16; ++i) _mm_stream_si128((__m128i*)to + i, __m128i{x[2 * i], x[2 * i + 1]});
+#else
+    write(to, x);
+#endif
+}
+
+ENGINE_INLINE void end_streaming() {
+#ifdef ENGINE_X86
+    _mm_sfence();
+#endif
+}
+
 // A mask with lanes of Size bytes, set where the byte read for the lane is not zero.
 template <int Size>
 ENGINE_INLINE Bits load_mask(const char* from) {
