@@ -85,9 +85,9 @@ cdef inline void complex_tanh(real x, real y, real* re, real* im) noexcept nogil
 
 
 cdef inline void complex_sin(real x, real y, real* re, real* im) noexcept nogil:
-    """-i sinh(iz)"""
+    """-i sinh(iz). Beside a NaN, C99 leaves the sign of an infinity open, and NumPy's is +."""
     complex_sinh(-y, x, im, re)
-    im[0] = -im[0]
+    im[0] = select((re[0] != re[0]) & (abs(im[0]) == INF), INF, -im[0])
 
 
 cdef inline void complex_cos(real x, real y, real* re, real* im) noexcept nogil:

@@ -87,7 +87,6 @@ cdef inline real log_sum(real a, real b, bint binary) noexcept nogil:
     result = result + (lost + term_low)
     cdef Mask cancels = (high < 0.) & (abs(result) < term)
     if any_lane(cancels):
-        high = select(cancels, high, -1.)
         if real is f32:
             term = narrow(
                 out_of_line(widen_low(high), cancelling_log_sum, widen_low(low), binary),

@@ -109,7 +109,7 @@ cdef inline real cbrt(real x) noexcept nogil:
 
 cdef inline real hypot(real a, real b) noexcept nogil:
     cdef real large = larger(abs(a), abs(b)), small = smaller(abs(b), abs(a)), factor
-    cdef Mask huge = large > per_type(1e18, 1e150), tiny = large < per_type(1e-12, 1e-140)
+    cdef Mask huge = ~(large <= per_type(1e18, 1e150)), tiny = large < per_type(1e-12, 1e-140)
     if all_lanes(~(huge | tiny)):
         return sqrt(fma(large, large, small * small))
     factor = select(huge, per_type(power_of_two(-70), power_of_two(-600)), full_like(a, 1.))

@@ -1,0 +1,57 @@
+"""Instruction sets: the choice among them, and the kernels' tests on each that this CPU runs."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import engine
+from engine._dispatch import supported_targets
+from tests.conftest import ROOT
+
+
+@pytest.mark.parametrize("target", [name for name in supported_targets() if name != engine.cpu_capability()])
+def test_kernels_on_another_target(target):
+    command = [sys.executable, "-m", "pytest", "-q", "-x", "-m", "per_target", "-p", "no:cacheprovider"]
+    environment = os.environ | {"ENGINE_CPU_CAPABILITY": target}
+    done = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-4000:]
+
+
+@pytest.mark.parametrize("target", supported_targets())
+def test_the_override_decides_which_kernels_load(target, run_python):
+    program = """
+        import sys, engine
+        engine.exp(1.0)
+        print(engine.cpu_capability(), *{name.split(".")[2] for name in sys.modules if name.count(".") == 3
+                                         and name.startswith("engine._generated")})
+    """
+    assert run_python(program, ENGINE_CPU_CAPABILITY=target) == f"{target} {target}"
+
+
+def test_an_unknown_target_is_refused(run_python):
+    with pytest.raises(AssertionError, match="ENGINE_CPU_CAPABILITY must be baseline, avx2 or avx512, not 'mmx'"):
+        run_python("import engine", ENGINE_CPU_CAPABILITY="mmx")
+
+
+def test_a_target_beyond_the_cpu_falls_back_with_a_warning(run_python):
+    program = """
+        import warnings
+        with warnings.catch_warnings(record=True) as caught:
+            import engine
+        print(engine.cpu_capability(), len(caught))
+    """
+    best = supported_targets()[-1]
+    assert run_python(program, ENGINE_CPU_CAPABILITY="avx512") == f"{best} {int(best != 'avx512')}"
+
+
+@pytest.mark.skipif(not Path("/proc/cpuinfo").exists(), reason="needs Linux's list of CPU flags")
+def test_the_best_target_is_the_default(run_python):
+    flags = set(re.findall(r"\w+", Path("/proc/cpuinfo").read_text()))
+    needs = {"avx2": {"avx2", "fma", "f16c"}, "avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"}}
+    build = engine._generated.build
+    usable = [t for t in build.TARGETS if needs.get(t, set()) <= flags or build.EMULATES_AVX512]
+    assert run_python("import engine; print(engine.cpu_capability())", ENGINE_CPU_CAPABILITY="") == usable[-1]
