@@ -1135,7 +1135,7 @@ power:
       - {dtypes: complex, formula: complex_power}
 
 float_power:
-  summary: x1**x2, in float64 or complex128.
+  summary: x1**x2, in float64 or complex128. As with NumPy's, bfloat16 stays bfloat16.
   meta: binary_float
   errstate: derived
   cost: moderate
@@ -1144,7 +1144,7 @@ float_power:
   fallback: numpy.float_power
   dispatch:
     CPU:
-      - {dtypes: float64, formula: power, scalar_cases: *plain_powers}
+      - {dtypes: [bfloat16, float64], formula: power, scalar_cases: *plain_powers}
       - {dtypes: complex128, formula: complex_power}
 
 cbrt:

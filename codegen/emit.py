@@ -63,7 +63,9 @@ def _scalar_cases(symbol: str, kernel: Kernel) -> list[tuple[Formula, Binding]]:
         last = kernel.inputs[-1]
         if formula.arity > kernel.formula.arity:
             last = replace(last, lane=f"Uniform[{last.stored}_t]")
-        cases.append((condition, Binding(f"{symbol}_case{index}", formula, (*kernel.inputs[:-1], last), kernel.outputs)))
+        cases.append(
+            (condition, Binding(f"{symbol}_case{index}", formula, (*kernel.inputs[:-1], last), kernel.outputs))
+        )
     return cases
 
 

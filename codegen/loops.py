@@ -135,7 +135,7 @@ def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formul
         errstate if has_floats else "exact",
         # With one argument more, a case's formula also gets the scalar's Divisor.
         tuple((_formula(c["when"], formulas, 1), _formula(c["formula"], formulas, arity, arity + 1)) for c in cases),
-        guard and _formula(guard["formula"], formulas, 1) or None,
+        (guard and _formula(guard["formula"], formulas, 1)) or None,
         bool(group.get("at")),
     )
     plain = len(slots) == 3 and len(set(slots)) == 1 and slots[0].lane[0] in "fiu" and errstate in ERRSTATES[:2]

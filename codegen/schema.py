@@ -107,7 +107,8 @@ def _complete(entry: Entry, signature: Signature, like_numpy: bool) -> Signature
     inputs, options = signature[: entry.nin], signature[entry.nin :]
     text = signatures.render(signature)
     require(
-        [parameter.kind == signatures.KEYWORD for parameter in signature] == [False] * entry.nin + [True] * len(options),
+        [parameter.kind == signatures.KEYWORD for parameter in signature]
+        == [False] * entry.nin + [True] * len(options),
         f"{text} must have {entry.nin} positional inputs, and then keyword-only options",
     )
     require(all(parameter.default in (None, "None") for parameter in inputs), f"an input in {text} has a default")
@@ -161,7 +162,9 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
     require(isinstance(entry.summary, str) and entry.summary.strip(), "summary must be a sentence")
     entry.summary = entry.summary.strip()
     entry.fallback = raw.get("fallback", "")
-    require(re.fullmatch(r"((numpy|scipy)(\.\w+)+)?", str(entry.fallback)), "fallback must name a NumPy or SciPy function")
+    require(
+        re.fullmatch(r"((numpy|scipy)(\.\w+)+)?", str(entry.fallback)), "fallback must name a NumPy or SciPy function"
+    )
     _spell(entry, raw, signature)
     return entry
 

@@ -185,6 +185,8 @@ cdef object adapt(Op op, Arguments* arguments, dict unknown):
     if op.adapter is None:
         op.adapter = op._spec.function(0)
     inputs, keywords = unpack(op._table, arguments)
+    while arguments.inputs[len(inputs) - 1] == NULL:
+        inputs.pop()
     return op.adapter(*inputs, **keywords, **unknown)
 
 

@@ -145,6 +145,8 @@ cdef inline object optional(PyObject* value):
 cdef inline int pack_scalar(Operand* operand, object value, cnp.dtype descr) except -1:
     if operand.stored == WEAK_FLOAT and operand.nominal == FLOAT64:
         operand.scalar[0] = PyFloat_AS_DOUBLE(value)
+    elif operand.stored == WEAK_INT and operand.nominal == BOOL:  # by way of int64, as in NumPy
+        (<char*>operand.scalar)[0] = <long long>value != 0
     else:
         PyArray_Pack(descr, operand.scalar, value)
     operand.data, operand.stored, operand.swapped = <char*>operand.scalar, operand.nominal, False
@@ -411,6 +413,8 @@ cdef class TensorIteratorBase:
             self.whole, self.is_part = op, True
             self.it, self.table, self.resolution = self.whole.it, self.whole.table, self.whole.resolution
             return
+        if isinstance(op, str) and not hasattr(_registry.ops, f"_preset_{op}"):
+            raise ValueError(f"TensorIteratorBase: unknown preset {op!r}")
         table = getattr(_registry.lookup(f"_preset_{op}") if isinstance(op, str) else op, "_table", None)
         if not isinstance(table, LoopTable):
             raise TypeError(f"TensorIteratorBase: {op!r} is not an elementwise op")

@@ -46,7 +46,8 @@ def outputs(spec: OpSpec, out: Any) -> tuple[Any, ...]:
 def _dtype(name: str, value: Any) -> np.dtype[Any] | None:
     if value is None:
         return None
-    dtype = value() if isinstance(value, type) and issubclass(value, np.dtype) else np.dtype(value)
+    is_class = type(value) is type(np.dtype)  # such as np.dtypes.Float32DType
+    dtype = np.dtype(value.type if is_class else value)
     if not dtype.isnative:
         raise TypeError(f"{name}: dtype selects a kind of number, not a byte order as in {dtype}")
     return dtype

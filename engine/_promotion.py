@@ -32,7 +32,7 @@ def category(operand: Operand) -> int:
     """0 for bool, 1 for integers, 2 for floats, 3 for complex numbers, and 4 for anything else."""
     if isinstance(operand, type):
         return _WEAK_CATEGORIES[operand]
-    return _CATEGORIES.get(operand.kind) if operand.kind in _CATEGORIES else _EXTENSION_DTYPES.get(operand.name, 4)
+    return _CATEGORIES[operand.kind] if operand.kind in _CATEGORIES else _EXTENSION_DTYPES.get(operand.name, 4)
 
 
 def _strengthen(operands: Sequence[Operand]) -> list[Operand]:
@@ -95,8 +95,13 @@ def _choose(spec: OpSpec, loops: list[LoopSpec], operands: Sequence[Operand], fi
     for loop in loops:
         if all(_fits(x, dtype_named(name)) for x, name in zip(strong, loop.dtypes, strict=False)):
             return loop
-    # A requested dtype is used even if the inputs do not fit it, for `casting` to judge.
-    return loops[0] if loops and any(dtype is not None for dtype in fixed) else None
+    if all(dtype is None for dtype in fixed):
+        return None
+    # A requested dtype is used even if the inputs do not fit it, for `casting` to judge. NumPy's ufuncs go that
+    # far only for a loop whose other operands have the same dtype.
+    requested = {dtype.name for dtype in fixed if dtype is not None}
+    strict = spec.promotion == "safe" and spec.fallback
+    return next((loop for loop in loops if not strict or requested.issuperset(loop.dtypes)), None)
 
 
 def _casting_fault(spec: OpSpec, loop: LoopSpec, operands: Sequence[Operand], casting: Any) -> str | None:

@@ -78,6 +78,7 @@ def structured(
         out = bound.pop("out")
         outputs, arguments = meta(*bound.values())
         given, inputs = _given_outputs(name, out, outputs), list(_arrays_in(arguments))
+        made: list[Any]
         if any(isinstance(array, MetaArray) for array in inputs + given):
             made = [_meta_array.from_layout(output.shape, output.dtype) for output in outputs]
         else:

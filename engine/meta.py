@@ -25,7 +25,7 @@ def empty(shape: SupportsIndex | Iterable[SupportsIndex], dtype: DTypeLike = flo
     """The meta array of `numpy.empty(shape, dtype, order)`."""
     if order not in ("C", "F"):
         raise ValueError(f"meta.empty: order must be 'C' or 'F', not {order!r}")
-    extents = [operator.index(extent) for extent in (shape if np.iterable(shape) else [shape])]  # type: ignore[arg-type]
+    extents = [operator.index(extent) for extent in (shape if np.iterable(shape) else [shape])]
     if order == "F":
         return _meta_array.from_layout(extents[::-1], dtype).T
     return _meta_array.from_layout(extents, dtype)

@@ -21,7 +21,9 @@ def _report(wrong, got, want, inputs):
     if wrong.any():
         at = np.flatnonzero(wrong)[:5]
         shown = [np.broadcast_to(x, wrong.shape).flat[at] for x in inputs if isinstance(x, np.ndarray)]
-        raise AssertionError(f"{wrong.sum()} of {wrong.size} differ: {got.flat[at]!r}, not {want.flat[at]!r}, for {shown}")
+        raise AssertionError(
+            f"{wrong.sum()} of {wrong.size} differ: {got.flat[at]!r}, not {want.flat[at]!r}, for {shown}"
+        )
 
 
 def _differs(got, want, zero_signs):

@@ -27,7 +27,9 @@ def run_python():
     def run(program, **environment):
         command = [sys.executable, "-c", textwrap.dedent(program)]
         inherited = {key: value for key, value in os.environ.items() if not key.endswith("_NUM_THREADS")}
-        done = subprocess.run(command, env=inherited | environment, cwd=ROOT, capture_output=True, text=True, timeout=90)
+        done = subprocess.run(
+            command, env=inherited | environment, cwd=ROOT, capture_output=True, text=True, timeout=90
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 

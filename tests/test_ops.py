@@ -193,7 +193,11 @@ def test_meta_call_describes_the_real_result(record, rng):
         variants = [arguments]
         if record.sample is None:
             cubes = [np.resize(x, (2, 3, 4)) for x in arguments]
-            variants += [[x.transpose(1, 2, 0) for x in cubes], [x[:, :0] for x in cubes], [x[0, 0, 0, ...] for x in cubes]]
+            variants += [
+                [x.transpose(1, 2, 0) for x in cubes],
+                [x[:, :0] for x in cubes],
+                [x[0, 0, 0, ...] for x in cubes],
+            ]
         for variant in variants:
             real = as_tuple(record.op(*variant, **options))
             if not any(isinstance(x, np.ndarray) for x in variant):

@@ -85,7 +85,7 @@ def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, A
     wrapper = _wrapper_among(inputs) if op._spec.subok and keywords.get("subok", True) else None
     twin = op._spec.fallback_function()
     arguments = (*inputs, *(out for out in outs if out is not None))
-    wrapped = []
+    wrapped: list[Any] = []
     for index, (result, out) in enumerate(zip(results if op.nout > 1 else [results], outs, strict=True)):
         context = (twin if isinstance(twin, np.ufunc) else op, arguments, index)
         as_scalar = result.ndim == 0 and keywords.get("out") is not ...

@@ -30,12 +30,13 @@ def _is_native(*values: Any) -> bool:
     return not any(overrides_ufuncs(x) or (hasattr(x, "dtype") and not _dtypes.has_casts(x.dtype)) for x in values)
 
 
-def _with_numpy(function: Any, first: Any, *args: Any) -> Any:
-    """Call NumPy's function. For a meta array, an empty array finds out the dtype of the result."""
-    if not isinstance(first, MetaArray):
-        return function(first, *args)
-    dtype = function(np.empty(0, first.dtype), *args).dtype
-    return _iterator.describe_outputs(function.__name__, [first], (None,), (dtype,), "K")[0]
+def _with_numpy(function: Any, *args: Any) -> Any:
+    """Call NumPy's elementwise function. For meta arrays, empty arrays find out the dtype of the result."""
+    if not any(isinstance(x, MetaArray) for x in args):
+        return function(*args)
+    arrays = [x for x in args if isinstance(x, np.ndarray | MetaArray)]
+    dtype = function(*(np.empty(0, x.dtype) if isinstance(x, np.ndarray | MetaArray) else x for x in args)).dtype
+    return _iterator.describe_outputs(function.__name__, arrays, (None,), (dtype,), "K")[0]
 
 
 def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
@@ -111,7 +112,7 @@ def imag(val: Any) -> Any:
 def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Any:
     a, b = (x if type(x) in (int, float, complex) else _as_array(x) for x in (a, b))
     if not _is_native(a, b, rtol, atol):
-        return np.isclose(a, b, rtol, atol, equal_nan)
+        return _with_numpy(np.isclose, a, b, rtol, atol, equal_nan)
     return ops._isclose(a, b, rtol, atol, bool(equal_nan))
 
 

@@ -36,7 +36,7 @@ def divide(x1: Any, x2: Any, rounding_mode: str | None, **keywords: Any) -> Any:
     return {None: ops.divide, "trunc": ops._divide, "floor": ops.floor_divide}[rounding_mode](x1, x2, **keywords)
 
 
-def clip(a: Any, a_min: Any, a_max: Any, **keywords: Any) -> Any:
+def clip(a: Any, a_min: Any = None, a_max: Any = None, **keywords: Any) -> Any:
     if "min" in keywords or "max" in keywords:
         if a_min is not None or a_max is not None:
             raise ValueError("clip: give the bounds as a_min and a_max or as min and max, not both")
@@ -53,10 +53,12 @@ def clip(a: Any, a_min: Any, a_max: Any, **keywords: Any) -> Any:
     return ops.positive(a, **keywords) if a_max is None else ops.minimum(a, a_max, **keywords)
 
 
-def where(condition: Any, x: Any, y: Any, **keywords: Any) -> Any:
+def where(condition: Any, *choices: Any, **keywords: Any) -> Any:
     """Without x and y this is `nonzero`; None beside a value is an element of an object array, as in NumPy."""
-    if x is not None or y is not None:
-        return ops.where(condition, *(np.array(None) if value is None else value for value in (x, y)), **keywords)
+    if len(choices) == 2:
+        return ops.where(condition, *(np.array(None) if value is None else value for value in choices), **keywords)
+    if choices:
+        raise ValueError("where: give both x and y, or neither")
     if keywords:
         raise TypeError(f"where: without x and y it takes no keywords, but got {', '.join(keywords)}")
     if isinstance(condition, MetaArray):

@@ -58,7 +58,9 @@ RECORDS = [
     Record(
         "addcmul", NUMBERS, through_float32(lambda x, a, b, value=1: x + value * (a * b)), options=[{}, {"value": 3}]
     ),
-    Record("addcdiv", FLOATS, through_float32(lambda x, a, b, value=1: x + value * (a / b)), options=[{}, {"value": 3}]),
+    Record(
+        "addcdiv", FLOATS, through_float32(lambda x, a, b, value=1: x + value * (a / b)), options=[{}, {"value": 3}]
+    ),
     Record("lerp", FLOATS, through_float32(_lerp), domain=_moderate, reference_flags=False),
     Record("deg2rad", FLOATS, ulps=1.5),
     Record("rad2deg", FLOATS, ulps=1.5),

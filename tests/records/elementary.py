@@ -6,7 +6,8 @@ import scipy.special
 from tests.records.record import Record
 from tests.samples import COMPLEX, FLOATS, INEXACT, INTEGERS, WIDE_FLOATS
 
-_UNARY = "exp exp2 log log2 log10 sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh".split()
+_CIRCULAR = ["sin", "cos", "tan", "arcsin", "arccos", "arctan"]
+_UNARY = ["exp", "exp2", "log", "log2", "log10", *_CIRCULAR, *(f"{name}h" for name in _CIRCULAR)]
 _BOUND = {"ulps": 2.5, "complex_ulps": 6}
 
 
@@ -35,7 +36,9 @@ RECORDS = [
     Record("cbrt", FLOATS, ulps=2.5),
     *(Record(name, FLOATS, ulps=2.5, reference_flags=False) for name in ["logaddexp", "logaddexp2"]),
     *(Record(name, FLOATS, ulps=2.5) for name in ["hypot", "arctan2"]),
-    Record("power", INTEGERS, domain=_natural_exponent, invalid=[(ValueError, (np.arange(3), np.array([1, 2, -1])), {})]),
+    Record(
+        "power", INTEGERS, domain=_natural_exponent, invalid=[(ValueError, (np.arange(3), np.array([1, 2, -1])), {})]
+    ),
     Record("power", FLOATS, _c99_power, ulps=2.5),
     Record("power", COMPLEX, complex_ulps=8, complex_edges=False, domain=_small_exponent),
     Record("float_power", WIDE_FLOATS[1:], _c99_power, ulps=1.5),

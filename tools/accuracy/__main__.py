@@ -29,7 +29,15 @@ def cases_of(family: str, text: str) -> list[Case]:
 
 def measure_on(target: str, family: str, options: argparse.Namespace) -> dict[str, Any]:
     """The target is chosen at import, so each gets a process."""
-    command = [sys.executable, "-m", "tools.accuracy", family, "--json", f"-k={options.k}", *["--quick"] * options.quick]
+    command = [
+        sys.executable,
+        "-m",
+        "tools.accuracy",
+        family,
+        "--json",
+        f"-k={options.k}",
+        *["--quick"] * options.quick,
+    ]
     environment = os.environ | {"ENGINE_CPU_CAPABILITY": target, "ENGINE_NUM_THREADS": "1"}
     return json.loads(subprocess.run(command, env=environment, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout)
 

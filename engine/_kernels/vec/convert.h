@@ -9,6 +9,7 @@ inline namespace ENGINE_TARGET {
 struct Bool { uint8_t byte; };
 struct Half { uint16_t bits; };
 struct BrainHalf { uint16_t bits; };
+struct OddFloat { uint32_t bits; };  // a float32 on its way to one of those two
 template <class T>
 struct Parts { T re, im; };
 
@@ -45,9 +46,20 @@ ENGINE_INLINE Half to_half(float x, uint32_t& flags) {
 }
 
 // Rounds to odd, so that rounding the result once more, to fewer digits, is as good as rounding x.
-ENGINE_INLINE float to_odd_float(double x) {
-    const uint64_t bits = pun<uint64_t>(x), dropped = (1 << 29) - 1;
-    return (float)pun<double>((bits | ((bits & dropped) + dropped)) & ~dropped);
+template <class From>
+ENGINE_INLINE float to_odd_float(From x) {
+    if constexpr (std::is_same_v<From, double>) {
+        const float nearest = x;
+        const int64_t size = pun<int64_t>(x) & INT64_MAX, kept = pun<int64_t>((double)nearest) & INT64_MAX;
+        return pun<float>((pun<uint32_t>(nearest) - (kept > size && x == x)) | (kept != size));
+    } else if constexpr (sizeof(From) == 8) {
+        const bool exact = (x >> 52) == 0 || (std::is_signed_v<From> && (x >> 52) == From(-1));
+        return to_odd_float((double)(exact ? x : (x | ((x & 0xfff) + 0xfff)) & ~From(0xfff)));
+    } else if constexpr (sizeof(From) == 4 && std::is_integral_v<From>) {
+        return to_odd_float((double)x);
+    } else {
+        return x;
+    }
 }
 
 // Out of range, a float becomes what x86 makes of it on the way through int32 or int64, and raises invalid.
@@ -79,11 +91,13 @@ ENGINE_INLINE To cast_one(From x, uint32_t& flags) {
     } else if constexpr (std::is_same_v<To, Bool>) {
         return {x != 0};
     } else if constexpr (std::is_same_v<To, Half>) {
-        if constexpr (std::is_same_v<From, double>) return to_half(to_odd_float(x), flags);
-        else return to_half((float)x, flags);
-    } else if constexpr (std::is_same_v<To, BrainHalf>) {  // through float32, as in ml_dtypes
-        const uint32_t bits = pun<uint32_t>((float)x), nan = (bits >> 16 & 0x8000) | 0x7fc0;
-        return {uint16_t(choose((int32_t)(bits & 0x7fffffff) > 0x7f800000, nan, (bits + 0x7fff + (bits >> 16 & 1)) >> 16))};
+        return to_half(x, flags);
+    } else if constexpr (std::is_same_v<To, BrainHalf>) {
+        const uint32_t bits = pun<uint32_t>(x), nan = (bits >> 16 & 0x8000) | 0x7fc0;
+        const uint32_t rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+        return {uint16_t(choose((int32_t)(bits & 0x7fffffff) > 0x7f800000, nan, rounded))};
+    } else if constexpr (std::is_same_v<To, OddFloat>) {
+        return {pun<uint32_t>(to_odd_float(x))};
     } else if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To>) {
         return to_integer<To>(x);
     } else {
@@ -135,7 +149,7 @@ void cast_through(char* dst, const char* src, ptrdiff_t n) {
     for (ptrdiff_t at = 0; at < n; at += STEP) {
         const ptrdiff_t count = n - at < STEP ? n - at : STEP;
         cast_run<From, Middle>(middle, src + at * sizeof(From), count);
-        cast_run<Middle, To>(dst + at * sizeof(To), middle, count);
+        cast_run<float, To>(dst + at * sizeof(To), middle, count);
     }
 }
 
@@ -164,12 +178,10 @@ ENGINE_OUTLINE void cast_run(char* dst, const char* src, ptrdiff_t n) {
             write(to, _mm256_cvtps_ph(read<__m256>(from), 0));
         });
 #endif
-    } else if constexpr (std::is_same_v<From, Parts<double>> && std::is_same_v<To, Half>) {
-        cast_through<From, double, To>(dst, src, n);
-    } else if constexpr (std::is_same_v<From, double> && std::is_same_v<To, Half>) {
-        cast_plainly<From, To>(dst, src, n);
-    } else if constexpr ((IS_REDUCED<From> && !to_float) || (IS_REDUCED<To> && !from_float)) {
+    } else if constexpr (IS_REDUCED<From> && !to_float) {
         cast_through<From, float, To>(dst, src, n);
+    } else if constexpr (IS_REDUCED<To> && !from_float) {
+        cast_through<From, OddFloat, To>(dst, src, n);
     } else {
         cast_plainly<From, To>(dst, src, n);
     }

@@ -1,0 +1,60 @@
+"""The kernels, on dense arrays small enough for the cache and large enough for every thread."""
+
+from __future__ import annotations
+
+from .common import LIBRARIES, Timed, bind, values
+
+_SIZE = 2**18
+_UNARY = "sqrt exp expm1 log log1p sin tan arcsin arctan sinh tanh arcsinh arctanh"
+
+
+class Unary(Timed):
+    params = (LIBRARIES, _UNARY.split(), ["float16", "float32", "float64", "complex128"])
+    param_names = ("library", "op", "dtype")
+
+    def setup(self, library: str, op: str, dtype: str) -> None:
+        self.call = bind(library, op, values(_SIZE, dtype))
+
+    def time_call(self, *_: str) -> None:
+        self.call()
+
+
+class Binary(Timed):
+    params = (
+        LIBRARIES,
+        ["add", "divide", "less", "maximum", "remainder", "pow", "arctan2", "hypot", "logaddexp"],
+        ["float32", "float64"],
+    )
+    param_names = ("library", "op", "dtype")
+
+    def setup(self, library: str, op: str, dtype: str) -> None:
+        self.call = bind(library, op, values(_SIZE, dtype), values(_SIZE, dtype, seed=1))
+
+    def time_call(self, *_: str) -> None:
+        self.call()
+
+
+class Integer(Timed):
+    params = (LIBRARIES, ["multiply", "floor_divide", "gcd"], ["int8", "int32", "int64"])
+    param_names = ("library", "op", "dtype")
+
+    def setup(self, library: str, op: str, dtype: str) -> None:
+        self.call = bind(library, op, values(_SIZE, dtype), values(_SIZE, dtype, seed=1))
+
+    def time_call(self, *_: str) -> None:
+        self.call()
+
+
+class ScalarOperand(Timed):
+    """The scalars that have loops of their own, and 1.5, which has none."""
+
+    params = (LIBRARIES, ["pow 2", "pow 0.5", "pow -1", "pow 1.5", "floor_divide 7", "remainder 7"])
+    param_names = ("library", "call")
+
+    def setup(self, library: str, call: str) -> None:
+        op, scalar = call.split()
+        operands = (values(_SIZE), float(scalar)) if op == "pow" else (values(_SIZE, "int64"), int(scalar))
+        self.call = bind(library, op, *operands)
+
+    def time_call(self, *_: str) -> None:
+        self.call()

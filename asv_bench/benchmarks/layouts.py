@@ -1,0 +1,63 @@
+"""The iterator's paths, on both sides of the thresholds in engine/_walker.pyx."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .common import LIBRARIES, Timed, bind, values
+
+_SIZE = 2**21
+_OPERANDS: dict[str, Callable[[], tuple[object, ...]]] = {
+    "transposed, 1024": lambda: (values((1024, 1024)).T, values((1024, 1024))),  # columns share a cache set
+    "transposed, 1000": lambda: (values((1000, 1000)).T, values((1000, 1000))),
+    "channels first and last": lambda: (values((3, _SIZE // 4), "float32"), values((_SIZE // 4, 3), "float32").T),
+    "every second": lambda: (values(2 * _SIZE)[::2], 2.0),
+    "reversed": lambda: (values(_SIZE)[::-1], 2.0),
+    "byte-swapped": lambda: (values(_SIZE, ">f8"), 2.0),
+    "uint8 and float32": lambda: (values(_SIZE, "uint8"), values(_SIZE, "float32")),
+    "float32 and float64": lambda: (values(_SIZE, "float32"), values(_SIZE)),
+}
+
+
+class Layout(Timed):
+    params = (LIBRARIES, list(_OPERANDS))
+    param_names = ("library", "operands")
+
+    def setup(self, library: str, operands: str) -> None:
+        self.call = bind(library, "multiply", *_OPERANDS[operands]())
+
+    def time_call(self, *_: str) -> None:
+        self.call()
+
+    def peakmem_call(self, *_: str) -> None:
+        self.call()
+
+
+class RowLength(Timed):
+    """Rows of under 64 float64 are gathered."""
+
+    params = (LIBRARIES, [3, 16, 63, 64, 300], ["row", "column"])
+    param_names = ("library", "length", "broadcast")
+
+    def setup(self, library: str, length: int, broadcast: str) -> None:
+        a = values((_SIZE // 8 // length, length))
+        self.call = bind(library, "add", a, (a[0] if broadcast == "row" else a[:, :1]).copy())
+
+    def time_call(self, *_: object) -> None:
+        self.call()
+
+
+class Where(Timed):
+    """Masks are done run by run where a run and its gap average 48 elements."""
+
+    params = (LIBRARIES, [1, 16, 32, 1000])
+    param_names = ("library", "run")
+
+    def setup(self, library: str, run: int) -> None:
+        a, mask = values(_SIZE), np.repeat(values(_SIZE // run + 1) < 0.5, run)[:_SIZE]
+        self.call = bind(library, "add", a, a, out=np.zeros(_SIZE), where=mask)
+
+    def time_call(self, *_: object) -> None:
+        self.call()

@@ -1,0 +1,3 @@
+import numpy as np
+
+def apply_at(table: object, target: np.ndarray, offsets: np.ndarray, values: np.ndarray | None = None) -> bool: ...

@@ -1,0 +1,112 @@
+"""ops.yaml's validator and generator."""
+
+import ast
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from codegen import emit, schema
+from tests.conftest import ROOT
+
+GOOD = """
+twice:
+  summary: Twice the sum.
+  meta: binary
+  aliases: [double]
+  aten: [twice]
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: add}
+"""
+
+
+def load(text):
+    return schema.load(text, ROOT / "engine")
+
+
+def test_one_entry_gives_every_spelling_and_reduced_floats_add_no_kernel():
+    (entry,) = load(GOOD)
+    assert [s.names for s in entry.spellings] == [
+        ("twice", "double"),
+        ("aten.twice",),
+        ("twice_", "double_"),
+        ("aten.twice_",),
+    ]
+    assert [loop.dtypes[0] for loop in entry.loops] == ["bfloat16", "float16", "float32", "float64"]
+    assert len({loop.kernel for loop in entry.loops}) == 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("  summary: Twice the sum.\n", "", "lacks the key 'summary'"),
+        ("Twice the sum.", "3", "summary must be"),
+        ("meta: binary", "meta: trinary", "unknown preset 'trinary'"),
+        ("meta: binary", "meta: unary", "takes 2 arguments, but gets 1"),
+        ("meta: binary", "meta: binary\n  colour: red", "unknown key .* 'colour'"),
+        ("meta: binary", "meta: binary\n  promotion: any", "unknown promotion"),
+        ("meta: binary", "meta: binary\n  errstate: loud", "unknown errstate"),
+        ("meta: binary", "meta: binary\n  cost: [1]", "unknown cost"),
+        ("meta: binary", "meta: binary\n  parameters: 2", "parameters must be"),
+        ("meta: binary", "meta: binary\n  variants: [sideways]", "unknown variant"),
+        ("meta: binary", "meta: binary\n  types: T, T", "types must read"),
+        ("meta: binary", "meta: binary\n  types: T, U -> T", "unknown type 'U'"),
+        ("meta: binary", "meta: binary\n  signature: (a, a)", "not a parameter list"),
+        ("meta: binary", "meta: binary\n  signature: (a, b, c)", "must have 2 positional inputs"),
+        ("meta: binary", "meta: binary\n  signature: (a, b, *, scale=1)", "need an adapter"),
+        ("meta: binary", "meta: binary\n  adapter: options.absent", "no function 'options.absent'"),
+        ("meta: binary", "meta: binary\n  fallback: os.getcwd", "fallback must name"),
+        ("meta: binary", "meta: options.absent\n  signature: (a)", "no function 'options.absent'"),
+        ("aten: [twice]", "aten: {twice: '(self, other, *, beta=1)'}", "parameters that the op lacks: beta"),
+        ("[double]", "[twice_]", "belongs to 'twice' already"),
+        ("[double]", "[nowhere.double]", "not a valid name"),
+        ("CPU", "GPU", "unknown key in dispatch 'GPU'"),
+        ("dtypes: float", "dtypes: float65", "unknown dtype 'float65'"),
+        ("dtypes: float", "dtypes: [float, float32]", r"two loops take \(float32, float32\)"),
+        ("dtypes: float", "dtypes: float8_e5m2", "no vector type"),
+        ("formula: add", "formula: absent", "has a formula 'absent'"),
+    ],
+)
+def test_a_bad_entry_names_itself_and_its_fault(old, new, words):
+    with pytest.raises(schema.SchemaError, match=f"entry 'twice': .*{words}"):
+        load(GOOD.replace(old, new))
+
+
+def test_a_repeated_entry_is_refused():
+    with pytest.raises(schema.SchemaError, match="line 11: 'twice' is given twice"):
+        load(GOOD + GOOD)
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    for name in ("engine", "codegen"):
+        shutil.copytree(
+            ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("_generated", "*.so", "__pycache__")
+        )
+    shutil.copy(ROOT / "setup.py", tmp_path)
+    return tmp_path
+
+
+def test_a_bad_entry_fails_the_build(checkout):
+    (checkout / "ops.yaml").write_text(GOOD.replace("formula: add", "formula: absent"))
+    done = subprocess.run([sys.executable, "setup.py", "build_ext"], cwd=checkout, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "entry 'twice'" in done.stderr
+
+
+def test_generated_files_hold_the_op_and_are_rewritten_only_on_change(checkout):
+    (checkout / "ops.yaml").write_text(GOOD)
+    assert emit.generate(checkout) == ["basic"]
+    stub = ast.parse((checkout / "engine" / "__init__.pyi").read_text())
+    assert {"twice", "double", "twice_"} <= {node.target.id for node in stub.body if isinstance(node, ast.AnnAssign)}
+    assert "Twice the sum." in (checkout / "docs" / "reference.md").read_text()
+
+    def times():
+        return {path.name: path.stat().st_mtime_ns for path in (checkout / "engine" / "_generated").iterdir()}
+
+    before = times()
+    (checkout / "ops.yaml").write_text(GOOD.replace("Twice the sum", "The sum, twice"))
+    emit.generate(checkout)
+    assert [name for name, time in times().items() if time != before[name]] == ["table.py"]

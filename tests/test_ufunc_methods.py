@@ -1,0 +1,92 @@
+"""`outer` and `at`."""
+
+import numpy as np
+import pytest
+
+import engine
+from tests.checks import assert_same, outcome
+from tests.samples import LAYOUTS
+
+INDICES = [
+    np.array([0, 2, 2, -1, 0, 2]),
+    [1, 1, 3],
+    (np.array([0, 0, 3, -4]), np.array([1, 1, 2, 1], np.int8)),
+    (slice(None), [0, 0]),
+    (..., 1),
+    (2, 1),
+    np.array([True, False, True, True]),
+    np.array([], int),
+]
+
+
+def test_outer():
+    a, b = np.arange(6).reshape(2, 3), np.arange(1.0, 5.0)
+    assert_same(engine.subtract.outer(a, b), np.subtract.outer(a, b))
+    assert_same(engine.divmod.outer([5, 7], 2), np.divmod.outer([5, 7], 2))
+    assert_same(engine.add.outer(2, b, dtype="f4"), np.add.outer(2, b, dtype="f4"))
+    assert engine.add.outer(engine.meta.like(a), b).shape == (2, 3, 4)
+    assert engine.add.outer(np.ma.array([1, 2], mask=[0, 1]), [1, 2]).tolist() == [[2, 3], [None, None]]
+    assert outcome(engine.exp.outer, a, b) is ValueError
+
+
+@pytest.mark.per_target
+@pytest.mark.parametrize("name", ["add", "multiply", "maximum", "power", "negative", "less"])
+@pytest.mark.parametrize("dtype", ["i1", "i8", "f2", "f8", "c8"])
+def test_at_updates_an_element_each_time_it_is_named(name, dtype, rng):
+    for indices, layout in zip(INDICES * 2, [*LAYOUTS.values()] * 2, strict=False):
+        want = rng.integers(-1, 3, (4, 3)).astype(dtype)
+        got = layout(want)
+        values = [rng.integers(1, 3, want[indices].shape[-1:])] * (getattr(np, name).nin - 1)
+        getattr(np, name).at(want, indices, *values)
+        assert getattr(engine, name).at(got, indices, *values) is None
+        assert_same(got, want, zero_signs=False)
+
+
+def test_at_with_many_repeats_is_serial(rng):
+    indices, weights = rng.integers(0, 7, 300_000), rng.random(300_000).astype("f4")
+    got, want = np.zeros(7), np.zeros(7)
+    engine.add.at(got, indices, weights[::-1])
+    np.add.at(want, indices, weights[::-1])
+    assert_same(got, want)
+
+
+def test_at_reads_overlapping_operands_before_it_writes():
+    a = np.arange(1, 6)
+    engine.add.at(a, [1, 2, 3, 4], a[:4])
+    assert a.tolist() == [1, 3, 5, 7, 9]
+    a = np.array([1, 2, 0])
+    engine.add.at(a, a, 100)
+    assert a.tolist() == [101, 102, 100]
+
+
+@pytest.mark.parametrize(
+    ("exception", "name", "arguments"),
+    [
+        (IndexError, "add", (np.array([0, 4]), 1)),
+        (IndexError, "add", (np.array([0, -5]), 1)),
+        (IndexError, "add", ([0, 2**62], 1)),
+        (IndexError, "add", (np.array([0.0]), 1)),
+        (IndexError, "add", ((0, 0), 1)),
+        (ValueError, "add", ([0, 1], [1, 2, 3])),
+        (ValueError, "add", ([0, 1],)),
+        (ValueError, "negative", ([0, 1], 1)),
+        (ValueError, "modf", ([0, 1],)),
+        (ValueError, "power", ([0, 1], [2, -1])),
+        (TypeError, "gcd", ([0, 1], 1.5)),
+    ],
+)
+def test_a_refused_at_writes_nothing(exception, name, arguments):
+    a = np.full(4, 3)
+    with pytest.raises(exception):
+        getattr(engine, name).at(a, *arguments)
+    assert (a == 3).all()
+
+
+def test_at_checks_its_target_reports_errors_and_falls_back():
+    assert outcome(engine.add.at, [1, 2], [0], 1) is TypeError
+    assert outcome(engine.add.at, np.broadcast_to(1, 3), [0], 1) is ValueError
+    with pytest.warns(RuntimeWarning, match="divide by zero"):
+        engine.divide.at(np.ones(3), [1], 0)
+    a = np.zeros(2, np.longdouble)
+    engine.add.at(a, [1, 1], 1)
+    assert a.tolist() == [0, 2]
