@@ -594,6 +594,7 @@ logical_and:
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_and}
+      - {dtypes: integer, formula: both_nonzero, lanes: unsigned}
 
 logical_or:
   summary: Whether either of x1 and x2 is true, that is, not zero.
@@ -604,6 +605,7 @@ logical_or:
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_or}
+      - {dtypes: integer, formula: either_nonzero, lanes: unsigned}
 
 logical_xor:
   summary: Whether exactly one of x1 and x2 is true, that is, not zero.
@@ -614,6 +616,7 @@ logical_xor:
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_xor}
+      - {dtypes: integer, formula: one_nonzero, lanes: unsigned}
 
 logical_not:
   summary: Whether x is zero.
@@ -624,6 +627,7 @@ logical_not:
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_not}
+      - {dtypes: integer, formula: is_zero, lanes: unsigned}
 
 bitwise_and:
   summary: The bits x1 & x2.
@@ -677,7 +681,10 @@ left_shift:
   fallback: numpy.left_shift
   dispatch:
     CPU:
-      - {dtypes: integer, formula: left_shift, lanes: unsigned}
+      - dtypes: integer
+        formula: left_shift
+        lanes: unsigned
+        scalar_cases: {when: shifts_within, formula: left_shift_by_scalar}
 
 right_shift:
   summary: x1 >> x2. A count that is negative or at least the width leaves only the sign.
@@ -687,7 +694,9 @@ right_shift:
   fallback: numpy.right_shift
   dispatch:
     CPU:
-      - {dtypes: integer, formula: right_shift}
+      - dtypes: integer
+        formula: right_shift
+        scalar_cases: {when: shifts_within, formula: right_shift_by_scalar}
 
 bitwise_count:
   summary: The number of set bits in |x|.
@@ -1403,6 +1412,7 @@ copyto:
 _copyto:
   summary: The kernel of copyto. The iterator does the casting.
   meta: unary
+  promotion: cast
   dispatch: &copy
     CPU:
       - {dtypes: bool, formula: same}
@@ -1412,6 +1422,7 @@ _copyto:
 _astype:
   summary: The kernel of astype.
   meta: unary
+  promotion: cast
   dispatch: *copy
 
 # ---- Special functions -----------------------------------------------------------------------------------

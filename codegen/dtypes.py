@@ -48,7 +48,7 @@ PRESETS = {
     "comparison": Preset("(x1, x2, /)", "T, T -> bool", "comparison", _ALL),
     "ternary": Preset("(x1, x2, x3, /)", "T, T, T -> T", "common", _ALL),
 }
-PROMOTIONS = ("safe", "common", "floating", "comparison", "logical", "select", "bounds")
+PROMOTIONS = ("safe", "common", "floating", "comparison", "logical", "select", "bounds", "cast")
 ERRSTATES = ("exact", "silent", "derived", "pole")
 
 # Bytes of the widest operand that make a thread's wake-up worthwhile; asv_bench/benchmarks/threads.py measures them.

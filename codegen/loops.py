@@ -33,7 +33,7 @@ class Slot:
 
     @property
     def is_complex(self) -> bool:
-        return self.lane.startswith("Complex")
+        return "Complex" in self.lane
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,10 @@ def _slots(loop: Loop, dtype: str, lanes: str | None) -> tuple[list[Slot], int]:
     own = _slot(f"uint{8 * lane_bytes}" if lanes == "unsigned" else lanes or main, lane_bytes)
     if lanes not in (None, "unsigned"):
         own = Slot(own.lane, dtype)
-    return [own if name == main else _slot(name, lane_bytes) for name in loop.computes], lane_bytes
+    slots = [own if name == main else _slot(name, lane_bytes) for name in loop.computes]
+    if all(slot.is_complex for slot in slots):
+        slots = [Slot(f"Shuffled{slot.lane}", slot.stored) for slot in slots]
+    return slots, lane_bytes
 
 
 def _formula(name: Any, formulas: dict[str, Formula], *arities: int) -> Formula:
@@ -126,7 +129,7 @@ def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formul
     cases = [mapping(case, "a scalar case", ("when", "formula")) for case in listed(group.get("scalar_cases", []))]
     guard = mapping(group["guard"], "guard", ("formula", "error")) if "guard" in group else None
     errstate = choice(group.get("errstate", errstate), ERRSTATES, "errstate")
-    has_floats = any(slot.lane[0] in "fC" for slot in slots)
+    has_floats = any(slot.lane[0] == "f" or slot.is_complex for slot in slots)
     kernel = Kernel(
         _formula(group["formula"], formulas, arity),
         inputs,

@@ -87,7 +87,7 @@ cdef class Resolution:
         cdef int index, widest = 1
         names = loop.dtypes[op.nin:] + loop.dtypes[:op.nin]
         computes = loop.computes[op.nin:] + loop.computes[:op.nin]
-        self.spec = loop
+        self.spec, self.only_casts = loop, op.promotion == "cast"
         self.dtypes = tuple([_promotion.dtype_named(name) for name in names])
         for index in range(len(names)):
             self.nominal[index] = code_named(names[index])

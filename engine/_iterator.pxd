@@ -20,5 +20,5 @@ cdef void release(Iter* it) noexcept
 cdef int check_guard(const Iter* it, Resolution resolution, str name) except -1
 cdef int report_flags(str name) except -1
 cdef int execute(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1
-cdef int compute(const Iter* it, Resolution resolution, Py_ssize_t grain, str name) except -1
+cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) except -1
 cdef object output_at(const Iter* it, int index)

@@ -15,7 +15,7 @@ from engine._dispatch cimport GRAINS_KEEPING_GIL, transfer
 from engine._dtypes cimport NO_KERNEL, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, dtype_code
 from engine._fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
 from engine._geometry cimport can_use_32bit_indexing, lay_out, split
-from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX128, FLOAT64, ITEMSIZES, STREAM_OUTPUTS
+from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX128, FLOAT64, ITEMSIZES, STREAM_OUTPUTS, Cast
 from engine._layout cimport MAX_OPERANDS, Operand
 from engine._meta_array cimport MetaArray, wrap
 from engine._overlap cimport compact_copy, is_same_view, may_overlap, may_overlap_itself
@@ -114,28 +114,35 @@ cdef tuple input_types(const Iter* it):
 cdef Resolution resolve(const Iter* it, LoopTable table, const Options* options, str casting):
     """None if the op's fallback has to take these dtypes."""
     cdef long long packed = 0
-    cdef bint native = True, plain = not (options.dtype or options.signature or options.casting)
+    cdef bint native = True, packs = table.nin <= MOST_KEYED_INPUTS
+    cdef bint plain = not (options.dtype or options.signature or options.casting)
     cdef int index
     for index in range(it.outputs, it.count):
         native &= it.operands[index].stored != NO_KERNEL
+        packs &= not (it.operands[index].array and it.operands[index].swapped and options.casting)
         packed = packed << KEY_BITS | it.operands[index].stored
-    plain &= native and table.nin <= MOST_KEYED_INPUTS
-    if plain and packed == table.last_key:
+    packs &= native
+    if packs and plain and packed == table.last_key:
         return table.last
 
-    key = packed
-    if not plain:
-        fixed = _keywords.fixed_dtypes(table.spec, optional(options.dtype), optional(options.signature))
-        key = (input_types(it), fixed, casting)
-        if not native:
-            _promotion.refuse_or_delegate(table.spec, input_types(it), fixed, casting)
-            return None
-    if key not in table.resolutions:
-        table.resolutions[key] = table.resolve(input_types(it), (None,) * it.count if plain else fixed, casting)
-    cdef Resolution resolution = table.resolutions[key]
-    if plain:
-        table.last, table.last_key = resolution, packed
-    return resolution
+    dtype, signature = optional(options.dtype), optional(options.signature)
+    if not native:
+        fixed = _keywords.fixed_dtypes(table.spec, dtype, signature)
+        _promotion.refuse_or_delegate(table.spec, input_types(it), fixed, casting)
+        return None
+    if packs and plain:
+        key = packed
+    elif packs and signature is None and (dtype is None or isinstance(dtype, (cnp.dtype, type, str))):
+        key = (packed, dtype, casting)
+    else:
+        key = (input_types(it), _keywords.fixed_dtypes(table.spec, dtype, signature), casting)
+    found = table.resolutions.get(key, table)
+    if found is table:
+        fixed = _keywords.fixed_dtypes(table.spec, dtype, signature)
+        found = table.resolutions.setdefault(key, table.resolve(input_types(it), fixed, casting))
+    if packs and plain:
+        table.last, table.last_key = found, packed
+    return found
 
 
 cdef inline object optional(PyObject* value):
@@ -211,7 +218,9 @@ cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** o
     for index in range(it.count):
         it.operands[index].array = NULL
     it.transfer = transfer()
-    cdef str casting = _keywords.casting(table.name, <object>options.casting) if options.casting else "same_kind"
+    casting = <object>options.casting if options.casting else "same_kind"
+    if options.casting and not (type(casting) is str and casting in _keywords.CASTINGS):
+        casting = _keywords.casting(table.name, casting)
     cdef char order = _keywords.order(table.name, <object>options.order) if options.order else <char>b"K"
 
     for index in range(table.nin):
@@ -330,11 +339,29 @@ cdef bint should_stream(const Iter* it) noexcept nogil:
     return True
 
 
-cdef int compute(const Iter* it, Resolution resolution, Py_ssize_t grain, str name) except -1:
+cdef int cast_run(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* cast) noexcept nogil:
+    (<Cast>cast)(data[0], data[1], n)
+    return 0
+
+
+cdef int cast_directly(Iter* it, Py_ssize_t grain, str name) except -1:
+    """A copy with one cast in it makes that cast its loop, which saves the pass through a buffer."""
+    cdef int index
+    for index in range(2):
+        it.operands[index].nominal = it.operands[index].compute = it.operands[index].stored
+    return execute(it, cast_run, <void*>it.transfer.cast[it.operands[1].stored][it.operands[0].stored], grain, name)
+
+
+cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) except -1:
     """Fill the outputs with the op's own loop."""
     cdef void* context = NULL
     if resolution.guard:
         check_guard(it, resolution, name)
+    if resolution.only_casts and it.strides[0][1] and it.operands[0].stored != it.operands[1].stored and (
+        resolution.nominal[0] in (it.operands[0].stored, it.operands[1].stored)
+        and it.operands[0].data != it.operands[1].data
+    ):
+        return cast_directly(it, grain, name)
     if it.size >= STREAMED_BYTES // 16 and should_stream(it):
         context = STREAM_OUTPUTS
     return execute(it, resolution.loop, context, grain, name)

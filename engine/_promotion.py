@@ -73,12 +73,19 @@ def _comparison(operands: Sequence[Operand]) -> list[Operand]:
     return [common] * len(operands)
 
 
+def _logical(operands: Sequence[Operand]) -> list[Operand]:
+    """Integers of one dtype have a loop; anything else is cast to bool."""
+    alike = all(isinstance(x, np.dtype) and x.kind in "iu" and x == operands[0] for x in operands)
+    return list(operands) if alike else [_BOOL] * len(operands)
+
+
 # Each rule gives the dtypes that the loop must have. Under "safe" it is the first loop that all inputs fit.
 _RULES: dict[str, Callable[[Sequence[Operand]], list[Operand]]] = {
     "common": _common,
     "floating": _floating,
     "comparison": _comparison,
-    "logical": lambda operands: [_BOOL] * len(operands),
+    "logical": _logical,
+    "cast": _common,
     "select": lambda operands: [_BOOL, *_common(operands[1:])],
     "bounds": lambda operands: _common([np.dtype(operands[0]), *operands[1:]]),
 }

@@ -119,14 +119,19 @@ def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: boo
 def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> Any:
     if device not in (None, "cpu"):
         raise ValueError(f"astype: the only device is 'cpu', not {device!r}")
-    if not isinstance(x, np.ndarray | np.generic | MetaArray):
+    if not isinstance(x, (np.ndarray, np.generic, MetaArray)):
         if not hasattr(x, "__dlpack__"):
             raise TypeError(f"astype: x must be an array or a NumPy scalar, not {type(x).__name__}")
         x = _plain(x)
     dtype = np.dtype(dtype)
     if not copy and x.dtype == dtype:
         return x
-    if type(x) in (np.ndarray, MetaArray) and _is_native(x) and _dtypes.has_casts(dtype) and dtype.isnative:
+    if (
+        type(x) in (np.ndarray, MetaArray)
+        and _dtypes.has_casts(x.dtype)
+        and _dtypes.has_casts(dtype)
+        and dtype.isnative
+    ):
         return ops._astype(x, dtype=dtype, casting="unsafe", out=...)
     return _with_numpy(np.astype, x, dtype)
 

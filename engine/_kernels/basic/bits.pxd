@@ -22,6 +22,22 @@ cdef inline Mask logical_xor(Mask a, Mask b) noexcept nogil:
     return a ^ b
 
 
+cdef inline Mask is_zero(natural x) noexcept nogil:
+    return x == 0.
+
+
+cdef inline Mask both_nonzero(natural a, natural b) noexcept nogil:
+    return ~(is_zero(a) | is_zero(b))
+
+
+cdef inline Mask either_nonzero(natural a, natural b) noexcept nogil:
+    return ~is_zero(a | b)
+
+
+cdef inline Mask one_nonzero(natural a, natural b) noexcept nogil:
+    return is_zero(a) ^ is_zero(b)
+
+
 cdef inline natural invert(natural x) noexcept nogil:
     return ~x
 
@@ -64,6 +80,14 @@ cdef inline natural left_shift(natural x, natural count) noexcept nogil:
 
 cdef inline integer right_shift(integer x, integer count) noexcept nogil:
     return select(shifts_within(count), shift_within(x, count, False), keep(x < 0., full_like(x, -1)))
+
+
+cdef inline natural left_shift_by_scalar(natural x, natural count) noexcept nogil:
+    return x << <int>lane(count, 0)
+
+
+cdef inline integer right_shift_by_scalar(integer x, integer count) noexcept nogil:
+    return x >> <int>lane(count, 0)
 
 
 cdef inline natural count_ones(natural x) noexcept nogil:

@@ -136,6 +136,8 @@ cdef extern from "engine/_kernels/vec/loop.h" namespace "vec" nogil:
     # For the generated modules.
     cdef cppclass Complex[T]:
         Vec[T] re, im
+    cdef cppclass ShuffledComplex[T]:
+        Vec[T] re, im
     cdef cppclass Uniform[T]:
         Vec[T] value
         Divisor divisor

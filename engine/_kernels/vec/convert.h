@@ -65,10 +65,12 @@ ENGINE_INLINE float to_odd_float(From x) {
 // Out of range, a float becomes what x86 makes of it on the way through int32 or int64, and raises invalid.
 template <class To, class From>
 ENGINE_INLINE To to_integer(From x) {
-    if constexpr (std::is_same_v<To, uint64_t>) {
-        const bool high = __builtin_isgreaterequal(x, From(0x1p63));
-        return (uint64_t)(int64_t)(x - (high ? From(0x1p63) : From(0))) ^ (uint64_t)high << 63;
-    } else if constexpr (sizeof(To) == 8 || std::is_same_v<To, uint32_t>) {
+    if constexpr (std::is_unsigned_v<To> && sizeof(To) >= 4) {  // the upper half is moved into the signed range
+        using Raw = Signed<sizeof(From)>;
+        constexpr To middle = To(1) << (8 * sizeof(To) - 1);
+        const Raw high = -Raw(pun<Raw>(x) >= pun<Raw>(From(middle)));
+        return (To)(Signed<sizeof(To)>)(x - pun<From>(high & pun<Raw>(From(middle)))) ^ (middle & (To)high);
+    } else if constexpr (sizeof(To) == 8) {
         return (To)(int64_t)x;
     } else {
         return (To)(int32_t)x;
@@ -144,12 +146,12 @@ ENGINE_INLINE void cast_by_eights(char* dst, const char* src, ptrdiff_t n, Conve
 
 template <class From, class Middle, class To>
 void cast_through(char* dst, const char* src, ptrdiff_t n) {
-    constexpr ptrdiff_t STEP = 512;
+    constexpr ptrdiff_t STEP = 4096 / sizeof(Middle);
     alignas(64) char middle[STEP * sizeof(Middle)];
     for (ptrdiff_t at = 0; at < n; at += STEP) {
         const ptrdiff_t count = n - at < STEP ? n - at : STEP;
         cast_run<From, Middle>(middle, src + at * sizeof(From), count);
-        cast_run<float, To>(dst + at * sizeof(To), middle, count);
+        cast_run<std::conditional_t<std::is_same_v<Middle, OddFloat>, float, Middle>, To>(dst + at * sizeof(To), middle, count);
     }
 }
 
@@ -178,6 +180,8 @@ ENGINE_OUTLINE void cast_run(char* dst, const char* src, ptrdiff_t n) {
             write(to, _mm256_cvtps_ph(read<__m256>(from), 0));
         });
 #endif
+    } else if constexpr (std::is_same_v<From, Bool> && sizeof(To) > 1) {
+        cast_through<From, uint8_t, To>(dst, src, n);
     } else if constexpr (IS_REDUCED<From> && !to_float) {
         cast_through<From, float, To>(dst, src, n);
     } else if constexpr (IS_REDUCED<To> && !from_float) {

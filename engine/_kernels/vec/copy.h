@@ -48,8 +48,8 @@ ENGINE_INLINE void transpose_square(char* dst, ptrdiff_t dst_row, const char* sr
 #pragma GCC unroll 4
     for (int round = 1; round < N; round *= 2) {
         for (int i = 0; i < N / 2; ++i) {
-            next[2 * i] = reg::interleave<0>(rows[i], rows[i + N / 2]);
-            next[2 * i + 1] = reg::interleave<1>(rows[i], rows[i + N / 2]);
+            next[2 * i] = reg::interleave<0, N>(rows[i], rows[i + N / 2]);
+            next[2 * i + 1] = reg::interleave<1, N>(rows[i], rows[i + N / 2]);
         }
         for (int i = 0; i < N; ++i) rows[i] = next[i];
     }

@@ -50,23 +50,36 @@ ENGINE_INLINE void store(const Mask& m, char* to) {
     reg::store_masks<2 * REGISTER_BYTES / Lanes>(to, m.r[0], m.r[1]);
 }
 
-template <int Code, int Lanes, class T>
-ENGINE_INLINE void load(Complex<T>& z, const char* from) {
+// Where all operands are complex, the order of the lanes is free, and the one that is cheapest to shuffle is used.
+template <class T>
+struct ShuffledComplex : Complex<T> {};
+
+template <int Group, class T>
+ENGINE_INLINE void load_parts(Complex<T>& z, const char* from) {
     for (int k = 0; k < 2; ++k) {
         const auto a = read<Native<T>>(from + 2 * k * REGISTER_BYTES);
         const auto b = read<Native<T>>(from + (2 * k + 1) * REGISTER_BYTES);
-        z.re.r[k] = reg::pick_lanes<0, 2, Lanes / 2>(a, b);
-        z.im.r[k] = reg::pick_lanes<1, 2, Lanes / 2>(a, b);
+        z.re.r[k] = reg::deinterleave<0, Group>(a, b);
+        z.im.r[k] = reg::deinterleave<1, Group>(a, b);
+    }
+}
+
+template <int Group, class T>
+ENGINE_INLINE void store_parts(const Complex<T>& z, char* to) {
+    for (int k = 0; k < 2; ++k) {
+        write(to + 2 * k * REGISTER_BYTES, reg::interleave<0, Group>(z.re.r[k], z.im.r[k]));
+        write(to + (2 * k + 1) * REGISTER_BYTES, reg::interleave<1, Group>(z.re.r[k], z.im.r[k]));
     }
 }
 
 template <int Code, int Lanes, class T>
-ENGINE_INLINE void store(const Complex<T>& z, char* to) {
-    for (int k = 0; k < 2; ++k) {
-        write(to + 2 * k * REGISTER_BYTES, reg::interleave<0>(z.re.r[k], z.im.r[k]));
-        write(to + (2 * k + 1) * REGISTER_BYTES, reg::interleave<1>(z.re.r[k], z.im.r[k]));
-    }
-}
+ENGINE_INLINE void load(Complex<T>& z, const char* from) { load_parts<Lanes / 2>(z, from); }
+template <int Code, int Lanes, class T>
+ENGINE_INLINE void load(ShuffledComplex<T>& z, const char* from) { load_parts<16 / sizeof(T)>(z, from); }
+template <int Code, int Lanes, class T>
+ENGINE_INLINE void store(const Complex<T>& z, char* to) { store_parts<Lanes / 2>(z, to); }
+template <int Code, int Lanes, class T>
+ENGINE_INLINE void store(const ShuffledComplex<T>& z, char* to) { store_parts<16 / sizeof(T)>(z, to); }
 
 // An input. `step` is the distance to its next vector: 0 for a scalar, which lies in memory as one full vector.
 template <class V, int Code, int Lanes>

@@ -91,6 +91,23 @@ ENGINE_INLINE R round(R x) {
 #endif
 }
 
+// Bytes are shifted in pairs, and the bits that crossed over are masked out.
+template <class R>
+ENGINE_INLINE R shift_left(R x, int count) {
+    if constexpr (sizeof(Lane<R>) > 1) return x << count;
+    else return (R)((Native<uint16_t>)x << count) & Lane<R>(0xff << count);
+}
+
+template <class R>
+ENGINE_INLINE R shift_right(R x, int count) {
+    if constexpr (sizeof(Lane<R>) > 1) {
+        return x >> count;
+    } else {
+        const Lane<R> sign = std::is_signed_v<Lane<R>> ? 0x80 >> count : 0;
+        return (((R)((Native<uint16_t>)x >> count) & Lane<R>(0xff >> count)) ^ sign) - sign;
+    }
+}
+
 // The 64-bit products of the low halves of 64-bit lanes.
 ENGINE_INLINE Native<uint64_t> multiply_halves(Native<uint64_t> a, Native<uint64_t> b) {
 #ifdef ENGINE_X86
@@ -109,8 +126,13 @@ ENGINE_INLINE R multiply_high(R a, R b) {
         const U16 even = ((U16)a & 0xff) * ((U16)b & 0xff), odd = ((U16)a >> 8) * ((U16)b >> 8);
         return (R)((even >> 8) | (odd & 0xff00));
     } else if constexpr (sizeof(Lane<R>) == 2) {
-        for (int i = 0; i < COUNT<R>; ++i) a[i] = (uint32_t)a[i] * b[i] >> 16;
-        return a;
+#ifdef ENGINE_X86
+        return (R)ENGINE_X86(mulhi_epu16)((Bits)a, (Bits)b);
+#else
+        using U32 = Native<uint32_t>;
+        const U32 even = ((U32)a & 0xffff) * ((U32)b & 0xffff), odd = ((U32)a >> 16) * ((U32)b >> 16);
+        return (R)((even >> 16) | (odd & 0xffff0000));
+#endif
     } else if constexpr (sizeof(Lane<R>) == 4) {
         const U64 even = multiply_halves((U64)a, (U64)b), odd = multiply_halves((U64)a >> 32, (U64)b >> 32);
         return (R)((even >> 32) | (odd & 0xffffffff00000000));
@@ -214,15 +236,27 @@ ENGINE_INLINE auto pick_lanes(R a, R b) {
     return pick_lanes<Start, Step>(a, b, std::make_index_sequence<Count>());
 }
 
-template <int Half, class R, size_t... I>
+// These two act on each group of Group lanes by itself. Groups of 16 bytes take one instruction.
+template <int Half, int Group, class R, size_t... I>
 ENGINE_INLINE R interleave(R a, R b, std::index_sequence<I...>) {
-    return __builtin_shufflevector(a, b, (Half * COUNT<R> / 2 + I / 2 + I % 2 * COUNT<R>)...);
+    return __builtin_shufflevector(a, b, (I / Group * Group + Half * Group / 2 + I % Group / 2 + I % 2 * COUNT<R>)...);
+}
+
+template <int Odd, int Group, class R, size_t... I>
+ENGINE_INLINE R deinterleave(R a, R b, std::index_sequence<I...>) {
+    return __builtin_shufflevector(a, b, (I / Group * Group + 2 * I % Group + Odd + I % Group * 2 / Group * COUNT<R>)...);
 }
 
 // The first (Half 0) or second half of a[0], b[0], a[1], b[1], ...
-template <int Half, class R>
+template <int Half, int Group, class R>
 ENGINE_INLINE R interleave(R a, R b) {
-    return interleave<Half>(a, b, std::make_index_sequence<COUNT<R>>());
+    return interleave<Half, Group>(a, b, std::make_index_sequence<COUNT<R>>());
+}
+
+// The even or odd lanes of a, and then those of b.
+template <int Odd, int Group, class R>
+ENGINE_INLINE R deinterleave(R a, R b) {
+    return deinterleave<Odd, Group>(a, b, std::make_index_sequence<COUNT<R>>());
 }
 
 template <int Half>

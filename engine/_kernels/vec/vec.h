@@ -80,8 +80,8 @@ struct Vec {
     ENGINE_BITWISE(&) ENGINE_BITWISE(|) ENGINE_BITWISE(^)
     ENGINE_COMPARISON(<) ENGINE_COMPARISON(<=) ENGINE_COMPARISON(>) ENGINE_COMPARISON(>=)
     ENGINE_COMPARISON(==) ENGINE_COMPARISON(!=)
-    ENGINE_INLINE Vec operator<<(int count) const { ENGINE_BOTH(Vec, r[k] << count); }
-    ENGINE_INLINE Vec operator>>(int count) const { ENGINE_BOTH(Vec, r[k] >> count); }
+    ENGINE_INLINE Vec operator<<(int count) const { ENGINE_BOTH(Vec, reg::shift_left(r[k], count)); }
+    ENGINE_INLINE Vec operator>>(int count) const { ENGINE_BOTH(Vec, reg::shift_right(r[k], count)); }
     ENGINE_INLINE Vec operator-() const { ENGINE_BOTH(Vec, -r[k]); }
     ENGINE_INLINE Vec operator~() const { ENGINE_BOTH(Vec, (R)~(Bits)r[k]); }
 };
