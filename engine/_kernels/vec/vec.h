@@ -103,7 +103,7 @@ ENGINE_INLINE bool any_lane(Mask m) { return __builtin_expect(reg::any(m.r[0] | 
 ENGINE_INLINE bool all_lanes(Mask m) { return !any_lane(~m); }
 ENGINE_INLINE Mask no_lanes() { return Mask{}; }
 constexpr Constant per_type(double f32, double f64) { return {float(f32), f64}; }
-constexpr double power_of_two(int n) { return __builtin_ldexp(1., n); }
+ENGINE_INLINE double power_of_two(int n) { return __builtin_ldexp(1., n); }
 
 template <class T>
 ENGINE_INLINE Vec<T> full_like(Vec<T>, Like<T> value) { return value; }
