@@ -379,6 +379,7 @@ divmod:
 gcd:
   summary: The greatest common divisor of |x1| and |x2|.
   meta: binary
+  errstate: silent
   cost: heavy
   aten: [gcd]
   fallback: numpy.gcd
@@ -390,6 +391,7 @@ gcd:
 lcm:
   summary: The least common multiple of |x1| and |x2|.
   meta: binary
+  errstate: silent
   cost: heavy
   aten: [lcm]
   fallback: numpy.lcm
@@ -676,6 +678,7 @@ invert:
 left_shift:
   summary: x1 << x2. A count that is negative or at least the width gives 0.
   meta: binary
+  errstate: silent
   promotion: safe
   aliases: [bitwise_left_shift]
   fallback: numpy.left_shift
@@ -689,6 +692,7 @@ left_shift:
 right_shift:
   summary: x1 >> x2. A count that is negative or at least the width leaves only the sign.
   meta: binary
+  errstate: silent
   promotion: safe
   aliases: [bitwise_right_shift]
   fallback: numpy.right_shift

@@ -38,6 +38,7 @@ EMULATE_AVX512 = os.environ.get("ENGINE_EMULATE_AVX512") == "1"
 FLAGS = [
     "-std=c++17", "-g0", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-math-errno", "-ftrapping-math",
     "-fvisibility=hidden", "-Wno-psabi", "-Wno-unused-function", "-Wno-sign-compare",
+    "-Wno-uninitialized",  # GCC 12 warns of its own AVX-512 intrinsics
 ]  # fmt: skip
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c"]
 AVX512_FLAGS = [] if EMULATE_AVX512 else ["-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]

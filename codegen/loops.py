@@ -135,7 +135,7 @@ def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formul
         inputs,
         outputs,
         lane_bytes,
-        errstate if has_floats else "exact",
+        errstate if has_floats or errstate == "silent" else "exact",  # integer formulas raise their own flags
         # With one argument more, a case's formula also gets the scalar's Divisor.
         tuple((_formula(c["when"], formulas, 1), _formula(c["formula"], formulas, arity, arity + 1)) for c in cases),
         (guard and _formula(guard["formula"], formulas, 1)) or None,

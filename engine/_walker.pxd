@@ -10,4 +10,3 @@ cdef enum Path:
 
 cdef Path choose_path(const Iter* it) noexcept nogil
 cdef int for_each(const Iter* it, Loop loop, void* context, Py_ssize_t grain) noexcept nogil
-cdef int serial_for_each(const Iter* it, Loop loop, void* context) noexcept nogil

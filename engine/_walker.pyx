@@ -187,7 +187,7 @@ cdef void make_plan(Plan* plan, Py_ssize_t grain) noexcept nogil:
         if it.masked:
             route.offsets = reserve(plan, plan.capacity * sizeof(Py_ssize_t))
     for index in range(2):
-        plan.spare[index] = reserve(plan, plan.capacity * 16 if casts else 0)
+        plan.spare[index] = reserve(plan, plan.capacity * widest_item(it) if casts else 0)
     plan.picks = reserve(plan, (plan.capacity + 1) * sizeof(int) if it.masked else 0)
 
 
@@ -440,7 +440,10 @@ cdef int run_range(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nog
 
 
 cdef int for_each(const Iter* it, Loop loop, void* context, Py_ssize_t grain) noexcept nogil:
-    """Run `loop` over every element, on as many threads as get `grain` elements each. Returns a status."""
+    """Run `loop` over every element, on as many threads as get `grain` elements each. Returns a status.
+
+    With the size as its grain, it stays on the calling thread.
+    """
     cdef Plan plan
     cdef Py_ssize_t units
     cdef bint serial = it.serial or it.size // 2 < grain
@@ -456,8 +459,3 @@ cdef int for_each(const Iter* it, Loop loop, void* context, Py_ssize_t grain) no
     if serial:
         return run_boxes(&plan, 0, plan.boxes)
     return parallel_for(0, plan.boxes, max(1, grain // plan.capacity), run_boxes, &plan)
-
-
-cdef int serial_for_each(const Iter* it, Loop loop, void* context) noexcept nogil:
-    """`for_each` on the calling thread alone."""
-    return for_each(it, loop, context, it.size)

@@ -6,6 +6,7 @@ would give, or raises the error that the real call would raise, and allocates no
 
 from __future__ import annotations
 
+import contextvars
 import operator
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, SupportsIndex
@@ -46,4 +47,5 @@ def parallel_for(begin: int, end: int, grain: int, body: Callable[[int, int], ob
     where it calls something that releases it. Engine calls inside it run serially. The first exception is raised
     here, and pieces that have not started by then never do.
     """
-    _parallel.python_parallel_for(begin, end, grain, body)
+    context = contextvars.copy_context()  # it holds np.errstate
+    _parallel.python_parallel_for(begin, end, grain, lambda start, stop: context.copy().run(body, start, stop))

@@ -33,9 +33,10 @@ def test_all_threads_run_at_once_and_nested_calls_stay_serial():
 
     def body(start, stop):
         barrier.wait()
+        assert np.geterr()["over"] == "raise"
         parallel_for(0, 100, 1, lambda *piece: nested.append(piece))
 
-    with engine.threads(3):
+    with engine.threads(3), np.errstate(over="raise"):
         parallel_for(0, 3, 1, body)
     assert nested == [(0, 100)] * 3
 

@@ -33,9 +33,9 @@ template <int Code, int Lanes, class T>
 ENGINE_INLINE void store(const Vec<T>& x, char* to) {
     using S = StoredInteger<Code>;
     for (int k = 0; k < 2; ++k) {
-        using Stored = Native<S, sizeof(S) * Lanes / 2>;
-        if constexpr (sizeof(S) == sizeof(T)) write(to + k * sizeof(Stored), x.r[k]);
-        else write(to + k * sizeof(Stored), __builtin_convertvector(x.r[k], Stored));
+        char* const half = to + k * sizeof(S) * Lanes / 2;
+        if constexpr (sizeof(S) == sizeof(T)) write(half, x.r[k]);
+        else write(half, reg::truncate<S>(x.r[k]));
     }
 }
 

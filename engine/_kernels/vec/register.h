@@ -204,11 +204,22 @@ ENGINE_INLINE Bits load_mask(const char* from) {
     }
 }
 
+// Each lane cut down to the narrower integer S.
+template <class S, class R>
+ENGINE_INLINE auto truncate(R x) {
+    using Narrow = Native<S, sizeof(S) * COUNT<R>>;
+#if ENGINE_AVX512 && !defined(ENGINE_EMULATE_AVX512)
+    // GCC 12 would do this one lane by lane.
+    if constexpr (sizeof(Lane<R>) == 4 && sizeof(S) == 1) return (Narrow)_mm512_cvtepi32_epi8((Bits)x);
+    else
+#endif
+        return __builtin_convertvector(x, Narrow);
+}
+
 // Writes two masks with lanes of Size bytes as bools, 0 or 1.
 template <int Size>
 ENGINE_INLINE void store_masks(char* to, Bits first, Bits second) {
     using R = Native<Signed<Size>>;
-    using Bytes = Native<int8_t, COUNT<R>>;
 #if ENGINE_AVX2
     if constexpr (Size > 1) {
         const auto narrow = [](Bits a, Bits b) { return _mm256_permute4x64_epi64(_mm256_packs_epi16(a, b), 0xd8); };
@@ -221,8 +232,8 @@ ENGINE_INLINE void store_masks(char* to, Bits first, Bits second) {
         return Size == 8 ? write(to, bytes[0]) : write(to, bytes);
     }
 #endif
-    write(to, __builtin_convertvector((R)first, Bytes) & 1);
-    write(to + COUNT<R>, __builtin_convertvector((R)second, Bytes) & 1);
+    write(to, truncate<int8_t>((R)first) & 1);
+    write(to + COUNT<R>, truncate<int8_t>((R)second) & 1);
 }
 
 template <int Start, int Step, class R, size_t... I>

@@ -152,7 +152,10 @@ ENGINE_INLINE Vec<T> abs(Vec<T> x) {
     else return x;
 }
 template <class T>
-ENGINE_INLINE Mask sign_bit(Vec<T> x) { return signed_bits(x) < 0; }
+ENGINE_INLINE Mask sign_bit(Vec<T> x) {
+    if constexpr (REGISTER_BYTES > 16) return signed_bits(x) < 0;
+    ENGINE_BOTH(Mask, (Bits)(signed_bits(x) >> int(8 * sizeof(T) - 1)).r[k]);  // SSE2 cannot compare int64
+}
 
 template <class T>
 constexpr int bit_width(Vec<T>) { return 8 * sizeof(T); }
