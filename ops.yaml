@@ -718,7 +718,7 @@ maximum:
   summary: The larger of x1 and x2, or NaN if either is.
   meta: binary
   errstate: silent
-  aten: [maximum, max]
+  aten: [maximum]
   fallback: numpy.maximum
   dispatch:
     CPU:
@@ -743,7 +743,7 @@ minimum:
   summary: The smaller of x1 and x2, or NaN if either is.
   meta: binary
   errstate: silent
-  aten: [minimum, min]
+  aten: [minimum]
   fallback: numpy.minimum
   dispatch:
     CPU:
@@ -763,6 +763,16 @@ fmin:
       - {dtypes: integer, formula: minimum, at: true}
       - {dtypes: float, formula: minimum_number, at: true}
       - {dtypes: complex, formula: complex_minimum_number}
+
+aten.max:
+  summary: The maximum of two arrays.
+  signature: (self, other, *, out=None)
+  composite: elementwise.aten_max
+
+aten.min:
+  summary: The minimum of two arrays.
+  signature: (self, other, *, out=None)
+  composite: elementwise.aten_min
 
 clip:
   summary: a, limited to [a_min, a_max]. None is no limit, and a_max wins if the limits cross.
@@ -1008,12 +1018,11 @@ nextafter:
 spacing:
   summary: The distance from x to the next float.
   meta: unary_float
-  errstate: derived
   fallback: numpy.spacing
   dispatch:
     CPU:
       - {dtypes: bfloat16, formula: spacing_bfloat16}
-      - {dtypes: float16, formula: spacing_float16}
+      - {dtypes: float16, formula: spacing_float16, errstate: derived}
       - {dtypes: [float32, float64], formula: spacing}
 
 # ---- Elementary functions --------------------------------------------------------------------------------

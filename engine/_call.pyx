@@ -9,7 +9,8 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
 
 from engine._dispatch cimport LoopTable, Resolution
-from engine._iterator cimport Options, build, compute, output_at, release
+from engine._execution cimport compute
+from engine._iterator cimport Options, build, output_at, release
 from engine._layout cimport MAX_OPERANDS, Iter
 from engine._meta_array cimport MetaArray
 from engine._shortcut cimport remember, try_shortcut

@@ -24,6 +24,7 @@ cdef class Resolution:
     cdef int nominal[MAX_OPERANDS]
     cdef int compute[MAX_OPERANDS]
     cdef tuple dtypes
+    cdef tuple scalar_dtypes  # what a Python scalar is rounded to
     cdef bint only_casts  # the loop is the identity
     cdef bint discards_imaginary
     cdef object spec

@@ -89,6 +89,8 @@ cdef class Resolution:
         computes = loop.computes[op.nin:] + loop.computes[:op.nin]
         self.spec, self.only_casts = loop, op.promotion == "cast"
         self.dtypes = tuple([_promotion.dtype_named(name) for name in names])
+        # NumPy rounds a scalar to a reduced float first. An op of the engine's own keeps its float32 digits.
+        self.scalar_dtypes = self.dtypes if op.fallback else tuple([_promotion.dtype_named(name) for name in computes])
         for index in range(len(names)):
             self.nominal[index] = code_named(names[index])
             self.compute[index] = code_named(computes[index])

@@ -5,8 +5,9 @@ from cpython.object cimport PyObject
 from libc.string cimport memcpy
 
 from engine._dispatch cimport LoopTable, Resolution
+from engine._execution cimport check_guard, execute
 from engine._geometry cimport lay_out
-from engine._iterator cimport Options, build, check_guard, execute, hold, release
+from engine._iterator cimport Options, build, hold, release
 from engine._kernels.abi cimport COMPLEX32, COMPLEX128, Loop, Transfer
 from engine._layout cimport Iter, Operand
 

@@ -1,7 +1,6 @@
 from cpython.object cimport PyObject
 
 from engine._dispatch cimport LoopTable, Resolution
-from engine._kernels.abi cimport Loop
 from engine._layout cimport Iter, Operand
 
 
@@ -17,8 +16,4 @@ cdef struct Options:
 cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options)
 cdef int hold(Iter* it, Operand* operand, object array) except -1
 cdef void release(Iter* it) noexcept
-cdef int check_guard(const Iter* it, Resolution resolution, str name) except -1
-cdef int report_flags(str name) except -1
-cdef int execute(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1
-cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) except -1
 cdef object output_at(const Iter* it, int index)

@@ -1,4 +1,4 @@
-"""Builds the iterator from a call's operands and runs it; `TensorIteratorBase` shows it to Python.
+"""Builds the iterator from a call's operands; `TensorIteratorBase` shows it to Python.
 
 Building is a list of steps, and nothing is written before the last has passed: take the operands, resolve their
 dtypes, pack Python scalars, check the outputs, copy inputs that overlap them, and lay out the dimensions.
@@ -9,17 +9,16 @@ from cpython.complex cimport PyComplex_CheckExact
 from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cpython.long cimport PyLong_CheckExact
 from cpython.ref cimport Py_INCREF, Py_XDECREF
-from libc.string cimport memcpy
 
-from engine._dispatch cimport GRAINS_KEEPING_GIL, transfer
+from engine._dispatch cimport transfer
 from engine._dtypes cimport NO_KERNEL, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, dtype_code
-from engine._fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
+from engine._execution cimport compute, compute_in_python
 from engine._geometry cimport can_use_32bit_indexing, lay_out, split
-from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX128, FLOAT64, ITEMSIZES, STREAM_OUTPUTS, Cast
+from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX128, FLOAT64, ITEMSIZES
 from engine._layout cimport MAX_OPERANDS, Operand
 from engine._meta_array cimport MetaArray, wrap
 from engine._overlap cimport compact_copy, is_same_view, may_overlap, may_overlap_itself
-from engine._walker cimport CONTIGUOUS, NO_MEMORY, choose_path, for_each
+from engine._plan cimport choose_path
 
 import warnings
 
@@ -28,19 +27,14 @@ import numpy as np
 from engine import _keywords, _promotion, _registry
 
 cnp.import_array()
-cnp.import_umath()
 
 
-cdef extern from "numpy/ufuncobject.h":
-    int PyUFunc_GiveFloatingpointErrors(const char* name, int errors) except -1
+cdef extern from "numpy/arrayobject.h":
     int PyArray_Pack(cnp.dtype descr, void* item, object value) except -1
     int PyArray_FailUnlessWriteable(cnp.ndarray array, const char* name) except -1
     cnp.PyArray_Descr* descr_of "PyArray_DESCR"(cnp.ndarray array)
-    enum:
-        NPY_FPE_DIVIDEBYZERO, NPY_FPE_OVERFLOW, NPY_FPE_UNDERFLOW, NPY_FPE_INVALID
 
 cdef enum:
-    STREAMED_BYTES = 1 << 25  # an output this large outgrows a last-level cache; see asv_bench/benchmarks/memory.py
     KEY_BITS = 5
     MOST_KEYED_INPUTS = 12
 
@@ -150,10 +144,13 @@ cdef inline object optional(PyObject* value):
 
 
 cdef inline int pack_scalar(Operand* operand, object value, cnp.dtype descr) except -1:
+    operand.nominal = dtype_code(descr)
     if operand.stored == WEAK_FLOAT and operand.nominal == FLOAT64:
         operand.scalar[0] = PyFloat_AS_DOUBLE(value)
     elif operand.stored == WEAK_INT and operand.nominal == BOOL:  # by way of int64, as in NumPy
         (<char*>operand.scalar)[0] = <long long>value != 0
+    elif operand.stored == WEAK_COMPLEX and BOOL < operand.nominal < COMPLEX32:  # `build` has warned
+        PyArray_Pack(descr, operand.scalar, value.real)
     else:
         PyArray_Pack(descr, operand.scalar, value)
     operand.data, operand.stored, operand.swapped = <char*>operand.scalar, operand.nominal, False
@@ -247,7 +244,7 @@ cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** o
             operand.stored, operand.itemsize, operand.swapped = operand.nominal, ITEMSIZES[operand.nominal], False
         else:
             try:
-                pack_scalar(operand, <object>inputs[index - it.outputs], <cnp.dtype>resolution.dtypes[index])
+                pack_scalar(operand, <object>inputs[index - it.outputs], <cnp.dtype>resolution.scalar_dtypes[index])
             except OverflowError as error:
                 return rebuild_in_range(it, table, inputs, outs, options, resolution.dtypes[index], error)
 
@@ -274,99 +271,6 @@ cdef Resolution rebuild_in_range(
     return build(it, table, pointers, outs, options)
 
 
-cdef int walk(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1:
-    """Run the loop and return its status. The floating-point flags are then those that it raised."""
-    cdef int status
-    take_flags()
-    if it.size <= grain // GRAINS_KEEPING_GIL:
-        status = for_each(it, loop, context, grain)
-    else:
-        with nogil:
-            status = for_each(it, loop, context, grain)
-    if status == NO_MEMORY:
-        raise MemoryError(f"{name}: no memory is left for the iterator's buffers")
-    return status
-
-
-cdef int report_flags(str name) except -1:
-    """Warn or raise for this thread's floating-point flags, as np.errstate asks."""
-    cdef int flags = take_flags()
-    if flags == 0:
-        return 0
-    return PyUFunc_GiveFloatingpointErrors(
-        name.encode(),
-        (NPY_FPE_DIVIDEBYZERO if flags & FE_DIVBYZERO else 0) | (NPY_FPE_OVERFLOW if flags & FE_OVERFLOW else 0)
-        | (NPY_FPE_UNDERFLOW if flags & FE_UNDERFLOW else 0) | (NPY_FPE_INVALID if flags & FE_INVALID else 0),
-    )
-
-
-cdef int execute(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1:
-    """Run the loop and return its status. If that is 0, floating-point errors are reported."""
-    return walk(it, loop, context, grain, name) or report_flags(name)
-
-
-cdef int check_guard(const Iter* it, Resolution resolution, str name) except -1:
-    """Pass the last input through the loop's guard, which raises the invalid flag to refuse it."""
-    cdef Iter last
-    cdef int dim, index
-    last.outputs, last.count, last.masked, last.serial, last.transfer = 0, 1, it.masked, False, it.transfer
-    last.ndim, last.size = 0, min(it.size, 1)
-    for index in range(1 + it.masked):
-        last.operands[index] = it.operands[it.count - 1 + index]
-    for dim in range(it.ndim):
-        last.shape[last.ndim] = 1
-        for index in range(1 + it.masked):
-            last.strides[last.ndim][index] = it.strides[dim][it.count - 1 + index]
-            if last.strides[last.ndim][index]:
-                last.shape[last.ndim] = it.shape[dim]
-        last.size *= last.shape[last.ndim]
-        last.ndim += last.shape[last.ndim] > 1
-    last.ndim = max(last.ndim, 1)
-    walk(&last, resolution.guard, NULL, resolution.grain, name)
-    if take_flags() & FE_INVALID:
-        raise ValueError(f"{name}: {resolution.spec.guard_error}")
-    return 0
-
-
-cdef bint should_stream(const Iter* it) noexcept nogil:
-    """A store that bypasses the cache saves reading the line first, unless an input has just brought it in."""
-    cdef int index
-    if it.size < STREAMED_BYTES // it.operands[0].itemsize or choose_path(it) != CONTIGUOUS:
-        return False
-    for index in range(it.outputs, it.count):
-        if it.operands[index].data == it.operands[0].data:
-            return False
-    return True
-
-
-cdef int cast_run(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* cast) noexcept nogil:
-    (<Cast>cast)(data[0], data[1], n)
-    return 0
-
-
-cdef int cast_directly(Iter* it, Py_ssize_t grain, str name) except -1:
-    """A copy with one cast in it makes that cast its loop, which saves the pass through a buffer."""
-    cdef int index
-    for index in range(2):
-        it.operands[index].nominal = it.operands[index].compute = it.operands[index].stored
-    return execute(it, cast_run, <void*>it.transfer.cast[it.operands[1].stored][it.operands[0].stored], grain, name)
-
-
-cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) except -1:
-    """Fill the outputs with the op's own loop."""
-    cdef void* context = NULL
-    if resolution.guard:
-        check_guard(it, resolution, name)
-    if resolution.only_casts and it.strides[0][1] and it.operands[0].stored != it.operands[1].stored and (
-        resolution.nominal[0] in (it.operands[0].stored, it.operands[1].stored)
-        and it.operands[0].data != it.operands[1].data
-    ):
-        return cast_directly(it, grain, name)
-    if it.size >= STREAMED_BYTES // 16 and should_stream(it):
-        context = STREAM_OUTPUTS
-    return execute(it, resolution.loop, context, grain, name)
-
-
 cdef object output_at(const Iter* it, int index):
     array = <object>it.operands[index].array
     return wrap(<cnp.ndarray>array) if it.meta else array
@@ -391,31 +295,6 @@ def describe_outputs(str name, list inputs, tuple outs, tuple dtypes, order):
         return [output_at(&it, index) for index in range(it.outputs)]
     finally:
         release(&it)
-
-
-cdef int call_python(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept with gil:
-    """A Loop around a Python function. It works on copies, so that no array outlives the buffers."""
-    function, dtypes, outputs, errors = <tuple>context
-    cdef cnp.ndarray run
-    cdef int index
-    try:
-        inputs = []
-        for index in range(outputs, len(dtypes)):
-            run = np.empty(n if strides[index] else 1, dtypes[index])
-            memcpy(cnp.PyArray_DATA(run), data[index], cnp.PyArray_NBYTES(run))
-            inputs.append(np.broadcast_to(run, n))
-        results = function(*inputs)
-        results = (results,) if outputs == 1 else tuple(results)
-        if len(results) != outputs:
-            raise ValueError(f"for_each: the function returned {len(results)} results, not {outputs}")
-        for index in range(outputs):
-            run = np.empty(n, dtypes[index])
-            np.copyto(run, results[index])
-            memcpy(data[index], cnp.PyArray_DATA(run), cnp.PyArray_NBYTES(run))
-    except BaseException as error:
-        errors.append(error)
-        return 1
-    return 0
 
 
 cdef class TensorIteratorBase:
@@ -498,22 +377,17 @@ cdef class TensorIteratorBase:
 
         Threads get at least `grain` elements each.
         """
-        cdef list errors = []
         cdef Py_ssize_t elements = self.resolution.grain if grain is None else grain
         if elements < 1:
             raise ValueError(f"for_each: grain must be at least 1, not {grain}")
         if self.it.meta:
             raise TypeError("for_each: meta arrays have no data to compute with")
-        if function is None:
-            if self.resolution.loop == NULL:
-                raise TypeError("for_each: a preset has no kernel of its own, so it needs a function")
+        if function is not None:
+            compute_in_python(&self.it, self.resolution, elements, function)
+        elif self.resolution.loop == NULL:
+            raise TypeError("for_each: a preset has no kernel of its own, so it needs a function")
+        else:
             compute(&self.it, self.resolution, elements, self.table.name)
-            return
-        computes, nin = self.resolution.spec.computes, self.table.nin
-        dtypes = [_promotion.dtype_named(name) for name in computes[nin:] + computes[:nin]]
-        context = (function, dtypes, self.it.outputs, errors)
-        if walk(&self.it, call_python, <void*>context, elements, "for_each"):
-            raise errors[0]
 
     def serial_for_each(self, function=None):
         """`for_each` on the calling thread alone."""

@@ -43,11 +43,16 @@ def outputs(spec: OpSpec, out: Any) -> tuple[Any, ...]:
     return out
 
 
+def as_dtype(value: Any) -> np.dtype[Any]:
+    """`np.dtype` would take a class such as np.dtypes.Float32DType for the object dtype."""
+    is_class = type(value) is type(np.dtype)
+    return np.dtype(value.type if is_class else value)
+
+
 def _dtype(name: str, value: Any) -> np.dtype[Any] | None:
     if value is None:
         return None
-    is_class = type(value) is type(np.dtype)  # such as np.dtypes.Float32DType
-    dtype = np.dtype(value.type if is_class else value)
+    dtype = as_dtype(value)
     if not dtype.isnative:
         raise TypeError(f"{name}: dtype selects a kind of number, not a byte order as in {dtype}")
     return dtype

@@ -120,7 +120,7 @@ cdef class MetaArray:
             return wrap((<object>self.layout).imag)
         if cnp.PyArray_ISFORTRAN(self.layout):
             return self.T.imag.T
-        return from_layout(self.shape, self.dtype)
+        return from_layout(self.shape, self.dtype, from_layout(self.shape, self.dtype).strides, False)
 
     def __len__(self):
         return len(self.layout)

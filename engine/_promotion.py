@@ -189,6 +189,10 @@ def refuse_output(spec: OpSpec, index: int, dtypes: Sequence[np.dtype[Any]], out
 
 def replace_large_integers(spec: OpSpec, inputs: Sequence[Any], dtype: np.dtype[Any]) -> list[Any] | None:
     """Inputs that mean the same without a Python int outside the range of `dtype`; None if there are none."""
+    if spec.promotion == "select" and dtype == _BOOL and type(inputs[0]) is int:
+        return [bool(inputs[0]), *inputs[1:]]
+    if spec.promotion == "bounds" and type(inputs[0]) is int:
+        return [np.asarray(inputs[0]), *inputs[1:]]
     if dtype.kind not in "iu":
         return None
     limits, replaced = np.iinfo(dtype), list(inputs)

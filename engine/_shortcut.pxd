@@ -8,8 +8,8 @@ from cpython.object cimport Py_TYPE, PyObject
 from cpython.ref cimport Py_INCREF
 
 from engine._dispatch cimport MAX_SHORTCUT_INPUTS, SHORTCUTS, LoopTable, Resolution, Shortcut
+from engine._execution cimport report_flags
 from engine._fenv cimport take_flags
-from engine._iterator cimport report_flags
 from engine._kernels.abi cimport FLOAT32, FLOAT64, INT64, ITEMSIZES
 from engine._layout cimport Iter
 

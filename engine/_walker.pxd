@@ -5,8 +5,4 @@ from engine._layout cimport Iter
 cdef enum:
     NO_MEMORY = -1  # the status of a walk that got no buffers; a loop's own statuses are positive
 
-cdef enum Path:
-    CONTIGUOUS, ROWS, BUFFERED, GATHERED, TILED, MASKED
-
-cdef Path choose_path(const Iter* it) noexcept nogil
 cdef int for_each(const Iter* it, Loop loop, void* context, Py_ssize_t grain) noexcept nogil

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 
 from engine import _meta_array, _parallel
+from engine._interop.calls import as_array
 from engine._meta_array import MetaArray
 
 if TYPE_CHECKING:
@@ -27,16 +28,18 @@ def empty(shape: SupportsIndex | Iterable[SupportsIndex], dtype: DTypeLike = flo
     if order not in ("C", "F"):
         raise ValueError(f"meta.empty: order must be 'C' or 'F', not {order!r}")
     extents = [operator.index(extent) for extent in (shape if np.iterable(shape) else [shape])]
+    model = np.empty(0, dtype)  # NumPy gives a length to an unsized dtype, and axes to a subarray one
+    extents += model.shape[1:]
     if order == "F":
-        return _meta_array.from_layout(extents[::-1], dtype).T
-    return _meta_array.from_layout(extents, dtype)
+        return _meta_array.from_layout(extents[::-1], model.dtype).T
+    return _meta_array.from_layout(extents, model.dtype)
 
 
 def like(array: Any) -> MetaArray:
     """A meta array with the shape, dtype and strides of `array`, and read-only if that is."""
     if isinstance(array, MetaArray):
         return array
-    array = np.asarray(array)
+    array = as_array(array)
     return _meta_array.from_layout(array.shape, array.dtype, array.strides, array.flags.writeable)
 
 

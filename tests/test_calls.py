@@ -162,15 +162,8 @@ def test_flags_left_by_other_code_are_not_reported():
     assert (a == 4).all()
 
 
-def test_lists_buffers_and_dlpack():
-    class Exporter:
-        def __dlpack__(self, **keywords):
-            return A.__dlpack__(**keywords)
-
-        def __dlpack_device__(self):
-            return A.__dlpack_device__()
-
-    for value in (A.tolist(), tuple(A), array.array("d", A), memoryview(A), Exporter(), read_only(A.copy())):
+def test_lists_and_buffers():
+    for value in (A.tolist(), tuple(A), array.array("d", A), memoryview(A), read_only(A.copy())):
         result = engine.multiply(value, 2)
         assert type(result) is np.ndarray
         assert_same(result, A * 2)

@@ -139,3 +139,10 @@ def test_complex_log1p_and_expm1_near_zero(rng):
         for name in ("log1p", "expm1"):
             exact = np.array([complex(getattr(mp, name)(mp.mpc(x))) for x in z])
             assert_close(getattr(engine, name)(z), exact, 4, [z])
+
+
+def test_complex_reciprocal_has_numpy_s_signs_of_zero():
+    z = edge_values(np.dtype(complex))
+    z = z[(z.real == 0) | (z.imag == 0)]
+    with np.errstate(all="ignore"):
+        assert_same(engine.reciprocal(z), np.reciprocal(z), [z])

@@ -244,3 +244,16 @@ def test_ops_describe_themselves_and_pickle_by_name(namespace):
         assert op.__doc__.startswith(f"{op.__name__}{inspect.signature(op)}\n\n")
         assert pickle.loads(pickle.dumps(op)) is op
         assert b"engine._" not in pickle.dumps(op)
+
+
+@pytest.mark.per_target
+@over([record for record in KERNELS if not record.domain and not record.inputs])
+def test_a_lane_does_not_depend_on_its_neighbours(record, rng):
+    """Parts that are infinite, huge or tiny, each alone in its vector and among all the others."""
+    for dtype in set(record.dtypes) & set(WIDE_FLOATS + COMPLEX):
+        info = np.finfo(dtype)
+        sizes = [0, info.smallest_subnormal, info.eps, 1, 3, np.sqrt(info.max) * 4, info.max, np.inf, np.nan]
+        shape = (record.op.nin, 300 * dtype.itemsize // info.dtype.itemsize)
+        arguments = (rng.choice(np.array(sizes, info.dtype), shape) * rng.choice(np.int8([-1, 1]), shape)).view(dtype)
+        alone = as_tuple(record.op(*np.repeat(arguments, 32, axis=1)))
+        assert_same(record.op(*arguments), tuple(x[::32] for x in alone), list(arguments))

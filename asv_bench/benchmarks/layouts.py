@@ -1,4 +1,4 @@
-"""The iterator's paths, on both sides of the thresholds in engine/_walker.pyx."""
+"""The iterator's paths, on both sides of the thresholds in engine/_plan.pyx."""
 
 from __future__ import annotations
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -10,20 +11,41 @@ from engine import _iterator, _keywords
 from engine._meta_array import MetaArray
 
 _SCALARS = (bool, int, float, complex)
+_DLPACK_CPU = 1
 
 
 def as_operand(value: Any) -> Any:
     """`value` as a plain ndarray, without a copy where it has memory. Python scalars and meta arrays stay."""
     if type(value) in _SCALARS or isinstance(value, MetaArray):
         return value
-    if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
-        return np.from_dlpack(value)
-    return np.asarray(value)
+    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
+        return np.asarray(value)
+    if value.__dlpack_device__()[0] != _DLPACK_CPU:
+        raise TypeError(f"the engine computes on the CPU, and this {type(value).__name__} is on another device")
+    # PyTorch's DLPack export drops a view's lazy negation, which its __array__ refuses.
+    return np.asarray(value) if hasattr(value, "__array__") else np.from_dlpack(value)
+
+
+def as_array(value: Any) -> Any:
+    """`value` as a plain ndarray or a meta array."""
+    value = as_operand(value)
+    return value if isinstance(value, MetaArray) else np.asarray(value)
+
+
+def as_any_array(value: Any) -> Any:
+    """Like `as_array`, but subclasses, and arrays that have their own way with NumPy's functions, stay."""
+    return value if isinstance(value, np.ndarray) or overrides_numpy(value) else as_array(value)
 
 
 def overrides_ufuncs(value: Any) -> bool:
     method = getattr(type(value), "__array_ufunc__", np.ndarray.__array_ufunc__)
     return method is not np.ndarray.__array_ufunc__ and not isinstance(value, MetaArray)
+
+
+def overrides_numpy(value: Any) -> bool:
+    """Whether `value` takes over NumPy's ufuncs or its other functions."""
+    method = getattr(type(value), "__array_function__", np.ndarray.__array_function__)
+    return method is not np.ndarray.__array_function__ or overrides_ufuncs(value)
 
 
 def _given_outputs(op: Any, keywords: dict[str, Any]) -> tuple[Any, ...]:
@@ -60,16 +82,18 @@ def _wrapper_among(inputs: list[Any]) -> Any | None:
 
 
 def _wrap(wrapper: Any, array: Any, context: tuple[Any, ...], as_scalar: bool) -> Any:
-    try:
-        return wrapper.__array_wrap__(array, context, as_scalar)
-    except TypeError:  # the signature from before NumPy 2
-        return wrapper.__array_wrap__(array, context)
+    for more in ((context, as_scalar), (context,)):  # the shorter signatures are from before NumPy 2
+        with contextlib.suppress(TypeError):
+            return wrapper.__array_wrap__(array, *more)
+    return wrapper.__array_wrap__(array)
 
 
 def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, Any]) -> Any:
     """Compute on plain arrays, and let subclasses wrap the results as they do for a ufunc."""
     outs = _given_outputs(op, keywords)
-    if overriders := [value for value in (*inputs, *outs, keywords.get("where")) if overrides_ufuncs(value)]:
+    twin = op._spec.fallback_function()
+    overrides = overrides_ufuncs if twin is None or isinstance(twin, np.ufunc) else overrides_numpy
+    if overriders := [value for value in (*inputs, *outs, keywords.get("where")) if overrides(value)]:
         return _defer(op, overriders, inputs, keywords)
     for out in outs:
         if out is not None and not isinstance(out, np.ndarray | MetaArray):
@@ -78,12 +102,13 @@ def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, A
     plain = {**keywords, "out": tuple(None if out is None else as_operand(out) for out in outs)}
     if all(out is None for out in outs):
         plain["out"] = ...
-    if "where" in keywords:
-        plain["where"] = False if keywords["where"] is None else as_operand(keywords["where"])
+    where = keywords.get("where", True)
+    is_array = isinstance(where, np.ndarray | MetaArray) or hasattr(where, "__dlpack__")
+    if where is not True:
+        plain["where"] = as_operand(where) if is_array else np.asarray(where, bool)
     results = op(*map(as_operand, inputs), **plain)
 
     wrapper = _wrapper_among(inputs) if op._spec.subok and keywords.get("subok", True) else None
-    twin = op._spec.fallback_function()
     arguments = (*inputs, *(out for out in outs if out is not None))
     wrapped: list[Any] = []
     for index, (result, out) in enumerate(zip(results if op.nout > 1 else [results], outs, strict=True)):
@@ -110,10 +135,10 @@ def call_fallback(op: Any, inputs: list[Any], keywords: dict[str, Any]) -> Any:
         return function(*inputs, **keywords)
     # Not every NumPy has `out=...`, so results that come back as scalars are put in arrays here.
     results = function(*inputs, **{key: value for key, value in keywords.items() if key != "out"})
-    return tuple(map(_as_array, results)) if op.nout > 1 else _as_array(results)
+    return tuple(map(_boxed, results)) if op.nout > 1 else _boxed(results)
 
 
-def _as_array(result: Any) -> Any:
+def _boxed(result: Any) -> Any:
     if isinstance(result, np.ndarray | np.generic):
         return np.asarray(result)
     boxed = np.empty((), object)

@@ -8,41 +8,49 @@ from typing import Any
 
 import numpy as np
 
-from engine import _dtypes, _iterator, _promotion
-from engine._interop.calls import as_operand, overrides_ufuncs
+from engine import _dtypes, _iterator, _keywords, _promotion
+from engine._interop.calls import as_any_array, as_array, overrides_numpy
 from engine._meta_array import MetaArray, from_layout
 from engine._registry import lookup, ops
 
 _BOOL, _INTEGER, _FLOAT, _COMPLEX = range(4)
 
 
-def _as_array(value: Any) -> Any:
-    """An array of any kind stays as it is."""
-    return value if isinstance(value, np.ndarray | MetaArray) or overrides_ufuncs(value) else _plain(value)
-
-
-def _plain(value: Any) -> Any:
-    value = as_operand(value)
-    return value if isinstance(value, MetaArray) else np.asarray(value)
-
-
 def _is_native(*values: Any) -> bool:
-    return not any(overrides_ufuncs(x) or (hasattr(x, "dtype") and not _dtypes.has_casts(x.dtype)) for x in values)
+    return not any(overrides_numpy(x) or (hasattr(x, "dtype") and not _dtypes.has_casts(x.dtype)) for x in values)
 
 
-def _with_numpy(function: Any, *args: Any) -> Any:
+def _weak_or_array(value: Any) -> Any:
+    return value if type(value) in (int, float, complex) else as_any_array(value)
+
+
+def _with_numpy(function: Any, *args: Any, out: Any = None) -> Any:
     """Call NumPy's elementwise function. For meta arrays, empty arrays find out the dtype of the result."""
-    if not any(isinstance(x, MetaArray) for x in args):
-        return function(*args)
+
+    def emptied(x: Any) -> Any:
+        return np.empty(0, x.dtype) if isinstance(x, np.ndarray | MetaArray) else x
+
+    if not any(isinstance(x, MetaArray) for x in (*args, out)):
+        return function(*args) if out is None else function(*args, out)
+    result = function(*map(emptied, args if out is None else (*args, out)))
     arrays = [x for x in args if isinstance(x, np.ndarray | MetaArray)]
-    dtype = function(*(np.empty(0, x.dtype) if isinstance(x, np.ndarray | MetaArray) else x for x in args)).dtype
-    return _iterator.describe_outputs(function.__name__, arrays, (None,), (dtype,), "K")[0]
+    if out is not None:
+        return _in_place_meta(function.__name__, out, *arrays)
+    if result.ndim > 1:  # a subarray dtype has added axes
+        return from_layout(arrays[0].shape + result.shape[1:], result.dtype)
+    return _iterator.describe_outputs(function.__name__, arrays, (None,), (result.dtype,), "K")[0]
+
+
+def _in_place_meta(name: str, target: Any, *inputs: Any) -> Any:
+    """The checks of shape and writeability that NumPy would make."""
+    _iterator.describe_outputs(name, list(inputs), (target,), (target.dtype,), "K")
+    return target
 
 
 def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
-    a, decimals = _as_array(a), operator.index(decimals)
+    a, decimals = as_any_array(a), operator.index(decimals)
     if not _is_native(a):
-        return _with_numpy(np.round, a, decimals, out)
+        return _with_numpy(np.round, a, decimals, out=out)
     category = _promotion.category(a.dtype)
     if category == _INTEGER:
         if decimals >= 0:
@@ -67,11 +75,29 @@ def clamp_max(x: Any, /, max: Any, *, out: Any = None) -> Any:
     return ops.clip(x, None, max, out=out)
 
 
+def _of_two_arrays(op: Any, name: str, first: Any, second: Any, out: Any) -> Any:
+    if type(second) is int:  # ATen would take it for a dimension
+        raise TypeError(f"aten.{name}: other must be an array; for a Python int, use aten.{op.__name__}")
+    return op(first, second, out=out)
+
+
+def aten_max(self: Any, other: Any, *, out: Any = None) -> Any:
+    return _of_two_arrays(ops.maximum, "max", self, other, out)
+
+
+def aten_min(self: Any, other: Any, *, out: Any = None) -> Any:
+    return _of_two_arrays(ops.minimum, "min", self, other, out)
+
+
 def nan_to_num(x: Any, copy: bool | None = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
-    array = _as_array(x)
+    if copy is False and isinstance(x, list | tuple):
+        raise ValueError("nan_to_num: a list cannot be changed without a copy; pass copy=None to allow one")
+    array = as_any_array(x)
     if not _is_native(array):
+        if isinstance(array, MetaArray) and not copy:
+            return _in_place_meta("nan_to_num", array)
         return _with_numpy(np.nan_to_num, array, copy, nan, posinf, neginf)
-    if copy or array is not x:
+    if copy:
         return aten_nan_to_num(array, nan, posinf, neginf)
     if _promotion.category(array.dtype) >= _FLOAT:
         aten_nan_to_num(array, nan, posinf, neginf, out=array)
@@ -79,12 +105,25 @@ def nan_to_num(x: Any, copy: bool | None = True, nan: Any = 0.0, posinf: Any = N
 
 
 def aten_nan_to_num(self: Any, nan: Any = None, posinf: Any = None, neginf: Any = None, *, out: Any = None) -> Any:
-    array = _as_array(self)
+    array = as_any_array(self)
+    if not _dtypes.has_casts(array.dtype):
+        raise TypeError(f"nan_to_num: no kernel takes ({array.dtype})")
     if _promotion.category(array.dtype) < _FLOAT:
         return ops._copyto(array, out=out)
     largest = _largest(array.dtype)
-    replacements = [default if x is None else x for x, default in ((nan, 0), (posinf, largest), (neginf, -largest))]
-    return ops._nan_to_num(array, *replacements, out=out)
+    given = ((nan, 0), (posinf, largest), (neginf, -largest))
+    return ops._nan_to_num(array, *(usual if x is None else _replacement(x, array) for x, usual in given), out=out)
+
+
+def _replacement(value: Any, array: Any) -> Any:
+    """It is only a source of values: it shapes neither the result nor its type."""
+    if type(value) in (int, float):
+        return value
+    value = np.asarray(value)
+    try:
+        return np.broadcast_to(value.astype(float, casting="same_kind", copy=False), array.shape)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"nan_to_num: a replacement of {value.dtype}{list(value.shape)} does not fit x") from None
 
 
 def _largest(dtype: np.dtype[Any]) -> float:
@@ -92,28 +131,33 @@ def _largest(dtype: np.dtype[Any]) -> float:
 
 
 def angle(z: Any, deg: bool = False) -> Any:
-    z = _as_array(z)
+    z = as_any_array(z)
     if not _is_native(z):
         return _with_numpy(np.angle, z, deg)
     result = lookup("aten.angle")(z) if _promotion.category(z.dtype) == _COMPLEX else ops.arctan2(0, z)
     if not deg:
         return result
-    return ops.multiply(result, 180 / math.pi, out=None if isinstance(result, np.generic) else result)
+    return ops.multiply(result, 180 / math.pi, out=result if type(result) is np.ndarray else None)
 
 
 def real(val: Any) -> Any:
-    return (val if hasattr(val, "real") and not hasattr(val, "__dlpack__") else _as_array(val)).real
+    return (val if hasattr(val, "real") and not hasattr(val, "__dlpack__") else as_any_array(val)).real
 
 
 def imag(val: Any) -> Any:
-    return (val if hasattr(val, "imag") and not hasattr(val, "__dlpack__") else _as_array(val)).imag
+    return (val if hasattr(val, "imag") and not hasattr(val, "__dlpack__") else as_any_array(val)).imag
 
 
 def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Any:
-    a, b = (x if type(x) in (int, float, complex) else _as_array(x) for x in (a, b))
+    a, b, rtol, atol = map(_weak_or_array, (a, b, rtol, atol))
     if not _is_native(a, b, rtol, atol):
         return _with_numpy(np.isclose, a, b, rtol, atol, equal_nan)
-    return ops._isclose(a, b, rtol, atol, bool(equal_nan))
+    # The tolerance has the dtype of `atol + rtol * abs(b)`, and an integer b counts as float64.
+    widens = [x.dtype.itemsize > 4 for x in (rtol, atol) if hasattr(x, "dtype")]
+    if not any(widens) and not (hasattr(b, "dtype") and _promotion.category(b.dtype) < _FLOAT):
+        return ops._isclose(a, b, rtol, atol, bool(equal_nan))
+    is_complex = any(_promotion.category(getattr(x, "dtype", type(x))) == _COMPLEX for x in (a, b))
+    return ops._isclose(a, b, rtol, atol, bool(equal_nan), signature="DDdd?->?" if is_complex else "dddd?->?")
 
 
 def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> Any:
@@ -122,34 +166,35 @@ def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> A
     if not isinstance(x, (np.ndarray, np.generic, MetaArray)):
         if not hasattr(x, "__dlpack__"):
             raise TypeError(f"astype: x must be an array or a NumPy scalar, not {type(x).__name__}")
-        x = _plain(x)
-    dtype = np.dtype(dtype)
-    if not copy and x.dtype == dtype:
+        x = as_array(x)
+    target = _keywords.as_dtype(dtype)
+    if not copy and x.dtype == target:
         return x
-    if (
-        type(x) in (np.ndarray, MetaArray)
-        and _dtypes.has_casts(x.dtype)
-        and _dtypes.has_casts(dtype)
-        and dtype.isnative
-    ):
-        return ops._astype(x, dtype=dtype, casting="unsafe", out=...)
+    plain = type(x) in (np.ndarray, MetaArray) and target.isnative and target.metadata is None
+    if plain and _dtypes.has_casts(x.dtype) and _dtypes.has_casts(target):
+        return ops._astype(x, dtype=target, casting="unsafe", out=...)
     return _with_numpy(np.astype, x, dtype)
 
 
-def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) -> None:
+def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
     if not isinstance(dst, np.ndarray | MetaArray):
         raise TypeError(f"copyto: dst must be an ndarray, not {type(dst).__name__}")
-    weak = type(src) in (int, float, complex)
-    src = src if weak else _as_array(src)
-    if not _is_native(dst, src):
+    src, is_meta = _weak_or_array(src), any(isinstance(x, MetaArray) for x in (dst, src, where))
+    native = _is_native(dst, src)
+    if not native and not is_meta:
         np.copyto(dst, src, casting, where)  # type: ignore[arg-type]
         return
-    dst, src = _plain(dst), src if weak else _plain(src)
-    if weak:
+    if not hasattr(src, "dtype"):
         fits = _promotion.category(type(src)) <= _promotion.category(dst.dtype)
         src = np.array(src, dst.dtype if fits else None)
+    dst, src = as_array(dst), as_array(src)
+    if not np.can_cast(src.dtype, dst.dtype, _keywords.casting("copyto", casting)):  # type: ignore[arg-type]
+        raise TypeError(f"copyto: cannot cast from {src.dtype} to {dst.dtype} under the rule {casting!r}")
     extra = src.ndim - dst.ndim
     if extra > 0 and src.shape[:extra] == (1,) * extra:  # leading axes of length 1 are dropped, as in assignment
         shape, strides = src.shape[extra:], src.strides[extra:]
         src = from_layout(shape, src.dtype, strides) if isinstance(src, MetaArray) else src.reshape(shape)
-    ops._copyto(src, out=dst, casting=casting, where=where)
+    if native:
+        ops._copyto(src, out=dst, casting="unsafe", where=where)
+    else:
+        _in_place_meta("copyto", dst, src, where)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from engine._interop.calls import as_any_array, overrides_numpy
 from engine._meta_array import MetaArray
 from engine._registry import ops
 
@@ -43,8 +44,10 @@ def clip(a: Any, a_min: Any = None, a_max: Any = None, **keywords: Any) -> Any:
         a_min, a_max = keywords.pop("min", None), keywords.pop("max", None)
     if a_min is not None and a_max is not None:
         return ops.clip(a, a_min, a_max, **keywords)
-    a = a if hasattr(a, "dtype") else np.asarray(a)
-    if getattr(a.dtype, "kind", "") in ("i", "u"):  # a Python int beyond the dtype's range is no bound
+    a = as_any_array(a)
+    if overrides_numpy(a):
+        return np.clip(a, a_min, a_max, **keywords)
+    if a.dtype.kind in ("i", "u"):  # a Python int beyond the dtype's range is no bound
         limits = np.iinfo(a.dtype)
         a_min = None if type(a_min) is int and a_min < limits.min else a_min
         a_max = None if type(a_max) is int and a_max > limits.max else a_max
@@ -63,4 +66,4 @@ def where(condition: Any, *choices: Any, **keywords: Any) -> Any:
         raise TypeError(f"where: without x and y it takes no keywords, but got {', '.join(keywords)}")
     if isinstance(condition, MetaArray):
         raise ValueError("where: without x and y the size of the result depends on values, which a meta array lacks")
-    return np.nonzero(condition)
+    return np.where(as_any_array(condition))

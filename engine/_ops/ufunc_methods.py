@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine import _indexed, _overlap
-from engine._interop.calls import as_operand, overrides_ufuncs
+from engine._interop.calls import as_array, overrides_ufuncs
 from engine._meta_array import MetaArray, from_layout
 from engine._registry import ops
 
@@ -18,9 +18,11 @@ def outer(op: Any, first: Any, second: Any, keywords: dict[str, Any]) -> Any:
     if any(map(overrides_ufuncs, (first, second))) and op._spec.fallback:
         return op._spec.fallback_function().outer(first, second, **keywords)
     first, second = (
-        x if isinstance(x, np.ndarray | MetaArray) and not isinstance(x, np.matrix) else np.asarray(as_operand(x))
+        x if isinstance(x, np.ndarray | MetaArray) and not isinstance(x, np.matrix) else as_array(x)
         for x in (first, second)
     )
+    if first.ndim + second.ndim > 64:
+        raise ValueError(f"{op.__name__}.outer: the result would have {first.ndim + second.ndim} dimensions, over 64")
     if isinstance(first, MetaArray):
         first = from_layout(first.shape + (1,) * second.ndim, first.dtype, first.strides + (0,) * second.ndim)
     else:
@@ -28,7 +30,7 @@ def outer(op: Any, first: Any, second: Any, keywords: dict[str, Any]) -> Any:
     return op(first, second, **keywords)
 
 
-def _byte_offsets(name: str, a: np.ndarray, indices: Any) -> np.ndarray:
+def _byte_offsets(name: str, a: Any, indices: Any) -> np.ndarray:
     """For each element of `a[indices]`, its distance from the start of `a`. Every index is checked."""
     parts = indices if isinstance(indices, tuple) else (indices,)
     terms = []
@@ -54,29 +56,39 @@ def _byte_offsets(name: str, a: np.ndarray, indices: Any) -> np.ndarray:
     return np.asarray(total)
 
 
-def at(op: Any, a: Any, indices: Any, b: Any) -> None:
+def _apply_natively(op: Any, a: Any, indices: Any, values: list[Any]) -> bool:
+    """False if no kernel takes the dtypes."""
+    name, is_meta = op.__name__, any(isinstance(x, MetaArray) for x in (a, *values))
+    if not (a.writeable if isinstance(a, MetaArray) else a.flags.writeable):
+        raise ValueError(f"{name}.at: the array is read-only")
+    offsets = _byte_offsets(name, a, indices)
+    try:
+        for x in values:
+            np.broadcast_to(np.broadcast_to(0, x.shape), offsets.shape)
+    except ValueError:
+        raise ValueError(
+            f"{name}.at: values of shape {values[0].shape} do not fit the selection's shape {offsets.shape}"
+        ) from None
+    if is_meta:
+        op(*(from_layout((), x.dtype) for x in (a, *values)), out=from_layout((), a.dtype), casting="unsafe")
+        return True
+    apart = [_overlap.compact_copy(x) if _overlap.may_overlap(x, a) else x for x in values]
+    return _indexed.apply_at(op._table, a, offsets, *apart)
+
+
+def at(op: Any, a: Any, indices: Any, b: Any) -> Any:
     name = op.__name__
     if op.nin > 2 or op.nout != 1:
         raise ValueError(f"{name}.at: only an op with one or two inputs and one output has this method")
     if (b is None) != (op.nin == 1):
         raise ValueError(f"{name}.at: this op {'takes no' if op.nin == 1 else 'needs a'} second operand")
-    if not isinstance(a, np.ndarray):
-        raise TypeError(f"{name}.at: the first operand must be an ndarray, not {type(a).__name__}")
-    values = [] if b is None else [b if overrides_ufuncs(b) else np.asarray(as_operand(b))]
-    if not any(map(overrides_ufuncs, (a, b))):
-        target = np.asarray(a)
-        if not target.flags.writeable:
-            raise ValueError(f"{name}.at: the array is read-only")
-        offsets = _byte_offsets(name, target, indices)
-        values = [_overlap.compact_copy(x) if _overlap.may_overlap(x, target) else x for x in values]
-        try:
-            spread = [np.broadcast_to(x, offsets.shape) for x in values]
-        except ValueError:
-            raise ValueError(
-                f"{name}.at: values of shape {values[0].shape} do not fit the selection's shape {offsets.shape}"
-            ) from None
-        if _indexed.apply_at(op._table, target, offsets, *spread):
-            return
+    values = [] if b is None else [b]
+    if not any(map(overrides_ufuncs, (a, indices, b))):
+        if not isinstance(a, np.ndarray | MetaArray):
+            raise TypeError(f"{name}.at: the first operand must be an ndarray, not {type(a).__name__}")
+        if _apply_natively(op, as_array(a), indices, [as_array(x) for x in values]):
+            return None
     if not op._spec.fallback:
-        raise TypeError(f"{name}.at: no kernel takes an array of dtype {a.dtype}")
-    op._spec.fallback_function().at(a, indices, *values)
+        kinds = ", ".join(str(getattr(x, "dtype", type(x).__name__)) for x in (a, *values))
+        raise TypeError(f"{name}.at: no kernel takes ({kinds})")
+    return op._spec.fallback_function().at(a, indices, *values)

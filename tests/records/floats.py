@@ -41,7 +41,7 @@ RECORDS = [
            complex_edges=False, reference_flags=False),
     Record("copysign", FLOATS),
     Record("nextafter", FLOATS, zero_signs=False, reference_flags=False),
-    Record("spacing", FLOATS, reference_flags=False),
+    Record("spacing", FLOATS),
     Record("real", ALL[1:]),
     Record("imag", ALL[1:]),
     Record("angle", INEXACT[1:], ulps=2.5, options=[{}, {"deg": True}]),

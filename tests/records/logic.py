@@ -44,6 +44,11 @@ RECORDS = [
     Record("clip", ALL, _clip, **_CHOOSING, invalid=[(ValueError, (_FLOATS, 0, 1), {"min": 0})]),
     Record("clamp_min", NUMBERS, np.maximum, inputs=lambda dtype: [dtype] * 2, **_CHOOSING),
     Record("clamp_max", NUMBERS, np.minimum, inputs=lambda dtype: [dtype] * 2, **_CHOOSING),
+    *(
+        Record(f"aten.{name[:3]}", NUMBERS, getattr(np, name), inputs=lambda dtype: [dtype] * 2, **_CHOOSING,
+               invalid=[(TypeError, (_FLOATS, 0), {})])
+        for name in ["maximum", "minimum"]
+    ),
     Record("where", ALL, inputs=lambda dtype: [bool, dtype, dtype]),
     Record("heaviside", FLOATS, through_float32(np.heaviside)),
     *(

@@ -86,7 +86,7 @@ CASES = [
     _case("arcsin", mp.asin, _UNIT),
     _case("arccos", mp.acos, _UNIT),
     _case("arctan", mp.atan, [_ANY, uniform(-4, 4), near(0.5, 1, 2)]),
-    _case("arctan2", mp.atan2, _PLANE),
+    _case("arctan2", mp.atan2, [*_PLANE, by_dtype(_PLANE[1], together(binades(0, 1e-300), uniform(0, 2)))]),
     _case("sinh", _bounded(mp.sinh), _EXP),
     _case("cosh", _bounded(mp.cosh), _EXP),
     _case("tanh", _bounded(mp.tanh), [*_EXP, uniform(0, 0.6)], (2.5, 2.5)),

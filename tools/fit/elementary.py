@@ -102,7 +102,7 @@ def _trigonometric() -> list[Item]:
             "COS", "cos r = 1 - r^2 / 2 + r^4 P(r^2)", lambda z: (mp.cos(z**0.5) - 1 + z / 2) / z**2,
             lambda z: z * z / mp.cos(z**0.5), (0, reach), (3, 6),
         ),
-        polynomial("ASIN", "asin r = r + r^3 P(r^2)", *odd_tail(mp.asin), (0, 0.25), (5, 12)),
+        polynomial("ASIN", "asin r = r + r^3 P(r^2)", *odd_tail(mp.asin), (0, 0.25), (5, 13)),
         polynomial("ATAN_UNIT", "atan r = r + r^3 P(r^2)", *odd_tail(mp.atan), (0, 1), (9, 0)),
         polynomial("ATAN", "atan r = r + r^3 P(r^2)", *odd_tail(mp.atan), (0, 0.25), (0, 12)),
     ]  # fmt: skip

@@ -70,7 +70,7 @@ cdef inline void complex_sqrt(real x, real y, real* re, real* im) noexcept nogil
 
 cdef inline void complex_reciprocal_root(real x, real y, real* re, real* im) noexcept nogil:
     complex_sqrt(x, y, &x, &y)
-    complex_reciprocal(x, y, re, im)
+    one_over(x, y, re, im)
 
 
 cdef inline void whole_power(real a, real b, real n, real* re, real* im) noexcept nogil:
@@ -89,7 +89,7 @@ cdef inline void whole_power(real a, real b, real n, real* re, real* im) noexcep
         complex_square(a, b, &a, &b)
     complex_identity(x, y, re, im)
     if any_lane(n < 0.):
-        complex_reciprocal(x, y, &x, &y)
+        one_over(x, y, &x, &y)
         complex_choose(n < 0., x, y, re[0], im[0], re, im)
 
 

@@ -145,8 +145,12 @@ cdef inline u16 next_after_bfloat16(u16 x, u16 y) noexcept nogil:
 
 cdef inline real spacing_by(real x, int dropped_bits) noexcept nogil:
     """The step away from zero, in a format that lacks the lowest bits of this one. Both zeros step upwards."""
-    x = x + 0.
-    return select(abs(x) < INF, bits_as(x, unsigned_bits(x) + <double>(1 << dropped_bits)) - x, QUIET_NAN)
+    cdef Mask finite = (x == x) & (abs(x) != INF)  # unlike <, these raise no flag for a NaN
+    x = keep(finite, x) + 0.
+    cdef real step = bits_as(x, unsigned_bits(x) + <double>(1 << dropped_bits)) - x
+    if any_lane(abs(step) == INF):
+        raise_flags(FE_OVERFLOW)
+    return select(finite, step, QUIET_NAN)
 
 
 cdef inline real spacing(real x) noexcept nogil:

@@ -41,12 +41,13 @@ cdef inline void plain_product(real a, real b, real c, real d, real* re, real* i
 
 cdef inline void complex_multiply(real a, real b, real c, real d, real* re, real* im) noexcept nogil:
     cdef real shrink = full_like(a, per_type(power_of_two(-65), power_of_two(-513))), small_re, small_im
+    cdef Mask finite
     plain_product(a, b, c, d, re, im)
     if any_lane(~complex_is_finite(re[0], im[0])):  # a term may have overflowed although the part fits
         plain_product(a * shrink, b * shrink, c * shrink, d * shrink, &small_re, &small_im)
-        if any_lane(complex_is_finite(a, b) & complex_is_finite(c, d)):
-            re[0] = select((abs(re[0]) < INF) | (small_re != small_re), re[0], small_re / shrink / shrink)
-            im[0] = select((abs(im[0]) < INF) | (small_im != small_im), im[0], small_im / shrink / shrink)
+        finite = complex_is_finite(a, b) & complex_is_finite(c, d)
+        re[0] = select(finite & ~(abs(re[0]) < INF), small_re / shrink / shrink, re[0])
+        im[0] = select(finite & ~(abs(im[0]) < INF), small_im / shrink / shrink, im[0])
 
 
 cdef inline void complex_square(real x, real y, real* re, real* im) noexcept nogil:
@@ -81,8 +82,14 @@ cdef inline void complex_divide(real a, real b, real c, real d, real* re, real* 
     im[0] = select(by_zero, b * INF, im[0] * (bottom / top))
 
 
-cdef inline void complex_reciprocal(real x, real y, real* re, real* im) noexcept nogil:
+cdef inline void one_over(real x, real y, real* re, real* im) noexcept nogil:
     complex_divide(full_like(x, 1.), full_like(x, 0.), x, y, re, im)
+
+
+cdef inline void complex_reciprocal(real x, real y, real* re, real* im) noexcept nogil:
+    """NumPy's reciprocal is not its 1 / z: it has the signs of conj(z), at zero too, and is NaN for z = 0."""
+    complex_divide(select((x == 0.) & (y == 0.), QUIET_NAN, full_like(x, 1.)), full_like(x, 0.), x, y, re, im)
+    complex_identity(abs(re[0]) | sign_of(x), abs(im[0]) | sign_of(-y), re, im)
 
 
 cdef inline void complex_sign(real x, real y, real* re, real* im) noexcept nogil:

@@ -173,12 +173,12 @@ constexpr vec::Table<3, 6> COS{
      0x1.1ee98ae4c0f07p-29, -0x1.8f7c8bcbec4d6p-37},
 };
 
-// asin r = r + r^3 P(r^2), on [0.0, 0.25]. Error: 2^-27.6 in float32, 2^-55.9 in float64.
-constexpr vec::Table<5, 12> ASIN{
+// asin r = r + r^3 P(r^2), on [0.0, 0.25]. Error: 2^-27.6 in float32, 2^-59.9 in float64.
+constexpr vec::Table<5, 13> ASIN{
     {0x1.5555c8p-3f, 0x1.330204p-4f, 0x1.747bb8p-5f, 0x1.8c3e5p-6f, 0x1.595c6p-5f},
-    {0x1.555555555539p-3, 0x1.333333336e80ep-4, 0x1.6db6db427a5f6p-5, 0x1.f1c72c38f504bp-6, 0x1.6e89f440bdf2dp-6,
-     0x1.1c6be19c3aa57p-6, 0x1.c6fdc27ddd0b7p-7, 0x1.8ec2f71b79546p-7, 0x1.abcf8d66624abp-8, 0x1.3ff488213b5d2p-6,
-     -0x1.09d2f3a392be4p-6, 0x1.056d5a8466fbep-5},
+    {0x1.5555555555577p-3, 0x1.333333332e133p-4, 0x1.6db6db721247fp-5, 0x1.f1c71a94fffc1p-6, 0x1.6e8bdedec826bp-6,
+     0x1.1c49f0770f43ep-6, 0x1.ca1f8b082bc8ep-7, 0x1.75859cddaffe9p-7, 0x1.613c237256fcp-7, 0x1.e5fb96b30c341p-9,
+     0x1.639aa3c904bbap-6, -0x1.57faf843492dfp-6, 0x1.0b45f6cc5bddbp-5},
 };
 
 // atan r = r + r^3 P(r^2), on [0.0, 1.0]. Error: 2^-28.5 in float32.

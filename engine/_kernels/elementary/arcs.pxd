@@ -58,10 +58,10 @@ cdef inline real atan(real x) noexcept nogil:
 
 cdef inline real atan2(real y, real x) noexcept nogil:
     cdef real height = abs(y), width = abs(x), total = height + width, factor, one = full_like(x, 1.)
-    cdef Mask infinite, ordinary = (total < per_type(INF, 1e150)) & (total > per_type(0., 1e-2))
+    cdef Mask infinite, ordinary = (total < per_type(INF, 1e150)) & (smaller(height, width) > per_type(0., 1e-280))
     if not all_lanes(ordinary):
         if real is f64:  # so that neither 1 / large nor the residual of the division leaves the normal range
-            factor = select(total < 1e150, select(total > 1e-2, one, power_of_two(200)), power_of_two(-10))
+            factor = select(total < 1e150, power_of_two(200), one * power_of_two(-10))
             height = height * factor
             width = width * factor
         infinite = (height == INF) | (width == INF)

@@ -18,9 +18,10 @@ cdef inline real sinh_and_cosh(real x, real* cosine) noexcept nogil:
     cdef real up = add_bits(full_like(x, 0.5), exponent_bits(rounded))
     cdef real down = subtract_bits(full_like(x, 0.5), exponent_bits(rounded))
     cdef real odd = fma(r * z, polynomial(z, SINH), low), even = z * polynomial(z, COSH)
-    cdef real whole_sinh = up - down, whole_cosh = up + down, large
-    cdef real sine = whole_sinh + fma(whole_cosh, exact, fma(whole_sinh, even, whole_cosh * odd))
-    cosine[0] = whole_cosh + fma(whole_sinh, exact, fma(whole_cosh, even, whole_sinh * odd))
+    cdef real large, sinh_low, cosh_low
+    cdef real whole_sinh = ordered_sum(up, -down, &sinh_low), whole_cosh = ordered_sum(up, down, &cosh_low)
+    cdef real sine = whole_sinh + fma(whole_cosh, exact, fma(whole_sinh, even, fma(whole_cosh, odd, sinh_low)))
+    cosine[0] = whole_cosh + fma(whole_sinh, exact, fma(whole_cosh, even, fma(whole_sinh, odd, cosh_low)))
     cdef Mask far = size > per_type(80., 700.)
     if any_lane(far):
         large = out_of_line(size, half_exp[real])
