@@ -40,6 +40,10 @@ cdef enum:
 
 cdef tuple WEAK_TYPES = (int, float, complex)
 cdef tuple PATH_NAMES = ("contiguous", "rows", "buffered", "gathered", "tiled", "masked")
+cdef dict CASTING_CODES = {
+    "no": cnp.NPY_NO_CASTING, "equiv": cnp.NPY_EQUIV_CASTING, "safe": cnp.NPY_SAFE_CASTING,
+    "same_kind": cnp.NPY_SAME_KIND_CASTING, "unsafe": cnp.NPY_UNSAFE_CASTING,
+}
 cdef object BOOL_DTYPE = np.dtype(bool)
 
 
@@ -161,8 +165,8 @@ cdef inline int pack_scalar(Operand* operand, object value, cnp.dtype descr) exc
 cdef bint check_output(Iter* it, int index, LoopTable table, Resolution resolution, str casting) except -1:
     """Raise if the result may not be cast to this output; False if only the fallback can do that cast."""
     cdef const Operand* operand = &it.operands[index]
-    dtypes = resolution.dtypes[it.outputs:] + resolution.dtypes[:it.outputs]
-    if not np.can_cast(resolution.dtypes[index], dtype_of(operand), casting):
+    if not cnp.PyArray_CanCastTypeTo(<cnp.dtype>resolution.dtypes[index], dtype_of(operand), CASTING_CODES[casting]):
+        dtypes = resolution.dtypes[it.outputs:] + resolution.dtypes[:it.outputs]
         _promotion.refuse_output(table.spec, index, dtypes, dtype_of(operand), casting)
     if operand.stored != operand.nominal and (
         operand.stored == NO_KERNEL or it.transfer.cast[operand.nominal][operand.stored] == NULL
@@ -216,7 +220,7 @@ cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** o
         it.operands[index].array = NULL
     it.transfer = transfer()
     casting = <object>options.casting if options.casting else "same_kind"
-    if options.casting and not (type(casting) is str and casting in _keywords.CASTINGS):
+    if options.casting and not (type(casting) is str and casting in CASTING_CODES):
         casting = _keywords.casting(table.name, casting)
     cdef char order = _keywords.order(table.name, <object>options.order) if options.order else <char>b"K"
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from engine._spec import OpSpec
 
-CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
+_CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 
 
 def casting(name: str, value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{name}: casting must be a str, not {type(value).__name__}")
-    if value not in CASTINGS:
-        raise ValueError(f"{name}: casting must be one of {', '.join(map(repr, CASTINGS))}, not {value!r}")
+    if value not in _CASTINGS:
+        raise ValueError(f"{name}: casting must be one of {', '.join(map(repr, _CASTINGS))}, not {value!r}")
     return str(value)
 
 

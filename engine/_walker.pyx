@@ -146,7 +146,8 @@ cdef int run_selected_runs(Walk* walk, char* const* corner, const char* mask, Py
     return status
 
 
-cdef int run_selected_elements(Walk* walk, char* const* corner, const char* mask, Py_ssize_t count) noexcept nogil:
+cdef int run_selected_elements(Walk* walk, char* const* corner, Py_ssize_t selected) noexcept nogil:
+    """Gathers the elements whose positions in the box stand in the picks."""
     cdef const Plan* plan = walk.plan
     cdef const Iter* it = plan.it
     cdef const Route* route
@@ -154,11 +155,8 @@ cdef int run_selected_elements(Walk* walk, char* const* corner, const char* mask
     cdef Py_ssize_t steps[MAX_OPERANDS]
     cdef int* picks = <int*>(walk.scratch + plan.picks)
     cdef char* uncast
-    cdef Py_ssize_t position, own, selected = 0
+    cdef Py_ssize_t own
     cdef int index, status
-    for position in range(count):
-        picks[selected] = position
-        selected += mask[position] != 0
     for index in range(it.count):
         route = &plan.routes[index]
         data[index], steps[index] = walk.scratch + route.buffer, route.step
@@ -201,20 +199,21 @@ cdef int run_masked_box(Walk* walk, char* const* corner, const Py_ssize_t* exten
     cdef const Iter* it = walk.plan.it
     cdef const Route* route = &walk.plan.routes[it.count]
     cdef const char* mask = corner[it.count]
-    cdef Py_ssize_t runs
+    cdef Py_ssize_t runs, selected
     if route.repeats[0]:
         return run_box(walk, corner, extents, count) if mask[0] else 0
     if not route.direct:
         load(walk, it.count, corner[it.count], extents, count)
         mask = walk.scratch + route.buffer
-    runs = it.transfer.count_runs(mask, count)
-    if runs == 0:
+    runs = it.transfer.count_runs(mask, count, &selected)
+    if selected == 0:
         return 0
-    if runs == 1 and it.transfer.find_run(mask, 0, count, False) == count:
+    if selected == count:
         return run_box(walk, corner, extents, count)
-    if walk.plan.depth == 1 and runs * ELEMENTS_PER_RUN <= count:
+    if walk.plan.depth == 1 and runs * ELEMENTS_PER_RUN <= selected:
         return run_selected_runs(walk, corner, mask, count)
-    return run_selected_elements(walk, corner, mask, count)
+    it.transfer.list_selected(mask, count, <int*>(walk.scratch + walk.plan.picks))
+    return run_selected_elements(walk, corner, selected)
 
 
 cdef int run_boxes(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:

@@ -50,7 +50,7 @@ class RowLength(Timed):
 
 
 class Where(Timed):
-    """Masks are done run by run where a run and its gap average 48 elements."""
+    """Masks are done run by run where the runs average 48 elements, which is twice `run`."""
 
     params = (LIBRARIES, [1, 16, 32, 1000])
     param_names = ("library", "run")

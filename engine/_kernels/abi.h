@@ -27,6 +27,7 @@ struct Transfer {
     void (*gather)(char* dst, const char* src, const ptrdiff_t* offsets, const int* picks, ptrdiff_t n, int itemsize);
     void (*scatter)(char* dst, const char* src, const ptrdiff_t* offsets, const int* picks, ptrdiff_t n, int itemsize);
     void (*swap_bytes)(char* data, ptrdiff_t n, int width);
-    ptrdiff_t (*count_runs)(const char* mask, ptrdiff_t n);
+    ptrdiff_t (*count_runs)(const char* mask, ptrdiff_t n, ptrdiff_t* selected);
+    void (*list_selected)(const char* mask, ptrdiff_t n, int* picks);  // may write one entry too many
     ptrdiff_t (*find_run)(const char* mask, ptrdiff_t from, ptrdiff_t n, bool selected);  // n if there is none
 };

@@ -16,5 +16,6 @@ cdef extern from "engine/_kernels/abi.h" nogil:
         void gather(char* dst, const char* src, const Py_ssize_t* offsets, const int* picks, Py_ssize_t n, int size)
         void scatter(char* dst, const char* src, const Py_ssize_t* offsets, const int* picks, Py_ssize_t n, int size)
         void swap_bytes(char* data, Py_ssize_t n, int width)
-        Py_ssize_t count_runs(const char* mask, Py_ssize_t n)
+        Py_ssize_t count_runs(const char* mask, Py_ssize_t n, Py_ssize_t* selected)
+        void list_selected(const char* mask, Py_ssize_t n, int* picks)
         Py_ssize_t find_run(const char* mask, Py_ssize_t start, Py_ssize_t n, bint selected)

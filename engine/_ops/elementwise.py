@@ -177,6 +177,10 @@ def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> A
 
 
 def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
+    usual = type(dst) is type(src) is np.ndarray and src.ndim <= dst.ndim and casting != "no"
+    if usual and _dtypes.has_casts(src.dtype) and _dtypes.has_casts(dst.dtype):
+        ops._copyto(src, out=dst, casting=casting, where=where)
+        return
     if not isinstance(dst, np.ndarray | MetaArray):
         raise TypeError(f"copyto: dst must be an ndarray, not {type(dst).__name__}")
     src, is_meta = _weak_or_array(src), any(isinstance(x, MetaArray) for x in (dst, src, where))
