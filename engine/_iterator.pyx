@@ -30,6 +30,7 @@ cnp.import_array()
 
 
 cdef extern from "numpy/arrayobject.h":
+    bint PyArray_CanCastTypeTo(cnp.dtype source, cnp.dtype target, cnp.NPY_CASTING casting)
     int PyArray_Pack(cnp.dtype descr, void* item, object value) except -1
     int PyArray_FailUnlessWriteable(cnp.ndarray array, const char* name) except -1
     cnp.PyArray_Descr* descr_of "PyArray_DESCR"(cnp.ndarray array)
@@ -165,7 +166,7 @@ cdef inline int pack_scalar(Operand* operand, object value, cnp.dtype descr) exc
 cdef bint check_output(Iter* it, int index, LoopTable table, Resolution resolution, str casting) except -1:
     """Raise if the result may not be cast to this output; False if only the fallback can do that cast."""
     cdef const Operand* operand = &it.operands[index]
-    if not cnp.PyArray_CanCastTypeTo(<cnp.dtype>resolution.dtypes[index], dtype_of(operand), CASTING_CODES[casting]):
+    if not PyArray_CanCastTypeTo(<cnp.dtype>resolution.dtypes[index], dtype_of(operand), CASTING_CODES[casting]):
         dtypes = resolution.dtypes[it.outputs:] + resolution.dtypes[:it.outputs]
         _promotion.refuse_output(table.spec, index, dtypes, dtype_of(operand), casting)
     if operand.stored != operand.nominal and (
