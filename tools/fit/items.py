@@ -19,18 +19,18 @@ class Item(NamedTuple):
     declaration: str
 
 
-def _literal(value: Any, digits: int) -> str:
+def literal(value: Any, digits: int) -> str:
     mantissa, exponent = float(rounded(value, digits)).hex().split("p")
     return f"{mantissa.rstrip('0').rstrip('.')}p{exponent}{'f' if digits == 24 else ''}"
 
 
-def _braces(literals: Sequence[str]) -> str:
+def braces(literals: Sequence[str]) -> str:
     return textwrap.fill(f"{{{', '.join(literals)}}},", 118, initial_indent="    ", subsequent_indent="     ")
 
 
 def constant(name: str, comment: str, value: Any, for_float64: Any = None) -> Item:
     values = (value, value if for_float64 is None else for_float64)
-    literals = ", ".join(map(_literal, values, DIGITS))
+    literals = ", ".join(map(literal, values, DIGITS))
     return Item(comment, f"constexpr vec::Constant {name}{{{literals}}};", f"const double {name}")
 
 
@@ -52,7 +52,7 @@ def parts(name: str, comment: str, value: Any, *digits: tuple[int, int]) -> list
 
 def table(name: str, comment: str, for_float32: Sequence[Any], for_float64: Sequence[Any]) -> Item:
     columns = (for_float32, for_float64)
-    rows = [_braces([_literal(x, digits) for x in column]) for column, digits in zip(columns, DIGITS, strict=True)]
+    rows = [braces([literal(x, digits) for x in column]) for column, digits in zip(columns, DIGITS, strict=True)]
     definition = "\n".join([f"constexpr vec::Table<{len(for_float32)}, {len(for_float64)}> {name}{{", *rows, "};"])
     return Item(comment, definition, f"const Table {name}")
 
@@ -71,5 +71,5 @@ def polynomial(
 
 
 def words(name: str, comment: str, values: Sequence[int]) -> Item:
-    body = _braces([f"0x{value:016x}" for value in values]).strip().rstrip(",")
+    body = braces([f"0x{value:016x}" for value in values]).strip().rstrip(",")
     return Item(comment, f"constexpr uint64_t {name}[] =\n    {body};", f"const uint64_t {name}[{len(values)}]")
