@@ -1442,10 +1442,7 @@ _astype:
 
 sigmoid:
   summary: The logistic function 1 / (1 + exp(-x)).
-  meta: unary_float
-  promotion: floating
-  errstate: silent
-  cost: moderate
+  <<: &special {meta: unary_float, promotion: floating, errstate: silent, cost: moderate}
   aliases: [special.expit]
   aten: [sigmoid]
   fallback: scipy.special.expit
@@ -1453,3 +1450,440 @@ sigmoid:
     CPU:
       - {dtypes: float, formula: sigmoid}
       - {dtypes: complex, formula: complex_sigmoid}
+
+logit:
+  summary: log(x / (1 - x)), with x first clamped to [eps, 1 - eps] if eps is given.
+  signature: (x, /, eps=None)
+  <<: *special
+  meta: binary_float
+  types: T, parameter -> T
+  parameters: 1
+  adapter: special.logit
+  aten:
+    logit: (self, eps=None)
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: logit_clamped}
+
+special.logit:
+  summary: log(x / (1 - x)), the inverse of expit; eps is that of `logit`.
+  signature: (x, /, *, eps=None)
+  <<: *special
+  adapter: special.logit
+  variants: []
+  fallback: scipy.special.logit
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: logit}
+
+special.log_expit:
+  summary: The logarithm of expit, accurate in both tails.
+  <<: *special
+  variants: []
+  fallback: scipy.special.log_expit
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: log_expit}
+
+special.entr:
+  summary: The entropy term -x log x; 0 at 0 and -inf below.
+  <<: *special
+  variants: []
+  aten: [special_entr]
+  fallback: scipy.special.entr
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: entr}
+
+xlogy:
+  summary: x1 * log(x2), and 0 where x1 is 0.
+  <<: *special
+  meta: binary_float
+  aliases: [special.xlogy]
+  aten: [xlogy]
+  fallback: scipy.special.xlogy
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: xlogy}
+
+special.xlog1py:
+  summary: x1 * log1p(x2), and 0 where x1 is 0.
+  <<: *special
+  meta: binary_float
+  variants: []
+  aten: [special_xlog1py]
+  fallback: scipy.special.xlog1py
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: xlog1py}
+
+erf:
+  summary: The error function.
+  <<: *special
+  aliases: [special.erf]
+  aten: [erf, special_erf]
+  fallback: scipy.special.erf
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: erf}
+
+erfc:
+  summary: 1 - erf(x), accurate in the tail.
+  <<: *special
+  cost: heavy
+  aliases: [special.erfc]
+  aten: [erfc, special_erfc]
+  fallback: scipy.special.erfc
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: erfc}
+
+special.erfcx:
+  summary: exp(x**2) * erfc(x).
+  <<: *special
+  cost: heavy
+  variants: []
+  aten: [special_erfcx]
+  fallback: scipy.special.erfcx
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: erfcx}
+
+erfinv:
+  summary: The inverse of erf.
+  <<: *special
+  aliases: [special.erfinv]
+  aten: [erfinv, special_erfinv]
+  fallback: scipy.special.erfinv
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: erfinv}
+
+special.erfcinv:
+  summary: The inverse of erfc.
+  <<: *special
+  variants: []
+  fallback: scipy.special.erfcinv
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: erfcinv}
+
+special.ndtr:
+  summary: The distribution function of the standard normal distribution.
+  <<: *special
+  cost: heavy
+  variants: []
+  fallback: scipy.special.ndtr
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: ndtr}
+
+special.log_ndtr:
+  summary: The logarithm of ndtr, accurate in both tails.
+  <<: *special
+  cost: heavy
+  variants: []
+  aten: [special_log_ndtr]
+  fallback: scipy.special.log_ndtr
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: log_ndtr}
+
+special.ndtri:
+  summary: The inverse of ndtr.
+  <<: *special
+  variants: []
+  aten: [special_ndtri]
+  fallback: scipy.special.ndtri
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: ndtri}
+
+sinc:
+  summary: sin(pi x) / (pi x); exactly 0 at every integer but 0.
+  signature: (x)
+  <<: *special
+  aliases: [special.sinc]
+  aten: [sinc]
+  fallback: numpy.sinc
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: sinc}
+      - {dtypes: complex, formula: complex_sinc}
+
+special.gamma:
+  summary: The gamma function.
+  <<: *special
+  cost: heavy
+  variants: []
+  fallback: scipy.special.gamma
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: gamma}
+
+lgamma:
+  summary: The logarithm of the absolute value of gamma; inf at -inf, as in C.
+  <<: *special
+  aten: [lgamma, special_gammaln]
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: lgamma}
+
+special.gammaln:
+  summary: The logarithm of the absolute value of gamma; -inf at -inf, as in SciPy.
+  <<: *special
+  variants: []
+  fallback: scipy.special.gammaln
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: gammaln}
+
+digamma:
+  summary: The derivative of log gamma.
+  <<: *special
+  aliases: [special.digamma, special.psi]
+  aten: [digamma]
+  fallback: scipy.special.digamma
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: digamma}
+
+polygamma:
+  summary: The n-th derivative of digamma; NaN unless n is a whole number and not negative.
+  signature: (n, x)
+  <<: *special
+  meta: binary_float
+  cost: heavy
+  variants: []
+  aliases: [special.polygamma]
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: polygamma}
+
+aten.polygamma:
+  summary: polygamma of one order, which must not be negative.
+  signature: (n, self, *, out=None)
+  composite: special.aten_polygamma
+
+igamma:
+  summary: The regularised lower incomplete gamma function P(x1, x2).
+  <<: *special
+  meta: binary_float
+  cost: heavy
+  aliases: [special.gammainc]
+  aten: [igamma]
+  fallback: scipy.special.gammainc
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: gammainc}
+
+igammac:
+  summary: The regularised upper incomplete gamma function Q(x1, x2) = 1 - P(x1, x2).
+  <<: *special
+  meta: binary_float
+  cost: heavy
+  aliases: [special.gammaincc]
+  aten: [igammac]
+  fallback: scipy.special.gammaincc
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: gammaincc}
+
+i0:
+  summary: The modified Bessel function of the first kind of order 0.
+  signature: (x)
+  <<: *special
+  cost: heavy
+  aten: [i0]
+  fallback: numpy.i0
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_i0}
+
+special.i0:
+  summary: The modified Bessel function of the first kind of order 0.
+  <<: *special
+  cost: heavy
+  variants: []
+  aten: [special_modified_bessel_i0]
+  fallback: scipy.special.i0
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_i0}
+
+special.i1:
+  summary: The modified Bessel function of the first kind of order 1.
+  <<: *special
+  cost: heavy
+  variants: []
+  aten: [special_i1, special_modified_bessel_i1]
+  fallback: scipy.special.i1
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_i1}
+
+special.i0e:
+  summary: exp(-abs(x)) * i0(x).
+  <<: *special
+  variants: []
+  aten: [special_i0e]
+  fallback: scipy.special.i0e
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_i0e}
+
+special.i1e:
+  summary: exp(-abs(x)) * i1(x).
+  <<: *special
+  variants: []
+  aten: [special_i1e]
+  fallback: scipy.special.i1e
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_i1e}
+
+special.j0:
+  summary: The Bessel function of the first kind of order 0.
+  <<: *special
+  cost: heavy
+  variants: []
+  aten: [special_bessel_j0]
+  fallback: scipy.special.j0
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_j0}
+
+special.j1:
+  summary: The Bessel function of the first kind of order 1.
+  <<: *special
+  cost: heavy
+  variants: []
+  aten: [special_bessel_j1]
+  fallback: scipy.special.j1
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_j1}
+
+special.y0:
+  summary: The Bessel function of the second kind of order 0.
+  <<: *special
+  cost: heavy
+  variants: []
+  aten: [special_bessel_y0]
+  fallback: scipy.special.y0
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_y0}
+
+special.y1:
+  summary: The Bessel function of the second kind of order 1.
+  <<: *special
+  cost: heavy
+  variants: []
+  aten: [special_bessel_y1]
+  fallback: scipy.special.y1
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_y1}
+
+special.k0:
+  summary: The modified Bessel function of the second kind of order 0.
+  <<: *special
+  cost: heavy
+  variants: []
+  aten: [special_modified_bessel_k0]
+  fallback: scipy.special.k0
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_k0}
+
+special.k1:
+  summary: The modified Bessel function of the second kind of order 1.
+  <<: *special
+  cost: heavy
+  variants: []
+  aten: [special_modified_bessel_k1]
+  fallback: scipy.special.k1
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_k1}
+
+special.k0e:
+  summary: exp(x) * k0(x).
+  <<: *special
+  variants: []
+  fallback: scipy.special.k0e
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_k0e}
+
+special.k1e:
+  summary: exp(x) * k1(x).
+  <<: *special
+  variants: []
+  fallback: scipy.special.k1e
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: bessel_k1e}
+
+kaiser:
+  summary: The symmetric Kaiser window of M samples.
+  signature: (M, beta)
+  meta: special.kaiser_meta
+  dispatch:
+    CPU: special.kaiser
+
+aten.kaiser_window:
+  summary: The Kaiser window, periodic unless told otherwise.
+  signature: (window_length, periodic=True, beta=12.0, *, dtype=None, device=None)
+  meta: special.kaiser_window_meta
+  dispatch:
+    CPU: special.kaiser
+
+_kaiser:
+  summary: The kernel of kaiser.
+  signature: (index, start, last, beta, /)
+  <<: *special
+  types: T, T, T, T -> T
+  cost: heavy
+  dispatch:
+    CPU:
+      - {dtypes: float64, formula: kaiser_sample}
+
+# SciPy's own versions of NumPy's functions give float64 for every integer, and no warnings.
+
+special.expm1:
+  summary: e**x - 1, accurate near 0.
+  <<: *special
+  variants: []
+  fallback: scipy.special.expm1
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: expm1}
+
+special.log1p:
+  summary: log(1 + x), accurate near 0.
+  <<: *special
+  variants: []
+  fallback: scipy.special.log1p
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: log1p}
+
+special.exp2:
+  summary: 2**x.
+  <<: *special
+  variants: []
+  fallback: scipy.special.exp2
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: exp2}
+
+special.cbrt:
+  summary: The cube root.
+  <<: *special
+  variants: []
+  fallback: scipy.special.cbrt
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: cbrt}

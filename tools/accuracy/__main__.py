@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Any
 
 from engine._dispatch import supported_targets
-from tools.accuracy.measure import DTYPES, FULL, QUICK, Case, worst_error
+from tools.accuracy.measure import DTYPES, FULL, QUICK, Case, Worst, worst_error
 
-FAMILIES = ("elementary",)
+FAMILIES = ("elementary", "special")
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -43,12 +43,16 @@ def measure_on(target: str, family: str, options: argparse.Namespace) -> dict[st
 
 
 def tabulate(cases: list[Case], results: dict[str, dict[str, Any]]) -> str:
-    columns = [f"{dtype} {column}" for dtype in DTYPES for column in ("bound", *results)]
+    """Where the bound yields to SciPy's error, that is shown in its place, and * marks that some point needed it."""
+    beside = "SciPy" if any(case.or_peer for case in cases) else "bound"
+    columns = [f"{dtype} {column}" for dtype in DTYPES for column in (beside, *results)]
     rows = [["Function", *columns], ["---"] * (len(columns) + 1)]
     for case in cases:
         rows.append([f"`{case.name}`"])
         for dtype, bound in zip(DTYPES, case.bounds, strict=True):
-            rows[-1] += [f"{bound:g}", *(f"{found[case.name][dtype][0]:.2f}" for found in results.values())]
+            worsts = [Worst(*found[case.name][dtype]) for found in results.values()]
+            rows[-1].append(f"{max(w.peer_ulp for w in worsts):.3g}" if case.or_peer else f"{bound:g}")
+            rows[-1] += [f"{worst.ulp:.2f}{'*' * bool(worst.excused)}" for worst in worsts]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 

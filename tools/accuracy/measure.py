@@ -15,6 +15,7 @@ from tools.accuracy.points import Sampler
 
 DTYPES = ("float32", "float64")
 _PRECISION = 256
+_NEIGHBOURS = 4  # floats on either side of a point
 
 
 class Case(NamedTuple):
@@ -23,6 +24,7 @@ class Case(NamedTuple):
     samplers: Sequence[Sampler]
     bounds: tuple[float, float]  # in ULP, for float32 and float64
     peer: Callable[..., Any]  # NumPy's or SciPy's function
+    or_peer: bool = False  # an error beyond the bound is allowed where the peer's is larger
 
 
 class Effort(NamedTuple):
@@ -40,6 +42,7 @@ class Worst(NamedTuple):
     ulp: float
     arguments: tuple[float, ...]
     peer_ulp: float  # the peer's own worst, on the same points
+    excused: int  # points left out of `ulp`: beyond the bound, but no worse than the peer
 
 
 def ulp_error(got: float, exact: Any, dtype: np.dtype[Any]) -> float:
@@ -66,10 +69,25 @@ def _suspects(case: Case, arguments: list[np.ndarray], got: np.ndarray, count: i
     return np.argpartition(errors, -count)[-count:]
 
 
+def _peer_is_worse(case: Case, point: tuple[float, ...], error: Any, dtype: np.dtype[Any]) -> bool:
+    """Whether the peer's absolute error reaches `error` at the point or at the floats next to its last argument.
+
+    At the point alone, the peer's rounding errors may happen to cancel.
+    """
+    *fixed, last = (dtype.type(x) for x in point)
+    for steps in sorted(range(-_NEIGHBOURS, _NEIGHBOURS + 1), key=abs):
+        beside = (*fixed, last + dtype.type(steps) * np.spacing(last))
+        theirs, exact = float(case.peer(*beside)), case.exact(*(mp.mpf(float(x)) for x in beside))
+        if math.isfinite(theirs) and mp.isfinite(exact) and abs(theirs - exact) >= error:
+            return True
+    return False
+
+
 def worst_error(case: Case, dtype_name: str, effort: Effort) -> Worst:
     dtype, op = np.dtype(dtype_name), _registry.lookup(case.name)
     rng = np.random.default_rng(zlib.crc32(case.name.encode()))
-    worst, at, peer_worst = -1.0, (0.0,), 0.0
+    worst, at, peer_worst, excused = -1.0, (0.0,), 0.0, 0
+    bound = case.bounds[DTYPES.index(dtype_name)]
     with np.errstate(all="ignore"), mp.workprec(_PRECISION):
         for sampler in case.samplers:
             arguments = list(sampler(rng, effort.screened, dtype))
@@ -80,6 +98,11 @@ def worst_error(case: Case, dtype_name: str, effort: Effort) -> Worst:
             for index, theirs in zip(chosen, case.peer(*(x[chosen] for x in arguments)), strict=True):
                 point: Any = tuple(float(x[index]) for x in arguments)
                 exact = case.exact(*map(mp.mpf, point))
-                worst, at = max((worst, at), (ulp_error(float(got[index]), exact, dtype), point))
+                ours = float(got[index])
+                error = ulp_error(ours, exact, dtype)
+                if case.or_peer and bound <= error < math.inf and _peer_is_worse(case, point, abs(ours - exact), dtype):
+                    excused += 1
+                else:
+                    worst, at = max((worst, at), (error, point))
                 peer_worst = max(peer_worst, ulp_error(float(theirs), exact, dtype))
-    return Worst(worst, at, peer_worst)
+    return Worst(worst, at, peer_worst, excused)
