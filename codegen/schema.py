@@ -140,8 +140,9 @@ def _spell(entry: Entry, raw: dict[str, Any], signature: Signature) -> None:
         require(entry.nout == 1, "an op with several outputs has no in-place variant")
         for spelling in [*entry.spellings]:
             require(any(p.name == "out" for p in spelling.signature), "the in-place variant needs an `out` parameter")
-            names = tuple(f"{name}_" for name in spelling.names)
-            entry.spellings.append(Spelling(names, signatures.without_out(spelling.signature), inplace=True))
+            # engine.special has SciPy's names and no others.
+            if names := tuple(f"{name}_" for name in spelling.names if not name.startswith("special.")):
+                entry.spellings.append(Spelling(names, signatures.without_out(spelling.signature), inplace=True))
 
 
 def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> Entry:

@@ -252,6 +252,7 @@ def test_without_numpy_s_op_such_dtypes_are_refused():
     with pytest.raises(TypeError, match="rsqrt: no kernel writes"):
         engine.rsqrt(A, out=np.empty(4, object))
     assert engine.add(A, A, out=np.empty(4, object)).tolist() == [2, 4, 6, 8]
+    assert engine.where(A > 2, A, 0, out=np.empty(4, np.longdouble)).tolist() == [0, 0, 3, 4]
 
 
 def test_calls_leak_no_references():

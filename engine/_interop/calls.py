@@ -131,6 +131,9 @@ def call_fallback(op: Any, inputs: list[Any], keywords: dict[str, Any]) -> Any:
     if any(isinstance(value, MetaArray) for value in (*inputs, *outs, keywords.get("where"))):
         return _describe_fallback(op, inputs, outs, keywords)
     function = op._spec.fallback_function()
+    if isinstance(outs[0], np.ndarray) and set(keywords) == {"out"} and not isinstance(function, np.ufunc):
+        np.copyto(outs[0], function(*inputs))  # not every function has an `out`
+        return outs[0]
     if keywords.get("out") is not ...:
         return function(*inputs, **keywords)
     # Not every NumPy has `out=...`, so results that come back as scalars are put in arrays here.

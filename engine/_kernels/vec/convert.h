@@ -151,7 +151,8 @@ void cast_through(char* dst, const char* src, ptrdiff_t n) {
     for (ptrdiff_t at = 0; at < n; at += STEP) {
         const ptrdiff_t count = n - at < STEP ? n - at : STEP;
         cast_run<From, Middle>(middle, src + at * sizeof(From), count);
-        cast_run<std::conditional_t<std::is_same_v<Middle, OddFloat>, float, Middle>, To>(dst + at * sizeof(To), middle, count);
+        using Plain = std::conditional_t<std::is_same_v<Middle, OddFloat>, float, Middle>;
+        cast_run<Plain, To>(dst + at * sizeof(To), middle, count);
     }
 }
 

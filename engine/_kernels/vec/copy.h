@@ -111,14 +111,18 @@ ENGINE_INLINE void swap_each(char* data, ptrdiff_t n, Swap swap) {
 inline void add_copies(Transfer& transfer) {
     transfer.copy_2d = [](char* dst, ptrdiff_t dst_col, ptrdiff_t dst_row, const char* src, ptrdiff_t src_col,
                           ptrdiff_t src_row, ptrdiff_t cols, ptrdiff_t rows, int itemsize) {
-        with_size(itemsize, [&](auto size) { copy_2d<size>(dst, dst_col, dst_row, src, src_col, src_row, cols, rows); });
+        with_size(itemsize, [&](auto size) {
+            copy_2d<size>(dst, dst_col, dst_row, src, src_col, src_row, cols, rows);
+        });
     };
-    transfer.gather = [](char* dst, const char* src, const ptrdiff_t* offsets, const int* picks, ptrdiff_t n, int itemsize) {
+    transfer.gather = [](char* dst, const char* src, const ptrdiff_t* offsets, const int* picks, ptrdiff_t n,
+                         int itemsize) {
         with_size(itemsize, [=](auto size) {
             for (ptrdiff_t i = 0; i < n; ++i) copy_item<size>(dst + i * size, src + offsets[picks[i]]);
         });
     };
-    transfer.scatter = [](char* dst, const char* src, const ptrdiff_t* offsets, const int* picks, ptrdiff_t n, int itemsize) {
+    transfer.scatter = [](char* dst, const char* src, const ptrdiff_t* offsets, const int* picks, ptrdiff_t n,
+                          int itemsize) {
         with_size(itemsize, [=](auto size) {
             for (ptrdiff_t i = 0; i < n; ++i) copy_item<size>(dst + offsets[picks[i]], src + i * size);
         });

@@ -41,6 +41,25 @@ ENGINE_INLINE R select(Bits mask, R yes, R no) {
     return (R)((mask & (Bits)yes) | (~mask & (Bits)no));
 }
 
+// a < b ? a : b and a > b ? a : b. GCC 12 does not always find the one instruction for these.
+template <class R>
+ENGINE_INLINE R min(R a, R b) {
+#ifdef ENGINE_X86
+    if constexpr (std::is_same_v<Lane<R>, float>) return ENGINE_X86(min_ps)(a, b);
+    if constexpr (std::is_same_v<Lane<R>, double>) return ENGINE_X86(min_pd)(a, b);
+#endif
+    return a < b ? a : b;
+}
+
+template <class R>
+ENGINE_INLINE R max(R a, R b) {
+#ifdef ENGINE_X86
+    if constexpr (std::is_same_v<Lane<R>, float>) return ENGINE_X86(max_ps)(a, b);
+    if constexpr (std::is_same_v<Lane<R>, double>) return ENGINE_X86(max_pd)(a, b);
+#endif
+    return a > b ? a : b;
+}
+
 // a * b + c, rounded once where HAS_FMA and twice elsewhere.
 template <class R>
 ENGINE_INLINE R fma(R a, R b, R c) {
@@ -156,8 +175,6 @@ ENGINE_INLINE Native<T> lookup(const T (&table)[N], Native<Signed<sizeof(T)>> in
         if constexpr (sizeof(T) == 4) return _mm512_permutex2var_ps(low, (Bits)index, high);
         else return _mm512_permutex2var_pd(low, (Bits)index, high);
     }
-#elif ENGINE_AVX2
-    if constexpr (sizeof(T) == 4 && N == 8) return _mm256_permutevar8x32_ps(read<R>(table), (Bits)index);
 #endif
     R found;
     index &= N - 1;
@@ -255,7 +272,8 @@ ENGINE_INLINE R interleave(R a, R b, std::index_sequence<I...>) {
 
 template <int Odd, int Group, class R, size_t... I>
 ENGINE_INLINE R deinterleave(R a, R b, std::index_sequence<I...>) {
-    return __builtin_shufflevector(a, b, (I / Group * Group + 2 * I % Group + Odd + I % Group * 2 / Group * COUNT<R>)...);
+    constexpr int N = COUNT<R>;
+    return __builtin_shufflevector(a, b, (I / Group * Group + 2 * I % Group + Odd + I % Group * 2 / Group * N)...);
 }
 
 // The first (Half 0) or second half of a[0], b[0], a[1], b[1], ...

@@ -114,9 +114,9 @@ ENGINE_INLINE Vec<T> select(Mask m, Like<T> yes, Like<T> no) {
 template <class T>
 ENGINE_INLINE Vec<T> keep(Mask m, Vec<T> x) { ENGINE_BOTH(Vec<T>, (Native<T>)(m.r[k] & (Bits)x.r[k])); }
 template <class T>
-ENGINE_INLINE Vec<T> smaller(Vec<T> a, Like<T> b) { ENGINE_BOTH(Vec<T>, b.r[k] < a.r[k] ? b.r[k] : a.r[k]); }
+ENGINE_INLINE Vec<T> smaller(Vec<T> a, Like<T> b) { ENGINE_BOTH(Vec<T>, reg::min(b.r[k], a.r[k])); }
 template <class T>
-ENGINE_INLINE Vec<T> larger(Vec<T> a, Like<T> b) { ENGINE_BOTH(Vec<T>, b.r[k] > a.r[k] ? b.r[k] : a.r[k]); }
+ENGINE_INLINE Vec<T> larger(Vec<T> a, Like<T> b) { ENGINE_BOTH(Vec<T>, reg::max(b.r[k], a.r[k])); }
 template <class T>
 ENGINE_INLINE Vec<T> fma(Vec<T> a, Like<T> b, Like<T> c) { ENGINE_BOTH(Vec<T>, reg::fma(a.r[k], b.r[k], c.r[k])); }
 template <class T>
