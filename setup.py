@@ -7,6 +7,7 @@ ENGINE_EMULATE_AVX512=1   builds the AVX-512 target from AVX2 instructions, to t
 
 from __future__ import annotations
 
+import compileall
 import os
 import platform
 import re
@@ -130,6 +131,12 @@ class ParallelBuild(build_ext):
     def finalize_options(self) -> None:
         super().finalize_options()
         self.parallel = self.parallel or JOBS
+
+    def run(self) -> None:
+        super().run()
+        # As an installer would. Where Python may not write bytecode, each import would compile the op table.
+        if self.inplace:
+            compileall.compile_dir("engine", quiet=1)
 
 
 def main() -> None:

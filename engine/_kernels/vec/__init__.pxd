@@ -57,7 +57,7 @@ cdef extern from "engine/_kernels/vec/loop.h" namespace "vec" nogil:
 
     # Numbers. Those declared `const double` here and in the coefficient files differ between float32 and float64;
     # they can be negated, multiplied by a literal and given to vector operations, but not stored in a double.
-    const double LARGEST, SMALLEST_NORMAL, EPSILON
+    const double LARGEST, SMALLEST_NORMAL
     const double ROUNDER  # x + ROUNDER holds rint(x), in two's complement, in its low bits
     const double INF, QUIET_NAN
     const bint HAS_FMA

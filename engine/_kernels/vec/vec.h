@@ -167,7 +167,7 @@ template <class T>
 ENGINE_INLINE Vec<T> lowest(Vec<T>) { return std::numeric_limits<T>::lowest(); }
 
 constexpr Constant LARGEST{0x1.fffffep127f, 0x1.fffffffffffffp1023}, SMALLEST_NORMAL{0x1p-126f, 0x1p-1022},
-    EPSILON{0x1p-23f, 0x1p-52}, ROUNDER{0x1.8p23f, 0x1.8p52};
+    ROUNDER{0x1.8p23f, 0x1.8p52};
 constexpr double INF = __builtin_inf(), QUIET_NAN = __builtin_nan("");
 
 ENGINE_INLINE Vec<double> widen(Native<float> x) { ENGINE_BOTH(Vec<double>, reg::widen<k>(x)); }
