@@ -94,13 +94,12 @@ def _loop_row(loop: Loop, symbols: dict[Kernel, str]) -> tuple[Any, ...]:
     return loop.dtypes, loop.computes, kernel.formula.family, symbols[kernel], kernel.has_at, silent, loop.guard_error
 
 
-def _table_row(entry: Entry, symbols: dict[Kernel, str]) -> tuple[Any, ...]:
+def _table_row(entry: Entry) -> tuple[Any, ...]:
     """The fields of engine._spec.OpSpec."""
-    loops = tuple(_loop_row(loop, symbols) for loop in entry.loops)
     spellings = tuple(_spelling_row(entry, spelling) for spelling in entry.spellings)
     return (
         entry.name, entry.summary, entry.kind, entry.nin, entry.nout, entry.parameters, entry.promotion,
-        entry.grain_bytes, loops, entry.functions, entry.fallback, entry.subok, spellings,
+        entry.grain_bytes, entry.functions, entry.fallback, entry.subok, spellings,
     )  # fmt: skip
 
 
@@ -140,8 +139,10 @@ def generate(root: Path) -> list[str]:
     write_if_changed(generated / "__init__.py", '"""Generated from ops.yaml by codegen and setup.py."""\n')
     for family, kernels in families.items():
         write_if_changed(generated / f"{family}.pyx", _family_module(kernels))
-    rows = [_table_row(entry, symbols) for entry in entries + preset_entries()]
-    write_if_changed(generated / "table.py", render("table.py", rows=rows))
+    everything = entries + preset_entries()
+    write_if_changed(generated / "table.py", render("table.py", rows=map(_table_row, everything)))
+    loops = {entry.name: tuple(_loop_row(loop, symbols) for loop in entry.loops) for entry in everything}
+    write_if_changed(generated / "loops.py", render("loops.py", loops=loops))
     for namespace in NAMESPACES:
         write_if_changed(package / namespace / "__init__.pyi", _stub(namespace, entries))
     public = sorted((entry for entry in entries if not entry.is_private), key=lambda entry: entry.name)

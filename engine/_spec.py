@@ -37,7 +37,6 @@ class OpSpec(NamedTuple):
     parameters: int  # how many of the last inputs take no part in promotion
     promotion: str
     grain_bytes: int
-    loops: tuple[Any, ...]  # the fields of LoopSpecs, as constants that load fast
     functions: tuple[str, ...]  # the adapter, the composite, or the meta and the impl, as "module.function" in _ops
     fallback: str  # where dtypes without a kernel go, as "module.function"
     subok: bool
@@ -49,7 +48,8 @@ class OpSpec(NamedTuple):
         return self.name.rpartition(".")[2].lstrip("_")
 
     def loop_specs(self) -> list[LoopSpec]:
-        return [LoopSpec(*fields) for fields in self.loops]
+        """They are most of what is generated, so the first call loads them, and the import does not."""
+        return [LoopSpec(*fields) for fields in _load("engine._generated.loops.LOOPS")[self.name]]
 
     def function(self, index: int) -> Any:
         return _load(f"engine._ops.{self.functions[index]}")
