@@ -98,7 +98,8 @@ cdef class Resolution:
         self.grain = max(1, op.grain_bytes // widest)
         self.small_size, self.silent = self.grain // GRAINS_KEEPING_GIL, loop.silent
         for operand, dtype in zip(operands, self.dtypes[op.nout:]):
-            self.discards_imaginary |= _promotion.category(operand) == 3 and _promotion.category(dtype) in (1, 2)
+            to_real = _promotion.category(dtype) in (_promotion.INTEGER, _promotion.FLOAT)
+            self.discards_imaginary |= to_real and _promotion.category(operand) == _promotion.COMPLEX
         if loop.symbol:
             self.loop = find_loop(loop.family, loop.symbol)
         if loop.has_at:

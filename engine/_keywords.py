@@ -30,6 +30,11 @@ def order(name: str, value: Any) -> int:
     return ord(value.upper())
 
 
+def check_device(name: str, device: Any) -> None:
+    if device not in (None, "cpu"):
+        raise ValueError(f"{name}: the only device is 'cpu', not {device!r}")
+
+
 def outputs(spec: OpSpec, out: Any) -> tuple[Any, ...]:
     """`out=` as a tuple with an array or None for each output."""
     if out is None:

@@ -17,11 +17,13 @@ from engine._spec import LoopSpec, OpSpec
 Operand = Any
 Fixed = Sequence["np.dtype[Any] | None"]
 
+BOOL, INTEGER, FLOAT, COMPLEX, OTHER = range(5)  # the categories, from the lowest
+
 # The dtypes of ml_dtypes, with their categories. Their loops are considered only where they are asked for.
-_EXTENSION_DTYPES = {"bfloat16": 2, "float8_e5m2": 2, "float8_e4m3fn": 2, "complex32": 3}
-_CATEGORIES = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
-_WEAK_CATEGORIES = {int: 1, float: 2, complex: 3}
-_BOOL = np.dtype(bool)
+_EXTENSION_DTYPES = {"bfloat16": FLOAT, "float8_e5m2": FLOAT, "float8_e4m3fn": FLOAT, "complex32": COMPLEX}
+_CATEGORIES = {"b": BOOL, "i": INTEGER, "u": INTEGER, "f": FLOAT, "c": COMPLEX}
+_WEAK_CATEGORIES = {int: INTEGER, float: FLOAT, complex: COMPLEX}
+_BOOL_DTYPE = np.dtype(bool)
 
 
 def dtype_named(name: str) -> np.dtype[Any]:
@@ -29,10 +31,9 @@ def dtype_named(name: str) -> np.dtype[Any]:
 
 
 def category(operand: Operand) -> int:
-    """0 for bool, 1 for integers, 2 for floats, 3 for complex numbers, and 4 for anything else."""
     if isinstance(operand, type):
         return _WEAK_CATEGORIES[operand]
-    return _CATEGORIES[operand.kind] if operand.kind in _CATEGORIES else _EXTENSION_DTYPES.get(operand.name, 4)
+    return _CATEGORIES[operand.kind] if operand.kind in _CATEGORIES else _EXTENSION_DTYPES.get(operand.name, OTHER)
 
 
 def _strengthen(operands: Sequence[Operand]) -> list[Operand]:
@@ -40,7 +41,7 @@ def _strengthen(operands: Sequence[Operand]) -> list[Operand]:
     highest = max((category(x) for x in operands if not isinstance(x, type)), default=-1)
 
     def strong(scalar: type) -> np.dtype[Any]:
-        return np.dtype(np.complex64 if highest == 2 else scalar)
+        return np.dtype(np.complex64 if highest == FLOAT else scalar)
 
     return [strong(x) if isinstance(x, type) and category(x) > highest else x for x in operands]
 
@@ -63,12 +64,12 @@ def _common(operands: Sequence[Operand]) -> list[Operand]:
 
 def _floating(operands: Sequence[Operand]) -> list[Operand]:
     common = _common_dtype(operands)
-    return [common if category(common) >= 2 else np.dtype(float)] * len(operands)
+    return [common if category(common) >= FLOAT else np.dtype(float)] * len(operands)
 
 
 def _comparison(operands: Sequence[Operand]) -> list[Operand]:
     common = _common_dtype(operands)
-    if common.kind == "f" and all(category(x) == 1 for x in operands):  # uint64 beside a signed integer
+    if common.kind == "f" and all(category(x) == INTEGER for x in operands):  # uint64 beside a signed integer
         return [np.dtype(f"{x.kind}8") for x in operands]
     return [common] * len(operands)
 
@@ -76,7 +77,7 @@ def _comparison(operands: Sequence[Operand]) -> list[Operand]:
 def _logical(operands: Sequence[Operand]) -> list[Operand]:
     """Integers of one dtype have a loop; anything else is cast to bool."""
     alike = all(isinstance(x, np.dtype) and x.kind in "iu" and x == operands[0] for x in operands)
-    return list(operands) if alike else [_BOOL] * len(operands)
+    return list(operands) if alike else [_BOOL_DTYPE] * len(operands)
 
 
 # Each rule gives the dtypes that the loop must have. Under "safe" it is the first loop that all inputs fit.
@@ -86,7 +87,7 @@ _RULES: dict[str, Callable[[Sequence[Operand]], list[Operand]]] = {
     "comparison": _comparison,
     "logical": _logical,
     "cast": _common,
-    "select": lambda operands: [_BOOL, *_common(operands[1:])],
+    "select": lambda operands: [_BOOL_DTYPE, *_common(operands[1:])],
     "bounds": lambda operands: _common([np.dtype(operands[0]), *operands[1:]]),
 }
 
@@ -114,7 +115,7 @@ def _choose(spec: OpSpec, loops: list[LoopSpec], operands: Sequence[Operand], fi
 def _casting_fault(spec: OpSpec, loop: LoopSpec, operands: Sequence[Operand], casting: Any) -> str | None:
     for index, (operand, name) in enumerate(zip(operands, loop.dtypes, strict=False)):
         dtype = dtype_named(name)
-        if spec.promotion in ("logical", "select") and dtype == _BOOL and casting not in ("no", "equiv"):
+        if spec.promotion in ("logical", "select") and dtype == _BOOL_DTYPE and casting not in ("no", "equiv"):
             continue  # every number has a truth value
         if not isinstance(operand, type):
             allowed = np.can_cast(operand, dtype, casting)
@@ -189,7 +190,7 @@ def refuse_output(spec: OpSpec, index: int, dtypes: Sequence[np.dtype[Any]], out
 
 def replace_large_integers(spec: OpSpec, inputs: Sequence[Any], dtype: np.dtype[Any]) -> list[Any] | None:
     """Inputs that mean the same without a Python int outside the range of `dtype`; None if there are none."""
-    if spec.promotion == "select" and dtype == _BOOL and type(inputs[0]) is int:
+    if spec.promotion == "select" and dtype == _BOOL_DTYPE and type(inputs[0]) is int:
         return [bool(inputs[0]), *inputs[1:]]
     if spec.promotion == "bounds" and type(inputs[0]) is int:
         return [np.asarray(inputs[0]), *inputs[1:]]
@@ -206,6 +207,6 @@ def replace_large_integers(spec: OpSpec, inputs: Sequence[Any], dtype: np.dtype[
             return [(first > second) - (first < second), 0]
         index = 0 if type(first) is int else 1
         other = inputs[1 - index]
-        if category(other.dtype if hasattr(other, "dtype") else np.asarray(other).dtype) == 1:
+        if category(other.dtype if hasattr(other, "dtype") else np.asarray(other).dtype) == INTEGER:
             replaced[index] = np.float64(np.inf if inputs[index] > 0 else -np.inf)
     return None if all(new is old for new, old in zip(replaced, inputs, strict=True)) else replaced

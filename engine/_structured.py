@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine import _describe, _memory, _meta_array, _overlap
+from engine._interop.calls import is_writeable
 from engine._meta_array import MetaArray
 from engine._registry import ops
 
@@ -49,7 +50,7 @@ def _given_outputs(name: str, out: Any, outputs: list[Output]) -> list[Any]:
             continue
         if not isinstance(array, np.ndarray | MetaArray):
             raise TypeError(f"{name}: out must be an ndarray, not {type(array).__name__}")
-        if not (array.writeable if isinstance(array, MetaArray) else array.flags.writeable):
+        if not is_writeable(array):
             raise ValueError(f"{name}: output array is read-only")
         if array.shape != output.shape:
             raise ValueError(f"{name}: out has shape {array.shape}, but the result has shape {output.shape}")

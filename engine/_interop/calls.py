@@ -37,6 +37,10 @@ def as_any_array(value: Any) -> Any:
     return value if isinstance(value, np.ndarray) or overrides_numpy(value) else as_array(value)
 
 
+def is_writeable(array: np.ndarray | MetaArray) -> bool:
+    return array.writeable if isinstance(array, MetaArray) else array.flags.writeable
+
+
 def overrides_ufuncs(value: Any) -> bool:
     method = getattr(type(value), "__array_ufunc__", np.ndarray.__array_ufunc__)
     return method is not np.ndarray.__array_ufunc__ and not isinstance(value, MetaArray)

@@ -13,8 +13,6 @@ from engine._interop.calls import as_any_array, as_array, overrides_numpy
 from engine._meta_array import MetaArray, from_layout
 from engine._registry import lookup, ops
 
-_BOOL, _INTEGER, _FLOAT, _COMPLEX = range(4)
-
 
 def _is_native(*values: Any) -> bool:
     return not any(overrides_numpy(x) or (hasattr(x, "dtype") and not _dtypes.has_casts(x.dtype)) for x in values)
@@ -52,7 +50,7 @@ def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
     if not _is_native(a):
         return _with_numpy(np.round, a, decimals, out=out)
     category = _promotion.category(a.dtype)
-    if category == _INTEGER:
+    if category == _promotion.INTEGER:
         if decimals >= 0:
             return ops.positive(a, out=out)
         if decimals < -20 or 10**-decimals > np.iinfo(a.dtype).max:
@@ -60,7 +58,7 @@ def round(a: Any, decimals: int = 0, out: Any = None) -> Any:
         return ops._round_to_multiple(a, 10**-decimals, out=out)
     if decimals == 0:
         return ops.rint(a, out=out)
-    if category == _BOOL:
+    if category == _promotion.BOOL:
         raise TypeError("round: bools cannot be rounded to decimals other than 0")
     most_digits = 308 if a.real.dtype.itemsize == 8 else 38
     scale = math.inf if abs(decimals) > most_digits else float(10 ** abs(decimals))
@@ -99,7 +97,7 @@ def nan_to_num(x: Any, copy: bool | None = True, nan: Any = 0.0, posinf: Any = N
         return _with_numpy(np.nan_to_num, array, copy, nan, posinf, neginf)
     if copy:
         return aten_nan_to_num(array, nan, posinf, neginf)
-    if _promotion.category(array.dtype) >= _FLOAT:
+    if _promotion.category(array.dtype) >= _promotion.FLOAT:
         aten_nan_to_num(array, nan, posinf, neginf, out=array)
     return array if array.ndim or isinstance(array, MetaArray) else array[()]
 
@@ -108,7 +106,7 @@ def aten_nan_to_num(self: Any, nan: Any = None, posinf: Any = None, neginf: Any 
     array = as_any_array(self)
     if not _dtypes.has_casts(array.dtype):
         raise TypeError(f"nan_to_num: no kernel takes ({array.dtype})")
-    if _promotion.category(array.dtype) < _FLOAT:
+    if _promotion.category(array.dtype) < _promotion.FLOAT:
         return ops._copyto(array, out=out)
     largest = _largest(array.dtype)
     given = ((nan, 0), (posinf, largest), (neginf, -largest))
@@ -134,7 +132,7 @@ def angle(z: Any, deg: bool = False) -> Any:
     z = as_any_array(z)
     if not _is_native(z):
         return _with_numpy(np.angle, z, deg)
-    result = lookup("aten.angle")(z) if _promotion.category(z.dtype) == _COMPLEX else ops.arctan2(0, z)
+    result = lookup("aten.angle")(z) if _promotion.category(z.dtype) == _promotion.COMPLEX else ops.arctan2(0, z)
     if not deg:
         return result
     return ops.multiply(result, 180 / math.pi, out=result if type(result) is np.ndarray else None)
@@ -154,15 +152,14 @@ def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: boo
         return _with_numpy(np.isclose, a, b, rtol, atol, equal_nan)
     # The tolerance has the dtype of `atol + rtol * abs(b)`, and an integer b counts as float64.
     widens = [x.dtype.itemsize > 4 for x in (rtol, atol) if hasattr(x, "dtype")]
-    if not any(widens) and not (hasattr(b, "dtype") and _promotion.category(b.dtype) < _FLOAT):
+    if not any(widens) and not (hasattr(b, "dtype") and _promotion.category(b.dtype) < _promotion.FLOAT):
         return ops._isclose(a, b, rtol, atol, bool(equal_nan))
-    is_complex = any(_promotion.category(getattr(x, "dtype", type(x))) == _COMPLEX for x in (a, b))
+    is_complex = any(_promotion.category(getattr(x, "dtype", type(x))) == _promotion.COMPLEX for x in (a, b))
     return ops._isclose(a, b, rtol, atol, bool(equal_nan), signature="DDdd?->?" if is_complex else "dddd?->?")
 
 
 def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> Any:
-    if device not in (None, "cpu"):
-        raise ValueError(f"astype: the only device is 'cpu', not {device!r}")
+    _keywords.check_device("astype", device)
     if not isinstance(x, (np.ndarray, np.generic, MetaArray)):
         if not hasattr(x, "__dlpack__"):
             raise TypeError(f"astype: x must be an array or a NumPy scalar, not {type(x).__name__}")

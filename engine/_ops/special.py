@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import _promotion
+from engine import _keywords, _promotion
 from engine._registry import lookup, ops
 from engine._structured import Declaration, Output
 
@@ -36,8 +36,8 @@ def _integer(op: str, name: str, value: Any) -> int:
 
 
 def _real(op: str, name: str, value: Any) -> float:
-    dtype = getattr(value, "dtype", None)
-    is_real_array = isinstance(value, np.ndarray | np.generic) and not value.ndim and _promotion.category(dtype) < 3
+    is_0d = isinstance(value, np.ndarray | np.generic) and not value.ndim
+    is_real_array = is_0d and _promotion.category(value.dtype) < _promotion.COMPLEX
     if not (is_real_array or isinstance(value, numbers.Real)):
         raise TypeError(f"{op}: {name} must be a real number, not {type(value).__name__}")
     return float(value)
@@ -64,8 +64,7 @@ def kaiser_window_meta(window_length: int, periodic: bool, beta: float, dtype: A
         raise ValueError(f"kaiser_window: window_length must not be negative, but is {count}")
     if dtype.name not in ("bfloat16", "float16", "float32", "float64"):
         raise TypeError(f"kaiser_window: dtype must be bfloat16, float16, float32 or float64, not {dtype}")
-    if device not in (None, "cpu"):
-        raise ValueError(f"kaiser_window: the only device is 'cpu', not {device!r}")
+    _keywords.check_device("kaiser_window", device)
     return _window("kaiser_window", count, count if periodic and count > 1 else count - 1, beta, dtype)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine import _indexed, _overlap
-from engine._interop.calls import as_array, overrides_ufuncs
+from engine._interop.calls import as_array, is_writeable, overrides_ufuncs
 from engine._meta_array import MetaArray, from_layout
 from engine._registry import ops
 
@@ -59,7 +59,7 @@ def _byte_offsets(name: str, a: Any, indices: Any) -> np.ndarray:
 def _apply_natively(op: Any, a: Any, indices: Any, values: list[Any]) -> bool:
     """False if no kernel takes the dtypes."""
     name, is_meta = op.__name__, any(isinstance(x, MetaArray) for x in (a, *values))
-    if not (a.writeable if isinstance(a, MetaArray) else a.flags.writeable):
+    if not is_writeable(a):
         raise ValueError(f"{name}.at: the array is read-only")
     offsets = _byte_offsets(name, a, indices)
     try:
