@@ -571,6 +571,7 @@ isclose:
   signature: (a, b, rtol=1e-05, atol=1e-08, equal_nan=False)
   composite: elementwise.isclose
   fallback: numpy.isclose
+  subok: true
 
 _isclose:
   summary: The kernel of isclose.
@@ -840,6 +841,7 @@ nan_to_num:
   signature: (x, copy=True, nan=0.0, posinf=None, neginf=None)
   composite: elementwise.nan_to_num
   fallback: numpy.nan_to_num
+  subok: true
 
 aten.nan_to_num:
   summary: nan_to_num without the copy argument.
@@ -917,6 +919,7 @@ round:
   aten:
     round: (self, *, decimals=0, out=None)
   fallback: numpy.round
+  subok: true
 
 _round:
   summary: round to a positive number of decimals.
@@ -1369,6 +1372,7 @@ angle:
   signature: (z, deg=False)
   composite: elementwise.angle
   fallback: numpy.angle
+  subok: true
 
 aten.angle:
   summary: The argument of a number. For a real one it is pi or 0, and 0 for -0 too.
@@ -1415,12 +1419,14 @@ astype:
   signature: (x, dtype, /, *, copy=True, device=None)
   composite: elementwise.astype
   fallback: numpy.astype
+  subok: true
 
 copyto:
   summary: Copies src, broadcast and cast, into dst.
   signature: (dst, src, casting='same_kind', where=True)
   composite: elementwise.copyto
   fallback: numpy.copyto
+  subok: true
 
 _copyto:
   summary: The kernel of copyto. The iterator does the casting.

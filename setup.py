@@ -107,7 +107,7 @@ def extensions(families: list[str], targets: list[str]) -> list[Extension]:
     translated = cythonize(
         [
             Extension(".".join(path.with_suffix("").parts), [str(path)], language="c++")
-            for path in kernels + sorted(Path("engine").glob("*.pyx"))
+            for path in kernels + sorted([*Path("engine").glob("*.pyx"), *Path("engine/_ops").rglob("*.pyx")])
         ],
         build_dir="build/cython",
         compiler_directives=DIRECTIVES,

@@ -19,10 +19,10 @@ from codegen.signatures import Signature
 
 __all__ = ["NAMESPACES", "Entry", "SchemaError", "Spelling", "load"]
 
-NAMESPACES = ("", "special", "aten")
+NAMESPACES = ("", "special", "aten", "linalg", "fft", "random", "nn")
 VARIANTS = ("inplace", "method")
-_SHARED_KEYS = ("signature", "variants", "aliases", "aten", "fallback")
-_ELEMENTWISE_KEYS = ("types", "promotion", "parameters", "errstate", "cost", "adapter", "subok")
+_SHARED_KEYS = ("signature", "variants", "aliases", "aten", "fallback", "subok")
+_ELEMENTWISE_KEYS = ("types", "promotion", "parameters", "errstate", "cost", "adapter")
 _NAME = re.compile(rf"(({'|'.join(NAMESPACES[1:])})\.)?[a-z_][a-z0-9_]*")
 
 
@@ -91,9 +91,8 @@ def _elementwise(entry: Entry, raw: dict[str, Any], package: Path, formulas: dic
     entry.nout = len(entry.loops[0].dtypes) - entry.nin
     entry.promotion = choice(raw.get("promotion", preset.promotion), PROMOTIONS, "promotion")
     entry.grain_bytes = GRAIN_BYTES[choice(raw.get("cost", "cheap"), GRAIN_BYTES, "cost")]
-    entry.parameters, entry.subok = raw.get("parameters", 0), raw.get("subok", True)
+    entry.parameters = raw.get("parameters", 0)
     require(entry.parameters in range(entry.nin), f"parameters must be a count below {entry.nin}")
-    require(isinstance(entry.subok, bool), "subok must be true or false")
     entry.functions = (_function(package, raw["adapter"]),) if "adapter" in raw else ()
     return signatures.parse(raw.get("signature", preset.signature))
 
@@ -140,8 +139,8 @@ def _spell(entry: Entry, raw: dict[str, Any], signature: Signature) -> None:
         require(entry.nout == 1, "an op with several outputs has no in-place variant")
         for spelling in [*entry.spellings]:
             require(any(p.name == "out" for p in spelling.signature), "the in-place variant needs an `out` parameter")
-            # engine.special has SciPy's names and no others.
-            if names := tuple(f"{name}_" for name in spelling.names if not name.startswith("special.")):
+            # The other namespaces have the names of SciPy, NumPy or PyTorch, and no more.
+            if names := tuple(f"{name}_" for name in spelling.names if name.rpartition(".")[0] in ("", "aten")):
                 entry.spellings.append(Spelling(names, signatures.without_out(spelling.signature), inplace=True))
 
 
@@ -162,7 +161,8 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
         signature = _elementwise(entry, raw, package, formulas)
     require(isinstance(entry.summary, str) and entry.summary.strip(), "summary must be a sentence")
     entry.summary = entry.summary.strip()
-    entry.fallback = raw.get("fallback", "")
+    entry.fallback, entry.subok = raw.get("fallback", ""), raw.get("subok", entry.kind == "elementwise")
+    require(isinstance(entry.subok, bool), "subok must be true or false")
     require(
         re.fullmatch(r"((numpy|scipy)(\.\w+)+)?", str(entry.fallback)), "fallback must name a NumPy or SciPy function"
     )

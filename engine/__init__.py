@@ -9,7 +9,7 @@ from engine import _assembly, _registry
 
 _assembly.assemble()
 
-from engine import aten, meta, special  # noqa: E402
+from engine import aten, fft, linalg, meta, nn, random, special  # noqa: E402
 from engine._dispatch import cpu_capability  # noqa: E402
 from engine._generated.build import VERSION as __version__  # noqa: E402
 from engine._iterator import TensorIteratorBase  # noqa: E402
@@ -17,8 +17,8 @@ from engine._memory import empty_cache  # noqa: E402
 from engine._parallel import get_num_threads, set_num_threads, threads  # noqa: E402
 
 __all__ = [
-    "TensorIteratorBase", "__version__", "aten", "cpu_capability", "empty_cache", "get_num_threads", "meta", "ops",
-    "set_num_threads", "special", "threads",
+    "TensorIteratorBase", "__version__", "aten", "cpu_capability", "empty_cache", "fft", "get_num_threads", "linalg",
+    "meta", "nn", "ops", "random", "set_num_threads", "special", "threads",
 ]  # fmt: skip
 
 

@@ -110,6 +110,22 @@ cdef class MetaArray:
     def T(self):
         return wrap((<object>self.layout).T)
 
+    def transpose(self, *axes):
+        return wrap((<object>self.layout).transpose(*axes))
+
+    def reshape(self, *shape):
+        """A view where the strides allow one, and else a new array, as in NumPy."""
+        try:
+            return wrap((<object>self.layout).reshape(*shape, copy=False))
+        except ValueError:
+            return from_layout(np.broadcast_to(False, self.shape).reshape(*shape).shape, self.dtype)
+
+    def __getitem__(self, index):
+        parts = index if type(index) is tuple else (index,)
+        if not all([part is None or part is ... or type(part) in (int, slice) for part in parts]):
+            raise TypeError("a meta array takes only integers, slices, None and ... as indices")
+        return wrap((<object>self.layout)[parts if any([part is ... for part in parts]) else (*parts, ...)])
+
     @property
     def real(self):
         return wrap((<object>self.layout).real) if cnp.PyArray_ISCOMPLEX(self.layout) else self
@@ -124,6 +140,9 @@ cdef class MetaArray:
 
     def __len__(self):
         return len(self.layout)
+
+    def __iter__(self):
+        raise TypeError("a meta array has no data to iterate over")
 
     def __bool__(self):
         raise TypeError("a meta array has no data, so it is neither true nor false")

@@ -10,6 +10,10 @@ from engine import _describe
 from engine._spec import OpSpec, Spelling
 
 
+class NoKernel(TypeError):
+    """Raised before anything is written, for a call that the op's fallback has to take if there is one."""
+
+
 class PythonOp:
     """One spelling of such an op. Its functions get the parameters of the op's own signature."""
 
@@ -23,20 +27,23 @@ class PythonOp:
     def _load(self) -> Callable[..., Any]:
         if self._functional is not None:
             return self._respell(self._functional)
-        if self._spec.kind == "composite":
-            return self._spec.function(0)
+        from engine._interop.functions import with_foreign_arrays
         from engine._structured import structured
 
-        return structured(self._spec.short_name, self._spec.function(0), self._spec.function(1), self.__signature__)
+        function = self._spec.function(0)
+        if self._spec.kind == "structured":
+            function = structured(self._spec.short_name, function, self._spec.function(1), self.__signature__)
+        return with_foreign_arrays(self, function)
 
     def _respell(self, functional: PythonOp) -> Callable[..., Any]:
         """The first argument is handed on by position, whatever its name here, and the others by name."""
         signature, inplace = self.__signature__, self._spelling.inplace
         own = functional.__signature__.parameters.values()
         by_position = [parameter.name for parameter in own if parameter.kind is parameter.POSITIONAL_ONLY][1:]
+        bind = _describe.binder(self.__name__, signature)
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            bound = _describe.bind(self.__name__, signature, args, kwargs)
+            bound = bind(*args, **kwargs)
             first = bound.pop(next(iter(signature.parameters)))
             more = [bound.pop(name) for name in by_position]
             return functional(first, *more, **bound, **({"out": first} if inplace else {}))

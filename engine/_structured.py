@@ -19,11 +19,21 @@ from engine._registry import ops
 
 
 class Output(NamedTuple):
-    """What a meta declares of one output. A new one is in C order."""
+    """What a meta declares of one output."""
 
     shape: tuple[int, ...]
     dtype: np.dtype[Any]
-    dense: bool = False  # the impl needs C order and alignment, so another `out` is filled through a copy
+    dense: bool = False  # the impl needs a new array's layout and alignment, so another `out` is filled through a copy
+    order: tuple[int, ...] | None = None  # a new array's axes from the outermost in memory on; C order by default
+
+    def new(self, empty: Callable[..., Any]) -> Any:
+        if self.order is None:
+            return empty(self.shape, self.dtype)
+        made = empty(tuple(self.shape[axis] for axis in self.order), self.dtype)
+        return made.transpose([self.order.index(axis) for axis in range(len(self.shape))])
+
+    def is_laid_out(self, array: np.ndarray) -> bool:
+        return array.transpose(self.order).flags.carray if self.order else array.flags.carray
 
 
 class Declaration(NamedTuple):
@@ -31,6 +41,8 @@ class Declaration(NamedTuple):
 
     outputs: list[Output]
     arguments: tuple[Any, ...]
+    casting: Any = "same_kind"  # the rule for casting a result to `out`
+    pack: Callable[..., Any] | None = None  # makes the op's result from the outputs, as a named tuple does
 
 
 def _arrays_in(values: Any) -> Iterator[Any]:
@@ -41,7 +53,7 @@ def _arrays_in(values: Any) -> Iterator[Any]:
             yield from _arrays_in(value)
 
 
-def _given_outputs(name: str, out: Any, outputs: list[Output]) -> list[Any]:
+def _given_outputs(name: str, out: Any, outputs: list[Output], casting: Any) -> list[Any]:
     given = [None] * len(outputs) if out is None else list(out) if isinstance(out, tuple) else [out]
     if len(given) != len(outputs):
         raise ValueError(f"{name}: out must have {len(outputs)} entries, one per output, not {len(given)}")
@@ -54,7 +66,7 @@ def _given_outputs(name: str, out: Any, outputs: list[Output]) -> list[Any]:
             raise ValueError(f"{name}: output array is read-only")
         if array.shape != output.shape:
             raise ValueError(f"{name}: out has shape {array.shape}, but the result has shape {output.shape}")
-        if not np.can_cast(output.dtype, array.dtype, "same_kind"):
+        if not np.can_cast(output.dtype, array.dtype, casting):
             raise TypeError(f"{name}: cannot cast the result from {output.dtype} to the output's {array.dtype}")
     return given
 
@@ -63,7 +75,7 @@ def _can_fill(array: Any, output: Output, others: list[Any]) -> bool:
     return (
         array is not None
         and array.dtype == output.dtype
-        and (not output.dense or array.flags.carray)
+        and (not output.dense or output.is_laid_out(array))
         and not _overlap.may_overlap_itself(array)
         and not any(_overlap.may_overlap(array, other) for other in others)
     )
@@ -73,27 +85,30 @@ def structured(
     name: str, meta: Callable[..., Declaration], impl: Callable[..., None], signature: inspect.Signature
 ) -> Callable[..., Any]:
     """The op's function. `meta` gets every parameter of `signature` but `out`, in order."""
+    bind = _describe.binder(name, signature)
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        bound = _describe.bind(name, signature, args, kwargs)
+        bound = bind(*args, **kwargs)
         out = bound.pop("out")
-        outputs, arguments = meta(*bound.values())
-        given, inputs = _given_outputs(name, out, outputs), list(_arrays_in(arguments))
+        outputs, arguments, casting, pack = meta(*bound.values())
+        given, inputs = _given_outputs(name, out, outputs, casting), list(_arrays_in(arguments))
         made: list[Any]
         if any(isinstance(array, MetaArray) for array in inputs + given):
-            made = [_meta_array.from_layout(output.shape, output.dtype) for output in outputs]
+            made = [output.new(_meta_array.from_layout) for output in outputs]
         else:
             made = []
             for array, output in zip(given, outputs, strict=True):
                 usable = _can_fill(array, output, inputs + made)
-                made.append(np.asarray(array) if usable else _memory.empty(output.shape, output.dtype))
+                made.append(np.asarray(array) if usable else output.new(_memory.empty))
             impl(*made, *arguments)
             for index, array in enumerate(given):
                 if array is None:
                     made[index] = made[index] if made[index].ndim else made[index][()]
                 elif not _overlap.may_overlap(array, made[index]):
-                    ops._copyto(made[index], out=np.asarray(array))
+                    ops.copyto(np.asarray(array), made[index], casting)
         results = [new if array is None else array for array, new in zip(given, made, strict=True)]
+        if pack:
+            return pack(*results)
         return results[0] if len(results) == 1 else tuple(results)
 
     return call

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import engine
+from codegen.schema import NAMESPACES
 from engine import _registry
 from tests.checks import as_tuple, assert_close, assert_same, flags_of
 from tests.records import RECORDS
@@ -236,7 +237,7 @@ def test_a_bad_out_is_refused_and_left_alone(record, rng):
         assert all((out == 1).all() for out in outs)
 
 
-@pytest.mark.parametrize("namespace", ["", "special", "aten"])
+@pytest.mark.parametrize("namespace", NAMESPACES)
 def test_ops_describe_themselves_and_pickle_by_name(namespace):
     module = getattr(engine, namespace) if namespace else engine
     for name, op in _registry.namespace(namespace).items():

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import numbers
-import operator
 from typing import Any
 
 import numpy as np
 
-from engine import _keywords, _promotion
+from engine import _keywords
+from engine._ops import arguments
 from engine._registry import lookup, ops
 from engine._structured import Declaration, Output
 
@@ -22,36 +21,21 @@ def logit(x: Any, eps: Any = None, **keywords: Any) -> Any:
 
 
 def aten_polygamma(n: int, self: Any, *, out: Any = None) -> Any:
-    order = _integer("polygamma", "n", n)
+    order = arguments.integer("polygamma", "n", n)
     if order < 0:
         raise ValueError(f"polygamma: n must not be negative, but is {order}")
     return ops.polygamma(order, self, out=out)
 
 
-def _integer(op: str, name: str, value: Any) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise TypeError(f"{op}: {name} must be an integer, not {type(value).__name__}") from None
-
-
-def _real(op: str, name: str, value: Any) -> float:
-    is_0d = isinstance(value, np.ndarray | np.generic) and not value.ndim
-    is_real_array = is_0d and _promotion.category(value.dtype) < _promotion.COMPLEX
-    if not (is_real_array or isinstance(value, numbers.Real)):
-        raise TypeError(f"{op}: {name} must be a real number, not {type(value).__name__}")
-    return float(value)
-
-
 def _window(op: str, count: int, last: float, beta: Any, dtype: np.dtype[Any]) -> Declaration:
     if count * dtype.itemsize > np.iinfo(np.intp).max:
         raise ValueError(f"{op}: a window of {count:.3g} samples is too large")
-    return Declaration([Output((count,), dtype)], (last, _real(op, "beta", beta)))
+    return Declaration([Output((count,), dtype)], (last, arguments.real(op, "beta", beta)))
 
 
 def kaiser_meta(M: Any, beta: Any) -> Declaration:
     """As in NumPy, M need not be whole, and a negative one gives an empty window."""
-    length = _real("kaiser", "M", M)
+    length = arguments.real("kaiser", "M", M)
     if not math.isfinite(length):
         raise ValueError(f"kaiser: M must be finite, not {length}")
     return _window("kaiser", max(math.ceil(length), 0), length - 1, beta, np.dtype(float))
@@ -59,7 +43,7 @@ def kaiser_meta(M: Any, beta: Any) -> Declaration:
 
 def kaiser_window_meta(window_length: int, periodic: bool, beta: float, dtype: Any, device: Any) -> Declaration:
     """A periodic window is the symmetric one of one sample more, without its last."""
-    count, dtype = _integer("kaiser_window", "window_length", window_length), np.dtype(dtype)
+    count, dtype = arguments.integer("kaiser_window", "window_length", window_length), np.dtype(dtype)
     if count < 0:
         raise ValueError(f"kaiser_window: window_length must not be negative, but is {count}")
     if dtype.name not in ("bfloat16", "float16", "float32", "float64"):

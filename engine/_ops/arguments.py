@@ -1,0 +1,76 @@
+"""Checks of the arguments that many ops take. Each error names the op."""
+
+from __future__ import annotations
+
+import numbers
+import operator
+from typing import Any
+
+import numpy as np
+
+from engine import _dtypes, _promotion
+from engine._interop.calls import as_array
+from engine._meta_array import MetaArray
+from engine._python_op import NoKernel
+
+
+def array(op: str, value: Any) -> Any:
+    """`value` as a plain ndarray or a meta array, of a dtype that the engine casts between."""
+    if type(value) is not np.ndarray:
+        value = as_array(value)
+    if not _dtypes.has_casts(value.dtype):
+        raise NoKernel(f"{op}: no kernel takes {value.dtype}")
+    return value
+
+
+def native(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return dtype if dtype.isnative else dtype.newbyteorder()
+
+
+def integer(op: str, name: str, value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{op}: {name} must be an integer, not {type(value).__name__}") from None
+
+
+def real(op: str, name: str, value: Any) -> float:
+    is_0d = isinstance(value, np.ndarray | np.generic) and not value.ndim
+    is_real_array = is_0d and _promotion.category(value.dtype) < _promotion.COMPLEX
+    if not (is_real_array or isinstance(value, numbers.Real)):
+        raise TypeError(f"{op}: {name} must be a real number, not {type(value).__name__}")
+    return float(value)
+
+
+def axis(op: str, value: Any, ndim: int) -> int:
+    """One axis, counted from the first."""
+    if isinstance(value, bool | np.bool_):
+        raise TypeError(f"{op}: axis must be an integer, not bool")
+    index = integer(op, "axis", value)
+    if not -ndim <= index < ndim:
+        raise np.exceptions.AxisError(index, ndim, op)
+    return index % ndim
+
+
+def axes(op: str, value: Any, ndim: int) -> tuple[int, ...]:
+    """None for all axes, one axis, or a sequence of distinct ones."""
+    if value is None:
+        return tuple(range(ndim))
+    found = tuple(axis(op, each, ndim) for each in (value if isinstance(value, tuple | list) else [value]))
+    if len(set(found)) < len(found):
+        raise ValueError(f"{op}: duplicate value in axis {value}")
+    return found
+
+
+def either(op: str, default: Any, **spellings: Any) -> Any:
+    """The value of a parameter that has several names, such as `dim` and `axis`. None means not given."""
+    given = [value for value in spellings.values() if value is not None]
+    if len(given) > 1:
+        raise TypeError(f"{op}: give {' or '.join(spellings)}, not both")
+    return given[0] if given else default
+
+
+def need_values(op: str, *arrays: Any) -> None:
+    """For an op that cannot tell the size of its result from shapes alone."""
+    if any(isinstance(each, MetaArray) for each in arrays):
+        raise ValueError(f"{op}: the size of the result depends on values, which a meta array lacks")

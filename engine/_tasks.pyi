@@ -1,0 +1,19 @@
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+def kernel(family: str, symbol: str) -> int: ...
+def code(descr: np.dtype[Any]) -> int: ...
+def run(
+    name: str,
+    kernel: int,
+    items: int,
+    grain: int,
+    arrays: Iterable[np.ndarray | None],
+    integers: Iterable[int] = (),
+    reals: Iterable[float] = (),
+    *,
+    scratch: int = 0,
+    errstate: bool = False,
+) -> int: ...
