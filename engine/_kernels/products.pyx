@@ -1,0 +1,194 @@
+"""out = alpha a b + beta addend, for batches of matrices of any size, layout and dtype.
+
+An item is one tile of one result. A tile's operands go to BLAS, or to the loops of matrices/_rows.pxd, where they
+lie; only those of another dtype, or without a dense axis, are first packed into the scratch space, a block at a time.
+`Plan` in engine/_ops/linalg/multiplying.py describes the integers.
+"""
+
+from libc.limits cimport INT_MAX
+
+from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES, UINT32
+from engine._kernels.matrices._blocks cimport *
+from engine._kernels.matrices._fortran cimport Routine10, Routine11, Routine13
+from engine._kernels.matrices._rows cimport multiply_natively
+from engine._kernels.task cimport Task, View
+from engine._kernels.vec cimport f32, f64, u32, u64
+
+cdef enum:
+    BLAS, ROWS, DOTS  # the methods
+
+cdef enum:
+    MIRROR_BAND = 32
+
+cdef struct Plan:
+    Py_ssize_t dtype, method, tile_rows, tile_cols, depth, parts, conjugate, symmetric, gemm, gemv, syrk
+
+
+cdef inline bint has_dense_rows(Block block, Py_ssize_t size) noexcept nogil:
+    """Whether BLAS can take it as it lies. An item size is a power of two, and its parts need at most 8 bytes."""
+    if <size_t>block.data & (min(size, 8) - 1) or (block.cols > 1 and block.right != size):
+        return False
+    return block.rows == 1 or (not block.down & (size - 1) and block.cols * size <= block.down <= INT_MAX * size)
+
+
+cdef inline int leading(Block block, Py_ssize_t size) noexcept nogil:
+    return block.cols if block.rows == 1 else block.down // size
+
+
+cdef Block by_rows(const Task* task, const View* view, Block block, char* room, int dtype) noexcept nogil:
+    if view.dtype == dtype and not view.swapped and has_dense_rows(block, ITEMSIZES[dtype]):
+        return block
+    return packed(task, view, block, room, dtype)
+
+
+cdef inline Block by_either(const Task* task, const View* view, Block block, char* room, int dtype) noexcept nogil:
+    """With dense rows or dense columns, whichever it is closer to."""
+    if block.rows > 1 and block.cols > 1 and 0 < max(block.down, -block.down) < max(block.right, -block.right):
+        return transposed(by_rows(task, view, transposed(block), room, dtype))
+    return by_rows(task, view, block, room, dtype)
+
+
+cdef void call_gemv(const Plan* plan, Block y, Block a, Block x, const char* alpha, const char* beta) noexcept nogil:
+    """x and y are columns. Fortran sees a matrix with dense rows as its transpose."""
+    cdef Py_ssize_t size = ITEMSIZES[plan.dtype]
+    cdef bint flipped = has_dense_rows(a, size)
+    cdef Block stored = a if flipped else transposed(a)
+    cdef int m = stored.cols, n = stored.rows, lda = leading(stored, size)
+    cdef int x_step = max(x.down // size, 1), y_step = max(y.down // size, 1)
+    cdef char how = b"C" if plan.conjugate else b"T" if flipped else b"N"
+    (<Routine11>plan.gemv)(&how, &m, &n, alpha, a.data, &lda, x.data, &x_step, beta, y.data, &y_step)
+
+
+cdef void call_blas(
+    const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta, bint upper_only
+) noexcept nogil:
+    """Fortran sees the transposes, and so is asked for c^T = b^T a^T."""
+    cdef Py_ssize_t size = ITEMSIZES[plan.dtype]
+    cdef bint plain_a = has_dense_rows(a, size), plain_b = has_dense_rows(b, size)
+    cdef int m = c.rows, n = c.cols, k = a.cols, ldc = leading(c, size)
+    cdef int lda = leading(a if plain_a else transposed(a), size), ldb = leading(b if plain_b else transposed(b), size)
+    cdef char how_a = b"N" if plain_a else b"T", how_b = b"N" if plain_b else b"T", lower = b"L"
+    if n == 1:
+        call_gemv(plan, c, a, b, alpha, beta)
+    elif m == 1:
+        call_gemv(plan, transposed(c), transposed(b), transposed(a), alpha, beta)
+    elif upper_only:
+        (<Routine10>plan.syrk)(&lower, &how_b, &n, &k, alpha, b.data, &ldb, beta, c.data, &ldc)
+    else:
+        (<Routine13>plan.gemm)(&how_b, &how_a, &n, &m, &k, alpha, b.data, &ldb, a.data, &lda, beta, c.data, &ldc)
+
+
+cdef void call_native(const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta) noexcept nogil:
+    if plan.dtype == FLOAT32:
+        multiply_natively(<f32*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
+    elif plan.dtype == FLOAT64:
+        multiply_natively(<f64*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
+    elif plan.dtype == UINT32:
+        multiply_natively(<u32*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
+    else:
+        multiply_natively(<u64*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
+
+
+cdef void accumulate(
+    const Task* task, const Plan* plan, Block c, Block a, Block b, bint upper_only, char* room
+) noexcept nogil:
+    """Runs along the inner dimension, `depth` at a time. The scalars are 1, 0, and perhaps alpha and beta."""
+    cdef const View* views = task.arrays
+    cdef int dtype = plan.dtype
+    cdef Py_ssize_t size = ITEMSIZES[dtype], start = 0, depth
+    cdef char* room_b = room + whole_lines(plan.tile_rows * plan.depth * size)
+    cdef const char* one = views[4].data
+    cdef const char* alpha = one + 2 * size if views[4].shape[0] > 2 else NULL
+    cdef const char* beta = one + 3 * size if views[3].data else NULL
+    cdef Block left, right
+    while start < a.cols:
+        depth = min(plan.depth, a.cols - start)
+        left, right = part_of(a, 0, start, a.rows, depth), part_of(b, start, 0, depth, b.cols)
+        if plan.method == DOTS or plan.conjugate:
+            left = by_rows(task, &views[1], left, room, dtype)
+            right = transposed(by_rows(task, &views[2], transposed(right), room_b, dtype))
+        else:
+            left = by_either(task, &views[1], left, room, dtype)
+            if plan.method == BLAS:
+                right = by_either(task, &views[2], right, room_b, dtype)
+            elif c.rows > 16 and right.down > 256:  # distant rows would compete for the same sets of the cache
+                right = packed(task, &views[2], right, room_b, dtype)
+            else:
+                right = by_rows(task, &views[2], right, room_b, dtype)
+        if plan.method == BLAS:
+            call_blas(plan, c, left, right, alpha if alpha else one, beta if beta else one + size, upper_only)
+        else:
+            call_native(plan, c, left, right, alpha, beta)
+        beta = one
+        start += depth
+
+
+cdef void mirror_upper(const Task* task, Block c, int size) noexcept nogil:
+    cdef Py_ssize_t band, row, stop = 0
+    while stop < c.rows:
+        band, stop = stop, min(stop + MIRROR_BAND, c.rows)
+        task.transfer.copy_2d(
+            c.data + band * c.down, size, c.down, c.data + band * size, c.down, size, band, stop - band, size
+        )
+        for row in range(band + 1, stop):
+            task.transfer.copy_2d(
+                c.data + row * c.down + band * size, size, 0, c.data + band * c.down + row * size, c.down, 0,
+                row - band, 1, size,
+            )
+
+
+cdef inline void find_upper_tile(Py_ssize_t tile, Py_ssize_t side, Py_ssize_t* i, Py_ssize_t* j) noexcept nogil:
+    """Tiles on the diagonal are half the work, so they come last."""
+    cdef Py_ssize_t distance = side - 1
+    while tile >= side - distance:
+        tile -= side - distance
+        distance -= 1
+    i[0], j[0] = tile, tile + distance
+
+
+cdef int multiply(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Arrays: out, a, b, the addend or none, the scalars. With `parts`, out[p] gets a share of the inner dimension."""
+    cdef const Plan* plan = <const Plan*>task.integers
+    cdef const View* out = &task.arrays[0]
+    cdef int dtype = plan.dtype
+    cdef Py_ssize_t size = ITEMSIZES[dtype], item, index, i, j, rows, cols, start, stop
+    cdef Py_ssize_t m = out.shape[out.ndim - 2], n = out.shape[out.ndim - 1]
+    cdef Py_ssize_t across = (n - 1) // plan.tile_cols + 1
+    cdef Py_ssize_t tiles = across * (across + 1) // 2 if plan.symmetric else across * ((m - 1) // plan.tile_rows + 1)
+    cdef char* room = scratch + whole_lines(plan.tile_rows * plan.tile_cols * size)
+    cdef Block whole, tile, tile_below, c, a, b
+    for item in range(begin, end):
+        index, i, j = item, 0, 0
+        if tiles > 1:
+            index, i, j = item // tiles, item % tiles // across, item % tiles % across
+            if plan.symmetric:
+                find_upper_tile(item % tiles, across, &i, &j)
+            i, j = i * plan.tile_rows, j * plan.tile_cols
+        rows, cols = min(plan.tile_rows, m - i), min(plan.tile_cols, n - j)
+        whole = matrix_at(out, out, index)
+        a, b = matrix_at(&task.arrays[1], out, index), matrix_at(&task.arrays[2], out, index)
+        start, stop = 0, a.cols
+        if plan.parts > 1:
+            start = a.cols // plan.parts * index
+            stop = a.cols if index == plan.parts - 1 else start + a.cols // plan.parts
+        a, b = part_of(a, i, start, rows, stop - start), part_of(b, start, j, stop - start, cols)
+        c = tile = part_of(whole, i, j, rows, cols)
+        if out.dtype != dtype or not has_dense_rows(tile, size):
+            c = dense_block(scratch, rows, cols, size)
+        if task.arrays[3].data:
+            move_block(
+                task, &task.arrays[3], part_of(matrix_at(&task.arrays[3], out, index), i, j, rows, cols),
+                c.data, leading(c, size) * size, dtype, True,
+            )
+        accumulate(task, plan, c, a, b, plan.symmetric and i == j, room)
+        if plan.symmetric and i == j:
+            mirror_upper(task, c, size)
+        elif plan.symmetric:
+            tile_below = transposed(part_of(whole, j, i, cols, rows))
+            move_block(task, out, tile_below, c.data, leading(c, size) * size, dtype, False)
+        if c.data != tile.data:
+            move_block(task, out, tile, c.data, cols * size, dtype, False)
+    return 0
+
+
+addresses = {"multiply": <size_t>&multiply}

@@ -1,0 +1,3 @@
+ACCUMULATE: int
+SEARCH: int
+EARLIEST: int

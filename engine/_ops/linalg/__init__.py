@@ -1,0 +1,20 @@
+"""Matrix products and linear algebra.
+
+The ops:
+products        matmul, dot, addmm and their kin
+tensors         outer, kron, cross, tensordot, and other products that rearrange axes
+systems         solve, inv, det, cholesky, and solving with given factors
+orthogonal      qr, Householder reflectors, least squares
+spectra         eigh, eig, svd
+derived         pinv, matrix_rank, matrix_power
+norms           matrix norms, cond
+sparse          products with scipy.sparse arrays
+
+What they compute with:
+operands        the checks that their metas share
+multiplying     how a product is cut up, and which kernel takes it
+factoring       LU and Cholesky: across the batch, a LAPACK call per matrix, or by panels
+batches         kernels over a batch, and the failures that they report
+programs        sequences of LAPACK calls, run on each matrix of a batch by _lapack.pyx
+_panels.pyx     the steps of factoring one large matrix on the engine's threads
+"""

@@ -1,0 +1,2 @@
+RUN_PROGRAM: int
+DETERMINANTS: int

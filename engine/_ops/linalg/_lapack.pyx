@@ -1,0 +1,147 @@
+"""Runs a program of LAPACK calls on each matrix of a batch, and multiplies pivots to determinants.
+
+programs.py writes the programs. The work is all LAPACK's or scalar, so one build serves every instruction set.
+"""
+
+from libc.math cimport INFINITY, M_LN2, fabs, frexp, hypot, isfinite, isnan, ldexp, log
+from libc.string cimport memcpy, memset
+
+from engine._kernels.abi cimport COMPLEX128, FLOAT64, ITEMSIZES
+from engine._kernels.matrices._blocks cimport *
+from engine._kernels.matrices._fortran cimport AnyRoutine
+from engine._kernels.task cimport Task, View, item_at, store_run
+
+cdef enum:
+    END, LOAD, STORE, CALL, NEED_FINITE
+
+cdef enum:
+    GIVES_NAN = 3
+    MOST_ARGUMENTS = 16
+
+
+cdef int check_finite(const double* values, Py_ssize_t n, bint nan_fails) noexcept nogil:
+    cdef Py_ssize_t index
+    cdef int cause = 0
+    for index in range(n):
+        if not isfinite(values[index]):
+            if nan_fails and isnan(values[index]):
+                return HAS_NAN
+            cause = GIVES_NAN
+    return cause
+
+
+cdef int call(const Py_ssize_t* step, char* scratch) noexcept nogil:
+    """The step is an address, a count and the offsets of the arguments. The scratch space starts with `info`."""
+    cdef char* p[MOST_ARGUMENTS]
+    cdef int index
+    for index in range(MOST_ARGUMENTS):
+        p[index] = scratch + step[2 + index] if index < step[1] else NULL
+    (<int*>scratch)[0] = 0
+    (<AnyRoutine>step[0])(
+        p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8], p[9], p[10], p[11], p[12], p[13], p[14], p[15]
+    )
+    return REFUSED if (<int*>scratch)[0] else 0
+
+
+cdef int run_program(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Arrays: the constants, the failure, and what the steps name, of which the first has the whole batch.
+
+    Once a matrix has failed, its calls are skipped and NaN is stored.
+    """
+    cdef const Py_ssize_t* step
+    cdef const View* view
+    cdef Py_ssize_t item, size
+    cdef Block block
+    cdef int cause
+    memcpy(scratch, task.arrays[0].data, task.arrays[0].shape[0])
+    for item in range(begin, end):
+        step, cause = task.integers, 0
+        while step[0] != END:
+            if step[0] == CALL:
+                cause = cause or call(step + 1, scratch)
+                step += 3 + step[2]
+            elif step[0] == NEED_FINITE:
+                cause = cause or check_finite(<double*>(scratch + step[1]), step[2], step[3])
+                step += 4
+            else:  # an array, and the offset, dtype and leading dimension of its place
+                view, size = &task.arrays[2 + step[1]], ITEMSIZES[step[3]]
+                block = transposed(matrix_at(view, &task.arrays[2], item))
+                if block.rows and block.cols:
+                    if cause and step[0] == STORE:
+                        memset(scratch + step[2], 0xff, ((block.rows - 1) * step[4] + block.cols) * size)
+                    move_block(task, view, block, scratch + step[2], step[4] * size, step[3], step[0] == LOAD)
+                step += 5
+        if cause and cause != GIVES_NAN:
+            note_failure(&task.arrays[1], item, cause)
+    return 0
+
+
+cdef extern from "<math.h>" nogil:
+    bint is_less "__builtin_isless"(double, double)  # raises no flag for NaN
+
+
+cdef inline void moderate(double* z, Py_ssize_t* exponent) noexcept nogil:
+    """Moves the exponent of z[0] + i z[1] aside if a product of two such numbers could leave the range."""
+    cdef double size = fabs(z[1]) if is_less(fabs(z[0]), fabs(z[1])) else fabs(z[0])
+    cdef int shift
+    if (is_less(size, 1e-140) or is_less(1e140, size)) and isfinite(size):
+        frexp(size, &shift)
+        z[0], z[1] = ldexp(z[0], -shift), ldexp(z[1], -shift)
+        exponent[0] += shift
+
+
+cdef inline Py_ssize_t multiply_pivots(const Task* task, Py_ssize_t item, double* product) noexcept nogil:
+    """The determinant is product[0] + i product[1], times 2 to the power that is returned."""
+    cdef const View* pivots = &task.arrays[2]
+    cdef Py_ssize_t k, n = pivots.shape[1], parts = pivots.itemsize // 8, exponent = 0
+    cdef const double* row = <const double*>(pivots.data + item * pivots.strides[0])
+    cdef const int* exchanges = <const int*>task.arrays[3].data
+    cdef double z[2]
+    cdef bint odd = False
+    product[0], product[1] = 1, 0
+    for k in range(n):
+        z[0], z[1] = row[parts * k], row[2 * k + 1] if parts == 2 else 0.
+        moderate(z, &exponent)
+        if parts == 2:
+            product[0], product[1] = product[0] * z[0] - product[1] * z[1], product[0] * z[1] + product[1] * z[0]
+        else:
+            product[0] *= z[0]
+        moderate(product, &exponent)
+        odd ^= exchanges != NULL and exchanges[item * n + k] != k + 1
+    for k in range(2):
+        product[k] = 0. + (-product[k] if odd else product[k])  # which turns -0 into 0
+    return exponent
+
+
+cdef inline void put(const Task* task, const View* view, Py_ssize_t item, const double* value) noexcept nogil:
+    cdef char* target = item_at(view, item, view.ndim)
+    if view.dtype == FLOAT64:
+        memcpy(target, value, 8)
+    else:
+        store_run(task, view, target, view.itemsize, <char*>value, COMPLEX128 if is_complex(view.dtype) else FLOAT64, 1)
+
+
+cdef int determinants(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _scratch) noexcept nogil:
+    """Arrays: the determinants or their signs; their logarithms or none; dense rows of pivots; exchanges or none."""
+    cdef Py_ssize_t item, exponent
+    cdef double z[2]
+    cdef double size, logarithm
+    for item in range(begin, end):
+        exponent = multiply_pivots(task, item, z)
+        if task.arrays[1].data:
+            size = hypot(z[0], z[1]) if z[1] != 0 else fabs(z[0])
+            logarithm = log(size) + exponent * M_LN2 if size != 0 else -INFINITY
+            if size == INFINITY and z[1] == 0:
+                z[0] = -1 if z[0] < 0 else 1
+            elif size != 0:
+                z[0], z[1] = z[0] / size, z[1] / size
+            put(task, &task.arrays[1], item, &logarithm)
+        elif exponent:
+            exponent = max(-5000, min(exponent, 5000))
+            z[0], z[1] = ldexp(z[0], exponent), ldexp(z[1], exponent)
+        put(task, &task.arrays[0], item, z)
+    return 0
+
+
+RUN_PROGRAM = <size_t>&run_program
+DETERMINANTS = <size_t>&determinants

@@ -1,0 +1,4 @@
+LU_STEP: int
+LU_FINISH: int
+CHOLESKY_STEP: int
+SUBSTITUTE: int

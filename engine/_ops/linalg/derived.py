@@ -1,0 +1,96 @@
+"""What follows from the factorisations: pinv, matrix_rank and matrix_power."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from engine import _memory
+from engine._ops import arguments
+from engine._ops.linalg import factoring, operands
+from engine._ops.linalg.multiplying import computed_in, multiply
+from engine._ops.linalg.operands import DOUBLE, adjoint, floating_dtype, in_double, squares, staged
+from engine._ops.linalg.spectra import singular_system, svd_outputs
+from engine._python_op import NoKernel
+from engine._registry import ops
+from engine._structured import Declaration, Output
+
+_NUMPY_RTOL = 1e-15
+
+
+def singular_values(op: str, a: np.ndarray, hermitian: bool = False) -> np.ndarray:
+    """In double precision, from the largest down."""
+    values = _memory.empty((*a.shape[:-2], min(a.shape[-2:])), DOUBLE)
+    singular_system(op, None, values, None, a, hermitian)
+    return values
+
+
+def _tolerance(op: str, value: Any, a: Any) -> Any:
+    """One for each matrix. None stands for what rounding the entries of a could do."""
+    if value is None:
+        value = max(a.shape[-2:]) * float(np.finfo(floating_dtype(op, a.dtype)).eps)
+    tolerance = arguments.array(op, value)
+    if tolerance.dtype.kind == "c":
+        raise TypeError(f"{op}: a tolerance must be real, not {tolerance.dtype}")
+    return tolerance
+
+
+def pinv_meta(a: Any, rcond: Any, hermitian: Any, rtol: Any = _NUMPY_RTOL) -> Declaration:
+    a, (u, _, _) = svd_outputs("pinv", a, False, hermitian)
+    if rcond is not None and not (type(rtol) is float and rtol == _NUMPY_RTOL):
+        raise ValueError("pinv: give rcond or rtol, not both")
+    tolerance, batch = _tolerance("pinv", rtol if rcond is None else rcond, a), a.shape[:-2]
+    if operands.broadcast("pinv", batch, tolerance.shape) != batch:
+        raise ValueError(f"pinv: tolerances of shape {tolerance.shape} do not fit matrices of shape {a.shape}")
+    return Declaration([staged(batch + a.shape[:-3:-1], u.dtype)], (a, tolerance, bool(hermitian)))
+
+
+def pinv(out: np.ndarray, a: np.ndarray, tolerance: np.ndarray, hermitian: bool) -> None:
+    (*batch, m, n), k, dtype = a.shape, min(a.shape[-2:]), in_double(out.dtype)
+    u, values, vh = np.empty((*batch, m, k), dtype), np.empty((*batch, k)), np.empty((*batch, k, n), dtype)
+    singular_system("pinv", u, values, vh, a, hermitian)
+    with np.errstate(all="ignore"):
+        inverses = ops.where(values <= tolerance[..., None] * values[..., :1], 0.0, ops.divide(1.0, values))
+    ops.copyto(out, ops.matmul(adjoint(ops.multiply(vh, inverses[..., None], out=vh)), adjoint(u)))
+
+
+def matrix_rank_meta(a: Any, tol: Any, hermitian: Any, rtol: Any = None) -> Declaration:
+    if tol is not None and rtol is not None:
+        raise ValueError("matrix_rank: give tol or rtol, not both")
+    a = arguments.array("matrix_rank", a)
+    if a.ndim < 2:
+        raise NoKernel(f"matrix_rank: no kernel takes an array of shape {a.shape}")
+    svd_outputs("matrix_rank", a, False, hermitian)
+    tolerance = _tolerance("matrix_rank", rtol if tol is None else tol, a)
+    output = Output(operands.broadcast("matrix_rank", a.shape[:-2], tolerance.shape), np.dtype(np.intp))
+    return Declaration([output], (a, tolerance, tol is None, bool(hermitian)))
+
+
+def matrix_rank(out: np.ndarray, a: np.ndarray, tolerance: np.ndarray, relative: bool, hermitian: bool) -> None:
+    values = singular_values("matrix_rank", a, hermitian)
+    out[...] = np.count_nonzero(values > tolerance[..., None] * (values[..., :1] if relative else 1), axis=-1)
+
+
+def matrix_power_meta(a: Any, n: Any) -> Declaration:
+    a, n = squares("matrix_power", a), arguments.integer("matrix_power", "the exponent", n)
+    dtype = floating_dtype("matrix_power", a.dtype) if n < 0 else arguments.native(a.dtype)
+    return Declaration([staged(a.shape, dtype)], (a, n))
+
+
+def matrix_power(out: np.ndarray, a: np.ndarray, n: int) -> None:
+    """By squaring, from the highest bit of n down. Reduced floats are rounded at the end only."""
+    dtype = out.dtype if out.dtype.kind in "biu" else computed_in(out.dtype)
+    if n < 0:
+        inverse = _memory.empty(a.shape, dtype)
+        factoring.solve("matrix_power", inverse, a, None)
+        a = inverse
+    if abs(n) < 2:
+        ops.copyto(out, a if n else np.identity(a.shape[-1], bool))
+        return
+    squarings = [step for bit in f"{abs(n):b}"[1:] for step in ([True, False] if bit == "1" else [True])]
+    power = a
+    for left, squaring in zip(range(len(squarings) - 1, -1, -1), squarings, strict=True):
+        target = _memory.empty(a.shape, dtype) if left else out
+        multiply("matrix_power", target, power, power if squaring else a)
+        power = target

@@ -1,0 +1,161 @@
+"""out = alpha a b + beta addend: which kernel takes a product, and how it is cut up for the threads.
+
+The thresholds are measured by asv_bench/benchmarks/linalg.py.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine import _memory, _tasks
+from engine._ops import blas
+from engine._ops.linalg import batches
+from engine._ops.linalg.batches import CORES, ENTRY_COST, THREAD_WORK
+from engine._ops.linalg.operands import SINGLE, Dtype
+
+BLAS, ROWS, DOTS = range(3)  # the methods of _kernels/products.pyx
+
+ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectorised across; twice that if complex
+ROWS_SIDE = 32  # of b, up to which the loops of _rows.pxd beat a call of BLAS
+LONGEST_TILE, SHORTEST_TILE = 2048, 64
+CACHED_TILE, CACHED_ENTRIES = 128, 1 << 15  # for blocks that are read back from the cache after packing
+DIRECT_ENTRIES = 1 << 22  # for the blocks of other products; this bounds the scratch space
+
+_PREFIXES = {"f": "s", "d": "d", "F": "c", "D": "z"}
+
+
+class Plan(NamedTuple):
+    """The integers of the kernel."""
+
+    dtype: int  # to compute in
+    method: int
+    tile_rows: int
+    tile_cols: int
+    depth: int  # how much of the inner dimension is multiplied at a time
+    parts: int  # shares of the inner dimension, each with a result of its own
+    conjugate: bool  # of a, in a product of two vectors
+    symmetric: bool  # b is the transpose of a, so the upper half of the result is computed and mirrored
+    gemm: int
+    gemv: int
+    syrk: int
+
+
+@functools.cache
+def computed_in(dtype: Dtype) -> Dtype:
+    """A sum of bools is true where the sum of zeros and ones is not 0, however that rounds."""
+    if dtype.kind in "iu":
+        return np.dtype(np.uint64 if dtype.itemsize == 8 else np.uint32)
+    return dtype if dtype.char in _PREFIXES else SINGLE
+
+
+@functools.cache
+def _plain_scalars(dtype: Dtype) -> np.ndarray:
+    return np.array([1, 0], dtype)
+
+
+def _tiles(pieces: int, m: int, n: int, longest: int, square: bool) -> tuple[int, int]:
+    """The largest tiles that share out evenly, as each one packs its rows of a and its columns of b anew."""
+    down, across = -(-m // longest), -(-n // longest)
+    while down * across < 8 * pieces and (down * across) % pieces and max(m // down, n // across) >= 2 * SHORTEST_TILE:
+        taller = m // down >= n // across
+        down, across = down + (taller or square), across + (square or not taller)
+    return min(m, -(-m // (16 * down)) * 16), min(n, -(-n // (16 * across)) * 16)
+
+
+@functools.lru_cache(1024)
+def _plan(
+    dtype: Dtype, count: int, m: int, n: int, k: int, packs: bool, by_dots: bool, conjugate: bool, symmetric: bool
+) -> tuple[Plan, int, int, int]:
+    """The plan, its items, their grain and their scratch bytes."""
+    if by_dots and dtype.kind != "c":
+        method = DOTS
+    else:
+        method = ROWS if dtype.kind == "u" or (dtype.kind == "f" and max(n, k) <= ROWS_SIDE and n > 1) else BLAS
+    symmetric = symmetric and method == BLAS
+    work = (m * n * k + ENTRY_COST * (m * k + k * n + m * n)) * dtype.itemsize // 8
+    pieces = max(1, min(work // THREAD_WORK, 1 if count >= 4 * CORES else CORES))
+    parts = pieces if count == 1 and k >= 4 * pieces * max(m, n) else 1
+    cached = method == ROWS or (packs and min(m, n) < 16)
+    rows, cols = _tiles(pieces // parts, m, n, CACHED_TILE if cached else LONGEST_TILE, symmetric)
+    depth = min(k, (CACHED_ENTRIES if cached else DIRECT_ENTRIES) // (rows + cols))
+    down, across = -(-m // rows), -(-n // cols)
+    tiles = parts * (down * (down + 1) // 2 if symmetric else down * across)
+    names = ("gemm", "gemv", "syrk")
+    gemm, gemv, syrk = (blas.address(_PREFIXES[dtype.char] + name) if method == BLAS else 0 for name in names)
+    plan = Plan(_tasks.code(dtype), method, rows, cols, depth, parts, conjugate, symmetric, gemm, gemv, syrk)
+    scratch = (rows * cols + (rows + cols) * depth) * dtype.itemsize + 128
+    return plan, count * tiles, THREAD_WORK * tiles // work, scratch
+
+
+def _as_unsigned(array: Any, dtype: Dtype) -> Any:
+    """Signed integers of the same size need no cast."""
+    same = array is not None and array.dtype.kind == "i" and array.itemsize == dtype.itemsize and array.dtype.isnative
+    return array.view(dtype) if same else array
+
+
+def _is_transpose(a: np.ndarray, b: np.ndarray) -> bool:
+    mirrored = a.ndim == b.ndim == 2 and a.shape == b.shape[::-1] and a.strides == b.strides[::-1]
+    return mirrored and a.dtype == b.dtype and a.ctypes.data == b.ctypes.data
+
+
+def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scalars: Any, conjugate: bool) -> None:
+    (m, n), k = out.shape[-2:], a.shape[-1]
+    by_dots = m == n == 1
+    if dtype.kind == "u" and not by_dots and 1 in (m, n):  # the loops run along the matrix's denser axis
+        matrix = a if n == 1 else b.mT
+        by_dots = abs(matrix.strides[-1]) <= abs(matrix.strides[-2])
+        if by_dots != (n == 1):
+            out, a, b, addend, m, n = out.mT, b.mT, a.mT, None if addend is None else addend.mT, n, m
+    size = dtype.itemsize
+    packs = not (a.dtype == b.dtype == dtype and size in a.strides[-2:] and size in b.strides[-2:])
+    symmetric = m == n and addend is None and _is_transpose(a, b)
+    count = out.size // (m * n)
+    plan, items, grain, scratch = _plan(dtype, count, m, n, k, packs, by_dots, conjugate, symmetric)
+    arrays = [out, a, b, addend, scalars]
+    if plan.parts > 1:
+        arrays = [_memory.empty((plan.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
+    with blas.one_thread() if plan.method == BLAS else contextlib.nullcontext():
+        _tasks.run(op, _tasks.kernel("products", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
+    if plan.parts > 1:
+        total = arrays[0].sum(0, dtype)
+        if len(scalars) > 2:
+            total = total * scalars[2] + (0 if addend is None else addend.astype(dtype) * scalars[3])
+        np.copyto(out, total, "unsafe")
+
+
+def multiply(
+    op: str,
+    out: np.ndarray,
+    a: np.ndarray,
+    b: np.ndarray,
+    addend: np.ndarray | None = None,
+    alpha: Any = 1,
+    beta: Any = 0,
+    conjugate: bool = False,
+) -> None:
+    """Every array has two axes at least. A term whose factor is 0 is not read."""
+    if not out.size:
+        return
+    dtype, (m, n), k = computed_in(out.dtype), out.shape[-2:], a.shape[-1]
+    if not k or alpha == 0:
+        a, b, k, alpha = np.broadcast_to(dtype.type(0), (m, 1)), np.broadcast_to(dtype.type(0), (1, n)), 1, 1
+    if beta == 0:
+        addend = None
+    if alpha == 1 and addend is None:
+        scalars = _plain_scalars(dtype)
+    else:
+        scalars = np.array([1, 0, alpha, beta], out.dtype if dtype.kind == "u" else dtype).astype(dtype, copy=False)
+    if dtype.kind == "u":
+        out, a, b, addend = (_as_unsigned(array, dtype) for array in (out, a, b, addend))
+    entries = m * k + k * n + m * n
+    if out.size >= 4 * m * n and entries <= ACROSS_ENTRIES * (2 if dtype.kind == "c" else 1):
+        batches.across(op, "combine", dtype, (out, a, b, addend, scalars), m * n * k, conjugate, errstate=True)
+        return
+    if out.ndim > 2 and b.size == k * n and addend is None and not conjugate:
+        with contextlib.suppress(ValueError):  # one tall matrix in place of a batch, where that takes no copy
+            out, a, b = out.reshape(-1, n, copy=False), a.reshape(-1, k, copy=False), b.reshape(k, n)  # type: ignore[call-overload]
+    _by_tiles(op, dtype, out, a, b, addend, scalars, conjugate and dtype.kind == "c")

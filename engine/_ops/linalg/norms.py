@@ -1,0 +1,113 @@
+"""Matrix norms and condition numbers. A matrix norm is a vector norm: of the entries, their sums or the spectrum."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.linalg import LinAlgError
+
+from engine import _memory, _registry
+from engine._ops import arguments
+from engine._ops.linalg import factoring, operands
+from engine._ops.linalg.derived import singular_values
+from engine._ops.linalg.spectra import svd_outputs
+from engine._registry import ops
+from engine._structured import Declaration
+
+_FROBENIUS = (None, "fro", "f")
+_OF_SPECTRUM = {2: math.inf, -2: -math.inf, "nuc": 1}  # the order of the norm of the singular values
+_OF_SUMS = (1, -1, math.inf, -math.inf)
+
+
+def _vector_norm(x: Any, order: Any, axis: Any, keepdims: Any, out: Any = None) -> Any:
+    return _registry.lookup("linalg.vector_norm")(x, axis=axis, keepdims=keepdims, ord=order, out=out)
+
+
+def _matrix_order(op: str, order: Any) -> Any:
+    order = order if order is None or isinstance(order, str) else arguments.real(op, "the order", order)
+    if order not in (*_FROBENIUS, *_OF_SPECTRUM, *_OF_SUMS):
+        raise ValueError(f"{op}: invalid norm order {order!r} for matrices")
+    return order
+
+
+def _matrix_norm(op: str, x: Any, order: Any, axes: tuple[int, ...], keepdims: Any, out: Any = None) -> Any:
+    order = _matrix_order(op, order)
+    if order in _FROBENIUS:
+        order = 2
+    elif order in _OF_SPECTRUM:
+        moved = (*(axis for axis in range(x.ndim) if axis not in axes), *axes)
+        values = _registry.lookup("linalg.svdvals")(x.transpose(moved))
+        x, order = values[..., None].transpose([moved.index(axis) for axis in range(x.ndim)]), _OF_SPECTRUM[order]
+    else:
+        x, order = _vector_norm(x, 1, axes[0] if abs(order) == 1 else axes[1], True), math.copysign(math.inf, order)
+    return _vector_norm(x, order, axes, keepdims, out)
+
+
+def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False, *, out: Any = None) -> Any:
+    x = arguments.array("norm", x)
+    if axis is None and ord is None:
+        return _vector_norm(x, 2, None, keepdims, out)
+    axes = arguments.axes("norm", int(axis) if isinstance(axis, float) else axis, x.ndim)
+    if len(axes) == 1:
+        return _vector_norm(x, 2 if ord is None else ord, axes, keepdims, out)
+    if len(axes) != 2:
+        raise ValueError(f"norm: a norm is over one axis or two, not over {axes} of shape {x.shape}")
+    return _matrix_norm("norm", x, ord, axes, keepdims, out)
+
+
+def matrix_norm(x: Any, /, *, keepdims: Any = False, ord: Any = "fro", out: Any = None) -> Any:
+    x = arguments.array("matrix_norm", x)
+    return _matrix_norm("matrix_norm", x, ord, arguments.axes("matrix_norm", (-2, -1), x.ndim), keepdims, out)
+
+
+def aten_norm(
+    self: Any, ord: Any = None, dim: Any = None, keepdim: Any = False, *, dtype: Any = None, out: Any = None
+) -> Any:
+    x = arguments.array("linalg_norm", self)
+    if dtype is not None and not (np.dtype(dtype).kind not in "biu" and np.can_cast(x.dtype, dtype)):
+        raise TypeError(f"linalg_norm: dtype must be inexact and hold {x.dtype}, which {np.dtype(dtype)} does not")
+    return norm(x if dtype is None else ops.astype(x, dtype), ord, arguments.aten_dims(dim), keepdim, out=out)
+
+
+def nuclear_norm(self: Any, dim: Any = None, keepdim: Any = False, *, out: Any = None) -> Any:
+    if isinstance(dim, bool):  # the overload without `dim`
+        dim, keepdim = None, dim
+    x = arguments.array("nuclear_norm", self)
+    axes = arguments.axes("nuclear_norm", dim, x.ndim)
+    if len(axes) != 2:
+        raise ValueError(f"nuclear_norm: the norm is over two axes, not over {axes} of shape {x.shape}")
+    return _matrix_norm("nuclear_norm", x, "nuc", axes, keepdim, out)
+
+
+def aten_cond_meta(x: Any, p: Any) -> Declaration:
+    order = _matrix_order("cond", 2 if p is None else p)
+    x, (_, values, _) = svd_outputs("cond", x if order in (2, -2) else operands.squares("cond", x), False)
+    return Declaration([operands.staged(x.shape[:-2], values.dtype)], (x, order))
+
+
+def cond_meta(x: Any, p: Any) -> Declaration:
+    declared = aten_cond_meta(x, p)
+    if 0 in declared.arguments[0].shape[-2:]:
+        raise LinAlgError(f"cond: an empty matrix, as in shape {declared.arguments[0].shape}, has no condition number")
+    return declared
+
+
+def cond(out: np.ndarray, x: np.ndarray, order: Any) -> None:
+    """A singular matrix gives infinity, and only one that holds NaN gives that."""
+    if not x.size:
+        out[...] = 0
+        return
+    with np.errstate(all="ignore"):
+        if order in (2, -2):
+            values = singular_values("cond", x)
+            ratio = values[..., 0] / values[..., -1] if order > 0 else values[..., -1] / values[..., 0]
+        elif order == "nuc":
+            values = singular_values("cond", x)
+            ratio = values.sum(-1) * (1 / values).sum(-1)
+        else:
+            inverse, axes = _memory.empty(x.shape, operands.in_double(x.dtype)), (x.ndim - 2, x.ndim - 1)
+            factoring.solve("cond", inverse, x, None, problem=None)
+            ratio = _matrix_norm("cond", x, order, axes, False) * _matrix_norm("cond", inverse, order, axes, False)
+        out[...] = ops.where(ops.isnan(ratio) & ~ops.isnan(x).any((-2, -1)), math.inf, ratio)

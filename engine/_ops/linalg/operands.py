@@ -1,0 +1,125 @@
+"""The checks that the metas of products and factorisations share. Each error names the op."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+from numpy.linalg import LinAlgError
+
+from engine import _memory, _promotion
+from engine._ops import arguments
+from engine._python_op import NoKernel
+from engine._registry import ops
+from engine._structured import Output
+
+Dtype = np.dtype[Any]
+Shape = tuple[int, ...]
+
+SINGLE, DOUBLE, COMPLEX_SINGLE, COMPLEX_DOUBLE, INT32 = map(np.dtype, ("f4", "f8", "c8", "c16", "i4"))
+# LAPACK counts its workspace in 32 bits, and asks for up to five times the entries or 64 times the longer side.
+_MOST_ENTRIES, _LONGEST_SIDE = 2**28, 2**24
+
+
+class Staged(Output):
+    """The output of an impl that may refuse the values it finds. An `out` is written only after it has succeeded."""
+
+    def is_laid_out(self, array: np.ndarray) -> bool:
+        return False
+
+
+def staged(shape: Shape, dtype: Dtype) -> Output:
+    return Staged(shape, dtype, dense=True)
+
+
+class TooLargeForLapack(NoKernel, ValueError):
+    """NumPy's own LAPACK has 64-bit sizes, so an op with a fallback goes there."""
+
+
+def check_size(op: str, rows: int, cols: int) -> None:
+    if rows * cols > _MOST_ENTRIES or max(rows, cols) > _LONGEST_SIDE:
+        error = ValueError if max(rows, cols) >= 2**31 else TooLargeForLapack
+        raise error(f"{op}: a matrix of shape {(rows, cols)} is too large for LAPACK's 32-bit sizes")
+
+
+@functools.cache
+def common_dtype(*operands: Any) -> Dtype:
+    """Of dtypes, and of the types of Python scalars."""
+    return arguments.native(_promotion._common_dtype(operands))
+
+
+@functools.cache
+def floating_dtype(op: str, *dtypes: Dtype) -> Dtype:
+    """The rule of numpy.linalg: single precision if every operand has it, and else double."""
+    if any(dtype.char == "e" for dtype in dtypes):
+        raise NoKernel(f"{op}: no kernel takes float16")
+    single = all(dtype.char in "fF" for dtype in dtypes)
+    if any(dtype.kind == "c" for dtype in dtypes):
+        return COMPLEX_SINGLE if single else COMPLEX_DOUBLE
+    return SINGLE if single else DOUBLE
+
+
+def real_dtype(dtype: Dtype) -> Dtype:
+    return {"F": SINGLE, "D": DOUBLE}.get(dtype.char, dtype)
+
+
+def in_double(dtype: Dtype) -> Dtype:
+    """What a factorisation computes in."""
+    return COMPLEX_DOUBLE if dtype.kind == "c" else DOUBLE
+
+
+def of_rank(op: str, name: str, value: Any, ndim: int) -> Any:
+    array = arguments.array(op, value)
+    if array.ndim != ndim:
+        raise ValueError(f"{op}: {name} must be {ndim}-dimensional, but has shape {array.shape}")
+    return array
+
+
+def matrices(op: str, value: Any) -> Any:
+    array = arguments.array(op, value)
+    if array.ndim < 2:
+        raise LinAlgError(f"{op}: the array must be at least two-dimensional, but has shape {array.shape}")
+    return array
+
+
+def squares(op: str, value: Any) -> Any:
+    array = matrices(op, value)
+    if array.shape[-1] != array.shape[-2]:
+        raise LinAlgError(f"{op}: the last 2 dimensions of the array must be square, but it has shape {array.shape}")
+    return array
+
+
+def broadcast(op: str, first: Shape, second: Shape) -> Shape:
+    if first == second or not second:
+        return first
+    ndim = max(len(first), len(second))
+    pairs = list(zip((1,) * (ndim - len(first)) + first, (1,) * (ndim - len(second)) + second, strict=True))
+    if any(x != y and x != 1 and y != 1 for x, y in pairs):
+        raise ValueError(f"{op}: the batch shapes {first} and {second} could not be broadcast together")
+    return tuple(y if x == 1 else x for x, y in pairs)
+
+
+def solution_shape(op: str, a: Any, b: Any) -> Shape:
+    if a.shape[-2] != b.shape[-2]:
+        raise ValueError(f"{op}: a matrix of shape {a.shape} does not fit a right-hand side of shape {b.shape}")
+    return (*broadcast(op, a.shape[:-2], b.shape[:-2]), a.shape[-1], b.shape[-1])
+
+
+def transposed(array: Any) -> Any:
+    """`array.mT`, for meta arrays too."""
+    return array.transpose(*range(array.ndim - 2), -1, -2)
+
+
+def adjoint(array: np.ndarray) -> np.ndarray:
+    return ops.conjugate(array).mT if array.dtype.kind == "c" else array.mT
+
+
+def reshaped(array: np.ndarray, shape: Shape) -> np.ndarray:
+    """`array.reshape(shape)`, with the engine's copy where it takes one."""
+    try:
+        return array.reshape(shape, copy=False)  # type: ignore[call-overload]
+    except ValueError:
+        dense = _memory.empty(array.shape, arguments.native(array.dtype))
+        ops.copyto(dense, array)
+        return dense.reshape(shape)

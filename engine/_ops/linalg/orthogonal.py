@@ -1,0 +1,179 @@
+"""QR, products of Householder reflectors, and least squares."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+from numpy.linalg._linalg import QRResult
+
+from engine._ops import arguments
+from engine._ops.linalg import operands
+from engine._ops.linalg.operands import Dtype, check_size, floating_dtype, in_double, matrices, staged, transposed
+from engine._ops.linalg.programs import INFO, Place, Program, Workspace
+from engine._python_op import NoKernel
+from engine._structured import Declaration, Output
+
+
+def _factored(dtype: Dtype, m: int, n: int, room: int) -> tuple[Program, Place, Place]:
+    """Loads array 1 into `room` columns, and leaves R and the reflectors there."""
+    program = Program(dtype, m * room * min(m, n))
+    a, tau = program.load(1, program.place(m, room)), program.place(min(m, n))
+    program.call("geqrf", m, n, a, a.leading, tau, Workspace(dtype), INFO)
+    return program, a, tau
+
+
+@functools.lru_cache(256)
+def _reflector_finder(dtype: Dtype, m: int, n: int) -> Program:
+    """Arrays: the factors, a, tau."""
+    program, a, tau = _factored(dtype, m, n, n)
+    program.store(0, a)
+    program.store(2, tau)
+    return program
+
+
+@functools.lru_cache(256)
+def _qr_finder(dtype: Dtype, m: int, n: int, side: int, with_q: bool) -> Program:
+    """Arrays: R, a, Q. `side` is the dimension that Q and R share."""
+    program, a, tau = _factored(dtype, m, n, max(n, side))
+    r = program.place(side, n)
+    program.call("lacpy", "U", side, n, a, a.leading, r, r.leading)
+    program.clear("L", r, side, n)
+    program.store(0, r)
+    if with_q:
+        program.call("orgqr/ungqr", m, side, min(m, n), a, a.leading, tau, Workspace(dtype), INFO)
+        program.store(2, a)
+    return program
+
+
+def _qr_outputs(op: str, a: Any, complete: bool) -> list[Output]:
+    *batch, m, n = a.shape
+    side, dtype = m if complete else min(m, n), floating_dtype(op, a.dtype)
+    check_size(op, m, max(n, side))
+    return [Output((*batch, m, side), dtype), Output((*batch, side, n), dtype)]
+
+
+def geqrf_meta(a: Any) -> Declaration:
+    a = matrices("geqrf", a)
+    q, _ = _qr_outputs("geqrf", a, False)
+    return Declaration([Output(a.shape, q.dtype), Output(q.shape[:-2] + q.shape[-1:], q.dtype)], (a,))
+
+
+def geqrf(out: np.ndarray, tau: np.ndarray, a: np.ndarray) -> None:
+    _reflector_finder(in_double(out.dtype), *a.shape[-2:]).run("geqrf", out, a, tau[..., None])
+
+
+def qr_meta(a: Any, mode: Any) -> Declaration:
+    a = matrices("qr", a)
+    if mode in ("f", "full", "e", "economic"):
+        raise NoKernel(f"qr: no kernel takes the deprecated mode {mode!r}")
+    if mode not in ("reduced", "complete", "r", "raw"):
+        raise ValueError(f"qr: mode must be 'reduced', 'complete', 'r' or 'raw', not {mode!r}")
+    q, r = _qr_outputs("qr", a, mode == "complete")
+    if mode == "raw":
+        return Declaration([Output(transposed(a).shape, q.dtype), geqrf_meta(a).outputs[1]], (a, mode))
+    return Declaration([r], (a, mode)) if mode == "r" else Declaration([q, r], (a, mode), pack=QRResult)
+
+
+def linalg_qr_meta(a: Any, mode: Any) -> Declaration:
+    if mode not in ("reduced", "complete", "r"):
+        raise ValueError(f"qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
+    declared = qr_meta(a, mode)
+    if mode == "r":
+        return declared._replace(outputs=[Output((0,), declared.outputs[0].dtype), *declared.outputs], pack=QRResult)
+    return declared
+
+
+def aten_qr_meta(a: Any, some: Any) -> Declaration:
+    return qr_meta(a, "reduced" if some else "complete")
+
+
+def qr(*everything: Any) -> None:
+    *outputs, a, mode = everything
+    if mode == "raw":
+        geqrf(outputs[0].mT, outputs[1], a)
+    else:
+        r = outputs[-1]
+        _qr_finder(in_double(r.dtype), *a.shape[-2:], r.shape[-2], mode != "r").run("qr", r, a, outputs[0])
+
+
+def _reflectors(op: str, a: Any, tau: Any) -> tuple[Any, Any]:
+    a, tau = matrices(op, a), arguments.array(op, tau)
+    if tau.ndim != a.ndim - 1 or tau.shape[:-1] != a.shape[:-2] or tau.shape[-1] > min(a.shape[-2:]):
+        raise ValueError(f"{op}: tau of shape {tau.shape} does not fit reflectors of shape {a.shape}")
+    check_size(op, *a.shape[-2:])
+    return a, tau[..., None]
+
+
+def householder_product_meta(a: Any, tau: Any) -> Declaration:
+    op = "householder_product"
+    a, tau = _reflectors(op, a, tau)
+    if a.shape[-2] < a.shape[-1]:
+        raise ValueError(f"{op}: reflectors of shape {a.shape} have more columns than rows")
+    return Declaration([Output(a.shape, floating_dtype(op, a.dtype, tau.dtype))], (a, tau))
+
+
+@functools.lru_cache(256)
+def _reflector_multiplier(dtype: Dtype, m: int, n: int, k: int) -> Program:
+    program = Program(dtype, m * n * k)
+    a, tau = program.load(1, program.place(m, n)), program.load(2, program.place(k))
+    program.call("orgqr/ungqr", m, n, k, a, a.leading, tau, Workspace(dtype), INFO)
+    program.store(0, a)
+    return program
+
+
+def householder_product(out: np.ndarray, a: np.ndarray, tau: np.ndarray) -> None:
+    _reflector_multiplier(in_double(out.dtype), *a.shape[-2:], tau.shape[-2]).run("householder_product", out, a, tau)
+
+
+def ormqr_meta(a: Any, tau: Any, other: Any, left: Any, transpose: Any) -> Declaration:
+    (a, tau), other = _reflectors("ormqr", a, tau), matrices("ormqr", other)
+    if other.shape[:-2] != a.shape[:-2] or other.shape[-2 if left else -1] != a.shape[-2]:
+        raise ValueError(f"ormqr: reflectors of shape {a.shape} do not fit a matrix of shape {other.shape}")
+    check_size("ormqr", *other.shape[-2:])
+    output = Output(other.shape, floating_dtype("ormqr", a.dtype, tau.dtype, other.dtype))
+    return Declaration([output], (a[..., : tau.shape[-2]], tau, other, bool(left), bool(transpose)))
+
+
+@functools.lru_cache(256)
+def _reflector_applier(dtype: Dtype, m: int, n: int, k: int, left: bool, transpose: bool) -> Program:
+    program = Program(dtype, 2 * m * n * k)
+    a, tau = program.load(1, program.place(m if left else n, k)), program.load(2, program.place(k))
+    c = program.load(3, program.place(m, n))
+    side, how = "L" if left else "R", "N" if not transpose else "C" if program.is_complex else "T"
+    program.call("ormqr/unmqr", side, how, m, n, k, a, a.leading, tau, c, c.leading, Workspace(dtype), INFO)
+    program.store(0, c)
+    return program
+
+
+def ormqr(out: np.ndarray, a: np.ndarray, tau: np.ndarray, other: np.ndarray, left: bool, transpose: bool) -> None:
+    program = _reflector_applier(in_double(out.dtype), *out.shape[-2:], a.shape[-1], left, transpose)
+    program.run("ormqr", out, a, tau, other)
+
+
+def lstsq_meta(b: Any, a: Any) -> Declaration:
+    a, b = operands.of_rank("lstsq", "A", a, 2), arguments.array("lstsq", b)
+    b = b[:, None] if b.ndim == 1 else operands.of_rank("lstsq", "the right-hand side", b, 2)
+    shape = (max(a.shape), operands.solution_shape("lstsq", a, b)[-1])
+    if not a.size:
+        raise ValueError(f"lstsq: A must not be empty, but has shape {a.shape}")
+    check_size("lstsq", shape[0], max(min(a.shape), shape[1]))
+    dtype = floating_dtype("lstsq", a.dtype, b.dtype)
+    return Declaration([staged(shape, dtype), staged(a.shape, dtype)], (a, b))
+
+
+@functools.lru_cache(256)
+def _least_squares_solver(dtype: Dtype, m: int, n: int, columns: int) -> Program:
+    """Arrays: x, a, b, the factors."""
+    program = Program(dtype, m * n * (min(m, n) + columns))
+    a, x = program.load(1, program.place(m, n)), program.load(2, program.place(max(m, n), columns))
+    program.call("gels", "N", m, n, columns, a, m, x, x.leading, Workspace(dtype), INFO)
+    program.store(0, x)
+    program.store(3, a)
+    return program
+
+
+def lstsq(out: np.ndarray, factors: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
+    program = _least_squares_solver(in_double(out.dtype), *a.shape, b.shape[1])
+    program.run("lstsq", out, a, b, factors, problem="Matrix does not have full rank")

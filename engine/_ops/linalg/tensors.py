@@ -1,0 +1,203 @@
+"""Products that rearrange axes: tensordot, dot, inner, vdot, outer, kron and cross."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from engine._meta_array import MetaArray, from_layout
+from engine._ops import arguments
+from engine._ops.linalg import batches, operands
+from engine._ops.linalg.multiplying import computed_in, multiply
+from engine._ops.linalg.operands import common_dtype, of_rank, reshaped
+from engine._ops.linalg.products import is_small
+from engine._python_op import NoKernel
+from engine._registry import ops
+from engine._structured import Declaration, Output
+
+
+def _pair(op: str, a: Any, b: Any) -> tuple[Any, Any]:
+    return arguments.array(op, a), arguments.array(op, b)
+
+
+def _contraction(op: str, a: Any, b: Any, summed_a: Sequence[int], summed_b: Sequence[int]) -> Declaration:
+    if [a.shape[axis] for axis in summed_a] != [b.shape[axis] for axis in summed_b]:
+        raise ValueError(
+            f"{op}: shapes {a.shape} and {b.shape} are not aligned along axes {tuple(summed_a)} and {tuple(summed_b)}"
+        )
+    kept_a = [axis for axis in range(a.ndim) if axis not in summed_a]
+    kept_b = [axis for axis in range(b.ndim) if axis not in summed_b]
+    a, b = a.transpose(*kept_a, *summed_a) if a.ndim else a, b.transpose(*summed_b, *kept_b) if b.ndim else b
+    shape = a.shape[: len(kept_a)] + b.shape[len(summed_b) :]
+    return Declaration([Output(shape, common_dtype(a.dtype, b.dtype), dense=True)], (op, a, b, len(summed_a)))
+
+
+def contract(out: np.ndarray, op: str, a: np.ndarray, b: np.ndarray, summed: int) -> None:
+    """Sums over the last axes of a and the first of b."""
+    if not summed:
+        ops.multiply(a[(..., *[None] * b.ndim)], b, out=out)
+        return
+    m, k, n = math.prod(a.shape[:-summed]), math.prod(b.shape[:summed]), math.prod(b.shape[summed:])
+    multiply(op, out.reshape(m, n), reshaped(a, (m, k)), reshaped(b, (k, n)))
+
+
+def _as_array(result: Any) -> Any:
+    """NumPy's tensordot gives a 0-d array where other products give a scalar."""
+    return result if isinstance(result, np.ndarray | MetaArray) else np.asarray(result)
+
+
+def tensordot_meta(a: Any, b: Any, axes: Any) -> Declaration:
+    if isinstance(axes, Iterable) and getattr(axes, "ndim", 1):
+        sides = list(axes)
+        if len(sides) != 2:
+            raise ValueError(f"tensordot: axes must be a number or a pair, not {axes}")
+    else:
+        count = arguments.integer("tensordot", "axes", axes)
+        sides = [range(-count, 0), range(count)]
+    a, b = _pair("tensordot", a, b)
+    return _contraction("tensordot", a, b, _summed(a, sides[0]), _summed(b, sides[1]))._replace(pack=_as_array)
+
+
+def _summed(array: Any, axes: Any) -> tuple[int, ...]:
+    return arguments.axes("tensordot", list(axes) if np.iterable(axes) else [axes], array.ndim)
+
+
+def _stretched(array: Any, axes: Sequence[int], other: Any, other_axes: Sequence[int]) -> Any:
+    lengths = {axis: other.shape[theirs] for axis, theirs in zip(axes, other_axes, strict=False)}
+    shape = [lengths.get(axis, 1) if length == 1 else length for axis, length in enumerate(array.shape)]
+    return from_layout(shape, array.dtype) if isinstance(array, MetaArray) else np.broadcast_to(array, shape)
+
+
+def aten_tensordot_meta(a: Any, b: Any, dims_a: Any, dims_b: Any) -> Declaration:
+    """ATen broadcasts a summed axis of length 1."""
+    a, b = _pair("tensordot", a, b)
+    dims_a, dims_b = _summed(a, dims_a), _summed(b, dims_b)
+    return _contraction("tensordot", _stretched(a, dims_a, b, dims_b), _stretched(b, dims_b, a, dims_a), dims_a, dims_b)
+
+
+def linear_combination_meta(values: Any, coefficients: Any) -> Declaration:
+    op = "compute_linear_combination"
+    coefficients, values = of_rank(op, "coefficients", coefficients, 2), arguments.array(op, values)
+    return _contraction(op, coefficients, values, [1], [arguments.axis(op, 0, values.ndim)])
+
+
+def _unless_small(numpy_function: Callable[..., Any], op: Any, a: Any, b: Any, out: Any) -> Any:
+    if out is not None:
+        return op(a, b, out=out)
+    if is_small(a, b):
+        with contextlib.suppress(ValueError):  # the op's own error names it
+            return numpy_function(a, b)
+    return op(a, b)
+
+
+def dot(a: Any, b: Any, out: Any = None) -> Any:
+    return _unless_small(np.dot, ops._dot, a, b, out)
+
+
+def inner(a: Any, b: Any, /, *, out: Any = None) -> Any:
+    return _unless_small(np.inner, ops._inner, a, b, out)
+
+
+def vdot(a: Any, b: Any, /, *, out: Any = None) -> Any:
+    return _unless_small(np.vdot, ops._vdot, a, b, out)
+
+
+def dot_meta(a: Any, b: Any) -> Declaration:
+    a, b = _pair("dot", a, b)
+    return _contraction("dot", a, b, *(([a.ndim - 1], [max(b.ndim - 2, 0)]) if a.ndim and b.ndim else ([], [])))
+
+
+def inner_meta(a: Any, b: Any) -> Declaration:
+    a, b = _pair("inner", a, b)
+    return _contraction("inner", a, b, *(([a.ndim - 1], [b.ndim - 1]) if a.ndim and b.ndim else ([], [])))
+
+
+def vdot_meta(a: Any, b: Any) -> Declaration:
+    a, b = _pair("vdot", a, b)
+    if a.size != b.size:
+        raise ValueError(f"vdot: arrays of shapes {a.shape} and {b.shape} differ in size")
+    return Declaration([Output((), common_dtype(a.dtype, b.dtype))], (a, b))
+
+
+def aten_vdot_meta(a: Any, b: Any) -> Declaration:
+    return vdot_meta(of_rank("vdot", "self", a, 1), of_rank("vdot", "other", b, 1))
+
+
+def conjugate_dot(out: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
+    multiply("vdot", out[None, None], reshaped(a, (1, a.size)), reshaped(b, (b.size, 1)), conjugate=True)
+
+
+def outer_meta(a: Any, b: Any) -> Declaration:
+    a, b = _pair("outer", a, b)
+    return Declaration([Output((a.size, b.size), common_dtype(a.dtype, b.dtype))], (a, b))
+
+
+def vector_outer_meta(a: Any, b: Any) -> Declaration:
+    return outer_meta(of_rank("outer", "the first factor", a, 1), of_rank("outer", "the second factor", b, 1))
+
+
+def outer(out: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
+    ops.multiply(a.reshape(-1, 1), b.reshape(-1), out=out)
+
+
+def kron_meta(a: Any, b: Any) -> Declaration:
+    a, b = _pair("kron", a, b)
+    a, b = (x[(None,) * (max(a.ndim, b.ndim) - x.ndim) + (...,)] for x in (a, b))
+    shape = tuple(x * y for x, y in zip(a.shape, b.shape, strict=True))
+    return Declaration([Output(shape, common_dtype(a.dtype, b.dtype), dense=True)], (a, b))
+
+
+def kron(out: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
+    if out.size:
+        # Each axis of out is one of a and one of b. Those of length 1 are left out, to stay within 64.
+        split = [pair for x, y in zip(a.shape, b.shape, strict=True) for pair in ((x, 1), (1, y)) if pair != (1, 1)]
+        a, b = a.reshape([x for x, _ in split]), b.reshape([y for _, y in split])
+        ops.multiply(a, b, out=out.reshape([x * y for x, y in split]))
+
+
+def _vectors(array: Any, axis: Any) -> Any:
+    axis = arguments.axis("cross", axis, array.ndim)
+    return array.transpose(*range(axis), *range(axis + 1, array.ndim), axis)
+
+
+def _declare_cross(a: Any, b: Any, axis: Any) -> Declaration:
+    """The vectors lie along the last axis of a and b, and along `axis` of the result."""
+    if a.shape[-1] != 3 or b.shape[-1] != 3:
+        raise ValueError(f"cross: vectors must have 3 components, not {a.shape[-1]} and {b.shape[-1]}")
+    batch, dtype = operands.broadcast("cross", a.shape[:-1], b.shape[:-1]), common_dtype(a.dtype, b.dtype)
+    if dtype.kind == "b" or len(batch) > 62:
+        raise NoKernel(f"cross: no kernel takes {dtype} in {len(batch) + 1} dimensions")
+    axis = arguments.axis("cross", axis, len(batch) + 1)
+    order = (*range(axis), *range(axis + 1, len(batch) + 1), axis)
+    return Declaration([Output((*batch[:axis], 3, *batch[axis:]), dtype, order=order)], (a, b, order))
+
+
+def cross_meta(a: Any, b: Any, axisa: Any, axisb: Any, axisc: Any, axis: Any) -> Declaration:
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    a, b = _pair("cross", a, b)
+    a, b = _vectors(a, axisa), _vectors(b, axisb)
+    if {a.shape[-1], b.shape[-1]} in ({2}, {2, 3}):
+        raise NoKernel("cross: no kernel takes vectors of 2 components")
+    return _declare_cross(a, b, axisc)
+
+
+def linalg_cross_meta(a: Any, b: Any, axis: Any) -> Declaration:
+    a, b = _pair("cross", a, b)
+    return _declare_cross(_vectors(a, axis), _vectors(b, axis), axis)
+
+
+def aten_cross_meta(a: Any, b: Any, dim: Any) -> Declaration:
+    a, b = _pair("cross", a, b)
+    if a.ndim != b.ndim or (dim is None and 3 not in a.shape):
+        raise ValueError(f"cross: shapes {a.shape} and {b.shape} must be of one rank, with an axis of length 3")
+    return linalg_cross_meta(a, b, a.shape.index(3) if dim is None else dim)
+
+
+def cross(out: np.ndarray, a: np.ndarray, b: np.ndarray, order: tuple[int, ...]) -> None:
+    rows = [array[..., None, :] for array in (out.transpose(order), a, b)]
+    batches.across("cross", "combine", computed_in(out.dtype), (*rows, None, None), 6, errstate=True)
