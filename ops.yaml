@@ -765,16 +765,6 @@ fmin:
       - {dtypes: float, formula: minimum_number, at: true}
       - {dtypes: complex, formula: complex_minimum_number}
 
-aten.max:
-  summary: The maximum of two arrays.
-  signature: (self, other, *, out=None)
-  composite: elementwise.aten_max
-
-aten.min:
-  summary: The minimum of two arrays.
-  signature: (self, other, *, out=None)
-  composite: elementwise.aten_min
-
 clip:
   summary: a, limited to [a_min, a_max]. None is no limit, and a_max wins if the limits cross.
   signature: (a, a_min=None, a_max=None, *, min=None, max=None)
@@ -1893,3 +1883,537 @@ special.cbrt:
   dispatch:
     CPU:
       - {dtypes: float, formula: cbrt}
+
+# ---- Reductions ----------------------------------------------------------------------------------------
+
+sum:
+  summary: The sum of the items. Floats are summed in float64, at least as accurately as pairwise, along every axis.
+  signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
+  meta: reductions.folds.sum_meta
+  shortcut: reductions.folds.sum_recipe
+  fallback: numpy.sum
+  dispatch: {CPU: reductions.folds.fold}
+
+nansum:
+  summary: The sum of the items that are not NaN.
+  signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
+  meta: reductions.folds.nansum_meta
+  shortcut: reductions.folds.nansum_recipe
+  fallback: numpy.nansum
+  dispatch: {CPU: reductions.folds.fold}
+
+prod:
+  summary: The product of the items.
+  signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
+  meta: reductions.folds.prod_meta
+  shortcut: reductions.folds.prod_recipe
+  fallback: numpy.prod
+  dispatch: {CPU: reductions.folds.fold}
+
+nanprod:
+  summary: The product of the items that are not NaN.
+  signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
+  meta: reductions.folds.nanprod_meta
+  fallback: numpy.nanprod
+  dispatch: {CPU: reductions.folds.fold}
+
+min:
+  summary: The least item, or NaN if there is one.
+  signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
+  meta: reductions.folds.min_meta
+  shortcut: reductions.folds.min_recipe
+  aliases: [amin]
+  fallback: numpy.min
+  dispatch: {CPU: reductions.folds.fold}
+
+max:
+  summary: The greatest item, or NaN if there is one.
+  signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
+  meta: reductions.folds.max_meta
+  shortcut: reductions.folds.max_recipe
+  aliases: [amax]
+  fallback: numpy.max
+  dispatch: {CPU: reductions.folds.fold}
+
+nanmin:
+  summary: The least item that is not NaN.
+  signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
+  meta: reductions.folds.nanmin_meta
+  shortcut: reductions.folds.nanmin_recipe
+  fallback: numpy.nanmin
+  dispatch: {CPU: reductions.folds.nan_extreme}
+
+nanmax:
+  summary: The greatest item that is not NaN.
+  signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
+  meta: reductions.folds.nanmax_meta
+  shortcut: reductions.folds.nanmax_recipe
+  fallback: numpy.nanmax
+  dispatch: {CPU: reductions.folds.nan_extreme}
+
+any:
+  summary: Whether any item is true.
+  signature: (a, axis=None, out=None, keepdims=False, *, where=True)
+  meta: reductions.folds.any_meta
+  shortcut: reductions.folds.any_recipe
+  fallback: numpy.any
+  dispatch: {CPU: reductions.folds.fold}
+
+all:
+  summary: Whether every item is true.
+  signature: (a, axis=None, out=None, keepdims=False, *, where=True)
+  meta: reductions.folds.all_meta
+  shortcut: reductions.folds.all_recipe
+  fallback: numpy.all
+  dispatch: {CPU: reductions.folds.fold}
+
+count_nonzero:
+  summary: How many items are not zero.
+  signature: (a, axis=None, *, keepdims=False)
+  meta: reductions.folds.count_nonzero_meta
+  shortcut: reductions.folds.count_recipe
+  fallback: numpy.count_nonzero
+  dispatch: {CPU: reductions.folds.fold}
+
+mean:
+  summary: The arithmetic mean.
+  signature: (a, axis=None, dtype=None, out=None, keepdims=False, *, where=True)
+  meta: reductions.moments.mean_meta
+  shortcut: reductions.moments.mean_recipe
+  fallback: numpy.mean
+  dispatch: {CPU: reductions.moments.mean}
+
+nanmean:
+  summary: The mean of the items that are not NaN.
+  signature: (a, axis=None, dtype=None, out=None, keepdims=False, *, where=True)
+  meta: reductions.moments.nanmean_meta
+  shortcut: reductions.moments.nanmean_recipe
+  fallback: numpy.nanmean
+  dispatch: {CPU: reductions.moments.mean}
+
+var:
+  summary: The sum of squared distances from the mean, over n - ddof.
+  signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
+  meta: reductions.moments.var_meta
+  shortcut: reductions.moments.var_recipe
+  fallback: numpy.var
+  dispatch: {CPU: reductions.moments.spread}
+
+std:
+  summary: The square root of the variance.
+  signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
+  meta: reductions.moments.std_meta
+  shortcut: reductions.moments.std_recipe
+  fallback: numpy.std
+  dispatch: {CPU: reductions.moments.spread}
+
+nanvar:
+  summary: The variance of the items that are not NaN.
+  signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
+  meta: reductions.moments.nanvar_meta
+  shortcut: reductions.moments.nanvar_recipe
+  fallback: numpy.nanvar
+  dispatch: {CPU: reductions.moments.spread}
+
+nanstd:
+  summary: The standard deviation of the items that are not NaN.
+  signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
+  meta: reductions.moments.nanstd_meta
+  shortcut: reductions.moments.nanstd_recipe
+  fallback: numpy.nanstd
+  dispatch: {CPU: reductions.moments.spread}
+
+argmin:
+  summary: The index of the first least item, or of the first NaN.
+  signature: (a, axis=None, out=None, *, keepdims=False)
+  meta: reductions.extremes.argmin_meta
+  shortcut: reductions.extremes.argmin_recipe
+  fallback: numpy.argmin
+  dispatch: {CPU: reductions.extremes.search}
+
+argmax:
+  summary: The index of the first greatest item, or of the first NaN.
+  signature: (a, axis=None, out=None, *, keepdims=False)
+  meta: reductions.extremes.argmax_meta
+  shortcut: reductions.extremes.argmax_recipe
+  fallback: numpy.argmax
+  dispatch: {CPU: reductions.extremes.search}
+
+nanargmin:
+  summary: The index of the first least item that is not NaN.
+  signature: (a, axis=None, out=None, *, keepdims=False)
+  meta: reductions.extremes.nanargmin_meta
+  shortcut: reductions.extremes.nanargmin_recipe
+  fallback: numpy.nanargmin
+  dispatch: {CPU: reductions.extremes.nan_search}
+
+nanargmax:
+  summary: The index of the first greatest item that is not NaN.
+  signature: (a, axis=None, out=None, *, keepdims=False)
+  meta: reductions.extremes.nanargmax_meta
+  shortcut: reductions.extremes.nanargmax_recipe
+  fallback: numpy.nanargmax
+  dispatch: {CPU: reductions.extremes.nan_search}
+
+ptp:
+  summary: The greatest item minus the least.
+  signature: (a, axis=None, out=None, keepdims=False)
+  meta: reductions.extremes.ptp_meta
+  fallback: numpy.ptp
+  dispatch: {CPU: reductions.extremes.ptp}
+
+aminmax:
+  summary: The least and the greatest item, found in one pass.
+  signature: (a, dim=None, keepdim=None, *, axis=None, keepdims=None)
+  meta: reductions.extremes.aminmax_meta
+  aten:
+    aminmax: (self, *, dim=None, keepdim=False)
+  dispatch: {CPU: reductions.extremes.aminmax}
+
+_min:
+  summary: The least items along a dimension, and their indices.
+  signature: (x, dim, keepdim)
+  meta: reductions.extremes.min_with_indices_meta
+  dispatch: {CPU: reductions.extremes.search}
+
+_max:
+  summary: The greatest items along a dimension, and their indices.
+  signature: (x, dim, keepdim)
+  meta: reductions.extremes.max_with_indices_meta
+  dispatch: {CPU: reductions.extremes.search}
+
+linalg.vector_norm:
+  summary: The norm of order `ord` of the items along some axes.
+  signature: (x, /, *, axis=None, keepdims=False, ord=2)
+  meta: reductions.norms.vector_norm_meta
+  fallback: numpy.linalg.vector_norm
+  dispatch: {CPU: reductions.norms.vector_norm}
+
+aten.linalg_vector_norm:
+  summary: The norm of order `ord` of the items along some dimensions.
+  signature: (self, ord=2, dim=None, keepdim=False, *, dtype=None)
+  meta: reductions.norms.aten_vector_norm_meta
+  dispatch: {CPU: reductions.norms.vector_norm}
+
+renorm:
+  summary: x, with each slice along a dimension whose p-norm exceeds maxnorm scaled down to it.
+  signature: (x, p, dim=None, maxnorm=None, *, axis=None)
+  meta: reductions.norms.renorm_meta
+  variants: [inplace, method]
+  aten:
+    renorm: (self, p, dim, maxnorm)
+  dispatch: {CPU: reductions.norms.renorm}
+
+special.logsumexp:
+  summary: log(sum(b * exp(a))), without overflow.
+  signature: (a, axis=None, b=None, keepdims=False, return_sign=False)
+  meta: reductions.log_sums.logsumexp_meta
+  shortcut: reductions.log_sums.logsumexp_recipe
+  fallback: scipy.special.logsumexp
+  dispatch: {CPU: reductions.log_sums.logsumexp}
+
+special.softmax:
+  summary: exp(x) over its sum along the axes, without overflow.
+  signature: (x, axis=None)
+  meta: reductions.log_sums.softmax_meta
+  fallback: scipy.special.softmax
+  dispatch: {CPU: reductions.log_sums.softmax}
+
+special.log_softmax:
+  summary: The logarithm of softmax, without underflow.
+  signature: (x, axis=None)
+  meta: reductions.log_sums.log_softmax_meta
+  fallback: scipy.special.log_softmax
+  dispatch: {CPU: reductions.log_sums.log_softmax}
+
+aten._log_softmax:
+  summary: log_softmax along a dimension; with half_to_float, a reduced float gives float32.
+  signature: (self, dim, half_to_float)
+  meta: reductions.log_sums.aten_log_softmax_meta
+  dispatch: {CPU: reductions.log_sums.log_softmax}
+
+logsumexp:
+  summary: log(sum(exp(self))) along some dimensions, without overflow.
+  signature: (self, dim=None, keepdim=None, *, axis=None, keepdims=None, out=None)
+  composite: reductions.aten.logsumexp
+  aten:
+    logsumexp: (self, dim, keepdim=False, *, out=None)
+
+softmax:
+  summary: exp(self) over its sum along a dimension.
+  signature: (self, dim=None, *, axis=None, out=None)
+  composite: reductions.aten.softmax
+
+log_softmax:
+  summary: The logarithm of softmax along a dimension.
+  signature: (self, dim=None, *, axis=None, out=None)
+  composite: reductions.aten.log_softmax
+
+# ---- Scans ---------------------------------------------------------------------------------------------
+
+cumsum:
+  summary: The running sums. Each is the exact sum rounded, or nearly so.
+  signature: (a, axis=None, dtype=None, out=None)
+  meta: reductions.scans.cumsum_meta
+  shortcut: reductions.scans.cumsum_recipe
+  fallback: numpy.cumsum
+  dispatch: {CPU: reductions.scans.running_total}
+
+cumprod:
+  summary: The running products.
+  signature: (a, axis=None, dtype=None, out=None)
+  meta: reductions.scans.cumprod_meta
+  shortcut: reductions.scans.cumprod_recipe
+  fallback: numpy.cumprod
+  dispatch: {CPU: reductions.scans.running_total}
+
+nancumsum:
+  summary: The running sums, with NaN taken as 0.
+  signature: (a, axis=None, dtype=None, out=None)
+  meta: reductions.scans.nancumsum_meta
+  fallback: numpy.nancumsum
+  dispatch: {CPU: reductions.scans.running_total}
+
+nancumprod:
+  summary: The running products, with NaN taken as 1.
+  signature: (a, axis=None, dtype=None, out=None)
+  meta: reductions.scans.nancumprod_meta
+  fallback: numpy.nancumprod
+  dispatch: {CPU: reductions.scans.running_total}
+
+cumulative_sum:
+  summary: The running sums along one axis, from 0 if include_initial.
+  signature: (x, /, *, axis=None, dtype=None, out=None, include_initial=False)
+  meta: reductions.scans.cumulative_sum_meta
+  fallback: numpy.cumulative_sum
+  dispatch: {CPU: reductions.scans.running_total}
+
+cumulative_prod:
+  summary: The running products along one axis, from 1 if include_initial.
+  signature: (x, /, *, axis=None, dtype=None, out=None, include_initial=False)
+  meta: reductions.scans.cumulative_prod_meta
+  fallback: numpy.cumulative_prod
+  dispatch: {CPU: reductions.scans.running_total}
+
+cummin:
+  summary: The least item so far, and the last index at which it stood.
+  signature: (x, dim=None, *, axis=None)
+  meta: reductions.scans.cummin_meta
+  aten:
+    cummin: (self, dim)
+  dispatch: {CPU: reductions.extremes.search}
+
+cummax:
+  summary: The greatest item so far, and the last index at which it stood.
+  signature: (x, dim=None, *, axis=None)
+  meta: reductions.scans.cummax_meta
+  aten:
+    cummax: (self, dim)
+  dispatch: {CPU: reductions.extremes.search}
+
+logcumsumexp:
+  summary: The logarithms of the running sums of exp(x), without overflow.
+  signature: (x, dim=None, *, axis=None)
+  meta: reductions.scans.logcumsumexp_meta
+  aten:
+    logcumsumexp: (self, dim)
+    _logcumsumexp: (self, dim)
+  dispatch: {CPU: reductions.extremes.search}
+
+diff:
+  summary: The n-th differences of neighbours along an axis.
+  signature: (a, n=1, axis=-1, prepend=None, append=None, *, out=None)
+  composite: reductions.scans.diff
+  fallback: numpy.diff
+
+# ---- ATen's spellings of reductions and scans ----------------------------------------------------------
+
+aten.sum:
+  summary: The sum along some dimensions, or along all.
+  signature: (self, dim=None, keepdim=False, *, dtype=None, out=None)
+  composite: reductions.aten.sum
+
+aten.nansum:
+  summary: The sum, without NaN, along some dimensions, or along all.
+  signature: (self, dim=None, keepdim=False, *, dtype=None, out=None)
+  composite: reductions.aten.nansum
+
+aten.prod:
+  summary: The product along some dimensions, or along all.
+  signature: (self, dim=None, keepdim=False, *, dtype=None, out=None)
+  composite: reductions.aten.prod
+
+aten.mean:
+  summary: The mean along some dimensions, or along all.
+  signature: (self, dim=None, keepdim=False, *, dtype=None, out=None)
+  composite: reductions.aten.mean
+
+aten.var:
+  summary: The variance, which divides by n - 1 unless told otherwise.
+  signature: (self, dim=None, unbiased=None, keepdim=False, *, correction=None, out=None)
+  composite: reductions.aten.var
+
+aten.std:
+  summary: The standard deviation, which divides by n - 1 unless told otherwise.
+  signature: (self, dim=None, unbiased=None, keepdim=False, *, correction=None, out=None)
+  composite: reductions.aten.std
+
+aten.amin:
+  summary: The least item along some dimensions, or along all.
+  signature: (self, dim=(), keepdim=False, *, out=None)
+  composite: reductions.aten.amin
+
+aten.min:
+  summary: The least item; with a dimension, the least along it and their indices; with two arrays, their minimum.
+  signature: (self, other=None, keepdim=False, *, dim=None, out=None)
+  composite: reductions.aten.min
+
+aten.argmin:
+  summary: The index of the first least item.
+  signature: (self, dim=None, keepdim=False, *, out=None)
+  composite: reductions.aten.argmin
+
+aten.amax:
+  summary: The greatest item along some dimensions, or along all.
+  signature: (self, dim=(), keepdim=False, *, out=None)
+  composite: reductions.aten.amax
+
+aten.max:
+  summary: The greatest item; with a dimension, the greatest along it and their indices; with two arrays, their maximum.
+  signature: (self, other=None, keepdim=False, *, dim=None, out=None)
+  composite: reductions.aten.max
+
+aten.argmax:
+  summary: The index of the first greatest item.
+  signature: (self, dim=None, keepdim=False, *, out=None)
+  composite: reductions.aten.argmax
+
+aten.all:
+  summary: Whether every item is true.
+  signature: (self, dim=None, keepdim=False, *, out=None)
+  composite: reductions.aten.all
+
+aten.any:
+  summary: Whether any item is true.
+  signature: (self, dim=None, keepdim=False, *, out=None)
+  composite: reductions.aten.any
+
+aten.cumsum:
+  summary: The running sums along a dimension.
+  signature: (self, dim, *, dtype=None, out=None)
+  composite: reductions.aten.cumsum
+  aliases: [aten._cumsum]
+  variants: [inplace]
+
+aten.cumprod:
+  summary: The running products along a dimension.
+  signature: (self, dim, *, dtype=None, out=None)
+  composite: reductions.aten.cumprod
+  aliases: [aten._cumprod]
+  variants: [inplace]
+
+aten.diff:
+  summary: The n-th differences of neighbours along a dimension.
+  signature: (self, n=1, dim=-1, prepend=None, append=None, *, out=None)
+  composite: reductions.aten.diff
+
+aten.norm:
+  summary: The p-norm of the items along some dimensions.
+  signature: (self, p=2, dim=None, keepdim=False, *, dtype=None, out=None)
+  composite: reductions.aten.norm
+
+aten.frobenius_norm:
+  summary: The 2-norm of the items along one or two dimensions.
+  signature: (self, dim, keepdim=False, *, out=None)
+  composite: reductions.aten.frobenius_norm
+
+# ---- Elementwise steps of reductions -------------------------------------------------------------------
+
+_counts:
+  summary: Whether an item is selected and, if NaN is skipped, a number.
+  signature: (x, selected, skip_nan, /)
+  meta: ternary
+  types: T, bool, bool -> bool
+  parameters: 2
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: counts}
+      - {dtypes: complex, formula: complex_counts}
+
+_fill_skipped:
+  summary: x, or the filler where x is NaN or not selected.
+  signature: (x, filler, selected, /)
+  meta: ternary
+  types: T, T, bool -> T
+  parameters: 1
+  dispatch:
+    CPU:
+      - {dtypes: float, formula: fill_skipped}
+      - {dtypes: complex, formula: complex_fill_skipped}
+
+_squared_distance:
+  summary: The squared distance of x from the mean, or 0 for an item that does not count.
+  signature: (x, mean, selected, skip_nan, /)
+  meta: ternary
+  types: T, T, bool, bool -> real
+  parameters: 2
+  dispatch:
+    CPU:
+      - {dtypes: float64, formula: squared_distance}
+      - {dtypes: complex128, formula: complex_squared_distance}
+
+_magnitude_to_the:
+  summary: abs(x) ** exponent.
+  signature: (x, exponent, /)
+  meta: ternary
+  types: T, real -> real
+  promotion: safe
+  errstate: derived
+  cost: heavy
+  dispatch:
+    CPU:
+      - {dtypes: float64, formula: magnitude_to_the}
+      - {dtypes: complex128, formula: complex_magnitude_to_the}
+
+_weighted_exponent:
+  summary: x, or -inf where the weight is 0.
+  signature: (x, weight, /)
+  meta: ternary
+  types: T, T -> T
+  promotion: safe
+  dispatch:
+    CPU:
+      - {dtypes: float64, formula: weighted_exponent}
+
+_weighted_term:
+  summary: weight * exp(x - top), either for the items that equal top or for the others.
+  signature: (x, weight, top, of_top, /)
+  meta: ternary
+  types: T, T, T, bool -> T
+  parameters: 1
+  errstate: silent
+  cost: moderate
+  dispatch:
+    CPU:
+      - {dtypes: float64, formula: weighted_term}
+
+_softmax:
+  summary: exp(x - top) / total.
+  signature: (x, top, total, /)
+  meta: ternary
+  types: T, T, T -> T
+  errstate: silent
+  cost: moderate
+  dispatch:
+    CPU:
+      - {dtypes: [float32, float64], formula: softmax_of}
+
+_log_softmax:
+  summary: (x - top) - log_total.
+  signature: (x, top, log_total, /)
+  meta: ternary
+  types: T, T, T -> T
+  errstate: silent
+  dispatch:
+    CPU:
+      - {dtypes: [float32, float64], formula: log_softmax_of}

@@ -151,8 +151,11 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
         entry = Entry(name, raw["summary"], "composite", functions=(_function(package, raw["composite"]),))
         signature = signatures.parse(raw["signature"])
     elif "." in str(raw.get("meta")):
-        raw = mapping(raw, "a structured entry", ("summary", "signature", "meta", "dispatch"), _SHARED_KEYS)
-        functions = (_function(package, raw["meta"]), _function(package, _device(raw)))
+        raw = mapping(
+            raw, "a structured entry", ("summary", "signature", "meta", "dispatch"), (*_SHARED_KEYS, "shortcut")
+        )
+        names = [raw["meta"], _device(raw), *listed(raw.get("shortcut", []))]
+        functions = tuple(_function(package, name) for name in names)
         entry = Entry(name, raw["summary"], "structured", functions=functions)
         signature = signatures.parse(raw["signature"])
     else:

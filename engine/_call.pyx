@@ -293,6 +293,18 @@ cdef class Op:
         """Apply the op in place at `a[indices]`, once for each time an element is named, as `numpy.ufunc.at` does."""
         return importlib.import_module("engine._ops.ufunc_methods").at(self.functional, a, indices, b)
 
+    def reduce(self, *args, **kwargs):
+        """reduce(array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True), as in NumPy."""
+        return call_method(self, "reduce", args, kwargs)
+
+    def accumulate(self, *args, **kwargs):
+        """accumulate(array, axis=0, dtype=None, out=None), as in NumPy."""
+        return call_method(self, "accumulate", args, kwargs)
+
+    def reduceat(self, *args, **kwargs):
+        """reduceat(array, indices, axis=0, dtype=None, out=None), as in NumPy."""
+        return call_method(self, "reduceat", args, kwargs)
+
     def __getattr__(self, name):
         return _describe.ufunc_attribute(self._spec, name)
 
@@ -301,6 +313,16 @@ cdef class Op:
 
     def __repr__(self):
         return f"<engine op {self.name!r}>"
+
+
+cdef object methods = None
+
+
+cdef object call_method(Op op, str method, tuple args, dict kwargs):
+    global methods
+    if methods is None:
+        methods = importlib.import_module("engine._ops.reductions.methods")
+    return methods.call(op.functional, method, args, kwargs)
 
 
 cdef Py_ssize_t vectorcall_offset():

@@ -10,9 +10,7 @@ from typing import Any
 from engine._spec import OpSpec, Spelling
 
 # NumPy's ufunc serves these for the op that stands for it.
-_BORROWED = frozenset(
-    ["reduce", "accumulate", "reduceat", "identity", "types", "ntypes", "resolve_dtypes", "signature"]
-)
+_BORROWED = frozenset(["identity", "types", "ntypes", "resolve_dtypes", "signature"])
 
 
 def attributes(spec: OpSpec, spelling: Spelling) -> dict[str, str]:

@@ -3,7 +3,7 @@
 cimport cython
 
 from engine._dtypes cimport code_named
-from engine._kernels.abi cimport ITEMSIZES
+from engine._kernels.abi cimport ITEMSIZES, STREAM_OUTPUTS
 
 import importlib
 import os
@@ -102,6 +102,7 @@ cdef class Resolution:
             self.discards_imaginary |= to_real and _promotion.category(operand) == _promotion.COMPLEX
         if loop.symbol:
             self.loop = find_loop(loop.family, loop.symbol)
+            self.streaming_context = STREAM_OUTPUTS
         if loop.has_at:
             self.loop_at = find_loop(loop.family, f"{loop.symbol}_at")
         if loop.guard_error:

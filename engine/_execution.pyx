@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 
 from engine._dispatch cimport GRAINS_KEEPING_GIL
 from engine._fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
-from engine._kernels.abi cimport STREAM_OUTPUTS, Cast
+from engine._kernels.abi cimport Cast
 from engine._plan cimport CONTIGUOUS, choose_path
 from engine._walker cimport NO_MEMORY, for_each
 
@@ -106,7 +106,7 @@ cdef int cast_directly(Iter* it, Py_ssize_t grain, str name) except -1:
 
 cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) except -1:
     """Fill the outputs with the op's own loop."""
-    cdef void* context = NULL
+    cdef void* context = resolution.context
     if resolution.guard:
         check_guard(it, resolution, name)
     if resolution.only_casts and it.strides[0][1] and it.operands[0].stored != it.operands[1].stored and (
@@ -115,7 +115,7 @@ cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) ex
     ):
         return cast_directly(it, grain, name)
     if it.size >= STREAMED_BYTES // 16 and should_stream(it):
-        context = STREAM_OUTPUTS
+        context = resolution.streaming_context
     return execute(it, resolution.loop, context, grain, name)
 
 

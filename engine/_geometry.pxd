@@ -1,6 +1,9 @@
+cimport numpy as cnp
+
 from engine._layout cimport Iter
 
 
+cdef Py_ssize_t stride_along(cnp.PyArrayObject* array, int axis, int ndim) noexcept
 cdef int lay_out(Iter* it, str name, tuple dtypes, char order) except -1
 cdef bint can_use_32bit_indexing(const Iter* it, Py_ssize_t limit) noexcept nogil
 cdef void split(Iter* it, Iter* second) noexcept nogil

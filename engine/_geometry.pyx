@@ -127,7 +127,7 @@ cdef char resolve_any_order(const Iter* it) noexcept:
     return b"F"
 
 
-cdef inline Py_ssize_t stride_along(cnp.PyArrayObject* array, int axis, int ndim) noexcept:
+cdef Py_ssize_t stride_along(cnp.PyArrayObject* array, int axis, int ndim) noexcept:
     """An operand's stride along an axis of the broadcast shape, which has `ndim` axes."""
     if array == NULL:
         return 0

@@ -14,6 +14,7 @@ cdef struct Options:
 
 
 cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options)
+cdef Resolution take_operands(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options)
 cdef int hold(Iter* it, Operand* operand, object array) except -1
 cdef void release(Iter* it) noexcept
 cdef object output_at(const Iter* it, int index)

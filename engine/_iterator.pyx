@@ -213,6 +213,20 @@ cdef void release(Iter* it) noexcept:
 
 cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options):
     """Fill `it`, which the caller releases whatever happens. None if the op's fallback has to take the call."""
+    cdef Resolution resolution = take_operands(it, table, inputs, outs, options)
+    cdef char order = _keywords.order(table.name, <object>options.order) if options.order else <char>b"K"
+    cdef int index
+    if resolution is None:
+        return None
+    for index in range(0 if it.meta else it.outputs):
+        if outs[index]:
+            separate_operands(it, index)
+    lay_out(it, table.name, resolution.dtypes, order)
+    return resolution
+
+
+cdef Resolution take_operands(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options):
+    """The part of `build` that does not look at shapes."""
     cdef Operand* operand
     cdef int index
     it.outputs, it.count = table.nout, table.nout + table.nin
@@ -223,7 +237,6 @@ cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** o
     casting = <object>options.casting if options.casting else "same_kind"
     if options.casting and not (type(casting) is str and casting in CASTING_CODES):
         casting = _keywords.casting(table.name, casting)
-    cdef char order = _keywords.order(table.name, <object>options.order) if options.order else <char>b"K"
 
     for index in range(table.nin):
         take_input(it, &it.operands[it.outputs + index], <object>inputs[index], table.nin == 1)
@@ -252,11 +265,6 @@ cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** o
                 pack_scalar(operand, <object>inputs[index - it.outputs], <cnp.dtype>resolution.scalar_dtypes[index])
             except OverflowError as error:
                 return rebuild_in_range(it, table, inputs, outs, options, resolution.dtypes[index], error)
-
-    for index in range(0 if it.meta else it.outputs):
-        if outs[index]:
-            separate_operands(it, index)
-    lay_out(it, table.name, resolution.dtypes, order)
     return resolution
 
 
@@ -273,7 +281,7 @@ cdef Resolution rebuild_in_range(
     for index in range(table.nin):
         pointers[index] = <PyObject*>replaced[index]
     release(it)
-    return build(it, table, pointers, outs, options)
+    return take_operands(it, table, pointers, outs, options)
 
 
 cdef object output_at(const Iter* it, int index):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -21,10 +23,10 @@ class PythonOp:
 
     def __init__(self, spec: OpSpec, spelling: Spelling, functional: PythonOp | None) -> None:
         self._spec, self._spelling, self._functional = spec, spelling, functional
-        self._function: Callable[..., Any] | None = None
         self.__dict__.update(_describe.attributes(spec, spelling))
 
-    def _load(self) -> Callable[..., Any]:
+    @functools.cached_property
+    def _function(self) -> Callable[..., Any]:
         if self._functional is not None:
             return self._respell(self._functional)
         from engine._interop.functions import with_foreign_arrays
@@ -33,7 +35,12 @@ class PythonOp:
         function = self._spec.function(0)
         if self._spec.kind == "structured":
             function = structured(self._spec.short_name, function, self._spec.function(1), self.__signature__)
-        return with_foreign_arrays(self, function)
+        function = with_foreign_arrays(self, function)
+        if len(self._spec.functions) > 2:
+            from engine._recipes import Shortcut
+
+            return Shortcut(self._spec.function(2), function)
+        return function
 
     def _respell(self, functional: PythonOp) -> Callable[..., Any]:
         """The first argument is handed on by position, whatever its name here, and the others by name."""
@@ -50,10 +57,8 @@ class PythonOp:
 
         return call
 
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if self._function is None:
-            self._function = self._load()
-        return self._function(*args, **kwargs)
+    # Python calls what this gives, so a call passes through no frame of this class.
+    __call__: Callable[..., Any] = property(operator.attrgetter("_function"))  # type: ignore[assignment]
 
     @property
     def __signature__(self) -> inspect.Signature:

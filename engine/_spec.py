@@ -37,7 +37,7 @@ class OpSpec(NamedTuple):
     parameters: int  # how many of the last inputs take no part in promotion
     promotion: str
     grain_bytes: int
-    functions: tuple[str, ...]  # the adapter, the composite, or the meta and the impl, as "module.function" in _ops
+    functions: tuple[str, ...]  # in _ops: the adapter, the composite, or the meta, the impl and perhaps the shortcut
     fallback: str  # where dtypes without a kernel go, as "module.function"
     subok: bool
     spellings: tuple[Any, ...]  # the fields of Spellings

@@ -84,12 +84,12 @@ def _can_fill(array: Any, output: Output, others: list[Any]) -> bool:
 def structured(
     name: str, meta: Callable[..., Declaration], impl: Callable[..., None], signature: inspect.Signature
 ) -> Callable[..., Any]:
-    """The op's function. `meta` gets every parameter of `signature` but `out`, in order."""
-    bind = _describe.binder(name, signature)
+    """The op's function. `meta` gets the parameters of `signature` in order: `out` only if it names it."""
+    bind, sees_out = _describe.binder(name, signature), "out" in inspect.signature(meta).parameters
 
     def call(*args: Any, **kwargs: Any) -> Any:
         bound = bind(*args, **kwargs)
-        out = bound.pop("out")
+        out = bound["out"] if sees_out else bound.pop("out")
         outputs, arguments, casting, pack = meta(*bound.values())
         given, inputs = _given_outputs(name, out, outputs, casting), list(_arrays_in(arguments))
         made: list[Any]

@@ -277,7 +277,8 @@ def test_calls_leak_no_references():
 def test_other_names_are_numpy_s_and_scipy_s():
     import scipy.special
 
-    assert (engine.zeros, engine.float32, engine.pi, engine.linalg) == (np.zeros, np.float32, np.pi, np.linalg)
+    assert (engine.zeros, engine.float32, engine.pi, engine.ma) == (np.zeros, np.float32, np.pi, np.ma)
+    assert engine.linalg.LinAlgError is np.linalg.LinAlgError
     assert engine.special.airy is scipy.special.airy
     assert (engine.add.nin, engine.frexp.nout, engine.abs.__name__) == (2, 2, "absolute")
     assert engine.add.reduce(A) == 10

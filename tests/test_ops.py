@@ -10,7 +10,7 @@ import engine
 from codegen.schema import NAMESPACES
 from engine import _registry
 from tests.checks import as_tuple, assert_close, assert_same, flags_of
-from tests.records import RECORDS
+from tests.records import RECORDS, TESTED_APART
 from tests.records.record import widened
 from tests.samples import BOOL, COMPLEX, FLOATS, INTEGERS, LAYOUTS, WIDE_FLOATS
 
@@ -43,7 +43,7 @@ def ignore_floating_point_errors():
 def test_every_op_has_a_record():
     recorded = {record.op._spec.name for record in RECORDS}
     declared = {_registry.lookup(name)._spec.name for name in engine.ops()}
-    assert declared - recorded == {"copyto"}  # it returns nothing; tests/test_casts.py has it
+    assert declared - recorded - TESTED_APART == {"copyto"}  # it returns nothing; tests/test_casts.py has it
 
 
 @pytest.mark.per_target

@@ -25,13 +25,17 @@ def _has_foreign(values: Iterable[Any]) -> bool:
     return False
 
 
+def has_foreign_arrays(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    return _has_foreign(args) or _has_foreign(kwargs.values())
+
+
 def with_foreign_arrays(op: Any, function: Callable[..., Any]) -> Callable[..., Any]:
     spec = op._spec
     if not spec.fallback:
         return function
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        if spec.subok or not (_has_foreign(args) or _has_foreign(kwargs.values())):
+        if spec.subok or not has_foreign_arrays(args, kwargs):
             try:
                 return function(*args, **kwargs)
             except NoKernel:

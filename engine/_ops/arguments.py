@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import numbers
 import operator
-from typing import Any
+import sys
+import warnings
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +14,11 @@ from engine import _dtypes, _promotion
 from engine._interop.calls import as_array
 from engine._meta_array import MetaArray
 from engine._python_op import NoKernel
+
+
+class ValuesAndIndices(NamedTuple):
+    values: Any
+    indices: Any
 
 
 def array(op: str, value: Any) -> Any:
@@ -62,12 +69,25 @@ def axes(op: str, value: Any, ndim: int) -> tuple[int, ...]:
     return found
 
 
+def aten_dims(dim: Any) -> Any:
+    """ATen's list of dimensions as NumPy's `axis`: an empty one means all."""
+    return (tuple(dim) or None) if isinstance(dim, list | tuple) else dim
+
+
 def either(op: str, default: Any, **spellings: Any) -> Any:
     """The value of a parameter that has several names, such as `dim` and `axis`. None means not given."""
     given = [value for value in spellings.values() if value is not None]
     if len(given) > 1:
         raise TypeError(f"{op}: give {' or '.join(spellings)}, not both")
     return given[0] if given else default
+
+
+def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
+    """A warning that points at the line which called the engine."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("engine._"):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)
 
 
 def need_values(op: str, *arrays: Any) -> None:

@@ -73,20 +73,6 @@ def clamp_max(x: Any, /, max: Any, *, out: Any = None) -> Any:
     return ops.clip(x, None, max, out=out)
 
 
-def _of_two_arrays(op: Any, name: str, first: Any, second: Any, out: Any) -> Any:
-    if type(second) is int:  # ATen would take it for a dimension
-        raise TypeError(f"aten.{name}: other must be an array; for a Python int, use aten.{op.__name__}")
-    return op(first, second, out=out)
-
-
-def aten_max(self: Any, other: Any, *, out: Any = None) -> Any:
-    return _of_two_arrays(ops.maximum, "max", self, other, out)
-
-
-def aten_min(self: Any, other: Any, *, out: Any = None) -> Any:
-    return _of_two_arrays(ops.minimum, "min", self, other, out)
-
-
 def nan_to_num(x: Any, copy: bool | None = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
     if copy is False and isinstance(x, list | tuple):
         raise ValueError("nan_to_num: a list cannot be changed without a copy; pass copy=None to allow one")

@@ -1,0 +1,29 @@
+from engine._kernels.abi cimport Loop
+
+
+cdef extern from "engine/_kernels/reducer.h" nogil:
+    cdef struct Tile:
+        const char* items
+        Py_ssize_t row_stride, rows, cols
+        char* states
+        Py_ssize_t pitch
+        bint fresh
+        Py_ssize_t first, step
+        char* emitted[2]
+        Py_ssize_t emitted_strides[2]
+
+    enum:
+        DECIDED
+
+    cdef struct Reducer:
+        int (*along)(const Reducer*, const Tile*) noexcept nogil
+        int (*across)(const Reducer*, const Tile*) noexcept nogil
+        int (*merge)(const Reducer*, char* states, const char* later, Py_ssize_t pitch, Py_ssize_t n) noexcept nogil
+        bint (*finish)(char* states, Py_ssize_t pitch, Py_ssize_t n, double count, double parameter) noexcept nogil
+        int fields, input
+        int results[2]
+        bint indexed, scans
+        const Reducer* totals
+        Loop loop
+        void* context
+        const char* initial

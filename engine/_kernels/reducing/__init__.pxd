@@ -1,0 +1,1 @@
+"""The formulas of reductions and scans, and the terms that some of them sum."""

@@ -1,0 +1,392 @@
+// Turns the formulas of a reduction into a Reducer (see reducer.h). A state is an array of vectors, one per field.
+//
+//     identity(state)                  the state of no items
+//     leaf(state, strip)               the state of a strip: a few vectors, each lane by itself
+//     merge(state, later)              takes in another state
+//     finish(state, count, parameter)  leaves the results in the first fields; returns the lanes that had too few items
+//
+// The simple algorithm is: state = identity; for each strip, merge(state, leaf(strip)). Along a row the strips are
+// consecutive, and the lanes are merged at the end; across rows a strip goes down the columns. A leaf may add plainly,
+// as it is short; a merge that loses nothing then makes the whole at least as accurate as pairwise summation.
+#pragma once
+#include "../reducer.h"
+#include "access.h"
+
+namespace vec {
+inline namespace ENGINE_TARGET {
+
+// Vectors in a strip. More rows than this at once are more than the prefetchers and the L1 cache's ways follow.
+constexpr int STRIP_ALONG = 16, STRIP_ACROSS = 8;
+
+// Every field but `at` and `count` is a constant wherever a leaf is inlined, or nearly so.
+struct Strip {
+    const char* at;
+    ptrdiff_t step, count;
+    ptrdiff_t lanes;  // if not 0, only so many lanes are read, and the others are zero
+    bool widened;     // float32 in memory, float64 in the lanes
+};
+
+template <class T>
+ENGINE_INLINE Vec<T> item(Vec<T>, Strip strip, ptrdiff_t index) {
+    const char* const from = strip.at + index * strip.step;
+    if constexpr (std::is_same_v<T, double>) {
+        if (strip.widened && strip.lanes) return widen_low(load_first(Vec<float>(0), from, strip.lanes));
+#ifdef ENGINE_X86
+        using Half = Native<float, REGISTER_BYTES / 2>;
+        if (strip.widened) { ENGINE_BOTH(Vec<T>, ENGINE_X86(cvtps_pd)(read<Half>(from + k * sizeof(Half)))); }
+#else
+        if (strip.widened) return widen(read<Native<float>>(from));
+#endif
+    }
+    return strip.lanes ? load_first(Vec<T>(0), from, strip.lanes) : load_like(Vec<T>(0), from);
+}
+
+template <class T>
+ENGINE_INLINE Vec<T> least(Vec<T>) {
+    return std::is_floating_point_v<T> ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::min();
+}
+template <class T>
+ENGINE_INLINE Vec<T> greatest(Vec<T>) {
+    return std::is_floating_point_v<T> ? std::numeric_limits<T>::infinity() : std::numeric_limits<T>::max();
+}
+
+template <class T>
+constexpr int dtype_of(int parts = 1) {
+    if (std::is_floating_point_v<T>) return (parts == 2 ? COMPLEX64 : FLOAT32) + (sizeof(T) == 8);
+    return INT8 + 2 * __builtin_ctz(sizeof(T)) + std::is_unsigned_v<T>;
+}
+
+// Each lane trades places with the one Distance lanes away.
+template <int Distance, class T, size_t... I>
+ENGINE_INLINE Vec<T> partners(Vec<T> x, std::index_sequence<I...>) {
+    if constexpr (Distance == sizeof...(I)) { ENGINE_BOTH(Vec<T>, x.r[1 - k]); }
+    else { ENGINE_BOTH(Vec<T>, __builtin_shufflevector(x.r[k], x.r[k], (I ^ Distance)...)); }
+}
+
+// Puts the floating-point flags back as they were, if Policy says so.
+template <Errstate Policy>
+struct Flags {
+    const int before = Policy == SILENT ? current_flags() : 0;
+    ENGINE_INLINE ~Flags() {
+        asm volatile("" ::: "memory");
+        if (Policy == SILENT) set_flags(before);
+    }
+};
+
+template <class T>
+T lane_type(void (*)(Vec<T>*));
+
+template <int Fields, auto Identity>
+struct State {
+    using T = decltype(lane_type(Identity));
+    static constexpr int LANES = Vec<T>::LANES;
+    Vec<T> f[Fields];
+
+    ENGINE_INLINE State() { Identity(f); }
+    // Lanes from the n-th on stay as they are.
+    ENGINE_INLINE void load(const char* from, ptrdiff_t pitch, ptrdiff_t n = LANES) {
+        for (int i = 0; i < Fields; ++i) {
+            const Vec<T> loaded = load_like(f[i], from + i * pitch);
+            f[i] = n >= LANES ? loaded : select<T>(first_lanes(f[i], n), loaded, f[i]);
+        }
+    }
+    ENGINE_INLINE void store(char* to, ptrdiff_t pitch) const {
+        for (int i = 0; i < Fields; ++i) store_to(f[i], to + i * pitch);
+    }
+    // One state, of Parts lanes, to and from every lane.
+    template <int Parts>
+    ENGINE_INLINE void spread(const char* from, ptrdiff_t pitch) {
+        for (int i = 0; i < Fields; ++i) {
+            f[i] = read<T>(from + i * pitch);
+            if constexpr (Parts == 2)
+                f[i] = select<T>((lane_numbers(Vec<int64_t>(0)) & 1) == 0, f[i], read<T>(from + i * pitch + 8));
+        }
+    }
+    template <int Parts>
+    ENGINE_INLINE void extract(char* to, ptrdiff_t pitch) const {
+        for (int i = 0; i < Fields; ++i)
+            for (int part = 0; part < Parts; ++part) write<T>(to + i * pitch + part * sizeof(T), f[i].r[0][part]);
+    }
+};
+
+// With Parts = 2 the items are complex, and their parts are reduced apart.
+template <int Fields, auto Identity, auto Leaf, auto Merge, Errstate Policy, bool Widened = false, int Parts = 1>
+struct Reduction {
+    using S = State<Fields, Identity>;
+    using T = typename S::T;
+    static constexpr int LANES = S::LANES, VECTOR_BYTES = LANES * (Widened ? 4 : sizeof(T));
+
+    template <int Distance>
+    static ENGINE_INLINE void merge_lanes(S& state) {
+        if constexpr (Distance >= Parts) {
+            S other;
+            for (int i = 0; i < Fields; ++i)
+                other.f[i] = partners<Distance>(state.f[i], std::make_index_sequence<LANES / 2>());
+            Merge(state.f, other.f);
+            merge_lanes<Distance / 2>(state);
+        }
+    }
+
+    // The state of n > 0 dense lanes' worth of items, in every lane.
+    static ENGINE_INLINE S of_row(const char* at, ptrdiff_t n) {
+        S state, more;
+        if (const ptrdiff_t tail = n % LANES) {
+            Leaf(more.f, Strip{at + n / LANES * VECTOR_BYTES, 0, 1, tail, Widened});
+            for (int i = 0; i < Fields; ++i) state.f[i] = select<T>(first_lanes(more.f[i], tail), more.f[i], state.f[i]);
+        }
+        for (ptrdiff_t left = n / LANES; left > 0; left -= STRIP_ALONG, at += STRIP_ALONG * VECTOR_BYTES) {
+            Leaf(more.f, Strip{at, VECTOR_BYTES, left < STRIP_ALONG ? left : STRIP_ALONG, 0, Widened});
+            Merge(state.f, more.f);
+        }
+        merge_lanes<LANES / 2>(state);
+        return state;
+    }
+
+    static __attribute__((flatten)) int along(const Reducer*, const Tile* given) {
+        const Flags<Policy> flags;
+        const Tile tile = *given;
+        for (ptrdiff_t row = 0; row < tile.rows; ++row) {
+            char* const slot = tile.states + row * Parts * sizeof(T);
+            S state = of_row(tile.items + row * tile.row_stride, tile.cols * Parts), before;
+            if (!tile.fresh) {
+                before.template spread<Parts>(slot, tile.pitch);
+                Merge(state.f, before.f);
+            }
+            state.template extract<Parts>(slot, tile.pitch);
+        }
+        return 0;
+    }
+
+    static __attribute__((flatten)) int across(const Reducer*, const Tile* given) {
+        const Flags<Policy> flags;
+        const Tile tile = *given;
+        for (ptrdiff_t row = 0; row < tile.rows; row += STRIP_ACROSS) {
+            const ptrdiff_t count = tile.rows - row < STRIP_ACROSS ? tile.rows - row : STRIP_ACROSS;
+            const char* at = tile.items + row * tile.row_stride;
+            char* slot = tile.states;
+            for (ptrdiff_t left = tile.cols * Parts; left > 0; left -= LANES, at += VECTOR_BYTES, slot += sizeof(Vec<T>)) {
+                S state, before;
+                if (left >= LANES) Leaf(state.f, Strip{at, tile.row_stride, count, 0, Widened});
+                else Leaf(state.f, Strip{at, tile.row_stride, count, left, Widened});
+                if (row || !tile.fresh) {
+                    before.load(slot, tile.pitch);
+                    Merge(state.f, before.f);
+                }
+                state.store(slot, tile.pitch);
+            }
+        }
+        return 0;
+    }
+
+    static __attribute__((flatten)) int merge(const Reducer*, char* states, const char* later, ptrdiff_t pitch,
+                                              ptrdiff_t n) {
+        const Flags<Policy> flags;
+        for (n *= Parts; n > 0; n -= LANES, states += sizeof(Vec<T>), later += sizeof(Vec<T>)) {
+            S state, more;
+            state.load(states, pitch, n), more.load(later, pitch, n);
+            Merge(state.f, more.f);
+            state.store(states, pitch);
+        }
+        return 0;
+    }
+
+    template <auto Finish>
+    static __attribute__((flatten)) int finish(char* states, ptrdiff_t pitch, ptrdiff_t n, double count,
+                                               double parameter) {
+        const Flags<SILENT> flags;
+        Mask too_few{};
+        for (n *= Parts; n > 0; n -= LANES, states += sizeof(Vec<T>)) {
+            S state;
+            state.load(states, pitch, n);
+            const Mask found = Finish(state.f, count, parameter);
+            too_few = too_few | (n >= LANES ? found : found & first_lanes(state.f[0], n));
+            state.store(states, pitch);
+        }
+        return any_lane(too_few);
+    }
+
+    static Reducer reducer(decltype(Reducer::finish) finish) {
+        const int input = Widened ? dtype_of<float>(Parts) : dtype_of<T>(Parts);
+        return {along, across, merge, finish, Fields, input, {dtype_of<T>(Parts), dtype_of<T>(Parts)}};
+    }
+};
+
+template <auto Finish, int Fields, auto Identity, auto Leaf, auto Merge, Errstate Policy, bool Widened, int Parts>
+Reducer finished_reducer() {
+    using R = Reduction<Fields, Identity, Leaf, Merge, Policy, Widened, Parts>;
+    return R::reducer(R::template finish<Finish>);
+}
+
+// The same formulas over float64 lanes, for items of either width.
+struct Widths {
+    Reducer float32, float64;
+};
+
+// The best item and its index, which is the lowest among equals. Leaf and Merge find the best value, and
+// Beats(a, b) says where a is strictly better than b.
+template <auto Identity, auto Leaf, auto Merge, auto Beats>
+struct Search {
+    using R = Reduction<1, Identity, Leaf, Merge, SILENT>;
+    using T = typename R::T;
+    using V = Vec<T>;
+    using Small = Signed<sizeof(T)>;
+    static constexpr int LANES = V::LANES;
+
+    static ENGINE_INLINE ptrdiff_t find(V best, const char* at, ptrdiff_t n) {
+        ptrdiff_t i = 0;
+        while (i + LANES < n && all_lanes(Beats(best, load_like(best, at + i * sizeof(T))))) i += LANES;
+        const Mask beaten = Beats(best, load_first(best, at + i * sizeof(T), n - i));
+        const Vec<Small> places = select<Small>(beaten, LANES - 1, lane_numbers(Vec<Small>(0)));
+        return i + least_of_lanes(places).r[0][0];
+    }
+
+    // A row is searched again, in the cache, only if it holds a new best.
+    static __attribute__((flatten)) int along(const Reducer*, const Tile* given) {
+        const Flags<SILENT> flags;
+        const Tile tile = *given;
+        T* const values = (T*)tile.states;
+        ptrdiff_t* const indices = (ptrdiff_t*)(tile.states + tile.pitch);
+        for (ptrdiff_t row = 0; row < tile.rows; ++row) {
+            const char* const at = tile.items + row * tile.row_stride;
+            const V best = R::of_row(at, tile.cols).f[0];
+            const bool wins = tile.fresh || any_lane(Beats(best, values[row]));
+            if (!wins && (indices[row] < tile.first || any_lane(Beats(values[row], best)))) continue;
+            const ptrdiff_t place = find(best, at, tile.cols), index = tile.first + place * tile.step;
+            if (wins || index < indices[row]) values[row] = read<T>(at + place * sizeof(T)), indices[row] = index;
+        }
+        return 0;
+    }
+
+    template <class Index>
+    static ENGINE_INLINE void take(char* values, ptrdiff_t* indices, V best, Index index_of) {
+        const V before = load_like(best, values);
+        const Mask wins = Beats(best, before), loses = Beats(before, best);
+        if (all_lanes(loses)) return;
+        const Lanes<Small> verdicts = select<Small>(wins, 1, select<Small>(loses, -1, 0));
+        Lanes<Small> taken = Vec<Small>(0);
+        for (int i = 0; i < LANES; ++i) {
+            const ptrdiff_t index = index_of(i);
+            taken.at[i] = (verdicts.at[i] > 0) | ((verdicts.at[i] == 0) & (index < indices[i]));
+            indices[i] = taken.at[i] ? index : indices[i];
+        }
+        store_to(select<T>(Vec<Small>(taken) != 0, best, before), values);
+    }
+
+    static __attribute__((flatten)) int across(const Reducer*, const Tile* given) {
+        const Flags<SILENT> flags;
+        const Tile tile = *given;
+        for (ptrdiff_t row = 0; row < tile.rows; row += STRIP_ACROSS) {
+            const ptrdiff_t count = tile.rows - row < STRIP_ACROSS ? tile.rows - row : STRIP_ACROSS;
+            for (ptrdiff_t col = 0; col < tile.cols; col += LANES) {
+                const ptrdiff_t lanes = tile.cols - col >= LANES ? 0 : tile.cols - col;
+                const Strip strip{tile.items + row * tile.row_stride + col * sizeof(T), tile.row_stride, count, lanes};
+                V best = item(V(0), strip, 0);
+                Vec<Small> places = 0, place = 0;
+                for (ptrdiff_t i = 1; i < count; ++i) {
+                    const V x = item(best, strip, i);
+                    const Mask wins = Beats(x, best);
+                    place = place + 1;
+                    best = select<T>(wins, x, best), places = select<Small>(wins, place, places);
+                }
+                const Lanes<Small> found = places;
+                const auto index_of = [&](int i) { return tile.first + (row + found.at[i]) * tile.step; };
+                ptrdiff_t* const indices = (ptrdiff_t*)(tile.states + tile.pitch) + col;
+                if (row || !tile.fresh) {
+                    take(tile.states + col * sizeof(T), indices, best, index_of);
+                } else {
+                    store_to(best, tile.states + col * sizeof(T));
+                    for (int i = 0; i < LANES; ++i) indices[i] = index_of(i);
+                }
+            }
+        }
+        return 0;
+    }
+
+    static int merge(const Reducer*, char* states, const char* later, ptrdiff_t pitch, ptrdiff_t n) {
+        const Flags<SILENT> flags;
+        T* const values = (T*)states;
+        ptrdiff_t* const indices = (ptrdiff_t*)(states + pitch);
+        for (ptrdiff_t i = 0; i < n; ++i) {
+            const T value = ((const T*)later)[i];
+            const ptrdiff_t index = ((const ptrdiff_t*)(later + pitch))[i];
+            if (any_lane(Beats(value, values[i])) || (index < indices[i] && !any_lane(Beats(values[i], value))))
+                values[i] = value, indices[i] = index;
+        }
+        return 0;
+    }
+
+    static Reducer reducer() { return {along, across, merge, nullptr, 2, dtype_of<T>(), {dtype_of<T>(), INT64}, true}; }
+};
+
+// step(state, item, index) takes in one item and returns what the scan emits. A second result is the second field.
+template <int Fields, auto Identity, auto Step, Errstate Policy, bool Widened, bool Indexed>
+struct Scan {
+    using S = State<Fields, Identity>;
+    using T = typename S::T;
+    using Stored = std::conditional_t<Widened, float, T>;
+    static_assert(sizeof(T) == 8);
+
+    static ENGINE_INLINE Vec<T> index_at(const Tile& tile, ptrdiff_t i) {
+        return reinterpret<T>(Vec<int64_t>(tile.first + i));
+    }
+
+    // Each item waits for the one before it, so one lane does as well as all.
+    static __attribute__((flatten)) int along(const Reducer*, const Tile* given) {
+        const Flags<Policy> flags;
+        const Tile tile = *given;
+        for (ptrdiff_t row = 0; row < tile.rows; ++row) {
+            const char* const at = tile.items + row * tile.row_stride;
+            char* const to = tile.emitted[0] + row * tile.emitted_strides[0];
+            S state;
+            if (!tile.fresh) state.template spread<1>(tile.states + row * sizeof(T), tile.pitch);
+            for (ptrdiff_t i = 0; i < tile.cols; ++i) {
+                const Vec<T> result = Step(state.f, T(read<Stored>(at + i * sizeof(Stored))), index_at(tile, i));
+                write<Stored>(to + i * sizeof(Stored), result.r[0][0]);
+                if (Indexed && tile.emitted[1])
+                    write<T>(tile.emitted[1] + row * tile.emitted_strides[1] + i * 8, state.f[Fields - 1].r[0][0]);
+                for (int field = 0; field < Fields; ++field) state.f[field].r[1] = state.f[field].r[0];
+            }
+            state.template extract<1>(tile.states + row * sizeof(T), tile.pitch);
+        }
+        return 0;
+    }
+
+    static ENGINE_INLINE void step_at(const Tile& tile, ptrdiff_t row, ptrdiff_t col, ptrdiff_t n) {
+        const Strip strip{tile.items + col * sizeof(Stored), tile.row_stride, 1, n < S::LANES ? n : 0, Widened};
+        char* const to = tile.emitted[0] + row * tile.emitted_strides[0] + col * sizeof(Stored);
+        S state;
+        if (row || !tile.fresh) state.load(tile.states + col * sizeof(T), tile.pitch);
+        const Vec<T> result = Step(state.f, item(state.f[0], strip, row), index_at(tile, row));
+        state.store(tile.states + col * sizeof(T), tile.pitch);
+        if constexpr (Widened) store_first(narrow(result, result), to, n);
+        else store_first(result, to, n);
+        if (Indexed && tile.emitted[1])
+            store_first(state.f[Fields - 1], tile.emitted[1] + row * tile.emitted_strides[1] + col * 8, n);
+    }
+
+    static __attribute__((flatten)) int across(const Reducer*, const Tile* given) {
+        const Flags<Policy> flags;
+        const Tile tile = *given;
+        const ptrdiff_t whole = tile.cols - tile.cols % S::LANES;
+        for (ptrdiff_t row = 0; row < tile.rows; ++row) {
+            for (ptrdiff_t col = 0; col < whole; col += S::LANES) step_at(tile, row, col, S::LANES);
+            if (whole < tile.cols) step_at(tile, row, whole, tile.cols - whole);
+        }
+        return 0;
+    }
+
+    static Reducer reducer() {
+        return {along, across, nullptr, nullptr, Fields, dtype_of<Stored>(), {dtype_of<Stored>(), INT64}, Indexed, true};
+    }
+};
+
+}  // namespace ENGINE_TARGET
+}  // namespace vec
+
+// Cython cannot spell a function as a template argument.
+#define ENGINE_REDUCER(...) (vec::Reduction<__VA_ARGS__>::reducer(nullptr))
+#define ENGINE_FINISHED_REDUCER(...) (vec::finished_reducer<__VA_ARGS__>())
+#define ENGINE_WIDTHS(...) \
+    (vec::Widths{vec::finished_reducer<__VA_ARGS__, true, 1>(), vec::finished_reducer<__VA_ARGS__, false, 1>()})
+#define ENGINE_SEARCH(...) (vec::Search<__VA_ARGS__>::reducer())
+#define ENGINE_SCAN(...) (vec::Scan<__VA_ARGS__>::reducer())

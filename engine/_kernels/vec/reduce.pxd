@@ -1,0 +1,21 @@
+"""What the formulas of reductions and scans are written with, beside the usual primitives. See reduce.h."""
+from engine._kernels.reducer cimport Reducer
+from engine._kernels.vec cimport Vec
+
+
+cdef extern from "engine/_kernels/vec/reduce.h" namespace "vec" nogil:
+    cdef cppclass Strip:
+        Py_ssize_t count  # at least 1
+        bint widened
+    Vec[T] item[T](Vec[T] like, Strip, Py_ssize_t index)
+    Vec[T] least[T](Vec[T] like)  # -inf for floats
+    Vec[T] greatest[T](Vec[T] like)
+    cdef struct Widths:
+        Reducer float32, float64
+
+cdef extern from * nogil:
+    Reducer ENGINE_REDUCER(...)
+    Reducer ENGINE_FINISHED_REDUCER(...)
+    Widths ENGINE_WIDTHS(...)
+    Reducer ENGINE_SEARCH(...)
+    Reducer ENGINE_SCAN(...)

@@ -1,0 +1,183 @@
+"""The `reduce`, `accumulate` and `reduceat` methods of binary elementwise ops."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from engine import _describe, _memory
+from engine._interop.functions import has_foreign_arrays
+from engine._meta_array import MetaArray, from_layout
+from engine._ops import arguments
+from engine._ops.reductions import folds, scans
+from engine._ops.reductions.items import BOOL, INTP, Items, given, is_inexact, out_dtype, requested_dtype
+from engine._ops.reductions.log_sums import logsumexp_recipe
+from engine._python_op import NoKernel
+from engine._recipes import Recipe
+from engine._registry import ops
+from engine._structured import Declaration, structured
+
+# The ops with kernels of their own: the recipe of the reduction, and the name of the scan.
+_KERNELS: dict[str, tuple[Callable[..., Any], str]] = {
+    "add": (lambda item: folds.sum_recipe(item, item), "cumsum"),
+    "multiply": (lambda item: folds.prod_recipe(item, item), "cumprod"),
+    "minimum": (folds.min_recipe, "cummin"),
+    "maximum": (folds.max_recipe, "cummax"),
+    "fmin": (folds.fmin_recipe, "nancummin"),
+    "fmax": (folds.fmax_recipe, "nancummax"),
+    "logical_and": (folds.all_recipe, "cummin"),
+    "logical_or": (folds.any_recipe, "cummax"),
+    "logaddexp": (logsumexp_recipe, "logcumsumexp"),
+}
+# Where `op.reduce(array, axis)` is another op, which has a compiled call path.
+_REDUCTIONS = {"add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max"}
+_SIGNATURES = {
+    "reduce": "(array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True)",
+    "accumulate": "(array, axis=0, dtype=None, out=None)",
+    "reduceat": "(array, indices, axis=0, dtype=None, out=None)",
+}
+
+
+def _identity(op: Any) -> Any:
+    return getattr(op, "identity", None)
+
+
+def _is_reorderable(op: Any) -> bool:
+    return op._spec.name in _KERNELS or _identity(op) is not None
+
+
+def _item_dtype(op: Any, items: Items, dtype: Any, out: Any) -> np.dtype[Any]:
+    """The dtype of the op's loop, by NumPy's rules."""
+    source, target = items.dtype, out_dtype(items.name, out)
+    if dtype is not None:
+        return requested_dtype(items.name, dtype, source)
+    if op._spec.promotion == "logical":
+        return BOOL
+    if target is None and op._spec.name in ("add", "multiply"):
+        return folds.total_dtype(source)
+    result = op(from_layout((), source if target is None else target), from_layout((), source)).dtype
+    if op._spec.promotion == "comparison" and source != BOOL:
+        raise TypeError(f"{items.name}: the op gives bools, so it can reduce only those, not {source}")
+    return result
+
+
+def _recipe(op: Any, items: Items, item: np.dtype[Any], scanning: bool = False, initial: Any = None) -> Recipe:
+    how = Recipe.fold(op, item, _is_reorderable(op), scanning, initial)
+    if how is None or (op._spec.promotion == "logical" and item != BOOL):
+        raise NoKernel(f"{items.name}: the op has no loop that takes and gives {item}")
+    if op._spec.name not in _KERNELS:
+        return how
+    reduction, scan = _KERNELS[op._spec.name]
+    return scans.scan_recipe(scan, item) if scanning else reduction(item)
+
+
+def _check_values(op: Any, items: Items, item: np.dtype[Any], first: int) -> None:
+    """An op that refuses some second operands does so before anything is written."""
+    if not is_inexact(item) and any(loop.guard_error for loop in op._spec.loop_specs()):
+        second = items.array[(slice(None),) * items.axes[0] + (slice(first, None),)] if items.axes else items.array
+        if second.size and (items.axes or not first):
+            op(item.type(1), ops.min(second).astype(item))
+
+
+def _reduce_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Any:
+    items = Items.of(f"{op.__name__}.reduce", a, axis, keepdims, where)
+    item = _item_dtype(op, items, dtype, out)
+    initial = folds.starting_value(items.name, initial, item)
+    if _is_reorderable(op):
+        identity = None if _identity(op) is None else np.array(_identity(op)).astype(item)
+        if initial is None and op._spec.name not in _KERNELS:  # gcd(0, x) is not x
+            initial = identity
+        return folds.fold_meta(items, _recipe(op, items, item), op, identity, initial)
+    if len(items.axes) > 1:
+        raise ValueError(f"{items.name}: the op is not reorderable, so at most one axis may be specified")
+    if items.mask is not None and initial is not None:
+        raise NoKernel(f"{items.name}: no kernel skips items for an op that is not reorderable")
+    return folds.fold_meta(items, _recipe(op, items, item, False, initial), op, None, initial)
+
+
+def _reduce(out: np.ndarray, items: Items, how: Recipe, op: Any, identity: Any, initial: Any) -> None:
+    if _is_reorderable(op) or not items.length:
+        return folds.fold(out, items, how, op, identity, initial)
+    _check_values(op, items, how.item, initial is None)
+    items.apply(how, [out])
+
+
+def _along_one_axis(name: str, a: Any, axis: Any) -> Items:
+    array = arguments.array(name, a)
+    if array.ndim == 0:
+        raise TypeError(f"{name}: a scalar has no axis")
+    items = Items.of(name, array, axis, False)
+    if len(items.axes) != 1:
+        raise ValueError(f"{name}: it takes one axis, not {len(items.axes)}")
+    return items
+
+
+def _accumulate_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
+    items = _along_one_axis(f"{op.__name__}.accumulate", a, axis)
+    item = _item_dtype(op, items, dtype, out)
+    return Declaration([scans.scanned(items, item)], (items, _recipe(op, items, item, True), op), "unsafe")
+
+
+def _accumulate(out: np.ndarray, items: Items, how: Recipe, op: Any) -> None:
+    _check_values(op, items, how.item, 1)
+    items.apply(how, [out])
+
+
+def _reduceat_meta(op: Any, a: Any, indices: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
+    items = _along_one_axis(f"{op.__name__}.reduceat", a, axis)
+    item = _item_dtype(op, items, dtype, out)
+    starts = indices if isinstance(indices, np.ndarray | MetaArray) else np.array(indices, INTP)
+    if not np.can_cast(starts.dtype, INTP):
+        raise TypeError(f"{items.name}: indices must be integers that fit an index, not {starts.dtype}")
+    if starts.ndim != 1:
+        raise ValueError(f"{items.name}: indices must have one dimension, not shape {starts.shape}")
+    if isinstance(starts, np.ndarray):
+        starts = np.array(starts, INTP)  # a copy, which no other thread can change once it is checked
+        for index in ops.aminmax(starts) if starts.size else ():
+            if not 0 <= index < items.length:
+                raise IndexError(f"{items.name}: index {index} is out of bounds [0, {items.length})")
+    output = scans.scanned(items, item)
+    shape = tuple(len(starts) if dim in items.axes else length for dim, length in enumerate(output.shape))
+    return Declaration([output._replace(shape=shape)], (items, _recipe(op, items, item), op, starts), "unsafe")
+
+
+def _reduceat(out: np.ndarray, items: Items, how: Recipe, op: Any, starts: np.ndarray) -> None:
+    if out.size and any(loop.guard_error for loop in op._spec.loop_specs()):
+        _check_segments(op, items, how.item, starts)
+    how.run(items.name, items.array.shape, items.axes, [out], (items.array,), None, starts)
+
+
+def _check_segments(op: Any, items: Items, item: np.dtype[Any], starts: np.ndarray) -> None:
+    """Only what follows the first item of a segment is a second operand."""
+    follows = _memory.empty((items.length,), BOOL)
+    follows[...] = False
+    for start, stop in zip(starts.tolist(), [*starts[1:].tolist(), items.length], strict=True):
+        follows[start + 1 : stop] = True
+    _check_values(op, items._replace(array=items.array.compress(follows, items.axes[0])), item, 0)
+
+
+@functools.lru_cache(256)
+def _method(op: Any, method: str) -> Callable[..., Any]:
+    meta, impl = globals()[f"_{method}_meta"], globals()[f"_{method}"]
+    signature = _describe.signature(_SIGNATURES[method])
+    return structured(f"{op.__name__}.{method}", functools.partial(meta, op), impl, signature)
+
+
+def call(op: Any, method: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    if op.nin != 2 or op.nout != 1:
+        raise ValueError(f"{op.__name__}.{method}: only an op with two inputs and one output has this method")
+    fallback = getattr(op._spec.fallback_function(), method, None)
+    plain = len(args) == 1 and type(args[0]) is np.ndarray and kwargs.keys() <= {"axis"}
+    if plain and method == "reduce" and op._spec.name in _REDUCTIONS:
+        return getattr(ops, _REDUCTIONS[op._spec.name])(args[0], kwargs.get("axis", 0))
+    # An explicit None forbids the use of the identity, which only NumPy tells from the default.
+    if fallback is None or not (has_foreign_arrays(args, kwargs) or given(kwargs.get("initial", 0), 0) is None):
+        try:
+            return _method(op, method)(*args, **kwargs)
+        except NoKernel:
+            if fallback is None or any(isinstance(value, MetaArray) for value in args):
+                raise
+    return fallback(*args, **kwargs)
