@@ -1,0 +1,234 @@
+"""Sorts of rows, and the steps that share one long row among threads. `_ops/order/sorting.py` drives them."""
+
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from engine._kernels.abi cimport FLOAT32, FLOAT64, INT32, INT64, ITEMSIZES, UINT32
+from engine._kernels.order._keys cimport CHUNK, load_keys, make_keys
+from engine._kernels.order._ranks cimport Span, argsort_keys, dropped_bits, packed, span_of, unpack
+from engine._kernels.order._rows cimport FAILED, MADE_DTYPE, OPTIONS, Row, Sort, for_rows, work_array
+from engine._kernels.task cimport Task, View, load_run
+from engine._kernels.vec cimport Mask, f32, f64, i32, i64, lane_count, u32, u64
+from engine._kernels.vec.access cimport load_first, load_like, spread_like
+from engine._kernels.vec.compress cimport store_selected
+
+ctypedef fused sortable:
+    i32
+    u32
+    i64
+    u64
+    f32
+    f64
+
+ctypedef fused float_bits:
+    uint32_t
+    uint64_t
+
+
+cdef void put_zeros(
+    const Task* task, const View* source, const char* data, Py_ssize_t stride, float_bits* ordered, Py_ssize_t n
+) noexcept nogil:
+    """Give the zeros of sorted floats the signs that they had in the input, in order. No other tie can be seen."""
+    cdef float_bits chunk[CHUNK]
+    cdef float_bits sign = <float_bits>1 << (8 * sizeof(float_bits) - 1), negative_zeros
+    cdef float_bits infinity = sign - (<float_bits>1 << (23 if sizeof(float_bits) == 4 else 52))
+    cdef Py_ssize_t first = 0, count = n, half, done = 0, i
+    while count > 1:
+        half = count // 2
+        first += half if <float_bits>(ordered[first + half - 1] - sign - 1) < infinity else 0  # if it is below zero
+        count -= half
+    if first + 1 >= n or (ordered[first] | ordered[first + 1]) & ~sign:
+        return
+    while done < n:
+        count = min(n - done, <Py_ssize_t>CHUNK)
+        load_run(task, source, data + done * stride, stride, <char*>chunk, FLOAT32 + (sizeof(float_bits) == 8), count)
+        negative_zeros = half = 0
+        for i in range(count):
+            half += chunk[i] & ~sign == 0
+            negative_zeros += chunk[i] == sign
+        half = min(half, n - first)  # another thread may have changed the input
+        if negative_zeros:
+            half = 0
+            for i in range(count):
+                chunk[half] = chunk[i]
+                half += chunk[i] & ~sign == 0
+            half = min(half, n - first)
+        for i in range(half):
+            ordered[first + i] = chunk[i] if negative_zeros else 0
+        first, done = first + half, done + count
+
+
+cdef inline void restore_zeros(
+    const Task* task, const View* source, const char* data, Py_ssize_t stride, char* ordered, int dtype, Py_ssize_t n
+) noexcept nogil:
+    if dtype == FLOAT32:
+        put_zeros(task, source, data, stride, <uint32_t*>ordered, n)
+    elif dtype == FLOAT64:
+        put_zeros(task, source, data, stride, <uint64_t*>ordered, n)
+
+
+cdef int sort_row(const Row* row) noexcept nogil:
+    """Options: NumPy's sort for the dtype that is made."""
+    cdef int dtype = row.task.integers[MADE_DTYPE]
+    cdef View dense = row.task.arrays[1]
+    if dtype == row.dtype:
+        memcpy(row.made, row.data, row.n * dense.itemsize)
+    else:
+        row.task.transfer.cast[row.dtype][dtype](row.made, row.data, row.n)
+    if (<Sort>row.options[0])(row.made, row.n, NULL) < 0:
+        return FAILED
+    dense.swapped = False
+    restore_zeros(row.task, &dense, row.data, dense.itemsize, row.made, dtype, row.n)
+    return 0
+
+
+cdef int sort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    return for_rows(task, begin, end, scratch, sort_row)
+
+
+cdef int argsort_row(const Row* row) noexcept nogil:
+    """Options: the style of the keys."""
+    make_keys(row.task, row.data, row.dtype, row.work, row.n, row.options[0])
+    argsort_keys(row.task, row.work, <int64_t*>row.made, row.n, work_array(row, 1))
+    return 0
+
+
+cdef int argsort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    return for_rows(task, begin, end, scratch, argsort_row)
+
+
+cdef Py_ssize_t divide(
+    sortable* unused, const char* data, Py_ssize_t n, const char* pivot, char* lower, char* upper
+) noexcept nogil:
+    """Copy the items below the pivot to `lower` and, unless it is null, the others to `upper`. Returns the former."""
+    cdef sortable x
+    cdef sortable pivots = spread_like(x, pivot)
+    cdef Mask less
+    cdef Py_ssize_t lanes = lane_count(x), size = sizeof(x) // lanes, done = 0, below = 0
+    while done < n:
+        x = load_like(x, data + done * size) if done + lanes <= n else load_first(pivots, data + done * size, n - done)
+        less = x < pivots
+        if upper:
+            store_selected(x, ~less, upper + (done - below) * size)
+        below += store_selected(x, less, lower + below * size)
+        done += lanes
+    return below
+
+
+cdef int split(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Arrays: a dense target, or none to count; a 1-D source; the pivot; a count per block. Integers: the block size.
+
+    Counting fills in each block's number of items below the pivot. Moving expects their running total, from 0.
+    """
+    cdef const View* source = &task.arrays[1]
+    cdef char* target = task.arrays[0].data
+    cdef const char* pivot = task.arrays[2].data
+    cdef int64_t* counts = <int64_t*>task.arrays[3].data
+    cdef int dtype = task.arrays[2].dtype, size = ITEMSIZES[dtype]
+    cdef char* lower = scratch + 9 * CHUNK
+    cdef char* upper = scratch + 18 * CHUNK if target else NULL
+    cdef const char* data
+    cdef Py_ssize_t block, done, stop, count, below, low, high, step = task.integers[0]
+    for block in range(begin, end):
+        done, stop, low = block * step, min(source.shape[0], (block + 1) * step), counts[block] if target else 0
+        high = counts[task.arrays[3].shape[0] - 1] + done - low if target else 0
+        while done < stop:
+            count, data = min(stop - done, <Py_ssize_t>CHUNK), source.data + done * source.strides[0]
+            if source.dtype != dtype or source.swapped or source.strides[0] != size:
+                load_run(task, source, data, source.strides[0], scratch, dtype, count)
+                data = scratch
+            if dtype == FLOAT64:
+                below = divide(<f64*>NULL, data, count, pivot, lower, upper)
+            elif dtype == FLOAT32:
+                below = divide(<f32*>NULL, data, count, pivot, lower, upper)
+            elif dtype == INT64:
+                below = divide(<i64*>NULL, data, count, pivot, lower, upper)
+            elif dtype == INT32:
+                below = divide(<i32*>NULL, data, count, pivot, lower, upper)
+            elif dtype == UINT32:
+                below = divide(<u32*>NULL, data, count, pivot, lower, upper)
+            else:
+                below = divide(<u64*>NULL, data, count, pivot, lower, upper)
+            if target:
+                if max(low + below, high + count - below) > source.shape[0]:  # another thread changed the input
+                    return FAILED
+                memcpy(target + low * size, lower, below * size)
+                memcpy(target + high * size, upper, (count - below) * size)
+            low, high, done = low + below, high + count - below, done + count
+        if not target:
+            counts[block] = low
+    return 0
+
+
+cdef int sort_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Arrays: a dense one. Integers: NumPy's sort, and the bounds of the pieces."""
+    cdef const Py_ssize_t* bounds = task.integers + 1
+    cdef char* data = task.arrays[0].data
+    cdef Py_ssize_t i
+    for i in range(begin, end):
+        (<Sort>task.integers[0])(data + bounds[i] * task.arrays[0].itemsize, bounds[i + 1] - bounds[i], NULL)
+    return 0
+
+
+cdef int zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Arrays: a sorted dense row, and its source."""
+    cdef const View* source = &task.arrays[1]
+    restore_zeros(
+        task, source, source.data, source.strides[0], task.arrays[0].data, task.arrays[0].dtype, source.shape[0]
+    )
+    return 0
+
+
+cdef int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Arrays: (least key, greatest key, ascending) per block; a 1-D source; its keys, if they are wanted.
+
+    Integers: the block size and the style of the keys.
+    """
+    cdef const View* source = &task.arrays[1]
+    cdef int64_t* found = <int64_t*>task.arrays[0].data
+    cdef int64_t* keys
+    cdef Py_ssize_t block, count, step = task.integers[0]
+    cdef Span span
+    for block in range(begin, end):
+        count = min(step, source.shape[0] - block * step)
+        keys = <int64_t*>task.arrays[2].data + block * step if task.arrays[2].data else <int64_t*>scratch
+        load_keys(task, source, block * step, keys, count, task.integers[1])
+        span = span_of(keys, NULL, count)
+        found[3 * block], found[3 * block + 1], found[3 * block + 2] = span.low, span.high, span.ascending
+    return 0
+
+
+cdef int pack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Arrays: the words and the keys. Options: the least key, the greatest, and the bits of a position."""
+    cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
+    cdef int64_t* words = <int64_t*>task.arrays[0].data
+    cdef const int64_t* keys = <const int64_t*>task.arrays[1].data
+    cdef int64_t low = options[0]
+    cdef int bits = options[2], dropped = dropped_bits(low, options[1], bits)
+    cdef Py_ssize_t i
+    for i in range(begin, end):
+        words[i] = packed(keys[i], i, low, dropped, bits)
+    return 0
+
+
+cdef int unpack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Arrays: the sorted words, the keys and the positions. A run of ties belongs to the piece in which it starts."""
+    cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
+    cdef const int64_t* words = <const int64_t*>task.arrays[0].data
+    cdef int bits = options[2], dropped = dropped_bits(options[0], options[1], bits)
+    while dropped and 0 < begin < end and words[begin] >> bits == words[begin - 1] >> bits:
+        begin += 1
+    while dropped and begin < end < task.arrays[0].shape[0] and words[end] >> bits == words[end - 1] >> bits:
+        end += 1
+    unpack(
+        task, <const int64_t*>task.arrays[1].data, words + begin, <int64_t*>task.arrays[2].data + begin, end - begin,
+        dropped, bits,
+    )
+    return 0
+
+
+addresses = {
+    "sort_rows": <size_t>sort_rows, "argsort_rows": <size_t>argsort_rows, "split": <size_t>split,
+    "sort_pieces": <size_t>sort_pieces, "zeros": <size_t>zeros, "spans": <size_t>spans,
+    "pack_words": <size_t>pack_words, "unpack_words": <size_t>unpack_words,
+}

@@ -1,0 +1,1 @@
+"""Sorting, selecting, searching, counting and moving data. docs/order.md describes them."""

@@ -1,0 +1,98 @@
+"""ATen's ops that pick values along an axis and say where they were. A kernel finds the indices; a gather follows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from engine import _meta_array, _tasks
+from engine._ops import arguments
+from engine._ops.order import indexing, rows, sorting
+from engine._ops.order.rows import ASCENDING, DESCENDING, INDEX, SLACK
+from engine._registry import ops
+from engine._structured import Declaration, Output
+
+_MEDIAN, _NANMEDIAN = -1, -2  # the ranks that stand for these in `rank_row`
+_TOPK_SPARE = 160  # candidates beyond 2k: half of SORTED_WHOLE, a vector, and SLACK
+
+
+def _along(op: str, x: Any, dim: Any, axis: Any) -> tuple[Any, int]:
+    x = rows.ordered_array(op, x)
+    return x, arguments.axis(op, arguments.either(op, -1, dim=dim, axis=axis), x.ndim)
+
+
+def _declare(x: Any, axis: int, lengths: tuple[int, ...], *more: Any) -> Declaration:
+    shape = (*x.shape[:axis], *lengths, *x.shape[axis + 1 :])
+    outputs = [Output(shape, x.dtype, dense=True), Output(shape, INDEX)]
+    return Declaration(outputs, (x, axis, *more), pack=rows.ValuesIndices)
+
+
+def _declare_one(op: str, x: Any, axis: int, keepdim: Any, keepdims: Any, kernel: str, rank: int = 0) -> Declaration:
+    if not x.shape[axis]:
+        raise ValueError(f"{op}: axis {axis} of shape {x.shape} is empty")
+    keep = arguments.either(op, False, keepdim=keepdim, keepdims=keepdims)
+    return _declare(x, axis, (1,) if keep else (), op, kernel, rank)
+
+
+def pick_one(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, op: str, name: str, rank: int) -> None:
+    if values.ndim < x.ndim:
+        kept = (*[slice(None)] * axis, None, ...)
+        values, indices = values[kept], indices[kept]
+    kernel, work = _tasks.kernel("order_select", name), 2 * (x.shape[axis] + SLACK)
+    rows.for_rows(op, kernel, rows.as_rows(indices, axis), rows.as_rows(x, axis), INDEX, work, (rank,))
+    indexing.fill_along(op, values, x, indices, axis)
+
+
+def kthvalue_meta(x: Any, k: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
+    x, axis = _along("kthvalue", x, dim, axis)
+    k = arguments.integer("kthvalue", "k", k)
+    if not 1 <= k <= x.shape[axis]:
+        raise ValueError(f"kthvalue: k must be from 1 to {x.shape[axis]}, the length of the axis, not {k}")
+    return _declare_one("kthvalue", x, axis, keepdim, keepdims, "rank_rows", k - 1)
+
+
+def mode_meta(x: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
+    return _declare_one("mode", *_along("mode", x, dim, axis), keepdim, keepdims, "mode_rows")
+
+
+def lower_median_meta(x: Any, dim: Any, keepdim: Any, skip_nan: bool) -> Declaration:
+    op, rank = ("nanmedian", _NANMEDIAN) if skip_nan else ("median", _MEDIAN)
+    return _declare_one(op, *_along(op, x, dim, None), keepdim, None, "rank_rows", rank)
+
+
+def _aten_median(op: str, x: Any, dim: Any, keepdim: Any, out: Any) -> Any:
+    if dim is not None:
+        return ops._lower_median(x, dim, keepdim, op == "nanmedian", out=out)
+    x = rows.flat(rows.ordered_array(op, x))
+    if not x.size and rows.is_float(x.dtype):
+        x = np.full(1, np.nan, x.dtype) if isinstance(x, np.ndarray) else _meta_array.from_layout((1,), x.dtype)
+    return ops._lower_median(x, 0, False, op == "nanmedian", out=(out, None)).values
+
+
+def aten_median(self: Any, dim: Any = None, keepdim: Any = False, *, out: Any = None) -> Any:
+    return _aten_median("median", self, dim, keepdim, out)
+
+
+def aten_nanmedian(self: Any, dim: Any = None, keepdim: Any = False, *, out: Any = None) -> Any:
+    return _aten_median("nanmedian", self, dim, keepdim, out)
+
+
+def topk_meta(x: Any, k: Any, dim: Any, largest: Any, sorted: Any, axis: Any) -> Declaration:
+    x, axis = _along("topk", x, dim, axis)
+    k = arguments.integer("topk", "k", k)
+    if not 0 <= k <= x.shape[axis]:
+        raise ValueError(f"topk: k must be from 0 to {x.shape[axis]}, the length of the axis, not {k}")
+    return _declare(x, axis, (k,), DESCENDING if largest else ASCENDING)
+
+
+def topk(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, style: int) -> None:
+    k = indices.shape[axis]
+    if k == x.shape[axis]:
+        sorting.argsort(indices, x, axis, style)
+    else:
+        kernel, room = _tasks.kernel("order_select", "topk_rows"), min(2 * k, x.shape[axis]) + _TOPK_SPARE
+        rows.for_rows(
+            "topk", kernel, rows.as_rows(indices, axis), rows.as_rows(x, axis), INDEX, 3 * room, (style, room)
+        )
+    indexing.fill_along("topk", values, x, indices, axis)
