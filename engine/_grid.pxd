@@ -180,8 +180,8 @@ cdef inline void shape_tiles(Grid* grid) noexcept:
 
     grid.pitch = (grid.box[grid.kept] * max(8, ITEMSIZES[reducer.results[0]]) + VECTOR_ROOM + 63) & -64
     grid.state_bytes = grid.pitch * reducer.fields
-    grid.buffer_bytes = 0 if grid.direct and not reducer.scans else (grid.box[cols] * grid.box[rows] * widest + 63) & -64
-    grid.buffer_bytes = max(grid.buffer_bytes, (grid.box[grid.kept] * 16 + 63) & -64)
+    room = 0 if grid.direct and not reducer.scans else grid.box[cols] * grid.box[rows] * widest
+    grid.buffer_bytes = (max(room, grid.box[grid.kept] * 16) + 63) & -64
 
 
 cdef inline void cut_work(Grid* grid) noexcept:

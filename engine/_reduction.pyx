@@ -144,6 +144,7 @@ cdef int feed_tile(Walk* walk, Tile* tile, char* const* data) noexcept nogil:
     cdef const Iter* it = &grid.it
     cdef const Reducer* reducer = walk.run.reducer
     cdef int index, status = 0, cols = grid.axis if grid.along else grid.kept, rows = grid.axis + grid.kept - cols
+    cdef const Operand* output
     cdef int emitting = it.outputs if reducer.scans else 0
     if grid.direct:
         tile.items, tile.row_stride = data[it.outputs], it.strides[rows][it.outputs]
@@ -153,7 +154,8 @@ cdef int feed_tile(Walk* walk, Tile* tile, char* const* data) noexcept nogil:
         load_items(walk, tile, data[it.outputs], it.strides[cols][it.outputs], it.strides[rows][it.outputs])
     tile.emitted[1] = NULL
     for index in range(emitting):
-        if it.operands[index].stored == reducer.results[index] and it.strides[cols][index] == it.operands[index].itemsize:
+        output = &it.operands[index]
+        if output.stored == reducer.results[index] and it.strides[cols][index] == output.itemsize:
             tile.emitted[index], tile.emitted_strides[index] = data[index], it.strides[rows][index]
         else:
             tile.emitted[index] = walk.buffers[2 + index]
@@ -307,7 +309,7 @@ cdef int do_items(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogi
 cdef int merge_blocks(Run* run) noexcept nogil:
     """Each block's states take in those of all before it, so that the last block's are the whole group's."""
     cdef const Grid* grid = run.grid
-    cdef Py_ssize_t group, block, step = grid.groups * grid.state_bytes
+    cdef Py_ssize_t group, _block, step = grid.groups * grid.state_bytes
     cdef char* states
     cdef Walk walk
     cdef int status = 0
@@ -316,7 +318,7 @@ cdef int merge_blocks(Run* run) noexcept nogil:
     for group in range(grid.groups):
         enter_group(&walk, group)
         states = run.partials + group * grid.state_bytes
-        for block in range(run.last_block):
+        for _block in range(run.last_block):
             status = status or run.reducer.merge(run.reducer, states + step, states, grid.pitch, walk.width)
             states += step
         if not grid.reducer.scans and not status:

@@ -21,15 +21,12 @@ def test_vector_norms(order, rng):
         x = random_values(rng, dtype, (4, 9, 40))
         x = x if order != -1 else np.where(x == 0, dtype.type(1), x)
         for axis, layout in zip([None, 0, 2, (0, 2)], rng.permutation(list(LAYOUTS)), strict=False):
-            got = (
-                engine.linalg.vector_norm(LAYOUTS[layout](x), axis=axis, ord=order, keepdims=True)
-                if (dtype != "f2" or order != 0.5 or axis == 0)
-                else None
-            )
-            if got is not None:
-                exact = np.linalg.vector_norm(x.astype("G"), axis=axis, ord=order, keepdims=True)
-                assert got.dtype == np.linalg.vector_norm(np.ones(1, dtype)).dtype
-                np.testing.assert_allclose(got, exact, 8 * np.finfo(got.dtype).eps, 1e-7 * (dtype == "f2"))
+            if dtype == "f2" and order == 0.5 and axis != 0:
+                continue  # it overflows
+            got = engine.linalg.vector_norm(LAYOUTS[layout](x), axis=axis, ord=order, keepdims=True)
+            exact = np.linalg.vector_norm(x.astype("G"), axis=axis, ord=order, keepdims=True)
+            assert got.dtype == np.linalg.vector_norm(np.ones(1, dtype)).dtype
+            np.testing.assert_allclose(got, exact, 8 * np.finfo(got.dtype).eps, 1e-7 * (dtype == "f2"))
 
 
 def test_the_norm_of_float32_does_not_overflow_on_the_way():

@@ -227,7 +227,7 @@ def test_a_bad_out_is_refused_and_left_alone(record, rng):
     read_only = [np.ones_like(x) for x in want]
     read_only[-1].flags.writeable = False
     faults = [(ValueError, read_only), (ValueError, [np.ones((*x.shape[:-1], x.shape[-1] + 1), x.dtype) for x in want])]
-    if want[0].dtype != bool:
+    if want[0].dtype != bool and not record.casts_unsafely:
         faults.append((TypeError, [np.ones(x.shape, bool) for x in want]))
     for exception, outs in faults:
         for convert in (list, as_meta):

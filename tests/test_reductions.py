@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import tracemalloc
 import warnings
 
 import numpy as np
@@ -65,6 +66,7 @@ def check(name, x, *args, **options):
     assert (type(got) is np.ndarray, got.dtype, got.shape) == (type(want) is np.ndarray, dtype, np.shape(want))
     if x.dtype == BFLOAT16 or (name in TOTALS and dtype in INEXACT):
         wide = x.astype(complex if x.dtype.kind == "c" else float).astype("G" if x.dtype.kind == "c" else "g")
+        name = name if x.dtype.newbyteorder("=") in INEXACT else name.removeprefix("nan")
         exact = observed(getattr(np, name), wide, *args, **{k: v for k, v in options.items() if k != "dtype"})[0]
         if name not in TOTALS:
             return assert_same(got, np.asarray(exact).astype(float).astype(dtype))
@@ -102,7 +104,7 @@ def test_every_dtype_and_axis(name, rng):
 def test_every_way_of_cutting_the_work_on_any_number_of_threads(name, rng):
     for shape, dtype in zip(SHAPES * 2, itertools.cycle(map(np.dtype, ["f8", "f4", "i2", "?", "c8", "u8", "f4"]))):
         x = sample(rng, name, dtype, shape)
-        x = x if dtype != bool else rng.random(shape) < 2 / x.size
+        x = x if dtype.kind != "b" else rng.random(shape) < 2 / x.size
         for axis in axes_of(name, len(shape)):
             with engine.threads(1):
                 check(name, x, axis)
@@ -179,7 +181,7 @@ def test_edge_values_are_no_identities(rng):
         for value, shape in itertools.product(edge_values(dtype)[:, None], [(3,), (70,), (3, 70), (70, 9)]):
             x = np.resize(value, shape)
             for name in ("min", "max", "argmin", "argmax", "nanmin", "nanargmax"):
-                check(name, x != 0 if dtype == bool else x, 0)
+                check(name, x != 0 if dtype.kind == "b" else x, 0)
     odd = np.array([0, 1, 2, 255] * 40, np.uint8).view(bool)
     assert (engine.argmax(odd), engine.sum(odd), engine.max(odd).view("u1"), engine.mean(odd)) == (1, 120, 1, 0.75)
 
@@ -234,8 +236,6 @@ def test_results_follow_the_order_of_the_array():
 
 
 def test_no_temporary_grows_with_the_array():
-    import tracemalloc
-
     x = np.ones((500, 1000), ">f4")[:, ::2]
     calls = [engine.nanvar, engine.nanprod, engine.special.logsumexp, engine.linalg.vector_norm, engine.argmax]
     for call in [*calls, lambda x: engine.var(x, where=np.ones(500, bool))]:

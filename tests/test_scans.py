@@ -90,7 +90,7 @@ def test_the_array_api_s_names_and_dtypes(rng):
 def test_running_extremes_give_the_last_index_among_equals(name, rng):
     better = np.minimum if name == "cummin" else np.maximum
     for dtype, shape in itertools.product([*NUMBERS, np.dtype(bool)], [(5000,), (40, 21)]):
-        edges = edge_values(dtype) != 0 if dtype == bool else edge_values(dtype)
+        edges = edge_values(dtype) != 0 if dtype.kind == "b" else edge_values(dtype)
         x = np.where(rng.random(shape) < 0.02, rng.choice(edges, shape), random_values(rng, dtype, shape))
         for axis in range(len(shape)):
             got = getattr(engine, name)(x, axis=axis)
@@ -134,12 +134,12 @@ def test_methods_have_numpy_s_dtypes_values_and_errors(name, rng):
         lambda op, x: op.reduceat(x, starts, 1),
     ]
     for dtype, call in itertools.product(map(np.dtype, ["?", "i1", "u4", "i8", "f4", "f8", "c16"]), calls):
-        x = (rng.integers(0 if dtype == bool else 1, 3, (11, 13)) * rng.choice([1, 1, 1, 1, -1], (11, 13))).astype(
+        x = (rng.integers(0 if dtype.kind == "b" else 1, 3, (11, 13)) * rng.choice([1, 1, 1, 1, -1], (11, 13))).astype(
             dtype
         )
         expected = outcome(call, getattr(np, name), x)
         found = outcome(call, getattr(engine, name), x)
-        assert issubclass(found, expected.__mro__[-4]) if isinstance(expected, type) else found == expected
+        assert issubclass(found, expected.__mro__[-4]) if isinstance(expected, type) else found == expected, dtype
         if not isinstance(expected, type):
             with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
                 got, want = (call(getattr(xp, name), x) for xp in (engine, np))

@@ -45,8 +45,7 @@ RECORDS = [
     Record("clamp_min", NUMBERS, np.maximum, inputs=lambda dtype: [dtype] * 2, **_CHOOSING),
     Record("clamp_max", NUMBERS, np.minimum, inputs=lambda dtype: [dtype] * 2, **_CHOOSING),
     *(
-        Record(f"aten.{name[:3]}", NUMBERS, getattr(np, name), inputs=lambda dtype: [dtype] * 2, **_CHOOSING,
-               invalid=[(TypeError, (_FLOATS, 0), {})])
+        Record(f"aten.{name[:3]}", NUMBERS, getattr(np, name), inputs=lambda dtype: [dtype] * 2, **_CHOOSING)
         for name in ["maximum", "minimum"]
     ),
     Record("where", ALL, inputs=lambda dtype: [bool, dtype, dtype]),

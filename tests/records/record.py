@@ -30,6 +30,8 @@ class Record:
     zero_signs: bool = True
     # Whether the reference's floating-point errors are the op's.
     reference_flags: bool = True
+    # Whether `out` may have any dtype, as in NumPy's reductions.
+    casts_unsafely: bool = False
     # Calls that must be refused: (exception, arguments, keywords).
     invalid: Sequence[tuple] = field(default=())
 

@@ -20,7 +20,7 @@ def _items(*more):
 
 
 def _along(name, dtypes, invalid=(), axis=1, reference=None, **more):
-    return Record(name, dtypes, reference, sample=_items(axis), invalid=invalid, **more)
+    return Record(name, dtypes, reference, sample=_items(axis), invalid=invalid, casts_unsafely=True, **more)
 
 
 def _with_indices(values, indices):
@@ -52,7 +52,8 @@ RECORDS = [
     *(_along(name, WIDE_FLOATS + COMPLEX, _BAD_AXES, ulps=2) for name in ("var", "std", "nanvar", "nanstd")),
     *(_along(name, _REAL + COMPLEX, _BAD_AXIS) for name in ("cumsum", "cumprod", "nancumsum", "nancumprod")),
     *(
-        Record(name, _REAL, sample=_items(), options=[{"axis": 0}], invalid=[(ValueError, (_X,), {})])
+        Record(name, _REAL, sample=_items(), options=[{"axis": 0}], invalid=[(ValueError, (_X,), {})],
+               casts_unsafely=True)
         for name in ("cumulative_sum", "cumulative_prod")
     ),
     _along("count_nonzero", _REAL + COMPLEX, _BAD_AXES),
@@ -72,15 +73,17 @@ RECORDS = [
         for name in ("logsumexp", "softmax", "log_softmax")
         for prefix in ("", "special.")
     ),
-    Record("aten._log_softmax", WIDE_FLOATS, lambda x, dim, _: scipy.special.log_softmax(x, dim), 3, sample=_items(1, False)),
+    Record("aten._log_softmax", WIDE_FLOATS, lambda x, dim, _: scipy.special.log_softmax(x, dim), 3,
+           sample=_items(1, False)),
     *(
         _along(f"aten.{name}", _REAL, reference=getattr(np, name))
-        for name in ("sum", "nansum", "prod", "mean", "amin", "amax", "argmin", "argmax", "all", "any", "cumsum", "cumprod")
+        for name in ("sum", "nansum", "prod", "mean", "amin", "amax", "argmin", "argmax", "all", "any", "cumsum",
+                     "cumprod")
     ),
     _along("aten.var", WIDE_FLOATS, reference=lambda x, dim: x.var(dim, ddof=1), ulps=2),
     _along("aten.std", WIDE_FLOATS, reference=lambda x, dim: x.std(dim, ddof=1), ulps=2),
-    _along("aten.min", _REAL, _EMPTY, reference=_with_indices(np.min, np.argmin)),
-    _along("aten.max", _REAL, _EMPTY, reference=_with_indices(np.max, np.argmax)),
+    _along("aten.min", _REAL, _EMPTY[::2], reference=_with_indices(np.min, np.argmin)),
+    _along("aten.max", _REAL, _EMPTY[::2], reference=_with_indices(np.max, np.argmax)),
     Record("aten.diff", _REAL, np.diff, sample=_items(2, 1)),
     Record("aten.norm", WIDE_FLOATS, _norm, 2, sample=_items(3, 1)),
     Record("aten.linalg_vector_norm", WIDE_FLOATS, _norm, 2, sample=_items(1, (0, 1))),

@@ -17,7 +17,7 @@ from engine._registry import ops
 from engine._structured import Output
 
 BOOL, INTP, FLOAT64, COMPLEX128 = map(np.dtype, (bool, np.intp, np.float64, np.complex128))
-_NO_VALUE = np._NoValue  # type: ignore[attr-defined]
+_NO_VALUE = np._NoValue
 
 
 def given(value: Any, default: Any = None) -> Any:

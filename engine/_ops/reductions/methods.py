@@ -65,7 +65,10 @@ def _item_dtype(op: Any, items: Items, dtype: Any, out: Any) -> np.dtype[Any]:
 
 
 def _recipe(op: Any, items: Items, item: np.dtype[Any], scanning: bool = False, initial: Any = None) -> Recipe:
-    how = Recipe.fold(op, item, _is_reorderable(op), scanning, initial)
+    try:
+        how = Recipe.fold(op, item, _is_reorderable(op), scanning, initial)
+    except TypeError:
+        how = None
     if how is None or (op._spec.promotion == "logical" and item != BOOL):
         raise NoKernel(f"{items.name}: the op has no loop that takes and gives {item}")
     if op._spec.name not in _KERNELS:

@@ -52,7 +52,16 @@ def vector_norm(out: np.ndarray, items: Items, order: float) -> None:
             items.apply(sum_recipe(FLOAT64), [total], ops._squared_distance, items.array, np.complex128(), True, False)
         else:
             items.apply(sum_recipe(FLOAT64), [total], ops._magnitude_to_the, items.array, np.float64(order))
-        ops.power(total, 1 / order, out=out)
+        _root(out, total, order)
+
+
+def _root(out: np.ndarray, total: np.ndarray, order: float) -> None:
+    """1 / order is rounded, which costs as many ULP as the logarithm of the root. A second root wins them back."""
+    root = ops.power(total, 1 / order)
+    with np.errstate(all="ignore"):
+        factor = ops.power(total / ops.power(root, order), 1 / order)
+        factor = ops.where(abs(factor - 1) < 1e-12, factor, 1.0)
+    ops.multiply(root, factor, out=out)
 
 
 def renorm_meta(x: Any, p: Any, dim: Any, maxnorm: Any, axis: Any) -> Declaration:

@@ -96,7 +96,7 @@ def running_total(out: np.ndarray, items: Items, kernel: str) -> None:
     splits = kernel == "cumsum" and out.dtype.kind == "c"  # the parts of a complex sum are scanned apart
     flattens = len(items.axes) > 1
     if not flattens and out.shape != array.shape:
-        before = (slice(None),) * items.axes[0]
+        before: Any = (slice(None),) * items.axes[0]
         out[(*before, 0)] = identity
         out = out[(*before, slice(1, None))]
     if (flattens and not array.flags.c_contiguous) or (splits and (items.skip_nan or array.dtype.kind != "c")):
