@@ -53,6 +53,13 @@ def _arrays_in(values: Any) -> Iterator[Any]:
             yield from _arrays_in(value)
 
 
+def _holds_meta(values: Any) -> bool:
+    for value in values:  # noqa: SIM110, as a generator would take twice as long
+        if type(value) is MetaArray or (isinstance(value, (list, tuple)) and _holds_meta(value)):
+            return True
+    return False
+
+
 def _given_outputs(name: str, out: Any, outputs: list[Output], casting: Any) -> list[Any]:
     given = [None] * len(outputs) if out is None else list(out) if isinstance(out, tuple) else [out]
     if len(given) != len(outputs):
@@ -91,8 +98,13 @@ def structured(
         bound = bind(*args, **kwargs)
         out = bound["out"] if sees_out else bound.pop("out")
         outputs, arguments, casting, pack = meta(*bound.values())
-        given, inputs = _given_outputs(name, out, outputs, casting), list(_arrays_in(arguments))
         made: list[Any]
+        if out is None and not _holds_meta(arguments):  # the usual call has nothing more to check
+            made = [output.new(_memory.empty) for output in outputs]
+            impl(*made, *arguments)
+            made = [array if array.ndim else array[()] for array in made]
+            return pack(*made) if pack else made[0] if len(made) == 1 else tuple(made)
+        given, inputs = _given_outputs(name, out, outputs, casting), list(_arrays_in(arguments))
         if any(isinstance(array, MetaArray) for array in inputs + given):
             made = [output.new(_meta_array.from_layout) for output in outputs]
         else:
