@@ -6,6 +6,7 @@ import ctypes
 import functools
 import os
 import threading
+from collections.abc import Callable
 from typing import Any
 
 _capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
@@ -28,14 +29,22 @@ def address(name: str) -> int:
     return _capsule_pointer(capsule, _capsule_name(capsule))
 
 
+def _controls(library: Any) -> tuple[Callable[[], Any], Callable[[int], Any]]:
+    """The getter and the setter of its thread count. threadpoolctl lets only one Python thread set OpenBLAS's."""
+    for name in ("openblas_{}_num_threads", "scipy_openblas_{}_num_threads"):
+        if hasattr(library.dynlib, name.format("set")):
+            return getattr(library.dynlib, name.format("get")), getattr(library.dynlib, name.format("set"))
+    return library.get_num_threads, library.set_num_threads
+
+
 @functools.cache
-def _libraries() -> list[Any]:
+def _libraries() -> list[tuple[Callable[[], Any], Callable[[int], Any]]]:
     """NumPy's wheels have a BLAS of their own, which no kernel calls and which is therefore left alone."""
     import threadpoolctl
 
     _capsules()
     found = threadpoolctl.ThreadpoolController().select(user_api="blas").lib_controllers
-    return [library for library in found if os.path.basename(os.path.dirname(library.filepath)) != "numpy.libs"]
+    return [_controls(each) for each in found if os.path.basename(os.path.dirname(each.filepath)) != "numpy.libs"]
 
 
 class _Hold:
@@ -44,14 +53,15 @@ class _Hold:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.holders = 0
-        self.counts: list[tuple[Any, int]] = []
+        self.counts: list[tuple[Callable[[int], Any], int]] = []
 
     def __enter__(self) -> None:
         with self.lock:
             if not self.holders:
-                self.counts = [(library, n) for library in _libraries() if (n := library.get_num_threads() or 1) > 1]
-                for library, _ in self.counts:
-                    library.set_num_threads(1)
+                for getter, setter in _libraries():
+                    if (count := getter() or 1) > 1:
+                        self.counts.append((setter, count))
+                        setter(1)
             self.holders += 1
 
     def __exit__(self, *exception: object) -> None:
@@ -62,8 +72,8 @@ class _Hold:
 
     def restore(self) -> None:
         while self.counts:
-            library, count = self.counts.pop()
-            library.set_num_threads(count)
+            setter, count = self.counts.pop()
+            setter(count)
 
     def forget_other_threads(self) -> None:
         self.lock, self.holders = threading.Lock(), 0
