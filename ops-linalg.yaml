@@ -20,7 +20,7 @@ linalg.matmul:
   summary: The matrix product, broadcast over the leading axes.
   signature: (x1, x2, /, *, out=None)
   composite: linalg.products.linalg_matmul
-  fallback: numpy.linalg.matmul
+  fallback: numpy.matmul
 
 aten.matmul:
   summary: The matrix product, broadcast over the leading axes.

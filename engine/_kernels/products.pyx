@@ -21,7 +21,8 @@ cdef enum:
     MIRROR_BAND = 32
 
 cdef struct Plan:
-    Py_ssize_t dtype, method, tile_rows, tile_cols, depth, parts, conjugate, symmetric, gemm, gemv, syrk
+    Py_ssize_t dtype, method, tile_rows, tile_cols, tiles_across, tiles, depth, parts, conjugate, symmetric
+    Py_ssize_t gemm, gemv, syrk
 
 
 cdef inline bint has_dense_rows(Block block, Py_ssize_t size) noexcept nogil:
@@ -137,57 +138,57 @@ cdef void mirror_upper(const Task* task, Block c, int size) noexcept nogil:
             )
 
 
-cdef inline void find_upper_tile(Py_ssize_t tile, Py_ssize_t side, Py_ssize_t* i, Py_ssize_t* j) noexcept nogil:
-    """Tiles on the diagonal are half the work, so they come last."""
-    cdef Py_ssize_t distance = side - 1
-    while tile >= side - distance:
-        tile -= side - distance
-        distance -= 1
-    i[0], j[0] = tile, tile + distance
+cdef void multiply_tile(const Task* task, Py_ssize_t index, Py_ssize_t i, Py_ssize_t j, char* scratch) noexcept nogil:
+    """The tile that is number (i, j) in the matrix `index` of the batch."""
+    cdef const Plan* plan = <const Plan*>task.integers
+    cdef const View* out = &task.arrays[0]
+    cdef const View* addend = &task.arrays[3]
+    cdef int dtype = plan.dtype
+    cdef Block whole = matrix_at(out, out, index)
+    cdef Block a = matrix_at(&task.arrays[1], out, index), b = matrix_at(&task.arrays[2], out, index)
+    cdef Py_ssize_t size = ITEMSIZES[dtype], row = i * plan.tile_rows, col = j * plan.tile_cols, start = 0
+    cdef Py_ssize_t rows = min(plan.tile_rows, whole.rows - row), cols = min(plan.tile_cols, whole.cols - col)
+    cdef Py_ssize_t depth = a.cols
+    cdef Block tile = part_of(whole, row, col, rows, cols), c = tile
+    if plan.parts > 1:
+        start = a.cols // plan.parts * index
+        depth = a.cols - start if index == plan.parts - 1 else a.cols // plan.parts
+    if out.dtype != dtype or not has_dense_rows(tile, size):
+        c = dense_block(scratch, rows, cols, size)
+    cdef Py_ssize_t pitch = cols * size if rows == 1 else c.down
+    if addend.data:
+        move_block(
+            task, addend, part_of(matrix_at(addend, out, index), row, col, rows, cols), c.data, pitch, dtype, True
+        )
+    accumulate(
+        task, plan, c, part_of(a, row, start, rows, depth), part_of(b, start, col, depth, cols),
+        plan.symmetric and i == j, scratch + whole_lines(plan.tile_rows * plan.tile_cols * size),
+    )
+    if plan.symmetric and i == j:
+        mirror_upper(task, c, size)
+    elif plan.symmetric:
+        move_block(task, out, transposed(part_of(whole, col, row, cols, rows)), c.data, pitch, dtype, False)
+    if c.data != tile.data:
+        move_block(task, out, tile, c.data, pitch, dtype, False)
 
 
 cdef int multiply(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: out, a, b, the addend or none, the scalars. With `parts`, out[p] gets a share of the inner dimension."""
     cdef const Plan* plan = <const Plan*>task.integers
-    cdef const View* out = &task.arrays[0]
-    cdef int dtype = plan.dtype
-    cdef Py_ssize_t size = ITEMSIZES[dtype], item, index, i, j, rows, cols, start, stop
-    cdef Py_ssize_t m = out.shape[out.ndim - 2], n = out.shape[out.ndim - 1]
-    cdef Py_ssize_t across = (n - 1) // plan.tile_cols + 1
-    cdef Py_ssize_t tiles = across * (across + 1) // 2 if plan.symmetric else across * ((m - 1) // plan.tile_rows + 1)
-    cdef char* room = scratch + whole_lines(plan.tile_rows * plan.tile_cols * size)
-    cdef Block whole, tile, tile_below, c, a, b
+    cdef Py_ssize_t item, tile, distance, across = plan.tiles_across
     for item in range(begin, end):
-        index, i, j = item, 0, 0
-        if tiles > 1:
-            index, i, j = item // tiles, item % tiles // across, item % tiles % across
-            if plan.symmetric:
-                find_upper_tile(item % tiles, across, &i, &j)
-            i, j = i * plan.tile_rows, j * plan.tile_cols
-        rows, cols = min(plan.tile_rows, m - i), min(plan.tile_cols, n - j)
-        whole = matrix_at(out, out, index)
-        a, b = matrix_at(&task.arrays[1], out, index), matrix_at(&task.arrays[2], out, index)
-        start, stop = 0, a.cols
-        if plan.parts > 1:
-            start = a.cols // plan.parts * index
-            stop = a.cols if index == plan.parts - 1 else start + a.cols // plan.parts
-        a, b = part_of(a, i, start, rows, stop - start), part_of(b, start, j, stop - start, cols)
-        c = tile = part_of(whole, i, j, rows, cols)
-        if out.dtype != dtype or not has_dense_rows(tile, size):
-            c = dense_block(scratch, rows, cols, size)
-        if task.arrays[3].data:
-            move_block(
-                task, &task.arrays[3], part_of(matrix_at(&task.arrays[3], out, index), i, j, rows, cols),
-                c.data, leading(c, size) * size, dtype, True,
-            )
-        accumulate(task, plan, c, a, b, plan.symmetric and i == j, room)
-        if plan.symmetric and i == j:
-            mirror_upper(task, c, size)
-        elif plan.symmetric:
-            tile_below = transposed(part_of(whole, j, i, cols, rows))
-            move_block(task, out, tile_below, c.data, leading(c, size) * size, dtype, False)
-        if c.data != tile.data:
-            move_block(task, out, tile, c.data, cols * size, dtype, False)
+        if plan.tiles == 1 and not plan.symmetric:
+            multiply_tile(task, item, 0, 0, scratch)
+            continue
+        tile, distance = item % plan.tiles, across - 1
+        if not plan.symmetric:
+            multiply_tile(task, item // plan.tiles, tile // across, tile % across, scratch)
+            continue
+        while distance and tile >= across - distance:
+            tile, distance = tile - (across - distance), distance - 1
+        multiply_tile(task, item // plan.tiles, tile, tile + distance, scratch)
+        if not distance and 2 * tile + 1 < across:  # tiles on the diagonal are half the work, so they go in pairs
+            multiply_tile(task, item // plan.tiles, across - 1 - tile, across - 1 - tile, scratch)
     return 0
 
 

@@ -6,6 +6,7 @@ still in the cache when it is copied there.
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -51,6 +52,9 @@ def _chunks(array: np.ndarray, axis: int) -> list[tuple[slice, ...]]:
 def _run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
     """`source` may be `target` itself."""
     function, dtype = getattr(scipy.fft, step.function), _computed_in(source.dtype)
+    if target.size < 2 * SMALLEST_CHUNK:
+        target[...] = function(source.astype(dtype, copy=False), step.length, step.axis, step.norm, False, 1)
+        return
 
     def transform(target: np.ndarray, source: np.ndarray, in_place: bool) -> None:
         if source.shape == target.shape and source.dtype == target.dtype and source.dtype.kind == "c" and not in_place:
@@ -59,7 +63,7 @@ def _run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
         if not (in_place and np.may_share_memory(result, target)):
             ops.copyto(target, result)
 
-    if target.size < 2 * SMALLEST_CHUNK or target.size == target.shape[step.axis]:
+    if target.size == target.shape[step.axis]:
         transform(target, source, source is target)
         return
     chunks = _chunks(target, step.axis)
@@ -71,6 +75,7 @@ def _run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
     _parallel.python_parallel_for(0, len(chunks), 1, body)
 
 
+@functools.cache
 def _computed_in(dtype: np.dtype[Any]) -> np.dtype[Any]:
     if dtype.kind in "biu":
         return np.dtype(np.float64)

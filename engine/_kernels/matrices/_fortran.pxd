@@ -4,6 +4,7 @@ ctypedef const void* P
 ctypedef void (*Routine5)(P, P, P, P, P) noexcept nogil
 ctypedef void (*Routine6)(P, P, P, P, P, P) noexcept nogil
 ctypedef void (*Routine7)(P, P, P, P, P, P, P) noexcept nogil
+ctypedef void (*Routine8)(P, P, P, P, P, P, P, P) noexcept nogil
 ctypedef void (*Routine10)(P, P, P, P, P, P, P, P, P, P) noexcept nogil
 ctypedef void (*Routine11)(P, P, P, P, P, P, P, P, P, P, P) noexcept nogil
 ctypedef void (*Routine13)(P, P, P, P, P, P, P, P, P, P, P, P, P) noexcept nogil

@@ -16,5 +16,5 @@ multiplying     how a product is cut up, and which kernel takes it
 factoring       LU and Cholesky: across the batch, a LAPACK call per matrix, or by panels
 batches         kernels over a batch, and the failures that they report
 programs        sequences of LAPACK calls, run on each matrix of a batch by _lapack.pyx
-_panels.pyx     the steps of factoring one large matrix on the engine's threads
+_panels.pyx     factoring one large matrix on the engine's threads
 """

@@ -1,4 +1,4 @@
-LU_STEP: int
+LU: int
 LU_FINISH: int
-CHOLESKY_STEP: int
+CHOLESKY: int
 SUBSTITUTE: int

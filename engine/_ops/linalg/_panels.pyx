@@ -1,8 +1,10 @@
 """LU, Cholesky and substitution for one large matrix, in panels of columns that threads give to a one-thread BLAS.
 
-A factorisation is a series of steps. Each applies the panel that was factored last to all later ones, an item each,
-and the first of those is factored at once, while the other threads are still updating. Matrices are dense, in Fortran
-order, and of float64 or complex128. factoring.py drives the steps.
+Matrices are dense, in Fortran order, and of float64 or complex128.
+
+A factorisation applies each factored panel to every later one, and factors a panel as soon as it has had all earlier
+ones, while the other threads are still updating. Threads take these jobs in order, by ticket. A job waits only for
+those with earlier tickets, which running threads hold, so any number of threads gets through, with the same bits.
 """
 
 from libc.string cimport memset
@@ -10,10 +12,25 @@ from libc.string cimport memset
 from engine._kernels.matrices._fortran cimport *
 from engine._kernels.task cimport Task, View
 
-cdef struct Step:
+
+cdef extern from "<sched.h>" nogil:
+    enum:
+        ACQUIRE "__ATOMIC_ACQUIRE"
+        RELEASE "__ATOMIC_RELEASE"
+    Py_ssize_t atomic_add "__atomic_fetch_add"(Py_ssize_t*, Py_ssize_t, int)
+    Py_ssize_t atomic_load "__atomic_load_n"(Py_ssize_t*, int)
+    void atomic_store "__atomic_store_n"(Py_ssize_t*, Py_ssize_t, int)
+    int sched_yield()
+
+cdef struct Plan:
     Py_ssize_t width  # of a panel
-    Py_ssize_t done  # columns that are factored
-    Py_ssize_t factor, gemm, trsm, laswp, herk
+    Py_ssize_t factor, gemm, trsm, trsv, laswp, herk
+
+# Applies the panel that starts at column `source`, if that is not negative, to the one at `col`. Nonzero is failure.
+ctypedef int (*Job)(const Task* task, int source, int col) noexcept nogil
+
+cdef enum:  # what the threads share: these, and then the number of jobs that are done on each panel
+    NEXT_TICKET, FAILED, PROGRESS
 
 cdef double[2] ONE = [1, 0]
 cdef double[2] MINUS_ONE = [-1, 0]
@@ -29,90 +46,121 @@ cdef inline char* at(const View* a, Py_ssize_t row, Py_ssize_t col) noexcept nog
     return a.data + (col * a.shape[0] + row) * a.itemsize
 
 
-cdef int lu_step(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _scratch) noexcept nogil:
-    """Arrays: a, the exchanges. A zero pivot stays on the diagonal for the caller to find."""
-    cdef const Step* step = <const Step*>task.integers
+cdef int lu_job(const Task* task, int source, int col) noexcept nogil:
+    """A zero pivot stays on the diagonal for the caller to find."""
+    cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* a = &task.arrays[0]
-    cdef int* exchanges = <int*>task.arrays[1].data
-    cdef int n = a.shape[0], width = step.width, done = step.done, last = done - width, below = n - done
-    cdef int first_row = last + 1, col, cols, info, k
-    cdef Py_ssize_t item
-    for item in range(begin, end):
-        col = done + item * width
-        cols = min(width, n - col)
-        if done:
-            (<Routine7>step.laswp)(&cols, at(a, 0, col), &n, &first_row, &done, exchanges, &FORWARDS)
-            (<Routine11>step.trsm)(L, L, N, U, &width, &cols, ONE, at(a, last, last), &n, at(a, last, col), &n)
-            (<Routine13>step.gemm)(
-                N, N, &below, &cols, &width, MINUS_ONE, at(a, done, last), &n, at(a, last, col), &n, ONE,
-                at(a, done, col), &n,
-            )
-        if item == 0:
-            (<Routine6>step.factor)(&below, &cols, at(a, done, done), &n, exchanges + done, &info)
-            for k in range(done, done + cols):
-                exchanges[k] += done
+    cdef int* exchanges = <int*>task.arrays[2].data
+    cdef int n = a.shape[0], width = plan.width, done = source + width, below = n - done
+    cdef int first_row = source + 1, cols = min(width, n - col), info, k
+    if source >= 0:
+        (<Routine7>plan.laswp)(&cols, at(a, 0, col), &n, &first_row, &done, exchanges, &FORWARDS)
+        (<Routine11>plan.trsm)(L, L, N, U, &width, &cols, ONE, at(a, source, source), &n, at(a, source, col), &n)
+        (<Routine13>plan.gemm)(
+            N, N, &below, &cols, &width, MINUS_ONE, at(a, done, source), &n, at(a, source, col), &n, ONE,
+            at(a, done, col), &n,
+        )
+    if col == done:
+        (<Routine6>plan.factor)(&below, &cols, at(a, col, col), &n, exchanges + col, &info)
+        for k in range(col, col + cols):
+            exchanges[k] += col
     return 0
+
+
+cdef int cholesky_job(const Task* task, int source, int col) noexcept nogil:
+    """Works on the lower triangle, and zeroes the rest."""
+    cdef const Plan* plan = <const Plan*>task.integers
+    cdef const View* a = &task.arrays[0]
+    cdef int n = a.shape[0], width = plan.width, cols = min(width, n - col), below = n - col - cols, info = 0
+    cdef Py_ssize_t k
+    if source >= 0:
+        (<Routine10>plan.herk)(L, N, &cols, &width, MINUS_ONE, at(a, col, source), &n, ONE, at(a, col, col), &n)
+        (<Routine13>plan.gemm)(
+            N, C, &below, &cols, &width, MINUS_ONE, at(a, col + cols, source), &n, at(a, col, source), &n, ONE,
+            at(a, col + cols, col), &n,
+        )
+    if col == source + width:
+        (<Routine5>plan.factor)(L, &cols, at(a, col, col), &n, &info)
+        (<Routine11>plan.trsm)(R, L, C, N, &below, &cols, ONE, at(a, col, col), &n, at(a, col + cols, col), &n)
+        for k in range(col, col + cols):
+            memset(at(a, 0, k), 0, k * a.itemsize)
+    return info
+
+
+cdef bint wait_for(Py_ssize_t* shared, Py_ssize_t panel, Py_ssize_t jobs) noexcept nogil:
+    """False if a job has failed meanwhile."""
+    while atomic_load(shared + PROGRESS + panel, ACQUIRE) < jobs:
+        if atomic_load(shared + FAILED, ACQUIRE):
+            return False
+        sched_yield()
+    return True
+
+
+cdef int take_jobs(const Task* task, Job job) noexcept nogil:
+    """Arrays: the matrix, and what the threads share, which starts as zeros. The items only say how many threads."""
+    cdef Py_ssize_t* shared = <Py_ssize_t*>task.arrays[1].data
+    cdef Py_ssize_t width = task.integers[0], panels = task.arrays[1].shape[0] - PROGRESS, ticket, source, panel
+    while True:
+        ticket, source, panel = atomic_add(shared + NEXT_TICKET, 1, ACQUIRE), -1, 0
+        if ticket:  # ticket 0 only factors the first panel
+            source, panel = 0, ticket
+            while panel >= panels and source < panels:
+                source += 1
+                panel -= panels - 1 - source
+            if panel >= panels or not (wait_for(shared, source, max(source, 1)) and wait_for(shared, panel, source)):
+                return 0
+        if job(task, source * width, panel * width):
+            atomic_store(shared + FAILED, 1, RELEASE)
+            return 1
+        atomic_add(shared + PROGRESS + panel, 1, RELEASE)
+
+
+cdef int lu(const Task* task, Py_ssize_t _begin, Py_ssize_t _end, char* _scratch) noexcept nogil:
+    """The third array gets the exchanges."""
+    return take_jobs(task, lu_job)
+
+
+cdef int cholesky(const Task* task, Py_ssize_t _begin, Py_ssize_t _end, char* _scratch) noexcept nogil:
+    """Returns 1 if the matrix is not positive definite."""
+    return take_jobs(task, cholesky_job)
 
 
 cdef int lu_finish(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _scratch) noexcept nogil:
-    """Gives each panel but the last the exchanges of the later ones."""
-    cdef const Step* step = <const Step*>task.integers
+    """Arrays: the factors, the exchanges. Gives each panel but the last the exchanges of the later ones."""
+    cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* a = &task.arrays[0]
-    cdef int n = a.shape[0], width = step.width, first_row
+    cdef int n = a.shape[0], width = plan.width, first_row
     cdef Py_ssize_t item
     for item in range(begin, end):
         first_row = (item + 1) * width + 1
-        (<Routine7>step.laswp)(&width, at(a, 0, item * width), &n, &first_row, &n, task.arrays[1].data, &FORWARDS)
-    return 0
-
-
-cdef int cholesky_step(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _scratch) noexcept nogil:
-    """Works on the lower triangle of its one array, and zeroes the rest. Returns 1 if it is not positive definite."""
-    cdef const Step* step = <const Step*>task.integers
-    cdef const View* a = &task.arrays[0]
-    cdef int n = a.shape[0], width = step.width, last = step.done - width, col, cols, below, info
-    cdef Py_ssize_t item, k
-    for item in range(begin, end):
-        col = step.done + item * width
-        cols = min(width, n - col)
-        below = n - col - cols
-        if step.done:
-            (<Routine10>step.herk)(L, N, &cols, &width, MINUS_ONE, at(a, col, last), &n, ONE, at(a, col, col), &n)
-            (<Routine13>step.gemm)(
-                N, C, &below, &cols, &width, MINUS_ONE, at(a, col + cols, last), &n, at(a, col, last), &n, ONE,
-                at(a, col + cols, col), &n,
-            )
-        if item == 0:
-            (<Routine5>step.factor)(L, &cols, at(a, col, col), &n, &info)
-            if info:
-                return 1
-            (<Routine11>step.trsm)(R, L, C, N, &below, &cols, ONE, at(a, col, col), &n, at(a, col + cols, col), &n)
-            for k in range(col, col + cols):
-                memset(at(a, 0, k), 0, k * a.itemsize)
+        (<Routine7>plan.laswp)(&width, at(a, 0, item * width), &n, &first_row, &n, task.arrays[1].data, &FORWARDS)
     return 0
 
 
 cdef int substitute(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _scratch) noexcept nogil:
     """Arrays: x, the factors, the exchanges or none, and rows of trsm's three letters, one row for each sweep."""
-    cdef const Step* step = <const Step*>task.integers
+    cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* x = &task.arrays[0]
     cdef const char* letters
     cdef int n = x.shape[0], cols
     cdef Py_ssize_t item, sweep
     cdef char* panel
     for item in range(begin, end):
-        panel, cols = at(x, 0, item * step.width), min(step.width, x.shape[1] - item * step.width)
+        panel, cols = at(x, 0, item * plan.width), min(plan.width, x.shape[1] - item * plan.width)
         if task.arrays[2].data:
-            (<Routine7>step.laswp)(&cols, panel, &n, &FORWARDS, &n, task.arrays[2].data, &FORWARDS)
+            (<Routine7>plan.laswp)(&cols, panel, &n, &FORWARDS, &n, task.arrays[2].data, &FORWARDS)
         for sweep in range(task.arrays[3].shape[0]):
             letters = task.arrays[3].data + 3 * sweep
-            (<Routine11>step.trsm)(
-                L, letters, letters + 1, letters + 2, &n, &cols, ONE, task.arrays[1].data, &n, panel, &n
-            )
+            if cols == 1:  # trsm would pack the whole triangle
+                (<Routine8>plan.trsv)(letters, letters + 1, letters + 2, &n, task.arrays[1].data, &n, panel, &FORWARDS)
+            else:
+                (<Routine11>plan.trsm)(
+                    L, letters, letters + 1, letters + 2, &n, &cols, ONE, task.arrays[1].data, &n, panel, &n
+                )
     return 0
 
 
-LU_STEP = <size_t>&lu_step
+LU = <size_t>&lu
 LU_FINISH = <size_t>&lu_finish
-CHOLESKY_STEP = <size_t>&cholesky_step
+CHOLESKY = <size_t>&cholesky
 SUBSTITUTE = <size_t>&substitute

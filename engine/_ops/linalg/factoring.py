@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import _memory, _tasks
+from engine import _memory, _parallel, _tasks
 from engine._ops import blas
 from engine._ops.linalg import _lapack, _panels, batches
 from engine._ops.linalg.batches import CORES, THREAD_WORK, count_of
@@ -55,7 +55,7 @@ def _each(whole: np.ndarray, *arrays: Any) -> Iterator[tuple[Any, ...]]:
 
 @functools.cache
 def _routines(dtype: Dtype, factor: str) -> list[int]:
-    names = (factor, "gemm", "trsm", "laswp", "syrk" if dtype == DOUBLE else "herk")
+    names = (factor, "gemm", "trsm", "trsv", "laswp", "syrk" if dtype == DOUBLE else "herk")
     return [blas.address(("d" if dtype == DOUBLE else "z") + name) for name in names]
 
 
@@ -64,21 +64,19 @@ def _panel_width(n: int) -> int:
     return 48 if n < 512 else 96 if n < 1536 else 192
 
 
-def _run_steps(op: str, kernel: int, factor: str, *arrays: np.ndarray) -> int:
-    n, routines = len(arrays[0]), _routines(arrays[0].dtype, factor)
-    width = _panel_width(n)
-    for done in range(0, n, width):
-        if status := _tasks.run(op, kernel, -((done - n) // width) if done else 1, 1, arrays, (width, done, *routines)):
-            return status
-    return 0
+def _factor_by_panels(op: str, kernel: int, factor: str, a: np.ndarray, exchanges: np.ndarray | None = None) -> int:
+    width = _panel_width(len(a))
+    panels, plan = -(-len(a) // width), (width, *_routines(a.dtype, factor))
+    threads, shared = min(_parallel.get_num_threads(), max(panels - 2, 1)), np.zeros(2 + panels, np.intp)
+    return _tasks.run(op, kernel, threads, 1, (a, shared, exchanges), plan)
 
 
 def _lu_by_panels(op: str, a: np.ndarray, dtype: Dtype) -> tuple[np.ndarray, np.ndarray]:
     lu, exchanges, width = _in_fortran_order(a, dtype), np.empty(len(a), INT32), _panel_width(len(a))
     with blas.one_thread():
-        _run_steps(op, _panels.LU_STEP, "getrf", lu, exchanges)
-        step = (width, 0, *_routines(dtype, "getrf"))
-        _tasks.run(op, _panels.LU_FINISH, (len(a) - 1) // width, 1, (lu, exchanges), step)
+        _factor_by_panels(op, _panels.LU, "getrf", lu, exchanges)
+        plan = (width, *_routines(dtype, "getrf"))
+        _tasks.run(op, _panels.LU_FINISH, (len(a) - 1) // width, 1, (lu, exchanges), plan)
     return lu, exchanges
 
 
@@ -88,10 +86,10 @@ def _substitute_by_panels(op: str, x: np.ndarray, factors: np.ndarray, b: Any, e
     ops.copyto(work, np.identity(n, bool) if b is None else b.mT)
     columns, letters = work.reshape(-1, n).T, np.frombuffer("".join(sweeps).encode(), np.uint8).reshape(-1, 3)
     width = min(-(-columns.shape[1] // (8 * CORES)) * 8, 1024)
-    step, grain = (width, 0, *_routines(factors.dtype, "getrf")), THREAD_WORK // (n * n * width)
+    plan, grain = (width, *_routines(factors.dtype, "getrf")), THREAD_WORK // (n * n * width)
     with blas.one_thread():
         arrays = (columns, factors, exchanges, letters)
-        _tasks.run(op, _panels.SUBSTITUTE, -(-columns.shape[1] // width), grain, arrays, step)
+        _tasks.run(op, _panels.SUBSTITUTE, -(-columns.shape[1] // width), grain, arrays, plan)
     ops.copyto(x, work.mT)
 
 
@@ -217,7 +215,7 @@ def cholesky(op: str, lower: np.ndarray, a: np.ndarray) -> None:
         for number, factor, matrix in _each(lower, a):
             work = _in_fortran_order(matrix, dtype)
             with blas.one_thread():
-                if _run_steps(op, _panels.CHOLESKY_STEP, "potrf", work):
+                if _factor_by_panels(op, _panels.CHOLESKY, "potrf", work):
                     raise batches.refusal(op, INDEFINITE, number, a.shape[:-2])
             ops.copyto(factor, work)
     else:

@@ -20,12 +20,13 @@ from engine._ops.linalg.operands import SINGLE, Dtype
 BLAS, ROWS, DOTS = range(3)  # the methods of _kernels/products.pyx
 
 ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectorised across; twice that if complex
-ROWS_SIDE = 32  # of b, up to which the loops of _rows.pxd beat a call of BLAS
+ROWS_SIDE = 48  # up to which the loops of _rows.pxd beat a call of BLAS
 LONGEST_TILE, SHORTEST_TILE = 2048, 64
 CACHED_TILE, CACHED_ENTRIES = 128, 1 << 15  # for blocks that are read back from the cache after packing
 DIRECT_ENTRIES = 1 << 22  # for the blocks of other products; this bounds the scratch space
 
 _PREFIXES = {"f": "s", "d": "d", "F": "c", "D": "z"}
+_NO_HOLD = contextlib.nullcontext()
 
 
 class Plan(NamedTuple):
@@ -35,6 +36,8 @@ class Plan(NamedTuple):
     method: int
     tile_rows: int
     tile_cols: int
+    tiles_across: int
+    tiles: int  # the items for one matrix
     depth: int  # how much of the inner dimension is multiplied at a time
     parts: int  # shares of the inner dimension, each with a result of its own
     conjugate: bool  # of a, in a product of two vectors
@@ -66,29 +69,38 @@ def _tiles(pieces: int, m: int, n: int, longest: int, square: bool) -> tuple[int
     return min(m, -(-m // (16 * down)) * 16), min(n, -(-n // (16 * across)) * 16)
 
 
+def _suits_rows(m: int, n: int, k: int) -> bool:
+    """A row of two, three or four entries leaves most lanes idle."""
+    if n <= ROWS_SIDE:
+        return k <= ROWS_SIDE and n > (1 if m <= ROWS_SIDE else 4)
+    return max(m, k) <= 8
+
+
 @functools.lru_cache(1024)
 def _plan(
     dtype: Dtype, count: int, m: int, n: int, k: int, packs: bool, by_dots: bool, conjugate: bool, symmetric: bool
 ) -> tuple[Plan, int, int, int]:
     """The plan, its items, their grain and their scratch bytes."""
+    method = BLAS
     if by_dots and dtype.kind != "c":
         method = DOTS
-    else:
-        method = ROWS if dtype.kind == "u" or (dtype.kind == "f" and max(n, k) <= ROWS_SIDE and n > 1) else BLAS
+    elif dtype.kind == "u" or (dtype.kind == "f" and _suits_rows(m, n, k) and not symmetric):
+        method = ROWS
     symmetric = symmetric and method == BLAS
     work = (m * n * k + ENTRY_COST * (m * k + k * n + m * n)) * dtype.itemsize // 8
     pieces = max(1, min(work // THREAD_WORK, 1 if count >= 4 * CORES else CORES))
     parts = pieces if count == 1 and k >= 4 * pieces * max(m, n) else 1
     cached = method == ROWS or (packs and min(m, n) < 16)
-    rows, cols = _tiles(pieces // parts, m, n, CACHED_TILE if cached else LONGEST_TILE, symmetric)
+    flat = method == ROWS and min(m, k) <= 8  # few rows of b are read at a time, so they may be long
+    rows, cols = _tiles(pieces // parts, m, n, CACHED_TILE if cached and not flat else LONGEST_TILE, symmetric)
     depth = min(k, (CACHED_ENTRIES if cached else DIRECT_ENTRIES) // (rows + cols))
     down, across = -(-m // rows), -(-n // cols)
-    tiles = parts * (down * (down + 1) // 2 if symmetric else down * across)
+    tiles = (down * down + 1) // 2 if symmetric else down * across
     names = ("gemm", "gemv", "syrk")
     gemm, gemv, syrk = (blas.address(_PREFIXES[dtype.char] + name) if method == BLAS else 0 for name in names)
-    plan = Plan(_tasks.code(dtype), method, rows, cols, depth, parts, conjugate, symmetric, gemm, gemv, syrk)
+    plan = Plan(_tasks.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, gemm, gemv, syrk)
     scratch = (rows * cols + (rows + cols) * depth) * dtype.itemsize + 128
-    return plan, count * tiles, THREAD_WORK * tiles // work, scratch
+    return plan, count * parts * tiles, THREAD_WORK * parts * tiles // work, scratch
 
 
 def _as_unsigned(array: Any, dtype: Dtype) -> Any:
@@ -118,7 +130,7 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
     arrays = [out, a, b, addend, scalars]
     if plan.parts > 1:
         arrays = [_memory.empty((plan.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
-    with blas.one_thread() if plan.method == BLAS else contextlib.nullcontext():
+    with blas.one_thread() if plan.method == BLAS else _NO_HOLD:
         _tasks.run(op, _tasks.kernel("products", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
     if plan.parts > 1:
         total = arrays[0].sum(0, dtype)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.linalg._linalg import QRResult
 
 from engine._ops import arguments
-from engine._ops.linalg import operands
+from engine._ops.linalg import batches, operands
 from engine._ops.linalg.operands import Dtype, check_size, floating_dtype, in_double, matrices, staged, transposed
 from engine._ops.linalg.programs import INFO, Place, Program, Workspace
 from engine._python_op import NoKernel
@@ -175,5 +175,7 @@ def _least_squares_solver(dtype: Dtype, m: int, n: int, columns: int) -> Program
 
 
 def lstsq(out: np.ndarray, factors: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
-    program = _least_squares_solver(in_double(out.dtype), *a.shape, b.shape[1])
-    program.run("lstsq", out, a, b, factors, problem="Matrix does not have full rank")
+    problem = "Matrix does not have full rank"
+    if not a.any():  # for which LAPACK reports nothing
+        raise batches.refusal("lstsq", problem, 0, ())
+    _least_squares_solver(in_double(out.dtype), *a.shape, b.shape[1]).run("lstsq", out, a, b, factors, problem=problem)

@@ -15,23 +15,18 @@ from engine._python_op import NoKernel
 from engine._registry import ops
 from engine._structured import Declaration, Output
 
-# Up to these sizes NumPy has finished before a meta would have, and its BLAS wakes no thread.
-SMALL_ENTRIES, SMALL_PRODUCT = 8192, 1 << 18
-_SMALL_WORK = {np.dtype(name): SMALL_PRODUCT for name in ("f4", "f8")}
-_SMALL_WORK |= {np.dtype(name): SMALL_PRODUCT // 8 for name in ("c8", "c16")}
-_SMALL_WORK |= {np.dtype(name): SMALL_PRODUCT // 16 for name in ("i4", "i8")}
+# Up to these sizes NumPy has finished before the engine would have begun, and its BLAS wakes no thread.
+SMALL_DEPTH, SMALL_WORK = 10_000, 1 << 18
+_SHARES = {"f4": 1, "f8": 1, "c8": 65, "c16": 65, "i4": 8, "i8": 8}
+_SMALL_WORK = {np.dtype(name): SMALL_WORK // share for name, share in _SHARES.items()}
 
 
 def is_small(a: Any, b: Any) -> bool:
     """Whether a product over the last axis of `a` is best left to NumPy."""
-    return (
-        type(a) is type(b) is np.ndarray
-        and 0 < a.ndim <= 2
-        and 0 < b.ndim <= 2
-        and a.dtype == b.dtype
-        and a.size <= SMALL_ENTRIES >= b.size
-        and a.size * b.size <= _SMALL_WORK.get(a.dtype, -1) * a.shape[-1]
-    )
+    if not (type(a) is type(b) is np.ndarray and 0 < a.ndim <= 2 and 0 < b.ndim <= 2 and a.dtype == b.dtype):
+        return False
+    k = a.shape[-1]
+    return 0 < k <= SMALL_DEPTH and a.size * b.size * (k if k > 8 else 8) <= _SMALL_WORK.get(a.dtype, -1) * k * k
 
 
 def matmul(
