@@ -754,8 +754,8 @@ random.normal:
   composite: sampling.normal
 
 _normal:
-  summary: random.normal, unless it is one number from NumPy's global generator.
-  signature: (loc, scale, size, rng, dtype, /)
+  summary: random.normal, unless it is a few numbers from NumPy's global generator.
+  signature: (loc, scale, size, dtype, rng, /)
   meta: sampling.normal_meta
   dispatch: {CPU: sampling.fill_normal}
 
@@ -771,8 +771,8 @@ random.uniform:
   composite: sampling.uniform
 
 _uniform:
-  summary: random.uniform, unless it is one number from NumPy's global generator.
-  signature: (low, high, size, rng, dtype, /)
+  summary: random.uniform, unless it is a few numbers from NumPy's global generator.
+  signature: (low, high, size, dtype, rng, /)
   meta: sampling.uniform_meta
   dispatch: {CPU: sampling.fill_uniform}
 

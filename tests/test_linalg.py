@@ -18,10 +18,10 @@ dtypes = pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
 doubles = pytest.mark.parametrize("dtype", ["f8", "c16"])
 # Across the batch, a LAPACK call for each, and by panels.
 SQUARES = [
-    (1, 1), (3, 3), (8, 8), (9, 9), (37, 2, 2), (3, 5, 4, 4), (9, 20, 20), (9, 21, 21), (9, 32, 32), (9, 33, 33),
-    (100, 100), (191, 191), (192, 192), (2, 241, 241),
+    (1, 1), (3, 3), (8, 8), (9, 9), (37, 2, 2), (3, 5, 4, 4), (9, 24, 24), (9, 25, 25), (9, 32, 32), (9, 33, 33),
+    (100, 100), (191, 191), (192, 192), (2, 289, 289),
 ]  # fmt: skip
-WAYS = [(11, 3, 3), (11, 40, 40), (3, 200, 200)]
+WAYS = [(11, 3, 3), (11, 40, 40), (3, 290, 290)]
 OBLONGS = [(1, 1), (5, 3), (3, 5), (2, 3, 7, 7), (6, 40, 9), (9, 140), (150, 131), (0, 3), (3, 0), (0, 2, 2)]
 
 
@@ -44,7 +44,7 @@ def test_solve_and_inv_have_small_residuals(dtype, rng):
             assert_solves(a, linalg.solve(a, b), b)
 
 
-@pytest.mark.parametrize("n", [513, 1537])
+@pytest.mark.parametrize("n", [321, 513, 1537])
 def test_wider_panels(n, rng):
     a, b = dense(rng, (n, n)), dense(rng, (n, 2))
     assert_solves(a, linalg.solve(a, b), b)
@@ -181,7 +181,7 @@ def test_eigh_reconstructs_from_one_triangle(dtype, rng):
         assert aten.symeig(a)[1].shape == (0,)
 
 
-@pytest.mark.parametrize("n", [2, 3, 8, 20])
+@pytest.mark.parametrize("n", [2, 3, 8, 24])
 def test_jacobi_s_method_on_hard_matrices(n, rng):
     noise, graded = dense(rng, (n, n)), np.geomspace(1, 1e-100, n)
     noise += noise.T

@@ -121,10 +121,12 @@ def test_a_generator_advances_and_a_seed_repeats():
 def test_legacy_calls_follow_the_global_seed():
     def draws():
         random.seed(0)
-        return random.normal(0, 1, 5), random.normal(0, 1, 5), random.uniform(low=[1, 2], high=3), random.normal()
+        return random.normal(0, 1, 257), random.normal(0, 1, 257), random.uniform(low=[1, 2], high=3), random.normal()
 
     state = np.random.get_state()
     first, second = draws(), draws()
+    random.seed(0)
+    assert_same(random.normal(0, 1, (16, 16)), np.random.RandomState(0).normal(0, 1, (16, 16)))
     np.random.set_state(state)
     assert_same(first, second)
     assert not np.isin(first[0], first[1]).any()

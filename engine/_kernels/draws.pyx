@@ -71,14 +71,22 @@ cdef inline f64 exponential(u64 bits) noexcept nogil:
 
 
 cdef void make_normal(double* values, Py_ssize_t n) noexcept nogil:
-    """Box and Muller's method. The angle is drawn as a quadrant and a rest, so it needs no reduction."""
+    """Box and Muller's method. The angle is drawn as a quadrant and a rest, so it needs no reduction.
+
+    Radii and angles have loops of their own, which are short enough for the CPU to overlap their turns.
+    """
     cdef u64 bits
     cdef f64 radius, rest, quadrant
     cdef Py_ssize_t block, at
     for block in range(0, n, 64):
         at = block
         while at < block + HALF_BLOCK:
-            radius = sqrt(exponential(load_like(bits, values + at)) * 2.)
+            store_to(exponential(load_like(bits, values + at)), values + at)
+            at += lane_count(rest)
+    for block in range(0, n, 64):
+        at = block
+        while at < block + HALF_BLOCK:
+            radius = sqrt(load_like(rest, values + at) * 2.)
             bits = load_like(bits, values + at + HALF_BLOCK)
             rest = (fraction(bits) - (0.5 - power_of_two(-53))) * 1.5707963267948966
             quadrant = bits_as(rest, bits & 3) | full_like(rest, ROUNDER)

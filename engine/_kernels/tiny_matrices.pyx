@@ -1,6 +1,6 @@
 """Batches of tiny matrices, vectorised across the batch. An item is a group; see matrices/_groups.pxd.
 
-The integers are the dtype to compute in, the size of the batch, and what a kernel's docstring names.
+The integers are the dtype to compute in and the size of the batch.
 """
 
 from engine._kernels.abi cimport COMPLEX64, FLOAT32, FLOAT64, UINT32, UINT64
@@ -13,15 +13,12 @@ from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport *
 
 
-cdef void multiply_group(factor* c, const Port* ports, const View* scalars, bint conjugate) noexcept nogil:
+cdef void multiply_group(factor* c, const Port* ports, const View* scalars) noexcept nogil:
     cdef factor* a = <factor*>ports[1].vectors
     cdef factor* b = <factor*>ports[2].vectors
     cdef factor* addend = <factor*>ports[3].vectors
     cdef Py_ssize_t m = ports[0].rows, n = ports[0].cols, depth = ports[1].cols, i, j, k
     cdef factor total, scalar
-    if conjugate:
-        for k in range(m * depth):
-            a[k] = conjugated(a[k])
     for i in range(m):
         for j in range(n):
             total = constant(c, 0.)
@@ -51,13 +48,13 @@ cdef void cross_group(factor* c, const Port* ports) noexcept nogil:
 
 cdef inline void combine_group(factor* c, const Task* task, const Port* ports) noexcept nogil:
     if task.arrays[4].data:
-        multiply_group(c, ports, &task.arrays[4], task.integers[2])
+        multiply_group(c, ports, &task.arrays[4])
     else:
         cross_group(c, ports)
 
 
 cdef int combine(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """The arrays of products.pyx, and whether to conjugate a. Without scalars it is the cross product of rows."""
+    """The arrays of products.pyx. Without scalars it is the cross product of rows."""
     cdef int dtype = task.integers[0], index, count = 4 if task.arrays[3].data else 3
     cdef Port ports[4]
     cdef Group group
@@ -69,7 +66,7 @@ cdef int combine(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scrat
     for item in range(begin, end):
         group = group_at(task, item)
         for index in range(1, count):
-            if item == begin or task.arrays[index].ndim > 2 or task.integers[2]:  # else it is still there
+            if item == begin or task.arrays[index].ndim > 2:  # else it is still there
                 load_group(&ports[index], &group)
         if dtype == FLOAT64:
             combine_group(<f64*>c, task, ports)

@@ -113,30 +113,44 @@ def transform(out: np.ndarray, x: np.ndarray, steps: Sequence[Step]) -> None:
         _run_steps(out, x, steps)
 
 
-def _declare(op: str, function: str, x: Any, lengths: Sequence[Any], axes: Sequence[int], norm: Any) -> Declaration:
-    """`function` is the transform of the last of the axes. A length of None is the default."""
-    if not (norm is None or isinstance(norm, str)) or norm not in _NORMS:
-        raise ValueError(f'{op}: norm must be "backward", "ortho" or "forward", not {norm!r}')
-    if function in _FROM_REAL and x.dtype.kind == "c":
-        raise TypeError(f"{op}: the input must be real, not {x.dtype}")
+@functools.lru_cache(1024)
+def _plan(
+    op: str,
+    function: str,
+    given: tuple[int, ...],
+    dtype: np.dtype[Any],
+    lengths: tuple[int | None, ...],
+    axes: tuple[int, ...],
+    norm: str | None,
+) -> tuple[Output, list[Step]]:
+    if function in _FROM_REAL and dtype.kind == "c":
+        raise TypeError(f"{op}: the input must be real, not {dtype}")
     if not axes and function not in ("fft", "ifft"):
         raise ValueError(f"{op}: at least one axis must be transformed")
-    shape, steps = list(x.shape), []
+    shape, computed = list(given), _computed_in(dtype)
+    steps: list[Step] = []
     for axis, length in zip(axes[::-1], lengths[::-1], strict=True):
         own = function if not steps else "fft" if function in ("fft", "rfft") else "ifft"
         if length is None:
             length = 2 * (shape[axis] - 1) if own in _TO_REAL else shape[axis]
-        length = arguments.integer(op, "the number of points", length)
         if length < 1:
-            raise ValueError(f"{op}: invalid number of data points ({length}) along axis {axis} of shape {x.shape}")
+            raise ValueError(f"{op}: invalid number of data points ({length}) along axis {axis} of shape {given}")
         shape[axis] = length // 2 + 1 if own in _FROM_REAL else length
         steps.append(Step(own, axis, length, norm))
-    dtype = _computed_in(x.dtype)
     if function not in _TO_REAL:
-        return Declaration([Output(tuple(shape), np.result_type(dtype, 1j))], (x, steps))
-    keeps_dtype = x.dtype.itemsize == 2 and dtype.itemsize == 4 and len(steps) == 1
-    output = Output(tuple(shape), arguments.native(x.dtype) if keeps_dtype else np.finfo(dtype).dtype)
-    return Declaration([output], (x, steps[1:] + steps[:1]))
+        return Output(tuple(shape), np.result_type(computed, 1j)), steps
+    keeps_reduced = dtype.itemsize == 2 and computed.itemsize == 4 and len(steps) == 1
+    output = Output(tuple(shape), arguments.native(dtype) if keeps_reduced else np.finfo(computed).dtype)
+    return output, steps[1:] + steps[:1]
+
+
+def _declare(op: str, function: str, x: Any, lengths: Sequence[Any], axes: Sequence[int], norm: Any) -> Declaration:
+    """`function` is the transform of the last of the axes. A length of None is the default."""
+    if not (norm is None or isinstance(norm, str)) or norm not in _NORMS:
+        raise ValueError(f'{op}: norm must be "backward", "ortho" or "forward", not {norm!r}')
+    lengths = tuple([n if n is None else arguments.integer(op, "the number of points", n) for n in lengths])
+    output, steps = _plan(op, function, x.shape, x.dtype, lengths, tuple(axes), norm)
+    return Declaration([output], (x, steps))
 
 
 def _line(op: str, x: Any, n: Any, axis: Any, norm: Any) -> Declaration:

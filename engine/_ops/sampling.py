@@ -9,12 +9,14 @@ import numpy as np
 
 from engine import _dtypes, _memory, _promotion, _tasks
 from engine._interop.calls import as_array
+from engine._meta_array import MetaArray
 from engine._ops import _categories, arguments
 from engine._registry import ops
 from engine._structured import Declaration, Output
 
 NORMAL, UNIFORM, BERNOULLI, EXPONENTIAL = range(4)
 CHUNK = 512  # the elements of one of the kernel's items
+FEW_DRAWS = 256
 THREAD_DRAWS = 1 << 13  # that are worth a thread; see asv_bench/benchmarks/sampling.py
 
 _DOUBLE = np.dtype(np.float64)
@@ -92,24 +94,35 @@ def _as_float(result: Any) -> Any:
     return float(result) if type(result) is np.float64 else result
 
 
-def _declare(op: str, names: tuple[str, str], first: Any, second: Any, size: Any, rng: Any, dtype: Any) -> Declaration:
+def _declare(op: str, names: tuple[str, str], first: Any, second: Any, size: Any, dtype: Any, rng: Any) -> Declaration:
     first, second = _parameter(op, names[0], first), _parameter(op, names[1], second)
     output = Output(_shape(op, size, first, second), _float_dtype(op, dtype))
     pack = _as_float if size is None else lambda result: np.asarray(result) if np.isscalar(result) else result
     return Declaration([output], (first, second, _source(op, rng)), pack=pack)
 
 
-def _draws_one_legacy(first: Any, second: Any, *others: Any) -> bool:
-    """One number from the global generator is NumPy's to draw: a key would cost more."""
-    return type(first) in _NUMBERS and type(second) in _NUMBERS and all(other is None for other in others)
+def _draws_few_legacy(first: Any, second: Any, size: Any, rng: Any, dtype: Any, out: Any) -> bool:
+    """A few numbers from the global generator are NumPy's to draw: a key would cost more."""
+    if not (rng is dtype is out is None and type(first) in _NUMBERS and type(second) in _NUMBERS):
+        return False
+    lengths = () if size is None else size if type(size) is tuple else (size,)
+    return all([type(length) is int and length >= 0 for length in lengths]) and math.prod(lengths) <= FEW_DRAWS
+
+
+def _like_out(size: Any, dtype: Any, out: Any) -> tuple[Any, Any]:
+    """Unless they are given, the size is that of `out`, and so is the dtype if that is a narrow float."""
+    if not isinstance(out, np.ndarray | MetaArray):
+        return size, dtype
+    is_narrow = _promotion.category(out.dtype) == _promotion.FLOAT and out.itemsize < 8
+    return out.shape if size is None else size, arguments.native(out.dtype) if dtype is None and is_narrow else dtype
 
 
 def normal(
     loc: Any = 0.0, scale: Any = 1.0, size: Any = None, *, rng: Any = None, dtype: Any = None, out: Any = None
 ) -> Any:
-    if _draws_one_legacy(loc, scale, size, rng, dtype, out) and scale > 0:
-        return np.random.normal(loc, scale)
-    return ops._normal(loc, scale, getattr(out, "shape", None) if size is None else size, rng, dtype, out=out)
+    if _draws_few_legacy(loc, scale, size, rng, dtype, out) and scale > 0:
+        return np.random.normal(loc, scale, size)
+    return ops._normal(loc, scale, *_like_out(size, dtype, out), rng, out=out)
 
 
 def normal_meta(*given: Any) -> Declaration:
@@ -120,7 +133,7 @@ def aten_normal_meta(mean: Any, std: Any, size: Any, generator: Any, rng: Any) -
     mean, std = _parameter("normal", "mean", mean), _parameter("normal", "std", std)
     dtype = _promotion._common_dtype([getattr(x, "dtype", float) for x in (mean, std)] + [float])
     rng = arguments.either("normal", None, generator=generator, rng=rng)
-    return normal_meta(mean, std, size, rng, arguments.native(dtype))._replace(pack=None)
+    return normal_meta(mean, std, size, arguments.native(dtype), rng)._replace(pack=None)
 
 
 def fill_normal(out: np.ndarray, loc: Any, scale: Any, source: Any) -> None:
@@ -132,9 +145,9 @@ def fill_normal(out: np.ndarray, loc: Any, scale: Any, source: Any) -> None:
 def uniform(
     low: Any = 0.0, high: Any = 1.0, size: Any = None, *, rng: Any = None, dtype: Any = None, out: Any = None
 ) -> Any:
-    if _draws_one_legacy(low, high, size, rng, dtype, out) and math.isfinite(high - low):
-        return np.random.uniform(low, high)
-    return ops._uniform(low, high, getattr(out, "shape", None) if size is None else size, rng, dtype, out=out)
+    if _draws_few_legacy(low, high, size, rng, dtype, out) and math.isfinite(high - low):
+        return np.random.uniform(low, high, size)
+    return ops._uniform(low, high, *_like_out(size, dtype, out), rng, out=out)
 
 
 def uniform_meta(*given: Any) -> Declaration:

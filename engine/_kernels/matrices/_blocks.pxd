@@ -14,8 +14,8 @@ cdef struct Block:
     Py_ssize_t rows, cols
     Py_ssize_t down, right  # strides in bytes
 
-cdef enum:  # why a matrix failed; `Failure` in engine/_ops/linalg/batches.py reads them
-    HAS_NAN = 1
+cdef enum:  # why a matrix failed; engine/_ops/linalg/batches.py reads these
+    NOT_FINITE = 1
     REFUSED = 2
     CAUSES = 4
 

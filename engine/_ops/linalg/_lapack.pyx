@@ -19,13 +19,14 @@ cdef enum:
     MOST_ARGUMENTS = 16
 
 
-cdef int check_finite(const double* values, Py_ssize_t n, bint nan_fails) noexcept nogil:
+cdef int check_finite(const double* values, Py_ssize_t n, int failing) noexcept nogil:
+    """`failing` is 0 if no value fails, 1 if NaN does, and 2 if an infinity does too."""
     cdef Py_ssize_t index
     cdef int cause = 0
     for index in range(n):
         if not isfinite(values[index]):
-            if nan_fails and isnan(values[index]):
-                return HAS_NAN
+            if failing > (not isnan(values[index])):
+                return NOT_FINITE
             cause = GIVES_NAN
     return cause
 
@@ -74,6 +75,25 @@ cdef int run_program(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* s
         if cause and cause != GIVES_NAN:
             note_failure(&task.arrays[1], item, cause)
     return 0
+
+
+cdef void unpack_pairs(
+    const int* side, const double* parts, const double* packed, double* values, double* vectors, const int* columns
+) noexcept nogil:
+    """A routine for programs: dgeev's results as complex numbers.
+
+    `parts` has the real and then the imaginary parts. A conjugate pair of vectors is a real and an imaginary column.
+    """
+    cdef Py_ssize_t n = side[0], i, j, first
+    cdef double sign
+    for j in range(n):
+        values[2 * j], values[2 * j + 1] = parts[j], parts[n + j]
+    for j in range(columns[0]):
+        sign = (parts[n + j] > 0) - (parts[n + j] < 0)
+        first = j - (sign < 0)
+        for i in range(n):
+            vectors[2 * (j * n + i)] = packed[first * n + i]
+            vectors[2 * (j * n + i) + 1] = sign * packed[(first + 1) * n + i] if sign else 0
 
 
 cdef extern from "<math.h>" nogil:
@@ -144,4 +164,5 @@ cdef int determinants(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
 
 
 RUN_PROGRAM = <size_t>&run_program
+UNPACK_PAIRS = <size_t>&unpack_pairs
 DETERMINANTS = <size_t>&determinants

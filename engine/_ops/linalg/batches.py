@@ -21,7 +21,7 @@ THREAD_WORK = 1 << 18
 ENTRY_COST = 8
 
 _NO_FAILURE = np.array([np.iinfo(np.intp).max])
-_CAUSES, _HAS_NAN = 4, 1  # as in _kernels/matrices/_blocks.pxd
+_CAUSES, _NOT_FINITE = 4, 1  # as in _kernels/matrices/_blocks.pxd
 
 
 def new_failure() -> np.ndarray:
@@ -37,7 +37,7 @@ def refusal(op: str, problem: str, index: int, batch: Shape) -> LinAlgError:
 def check(op: str, failure: np.ndarray, problem: str, batch: Shape) -> None:
     if failure.item() != _NO_FAILURE.item():
         index, cause = divmod(failure.item(), _CAUSES)
-        raise refusal(op, f"{problem}, as the matrix holds NaN" if cause == _HAS_NAN else problem, index, batch)
+        raise refusal(op, problem + ", as the matrix holds infs or NaNs" * (cause == _NOT_FINITE), index, batch)
 
 
 def refuse_where(op: str, failed: Any, problem: str) -> None:
@@ -64,7 +64,6 @@ def across(
     dtype: Dtype,
     arrays: Sequence[np.ndarray | None],
     work: int,
-    option: bool = False,
     errstate: bool = False,
 ) -> None:
     """Run a kernel of _kernels/tiny_matrices.pyx. The first array has the whole batch; `work` is one matrix's."""
@@ -79,7 +78,7 @@ def across(
         -(-count // lanes),
         THREAD_WORK // (lanes * (2 * work + ENTRY_COST * entries)),
         arrays,
-        (code, count, option),
+        (code, count),
         scratch=entries * entry_bytes + 1024,
         errstate=errstate,
     )

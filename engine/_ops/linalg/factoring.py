@@ -21,8 +21,8 @@ from engine._ops.linalg.operands import DOUBLE, INT32, Dtype, in_double
 from engine._ops.linalg.programs import IGNORED_INFO, INFO, Program
 from engine._registry import ops
 
-ACROSS_LU, ACROSS_CHOLESKY, ACROSS_COLUMNS = 20, 32, 32  # the largest sides that are vectorised across a batch
-PANELS_SIDE = 192  # from which the threads share one matrix
+ACROSS_SIDE = 32  # the largest that is vectorised across a batch
+PANELS_SIDE = 192  # from which the threads share the LU of one matrix; for Cholesky it is half as much again
 
 SINGULAR, INDEFINITE = "Singular matrix", "Matrix is not positive definite"
 # A sweep of substitution is trsm's letters for the triangle, the transposition and a diagonal of ones.
@@ -30,7 +30,7 @@ Sweeps = tuple[str, ...]
 LU_SWEEPS = ("LNU", "UNN")
 
 
-def suits_lanes(count: int, n: int, largest: int) -> bool:
+def suits_lanes(count: int, n: int, largest: int = ACROSS_SIDE) -> bool:
     """Idle lanes cost less than calls of LAPACK do if the matrices are very small."""
     return n <= largest and 4 * count >= n - 4
 
@@ -61,7 +61,7 @@ def _routines(dtype: Dtype, factor: str) -> list[int]:
 
 def _panel_width(n: int) -> int:
     """Wide panels suit gemm, and narrow ones leave less to the one thread that factors them."""
-    return 48 if n < 512 else 96 if n < 1536 else 192
+    return 32 if n < 320 else 48 if n < 512 else 96 if n < 1536 else 192
 
 
 def _factor_by_panels(op: str, kernel: int, factor: str, a: np.ndarray, exchanges: np.ndarray | None = None) -> int:
@@ -115,7 +115,7 @@ def solve(
     if not (n and count):
         return
     shared = count_of(a) == 1 and factors is None
-    if factors is None and 0 < columns <= ACROSS_COLUMNS and suits_lanes(count, n, ACROSS_LU):
+    if factors is None and 0 < columns <= ACROSS_SIDE and suits_lanes(count, n):
         failure = batches.new_failure()
         batches.across(op, "solve", dtype, (x, a, b, failure), n * n * (n // 3 + columns))
         if problem:
@@ -178,7 +178,7 @@ def determinants(op: str, out: np.ndarray, logarithms: np.ndarray | None, a: np.
     """With `logarithms`, `out` gets the signs."""
     n, count, dtype = a.shape[-1], out.size, in_double(out.dtype)
     pivots, exchanges = _memory.empty((*out.shape, 1, n), dtype), None
-    if pivots.size and suits_lanes(count, n, ACROSS_LU):
+    if pivots.size and suits_lanes(count, n):
         batches.across(op, "pivots", dtype, (pivots, a), n**3 // 3)
     elif pivots.size:
         exchanges = np.empty((*out.shape, n, 1), INT32)
@@ -207,11 +207,11 @@ def cholesky(op: str, lower: np.ndarray, a: np.ndarray) -> None:
     n, count, dtype = a.shape[-1], count_of(a), in_double(lower.dtype)
     if not a.size:
         return
-    if suits_lanes(count, n, ACROSS_CHOLESKY):
+    if suits_lanes(count, n):
         failure = batches.new_failure()
         batches.across(op, "cholesky", dtype, (lower, a, failure), n**3 // 6)
         batches.check(op, failure, INDEFINITE, a.shape[:-2])
-    elif _suits_panels(count, n):
+    elif _suits_panels(count, 2 * n // 3):
         for number, factor, matrix in _each(lower, a):
             work = _in_fortran_order(matrix, dtype)
             with blas.one_thread():

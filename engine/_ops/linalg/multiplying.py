@@ -24,6 +24,7 @@ ROWS_SIDE = 48  # up to which the loops of _rows.pxd beat a call of BLAS
 LONGEST_TILE, SHORTEST_TILE = 2048, 64
 CACHED_TILE, CACHED_ENTRIES = 128, 1 << 15  # for blocks that are read back from the cache after packing
 DIRECT_ENTRIES = 1 << 22  # for the blocks of other products; this bounds the scratch space
+DEEPEST = 1 << 15  # a longer sum is taken in blocks, which bounds its rounding error
 
 _PREFIXES = {"f": "s", "d": "d", "F": "c", "D": "z"}
 _NO_HOLD = contextlib.nullcontext()
@@ -93,7 +94,7 @@ def _plan(
     cached = method == ROWS or (packs and min(m, n) < 16)
     flat = method == ROWS and min(m, k) <= 8  # few rows of b are read at a time, so they may be long
     rows, cols = _tiles(pieces // parts, m, n, CACHED_TILE if cached and not flat else LONGEST_TILE, symmetric)
-    depth = min(k, (CACHED_ENTRIES if cached else DIRECT_ENTRIES) // (rows + cols))
+    depth = min(k, (CACHED_ENTRIES if cached else DIRECT_ENTRIES) // (rows + cols), DEEPEST)
     down, across = -(-m // rows), -(-n // cols)
     tiles = (down * down + 1) // 2 if symmetric else down * across
     names = ("gemm", "gemv", "syrk")
@@ -133,10 +134,10 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
     with blas.one_thread() if plan.method == BLAS else _NO_HOLD:
         _tasks.run(op, _tasks.kernel("products", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
     if plan.parts > 1:
-        total = arrays[0].sum(0, dtype)
+        total = np.add.reduce(arrays[0], 0, dtype)
         if len(scalars) > 2:
             total = total * scalars[2] + (0 if addend is None else addend.astype(dtype) * scalars[3])
-        np.copyto(out, total, "unsafe")
+        out[...] = total
 
 
 def multiply(
@@ -149,12 +150,13 @@ def multiply(
     beta: Any = 0,
     conjugate: bool = False,
 ) -> None:
-    """Every array has two axes at least. A term whose factor is 0 is not read."""
+    """Every array has two axes at least. A term whose factor is 0 is not read. `conjugate` is for two vectors."""
     if not out.size:
         return
     dtype, (m, n), k = computed_in(out.dtype), out.shape[-2:], a.shape[-1]
     if not k or alpha == 0:
-        a, b, k, alpha = np.broadcast_to(dtype.type(0), (m, 1)), np.broadcast_to(dtype.type(0), (1, n)), 1, 1
+        zero, k, alpha = dtype.type(0), 1, 1
+        a, b = np.broadcast_to(zero, (*out.shape[:-1], 1)), np.broadcast_to(zero, (1, n))
     if beta == 0:
         addend = None
     if alpha == 1 and addend is None:
@@ -165,9 +167,9 @@ def multiply(
         out, a, b, addend = (_as_unsigned(array, dtype) for array in (out, a, b, addend))
     entries = m * k + k * n + m * n
     if out.size >= 4 * m * n and entries <= ACROSS_ENTRIES * (2 if dtype.kind == "c" else 1):
-        batches.across(op, "combine", dtype, (out, a, b, addend, scalars), m * n * k, conjugate, errstate=True)
+        batches.across(op, "combine", dtype, (out, a, b, addend, scalars), m * n * k, errstate=True)
         return
-    if out.ndim > 2 and b.size == k * n and addend is None and not conjugate:
+    if out.ndim > 2 and b.size == k * n and addend is None:
         with contextlib.suppress(ValueError):  # one tall matrix in place of a batch, where that takes no copy
             out, a, b = out.reshape(-1, n, copy=False), a.reshape(-1, k, copy=False), b.reshape(k, n)  # type: ignore[call-overload]
     _by_tiles(op, dtype, out, a, b, addend, scalars, conjugate and dtype.kind == "c")

@@ -103,6 +103,8 @@ def broadcast(op: str, first: Shape, second: Shape) -> Shape:
 def solution_shape(op: str, a: Any, b: Any) -> Shape:
     if a.shape[-2] != b.shape[-2]:
         raise ValueError(f"{op}: a matrix of shape {a.shape} does not fit a right-hand side of shape {b.shape}")
+    if b.shape[-1] >= 2**31:
+        check_size(op, *b.shape[-2:])
     return (*broadcast(op, a.shape[:-2], b.shape[:-2]), a.shape[-1], b.shape[-1])
 
 

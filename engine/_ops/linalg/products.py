@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import numbers
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from engine import _memory
 from engine._ops import arguments
 from engine._ops.linalg import operands
 from engine._ops.linalg.multiplying import multiply
@@ -19,14 +22,34 @@ from engine._structured import Declaration, Output
 SMALL_DEPTH, SMALL_WORK = 10_000, 1 << 18
 _SHARES = {"f4": 1, "f8": 1, "c8": 65, "c16": 65, "i4": 8, "i8": 8}
 _SMALL_WORK = {np.dtype(name): SMALL_WORK // share for name, share in _SHARES.items()}
+_LIKE_MATMUL = (np.matmul, np.dot)  # for vectors and matrices
 
 
 def is_small(a: Any, b: Any) -> bool:
     """Whether a product over the last axis of `a` is best left to NumPy."""
-    if not (type(a) is type(b) is np.ndarray and 0 < a.ndim <= 2 and 0 < b.ndim <= 2 and a.dtype == b.dtype):
+    if not (type(a) is type(b) is np.ndarray and a.ndim and b.ndim and a.dtype == b.dtype):
         return False
-    k = a.shape[-1]
-    return 0 < k <= SMALL_DEPTH and a.size * b.size * (k if k > 8 else 8) <= _SMALL_WORK.get(a.dtype, -1) * k * k
+    k, most = a.shape[-1], _SMALL_WORK.get(a.dtype, -1)
+    if a.ndim > 2 or b.ndim > 2:  # NumPy's result is in C order if these are
+        return 0 < 16 * a.size * b.size <= most * k * k and a.flags.c_contiguous and b.flags.c_contiguous
+    return 0 < k <= SMALL_DEPTH and a.size * b.size * (k if k > 8 else 8) <= most * k * k
+
+
+def unless_small(numpy_function: Callable[..., Any], op: Any, a: Any, b: Any, out: Any) -> Any:
+    if out is not None:
+        return op(a, b, out=out)
+    if is_small(a, b):
+        try:
+            return numpy_function(a, b)
+        except ValueError:
+            pass  # the op's own error names it
+    elif numpy_function in _LIKE_MATMUL and type(a) is type(b) is np.ndarray and {a.ndim, b.ndim} <= {1, 2}:
+        if a.dtype == b.dtype and a.dtype in _SMALL_WORK:  # what the op would do, without its wrappers
+            name = numpy_function.__name__
+            result = _memory.empty(_matmul_shape(name, a.shape, b.shape), a.dtype)
+            product(result, name, a, b)
+            return result if result.ndim else result[()]
+    return op(a, b)
 
 
 def matmul(
@@ -48,17 +71,16 @@ def matmul(
         raise NoKernel("matmul: only NumPy's gufunc takes this keyword")
     if casting != "same_kind" or order != "K":
         raise NoKernel("matmul: only NumPy's gufunc takes casting and order")
-    if out is None:
-        return np.matmul(x1, x2) if is_small(x1, x2) else ops._matmul(x1, x2)
     if isinstance(out, np.ndarray) and out.shape != _matmul_shape("matmul", np.shape(x1), np.shape(x2)):
         raise NoKernel(f"matmul: out has shape {out.shape}, which only NumPy's gufunc might broadcast the result to")
-    return ops._matmul(x1, x2, out=out)
+    return unless_small(np.matmul, ops._matmul, x1, x2, out)
 
 
 def linalg_matmul(x1: Any, x2: Any, /, *, out: Any = None) -> Any:
     return matmul(x1, x2, out)
 
 
+@functools.lru_cache(1024)
 def _matmul_shape(op: str, first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int, ...]:
     if not first or not second:
         raise ValueError(f"{op}: operands need at least one dimension, but have shapes {first} and {second}")

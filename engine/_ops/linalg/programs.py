@@ -22,6 +22,7 @@ LIBRARY_THREADS_WORK = 1 << 29
 CALL_WORK = 4096  # what a call costs at least
 
 _END, _LOAD, _STORE, _CALL, _NEED_FINITE = range(5)
+NONE_FAILS, NAN_FAILS, ANY_FAILS = range(3)  # of the values that are not finite
 _SLOT, _CONSTANT_BYTES = 16, 512
 
 
@@ -90,9 +91,9 @@ class Program:
     def store(self, array: int, place: Place) -> None:
         self._add(_STORE, array, place.offset, _tasks.code(place.dtype), place.leading)
 
-    def need_finite(self, place: Place, cols: int, nan_fails: bool) -> None:
-        """LAPACK's iterations may not end otherwise. Such a matrix gives NaN, unless it holds one and that fails."""
-        self._add(_NEED_FINITE, place.offset, place.leading * cols * place.dtype.itemsize // 8, nan_fails)
+    def need_finite(self, place: Place, cols: int, failing: int) -> None:
+        """LAPACK's iterations may not end otherwise. Such a matrix gives NaN, but for the `failing` values."""
+        self._add(_NEED_FINITE, place.offset, place.leading * cols * place.dtype.itemsize // 8, failing)
 
     def _offset(self, argument: Any) -> int:
         if isinstance(argument, Place):
@@ -104,7 +105,10 @@ class Program:
 
     def call(self, name: str, *arguments: Any) -> None:
         """`name` lacks its first letter. Where the real and the complex routine differ further, it is "orgqr/ungqr"."""
-        address = blas.address("z" + name.split("/")[-1] if self.is_complex else "d" + name.split("/")[0])
+        name = "z" + name.split("/")[-1] if self.is_complex else "d" + name.split("/")[0]
+        self.call_at(blas.address(name), *arguments)
+
+    def call_at(self, address: int, *arguments: Any) -> None:
         asks = any(isinstance(argument, Workspace) for argument in arguments)
         lengths, offsets = _workspace_lengths(address, arguments) if asks else [], []
         for argument in arguments:

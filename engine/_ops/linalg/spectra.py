@@ -9,9 +9,10 @@ import numpy as np
 from numpy.linalg._linalg import EighResult, EigResult, SVDResult
 
 from engine._meta_array import MetaArray
-from engine._ops.linalg import batches, operands
+from engine._ops.linalg import _lapack, batches, operands
 from engine._ops.linalg.factoring import suits_lanes
 from engine._ops.linalg.operands import (
+    COMPLEX_DOUBLE,
     COMPLEX_SINGLE,
     DOUBLE,
     INT32,
@@ -24,12 +25,12 @@ from engine._ops.linalg.operands import (
     squares,
     staged,
 )
-from engine._ops.linalg.programs import INFO, Program, Workspace
+from engine._ops.linalg.programs import ANY_FAILS, INFO, NAN_FAILS, NONE_FAILS, Program, Workspace
 from engine._registry import ops
 from engine._structured import Declaration, Output
 
 # A batch of at least so many real matrices, up to this side, is vectorised across; see asv_bench/benchmarks/linalg.py.
-ACROSS_EIGH_COUNT, ACROSS_EIGH = 4, 20
+ACROSS_EIGH_COUNT, ACROSS_EIGH = 4, 24
 
 _NO_EIGENVALUES, _NO_SVD = "Eigenvalues did not converge", "SVD did not converge"
 
@@ -40,7 +41,7 @@ def _eigh_finder(dtype: Dtype, n: int, with_vectors: bool, triangle: str) -> Pro
     program = Program(dtype, (4 if with_vectors else 1) * n**3)
     a, values = program.load(2, program.place(n, n)), program.place(1, n, DOUBLE)
     program.clear("U" if triangle == "L" else "L", a, n, n)
-    program.need_finite(a, n, nan_fails=False)
+    program.need_finite(a, n, NONE_FAILS)
     workspaces = [Workspace(dtype), *[Workspace(DOUBLE)] * program.is_complex, Workspace(INT32)]
     program.call("syevd/heevd", "V" if with_vectors else "N", triangle, n, a, n, values, *workspaces, INFO)
     program.store(0, values)
@@ -99,26 +100,23 @@ def eigvalsh(values: np.ndarray, a: np.ndarray, upper: bool) -> None:
 
 
 @functools.lru_cache(256)
-def _eig_finder(dtype: Dtype, n: int, with_vectors: bool) -> Program:
-    """Arrays: columns of eigenvalues, or for a real matrix of their two parts; the eigenvectors; a."""
-    program = Program(dtype, 10 * n**3)
+def _eig_finder(dtype: Dtype, n: int, with_vectors: bool, unpacking: bool) -> Program:
+    """Arrays: columns of eigenvalues, or of their two parts; the eigenvectors; a."""
+    program, columns = Program(dtype, 10 * n**3), n if with_vectors else 0
     a, values = program.load(2, program.place(n, n)), program.place(n, 2)
-    vectors, unused = program.place(n, n if with_vectors else 1), program.place(2 * n, 1, DOUBLE)
+    vectors, unused = program.place(n, columns), program.place(2 * n, 1, DOUBLE)
     parts, more = ([values], [unused]) if program.is_complex else ([values, values.at(0, 1)], [])
     job = "V" if with_vectors else "N"
+    program.need_finite(a, n, ANY_FAILS)
     program.call("geev", "N", job, n, a, n, *parts, unused, 1, vectors, n, Workspace(dtype), *more, INFO)
+    if unpacking:
+        packed = values, vectors
+        values, vectors = program.place(n, 1, COMPLEX_DOUBLE), program.place(n, columns, COMPLEX_DOUBLE)
+        program.call_at(_lapack.UNPACK_PAIRS, n, *packed, values, vectors, columns)
     program.store(0, values)
     if with_vectors:
         program.store(1, vectors)
     return program
-
-
-def _packed_eigensystem(op: str, values: np.ndarray, vectors: np.ndarray | None, a: np.ndarray) -> None:
-    """As LAPACK gives it: a conjugate pair of eigenvectors of a real matrix is a real and an imaginary column."""
-    batches.refuse_where(op, ~ops.isfinite(a).all((-2, -1)), "Array must not contain infs or NaNs")
-    if a.size:
-        program = _eig_finder(in_double(a.dtype), a.shape[-1], vectors is not None)
-        program.run(op, values, vectors, a, problem=_NO_EIGENVALUES)
 
 
 def aten_eig_meta(a: Any, eigenvectors: Any) -> Declaration:
@@ -128,7 +126,7 @@ def aten_eig_meta(a: Any, eigenvectors: Any) -> Declaration:
 
 
 def aten_eig(values: np.ndarray, vectors: np.ndarray, a: np.ndarray) -> None:
-    _packed_eigensystem("eig", values if values.ndim > 1 else values[:, None], vectors if vectors.ndim > 1 else None, a)
+    eig(values, vectors if vectors.ndim > 1 else None, "eig", a)
 
 
 def _declare_eig(op: str, a: Any) -> Declaration:
@@ -158,18 +156,12 @@ def eigvals(values: np.ndarray, op: str, a: np.ndarray) -> None:
 
 
 def eig(values: np.ndarray, vectors: np.ndarray | None, op: str, a: np.ndarray) -> None:
-    if a.dtype.kind == "c":
-        _packed_eigensystem(op, values[..., None], vectors, a)
-        return
-    parts = values[..., None].view(real_dtype(values.dtype))
-    packed = None if vectors is None else np.empty(vectors.shape, parts.dtype)
-    exact = np.empty(parts.shape)  # an imaginary part that marks a pair may round to 0
-    _packed_eigensystem(op, exact, packed, a)
-    ops.copyto(parts, exact)
-    if vectors is not None and packed is not None:
-        first, second = exact[..., None, :, 1] > 0, exact[..., None, :, 1] < 0
-        vectors.real = ops.where(second, np.roll(packed, 1, -1), packed)
-        vectors.imag = ops.where(first, np.roll(packed, -1, -1), ops.where(second, -packed, 0))
+    """If a and the outputs are real, they get LAPACK's packed form, with the two parts of a value in a row."""
+    if a.size:
+        columns = values[..., None] if values.dtype.kind == "c" else values
+        unpacking = values.dtype.kind == "c" and a.dtype.kind != "c"
+        program = _eig_finder(in_double(a.dtype), a.shape[-1], vectors is not None, unpacking)
+        program.run(op, columns, vectors, a, problem=_NO_EIGENVALUES)
 
 
 @functools.lru_cache(256)
@@ -182,7 +174,7 @@ def _svd_finder(dtype: Dtype, m: int, n: int, job: str) -> Program:
     vh = program.place({"A": n, "S": k, "N": 0}[job], n)
     reals = 7 * k if job == "N" else max(5 * k * k + 7 * k, 2 * k * (max(m, n) + k) + k)
     more = [program.place(reals, 1, DOUBLE)] if program.is_complex else []
-    program.need_finite(a, n, nan_fails=True)
+    program.need_finite(a, n, NAN_FAILS)
     integers = program.place(8 * k, 1, INT32)
     program.call("gesdd", job, m, n, a, m, values, u, m, vh, vh.leading, Workspace(dtype), *more, integers, INFO)
     program.store(0, values)

@@ -47,8 +47,6 @@ def _system(op: str, a: Any, b: Any) -> tuple[Any, Any, Output, Output]:
     """The operands, the solution, and a matrix for each system."""
     a, b = squares(op, a), matrices(op, b)
     shape, dtype = solution_shape(op, a, b), floating_dtype(op, a.dtype, b.dtype)
-    if shape[-1] >= 2**31:
-        operands.check_size(op, *shape[-2:])
     return a, b, staged(shape, dtype), staged(shape[:-2] + a.shape[-2:], dtype)
 
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from engine._ops import arguments
 from engine._ops.linalg import batches, operands
 from engine._ops.linalg.multiplying import computed_in, multiply
 from engine._ops.linalg.operands import common_dtype, of_rank, reshaped
-from engine._ops.linalg.products import is_small
+from engine._ops.linalg.products import unless_small
 from engine._python_op import NoKernel
 from engine._registry import ops
 from engine._structured import Declaration, Output
@@ -85,25 +84,16 @@ def linear_combination_meta(values: Any, coefficients: Any) -> Declaration:
     return _contraction(op, coefficients, values, [1], [arguments.axis(op, 0, values.ndim)])
 
 
-def _unless_small(numpy_function: Callable[..., Any], op: Any, a: Any, b: Any, out: Any) -> Any:
-    if out is not None:
-        return op(a, b, out=out)
-    if is_small(a, b):
-        with contextlib.suppress(ValueError):  # the op's own error names it
-            return numpy_function(a, b)
-    return op(a, b)
-
-
 def dot(a: Any, b: Any, out: Any = None) -> Any:
-    return _unless_small(np.dot, ops._dot, a, b, out)
+    return unless_small(np.dot, ops._dot, a, b, out)
 
 
 def inner(a: Any, b: Any, /, *, out: Any = None) -> Any:
-    return _unless_small(np.inner, ops._inner, a, b, out)
+    return unless_small(np.inner, ops._inner, a, b, out)
 
 
 def vdot(a: Any, b: Any, /, *, out: Any = None) -> Any:
-    return _unless_small(np.vdot, ops._vdot, a, b, out)
+    return unless_small(np.vdot, ops._vdot, a, b, out)
 
 
 def dot_meta(a: Any, b: Any) -> Declaration:
