@@ -1890,7 +1890,7 @@ sum:
   summary: The sum of the items. Floats are summed in float64, at least as accurately as pairwise, along every axis.
   signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
   meta: reductions.folds.sum_meta
-  shortcut: reductions.folds.sum_recipe
+  shortcut: reductions.folds.sum_shortcut
   fallback: numpy.sum
   dispatch: {CPU: reductions.folds.fold}
 
@@ -2086,6 +2086,7 @@ linalg.vector_norm:
   summary: The norm of order `ord` of the items along some axes.
   signature: (x, /, *, axis=None, keepdims=False, ord=2)
   meta: reductions.norms.vector_norm_meta
+  shortcut: reductions.norms.euclidean_recipe
   fallback: numpy.linalg.vector_norm
   dispatch: {CPU: reductions.norms.vector_norm}
 

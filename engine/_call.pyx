@@ -253,6 +253,7 @@ cdef class Op:
     cdef int required, positional_outs
     cdef bint inplace
     cdef object adapter, options
+    cdef dict methods
     cdef dict __dict__
     cdef object __weakref__
 
@@ -295,15 +296,15 @@ cdef class Op:
 
     def reduce(self, *args, **kwargs):
         """reduce(array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True), as in NumPy."""
-        return call_method(self, "reduce", args, kwargs)
+        return method_of(self.functional, "reduce")(*args, **kwargs)
 
     def accumulate(self, *args, **kwargs):
         """accumulate(array, axis=0, dtype=None, out=None), as in NumPy."""
-        return call_method(self, "accumulate", args, kwargs)
+        return method_of(self.functional, "accumulate")(*args, **kwargs)
 
     def reduceat(self, *args, **kwargs):
         """reduceat(array, indices, axis=0, dtype=None, out=None), as in NumPy."""
-        return call_method(self, "reduceat", args, kwargs)
+        return method_of(self.functional, "reduceat")(*args, **kwargs)
 
     def __getattr__(self, name):
         return _describe.ufunc_attribute(self._spec, name)
@@ -315,14 +316,12 @@ cdef class Op:
         return f"<engine op {self.name!r}>"
 
 
-cdef object methods = None
-
-
-cdef object call_method(Op op, str method, tuple args, dict kwargs):
-    global methods
-    if methods is None:
-        methods = importlib.import_module("engine._ops.reductions.methods")
-    return methods.call(op.functional, method, args, kwargs)
+cdef object method_of(Op op, str name):
+    if op.methods is None:
+        op.methods = {}
+    if name not in op.methods:
+        op.methods[name] = importlib.import_module("engine._ops.reductions.methods").method_of(op, name)
+    return op.methods[name]
 
 
 cdef Py_ssize_t vectorcall_offset():

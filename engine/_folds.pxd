@@ -108,3 +108,22 @@ cdef inline void make_fold(
     reducer.fields, reducer.scans = 1, scans
     reducer.input = reducer.results[0] = reducer.results[1] = dtype
     reducer.loop, reducer.context = loop, context
+
+
+cdef inline int along_in_turn(const Reducer* reducer, const Tile* tile) noexcept nogil:
+    """The loop of `op.at`, with every offset 0, takes a row's items one by one."""
+    cdef Py_ssize_t row, skipped, offset = 0, size = ITEMSIZES[reducer.input]
+    cdef char* data[2]
+    cdef Py_ssize_t strides[2]
+    strides[0], strides[1], skipped = 0, size, tile.fresh and not reducer.initial
+    for row in range(tile.rows):
+        data[0], data[1] = <char*>&offset, <char*>tile.items + row * tile.row_stride
+        if tile.fresh:
+            memcpy(tile.states + row * size, <const char*>data[1] if skipped else reducer.initial, size)
+        data[1] += skipped * size
+        reducer.loop_at(data, strides, tile.cols - skipped, tile.states + row * size)
+    return 0
+
+
+cdef inline void fold_rows_in_turn(Reducer* reducer, Loop loop_at) noexcept nogil:
+    reducer.along, reducer.loop_at = along_in_turn, loop_at

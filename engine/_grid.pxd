@@ -15,7 +15,8 @@ from engine._layout cimport MAX_DIMS, Iter, Operand, magnitude
 cdef enum:
     SHORT_REDUCED = 32  # below it, transposing the tile costs less than merging each row's lanes
     SHORT_KEPT = 8  # below it, most lanes of a vector across the states would idle
-    TILE_BYTES = 32768  # of items: a buffer, or a search's second look at a row, stays in the L1 or L2 cache
+    TILE_BYTES = 32768  # of items: a buffer stays in the L1 or L2 cache
+    STREAMED_TILES = 8  # in one, where a row needs no buffer
     MOST_COLUMNS = 1024  # of states that are updated side by side; a scan has half, as it is never cut across
     ROWS_ACROSS = 8
     BLOCK_ITEMS = 32768
@@ -135,7 +136,7 @@ cdef inline int tile_dimension(Grid* grid, bint reduced, Py_ssize_t short) noexc
     return chosen
 
 
-cdef inline void shape_tiles(Grid* grid) noexcept:
+cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept:
     cdef const Iter* it = &grid.it
     cdef const Operand* source = &it.operands[it.outputs]
     cdef const Reducer* reducer = grid.reducer
@@ -166,7 +167,7 @@ cdef inline void shape_tiles(Grid* grid) noexcept:
         grid.box[rows] = min(it.shape[rows], <Py_ssize_t>SHORT_REDUCED)
         columns = min(room // grid.box[rows], room if grid.along else columns)
     elif grid.along:
-        columns = room
+        columns = room * (STREAMED_TILES if grid.direct and not (reducer.scans or reducer.decides) else 1)
     else:
         columns = columns if not grid.direct else max(columns, columns * 4 // widest)
         room = max(room, columns * ROWS_ACROSS)
@@ -178,10 +179,11 @@ cdef inline void shape_tiles(Grid* grid) noexcept:
             grid.box[rows] = pieces(grid.box[rows], ROWS_ACROSS) * ROWS_ACROSS
         grid.box[rows] = min(grid.box[rows], it.shape[rows], <Py_ssize_t>MOST_COLUMNS)
 
-    grid.pitch = (grid.box[grid.kept] * max(8, ITEMSIZES[reducer.results[0]]) + VECTOR_ROOM + 63) & -64
+    cdef Py_ssize_t states = max(grid.box[grid.kept], fewest_states)
+    grid.pitch = (states * max(8, ITEMSIZES[reducer.results[0]]) + VECTOR_ROOM + 63) & -64
     grid.state_bytes = grid.pitch * reducer.fields
     room = 0 if grid.direct and not reducer.scans else grid.box[cols] * grid.box[rows] * widest
-    grid.buffer_bytes = (max(room, grid.box[grid.kept] * 16) + 63) & -64
+    grid.buffer_bytes = (max(room, states * 16) + 63) & -64
 
 
 cdef inline void cut_work(Grid* grid) noexcept:

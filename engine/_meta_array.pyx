@@ -60,6 +60,14 @@ def from_layout(shape, dtype, strides=None, bint writeable=True):
     return wrap(hollow(descr, ndim, extents, steps, writeable))
 
 
+def holds_meta(values):
+    """Whether there is a meta array among the values, or in the tuples and lists among them."""
+    for value in values:
+        if type(value) is MetaArray or (isinstance(value, (tuple, list)) and holds_meta(value)):
+            return True
+    return False
+
+
 cdef object wrap_key = object()
 
 

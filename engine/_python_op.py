@@ -39,7 +39,7 @@ class PythonOp:
         if len(self._spec.functions) > 2:
             from engine._recipes import Shortcut
 
-            return Shortcut(self._spec.function(2), function)
+            return Shortcut(self._spec.function(2), function, self.__signature__)
         return function
 
     def _respell(self, functional: PythonOp) -> Callable[..., Any]:

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterable
+from inspect import Signature
 from typing import Any
 
 import numpy as np
@@ -29,5 +30,7 @@ class Recipe:
     ) -> bool: ...
 
 class Shortcut:
-    def __init__(self, choose: Callable[[np.dtype[Any]], Recipe | None], full_path: Callable[..., Any]) -> None: ...
+    def __init__(
+        self, choose: Callable[..., Recipe | None], full_path: Callable[..., Any], signature: Signature
+    ) -> None: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...

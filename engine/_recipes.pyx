@@ -10,14 +10,15 @@ from engine._dispatch cimport LoopTable, Resolution, find_loop, transfer
 from engine._dtypes cimport dtype_code
 from engine._execution cimport report_flags
 from engine._fenv cimport take_flags
-from engine._folds cimport make_fold
+from engine._folds cimport fold_rows_in_turn, make_fold
 from engine._grid cimport Grid, cut_work, order_dimensions, shape_tiles
 from engine._iterator cimport Options, hold, release, take_operands
-from engine._kernels.abi cimport ITEMSIZES
+from engine._kernels.abi cimport INT64, ITEMSIZES, UINT64
 from engine._kernels.reducer cimport Reducer
 from engine._layout cimport MAX_DIMS, MAX_OPERANDS, Iter
 from engine._memory cimport new_array
-from engine._reduction cimport TOO_FEW, Segments, run_grid, run_segments
+from engine._parallel cimport thread_count
+from engine._reduction cimport SEGMENTS_AT_ONCE, TOO_FEW, Segments, run_grid, run_segments
 from engine._walker cimport NO_MEMORY
 
 import numpy as np
@@ -32,7 +33,8 @@ cdef extern from "numpy/arrayobject.h":
 cdef enum:
     GRAIN = 65536  # items of a cheap reduction; asv_bench/benchmarks/reductions.py measures it
     KEEPING_GIL = 4096  # items
-    SHORTCUT_ITEMS = 65536  # beyond them, the time of the Python path does not show
+    SHORTCUT_ITEMS = 1 << 22  # beyond them the Python path's time does not show, and doing the work twice would
+    MOST_RECIPES = 64
 
 
 @cython.final
@@ -68,6 +70,8 @@ cdef class Recipe:
             return None
         make_fold(&recipe.reducer, resolution.loop, resolution.context, resolution.compute[0], reorderable, scans)
         recipe.grain, recipe.keep_alive = resolution.grain, (op, resolution)
+        if resolution.loop_at and not (reorderable or scans):
+            fold_rows_in_turn(&recipe.reducer, resolution.loop_at)
         if initial is not None:
             PyArray_Pack(np.dtype(resolution.spec.computes[0]), recipe.initial, initial)
             recipe.reducer.initial = <char*>recipe.initial
@@ -177,82 +181,127 @@ cdef inline void lay_out(
     grid.reducer, grid.parameter = &recipe.reducer, recipe.parameter
     grid.ordered = segmented or recipe.reducer.scans or recipe.reducer.merge == NULL
     order_dimensions(grid, ndim, shape, axes)
-    shape_tiles(grid)
+    shape_tiles(grid, SEGMENTS_AT_ONCE if segmented else 1)
     cut_work(grid)
+    if recipe.reducer.scans and recipe.reducer.input in (INT64, UINT64) and thread_count() == 1:
+        grid.blocks = 1  # integer sums are the same however they are cut
 
 
 @cython.final
 cdef class Shortcut:
-    """The call path of `op(array, axis, keepdims=...)` on a small array, in front of the op's full path.
+    """Shortcut(choose, full_path, signature)
 
-    `choose(dtype)` gives the recipe that the full path would use, or None. Whatever is not plain, errors and
-    warnings included, is left to the full path, so this holds no rule of its own.
+    The call path of `op(array, axis, keepdims=...)`, in front of the op's full path. `choose(dtype, **options)` gives
+    the recipe that the full path would use, or None; its keyword-only parameters are the other keywords that are
+    served here. Whatever is not plain, errors and warnings included, is left to the full path.
     """
 
-    cdef object choose, full_path
-    cdef dict recipes
+    cdef object choose, full_path, default_axis, parameters
+    cdef Py_ssize_t most_arguments
+    cdef dict options, recipes
     cdef cnp.dtype last_dtype
     cdef Recipe last
 
-    def __cinit__(self, choose, full_path):
-        self.choose, self.full_path, self.recipes = choose, full_path, {}
+    def __cinit__(self, choose, full_path, signature):
+        axis = signature.parameters["axis"]
+        self.choose, self.full_path, self.default_axis = choose, full_path, axis.default
+        self.parameters = signature.parameters
+        self.most_arguments = 1 if axis.kind is axis.KEYWORD_ONLY else 2
+        self.options, self.recipes = choose.__kwdefaults__ or {}, {}
 
     def __call__(self, *args, **kwargs):
-        result = try_shortcut(self, args, kwargs) if 0 < len(args) < 3 and cnp.PyArray_CheckExact(args[0]) else None
+        result = try_shortcut(self, args, kwargs) if 0 < len(args) <= self.most_arguments else None
         return self.full_path(*args, **kwargs) if result is None else result
 
 
-cdef Recipe recipe_for(Shortcut shortcut, cnp.dtype descr):
-    if descr is not shortcut.last_dtype:
-        code = dtype_code(descr)
-        if code < 0:
-            return None
-        if code not in shortcut.recipes:
-            shortcut.recipes[code] = shortcut.choose(np.dtype((<object>descr).type))
-        shortcut.last, shortcut.last_dtype = shortcut.recipes[code], descr
-    return shortcut.last
+cdef Recipe recipe_for(Shortcut shortcut, cnp.dtype descr, dict options):
+    if descr is shortcut.last_dtype and options is None:
+        return shortcut.last
+    code = dtype_code(descr)
+    key = code if options is None else (code, *options.items())
+    if code < 0:
+        return None
+    found = shortcut.recipes.get(key, shortcut)
+    if found is shortcut:
+        if len(shortcut.recipes) > MOST_RECIPES:
+            shortcut.recipes.clear()
+        found = shortcut.recipes[key] = shortcut.choose(np.dtype((<object>descr).type), **(options or {}))
+    if options is None:
+        shortcut.last, shortcut.last_dtype = found, descr
+    return found
+
+
+cdef inline bint find_axes(object axis, int ndim, unsigned long long* axes) except -1:
+    """Set a bit for each axis; False if `axis` is not plainly valid."""
+    axes[0] = -1 if axis is None else 0
+    for each in () if axis is None else axis if type(axis) is tuple else (axis,):
+        if not (PyLong_CheckExact(each) and -ndim <= each < ndim) or axes[0] >> <int>(each % ndim) & 1:
+            return False
+        axes[0] |= 1ULL << <int>(each % ndim)
+    return True
 
 
 cdef object try_shortcut(Shortcut shortcut, tuple args, dict kwargs):
+    cdef dict options = None
+    cdef unsigned long long axes
+    if not cnp.PyArray_CheckExact(args[0]):
+        return None
     cdef cnp.ndarray array = <cnp.ndarray>args[0]
+    axis, keepdims = args[1] if len(args) == 2 else shortcut.default_axis, None
+    for name, value in kwargs.items():
+        if name == "axis" and len(args) == 1:
+            axis = value
+        elif name == "keepdims" and type(value) is bool:
+            keepdims = value
+        elif name in shortcut.options and (type(value) in (int, float, str, type) or isinstance(value, cnp.dtype)):
+            options = options or {}
+            options[name] = value
+        elif value is not None or name not in ("dtype", "out") or name not in shortcut.parameters:
+            return None
+    cdef int ndim = cnp.PyArray_NDIM(array)
+    if ndim == 0 or not 0 < cnp.PyArray_SIZE(array) <= SHORTCUT_ITEMS or not find_axes(axis, ndim, &axes):
+        return None
+    cdef Recipe recipe = recipe_for(shortcut, array.descr, options)
+    if recipe is None:
+        return None
+    if type(axis) is tuple and (recipe.reducer.indexed or recipe.reducer.scans):
+        return None
+    if recipe.reducer.scans and (keepdims is not None or (axis is None and shortcut.default_axis is not None)):
+        return None
+    if recipe.reducer.merge == NULL and not recipe.reducer.scans and type(axis) is not int:
+        return None
+    if recipe.reducer.scans and axis is None and ndim > 1:
+        if not cnp.PyArray_IS_C_CONTIGUOUS(array):
+            return None
+        array = cnp.PyArray_Ravel(array, cnp.NPY_CORDER)
+    return run_plainly(recipe, array, axes, keepdims is True)
+
+
+cdef object run_plainly(Recipe recipe, cnp.ndarray array, unsigned long long axes, bint keepdims):
+    """The one result, or None if it needs a layout of its own or calls for a warning."""
     cdef const Py_ssize_t* shape = <Py_ssize_t*>cnp.PyArray_DIMS(array)
     cdef Py_ssize_t extents[MAX_DIMS]
-    cdef Py_ssize_t size = cnp.PyArray_SIZE(array), understood = 0
-    cdef unsigned long long axes = -1
-    cdef int dim, status, ndim = cnp.PyArray_NDIM(array), result_ndim = 0
+    cdef int dim, status, ndim = cnp.PyArray_NDIM(array), result_ndim = 0, wanted = len(recipe.results) - 1
+    cdef Py_ssize_t size = cnp.PyDataType_ELSIZE(<cnp.dtype>recipe.results[wanted])
+    cdef bint kept
     cdef Grid grid
-    axis, keepdims = args[1] if len(args) == 2 else None, False
-    if len(kwargs):
-        if len(args) == 1 and "axis" in kwargs:
-            axis, understood = kwargs["axis"], 1
-        if "keepdims" in kwargs:
-            keepdims, understood = kwargs["keepdims"], understood + 1
-    if understood != len(kwargs) or type(keepdims) is not bool or ndim == 0 or not 0 < size <= SHORTCUT_ITEMS:
-        return None
-    if axis is not None:
-        if not PyLong_CheckExact(axis) or not -ndim <= axis < ndim:
-            return None
-        axes = 1ULL << <int>(axis % ndim)
-    cdef Recipe recipe = recipe_for(shortcut, array.descr)
-    if recipe is None or (recipe.reducer.scans and ("keepdims" in kwargs or (axis is None and ndim > 1))):
-        return None
     for dim in range(ndim):
-        if recipe.reducer.scans or not (axes >> dim & 1) or keepdims is True:
-            extents[result_ndim] = shape[dim] if recipe.reducer.scans or not (axes >> dim & 1) else 1
-            result_ndim += 1
-    if result_ndim > 1 and not cnp.PyArray_IS_C_CONTIGUOUS(array):  # the result would follow its order
+        kept = recipe.reducer.scans or not axes >> dim & 1
+        extents[result_ndim] = shape[dim] if kept else 1
+        size *= extents[result_ndim]
+        result_ndim += kept or keepdims
+    if result_ndim > 1 and not cnp.PyArray_IS_C_CONTIGUOUS(array):
         return None
-
-    cdef int wanted = len(recipe.results) - 1
-    result = new_array(<cnp.dtype>recipe.results[wanted], result_ndim, extents, NULL, 0)
+    result = new_array(<cnp.dtype>recipe.results[wanted], result_ndim, extents, NULL, size)
     grid.it.count = grid.it.masked = 0
     try:
         take_items(&grid, recipe, array)
         hold(&grid.it, &grid.it.operands[wanted], result)
         lay_out(&grid, recipe, ndim, shape, axes, False)
-        if size <= KEEPING_GIL:
+        if cnp.PyArray_SIZE(array) <= KEEPING_GIL:
             status = run_grid(&grid, recipe.grain)
         else:
+            take_flags()
             with nogil:
                 status = run_grid(&grid, recipe.grain)
     finally:

@@ -3,6 +3,7 @@ from engine._grid cimport Grid
 
 cdef enum:
     TOO_FEW = -3  # the status of a reduction that is done, but in which some result had too few items
+    SEGMENTS_AT_ONCE = 128  # a grid for segments has room for so many states
 
 # Consecutive pieces of the reduced axis, each of which gives its own slice of the first output.
 cdef struct Segments:

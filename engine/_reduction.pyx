@@ -216,7 +216,7 @@ cdef inline bint can_stop_early(const Walk* walk) noexcept nogil:
     return walk.width == 1 and (not grid.reducer.indexed or grid.count == grid.it.shape[grid.axis])
 
 
-cdef void finish_group(Walk* walk, char* states) noexcept nogil:
+cdef void finish_group(Walk* walk, char* states, Py_ssize_t segment_stride=0) noexcept nogil:
     cdef const Grid* grid = walk.run.grid
     cdef const Reducer* reducer = grid.reducer
     cdef int index
@@ -226,7 +226,7 @@ cdef void finish_group(Walk* walk, char* states) noexcept nogil:
         if grid.it.operands[index].array:
             store_results(
                 walk, index, walk.corner[index], states + index * grid.pitch, walk.width, 1,
-                grid.it.strides[grid.kept][index], 0,
+                segment_stride or grid.it.strides[grid.kept][index], 0,
             )
 
 
@@ -267,25 +267,38 @@ cdef int do_block(Walk* walk, Py_ssize_t item) noexcept nogil:
     return 0 if status == DECIDED else status
 
 
-cdef int do_segment(Walk* walk, Py_ssize_t item) noexcept nogil:
+cdef int do_segments(Walk* walk, Py_ssize_t item) noexcept nogil:
+    """Where a segment has one result, many are finished and stored together."""
     cdef const Grid* grid = walk.run.grid
     cdef const Segments* segments = walk.run.segments
-    cdef Py_ssize_t segment = item // grid.groups if grid.groups > 1 else item, start = segments.starts[segment]
-    cdef Py_ssize_t stop = segments.starts[segment + 1] if segment + 1 < segments.count else grid.count
-    cdef int index, status
-    enter_group(walk, item - segment * grid.groups)
-    walk.corner[0] += segment * segments.output_stride
-    for index in range(grid.it.outputs, grid.it.count):
-        walk.corner[index] += start * grid.it.strides[grid.axis][index]
-    walk.length = max(stop - start, 1)
-    status = feed_tiles(
-        walk, walk.states, True, 0,
-        1 if walk.length <= grid.box[grid.axis] else pieces(walk.length, grid.box[grid.axis]),
-    )
-    if status and status != DECIDED:
-        return status
-    finish_group(walk, walk.states)
+    cdef Py_ssize_t segment, start, stop, batch = segments_per_item(grid), first = item // grid.groups * batch
+    cdef Py_ssize_t last = min(first + batch, segments.count), piece = grid.box[grid.axis]
+    cdef Py_ssize_t size = ITEMSIZES[grid.reducer.results[0]], stride = grid.it.strides[grid.axis][1]
+    cdef Tile tile
+    cdef int status
+    enter_group(walk, item % grid.groups)
+    cdef char* items = walk.corner[1]
+    tile.rows, tile.row_stride, tile.pitch, tile.fresh = 1, 0, grid.pitch, True
+    for segment in range(first, last):
+        start = segments.starts[segment]
+        stop = segments.starts[segment + 1] if segment + 1 < segments.count else grid.count
+        walk.corner[1], walk.length = items + start * stride, max(stop - start, 1)
+        tile.items, tile.cols, tile.states = walk.corner[1], walk.length, walk.states + (segment - first) * size
+        if batch > 1 and grid.direct:
+            status = grid.reducer.along(grid.reducer, &tile)
+        else:
+            status = feed_tiles(walk, tile.states, True, 0, pieces(walk.length, piece))
+        if status and status != DECIDED:
+            return status
+    walk.corner[0] += first * segments.output_stride
+    if batch > 1:
+        walk.width = last - first
+    finish_group(walk, walk.states, segments.output_stride if batch > 1 else 0)
     return 0
+
+
+cdef inline Py_ssize_t segments_per_item(const Grid* grid) noexcept nogil:
+    return SEGMENTS_AT_ONCE if grid.along and grid.it.shape[grid.kept] == 1 else 1
 
 
 cdef int do_items(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
@@ -297,7 +310,7 @@ cdef int do_items(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogi
         return NO_MEMORY
     for item in range(begin, end):
         if run.segments:
-            status = do_segment(&walk, item)
+            status = do_segments(&walk, item)
         else:
             status = do_block(&walk, item) if run.partials else do_group(&walk, item)
         if status:
@@ -337,7 +350,7 @@ cdef inline int share(Run* run, Py_ssize_t items, Py_ssize_t size, Py_ssize_t gr
 cdef int run_grid(const Grid* grid, Py_ssize_t grain) noexcept nogil:
     """Fill the outputs, on as many threads as get `grain` items each. Returns a status."""
     cdef Run run = Run(grid, grid.reducer, NULL, NULL, grid.blocks - 1, 0)
-    cdef Py_ssize_t size = grid.count * grid.box[grid.kept]
+    cdef Py_ssize_t size = grid.count * grid.box[grid.kept], first = grid.reducer.decides and grid.groups == 1
     cdef int status
     if grid.blocks == 1:
         return share(&run, grid.groups, size, grain) or (TOO_FEW if run.too_few else 0)
@@ -346,7 +359,11 @@ cdef int run_grid(const Grid* grid, Py_ssize_t grain) noexcept nogil:
         return NO_MEMORY
     if grid.reducer.scans:
         run.reducer, run.last_block = grid.reducer.totals, grid.blocks - 2
-    status = share(&run, grid.groups * grid.blocks, size // grid.blocks, grain) or merge_blocks(&run)
+    # The first block often settles a question about bools, and then no thread need wake.
+    status = do_items(&run, 0, first) if first else 0
+    if not status and (run.last_block or not first):
+        status = parallel_for(first, grid.groups * grid.blocks, max(1, grain * grid.blocks // size), do_items, &run)
+    status = status or merge_blocks(&run)
     if grid.reducer.scans and not status:
         run.reducer, run.last_block = grid.reducer, grid.blocks - 1
         if take_flags():  # taken in turn, the items may not overflow
@@ -360,5 +377,6 @@ cdef int run_grid(const Grid* grid, Py_ssize_t grain) noexcept nogil:
 cdef int run_segments(const Grid* grid, const Segments* segments, Py_ssize_t grain) noexcept nogil:
     """As `run_grid`, for an ordered grid. A segment that does not end after its start is that one item."""
     cdef Run run = Run(grid, grid.reducer, segments, NULL, 0, 0)
-    cdef Py_ssize_t size = (grid.count // segments.count + SHORT_REDUCED) * grid.box[grid.kept]
-    return share(&run, grid.groups * segments.count, size, grain)
+    cdef Py_ssize_t batch = segments_per_item(grid)
+    cdef Py_ssize_t size = (grid.count // segments.count + SHORT_REDUCED) * grid.box[grid.kept] * batch
+    return share(&run, grid.groups * pieces(segments.count, batch), size, grain)

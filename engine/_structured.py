@@ -47,9 +47,9 @@ class Declaration(NamedTuple):
 
 def _arrays_in(values: Any) -> Iterator[Any]:
     for value in values:
-        if isinstance(value, np.ndarray | MetaArray):
+        if isinstance(value, np.ndarray):
             yield value
-        elif isinstance(value, list | tuple):
+        elif isinstance(value, (list, tuple)):
             yield from _arrays_in(value)
 
 
@@ -81,6 +81,25 @@ def _can_fill(array: Any, output: Output, others: list[Any]) -> bool:
     )
 
 
+def _fill_given(name: str, impl: Callable[..., None], declaration: Declaration, out: Any) -> list[Any]:
+    outputs, arguments, casting, _ = declaration
+    given = _given_outputs(name, out, outputs, casting)
+    made: list[Any] = []
+    if _meta_array.holds_meta((arguments, given)):
+        made += [output.new(_meta_array.from_layout) for output in outputs]
+    else:
+        inputs = list(_arrays_in(arguments))
+        for array, output in zip(given, outputs, strict=True):
+            made.append(np.asarray(array) if _can_fill(array, output, inputs + made) else output.new(_memory.empty))
+        impl(*made, *arguments)
+        for index, array in enumerate(given):
+            if array is None:
+                made[index] = made[index] if made[index].ndim else made[index][()]
+            elif not _overlap.may_overlap(array, made[index]):
+                ops.copyto(np.asarray(array), made[index], casting)
+    return [new if array is None else array for array, new in zip(given, made, strict=True)]
+
+
 def structured(
     name: str, meta: Callable[..., Declaration], impl: Callable[..., None], signature: inspect.Signature
 ) -> Callable[..., Any]:
@@ -90,23 +109,13 @@ def structured(
     def call(*args: Any, **kwargs: Any) -> Any:
         bound = bind(*args, **kwargs)
         out = bound["out"] if sees_out else bound.pop("out")
-        outputs, arguments, casting, pack = meta(*bound.values())
-        given, inputs = _given_outputs(name, out, outputs, casting), list(_arrays_in(arguments))
-        made: list[Any]
-        if any(isinstance(array, MetaArray) for array in inputs + given):
-            made = [output.new(_meta_array.from_layout) for output in outputs]
+        outputs, arguments, _, pack = declaration = meta(*bound.values())
+        if out is not None or _meta_array.holds_meta(arguments):
+            results = _fill_given(name, impl, declaration, out)
         else:
-            made = []
-            for array, output in zip(given, outputs, strict=True):
-                usable = _can_fill(array, output, inputs + made)
-                made.append(np.asarray(array) if usable else output.new(_memory.empty))
-            impl(*made, *arguments)
-            for index, array in enumerate(given):
-                if array is None:
-                    made[index] = made[index] if made[index].ndim else made[index][()]
-                elif not _overlap.may_overlap(array, made[index]):
-                    ops.copyto(np.asarray(array), made[index], casting)
-        results = [new if array is None else array for array, new in zip(given, made, strict=True)]
+            results = [output.new(_memory.empty) for output in outputs]
+            impl(*results, *arguments)
+            results = [result if result.ndim else result[()] for result in results]
         if pack:
             return pack(*results)
         return results[0] if len(results) == 1 else tuple(results)

@@ -143,7 +143,7 @@ def test_methods_have_numpy_s_dtypes_values_and_errors(name, rng):
         if not isinstance(expected, type):
             with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
                 got, want = (call(getattr(xp, name), x) for xp in (engine, np))
-                if want.dtype == "f2" and name != "nextafter":  # NumPy rounds to float16 at every step
+                if want.dtype == "f2" and name not in ("nextafter", "ldexp"):  # NumPy rounds to float16 at every step
                     want = call(getattr(np, name), x.astype("f4")).astype("f2")
             if want.dtype not in INEXACT:
                 assert_same(got, want)

@@ -18,15 +18,16 @@ def _has_foreign(values: Iterable[Any]) -> bool:
     for value in values:
         if type(value) in _PLAIN:
             continue
-        if isinstance(value, np.ndarray) or (not isinstance(value, type) and overrides_numpy(value)):
-            return True
-        if isinstance(value, list | tuple) and value and type(value[0]) not in (int, float) and _has_foreign(value):
+        if isinstance(value, (list, tuple)):
+            if value and type(value[0]) not in (int, float) and _has_foreign(value):
+                return True
+        elif isinstance(value, np.ndarray) or (not isinstance(value, type) and overrides_numpy(value)):
             return True
     return False
 
 
 def has_foreign_arrays(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
-    return _has_foreign(args) or _has_foreign(kwargs.values())
+    return _has_foreign((*args, *kwargs.values()))
 
 
 def with_foreign_arrays(op: Any, function: Callable[..., Any]) -> Callable[..., Any]:

@@ -19,7 +19,7 @@ enum { DECIDED = -2 };  // a status of `along`: no further item can change the f
 
 // The first three return 0 or the status of a loop that failed.
 struct Reducer {
-    int (*along)(const Reducer*, const Tile*);   // a state per row; null if items must be taken strictly in turn
+    int (*along)(const Reducer*, const Tile*);   // a state per row; may be null
     int (*across)(const Reducer*, const Tile*);  // a state per column
     // Takes in the states of later items. Null if the items of one state cannot be split.
     int (*merge)(const Reducer*, char* states, const char* later, ptrdiff_t pitch, ptrdiff_t n);
@@ -28,9 +28,10 @@ struct Reducer {
     int fields, input, results[2];  // `input` and `results` are DTypes
     bool indexed;                   // it reads `first` and `step`
     bool scans;
+    bool decides;  // `along` may return DECIDED
     const Reducer* totals;  // for a scan, if not null: a reduction to the same states, so that blocks can start anywhere
     // For a fold with the loop of a binary op. `initial` is null, or the item to start from.
-    Loop loop;
+    Loop loop, loop_at;
     void* context;
     const char* initial;
 };

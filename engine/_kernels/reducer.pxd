@@ -22,8 +22,8 @@ cdef extern from "engine/_kernels/reducer.h" nogil:
         bint (*finish)(char* states, Py_ssize_t pitch, Py_ssize_t n, double count, double parameter) noexcept nogil
         int fields, input
         int results[2]
-        bint indexed, scans
+        bint indexed, scans, decides
         const Reducer* totals
-        Loop loop
+        Loop loop, loop_at
         void* context
         const char* initial

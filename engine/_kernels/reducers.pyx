@@ -119,7 +119,7 @@ publish_real(<f64*>NULL, "float64")
 cdef Reducer* on_bools
 for kernel in ("min", "max", "argmin", "argmax"):
     on_bools = publish(kernel, "bool", find(f"{kernel} uint8")[0])
-    on_bools.context = find(f"{kernel} uint8")
+    on_bools.context, on_bools.decides = find(f"{kernel} uint8"), True
     on_bools.along = until_true if kernel.endswith("max") else until_false
     if kernel != "argmax":  # only there could a true byte other than 1 beat another; the cast to uint8 evens them
         on_bools.input = BOOL

@@ -51,6 +51,8 @@ def real(op: str, name: str, value: Any) -> float:
 
 def axis(op: str, value: Any, ndim: int) -> int:
     """One axis, counted from the first."""
+    if type(value) is int and -ndim <= value < ndim:
+        return value % ndim
     if isinstance(value, bool | np.bool_):
         raise TypeError(f"{op}: axis must be an integer, not bool")
     index = integer(op, "axis", value)
@@ -63,7 +65,9 @@ def axes(op: str, value: Any, ndim: int) -> tuple[int, ...]:
     """None for all axes, one axis, or a sequence of distinct ones."""
     if value is None:
         return tuple(range(ndim))
-    found = tuple(axis(op, each, ndim) for each in (value if isinstance(value, tuple | list) else [value]))
+    if not isinstance(value, (tuple, list)):
+        return (axis(op, value, ndim),)
+    found = tuple([axis(op, each, ndim) for each in value])
     if len(set(found)) < len(found):
         raise ValueError(f"{op}: duplicate value in axis {value}")
     return found

@@ -17,6 +17,8 @@ inline namespace ENGINE_TARGET {
 
 // Vectors in a strip. More rows than this at once are more than the prefetchers and the L1 cache's ways follow.
 constexpr int STRIP_ALONG = 16, STRIP_ACROSS = 8;
+// A long row is read as STRIP_ACROSS pieces side by side: a core fetches several streams half as fast again as one.
+constexpr ptrdiff_t STREAMED_ROW_BYTES = 32768, PREFETCH_BYTES = 2048;
 
 // Every field but `at` and `count` is a constant wherever a leaf is inlined, or nearly so.
 struct Strip {
@@ -24,11 +26,13 @@ struct Strip {
     ptrdiff_t step, count;
     ptrdiff_t lanes;  // if not 0, only so many lanes are read, and the others are zero
     bool widened;     // float32 in memory, float64 in the lanes
+    ptrdiff_t ahead;  // if not 0, the line so many bytes on is prefetched
 };
 
 template <class T>
 ENGINE_INLINE Vec<T> item(Vec<T>, Strip strip, ptrdiff_t index) {
     const char* const from = strip.at + index * strip.step;
+    if (strip.ahead) __builtin_prefetch(from + strip.ahead);
     if constexpr (std::is_same_v<T, double>) {
         if (strip.widened && strip.lanes) return widen_low(load_first(Vec<float>(0), from, strip.lanes));
 #ifdef ENGINE_X86
@@ -134,8 +138,17 @@ struct Reduction {
             Leaf(more.f, Strip{at + n / LANES * VECTOR_BYTES, 0, 1, tail, Widened});
             for (int i = 0; i < Fields; ++i) state.f[i] = select<T>(first_lanes(more.f[i], tail), more.f[i], state.f[i]);
         }
-        for (ptrdiff_t left = n / LANES; left > 0; left -= STRIP_ALONG, at += STRIP_ALONG * VECTOR_BYTES) {
-            Leaf(more.f, Strip{at, VECTOR_BYTES, left < STRIP_ALONG ? left : STRIP_ALONG, 0, Widened});
+        ptrdiff_t left = n / LANES;
+        if (left * VECTOR_BYTES >= STREAMED_ROW_BYTES) {
+            const ptrdiff_t length = (left / STRIP_ACROSS - 1) | 1;  // odd, so that the pieces meet in no cache set
+            for (ptrdiff_t i = 0; i < length; ++i) {
+                Leaf(more.f, Strip{at + i * VECTOR_BYTES, length * VECTOR_BYTES, STRIP_ACROSS, 0, Widened});
+                Merge(state.f, more.f);
+            }
+            at += length * STRIP_ACROSS * VECTOR_BYTES, left -= length * STRIP_ACROSS;
+        }
+        for (; left > 0; left -= STRIP_ALONG, at += STRIP_ALONG * VECTOR_BYTES) {
+            Leaf(more.f, Strip{at, VECTOR_BYTES, left < STRIP_ALONG ? left : STRIP_ALONG, 0, Widened, PREFETCH_BYTES});
             Merge(state.f, more.f);
         }
         merge_lanes<LANES / 2>(state);

@@ -17,6 +17,7 @@ from engine._ops.reductions.items import (
     given,
     is_inexact,
     out_dtype,
+    plain_dtype,
     recipe,
     requested_dtype,
 )
@@ -60,6 +61,13 @@ def sum_recipe(source: np.dtype[Any], item: np.dtype[Any] | None = None, kernel:
     if item == FLOAT64 and source == np.float32:  # the kernel widens as it reads
         return recipe(f"{kernel} float32", source, item)
     return recipe(f"{kernel} {wide_kernel(item)}", item, item)
+
+
+def sum_shortcut(source: np.dtype[Any], *, dtype: Any = None) -> Recipe | None:
+    if dtype is None:
+        return sum_recipe(source)
+    item = plain_dtype(source, dtype)
+    return None if item is None else sum_recipe(source, item)
 
 
 def prod_recipe(source: np.dtype[Any], item: np.dtype[Any] | None = None) -> Recipe:

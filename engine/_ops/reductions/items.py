@@ -38,6 +38,7 @@ def real_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
 
 
+@functools.cache
 def computed_as(dtype: np.dtype[Any]) -> str:
     """The dtype in a kernel's name: reduced floats use the kernels of float32."""
     return "float32" if is_inexact(dtype) and dtype.itemsize == 2 else dtype.name
@@ -51,6 +52,14 @@ def requested_dtype(name: str, dtype: Any, source: np.dtype[Any]) -> np.dtype[An
     if source.kind == "c" and found.kind not in "cb":
         arguments.warn("Casting complex values to real discards the imaginary part", np.exceptions.ComplexWarning)
     return found
+
+
+def plain_dtype(source: np.dtype[Any], dtype: Any) -> np.dtype[Any] | None:
+    """As `requested_dtype`, but None where that would raise or warn."""
+    try:
+        return None if source.kind == "c" else requested_dtype("", dtype, source)
+    except TypeError:
+        return None
 
 
 def out_dtype(name: str, out: Any) -> np.dtype[Any] | None:

@@ -10,13 +10,13 @@ import numpy as np
 
 from engine import _describe, _memory
 from engine._interop.functions import has_foreign_arrays
-from engine._meta_array import MetaArray, from_layout
+from engine._meta_array import MetaArray, from_layout, holds_meta
 from engine._ops import arguments
 from engine._ops.reductions import folds, scans
-from engine._ops.reductions.items import BOOL, INTP, Items, given, is_inexact, out_dtype, requested_dtype
+from engine._ops.reductions.items import BOOL, INTP, Items, is_inexact, out_dtype, requested_dtype
 from engine._ops.reductions.log_sums import logsumexp_recipe
 from engine._python_op import NoKernel
-from engine._recipes import Recipe
+from engine._recipes import Recipe, Shortcut
 from engine._registry import ops
 from engine._structured import Declaration, structured
 
@@ -32,13 +32,6 @@ _KERNELS: dict[str, tuple[Callable[..., Any], str]] = {
     "logical_or": (folds.any_recipe, "cummax"),
     "logaddexp": (logsumexp_recipe, "logcumsumexp"),
 }
-# Where `op.reduce(array, axis)` is another op, which has a compiled call path.
-_REDUCTIONS = {"add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max"}
-_SIGNATURES = {
-    "reduce": "(array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True)",
-    "accumulate": "(array, axis=0, dtype=None, out=None)",
-    "reduceat": "(array, indices, axis=0, dtype=None, out=None)",
-}
 
 
 def _identity(op: Any) -> Any:
@@ -50,36 +43,45 @@ def _is_reorderable(op: Any) -> bool:
 
 
 def _item_dtype(op: Any, items: Items, dtype: Any, out: Any) -> np.dtype[Any]:
-    """The dtype of the op's loop, by NumPy's rules."""
-    source, target = items.dtype, out_dtype(items.name, out)
     if dtype is not None:
-        return requested_dtype(items.name, dtype, source)
+        return requested_dtype(items.name, dtype, items.dtype)
+    return _loop_dtype(op, items.dtype, out_dtype(items.name, out))
+
+
+@functools.lru_cache(256)
+def _loop_dtype(op: Any, source: np.dtype[Any], target: np.dtype[Any] | None) -> np.dtype[Any]:
+    """By NumPy's rules."""
     if op._spec.promotion == "logical":
         return BOOL
     if target is None and op._spec.name in ("add", "multiply"):
         return folds.total_dtype(source)
-    result = op(from_layout((), source if target is None else target), from_layout((), source)).dtype
     if op._spec.promotion == "comparison" and source != BOOL:
-        raise TypeError(f"{items.name}: the op gives bools, so it can reduce only those, not {source}")
-    return result
+        raise TypeError(f"{op.__name__}: the op gives bools, so it can reduce only those, not {source}")
+    return op(from_layout((), source if target is None else target), from_layout((), source)).dtype
 
 
-def _recipe(op: Any, items: Items, item: np.dtype[Any], scanning: bool = False, initial: Any = None) -> Recipe:
+@functools.lru_cache(256)
+def _recipe(op: Any, item: np.dtype[Any], scanning: bool = False) -> Recipe:
     try:
-        how = Recipe.fold(op, item, _is_reorderable(op), scanning, initial)
+        how = Recipe.fold(op, item, _is_reorderable(op), scanning)
     except TypeError:
         how = None
     if how is None or (op._spec.promotion == "logical" and item != BOOL):
-        raise NoKernel(f"{items.name}: the op has no loop that takes and gives {item}")
+        raise NoKernel(f"{op.__name__}: the op has no loop that takes and gives {item}, to reduce with")
     if op._spec.name not in _KERNELS:
         return how
     reduction, scan = _KERNELS[op._spec.name]
     return scans.scan_recipe(scan, item) if scanning else reduction(item)
 
 
+@functools.lru_cache(256)
+def _is_guarded(op: Any) -> bool:
+    return any(loop.guard_error for loop in op._spec.loop_specs())
+
+
 def _check_values(op: Any, items: Items, item: np.dtype[Any], first: int) -> None:
     """An op that refuses some second operands does so before anything is written."""
-    if not is_inexact(item) and any(loop.guard_error for loop in op._spec.loop_specs()):
+    if not is_inexact(item) and _is_guarded(op):
         second = items.array[(slice(None),) * items.axes[0] + (slice(first, None),)] if items.axes else items.array
         if second.size and (items.axes or not first):
             op(item.type(1), ops.min(second).astype(item))
@@ -93,12 +95,15 @@ def _reduce_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any
         identity = None if _identity(op) is None else np.array(_identity(op)).astype(item)
         if initial is None and op._spec.name not in _KERNELS:  # gcd(0, x) is not x
             initial = identity
-        return folds.fold_meta(items, _recipe(op, items, item), op, identity, initial)
+        return folds.fold_meta(items, _recipe(op, item), op, identity, initial)
     if len(items.axes) > 1:
         raise ValueError(f"{items.name}: the op is not reorderable, so at most one axis may be specified")
     if items.mask is not None and initial is not None:
         raise NoKernel(f"{items.name}: no kernel skips items for an op that is not reorderable")
-    return folds.fold_meta(items, _recipe(op, items, item, False, initial), op, None, initial)
+    how = _recipe(op, item)
+    if initial is not None:
+        how = Recipe.fold(op, item, False, False, initial) or how
+    return folds.fold_meta(items, how, op, None, initial)
 
 
 def _reduce(out: np.ndarray, items: Items, how: Recipe, op: Any, identity: Any, initial: Any) -> None:
@@ -121,7 +126,7 @@ def _along_one_axis(name: str, a: Any, axis: Any) -> Items:
 def _accumulate_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
     items = _along_one_axis(f"{op.__name__}.accumulate", a, axis)
     item = _item_dtype(op, items, dtype, out)
-    return Declaration([scans.scanned(items, item)], (items, _recipe(op, items, item, True), op), "unsafe")
+    return Declaration([scans.scanned(items, item)], (items, _recipe(op, item, True), op), "unsafe")
 
 
 def _accumulate(out: np.ndarray, items: Items, how: Recipe, op: Any) -> None:
@@ -144,11 +149,11 @@ def _reduceat_meta(op: Any, a: Any, indices: Any, axis: Any, dtype: Any, out: An
                 raise IndexError(f"{items.name}: index {index} is out of bounds [0, {items.length})")
     output = scans.scanned(items, item)
     shape = tuple(len(starts) if dim in items.axes else length for dim, length in enumerate(output.shape))
-    return Declaration([output._replace(shape=shape)], (items, _recipe(op, items, item), op, starts), "unsafe")
+    return Declaration([output._replace(shape=shape)], (items, _recipe(op, item), op, starts), "unsafe")
 
 
 def _reduceat(out: np.ndarray, items: Items, how: Recipe, op: Any, starts: np.ndarray) -> None:
-    if out.size and any(loop.guard_error for loop in op._spec.loop_specs()):
+    if out.size and _is_guarded(op):
         _check_segments(op, items, how.item, starts)
     how.run(items.name, items.array.shape, items.axes, [out], (items.array,), None, starts)
 
@@ -162,25 +167,48 @@ def _check_segments(op: Any, items: Items, item: np.dtype[Any], starts: np.ndarr
     _check_values(op, items._replace(array=items.array.compress(follows, items.axes[0])), item, 0)
 
 
-@functools.lru_cache(256)
-def _method(op: Any, method: str) -> Callable[..., Any]:
-    meta, impl = globals()[f"_{method}_meta"], globals()[f"_{method}"]
-    signature = _describe.signature(_SIGNATURES[method])
-    return structured(f"{op.__name__}.{method}", functools.partial(meta, op), impl, signature)
+def _full_path(op: Any, method: str) -> Callable[..., Any]:
+    meta, impl, signature = _METHODS[method]
+    native = structured(f"{op.__name__}.{method}", functools.partial(meta, op), impl, _describe.signature(signature))
+    fallback = getattr(op._spec.fallback_function(), method, None)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        # An explicit None forbids the use of the identity, which only NumPy tells from the default.
+        if fallback is None or not (has_foreign_arrays(args, kwargs) or kwargs.get("initial", 0) is None):
+            try:
+                return native(*args, **kwargs)
+            except NoKernel:
+                if fallback is None or holds_meta(args):
+                    raise
+        return fallback(*args, **kwargs)
+
+    return call
 
 
-def call(op: Any, method: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+_METHODS: dict[str, tuple[Any, Any, str]] = {
+    "reduce": (
+        _reduce_meta,
+        _reduce,
+        "(array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True)",
+    ),
+    "accumulate": (_accumulate_meta, _accumulate, "(array, axis=0, dtype=None, out=None)"),
+    "reduceat": (_reduceat_meta, _reduceat, "(array, indices, axis=0, dtype=None, out=None)"),
+}
+
+
+def method_of(op: Any, method: str) -> Callable[..., Any]:
+    """The function that is `op.reduce`, `op.accumulate` or `op.reduceat`."""
     if op.nin != 2 or op.nout != 1:
         raise ValueError(f"{op.__name__}.{method}: only an op with two inputs and one output has this method")
-    fallback = getattr(op._spec.fallback_function(), method, None)
-    plain = len(args) == 1 and type(args[0]) is np.ndarray and kwargs.keys() <= {"axis"}
-    if plain and method == "reduce" and op._spec.name in _REDUCTIONS:
-        return getattr(ops, _REDUCTIONS[op._spec.name])(args[0], kwargs.get("axis", 0))
-    # An explicit None forbids the use of the identity, which only NumPy tells from the default.
-    if fallback is None or not (has_foreign_arrays(args, kwargs) or given(kwargs.get("initial", 0), 0) is None):
+    # The others have something to do before or after the kernel.
+    plain = op._spec.name in _KERNELS or op._spec.name.startswith("bitwise_") or not _is_reorderable(op)
+    if method == "reduceat" or _is_guarded(op) or not (plain or method == "accumulate"):
+        return _full_path(op, method)
+
+    def choose(source: np.dtype[Any]) -> Recipe | None:
         try:
-            return _method(op, method)(*args, **kwargs)
-        except NoKernel:
-            if fallback is None or any(isinstance(value, MetaArray) for value in args):
-                raise
-    return fallback(*args, **kwargs)
+            return _recipe(op, _loop_dtype(op, source, None), method == "accumulate")
+        except TypeError:
+            return None
+
+    return Shortcut(choose, _full_path(op, method), _describe.signature(_METHODS[method][2]))

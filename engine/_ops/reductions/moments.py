@@ -6,6 +6,7 @@ The usual calls take one pass. With `where=`, `mean=`, complex items or no items
 from __future__ import annotations
 
 import contextlib
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,25 +101,30 @@ class Spread(NamedTuple):
     centre: Any  # the mean, if the caller has given it
 
 
+@functools.lru_cache(64)
 def _spread_recipe(kernel: str, source: np.dtype[Any], ddof: float = 0) -> Recipe:
     item = _floating(source)
     return Recipe(f"{kernel} {computed_as(item)}", item, (item,), ddof, _MOMENTS_COST)
 
 
-def var_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return None if source.kind == "c" else _spread_recipe("var", source)
+def _spread_shortcut(kernel: str, source: np.dtype[Any], ddof: Any) -> Recipe | None:
+    return _spread_recipe(kernel, source, ddof) if source.kind != "c" and ddof in (0, 1) else None
 
 
-def std_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return None if source.kind == "c" else _spread_recipe("std", source)
+def var_recipe(source: np.dtype[Any], *, ddof: Any = 0) -> Recipe | None:
+    return _spread_shortcut("var", source, ddof)
 
 
-def nanvar_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return None if source.kind == "c" else _spread_recipe("nanvar", source)
+def std_recipe(source: np.dtype[Any], *, ddof: Any = 0) -> Recipe | None:
+    return _spread_shortcut("std", source, ddof)
 
 
-def nanstd_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return None if source.kind == "c" else _spread_recipe("nanstd", source)
+def nanvar_recipe(source: np.dtype[Any], *, ddof: Any = 0) -> Recipe | None:
+    return _spread_shortcut("nanvar", source, ddof)
+
+
+def nanstd_recipe(source: np.dtype[Any], *, ddof: Any = 0) -> Recipe | None:
+    return _spread_shortcut("nanstd", source, ddof)
 
 
 def _spread_meta(

@@ -10,8 +10,14 @@ import numpy as np
 from engine._ops import arguments
 from engine._ops.reductions.folds import count_recipe, max_recipe, min_recipe, sum_recipe
 from engine._ops.reductions.items import FLOAT64, Items, computed_as, is_inexact, real_dtype, recipe, requested_dtype
+from engine._recipes import Recipe
 from engine._registry import ops
 from engine._structured import Declaration
+
+
+def euclidean_recipe(source: np.dtype[Any], *, ord: Any = 2) -> Recipe | None:
+    size = source if is_inexact(source) else FLOAT64
+    return recipe(f"norm {computed_as(size)}", size, size) if ord == 2 and source.kind != "c" else None
 
 
 def _norm_meta(name: str, x: Any, axis: Any, keepdims: Any, order: Any, dtype: Any = None) -> Declaration:
@@ -41,8 +47,8 @@ def vector_norm(out: np.ndarray, items: Items, order: float) -> None:
         out[...] = 0 if order >= 0 else math.inf
     elif order == 0:
         items.apply(count_recipe(items.dtype), [out])
-    elif order == 2 and not is_complex:
-        items.apply(recipe(f"norm {computed_as(size)}", size, size), [out])
+    elif how := euclidean_recipe(items.dtype, ord=order):
+        items.apply(how, [out])
     elif order in (1, math.inf, -math.inf):
         how = sum_recipe(size) if order == 1 else max_recipe(size) if order > 0 else min_recipe(size)
         items.apply(how, [out], magnitude, items.array)
