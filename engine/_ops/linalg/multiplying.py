@@ -65,7 +65,7 @@ def _tiles(pieces: int, m: int, n: int, longest: int, square: bool) -> tuple[int
     """The largest tiles that share out evenly, as each one packs its rows of a and its columns of b anew."""
     down, across = -(-m // longest), -(-n // longest)
     while down * across < 8 * pieces and (down * across) % pieces and max(m // down, n // across) >= 2 * SHORTEST_TILE:
-        taller = m // down >= n // across
+        taller = m // down > n // across
         down, across = down + (taller or square), across + (square or not taller)
     return min(m, -(-m // (16 * down)) * 16), min(n, -(-n // (16 * across)) * 16)
 

@@ -1,0 +1,109 @@
+"""Products and factorisations beside the peers, and on both sides of each threshold."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+import numpy as np
+
+from .common import LIBRARIES, Timed, bind, values
+
+
+def _definite(shape: tuple[int, ...], dtype: str = "float64") -> np.ndarray:
+    a = values(shape, dtype)
+    return a + a.mT.conj() + 2 * shape[-1] * np.eye(shape[-1], dtype=dtype)
+
+
+def _batch(side: int) -> tuple[int, int, int]:
+    return 2**18 // side**2, side, side
+
+
+class BatchedProduct(Timed):
+    """ACROSS_ENTRIES lies between the sides 5 and 6, or 8 and 9 if complex, and ROWS_SIDE between 48 and 49."""
+
+    params = (LIBRARIES, [2, 4, 5, 6, 8, 9, 16, 48, 49], ["float32", "float64", "complex128", "int32"])
+    param_names = ("library", "side", "dtype")
+
+    def setup(self, library: str, side: int, dtype: str) -> None:
+        self.call = bind(library, "matmul", values(_batch(side), dtype), values(_batch(side), dtype, seed=1))
+
+    def time_matmul(self, *parameters: Any) -> None:
+        self.call()
+
+
+class Product(Timed):
+    """Rows, depth and columns. SMALL_WORK ends at 64 cubed and SMALL_DEPTH at 10000; THREAD_WORK starts at 74 cubed."""
+
+    params = (
+        LIBRARIES,
+        [
+            (64, 64, 64), (65, 65, 65), (80, 80, 80), (256, 256, 256), (1024, 1024, 1024), (1, 10_000, 1),
+            (1, 10_001, 1), (2000, 2000, 1), (10, 100_000, 10), (100_000, 3, 3), (3, 3, 100_000),
+        ],
+        ["float32", "float64"],
+    )  # fmt: skip
+    param_names = ("library", "sizes", "dtype")
+
+    def setup(self, library: str, sizes: tuple[int, int, int], dtype: str) -> None:
+        self.call = bind(library, "matmul", values(sizes[:2], dtype), values(sizes[1:], dtype, seed=1))
+
+    def time_matmul(self, *parameters: Any) -> None:
+        self.call()
+
+
+class ProductWithoutBlas(Timed):
+    """Blocks of CACHED_TILE and CACHED_ENTRIES."""
+
+    params = (LIBRARIES, [(200, 200, 200), (1000, 1000, 1)], ["int8", "int32", "int64", "float16"])
+    param_names = ("library", "sizes", "dtype")
+    setup = Product.setup
+
+    def time_matmul(self, *parameters: Any) -> None:
+        self.call()
+
+
+class ProductThenTanh(Timed):
+    """Two thread pools that spin against each other would show here."""
+
+    params = (LIBRARIES, [256, 1024])
+    param_names = ("library", "side")
+
+    def setup(self, library: str, side: int) -> None:
+        product = bind(library, "matmul", values((side, side), "float32"), values((side, side), "float32", seed=1))
+        tanh = importlib.import_module(library).tanh
+        self.call = lambda: tanh(product())
+
+    def time_both(self, *parameters: Any) -> None:
+        self.call()
+
+
+class Factorisation(Timed):
+    params: tuple[list[Any], ...]
+    param_names = ("library", "op", "shape")
+
+    def setup(self, library: str, op: str, shape: tuple[int, ...]) -> None:
+        right = [values((*shape[:-1], 4))] if op == "solve" else []
+        self.call = bind(library, f"linalg.{op}", _definite(shape), *right)
+
+
+class BatchedFactorisation(Factorisation):
+    """ACROSS_EIGH lies between the sides 24 and 25, and ACROSS_SIDE between 32 and 33."""
+
+    params = (
+        LIBRARIES,
+        ["solve", "inv", "det", "cholesky", "eigh", "svd", "qr"],
+        [(3, 3, 3), (4, 3, 3), *(_batch(side) for side in (3, 8, 16, 24, 25, 32, 33))],
+    )
+
+    def time_op(self, *parameters: Any) -> None:
+        self.call()
+
+
+class LargeFactorisation(Factorisation):
+    """PANELS_SIDE is at 192 and 288, panels widen at 320, 512 and 1536, and LIBRARY_THREADS_WORK is at 512 for eigh."""
+
+    params = (LIBRARIES, ["solve", "inv", "cholesky", "eigh"], [(n, n) for n in (160, 200, 300, 500, 520, 800, 1600)])
+
+    def time_op(self, *parameters: Any) -> None:
+        self.call()
