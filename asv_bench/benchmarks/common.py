@@ -34,7 +34,8 @@ def bind(library: str, name: str, *arguments: Any, **keywords: Any) -> Callable[
     """
     namespace, _, short = name.rpartition(".")
     try:
-        function = getattr(importlib.import_module(_SPECIAL[library] if namespace == "special" else library), short)
+        module = _SPECIAL[library] if namespace == "special" else f"{library}.{namespace}".rstrip(".")
+        function = getattr(importlib.import_module(module), short)
         native = functools.partial(_native, library)
         call = functools.partial(function, *map(native, arguments), **{key: native(x) for key, x in keywords.items()})
         call()
