@@ -104,10 +104,11 @@ def compile_through_stub(name: str, source: str, flags: list[str], link_flags: l
 
 def extensions(families: list[str], targets: list[str]) -> list[Extension]:
     kernels = [GENERATED / f"{family}.pyx" for family in families] + sorted(Path("engine/_kernels").glob("*.pyx"))
+    others = sorted(path for path in Path("engine").rglob("*.pyx") if path.parts[1] not in ("_generated", "_kernels"))
     translated = cythonize(
         [
             Extension(".".join(path.with_suffix("").parts), [str(path)], language="c++")
-            for path in kernels + sorted([*Path("engine").glob("*.pyx"), *Path("engine/_ops").rglob("*.pyx")])
+            for path in kernels + others
         ],
         build_dir="build/cython",
         compiler_directives=DIRECTIVES,

@@ -3,23 +3,22 @@
 `ops()` lists the native ops. Any other NumPy name resolves to NumPy's own object, so `import engine as np` works.
 """
 
-import numpy as _numpy
-
 from engine import _assembly, _registry
-
-_assembly.assemble()
-
-from engine import aten, fft, linalg, meta, nn, random, special  # noqa: E402
-from engine._dispatch import cpu_capability  # noqa: E402
-from engine._generated.build import VERSION as __version__  # noqa: E402
-from engine._iterator import TensorIteratorBase  # noqa: E402
-from engine._memory import empty_cache  # noqa: E402
-from engine._parallel import get_num_threads, set_num_threads, threads  # noqa: E402
+from engine._dispatch import cpu_capability
+from engine._generated.build import VERSION as __version__
+from engine._iterator import TensorIteratorBase
+from engine._memory import empty_cache
+from engine._parallel import get_num_threads, set_num_threads, threads
 
 __all__ = [
-    "TensorIteratorBase", "__version__", "aten", "cpu_capability", "empty_cache", "fft", "get_num_threads", "linalg",
-    "meta", "nn", "ops", "random", "set_num_threads", "special", "threads",
+    "TensorIteratorBase", "__version__", "cpu_capability", "empty_cache", "get_num_threads", "ops", "set_num_threads",
+    "threads",
 ]  # fmt: skip
+_LATER = {
+    **{name: f"engine.{name}" for name in ("aten", "fft", "linalg", "meta", "nn", "random", "special")},
+    "fuse": "engine._fuse.fused",
+    "FuseError": "engine._fuse.recording",
+}
 
 
 def ops() -> list[str]:
@@ -27,4 +26,5 @@ def ops() -> list[str]:
     return _registry.names()
 
 
-_assembly.publish(globals(), "", borrow_from=_numpy.__name__)
+_assembly.assemble()
+_assembly.publish(globals(), "", borrow_from="numpy", later=_LATER)

@@ -1,4 +1,7 @@
-"""Makes the callables of every op in the generated table, and puts them in the public namespaces."""
+"""Makes the callables of the ops in the generated table, and puts them in the public namespaces.
+
+Nothing is made, and no kernel module or Python implementation is imported, before it is first asked for.
+"""
 
 from __future__ import annotations
 
@@ -11,43 +14,52 @@ from engine._generated.table import OPS
 from engine._python_op import PythonOp
 from engine._spec import OpSpec, Spelling
 
+_made: dict[int, dict[str, Any]] = {}
+
+
+def _make(row: int, name: str) -> Any:
+    """An entry's spellings are made together, once, whichever threads ask."""
+    spec, by_name = OpSpec(*OPS[row]), {}
+    kind = Op if spec.kind == "elementwise" else PythonOp
+    functional: Any = None
+    for spelling in map(Spelling._make, () if row in _made else spec.spellings):
+        op = kind(spec, spelling, functional)
+        functional = op if functional is None else functional
+        by_name.update(dict.fromkeys(spelling.names, op))
+    return _made.setdefault(row, by_name)[name]
+
 
 def assemble() -> None:
-    """No kernel module and no Python implementation is imported before its op's first call."""
-    for fields in OPS:
-        spec = OpSpec(*fields)
-        kind = Op if spec.kind == "elementwise" else PythonOp
-        functional: Any = None
-        for spelling in map(Spelling._make, spec.spellings):
-            op = kind(spec, spelling, functional)
-            functional = op if functional is None else functional
-            for name in spelling.names:
-                _registry.register(name, op)
+    _registry.declare({name: row for row, fields in enumerate(OPS) for names, *_ in fields[-1] for name in names}, _make)
 
 
-def publish(module: dict[str, Any], prefix: str, borrow_from: str = "") -> None:
-    """Fill a namespace's globals with its ops; the names that it lacks resolve to those of `borrow_from`."""
-    ops = _registry.namespace(prefix)
-    module.update(ops)
-    # A star import must not replace Python's own `complex`.
-    own = [*module.pop("__all__", []), *(name for name in ops if name != "complex")]
-    if not borrow_from:
-        module["__all__"] = own
-        return
+def publish(module: dict[str, Any], prefix: str, borrow_from: str = "", later: dict[str, str] | None = None) -> None:
+    """Give a namespace its ops; the names that it lacks resolve to those of `borrow_from`.
+
+    `later` maps more names to the modules that hold them; a submodule holds itself.
+    """
+    later, own = later or {}, module.pop("__all__", [])
 
     def all_names() -> list[str]:
-        lent = importlib.import_module(borrow_from).__all__
-        return sorted({*own, *(name for name in lent if not name.startswith("_"))})
+        lent = importlib.import_module(borrow_from).__all__ if borrow_from else []
+        # A star import must not replace Python's own `complex`.
+        ops = [name for name in _registry.names_in(prefix) if name != "complex" or prefix]
+        return sorted({*own, *later, *ops, *(name for name in lent if not name.startswith("_"))})
 
-    def borrow(name: str) -> Any:
+    def find(name: str) -> Any:
         if name == "__all__":
             return all_names()
+        if name in later:
+            source = importlib.import_module(later[name])
+            return module.setdefault(name, source if later[name] == f"engine.{name}" else getattr(source, name))
+        if (prefix or not name.startswith("_")) and (op := _registry.get(f"{prefix}.{name}".lstrip("."))):
+            return module.setdefault(name, op)
         try:
-            if not name.startswith("_"):
+            if borrow_from and not name.startswith("_"):
                 return module.setdefault(name, getattr(importlib.import_module(borrow_from), name))
         except AttributeError:
             pass
         raise AttributeError(f"module {module['__name__']!r} has no attribute {name!r}")
 
-    module["__getattr__"] = borrow
-    module["__dir__"] = lambda: sorted({*module, *all_names()})
+    module["__getattr__"] = find
+    module["__dir__"] = lambda: sorted({*module, *all_names(), *_registry.names_in(prefix)})

@@ -31,6 +31,8 @@ cdef class Resolution:
     cdef bint discards_imaginary
     cdef object spec
 
+    cdef object error(self, str name, int status)
+
 
 cdef class LoopTable:
     cdef readonly object spec

@@ -103,10 +103,18 @@ cdef class Resolution:
         if loop.symbol:
             self.loop = find_loop(loop.family, loop.symbol)
             self.streaming_context = STREAM_OUTPUTS
+        if loop.owner is not None:
+            address, context, streaming_context = loop.owner.addresses
+            self.loop, self.context = <Loop><size_t>address, <void*><size_t>context
+            self.streaming_context = <void*><size_t>streaming_context
         if loop.has_at:
             self.loop_at = find_loop(loop.family, f"{loop.symbol}_at")
         if loop.guard_error:
             self.guard = find_loop(loop.family, f"{loop.symbol}_guard")
+
+    cdef object error(self, str name, int status):
+        """The exception for a status that the loop has returned."""
+        return self.spec.owner.error(name, status)
 
 
 @cython.final
@@ -123,5 +131,6 @@ cdef class LoopTable:
 
     cdef Resolution resolve(self, tuple operands, tuple fixed, str casting):
         """See `_promotion.resolve`. The caller keeps the answer in `resolutions`."""
-        loop = _promotion.resolve(self.spec, operands, fixed, casting)
+        own = getattr(self.spec, "resolve", None)
+        loop = own(operands, fixed, casting) if own else _promotion.resolve(self.spec, operands, fixed, casting)
         return None if loop is None else Resolution(self.spec, loop, operands)

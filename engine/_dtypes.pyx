@@ -15,6 +15,7 @@ cdef dict CODES = {
     "complex64": abi.COMPLEX64, "complex128": abi.COMPLEX128, "float8_e5m2": abi.FLOAT8_E5M2,
     "float8_e4m3fn": abi.FLOAT8_E4M3FN,
 }
+NAMES = {code: name for name, code in CODES.items()}
 
 cdef enum:
     TYPE_NUMBERS = 512  # NumPy's own dtypes, and from 256 on those that libraries register
@@ -38,6 +39,11 @@ cdef int dtype_code(cnp.dtype descr) except -2:
 
 cdef int code_named(str name) except -1:
     return CODES[name]
+
+
+def code(cnp.dtype descr not None):
+    """The kernels' DType for a dtype, or -1."""
+    return dtype_code(descr)
 
 
 def has_casts(dtype):

@@ -116,7 +116,10 @@ cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) ex
         return cast_directly(it, grain, name)
     if it.size >= STREAMED_BYTES // 16 and should_stream(it):
         context = resolution.streaming_context
-    return execute(it, resolution.loop, context, grain, name)
+    cdef int status = execute(it, resolution.loop, context, grain, name)
+    if status:
+        raise resolution.error(name, status)
+    return 0
 
 
 cdef int call_python(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept with gil:

@@ -27,11 +27,6 @@ cdef enum:
     C_DENSE = 1  # NPY_ARRAY_C_CONTIGUOUS
     F_DENSE = 2
 
-# The broadcast shape, in NumPy's order of dimensions.
-cdef struct Shape:
-    int ndim
-    Py_ssize_t extents[MAX_DIMS]
-
 
 cdef inline cnp.PyArrayObject* array_at(const Iter* it, int index) noexcept:
     return <cnp.PyArrayObject*>it.operands[index].array

@@ -1,6 +1,5 @@
 """Arrays without data: a shape, a dtype and strides."""
 
-cimport cython
 cimport numpy as cnp
 from cpython.ref cimport Py_INCREF
 
@@ -71,7 +70,6 @@ def holds_meta(values):
 cdef object wrap_key = object()
 
 
-@cython.final
 cdef class MetaArray:
     """An array without data. Given one, an op checks its arguments and describes its result without computing it.
 
@@ -79,7 +77,9 @@ cdef class MetaArray:
     """
 
     def __cinit__(self, key=None):
-        if key is not wrap_key:
+        if type(self) is not MetaArray:  # a stand-in for tracing, made from a meta array
+            self.layout = (<MetaArray?>key).layout
+        elif key is not wrap_key:
             raise TypeError("make a MetaArray with engine.meta.empty or engine.meta.like")
 
     @property
@@ -159,7 +159,7 @@ cdef class MetaArray:
         raise TypeError("a meta array has no data to convert to an ndarray")
 
     def __array_ufunc__(self, ufunc, method, *inputs, **kwargs):
-        op = _registry.for_ufunc(ufunc)
+        op = _registry.for_numpy(ufunc)
         return NotImplemented if op is None or method != "__call__" else op(*inputs, **kwargs)
 
     def __repr__(self):

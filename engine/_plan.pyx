@@ -20,6 +20,7 @@ cdef enum:
     ROWS_BOX = 16384  # elements in a box that needs no buffer
     SHORT_ROW_BYTES = 512  # below it, a call per row costs more than copying the rows together
     TILE_BYTES = 131072  # a tile stays in the L2 cache
+    TILES_BYTES = 4 * TILE_BYTES  # of all operands
     TILE_ROW_BYTES = 2048
 
 
@@ -71,7 +72,7 @@ cdef void shape_boxes(Plan* plan, Py_ssize_t grain) noexcept nogil:
         room = max(room, min(grain, <Py_ssize_t>ROWS_BOX))
     row_room = room
     if plan.path == TILED:
-        room = TILE_BYTES // widest
+        room = min(<int>TILE_BYTES, TILES_BYTES // it.count) // widest
         row_room = max(TILE_ROW_BYTES // widest, room // it.shape[1])
     if plan.by_rows:
         most_dims = min(it.ndim, 2)

@@ -6,6 +6,7 @@ take the dtype of the arrays beside them unless they are of a higher category.
 
 from __future__ import annotations
 
+import functools
 import importlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -26,6 +27,7 @@ _WEAK_CATEGORIES = {int: INTEGER, float: FLOAT, complex: COMPLEX}
 _BOOL_DTYPE = np.dtype(bool)
 
 
+@functools.cache
 def dtype_named(name: str) -> np.dtype[Any]:
     return np.dtype(getattr(importlib.import_module("ml_dtypes"), name) if name in _EXTENSION_DTYPES else name)
 
@@ -138,11 +140,12 @@ def resolve(spec: OpSpec, operands: Sequence[Operand], fixed: Fixed, casting: st
     `fixed` holds the dtypes that `dtype=` or `signature=` demand, inputs first, and None elsewhere.
     """
     given = {x.name for x in (*operands, *fixed) if isinstance(x, np.dtype)}
+    demanded = [(index, dtype.name) for index, dtype in enumerate(fixed) if dtype is not None]
     loops = [
         loop
         for loop in spec.loop_specs()
         if (_EXTENSION_DTYPES.keys().isdisjoint(loop.dtypes) or _EXTENSION_DTYPES.keys() & given & {*loop.dtypes})
-        and all(dtype is None or dtype.name == name for dtype, name in zip(fixed, loop.dtypes, strict=True))
+        and (not demanded or all(loop.dtypes[index] == name for index, name in demanded))
     ]
     # These two have no casts to or from other dtypes here, so they need a loop of their own.
     castless = given & _EXTENSION_DTYPES.keys() - {"bfloat16"}

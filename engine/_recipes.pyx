@@ -8,9 +8,10 @@ from cpython.ref cimport Py_INCREF
 
 from engine._dispatch cimport LoopTable, Resolution, find_loop, transfer
 from engine._dtypes cimport dtype_code
-from engine._execution cimport report_flags
+from engine._execution cimport check_guard, report_flags
 from engine._fenv cimport take_flags
 from engine._folds cimport fold_rows_in_turn, make_fold
+from engine._geometry cimport Shape, broadcast
 from engine._grid cimport Grid, cut_work, order_dimensions, shape_tiles
 from engine._iterator cimport Options, hold, release, take_operands
 from engine._kernels.abi cimport INT64, ITEMSIZES, UINT64
@@ -50,7 +51,7 @@ cdef class Recipe:
     cdef double parameter
     cdef Py_ssize_t grain
     cdef double initial[2]
-    cdef object keep_alive
+    cdef Resolution resolution  # of a fold
     cdef readonly cnp.dtype item
     cdef readonly tuple results
 
@@ -69,7 +70,7 @@ cdef class Recipe:
         if resolution is None or resolution.dtypes != (item, item, item):
             return None
         make_fold(&recipe.reducer, resolution.loop, resolution.context, resolution.compute[0], reorderable, scans)
-        recipe.grain, recipe.keep_alive = resolution.grain, (op, resolution)
+        recipe.grain, recipe.resolution = resolution.grain, resolution
         if resolution.loop_at and not (reorderable or scans):
             fold_rows_in_turn(&recipe.reducer, resolution.loop_at)
         if initial is not None:
@@ -91,6 +92,7 @@ cdef class Recipe:
         cdef Py_ssize_t extents[MAX_DIMS]
         cdef unsigned long long mask = 0
         cdef Segments segments
+        cdef Resolution resolution = self.resolution
         cdef Py_ssize_t grain = self.grain
         cdef int index, status
         if 0 in shape or (starts is not None and len(starts) == 0):
@@ -107,7 +109,10 @@ cdef class Recipe:
             if op is None:
                 take_items(&grid, self, inputs[0])
             else:
-                resolution = take_mapped_items(&grid, self, op._table, inputs)
+                resolution = take_mapped_inputs(&grid, op._table, inputs)
+                if resolution is None:
+                    raise TypeError(f"{name}: no kernel takes these dtypes")
+                map_items_with(&grid, self, resolution)
                 grain = min(grain, resolution.grain)
             take_outputs(&grid, self, iter(outputs))
             lay_out(&grid, self, len(shape), extents, mask, starts is not None)
@@ -116,11 +121,7 @@ cdef class Recipe:
                 status = run_grid(&grid, grain) if starts is None else run_segments(&grid, &segments, grain)
         finally:
             release(&grid.it)
-        if status == NO_MEMORY:
-            raise MemoryError(f"{name}: no memory is left for the reduction's buffers")
-        if status > 0:
-            raise RuntimeError(f"{name}: the loop failed with status {status}")
-        report_flags(name)
+        conclude(name, status, resolution)
         return status == TOO_FEW
 
 
@@ -142,19 +143,22 @@ cdef int take_items(Grid* grid, Recipe recipe, object array) except -1:
     return 0
 
 
-cdef Resolution take_mapped_items(Grid* grid, Recipe recipe, LoopTable table, tuple inputs):
-    cdef Iter* it = &grid.it
+cdef Resolution take_mapped_inputs(Grid* grid, LoopTable table, tuple inputs):
+    """None if no kernel takes them."""
     cdef PyObject* operands[MAX_OPERANDS]
     cdef Options options = Options(NULL, NULL, NULL, NULL, NULL)
-    cdef int index, outputs = len(recipe.results)
-    if table.nout != 1 or len(inputs) != table.nin or outputs + table.nin > MAX_OPERANDS:
+    cdef int index
+    if table.nout != 1 or len(inputs) != table.nin or table.nin + 2 > MAX_OPERANDS:
         raise ValueError(f"{table.name}: cannot make the items of a reduction from {len(inputs)} inputs")
     operands[0] = NULL
     for index in range(table.nin):
         operands[1 + index] = <PyObject*>inputs[index]
-    cdef Resolution resolution = take_operands(it, table, &operands[1], operands, &options)
-    if resolution is None:
-        raise TypeError(f"{table.name}: no kernel takes these dtypes")
+    return take_operands(&grid.it, table, &operands[1], operands, &options)
+
+
+cdef void map_items_with(Grid* grid, Recipe recipe, Resolution resolution) noexcept:
+    cdef Iter* it = &grid.it
+    cdef int index, outputs = len(recipe.results)
     grid.loop, grid.context, grid.mapped = resolution.loop, resolution.context, it.operands[0]
     grid.mapped.stored, grid.mapped.itemsize = recipe.reducer.input, ITEMSIZES[recipe.reducer.input]
     if grid.mapped.nominal == grid.mapped.compute:  # else both of the walker's casts are taken
@@ -163,8 +167,16 @@ cdef Resolution take_mapped_items(Grid* grid, Recipe recipe, LoopTable table, tu
         it.operands[index] = it.operands[index - 1]
         if it.operands[index].array == NULL:
             it.operands[index].data = <char*>it.operands[index].scalar
-    it.outputs, it.count = outputs, outputs + table.nin
-    return resolution
+    it.outputs, it.count = outputs, it.count - 1 + outputs
+
+
+cdef int conclude(str name, int status, Resolution resolution) except -1:
+    """Raise for a status other than TOO_FEW, and report floating-point errors."""
+    if status == NO_MEMORY:
+        raise MemoryError(f"{name}: no memory is left for the reduction's buffers")
+    if status > 0:
+        raise resolution.error(name, status)
+    return report_flags(name)
 
 
 cdef int take_outputs(Grid* grid, Recipe recipe, object arrays) except -1:
@@ -277,27 +289,42 @@ cdef object try_shortcut(Shortcut shortcut, tuple args, dict kwargs):
     return run_plainly(recipe, array, axes, keepdims is True)
 
 
-cdef object run_plainly(Recipe recipe, cnp.ndarray array, unsigned long long axes, bint keepdims):
-    """The one result, or None if it needs a layout of its own or calls for a warning."""
-    cdef const Py_ssize_t* shape = <Py_ssize_t*>cnp.PyArray_DIMS(array)
+cdef object new_result(Grid* grid, Recipe recipe, const Shape* shape, unsigned long long axes, bint keepdims):
+    """Give the grid its last output, in C order, and lay it out."""
     cdef Py_ssize_t extents[MAX_DIMS]
-    cdef int dim, status, ndim = cnp.PyArray_NDIM(array), result_ndim = 0, wanted = len(recipe.results) - 1
+    cdef int dim, ndim = 0, wanted = len(recipe.results) - 1
     cdef Py_ssize_t size = cnp.PyDataType_ELSIZE(<cnp.dtype>recipe.results[wanted])
     cdef bint kept
-    cdef Grid grid
-    for dim in range(ndim):
+    for dim in range(shape.ndim):
         kept = recipe.reducer.scans or not axes >> dim & 1
-        extents[result_ndim] = shape[dim] if kept else 1
-        size *= extents[result_ndim]
-        result_ndim += kept or keepdims
-    if result_ndim > 1 and not cnp.PyArray_IS_C_CONTIGUOUS(array):
-        return None
-    result = new_array(<cnp.dtype>recipe.results[wanted], result_ndim, extents, NULL, size)
+        extents[ndim] = shape.extents[dim] if kept else 1
+        size *= extents[ndim]
+        ndim += kept or keepdims
+    result = new_array(<cnp.dtype>recipe.results[wanted], ndim, extents, NULL, size)
+    hold(&grid.it, &grid.it.operands[wanted], result)
+    lay_out(grid, recipe, shape.ndim, shape.extents, axes, False)
+    return result
+
+
+cdef inline object scalar_or_array(object result):
+    Py_INCREF(result)
+    return PyArray_Return(<cnp.PyArrayObject*>result)
+
+
+cdef object run_plainly(Recipe recipe, cnp.ndarray array, unsigned long long axes, bint keepdims):
+    """The one result, or None if it needs a layout of its own or calls for a warning."""
+    cdef Shape shape
+    cdef Grid grid
+    cdef int dim, status
+    shape.ndim = cnp.PyArray_NDIM(array)
+    for dim in range(shape.ndim):
+        shape.extents[dim] = cnp.PyArray_DIM(array, dim)
     grid.it.count = grid.it.masked = 0
     try:
         take_items(&grid, recipe, array)
-        hold(&grid.it, &grid.it.operands[wanted], result)
-        lay_out(&grid, recipe, ndim, shape, axes, False)
+        result = new_result(&grid, recipe, &shape, axes, keepdims)
+        if cnp.PyArray_NDIM(<cnp.ndarray>result) > 1 and not cnp.PyArray_IS_C_CONTIGUOUS(array):
+            return None
         if cnp.PyArray_SIZE(array) <= KEEPING_GIL:
             status = run_grid(&grid, recipe.grain)
         else:
@@ -306,7 +333,60 @@ cdef object run_plainly(Recipe recipe, cnp.ndarray array, unsigned long long axe
                 status = run_grid(&grid, recipe.grain)
     finally:
         release(&grid.it)
-    if take_flags() or status:  # the full path tells old flags from new
-        return None
-    Py_INCREF(result)
-    return PyArray_Return(<cnp.PyArrayObject*>result)
+    return None if take_flags() or status else scalar_or_array(result)  # the full path tells old flags from new
+
+
+@cython.final
+cdef class MappedReduction:
+    """MappedReduction(op, choose, axis, keepdims, otherwise)
+
+    Called with the inputs of the elementwise `op`, it reduces that one's result by the recipe `choose(dtype)`, into
+    an array in C order. Whatever is not plain is left to `otherwise(*inputs)`.
+    """
+
+    cdef LoopTable table
+    cdef object choose, axis, otherwise
+    cdef bint keepdims
+    cdef dict recipes
+
+    def __cinit__(self, op, choose, axis, bint keepdims, otherwise):
+        self.table, self.choose, self.axis, self.keepdims = op._table, choose, axis, keepdims
+        self.otherwise, self.recipes = otherwise, {}
+
+    def __call__(self, *inputs):
+        cdef Grid grid
+        grid.it.count = grid.it.masked = 0
+        try:
+            result = self.reduce(&grid, inputs)
+        finally:
+            release(&grid.it)
+        return self.otherwise(*inputs) if result is None else result
+
+    cdef object reduce(self, Grid* grid, tuple inputs):
+        cdef Resolution resolution = take_mapped_inputs(grid, self.table, inputs)
+        cdef unsigned long long axes
+        cdef Shape shape
+        cdef int status
+        if resolution is None or grid.it.meta:
+            return None
+        if resolution not in self.recipes:
+            self.recipes[resolution] = self.choose(resolution.dtypes[0])
+        cdef Recipe recipe = self.recipes[resolution]
+        broadcast(&grid.it, &shape, self.table.name)
+        if recipe is None or grid.it.size == 0 or not find_axes(self.axis, shape.ndim, &axes):
+            return None
+        map_items_with(grid, recipe, resolution)
+        result = new_result(grid, recipe, &shape, axes, self.keepdims)
+        if resolution.guard:
+            check_guard(&grid.it, resolution, self.table.name)
+        cdef Py_ssize_t grain = min(recipe.grain, resolution.grain)
+        take_flags()
+        if grid.it.size <= resolution.small_size:
+            status = run_grid(grid, grain)
+        else:
+            with nogil:
+                status = run_grid(grid, grain)
+        if status == TOO_FEW:
+            return None
+        conclude(self.table.name, status, resolution)
+        return scalar_or_array(result)

@@ -1,44 +1,56 @@
-"""Ops by name and by NumPy ufunc. It imports nothing of the engine, so every layer may ask it."""
+"""Ops by name and by NumPy function. It imports nothing of the engine, so every layer may ask it."""
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Callable
 from typing import Any
 
 _by_name: dict[str, Any] = {}
-_by_namespace: dict[str, dict[str, Any]] = {}
+_declared: dict[str, int] = {}
+_make: Callable[[int, str], Any]
 
 
-def register(name: str, op: Any) -> None:
-    """Enter `op` under a name such as "add", "special.expit" or, for the engine's own use, "_copy"."""
-    if name in _by_name:
-        raise ValueError(f"an op named {name!r} exists already")
-    _by_name[name] = op
-    namespace, _, short = name.rpartition(".")
-    if not short.startswith("_") or namespace:
-        _by_namespace.setdefault(namespace, {})[short] = op
+def declare(rows: dict[str, int], make: Callable[[int, str], Any]) -> None:
+    """Enter names such as "add", "special.expit" or, for the engine's own use, "_copy". `make(row, name)` is the op."""
+    global _make
+    _declared.update(rows)
+    _make = make
+
+
+def get(name: str) -> Any | None:
+    if name not in _by_name and name in _declared:
+        _by_name[name] = _make(_declared[name], name)
+    return _by_name.get(name)
 
 
 def lookup(name: str) -> Any:
-    try:
-        return _by_name[name]
-    except KeyError:
-        raise KeyError(f"the engine has no op named {name!r}") from None
-
-
-def namespace(prefix: str) -> dict[str, Any]:
-    """The public ops of "", "special", "aten" and so on, by their short names."""
-    return _by_namespace.get(prefix, {})
+    if (op := get(name)) is None:
+        raise KeyError(f"the engine has no op named {name!r}")
+    return op
 
 
 def names() -> list[str]:
-    return sorted(f"{prefix}.{short}".lstrip(".") for prefix, ops in _by_namespace.items() for short in ops)
+    return sorted(name for name in _declared if not name.startswith("_"))
 
 
-def for_ufunc(ufunc: Any) -> Any | None:
-    """The op that stands for a ufunc of NumPy or SciPy, if there is one."""
-    for name in (ufunc.__name__, f"special.{ufunc.__name__}"):
-        op = _by_name.get(name)
-        if op is not None and op._spec.fallback_function() is ufunc:
+def names_in(prefix: str) -> list[str]:
+    """The public ops of "", "special", "aten" and so on, by their short names."""
+    return [name.rpartition(".")[2] for name in names() if name.rpartition(".")[0] == prefix]
+
+
+def namespace(prefix: str) -> dict[str, Any]:
+    return {name: lookup(f"{prefix}.{name}".lstrip(".")) for name in names_in(prefix)}
+
+
+def for_numpy(function: Any) -> Any | None:
+    """The op that stands for a ufunc or another function of NumPy or SciPy, if there is one."""
+    for prefix in ("", "special.", "linalg.", "fft."):
+        op = get(prefix + function.__name__)
+        if op is None or not op._spec.fallback:
+            continue
+        library = sys.modules.get(op._spec.fallback.rpartition(".")[0])  # if it is not imported, this is not its
+        if getattr(library, function.__name__, None) is function:
             return op
     return None
 
@@ -47,7 +59,7 @@ class _Ops:
     """`ops.add`: how one op's Python code calls another."""
 
     def __getattr__(self, name: str) -> Any:
-        op = _by_name.get(name)
+        op = get(name)
         if op is None:
             raise AttributeError(f"the engine has no op named {name!r}")
         setattr(self, name, op)

@@ -173,7 +173,9 @@ cdef inline object run_dense(
             in_place = True
     if in_place:
         take_flags()
-    resolution.loop(data, strides, size, NULL)
+    cdef int status = resolution.loop(data, strides, size, resolution.context)
+    if status:
+        raise MemoryError() if status < 0 else resolution.error(table.name, status)
     if in_place:
         report_flags(table.name)
     elif not resolution.silent and take_flags():

@@ -16,6 +16,9 @@ class LoopSpec(NamedTuple):
     has_at: bool
     silent: bool
     guard_error: str  # raised as a ValueError if the guard loop rejects the last input; empty if there is none
+    # For a loop made at run time, in place of a family and a symbol: an object with the `addresses` of the loop, of its
+    # context and of its context for streaming, and a method `error(name, status)` that gives an exception.
+    owner: Any = None
 
 
 class Spelling(NamedTuple):
@@ -46,6 +49,11 @@ class OpSpec(NamedTuple):
     def short_name(self) -> str:
         """The name that errors and warnings use."""
         return self.name.rpartition(".")[2].lstrip("_")
+
+    @property
+    def can_fail(self) -> bool:
+        """Whether a loop may return a status, after it has written some results."""
+        return False
 
     def loop_specs(self) -> list[LoopSpec]:
         """They are most of what is generated, so the first call loads them, and the import does not."""

@@ -8,7 +8,7 @@ import pytest
 import scipy.special
 
 import engine
-from engine._ops.reductions.mapped import RECIPES, reduce_mapped
+from engine._ops.reductions.mapped import reduce_mapped
 from tests.checks import assert_same
 from tests.samples import ALL, BFLOAT16, LAYOUTS, random_values
 
@@ -74,7 +74,7 @@ def test_weights_and_signs(rng):
     assert engine.special.logsumexp([1j, 2]) == scipy.special.logsumexp([1j, 2])
 
 
-@pytest.mark.parametrize("reduction", RECIPES)
+@pytest.mark.parametrize("reduction", ["sum", "mean", "prod", "min", "max", "any", "all"])
 def test_a_mapped_reduction_is_the_reduction_of_the_op(reduction, rng):
     for shapes, dtype in itertools.product([[(300, 301), (301,)], [(5000, 3), (5000, 1)], [(40, 1), (40,)]], "lfe"):
         a, b = (rng.integers(0, 2, shape).astype(dtype) for shape in shapes)

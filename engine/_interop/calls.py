@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine import _iterator, _keywords
+from engine._interop.containers import handler_among
 from engine._meta_array import MetaArray
 
 _SCALARS = (bool, int, float, complex)
@@ -49,7 +50,7 @@ def overrides_ufuncs(value: Any) -> bool:
 def overrides_numpy(value: Any) -> bool:
     """Whether `value` takes over NumPy's ufuncs or its other functions."""
     method = getattr(type(value), "__array_function__", np.ndarray.__array_function__)
-    return method is not np.ndarray.__array_function__ or overrides_ufuncs(value)
+    return (method is not np.ndarray.__array_function__ and not isinstance(value, MetaArray)) or overrides_ufuncs(value)
 
 
 def _given_outputs(op: Any, keywords: dict[str, Any]) -> tuple[Any, ...]:
@@ -95,6 +96,8 @@ def _wrap(wrapper: Any, array: Any, context: tuple[Any, ...], as_scalar: bool) -
 def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, Any]) -> Any:
     """Compute on plain arrays, and let subclasses wrap the results as they do for a ufunc."""
     outs = _given_outputs(op, keywords)
+    if handler := handler_among((*inputs, *outs, keywords.get("where"))):
+        return handler(op, tuple(inputs), keywords)
     twin = op._spec.fallback_function()
     overrides = overrides_ufuncs if twin is None or isinstance(twin, np.ufunc) else overrides_numpy
     if overriders := [value for value in (*inputs, *outs, keywords.get("where")) if overrides(value)]:

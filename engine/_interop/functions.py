@@ -8,40 +8,46 @@ from typing import Any
 import numpy as np
 
 from engine._interop.calls import overrides_numpy
-from engine._meta_array import MetaArray
+from engine._interop.containers import handler_among
+from engine._meta_array import MetaArray, holds_meta
 from engine._python_op import NoKernel
 
 _PLAIN = frozenset([np.ndarray, np.memmap, MetaArray, type(None), bool, int, float, complex, str])
+_FEW = 8  # a longer list that starts with a number is taken to hold only those
 
 
-def _has_foreign(values: Iterable[Any]) -> bool:
+def _foreign(values: Iterable[Any]) -> list[Any]:
+    """The subclasses of ndarray, and the objects that take over NumPy's functions, among values and their lists."""
+    found = []
     for value in values:
         if type(value) in _PLAIN:
             continue
         if isinstance(value, (list, tuple)):
-            if value and type(value[0]) not in (int, float) and _has_foreign(value):
-                return True
-        elif isinstance(value, np.ndarray) or (not isinstance(value, type) and overrides_numpy(value)):
-            return True
-    return False
+            if value and not (len(value) > _FEW and type(value[0]) in (int, float)):
+                found += _foreign(value)
+        elif isinstance(value, (np.ndarray, MetaArray)) or (not isinstance(value, type) and overrides_numpy(value)):
+            found.append(value)
+    return found
 
 
 def has_foreign_arrays(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
-    return _has_foreign((*args, *kwargs.values()))
+    return bool(_foreign((*args, *kwargs.values())))
 
 
 def with_foreign_arrays(op: Any, function: Callable[..., Any]) -> Callable[..., Any]:
     spec = op._spec
-    if not spec.fallback:
-        return function
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        if spec.subok or not has_foreign_arrays(args, kwargs):
-            try:
-                return function(*args, **kwargs)
-            except NoKernel:
-                if any(isinstance(value, MetaArray) for value in args):
-                    raise
+        if foreign := _foreign((*args, *kwargs.values())):
+            if handler := handler_among(foreign):
+                return handler(op, args, kwargs)
+            if spec.fallback and not spec.subok:
+                return spec.fallback_function()(*args, **kwargs)
+        try:
+            return function(*args, **kwargs)
+        except NoKernel:
+            if not spec.fallback or holds_meta(args):
+                raise
         return spec.fallback_function()(*args, **kwargs)
 
     return call

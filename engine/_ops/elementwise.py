@@ -153,7 +153,7 @@ def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> A
     target = _keywords.as_dtype(dtype)
     if not copy and x.dtype == target:
         return x
-    plain = type(x) in (np.ndarray, MetaArray) and target.isnative and target.metadata is None
+    plain = (type(x) is np.ndarray or isinstance(x, MetaArray)) and target.isnative and target.metadata is None
     if plain and _dtypes.has_casts(x.dtype) and _dtypes.has_casts(target):
         return ops._astype(x, dtype=target, casting="unsafe", out=...)
     return _with_numpy(np.astype, x, dtype)

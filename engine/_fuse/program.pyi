@@ -1,0 +1,23 @@
+from typing import Any
+
+import numpy as np
+
+class Call:
+    op: Any
+    dtypes: tuple[np.dtype[Any], ...] | None
+    chains: list[tuple[int, int, int]]
+    packed: list[bytes | None]
+    grain: int
+    only_casts: bool
+    guard_error: str
+    def __init__(self, op: Any, inputs: list[Any], dtype: Any, signature: Any, casting: Any) -> None: ...
+    def error(self, status: int) -> Exception: ...
+
+class Program:
+    addresses: tuple[int, int, int]
+    tile: int
+    buffer_bytes: int
+    def __init__(
+        self, instructions: list[tuple[Any, ...]], outputs: int, inputs: int, constants: list[bytes], buffers: int
+    ) -> None: ...
+    def error(self, name: str, status: int) -> Exception: ...

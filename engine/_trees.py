@@ -1,0 +1,45 @@
+"""Takes the values of interest out of nested tuples, lists, dicts and slices, and puts others in their places."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+_LEAF = ("leaf",)
+
+
+def flatten(tree: Any, is_leaf: Callable[[Any], bool], leaves: list[Any]) -> tuple[Any, ...]:
+    """Append the leaves, and return the outline of the rest. It can be hashed if the other values can."""
+    if is_leaf(tree):
+        leaves.append(tree)
+        return _LEAF
+    kind = type(tree)
+    if kind is dict:
+        return dict, tuple(tree), *[flatten(value, is_leaf, leaves) for value in tree.values()]
+    if kind is slice:
+        return slice, None, *[flatten(part, is_leaf, leaves) for part in (tree.start, tree.stop, tree.step)]
+    if kind in (tuple, list) or (isinstance(tree, tuple) and hasattr(kind, "_make")):
+        return kind, None, *[flatten(value, is_leaf, leaves) for value in tree]
+    return None, kind, tree
+
+
+def _build(outline: tuple[Any, ...], leaves: Iterator[Any]) -> Any:
+    if len(outline) == len(_LEAF):
+        return next(leaves)
+    kind, keys, *parts = outline
+    if kind is None:
+        return parts[0]
+    values = [_build(part, leaves) for part in parts]
+    if kind is dict:
+        return dict(zip(keys, values, strict=True))
+    return kind(values) if kind in (tuple, list) else kind(*values)
+
+
+def rebuild(outline: tuple[Any, ...], *leaves: Any) -> Any:
+    return _build(outline, iter(leaves))
+
+
+def call_with(function: Callable[..., Any], outline: tuple[Any, ...], *leaves: Any) -> Any:
+    """For the outline of `(args, kwargs)`."""
+    args, kwargs = rebuild(outline, *leaves)
+    return function(*args, **kwargs)
