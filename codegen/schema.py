@@ -22,6 +22,7 @@ __all__ = ["NAMESPACES", "Entry", "SchemaError", "Spelling", "load"]
 NAMESPACES = ("", "special", "aten", "linalg", "fft", "random", "nn")
 VARIANTS = ("inplace", "method")
 _SHARED_KEYS = ("signature", "variants", "aliases", "aten", "fallback", "subok")
+_PYTHON_KEYS = (*_SHARED_KEYS, "shortcut")
 _ELEMENTWISE_KEYS = ("types", "promotion", "parameters", "errstate", "cost", "adapter")
 _NAME = re.compile(rf"(({'|'.join(NAMESPACES[1:])})\.)?[a-z_][a-z0-9_]*")
 
@@ -72,9 +73,9 @@ def _functions_in(path: Path) -> set[str]:
     return {node.name for node in body if isinstance(node, ast.FunctionDef)}
 
 
-def _function(package: Path, reference: Any) -> str:
+def _function(package: Path, reference: Any, suffix: str = "py") -> str:
     module, _, name = str(reference).rpartition(".")
-    path = package / "_ops" / f"{module.replace('.', '/')}.py"
+    path = package / "_ops" / f"{module.replace('.', '/')}.{suffix}"
     require(name in _functions_in(path), f"engine/_ops has no function {reference!r}")
     return str(reference)
 
@@ -147,11 +148,11 @@ def _spell(entry: Entry, raw: dict[str, Any], signature: Signature) -> None:
 def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> Entry:
     require(isinstance(raw, dict), "an entry must be a mapping")
     if "composite" in raw:
-        raw = mapping(raw, "a composite entry", ("summary", "signature", "composite"), _SHARED_KEYS)
+        raw = mapping(raw, "a composite entry", ("summary", "signature", "composite"), _PYTHON_KEYS)
         entry = Entry(name, raw["summary"], "composite", functions=(_function(package, raw["composite"]),))
         signature = signatures.parse(raw["signature"])
     elif "." in str(raw.get("meta")):
-        raw = mapping(raw, "a structured entry", ("summary", "signature", "meta", "dispatch"), _SHARED_KEYS)
+        raw = mapping(raw, "a structured entry", ("summary", "signature", "meta", "dispatch"), _PYTHON_KEYS)
         functions = (_function(package, raw["meta"]), _function(package, _device(raw)))
         entry = Entry(name, raw["summary"], "structured", functions=functions)
         signature = signatures.parse(raw["signature"])
@@ -159,6 +160,8 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
         raw = mapping(raw, "an elementwise entry", ("summary", "meta", "dispatch"), _SHARED_KEYS + _ELEMENTWISE_KEYS)
         entry = Entry(name, raw["summary"], "elementwise")
         signature = _elementwise(entry, raw, package, formulas)
+    if "shortcut" in raw:
+        entry.functions += (_function(package, raw["shortcut"], "pyi"),)
     require(isinstance(entry.summary, str) and entry.summary.strip(), "summary must be a sentence")
     entry.summary = entry.summary.strip()
     entry.fallback, entry.subok = raw.get("fallback", ""), raw.get("subok", entry.kind == "elementwise")

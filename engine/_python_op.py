@@ -33,7 +33,16 @@ class PythonOp:
         function = self._spec.function(0)
         if self._spec.kind == "structured":
             function = structured(self._spec.short_name, function, self._spec.function(1), self.__signature__)
-        return with_foreign_arrays(self, function)
+        general = with_foreign_arrays(self, function)
+        if len(self._spec.functions) == 1 + (self._spec.kind == "structured"):
+            return general
+        shortcut = self._spec.function(-1)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            result = shortcut(*args, **kwargs)
+            return general(*args, **kwargs) if result is None else result
+
+        return call
 
     def _respell(self, functional: PythonOp) -> Callable[..., Any]:
         """The first argument is handed on by position, whatever its name here, and the others by name."""
