@@ -3,6 +3,7 @@
 sort:
   summary: A sorted copy, with NaN last. Every kind is stable.
   signature: (a, axis=-1, kind=None, order=None, *, stable=None)
+  shortcut: order.shortcuts.sort
   meta: order.sorting.sort_meta
   dispatch: {CPU: order.sorting.sort}
   fallback: numpy.sort
@@ -10,6 +11,7 @@ sort:
 argsort:
   summary: The indices that would sort the array. Every kind is stable.
   signature: (a, axis=-1, kind=None, order=None, *, stable=None)
+  shortcut: order.shortcuts.argsort
   meta: order.sorting.argsort_meta
   dispatch: {CPU: order.sorting.argsort}
   fallback: numpy.argsort
@@ -30,6 +32,7 @@ msort:
 partition:
   summary: A copy with each kth element in its sorted place, none greater before it and none less after it.
   signature: (a, kth, axis=-1, kind='introselect', order=None)
+  shortcut: order.shortcuts.partition
   meta: order.sorting.partition_meta
   dispatch: {CPU: order.sorting.partition}
   fallback: numpy.partition
@@ -37,6 +40,7 @@ partition:
 argpartition:
   summary: The indices that would partition the array.
   signature: (a, kth, axis=-1, kind='introselect', order=None)
+  shortcut: order.shortcuts.argpartition
   meta: order.sorting.argpartition_meta
   dispatch: {CPU: order.sorting.argpartition}
   fallback: numpy.argpartition
@@ -141,6 +145,7 @@ aten.nanquantile:
 searchsorted:
   summary: Where each value would go in a sorted 1-D array.
   signature: (a, v, side='left', sorter=None)
+  shortcut: order.shortcuts.searchsorted
   meta: order.searching.searchsorted_meta
   dispatch: {CPU: order.searching.search}
   fallback: numpy.searchsorted
@@ -162,6 +167,7 @@ bucketize:
 digitize:
   summary: The bin of each value. With right, a bin includes its right edge.
   signature: (x, bins, right=False)
+  shortcut: order.shortcuts.digitize
   meta: order.searching.digitize_meta
   dispatch: {CPU: order.searching.digitize}
   fallback: numpy.digitize
@@ -169,6 +175,7 @@ digitize:
 bincount:
   summary: How often each non-negative integer occurs, or the sum of its weights.
   signature: (x, /, weights=None, minlength=0)
+  shortcut: order.shortcuts.bincount
   meta: order.counting.bincount_meta
   dispatch: {CPU: order.counting.bincount}
   fallback: numpy.bincount
@@ -193,6 +200,7 @@ histc:
 take:
   summary: The elements at the given indices of an axis, or of the flattened array.
   signature: (a, indices, axis=None, out=None, mode='raise')
+  shortcut: order.shortcuts.take
   meta: order.indexing.take_meta
   dispatch: {CPU: order.indexing.take}
   fallback: numpy.take
@@ -206,6 +214,7 @@ aten.take:
 index_select:
   summary: The slices at the given indices of an axis.
   signature: (x, dim=None, index=None, *, axis=None)
+  shortcut: order.shortcuts.index_select
   meta: order.indexing.index_select_meta
   dispatch: {CPU: order.indexing.take}
   aten:
@@ -214,6 +223,7 @@ index_select:
 take_along_axis:
   summary: From each row along an axis, the elements at that row's indices.
   signature: (arr, indices, axis=-1)
+  shortcut: order.shortcuts.take_along_axis
   meta: order.indexing.take_along_axis_meta
   dispatch: {CPU: order.indexing.take_along}
   fallback: numpy.take_along_axis
@@ -227,6 +237,7 @@ aten.take_along_dim:
 gather:
   summary: Like take_along_axis, but the result has the shape of the index, which does not broadcast.
   signature: (x, dim=None, index=None, *, sparse_grad=False, axis=None)
+  shortcut: order.shortcuts.gather
   meta: order.indexing.gather_meta
   dispatch: {CPU: order.indexing.take_along}
   aten:
@@ -235,6 +246,7 @@ gather:
 nonzero:
   summary: The indices of the elements that are not zero, as an array per axis.
   signature: (a)
+  shortcut: order.shortcuts.nonzero
   meta: order.masks.nonzero_meta
   dispatch: {CPU: order.masks.nonzero}
   fallback: numpy.nonzero
@@ -242,6 +254,7 @@ nonzero:
 flatnonzero:
   summary: The indices in the flattened array of the elements that are not zero.
   signature: (a)
+  shortcut: order.shortcuts.flatnonzero
   meta: order.masks.flatnonzero_meta
   dispatch: {CPU: order.masks.nonzero}
   fallback: numpy.flatnonzero
@@ -249,6 +262,7 @@ flatnonzero:
 argwhere:
   summary: The indices of the elements that are not zero, as a row per element.
   signature: (a)
+  shortcut: order.shortcuts.argwhere
   meta: order.masks.argwhere_meta
   dispatch: {CPU: order.masks.argwhere}
   fallback: numpy.argwhere
@@ -262,6 +276,7 @@ aten.nonzero:
 masked_select:
   summary: The elements where the mask is true, in C order. The two arrays broadcast.
   signature: (x, mask)
+  shortcut: order.shortcuts.masked_select
   meta: order.masks.masked_select_meta
   dispatch: {CPU: order.masks.masked_select}
   aten:
@@ -278,6 +293,7 @@ _join:
 concatenate:
   summary: The arrays joined along an axis that they have.
   signature: (arrays, /, axis=0, out=None, *, dtype=None, casting='same_kind')
+  shortcut: order.shortcuts.concatenate
   composite: order.joining.concatenate
   aliases: [concat]
   fallback: numpy.concatenate
@@ -285,30 +301,35 @@ concatenate:
 stack:
   summary: The arrays joined along a new axis.
   signature: (arrays, axis=0, out=None, *, dtype=None, casting='same_kind')
+  shortcut: order.shortcuts.stack
   composite: order.joining.stack
   fallback: numpy.stack
 
 hstack:
   summary: The arrays joined along the second axis, or along the only one.
   signature: (tup, *, dtype=None, casting='same_kind')
+  shortcut: order.shortcuts.hstack
   composite: order.joining.hstack
   fallback: numpy.hstack
 
 vstack:
   summary: The arrays joined along the first axis, with vectors as rows.
   signature: (tup, *, dtype=None, casting='same_kind')
+  shortcut: order.shortcuts.vstack
   composite: order.joining.vstack
   fallback: numpy.vstack
 
 dstack:
   summary: The arrays joined along the third axis.
   signature: (tup)
+  shortcut: order.shortcuts.dstack
   composite: order.joining.dstack
   fallback: numpy.dstack
 
 column_stack:
   summary: The arrays joined along the second axis, with vectors as columns.
   signature: (tup)
+  shortcut: order.shortcuts.column_stack
   composite: order.joining.column_stack
   fallback: numpy.column_stack
 
@@ -348,6 +369,7 @@ aten.column_stack:
 tril:
   summary: A copy with zeros above the k-th diagonal of the last two axes.
   signature: (m, k=0)
+  shortcut: order.shortcuts.tril
   meta: order.parts.tril_meta
   dispatch: {CPU: order.parts.triangle}
   fallback: numpy.tril
@@ -355,6 +377,7 @@ tril:
 triu:
   summary: A copy with zeros below the k-th diagonal of the last two axes.
   signature: (m, k=0)
+  shortcut: order.shortcuts.triu
   meta: order.parts.triu_meta
   dispatch: {CPU: order.parts.triangle}
   fallback: numpy.triu
@@ -376,6 +399,7 @@ aten.triu:
 diag:
   summary: A read-only view of the k-th diagonal of a matrix, or a matrix with a vector on it.
   signature: (v, k=0)
+  shortcut: order.shortcuts.diag
   composite: order.parts.diag
   fallback: numpy.diag
 

@@ -1,8 +1,10 @@
 """Values, patterns and layouts for the tests of the order family."""
 
 import numpy as np
+import pytest
 
 import engine
+from engine import _registry
 from tests.samples import BFLOAT16, BOOL, LAYOUTS, NUMBERS, edge_values, random_values
 
 REAL = BOOL + NUMBERS
@@ -41,3 +43,13 @@ def on_threads(function, *args, **kwargs):
         with engine.threads(count):
             result = function(*args, **kwargs)
         yield result
+
+
+@pytest.fixture(params=["shortcuts", "general"])
+def both_paths(request, monkeypatch):
+    """Runs a test once as it stands, and once with every call going through the meta and the impl."""
+    if request.param == "general":
+        for op in {_registry.lookup(name) for name in engine.ops()}:
+            if any(function.startswith("order.shortcuts") for function in op._spec.functions):
+                monkeypatch.setattr(op, "_spec", op._spec._replace(functions=op._spec.functions[:-1]))
+                monkeypatch.setattr(op, "_function", None)

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 import engine
-from engine._ops.order import masks, rows, searching
+from engine._ops.order import drivers, searching
+from engine._ops.order.arrays import PASS_GRAIN
 from tests.checks import assert_same
-from tests.order_samples import REAL, for_numpy, layouts, on_threads, with_edges
+from tests.order_samples import REAL, both_paths, for_numpy, layouts, on_threads, with_edges
 from tests.samples import ALL, INTEGERS, LAYOUTS, random_values
 
-pytestmark = pytest.mark.per_target
+pytestmark = [pytest.mark.per_target, pytest.mark.usefixtures(both_paths.__name__)]
 
 
 def check(name, *args, **kwargs):
@@ -59,7 +60,7 @@ def test_a_bad_sorter_is_never_read_through(n, bad):
         engine.searchsorted(np.ones(n), 1.0, sorter=np.full(n, bad))
 
 
-@pytest.mark.parametrize("n", [0, 1, 700, 2 * rows.PASS_GRAIN - 1, 2 * rows.PASS_GRAIN + 1, 5 * rows.PASS_GRAIN + 1])
+@pytest.mark.parametrize("n", [0, 1, 700, 2 * PASS_GRAIN - 1, 2 * PASS_GRAIN + 1, 5 * PASS_GRAIN + 1])
 def test_counts_on_any_threads(rng, n):
     whole, weights = rng.integers(0, 100, n), rng.integers(-9, 9, n) / 4  # their sums are exact
     check_on_threads("bincount", whole, minlength=3)
@@ -130,7 +131,7 @@ def test_take_modes_and_index_dtypes(rng):
 
 @pytest.mark.parametrize("bad", [7, -8, 2**63 - 1, -(2**63)])
 def test_a_bad_index_is_refused_before_anything_is_written(bad):
-    a, indices, out = np.zeros(7), np.zeros(3 * rows.PASS_GRAIN, int), np.ones(3 * rows.PASS_GRAIN)
+    a, indices, out = np.zeros(7), np.zeros(3 * PASS_GRAIN, int), np.ones(3 * PASS_GRAIN)
     indices[-1] = bad
     for op, *rest in [(engine.take, indices), (engine.take_along_axis, indices), (engine.gather, 0, indices)]:
         for count in (2, len(out)):
@@ -150,7 +151,9 @@ def test_large_moves_on_any_threads(rng):
     check_on_threads("triu", a.T, -3)
 
 
-@pytest.mark.parametrize("n", [0, 31, 33, 2049, rows.PASS_GRAIN, (2 * masks.COUNT_GRAIN + 1) * rows.PASS_GRAIN + 3])
+@pytest.mark.parametrize(
+    "n", [0, 31, 33, 2049, PASS_GRAIN, (2 * drivers.thresholds["COUNT_GRAIN_BLOCKS"] + 1) * PASS_GRAIN + 3]
+)
 @pytest.mark.parametrize("density", [0, 0.001, 0.5, 1])
 def test_masks_of_any_bytes_on_any_threads(rng, n, density):
     mask = rng.random(n) < density

@@ -4,12 +4,24 @@ import numpy as np
 import pytest
 
 import engine
-from engine._ops.order import rows, sorting
+from engine._ops.order import drivers, sorting
 from tests.checks import assert_same
-from tests.order_samples import REAL, for_numpy, layouts, on_threads, patterns, with_edges
+from tests.order_samples import REAL, both_paths, for_numpy, layouts, on_threads, patterns, with_edges
 
-pytestmark = pytest.mark.per_target
-LENGTHS = (1, 2, 6, 7, 12, 13, sorting.SORTED_PARTITION, sorting.SORTED_PARTITION + 1, sorting.RADIX_ROW, 1025, 2500)
+pytestmark = [pytest.mark.per_target, pytest.mark.usefixtures(both_paths.__name__)]
+LENGTHS = (
+    1,
+    2,
+    6,
+    7,
+    12,
+    13,
+    sorting.SORTED_PARTITION,
+    sorting.SORTED_PARTITION + 1,
+    drivers.thresholds["RADIX_ROW"],
+    1025,
+    2500,
+)
 
 
 def stable_order(a, axis=-1, descending=False):
@@ -87,7 +99,7 @@ def test_long_strided_rows_of_every_dtype(rng, dtype):
         assert_same((out[:, 1:], engine.argsort(a, 0)), (a[order[:, 0]], order))
 
 
-@pytest.mark.parametrize("count", [2 * rows.GRAIN // 200 + 1, 1501])
+@pytest.mark.parametrize("count", [2 * drivers.thresholds["GRAIN"] // 200 + 1, 1501])
 def test_many_rows_on_any_threads(rng, count):
     a = with_edges(rng, np.dtype("f4"), (200, count))
     for threads in (1, 2, 3):

@@ -4,16 +4,16 @@ from libc.math cimport NAN, ceil, floor, fmod, isfinite, isinf, rint
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memcpy
 
-from engine._kernels.abi cimport FLOAT64, ITEMSIZES
+from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES
 from engine._kernels.order._keys cimport (
-    ASCENDING, CHUNK, REVERSIBLE, bits_of, load_keys, make_keys, value_of, wide_dtype,
+    ASCENDING, CHUNK, DESCENDING, REVERSIBLE, bits_of, load_keys, make_keys, value_of, wide_dtype,
 )
 from engine._kernels.order._ranks cimport (
     SORTED_WHOLE, Span, argsort_keys, bracket, keep_between, sample_position, select_keys, sort_keys, span_of,
 )
 from engine._kernels.order._rows cimport FAILED, OPTIONS, SLACK, Row, for_rows, work_array
 from engine._kernels.task cimport Task, View, item_at, load_run
-from engine._kernels.vec cimport any_lane, i64, lane_count
+from engine._kernels.vec cimport any_lane, f32, f64, i64, lane_count, real
 from engine._kernels.vec.access cimport load_like, spread_like
 
 
@@ -32,6 +32,7 @@ cdef enum:  # the arrays of the quantile kernels, after the output and the input
     TALLIES = 4, CANDIDATES
 
 cdef enum:
+    SPARSE = 64  # after this many times k items, few vectors of a shuffled row hold one of the best k
     MOST_SELECTED = 4  # more quantiles of a row than this are read from the sorted row
 
 cdef struct Place:  # a quantile lies `share` of the way from the value of this rank to the next
@@ -271,8 +272,11 @@ cdef int argpartition_row(const Row* row) noexcept nogil:
     return 0
 
 
-cdef int64_t keep_least(const Row* row, Py_ssize_t count, Py_ssize_t room) noexcept nogil:
-    """Of `count` candidates keep the least, in order, and the earliest among ties. Returns the greatest that stays."""
+cdef int64_t keep_least(const Row* row, Py_ssize_t count, Py_ssize_t room, Py_ssize_t* where) noexcept nogil:
+    """Of `count` candidates keep the least, in order, and the earliest among ties.
+
+    Returns the greatest key that stays, and says `where` in the row it is.
+    """
     cdef int64_t* keys = row.work
     cdef int64_t* positions = keys + room
     cdef Py_ssize_t below, kept = 0, i
@@ -282,8 +286,23 @@ cdef int64_t keep_least(const Row* row, Py_ssize_t count, Py_ssize_t room) noexc
         key = keys[i]
         keys[kept], positions[kept] = key, positions[i]
         ties -= key == bound
+        if key == bound:
+            where[0] = positions[i]
         kept += (key < bound) | (key == bound) & (ties >= 0)
     return bound
+
+
+cdef Py_ssize_t skip_worse(real* unused, const Row* row, Py_ssize_t done, Py_ssize_t rival) noexcept nogil:
+    """Pass the whole vectors of floats in which none can beat the one at `rival`. They need no keys."""
+    cdef real x
+    cdef Py_ssize_t size = sizeof(x) // lane_count(x)
+    cdef real bounds = spread_like(x, row.data + rival * size)
+    while done + lane_count(x) <= row.n:
+        x = load_like(x, row.data + done * size)
+        if any_lane(~(x <= bounds) if row.options[0] == DESCENDING else ~(x >= bounds)):
+            break
+        done += lane_count(x)
+    return done
 
 
 cdef int topk_row(const Row* row) noexcept nogil:
@@ -292,7 +311,7 @@ cdef int topk_row(const Row* row) noexcept nogil:
     There is room for more than 2k, so each selection is paid for by k new candidates.
     """
     cdef int64_t chunk[CHUNK + SLACK]
-    cdef Py_ssize_t k = row.results, room = row.options[1], count = 0, done = 0, size, start, i
+    cdef Py_ssize_t k = row.results, room = row.options[1], count = 0, done = 0, rival = 0, size, start, i
     cdef int64_t* keys = row.work
     cdef int64_t* positions = keys + room
     cdef int64_t* order = <int64_t*>row.made
@@ -300,7 +319,14 @@ cdef int topk_row(const Row* row) noexcept nogil:
     cdef bint bounded = False
     cdef i64 x
     while done < row.n:
-        size = min(row.n - done, <Py_ssize_t>CHUNK)
+        size = CHUNK
+        if bounded and done > SPARSE * k and (row.dtype == FLOAT32 or row.dtype == FLOAT64):
+            if row.dtype == FLOAT32:
+                done = skip_worse(<f32*>NULL, row, done, rival)
+            else:
+                done = skip_worse(<f64*>NULL, row, done, rival)
+            size = 2 * lane_count(x)
+        size = min(row.n - done, size)
         make_keys(row.task, row.data + done * ITEMSIZES[row.dtype], row.dtype, chunk, size, row.options[0])
         start = 0
         while start < size:
@@ -309,11 +335,11 @@ cdef int topk_row(const Row* row) noexcept nogil:
                     keys[count], positions[count] = chunk[i], done + i
                     count += (chunk[i] < bound) | (not bounded)
                 if count >= 2 * k + SORTED_WHOLE // 2:
-                    bound, bounded, count = keep_least(row, count, room), True, k
+                    bound, bounded, count = keep_least(row, count, room, &rival), True, k
             start += lane_count(x)
         done += size
     if count > k:
-        keep_least(row, count, room)
+        keep_least(row, count, room, &rival)
     argsort_keys(row.task, keys, order, k, positions + room)
     for i in range(k):
         order[i] = positions[order[i]]

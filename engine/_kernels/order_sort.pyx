@@ -1,7 +1,7 @@
 """Sorts of rows, and the steps that share one long row among threads. `_ops/order/sorting.py` drives them."""
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from engine._kernels.abi cimport FLOAT32, FLOAT64, INT32, INT64, ITEMSIZES, UINT32
 from engine._kernels.order._keys cimport CHUNK, load_keys, make_keys
@@ -30,32 +30,36 @@ cdef void put_zeros(
 ) noexcept nogil:
     """Give the zeros of sorted floats the signs that they had in the input, in order. No other tie can be seen."""
     cdef float_bits chunk[CHUNK]
-    cdef float_bits sign = <float_bits>1 << (8 * sizeof(float_bits) - 1), negative_zeros
+    cdef float_bits sign = <float_bits>1 << (8 * sizeof(float_bits) - 1), zeros, negative_zeros
     cdef float_bits infinity = sign - (<float_bits>1 << (23 if sizeof(float_bits) == 4 else 52))
-    cdef Py_ssize_t first = 0, count = n, half, done = 0, i
+    cdef Py_ssize_t first = 0, count = n, half, done = 0, pending, i
+    cdef bint any_negative = False
     while count > 1:
         half = count // 2
         first += half if <float_bits>(ordered[first + half - 1] - sign - 1) < infinity else 0  # if it is below zero
         count -= half
     if first + 1 >= n or (ordered[first] | ordered[first + 1]) & ~sign:
         return
+    pending = first  # the zeros from here to `first` are positive, and need writing only if any is negative
     while done < n:
         count = min(n - done, <Py_ssize_t>CHUNK)
         load_run(task, source, data + done * stride, stride, <char*>chunk, FLOAT32 + (sizeof(float_bits) == 8), count)
-        negative_zeros = half = 0
+        zeros = negative_zeros = 0
         for i in range(count):
-            half += chunk[i] & ~sign == 0
+            zeros += chunk[i] & ~sign == 0
             negative_zeros += chunk[i] == sign
-        half = min(half, n - first)  # another thread may have changed the input
+        zeros = min(<Py_ssize_t>zeros, n - first)  # another thread may have changed the input
         if negative_zeros:
             half = 0
             for i in range(count):
                 chunk[half] = chunk[i]
                 half += chunk[i] & ~sign == 0
-            half = min(half, n - first)
-        for i in range(half):
-            ordered[first + i] = chunk[i] if negative_zeros else 0
-        first, done = first + half, done + count
+            memset(ordered + pending, 0, (first - pending) * sizeof(float_bits))
+            memcpy(ordered + first, chunk, zeros * sizeof(float_bits))
+            pending, any_negative = first + zeros, True
+        first, done = first + zeros, done + count
+    if any_negative:
+        memset(ordered + pending, 0, (first - pending) * sizeof(float_bits))
 
 
 cdef inline void restore_zeros(
@@ -170,7 +174,7 @@ cdef int sort_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* s
     return 0
 
 
-cdef int zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef int sign_zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: a sorted dense row, and its source."""
     cdef const View* source = &task.arrays[1]
     restore_zeros(
@@ -229,6 +233,6 @@ cdef int unpack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
 
 addresses = {
     "sort_rows": <size_t>sort_rows, "argsort_rows": <size_t>argsort_rows, "split": <size_t>split,
-    "sort_pieces": <size_t>sort_pieces, "zeros": <size_t>zeros, "spans": <size_t>spans,
+    "sort_pieces": <size_t>sort_pieces, "sign_zeros": <size_t>sign_zeros, "spans": <size_t>spans,
     "pack_words": <size_t>pack_words, "unpack_words": <size_t>unpack_words,
 }

@@ -5,8 +5,10 @@ from libc.string cimport memcpy, memset
 
 from engine._kernels.order._rows cimport SORT_FLOAT64, SORT_INT64, Sort
 from engine._kernels.task cimport Task
-from engine._kernels.vec cimport Mask, i64, keep, lane_count
-from engine._kernels.vec.access cimport load_like, spread_like, store_first, sum_of_lanes
+from engine._kernels.vec cimport Mask, any_lane, i64, keep, lane_count, larger, no_lanes, smaller
+from engine._kernels.vec.access cimport (
+    greatest_of_lanes, least_of_lanes, load_like, spread_like, store_first, sum_of_lanes,
+)
 from engine._kernels.vec.compress cimport store_selected
 
 
@@ -42,8 +44,19 @@ cdef inline void sort_keys(const Task* task, int64_t* keys, Py_ssize_t n) noexce
 cdef inline Span span_of(const int64_t* keys, const int64_t* order, Py_ssize_t n) noexcept nogil:
     """Of n > 0 keys: the first ones, or those at the positions in `order`."""
     cdef int64_t low = keys[order[0] if order else 0], high = low, key, descents = 0
-    cdef Py_ssize_t i
-    for i in range(1, n):
+    cdef Py_ssize_t done = 1, i
+    cdef i64 x, lows, highs
+    cdef Mask falls = no_lanes()
+    if not order and n > 4 * lane_count(x):
+        lows = highs = spread_like(x, keys)
+        while done + lane_count(x) <= n:
+            x = load_like(x, keys + done)
+            lows, highs, falls = smaller(lows, x), larger(highs, x), falls | (x < load_like(x, keys + done - 1))
+            done += lane_count(x)
+        store_first(least_of_lanes(lows), &low, 1)
+        store_first(greatest_of_lanes(highs), &high, 1)
+        descents = any_lane(falls)
+    for i in range(done, n):
         key = keys[order[i] if order else i]
         descents += key < keys[order[i - 1] if order else i - 1]
         low, high = min(low, key), max(high, key)

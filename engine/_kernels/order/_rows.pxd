@@ -1,4 +1,4 @@
-"""The driver of kernels that turn each row of an array into a row of results. `_ops/order/rows.py` is its other half.
+"""The driver of kernels that turn each row of an array into a row of results. `drivers.for_rows` is its other half.
 
 The arrays are the output and the input, with the same leading axes, of which there is one at least. Rows that are not
 dense are moved in tiles of neighbours, so that a column costs each cache line once.

@@ -10,8 +10,8 @@ import numpy as np
 from engine import _memory, _meta_array, _tasks
 from engine._meta_array import MetaArray
 from engine._ops import arguments
-from engine._ops.order import rows
-from engine._ops.order.rows import FLOAT64, INDEX, PASS_GRAIN
+from engine._ops.order import arrays, drivers
+from engine._ops.order.arrays import FLOAT64, INDEX, PASS_GRAIN
 from engine._python_op import NoKernel
 from engine._structured import Declaration, Output
 
@@ -23,9 +23,13 @@ MOST_BLOCKS = 64
 
 def _count(op: str, out: np.ndarray, x: Any, weights: Any, binning: int, edges: Any = None, ends: Any = ()) -> None:
     blocks = max(1, min(len(x) // max(PASS_GRAIN, VALUES_PER_BIN * len(out)), MOST_BLOCKS))
-    totals = _memory.empty((blocks, len(out) + 1), INDEX if weights is None else FLOAT64)
+    dtype = INDEX if weights is None else FLOAT64
+    direct = blocks == 1 and binning == _ITSELF and out.size and out.dtype == dtype  # it has no strays
+    totals = out[None] if direct else _memory.empty((blocks, len(out) + 1), dtype)
     kernel, integers = _tasks.kernel("order_lookup", "count_bins"), (binning, -(-len(x) // blocks))
     _tasks.run(op, kernel, blocks, 1, (totals, x, weights, edges), integers, ends, scratch=2**15)
+    if direct:
+        return
     with np.errstate(all="ignore"):
         out[...] = totals[0, :-1] if blocks == 1 else np.add.reduce(totals[:, :-1])
 
@@ -36,17 +40,17 @@ def bincount_meta(x: Any, weights: Any, minlength: Any) -> Declaration:
         raise NoKernel(f"bincount: x must hold integers, not {x.dtype}")
     if x.ndim != 1 or minlength < 0:
         raise ValueError(f"bincount: x must be 1-D and minlength not negative; got shape {x.shape} and {minlength}")
-    if weights is not None and (weights := rows.ordered_array("bincount", weights)).shape != x.shape:
+    if weights is not None and (weights := arrays.ordered_array("bincount", weights)).shape != x.shape:
         raise ValueError(f"bincount: the weights have shape {weights.shape}, but x has {x.shape}")
     arguments.need_values("bincount", x)
     signed = x.view(x.dtype.str.replace("u", "i")) if x.itemsize == 8 else x
-    low, high, _ = rows.spans("bincount", signed) if x.size else (0, -1, True)
+    low, high, _ = drivers.spans("bincount", signed) if x.size else (0, -1, True)
     if low < 0:
         raise ValueError(f"bincount: x must have no negative elements, but holds {low}")
     if max(high, minlength) >= 2**59:
         raise ValueError(f"bincount: {max(high + 1, minlength)} bins are too many")
     dtype = INDEX if weights is None or not x.size else FLOAT64
-    return Declaration([Output((max(high + 1, minlength),), dtype)], (x, weights))
+    return Declaration([Output((max(high + 1, minlength),), dtype, dense=True)], (x, weights))
 
 
 def bincount(out: np.ndarray, x: np.ndarray, weights: np.ndarray | None) -> None:
@@ -64,13 +68,13 @@ def _described_edges(a: Any, bins: Any, bounds: Any) -> Any:
 
 def histogram_meta(a: Any, bins: Any, range: Any, density: Any, weights: Any) -> Declaration:
     """The edges are NumPy's. Where they depend on values, only a call with data finds them."""
-    a = rows.ordered_array("histogram", a)
-    if weights is not None and (weights := rows.ordered_array("histogram", weights)).shape != a.shape:
+    a = arrays.ordered_array("histogram", a)
+    if weights is not None and (weights := arrays.ordered_array("histogram", weights)).shape != a.shape:
         raise ValueError(f"histogram: the weights have shape {weights.shape}, but a has {a.shape}")
-    if a.dtype.kind == "b" or (weights is not None and not rows.is_float(weights.dtype)):
+    if a.dtype.kind == "b" or (weights is not None and not arrays.is_float(weights.dtype)):
         raise NoKernel("histogram: no kernel takes bool values or integer weights")
     if a.dtype.kind == "V" and isinstance(a, np.ndarray):
-        a = rows.dense_as(a, rows.FLOAT32)
+        a = arrays.dense_as(a, arrays.FLOAT32)
     if isinstance(a, MetaArray) or isinstance(bins, MetaArray):
         edges = _described_edges(a, bins, range)
     else:
@@ -78,7 +82,7 @@ def histogram_meta(a: Any, bins: Any, range: Any, density: Any, weights: Any) ->
             edges = np.histogram_bin_edges(a, bins, range, weights if isinstance(bins, str) else None)
         except (TypeError, ValueError) as error:
             raise type(error)(f"histogram: {error}") from None
-        edges = rows.ordered_array("histogram", edges)
+        edges = arrays.ordered_array("histogram", edges)
         inexact = edges.dtype.kind in "iu" and edges.size and max(-int(edges[0]), int(edges[-1])) >= 2**53
         if edges.size < 2 or inexact or edges[-1] != edges[-1]:
             raise NoKernel("histogram: no kernel takes these edges")
@@ -91,8 +95,8 @@ def histogram_meta(a: Any, bins: Any, range: Any, density: Any, weights: Any) ->
 def histogram(
     out: np.ndarray, edges_out: np.ndarray, a: Any, weights: Any, edges: Any, even: bool, density: bool
 ) -> None:
-    x, wide = a.ravel("K") if weights is None else rows.flat(a), rows.dense_as(edges, FLOAT64)
-    weights = None if weights is None else rows.flat(weights)
+    x, wide = a.ravel("K") if weights is None else arrays.flat(a), arrays.dense_as(edges, FLOAT64)
+    weights = None if weights is None else arrays.flat(weights)
     _count("histogram", out, x, weights, _EVEN_EDGES if even else _ANY_EDGES, wide, (wide[0], wide[-1]))
     edges_out[...] = edges
     if density:
@@ -100,14 +104,14 @@ def histogram(
 
 
 def histc_meta(x: Any, bins: Any, min: Any, max: Any) -> Declaration:
-    x, bins = rows.ordered_array("histc", x), arguments.integer("histc", "bins", bins)
+    x, bins = arrays.ordered_array("histc", x), arguments.integer("histc", "bins", bins)
     low, high = arguments.real("histc", "min", min), arguments.real("histc", "max", max)
     if bins < 1:
         raise ValueError(f"histc: bins must be positive, not {bins}")
     if not (low <= high and math.isfinite(high - low)):
         raise ValueError(f"histc: the range [{low}, {high}] must be finite and ascending")
     return Declaration(
-        [Output((bins,), arguments.native(x.dtype) if rows.is_float(x.dtype) else INDEX)], (x, low, high)
+        [Output((bins,), arguments.native(x.dtype) if arrays.is_float(x.dtype) else INDEX)], (x, low, high)
     )
 
 

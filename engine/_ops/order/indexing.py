@@ -3,64 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from engine import _tasks
 from engine._ops import arguments
-from engine._ops.order import rows
-from engine._ops.order.rows import INDEX
+from engine._ops.order import arrays, drivers
+from engine._ops.order.arrays import INDEX
 from engine._python_op import NoKernel
 from engine._structured import Declaration, Output
 
 MODES = ("raise", "wrap", "clip")
 _RAISE = 0
-# Sizes in asv_bench/benchmarks/order.py times it: the least that a thread moves, with a cache line for each lookup.
-GATHER_GRAIN_BYTES = 2**19
 
 
-def _gather(op: str, out: Any, a: Any, indices: Any, axis: int, dims: Iterable[Any], mode: int = _RAISE) -> None:
-    """`dims` has, for each axis of the dense `out`, its length and its strides in `a` and in the int64 indices."""
-    if not out.size:
-        return
-    width, inner_first = a.itemsize, []
-    for length, step, index_step in reversed([dim for dim in dims if dim[0] != 1]):
-        if not inner_first and (step, index_step) == (width, 0) and length < out.nbytes // width:
-            width *= length
-        elif inner_first and (step, index_step) == (
-            inner_first[-3] * inner_first[-2],
-            inner_first[-3] * inner_first[-1],
-        ):
-            inner_first[-3] *= length
-        else:
-            inner_first += (length, step, index_step)
-    inner_first = inner_first or [1, 0, 0]
-    integers = (width, mode, a.shape[axis], a.strides[axis], len(inner_first) // 3, *inner_first)
-    kernel, grain = _tasks.kernel("order_lookup", "gather"), GATHER_GRAIN_BYTES // (width + 64)
-    _tasks.run(op, kernel, out.nbytes // width, grain, (out, a, indices), integers)
-
-
-def fill_along(op: str, out: np.ndarray, a: np.ndarray, indices: np.ndarray, axis: int) -> None:
-    """`take_along_axis` for int64 indices that are known to be in range."""
-    steps = [0 if dim == axis or a.shape[dim] == 1 else stride for dim, stride in enumerate(a.strides)]
-    index_steps = [0 if length == 1 else stride for length, stride in zip(indices.shape, indices.strides, strict=True)]
-    _gather(op, out, a, indices, axis, zip(out.shape, steps, index_steps, strict=True))
-
-
-def _checked(op: str, indices: np.ndarray, axis: int, n: int, negative: bool) -> np.ndarray:
-    indices = indices if indices.dtype == INDEX else rows.dense_as(indices, INDEX)
-    if indices.size:
-        distinct = (
-            indices[tuple(slice(None if stride else 1) for stride in indices.strides)]
-            if 0 in indices.strides
-            else indices
-        )
-        low, high, _ = rows.spans(op, distinct if distinct.ndim == 1 else distinct.ravel("K"))
-        if high >= n or low < (-n if negative else 0):
-            raise IndexError(f"{op}: index {high if high >= n else low} is out of bounds for axis {axis} with size {n}")
-    return indices
+def _check(op: str, indices: np.ndarray, axis: int, n: int, negative: bool) -> None:
+    distinct = indices[(*(slice(None if stride else 1) for stride in indices.strides), ...)].ravel("K")
+    if not drivers.in_range(op, distinct, -n if negative else 0, n - 1):
+        low, high, _ = drivers.spans(op, distinct)
+        raise IndexError(f"{op}: index {high if high >= n else low} is out of bounds for axis {axis} with size {n}")
 
 
 def _indices(op: str, value: Any, error: type[Exception] = TypeError) -> Any:
@@ -83,14 +44,14 @@ def take_meta(a: Any, indices: Any, axis: Any, mode: Any) -> Declaration:
     a, indices = arguments.array("take", a), _indices("take", indices, NoKernel)
     if not isinstance(mode, str) or mode not in MODES:
         raise NoKernel(f"take: mode must be one of {MODES}, not {mode!r}")
-    a = rows.flat(a) if axis is None or not a.ndim else a
+    a = arrays.flat(a) if axis is None or not a.ndim else a
     return _declare_take(
         "take", a, indices, 0 if axis is None else arguments.axis("take", axis, a.ndim), MODES.index(mode)
     )
 
 
 def aten_take_meta(a: Any, index: Any) -> Declaration:
-    return _declare_take("take", rows.flat(arguments.array("take", a)), _indices("take", index), 0, _RAISE)
+    return _declare_take("take", arrays.flat(arguments.array("take", a)), _indices("take", index), 0, _RAISE)
 
 
 def _axis_and_index(op: str, x: Any, dim: Any, index: Any, axis: Any) -> tuple[Any, int, Any]:
@@ -110,14 +71,10 @@ def index_select_meta(x: Any, dim: Any, index: Any, axis: Any) -> Declaration:
 
 
 def take(out: np.ndarray, op: str, a: np.ndarray, indices: np.ndarray, axis: int, mode: int, negative: bool) -> None:
-    indices = rows.flat(indices)
+    indices = arrays.dense_as(indices, INDEX)
     if mode == _RAISE and 0 not in a.shape[:axis]:
-        indices = _checked(op, indices, axis, a.shape[axis], negative)
-    elif indices.dtype != INDEX:
-        indices = rows.dense_as(indices, INDEX)
-    dims = [(length, stride, 0) for length, stride in zip(a.shape, a.strides, strict=True)]
-    dims[axis] = (len(indices), 0, indices.strides[0])
-    _gather(op, out, a, indices, axis, dims, mode)
+        _check(op, indices, axis, a.shape[axis], negative)
+    drivers.fill_taken(op, out, a, indices, axis, mode)
 
 
 def _declare_along(op: str, a: Any, indices: Any, axis: Any) -> Declaration:
@@ -136,14 +93,16 @@ def _declare_along(op: str, a: Any, indices: Any, axis: Any) -> Declaration:
 def take_along_axis_meta(a: Any, indices: Any, axis: Any) -> Declaration:
     op = "take_along_axis"
     a, indices = arguments.array(op, a), _indices(op, indices, IndexError)
-    return _declare_along(op, rows.flat(a), indices, 0) if axis is None else _declare_along(op, a, indices, axis)
+    return _declare_along(op, arrays.flat(a), indices, 0) if axis is None else _declare_along(op, a, indices, axis)
 
 
 def take_along_dim_meta(a: Any, indices: Any, dim: Any) -> Declaration:
     op = "take_along_dim"
     a, indices = arguments.array(op, a), _indices(op, indices)
     return (
-        _declare_along(op, rows.flat(a), rows.flat(indices), 0) if dim is None else _declare_along(op, a, indices, dim)
+        _declare_along(op, arrays.flat(a), arrays.flat(indices), 0)
+        if dim is None
+        else _declare_along(op, a, indices, dim)
     )
 
 
@@ -159,4 +118,6 @@ def gather_meta(x: Any, dim: Any, index: Any, sparse_grad: Any, axis: Any) -> De
 
 def take_along(out: np.ndarray, op: str, a: np.ndarray, indices: np.ndarray, axis: int, negative: bool) -> None:
     if out.size:
-        fill_along(op, out if out.ndim else out[None], a, _checked(op, indices, axis, a.shape[axis], negative), axis)
+        indices = indices if indices.dtype == INDEX else arrays.dense_as(indices, INDEX)
+        _check(op, indices, axis, a.shape[axis], negative)
+        drivers.fill_along(op, out if out.ndim else out[None], a, indices, axis)

@@ -6,33 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from engine import _tasks
 from engine._ops import arguments
-from engine._ops.order import rows
-from engine._ops.order.rows import INDEX, PASS_GRAIN
+from engine._ops.order import arrays, drivers
+from engine._ops.order.arrays import INDEX
 from engine._structured import Declaration, Output
 
 _BOOL = np.dtype(bool)
-# The least blocks that a thread counts, and that it fills. Sizes in asv_bench/benchmarks/order.py times them.
-COUNT_GRAIN, FILL_GRAIN = 16, 1
 
 
 def _count(op: str, mask: Any) -> tuple[np.ndarray, np.ndarray]:
     """The mask as dense bytes, and the number of true ones before each block and in all."""
     arguments.need_values(op, mask)
-    mask = rows.dense_as(mask, mask.dtype if mask.itemsize == 1 else _BOOL).reshape(-1)
-    blocks = -(-len(mask) // PASS_GRAIN)
-    totals = np.zeros(blocks + 1, INDEX)
-    _tasks.run(
-        op, _tasks.kernel("order_lookup", "count_selected"), blocks, COUNT_GRAIN, (totals[1:], mask), (PASS_GRAIN,)
-    )
-    return mask, totals.cumsum() if blocks > 1 else totals
-
-
-def _fill(op: str, mask: np.ndarray, totals: np.ndarray, shape: tuple[int, ...], arrays: Any) -> None:
-    kernel, integers = _tasks.kernel("order_lookup", "compress"), (PASS_GRAIN, len(shape), *shape)
-    if _tasks.run(op, kernel, len(totals) - 1, FILL_GRAIN, (totals, mask, *arrays), integers):
-        raise RuntimeError(f"{op}: the array was changed during the call")
+    mask = arrays.dense_as(mask, mask.dtype if mask.itemsize == 1 else _BOOL).reshape(-1)
+    return mask, drivers.count_selected(op, mask)
 
 
 def _declare_indices(op: str, a: Any, shape: tuple[int, ...]) -> Declaration:
@@ -55,7 +41,7 @@ def flatnonzero_meta(a: Any) -> Declaration:
 
 def nonzero(*given: Any) -> None:
     *outputs, op, mask, totals, shape = given
-    _fill(op, mask, totals, shape, outputs)
+    drivers.fill_selected(op, mask, totals, shape, tuple(outputs))
 
 
 def argwhere_meta(a: Any, op: str = "argwhere") -> Declaration:
@@ -71,7 +57,7 @@ def aten_nonzero_meta(a: Any) -> Declaration:
 
 def argwhere(out: np.ndarray, op: str, mask: np.ndarray, totals: np.ndarray, shape: tuple[int, ...]) -> None:
     if shape:
-        _fill(op, mask, totals, shape, out.T)
+        drivers.fill_selected(op, mask, totals, shape, tuple(out.T))
 
 
 def masked_select_meta(x: Any, mask: Any) -> Declaration:
@@ -90,4 +76,4 @@ def masked_select_meta(x: Any, mask: Any) -> Declaration:
 
 
 def masked_select(out: np.ndarray, x: np.ndarray, mask: np.ndarray, totals: np.ndarray) -> None:
-    _fill("masked_select", mask, totals, (), (out, rows.flat(x)))
+    drivers.fill_selected("masked_select", mask, totals, (), (out, arrays.flat(x)))

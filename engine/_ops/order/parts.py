@@ -9,7 +9,7 @@ import numpy as np
 from engine import _meta_array, _tasks
 from engine._meta_array import MetaArray
 from engine._ops import arguments
-from engine._ops.order.rows import PASS_GRAIN
+from engine._ops.order.arrays import PASS_GRAIN
 from engine._python_op import NoKernel
 from engine._registry import ops
 from engine._structured import Declaration, Output
@@ -46,7 +46,7 @@ def triangle(out: np.ndarray, op: str, m: np.ndarray, k: int) -> None:
     if m.shape != out.shape or m.dtype != out.dtype or abs(m.strides[-1]) > abs(m.strides[-2]):
         ops.copyto(out, m)  # in tiles, if it transposes
         m = out
-    kernel = _tasks.kernel("order_lookup", "triangle")
+    kernel = _tasks.kernel("order_move", "triangle")
     _tasks.run(op, kernel, out.size // width, PASS_GRAIN // width, (out, m), (k, op == "triu"))
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from engine import _memory, _tasks
 from engine._ops import arguments
-from engine._ops.order import rows
-from engine._ops.order.rows import FLOAT32, FLOAT64, INDEX, PASS_GRAIN, SLACK
+from engine._ops.order import arrays, drivers
+from engine._ops.order.arrays import FLOAT32, FLOAT64, INDEX, PASS_GRAIN, SLACK
 from engine._python_op import NoKernel
 from engine._registry import ops
 from engine._structured import Declaration, Output
@@ -44,13 +44,13 @@ def _reduced_shape(a: Any, axes: tuple[int, ...], keepdims: Any) -> tuple[int, .
 
 
 def _median(op: str, a: Any, axes: tuple[int, ...], keepdims: Any) -> Declaration:
-    dtype = arguments.native(a.dtype) if rows.is_float(a.dtype) else FLOAT64
+    dtype = arguments.native(a.dtype) if arrays.is_float(a.dtype) else FLOAT64
     plan = _Plan(op, axes, _MEDIAN, op.startswith("nan"))
     return Declaration([Output(_reduced_shape(a, axes, keepdims), dtype, dense=True)], (a, _HALF, None, plan), "unsafe")
 
 
 def median_meta(a: Any, axis: Any, overwrite_input: Any, keepdims: Any, op: str = "median") -> Declaration:
-    a = rows.ordered_array(op, a)
+    a = arrays.ordered_array(op, a)
     return _median(op, a, arguments.axes(op, axis, a.ndim), keepdims)
 
 
@@ -59,7 +59,7 @@ def nanmedian_meta(a: Any, axis: Any, overwrite_input: Any, keepdims: Any) -> De
 
 
 def _fractions(op: str, q: Any) -> Any:
-    q, whole = rows.ordered_array(op, q), 100 if op.endswith("percentile") else 1
+    q, whole = arrays.ordered_array(op, q), 100 if op.endswith("percentile") else 1
     if q.ndim > 2:
         raise ValueError(f"{op}: q must be a scalar or 1-D, not of shape {q.shape}")
     if isinstance(q, np.ndarray) and not all(0 <= each <= whole for each in q.ravel().tolist()):
@@ -71,7 +71,7 @@ def _fractions(op: str, q: Any) -> Any:
 
 def _weights(op: str, weights: Any, a: Any, axes: tuple[int, ...] | None) -> Any:
     """With a's number of dimensions. Weights along the axes alone come in the order in which those are named."""
-    weights = rows.ordered_array(op, weights)
+    weights = arrays.ordered_array(op, weights)
     if weights.shape == a.shape:
         return weights
     if axes is None:
@@ -91,12 +91,12 @@ def _result_dtype(op: str, a: Any, q: Any, weak: bool, method: int) -> np.dtype[
     if own.kind == "b" or not (weak or q.dtype.kind == "f"):
         raise NoKernel(f"{op}: no kernel interpolates between {a.dtype} values for q of {q.dtype}")
     if weak:
-        return own if rows.is_float(own) else FLOAT64
+        return own if arrays.is_float(own) else FLOAT64
     return np.promote_types(FLOAT32 if own.kind == "V" else own, q.dtype)
 
 
 def _quantile(op: str, a: Any, q: Any, axis: Any, _: Any, method: Any, keepdims: Any, weights: Any) -> Declaration:
-    a, weak, q = rows.ordered_array(op, a), type(q) in (int, float), _fractions(op, q)
+    a, weak, q = arrays.ordered_array(op, a), type(q) in (int, float), _fractions(op, q)
     if not isinstance(method, str) or method not in METHODS:
         raise ValueError(f"{op}: {method!r} is not a valid method; use one of {', '.join(filter(None, METHODS))}")
     axes, number = arguments.axes(op, axis, a.ndim), METHODS.index(method)
@@ -141,10 +141,10 @@ def _warn(message: str) -> None:
 def _merged(a: np.ndarray, axes: tuple[int, ...], order: list[int]) -> np.ndarray:
     """A row for each result, which holds the axes in `order`."""
     if len(axes) == 1:
-        return rows.as_rows(a, axes[0])
+        return drivers.as_rows(a, axes[0])
     kept = [axis for axis in range(a.ndim) if axis not in axes]
     merged = a.transpose(kept + order).reshape([*(a.shape[axis] for axis in kept), -1])
-    return rows.as_rows(merged, len(kept))
+    return drivers.as_rows(merged, len(kept))
 
 
 def _sift(op: str, out: np.ndarray, row: np.ndarray, made: Any, more: tuple[Any, ...], options: Any) -> bool:
@@ -153,11 +153,11 @@ def _sift(op: str, out: np.ndarray, row: np.ndarray, made: Any, more: tuple[Any,
     sample = int(n ** (2 / 3)) // 4
     room = int(8 * n / math.sqrt(sample))  # twice what the widest bracket should hold
     results, candidates = np.empty(count, made), _memory.empty((count, room), INDEX)
-    arrays = (results, row, *more, np.empty((count, 5), INDEX), candidates)
+    views = (results, row, *more, np.empty((count, 5), INDEX), candidates)
     steps = [("choose_brackets", 1, 1, sample), ("sift", n, PASS_GRAIN, 8192), ("conclude", count, 1, room)]
     for name, items, grain, work in steps:
-        kernel, integers = _tasks.kernel("order_select", name), (*rows.NO_ROWS, *options, sample)
-        if _tasks.run(op, kernel, items, grain, arrays, integers, scratch=8 * (work + SLACK)):
+        kernel, integers = _tasks.kernel("order_select", name), (*drivers.NO_ROWS, *options, sample)
+        if _tasks.run(op, kernel, items, grain, views, integers, scratch=8 * (work + SLACK)):
             return False
     ops.copyto(out, results, "unsafe")
     return True
@@ -173,26 +173,28 @@ def quantile(out: np.ndarray, a: np.ndarray, q: np.ndarray, weights: np.ndarray 
         return
     order = sorted(axes, key=lambda axis: -abs(a.strides[axis]))
     source, all_nan = _merged(a, axes, order), np.zeros(1, np.uint8)
-    target = rows.as_rows(out.reshape(q.size, *source.shape[:-1]), 0)
+    target = drivers.as_rows(out.reshape(q.size, *source.shape[:-1]), 0)
     n, more = source.shape[-1], (q.astype(FLOAT64).ravel(), all_nan)
     options = (method, skip_nan, q.dtype == FLOAT32 and (n <= 2**24 or weights is not None))
-    is_exact = method <= _LAST_DISCRETE and not rows.is_float(a.dtype)
+    is_exact = method <= _LAST_DISCRETE and not arrays.is_float(a.dtype)
     made = FLOAT64 if not is_exact else out.dtype if out.itemsize == 8 else INDEX
     kernel = _tasks.kernel("order_select", "quantile_rows" if weights is None else "weighted_rows")
-    work = (2 if weights is None else 3) * (n + SLACK)
+    work = 2 if weights is None else 3
     if weights is not None:
         if (weights < 0).any():
             raise ValueError(f"{op}: weights must be non-negative")
         spread, staged = _merged(np.broadcast_to(weights, a.shape), axes, order), np.empty_like(target)
-        if rows.for_rows(op, kernel, staged, source, made, work, options, (*more, spread)):
+        if drivers.for_rows(op, kernel, staged, source, made, work, options, (*more, spread)):
             raise ValueError(f"{op}: weights included NaN, inf or were all zero")
         target[...] = staged
     elif n >= SIFTED_ROW and source.strides[-1] <= 4 * source.itemsize:
         for index in np.ndindex(source.shape[:-1]):
             if q.size > MOST_SIFTED or not _sift(op, target[index], source[index], made, more, options):
-                rows.for_rows(op, kernel, target[index][None], ops.sort(source[index])[None], made, work, options, more)
+                drivers.for_rows(
+                    op, kernel, target[index][None], ops.sort(source[index])[None], made, work, options, more
+                )
     else:
-        rows.for_rows(op, kernel, target, source, made, work, options, more)
+        drivers.for_rows(op, kernel, target, source, made, work, options, more)
     if all_nan[0]:
         _warn("All-NaN slice encountered")
 
@@ -200,7 +202,7 @@ def quantile(out: np.ndarray, a: np.ndarray, q: np.ndarray, weights: np.ndarray 
 def _aten_quantile(op: Any, x: Any, q: Any, dim: Any, keepdim: Any, interpolation: Any, out: Any) -> Any:
     if interpolation not in _ATEN_METHODS:
         raise ValueError(f"{op.__name__}: interpolation must be one of {_ATEN_METHODS}, not {interpolation!r}")
-    x = rows.ordered_array(op.__name__, x)
+    x = arrays.ordered_array(op.__name__, x)
     return op(x, q, None if not x.ndim and dim in (0, -1) else dim, out, method=interpolation, keepdims=keepdim)
 
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from engine import _tasks
 from engine._ops import arguments
-from engine._ops.order import rows
-from engine._ops.order.rows import FLOAT32, INDEX
+from engine._ops.order import arrays, drivers
+from engine._ops.order.arrays import FLOAT32, INDEX
 from engine._python_op import NoKernel
 from engine._structured import Declaration, Output
 
-SEARCH_GRAIN = 1024  # needles; Sizes in asv_bench/benchmarks/order.py times it
+SEARCH_GRAIN = drivers.thresholds["SEARCH_GRAIN"]
 # A sorter with no more entries per needle than this is checked whole. In a longer one, only the entries that a search
 # meets are checked, as in NumPy, so that a few needles do not cost a pass over it.
 CHECKED_PER_NEEDLE = 2**16
@@ -43,7 +43,7 @@ def _is_right(op: str, side: Any) -> bool:
 
 
 def _one_dimensional(op: str, name: str, value: Any) -> Any:
-    array = rows.ordered_array(op, value)
+    array = arrays.ordered_array(op, value)
     if array.ndim != 1:
         raise ValueError(f"{op}: {name} must be 1-D, not of shape {array.shape}")
     return array
@@ -57,13 +57,13 @@ def _index_dtype(op: str, a: Any, out_int32: Any) -> Any:
 
 def searchsorted_meta(a: Any, v: Any, side: Any, sorter: Any) -> Declaration:
     op = "searchsorted"
-    v, a = rows.ordered_array(op, v), _one_dimensional(op, "a", a)
+    v, a = arrays.ordered_array(op, v), _one_dimensional(op, "a", a)
     return _declare(op, a, v, _is_right(op, side), sorter)
 
 
 def aten_searchsorted_meta(a: Any, v: Any, out_int32: Any, right: Any, side: Any, sorter: Any) -> Declaration:
     op = "searchsorted"
-    a, v = rows.ordered_array(op, a), rows.ordered_array(op, v)
+    a, v = arrays.ordered_array(op, a), arrays.ordered_array(op, v)
     if a.ndim != 1 and (a.ndim != v.ndim or a.shape[:-1] != v.shape[:-1] or not a.ndim):
         raise ValueError(f"{op}: the sorted shape {a.shape} must be 1-D or lead with the same axes as {v.shape}")
     if side is not None and not _is_right(op, side) and right:
@@ -74,17 +74,17 @@ def aten_searchsorted_meta(a: Any, v: Any, out_int32: Any, right: Any, side: Any
 def bucketize_meta(x: Any, boundaries: Any, out_int32: Any, right: Any) -> Declaration:
     op = "bucketize"
     a = _one_dimensional(op, "boundaries", boundaries)
-    return _declare(op, a, rows.ordered_array(op, x), bool(right), None, _index_dtype(op, a, out_int32))
+    return _declare(op, a, arrays.ordered_array(op, x), bool(right), None, _index_dtype(op, a, out_int32))
 
 
 def digitize_meta(x: Any, bins: Any, right: Any) -> Declaration:
-    x, bins = rows.ordered_array("digitize", x), _one_dimensional("digitize", "bins", bins)
+    x, bins = arrays.ordered_array("digitize", x), _one_dimensional("digitize", "bins", bins)
     return _declare("digitize", bins, x, not right, None)
 
 
 def digitize(out: np.ndarray, op: str, bins: np.ndarray, x: np.ndarray, _: None, right: bool) -> None:
-    flipped = len(bins) > 1 and not rows.spans(op, bins)[2]
-    if flipped and not rows.spans(op, bins[::-1])[2]:
+    flipped = len(bins) > 1 and not drivers.spans(op, bins)[2]
+    if flipped and not drivers.spans(op, bins[::-1])[2]:
         raise ValueError("digitize: bins must be monotonically increasing or decreasing")
     search(out, op, bins[::-1] if flipped else bins, x, None, right, flipped)
 
@@ -94,15 +94,15 @@ def search(out: np.ndarray, op: str, a: Any, v: Any, sorter: Any, right: bool, f
         return
     dtype, bad_sorter = _compared_as(a.dtype, v.dtype), f"{op}: Sorter index out of range."
     if a.dtype != dtype or not a.flags.aligned:
-        a = rows.dense_as(a, dtype)
+        a = arrays.dense_as(a, dtype)
     if a.ndim == 1:
-        out, v = out.reshape(-1), rows.flat(v)
+        out, v = out.reshape(-1), arrays.flat(v)
     if sorter is not None:
-        sorter = sorter if sorter.dtype == INDEX else rows.dense_as(sorter, INDEX)
-        if 0 < sorter.size <= CHECKED_PER_NEEDLE * v.size:
-            low, high, _ = rows.spans(op, rows.flat(sorter))
-            if low < 0 or high >= a.shape[-1]:
-                raise ValueError(bad_sorter)
+        sorter = sorter if sorter.dtype == INDEX else arrays.dense_as(sorter, INDEX)
+        if sorter.size <= CHECKED_PER_NEEDLE * v.size and not drivers.in_range(
+            op, arrays.dense_as(sorter, INDEX), 0, a.shape[-1] - 1
+        ):
+            raise ValueError(bad_sorter)
     kernel = _tasks.kernel("order_lookup", "search")
     if _tasks.run(op, kernel, v.size, SEARCH_GRAIN, (out, v, a, sorter), (right, flipped)):
         raise ValueError(bad_sorter)

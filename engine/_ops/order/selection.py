@@ -8,8 +8,8 @@ import numpy as np
 
 from engine import _meta_array, _tasks
 from engine._ops import arguments
-from engine._ops.order import indexing, rows, sorting
-from engine._ops.order.rows import ASCENDING, DESCENDING, INDEX, SLACK
+from engine._ops.order import arrays, drivers, sorting
+from engine._ops.order.arrays import ASCENDING, DESCENDING, INDEX
 from engine._registry import ops
 from engine._structured import Declaration, Output
 
@@ -18,14 +18,14 @@ _TOPK_SPARE = 160  # candidates beyond 2k: half of SORTED_WHOLE, a vector, and S
 
 
 def _along(op: str, x: Any, dim: Any, axis: Any) -> tuple[Any, int]:
-    x = rows.ordered_array(op, x)
+    x = arrays.ordered_array(op, x)
     return x, arguments.axis(op, arguments.either(op, -1, dim=dim, axis=axis), x.ndim)
 
 
 def _declare(x: Any, axis: int, lengths: tuple[int, ...], *more: Any) -> Declaration:
     shape = (*x.shape[:axis], *lengths, *x.shape[axis + 1 :])
     outputs = [Output(shape, x.dtype, dense=True), Output(shape, INDEX)]
-    return Declaration(outputs, (x, axis, *more), pack=rows.ValuesIndices)
+    return Declaration(outputs, (x, axis, *more), pack=arrays.ValuesIndices)
 
 
 def _declare_one(op: str, x: Any, axis: int, keepdim: Any, keepdims: Any, kernel: str, rank: int = 0) -> Declaration:
@@ -39,9 +39,9 @@ def pick_one(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, 
     if values.ndim < x.ndim:
         kept = (*[slice(None)] * axis, None, ...)
         values, indices = values[kept], indices[kept]
-    kernel, work = _tasks.kernel("order_select", name), 2 * (x.shape[axis] + SLACK)
-    rows.for_rows(op, kernel, rows.as_rows(indices, axis), rows.as_rows(x, axis), INDEX, work, (rank,))
-    indexing.fill_along(op, values, x, indices, axis)
+    kernel = _tasks.kernel("order_select", name)
+    drivers.for_rows(op, kernel, drivers.as_rows(indices, axis), drivers.as_rows(x, axis), INDEX, 2, (rank,))
+    drivers.fill_along(op, values, x, indices, axis)
 
 
 def kthvalue_meta(x: Any, k: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
@@ -64,8 +64,8 @@ def lower_median_meta(x: Any, dim: Any, keepdim: Any, skip_nan: bool) -> Declara
 def _aten_median(op: str, x: Any, dim: Any, keepdim: Any, out: Any) -> Any:
     if dim is not None:
         return ops._lower_median(x, dim, keepdim, op == "nanmedian", out=out)
-    x = rows.flat(rows.ordered_array(op, x))
-    if not x.size and rows.is_float(x.dtype):
+    x = arrays.flat(arrays.ordered_array(op, x))
+    if not x.size and arrays.is_float(x.dtype):
         x = np.full(1, np.nan, x.dtype) if isinstance(x, np.ndarray) else _meta_array.from_layout((1,), x.dtype)
     return ops._lower_median(x, 0, False, op == "nanmedian", out=(out, None)).values
 
@@ -92,7 +92,7 @@ def topk(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, styl
         sorting.argsort(indices, x, axis, style)
     else:
         kernel, room = _tasks.kernel("order_select", "topk_rows"), min(2 * k, x.shape[axis]) + _TOPK_SPARE
-        rows.for_rows(
-            "topk", kernel, rows.as_rows(indices, axis), rows.as_rows(x, axis), INDEX, 3 * room, (style, room)
+        drivers.for_rows(
+            "topk", kernel, drivers.as_rows(indices, axis), drivers.as_rows(x, axis), INDEX, 3, (style, room), (), room
         )
-    indexing.fill_along("topk", values, x, indices, axis)
+    drivers.fill_along("topk", values, x, indices, axis)

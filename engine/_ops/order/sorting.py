@@ -8,25 +8,24 @@ import numpy as np
 
 from engine import _memory, _parallel, _tasks
 from engine._ops import arguments
-from engine._ops.order import indexing, numpy_sorts, rows
-from engine._ops.order.rows import ASCENDING, DESCENDING, FLOAT32, FLOAT64, INDEX, PASS_GRAIN, SLACK
+from engine._ops.order import arrays, drivers
+from engine._ops.order.arrays import ASCENDING, DESCENDING, FLOAT64, INDEX, PASS_GRAIN
 from engine._python_op import NoKernel
 from engine._registry import ops
 from engine._structured import Declaration, Output
 
+LONG_ROW = drivers.thresholds["LONG_ROW"]
 # Sizes and RowLengths in asv_bench/benchmarks/order.py time these, in items.
-LONG_ROW = 2**16  # from here on, rows that are too few for the threads are each shared among them
-RADIX_ROW = 256  # from here on, NumPy's radix sort beats sorting integers of 1 or 2 bytes as int32
 SORTED_PARTITION = 128  # up to here, a sort is the quickest partition
 PIVOT_SAMPLE = 2048
 _COUNTED = 65536  # as in _ranks.pxd
 
 
 def _along(op: str, a: Any, axis: Any, order: Any) -> tuple[Any, int]:
-    a = rows.ordered_array(op, a)
+    a = arrays.ordered_array(op, a)
     if order is not None:
         raise NoKernel(f"{op}: order needs an array with fields")
-    return (rows.flat(a), 0) if axis is None else (a, arguments.axis(op, axis, a.ndim))
+    return (arrays.flat(a), 0) if axis is None else (a, arguments.axis(op, axis, a.ndim))
 
 
 def _check_kind(op: str, kind: Any, stable: Any) -> None:
@@ -45,18 +44,14 @@ def _shares_rows(source: np.ndarray) -> bool:
     return n >= LONG_ROW and source.size // n < 2 * threads and source.size // n % threads != 0
 
 
-def _sorted_as(dtype: np.dtype[Any], n: int) -> np.dtype[Any]:
-    if dtype.itemsize > 2:
-        return arguments.native(dtype)
-    if rows.is_float(dtype):
-        return FLOAT32
-    return np.dtype(np.int32 if n < RADIX_ROW else np.uint8 if dtype.kind == "b" else arguments.native(dtype))
-
-
 def _split(source: np.ndarray, target: np.ndarray, fraction: float) -> int:
     """Copy to `target`, with about that fraction of the items, the least, first. Returns how many they are."""
     sample = np.sort(source[:: len(source) // PIVOT_SAMPLE | 1].astype(target.dtype))
-    pivot, blocks = sample[int(fraction * len(sample)) :], -(-len(source) // PASS_GRAIN)
+    wanted = int(fraction * len(sample))
+    first, after = sample.searchsorted(sample[wanted]), sample.searchsorted(sample[wanted], "right")
+    # The pivot's ties go to the side that leaves the sizes nearer to those wanted.
+    pivot = sample[after if after < len(sample) and after - wanted < wanted - first else wanted :]
+    blocks = -(-len(source) // PASS_GRAIN)
     totals, kernel = np.zeros(blocks + 1, INDEX), _tasks.kernel("order_sort", "split")
     _tasks.run("sort", kernel, blocks, 1, (None, source, pivot, totals[1:]), (PASS_GRAIN,), scratch=2**15)
     totals = totals.cumsum()
@@ -83,22 +78,30 @@ def _sort_long(out: np.ndarray, source: np.ndarray) -> None:
         pieces, current = made, target
     if not rounds:  # another thread has lowered the count
         ops.copyto(out, source)
-    integers = (numpy_sorts.address(out.dtype), 0, *(stop for _, stop, _ in pieces))
+    integers = (drivers.numpy_sort(out.dtype), 0, *(stop for _, stop, _ in pieces))
     _tasks.run("sort", _tasks.kernel("order_sort", "sort_pieces"), len(pieces), 1, (out,), integers)
 
 
 def _argsort_long(out: np.ndarray, source: np.ndarray, style: int) -> bool:
-    """See Note [Packed argsort]. It leaves keys that ascend already, or that can be counted, to the row kernel."""
+    """See Note [Packed argsort]. It leaves keys that can be counted to the row kernel."""
     n = len(source)
     keys = _memory.empty((n,), INDEX)
-    low, high, ascending = rows.spans("argsort", source, keys, style)
-    if ascending or high - low < _COUNTED:
+    low, high, ascending = drivers.spans("argsort", source, keys, style)
+    if ascending:
+        ops.copyto(out, np.arange(n))
+        return True
+    if high - low < _COUNTED:
         return False
-    words, integers = _memory.empty((n,), FLOAT64), (*rows.NO_ROWS, low, high, (n - 1).bit_length())
+    words, integers = _memory.empty((n,), FLOAT64), (*drivers.NO_ROWS, low, high, (n - 1).bit_length())
     _tasks.run("argsort", _tasks.kernel("order_sort", "pack_words"), n, PASS_GRAIN, (out, keys), integers)
     _sort_long(words, out.view(FLOAT64))
     _tasks.run("argsort", _tasks.kernel("order_sort", "unpack_words"), n, PASS_GRAIN, (words, keys, out), integers)
     return True
+
+
+def _ascends(row: np.ndarray) -> bool:
+    """A few items rule out nearly every row that does not."""
+    return drivers.spans("sort", row[:: len(row) // 32])[2] and drivers.spans("sort", row)[2]
 
 
 def _dense_stand_in(row: np.ndarray, dtype: np.dtype[Any]) -> np.ndarray:
@@ -108,63 +111,64 @@ def _dense_stand_in(row: np.ndarray, dtype: np.dtype[Any]) -> np.ndarray:
 def sort_meta(a: Any, axis: Any, kind: Any, order: Any, stable: Any) -> Declaration:
     a, axis = _along("sort", a, axis, order)
     _check_kind("sort", kind, stable)
-    return Declaration([Output(a.shape, a.dtype, order=rows.memory_order(a))], (a, axis))
+    return Declaration([Output(a.shape, a.dtype, order=arrays.memory_order(a))], (a, axis))
 
 
 def sort(out: np.ndarray, a: np.ndarray, axis: int) -> None:
-    target, source = rows.as_rows(out.view(arguments.native(out.dtype)), axis), rows.as_rows(a, axis)
-    dtype = _sorted_as(a.dtype, a.shape[axis])
+    target, source = drivers.as_rows(out.view(arguments.native(out.dtype)), axis), drivers.as_rows(a, axis)
+    dtype = drivers.sorted_as(a.dtype, a.shape[axis])
     if dtype.itemsize > 2 and _shares_rows(source):
         for index in np.ndindex(source.shape[:-1]):
             row = target[index]
+            if _ascends(source[index]):
+                ops.copyto(row, source[index])
+                continue
             made = _dense_stand_in(row, dtype)
             _sort_long(made, source[index])
-            _tasks.run("sort", _tasks.kernel("order_sort", "zeros"), 1, 1, (made, source[index]))
+            _tasks.run("sort", _tasks.kernel("order_sort", "sign_zeros"), 1, 1, (made, source[index]))
             if made is not row:
                 ops.copyto(row, made, "unsafe")
     else:
-        kernel, options = _tasks.kernel("order_sort", "sort_rows"), (numpy_sorts.address(dtype, dtype.itemsize <= 2),)
-        if rows.for_rows("sort", kernel, target, source, dtype, 0, options):
-            raise MemoryError(f"sort: no memory is left to sort {a.shape[axis]} items")
+        drivers.sort_rows(target, source)
     if not out.dtype.isnative:
         out.byteswap(inplace=True)
 
 
 def argsort_meta(a: Any, axis: Any, kind: Any, order: Any, stable: Any) -> Declaration:
-    a = rows.ordered_array("argsort", a)
+    a = arrays.ordered_array("argsort", a)
     a, axis = _along("argsort", a if a.ndim else a.reshape(1), axis, order)
     _check_kind("argsort", kind, stable)
     return Declaration([Output(a.shape, INDEX)], (a, axis))
 
 
 def argsort(out: np.ndarray, a: np.ndarray, axis: int, style: int = ASCENDING) -> None:
-    target, source = rows.as_rows(out, axis), rows.as_rows(a, axis)
-    kernel, work = _tasks.kernel("order_sort", "argsort_rows"), 2 * (a.shape[axis] + SLACK)
-    if (a.itemsize <= 2 and not rows.is_float(a.dtype)) or not _shares_rows(source):
-        rows.for_rows("argsort", kernel, target, source, INDEX, work, (style,))
+    target, source = drivers.as_rows(out, axis), drivers.as_rows(a, axis)
+    kernel = _tasks.kernel("order_sort", "argsort_rows")
+    if (a.itemsize <= 2 and not arrays.is_float(a.dtype)) or not _shares_rows(source):
+        drivers.for_rows("argsort", kernel, target, source, INDEX, 2, (style,))
         return
     for index in np.ndindex(source.shape[:-1]):
         row = target[index]
         made = _dense_stand_in(row, INDEX)
         if not _argsort_long(made, source[index], style):
-            rows.for_rows("argsort", kernel, row[None], source[index][None], INDEX, work, (style,))
+            drivers.for_rows("argsort", kernel, row[None], source[index][None], INDEX, 2, (style,))
         elif made is not row:
             ops.copyto(row, made)
 
 
 def aten_sort_meta(a: Any, dim: Any, descending: Any, stable: Any) -> Declaration:
-    a = rows.ordered_array("sort", a)
+    a = arrays.ordered_array("sort", a)
     outputs = [Output(a.shape, a.dtype, dense=True), Output(a.shape, INDEX)]
-    return Declaration(outputs, (a, arguments.axis("sort", dim, a.ndim), bool(descending)), pack=rows.ValuesIndices)
+    return Declaration(outputs, (a, arguments.axis("sort", dim, a.ndim), bool(descending)), pack=arrays.ValuesIndices)
 
 
 def aten_sort(values: np.ndarray, indices: np.ndarray, a: np.ndarray, axis: int, descending: bool) -> None:
     argsort(indices, a, axis, DESCENDING if descending else ASCENDING)
-    indexing.fill_along("sort", values, a, indices, axis)
+    drivers.fill_along("sort", values, a, indices, axis)
 
 
 def msort(x: Any, *, out: Any = None) -> Any:
-    return ops.sort(rows.ordered_array("msort", x), 0, out=out)
+    return ops.sort(arrays.ordered_array("msort", x), 0, out=out)
 
 
 def _ranks(op: str, kth: Any, kind: Any, a: Any, axis: int) -> set[int]:
@@ -188,7 +192,7 @@ def _ranks(op: str, kth: Any, kind: Any, a: Any, axis: int) -> set[int]:
 
 def partition_meta(a: Any, kth: Any, axis: Any, kind: Any, order: Any) -> Declaration:
     a, axis = _along("partition", a, axis, order)
-    output = Output(a.shape, a.dtype, order=rows.memory_order(a))
+    output = Output(a.shape, a.dtype, order=arrays.memory_order(a))
     return Declaration([output], (a, axis, _ranks("partition", kth, kind, a, axis)))
 
 
@@ -198,7 +202,7 @@ def partition(out: np.ndarray, a: np.ndarray, axis: int, ranks: set[int]) -> Non
         sort(out, a, axis)
         return
     ops.copyto(out, a)
-    target, (rank,) = rows.as_rows(out, axis), ranks
+    target, (rank,) = drivers.as_rows(out, axis), ranks
     target = target.swapaxes(0, target.shape.index(max(target.shape[:-1])))
     # Its C API needs the GIL, and releases it while it works, so each call gets many rows.
     grain = 4 * PASS_GRAIN * len(target) // target.size + 1
@@ -206,7 +210,7 @@ def partition(out: np.ndarray, a: np.ndarray, axis: int, ranks: set[int]) -> Non
 
 
 def argpartition_meta(a: Any, kth: Any, axis: Any, kind: Any, order: Any) -> Declaration:
-    a = rows.ordered_array("argpartition", a)
+    a = arrays.ordered_array("argpartition", a)
     a, axis = _along("argpartition", a if a.ndim else a.reshape(1), axis, order)
     return Declaration([Output(a.shape, INDEX)], (a, axis, _ranks("argpartition", kth, kind, a, axis)))
 
@@ -215,5 +219,5 @@ def argpartition(out: np.ndarray, a: np.ndarray, axis: int, ranks: set[int]) -> 
     if len(ranks) != 1:
         argsort(out, a, axis)
         return
-    kernel, work = _tasks.kernel("order_select", "argpartition_rows"), 2 * (a.shape[axis] + SLACK)
-    rows.for_rows("argpartition", kernel, rows.as_rows(out, axis), rows.as_rows(a, axis), INDEX, work, [*ranks])
+    kernel = _tasks.kernel("order_select", "argpartition_rows")
+    drivers.for_rows("argpartition", kernel, drivers.as_rows(out, axis), drivers.as_rows(a, axis), INDEX, 2, (*ranks,))
