@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from engine._interop.calls import as_any_array, overrides_numpy
-from engine._meta_array import MetaArray
+from engine._interop.calls import as_any_array, as_array, overrides_numpy
+from engine._ops import arguments
 from engine._registry import ops
 
 
@@ -64,6 +64,7 @@ def where(condition: Any, *choices: Any, **keywords: Any) -> Any:
         raise ValueError("where: give both x and y, or neither")
     if keywords:
         raise TypeError(f"where: without x and y it takes no keywords, but got {', '.join(keywords)}")
-    if isinstance(condition, MetaArray):
-        raise ValueError("where: without x and y the size of the result depends on values, which a meta array lacks")
-    return np.where(as_any_array(condition))
+    if type(condition) is np.ndarray:
+        return ops.nonzero(condition)
+    arguments.need_values("where", condition)
+    return np.where(condition) if overrides_numpy(condition) else ops.nonzero(as_array(condition))
