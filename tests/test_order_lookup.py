@@ -84,6 +84,8 @@ def test_counts_of_every_dtype_and_layout(rng):
         check("histogram", a.T, 5, weights=a.T / 2)
         assert_same(engine.histc(a, 8, 2, 18), np.histogram(a, 8, (2, 18))[0])
     check("histogram", with_edges(rng, np.dtype(float), 500), 10, (-2, 3))
+    check("histogram", [1.0, 2.0], [0, np.nan, 3])
+    assert engine.histogram(np.arange(100) * 5e-324, 9)[0].tolist() == [11] * 8 + [12]
     check("histogram", np.float16(rng.random(500)), 10)
     assert_same(engine.histc(np.float32([1, 2, 1, np.nan]), 4, 0, 3), np.float32([0, 2, 1, 0]))
     assert_same(engine.histc(np.full(3, 5.0), 3), np.array([0.0, 3, 0]))

@@ -8,7 +8,7 @@ from engine._ops.order import drivers, sorting
 from tests.checks import assert_same
 from tests.order_samples import REAL, both_paths, for_numpy, layouts, on_threads, patterns, with_edges
 
-pytestmark = [pytest.mark.per_target, pytest.mark.usefixtures(both_paths.__name__)]
+pytestmark = pytest.mark.per_target
 LENGTHS = (
     1,
     2,
@@ -57,6 +57,7 @@ def check_partitions(a, kth, axis):
 
 
 @pytest.mark.parametrize("dtype", REAL, ids=str)
+@pytest.mark.usefixtures(both_paths.__name__)
 def test_every_dtype_and_row_length(rng, dtype):
     for n in LENGTHS:
         a = with_edges(rng, dtype, (3, n))

@@ -4,9 +4,10 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, u
 from libc.string cimport memset
 
 from engine._kernels.abi cimport FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32
+from engine._kernels.order._keys cimport is_dense_int64
 from engine._kernels.order._rows cimport FAILED
 from engine._kernels.task cimport Task, View, item_at, load_run, store_run
-from engine._kernels.vec.compress cimport read_int64
+from engine._kernels.vec.compress cimport prefetch, read_int64
 
 ctypedef fused scalar:
     int8_t
@@ -22,6 +23,7 @@ ctypedef fused scalar:
 
 cdef enum:
     BATCH = 64  # searches that advance in step, so that their cache misses overlap
+    CACHED_BINS = 65536  # the totals of more are prefetched
     RUN = 512  # items that pass through the first-level cache together
 
 cdef enum:  # how a value finds its bin; counting.py has the same order
@@ -177,11 +179,16 @@ cdef int count_bins(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* sc
         memset(totals, 0, 8 * (bins + 1))
         while done < stop:
             count = min(stop - done, <Py_ssize_t>RUN)
-            if task.integers[0] == ITSELF:
+            if task.integers[0] == ITSELF and is_dense_int64(x):
+                found = <int64_t*>x.data + done
+            elif task.integers[0] == ITSELF:
                 load_run(task, x, x.data + done * x.strides[0], x.strides[0], <char*>found, INT64, count)
             else:
                 load_run(task, x, x.data + done * x.strides[0], x.strides[0], scratch, FLOAT64, count)
                 find_bins(task, values, found, count)
+            if bins > CACHED_BINS:
+                for i in range(count):
+                    prefetch(totals + 8 * found[i])
             if weights.data:
                 load_run(
                     task, weights, weights.data + done * weights.strides[0], weights.strides[0], scratch, FLOAT64, count

@@ -5,7 +5,7 @@ from libc.string cimport memcpy, memset
 
 from engine._kernels.order._rows cimport FAILED
 from engine._kernels.task cimport Task, View, item_at
-from engine._kernels.vec.compress cimport prefetch, read_int64, store_nonzero_positions
+from engine._kernels.vec.compress cimport prefetch, read_int64, store_nonzero_positions, unlikely
 
 
 cdef struct Sixteen:
@@ -41,22 +41,35 @@ cdef int check_indices(const Task* task, Py_ssize_t begin, Py_ssize_t end, char*
     return FAILED if signs < 0 else 0
 
 
-cdef inline Py_ssize_t within(int64_t index, Py_ssize_t n, bint clip) noexcept nogil:
+cdef Py_ssize_t within(int64_t index, Py_ssize_t n, bint clip) noexcept nogil:
     """Indices that are to raise were checked before, so wrapping them only guards against another thread's writes."""
     if clip:
         return max(0, min(index, n - 1))
-    index += n & index >> 63
-    if <size_t>index >= <size_t>n:
+    if not -n <= index < n:
         index %= n
-        index += n & index >> 63
-    return index
+    return index + n if index < 0 else index
+
+
+cdef inline void gather_run(
+    item* unused, char* out, Py_ssize_t width, const char* source, Py_ssize_t step, const char* indices,
+    Py_ssize_t index_step, Py_ssize_t count, Py_ssize_t n, Py_ssize_t stride, bint clip, bint ahead,
+) noexcept nogil:
+    cdef int64_t index
+    for _ in range(count):
+        if ahead:
+            prefetch(source + <int>AHEAD * step + read_int64(indices + <int>AHEAD * index_step) * stride)
+        index = read_int64(indices)
+        if unlikely(<size_t>index >= <size_t>n):
+            index = within(index, n, clip)
+        memcpy(out, source + index * stride, width if item is Piece else sizeof(item))
+        out, source, indices = out + (width if item is Piece else sizeof(item)), source + step, indices + index_step
 
 
 cdef void gather_items(item* unused, const Task* task, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
     cdef const Py_ssize_t* dims = task.integers + 5
     cdef Py_ssize_t width = task.integers[0] if item is Piece else sizeof(item)
     cdef Py_ssize_t n = task.integers[2], stride = task.integers[3], ndim = task.integers[4]
-    cdef Py_ssize_t length = dims[0], step = dims[1], index_step = dims[2], rest = begin, first, stop, early, dim, i
+    cdef Py_ssize_t length = dims[0], step = dims[1], index_step = dims[2], rest, first, stop, early, dim
     cdef Py_ssize_t at[130]
     cdef bint clip = task.integers[1] == CLIP, far = n * max(stride, -stride) > CACHED_BYTES
     cdef char* out = task.arrays[0].data + begin * width
@@ -69,12 +82,16 @@ cdef void gather_items(item* unused, const Task* task, Py_ssize_t begin, Py_ssiz
         indices += at[dim] * dims[3 * dim + 2]
     while begin < end:
         stop = min(first + end - begin, length)
-        early = stop - <int>AHEAD if far else 0
-        for i in range(first, stop):
-            if i < early:
-                prefetch(source + (i + <int>AHEAD) * step + read_int64(indices + (i + <int>AHEAD) * index_step) * stride)
-            memcpy(out, source + i * step + within(read_int64(indices + i * index_step), n, clip) * stride, width)
-            out += width
+        early = max(first, stop - <int>AHEAD) if far else first
+        gather_run(
+            unused, out, width, source + first * step, step, indices + first * index_step, index_step, early - first, n,
+            stride, clip, True,
+        )
+        gather_run(
+            unused, out + (early - first) * width, width, source + early * step, step, indices + early * index_step,
+            index_step, stop - early, n, stride, clip, False,
+        )
+        out += (stop - first) * width
         begin, first = begin + stop - first, 0
         for dim in range(1, ndim):
             at[dim] += 1

@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from engine._kernels.abi cimport FLOAT32, FLOAT64, INT32, INT64, ITEMSIZES, UINT32
-from engine._kernels.order._keys cimport CHUNK, load_keys, make_keys
+from engine._kernels.order._keys cimport CHUNK, is_dense_int64, load_keys, make_keys
 from engine._kernels.order._ranks cimport Span, argsort_keys, dropped_bits, packed, span_of, unpack
 from engine._kernels.order._rows cimport FAILED, MADE_DTYPE, OPTIONS, Row, Sort, for_rows, work_array
 from engine._kernels.task cimport Task, View, load_run
@@ -193,10 +193,14 @@ cdef int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch
     cdef int64_t* keys
     cdef Py_ssize_t block, count, step = task.integers[0]
     cdef Span span
+    cdef bint are_keys = is_dense_int64(source) and not task.arrays[2].data and not task.integers[1]
     for block in range(begin, end):
         count = min(step, source.shape[0] - block * step)
         keys = <int64_t*>task.arrays[2].data + block * step if task.arrays[2].data else <int64_t*>scratch
-        load_keys(task, source, block * step, keys, count, task.integers[1])
+        if are_keys:
+            keys = <int64_t*>source.data + block * step
+        else:
+            load_keys(task, source, block * step, keys, count, task.integers[1])
         span = span_of(keys, NULL, count)
         found[3 * block], found[3 * block + 1], found[3 * block + 2] = span.low, span.high, span.ascending
     return 0

@@ -23,6 +23,11 @@ cdef inline int wide_dtype(int dtype) noexcept nogil:
     return FLOAT64 if dtype >= FLOAT16 else UINT64 if dtype == UINT64 else INT64
 
 
+cdef inline bint is_dense_int64(const View* view) noexcept nogil:
+    """Whether a 1-D array can be read as it lies."""
+    return view.dtype == INT64 and view.strides[0] == 8 and not view.swapped and not <size_t>view.data & 7
+
+
 cdef inline Py_ssize_t encode(const char* wide, int dtype, int64_t* keys, Py_ssize_t n, int style) noexcept nogil:
     """Keys for values of a wide dtype, perhaps in place. Returns the number of NaNs."""
     cdef int64_t flip = -1 if style == DESCENDING else 0, merge = style != REVERSIBLE, bits, size, sign, is_nan

@@ -1,4 +1,4 @@
-"""Packing what a mask selects. Both stores return how many items they kept, and may write as many as they were given."""
+"""Packing what a mask selects. The stores return how many items they kept, and may write all that they were given."""
 from libc.stdint cimport int64_t, uint64_t
 
 from engine._kernels.vec cimport Mask, Vec
@@ -11,3 +11,4 @@ cdef extern from "engine/_kernels/vec/compress.h" namespace "vec" nogil:
 
 cdef extern from * nogil:
     void prefetch "__builtin_prefetch"(const void*)
+    bint unlikely(bint)  # Cython defines it

@@ -30,6 +30,17 @@ def ordered_array(op: str, value: Any) -> Any:
     return array
 
 
+def axis(op: str, value: Any, ndim: int) -> int:
+    """Some of NumPy's functions take a bool for an axis and some refuse it, so NumPy decides."""
+    if isinstance(value, bool):
+        raise NoKernel(f"{op}: axis must be an integer, not bool")
+    return arguments.axis(op, value, ndim)
+
+
+def axes(op: str, value: Any, ndim: int) -> tuple[int, ...]:
+    return arguments.axes(op, int(value) if isinstance(value, bool) else value, ndim)
+
+
 def is_float(dtype: np.dtype[Any]) -> bool:
     return dtype.kind in "fV"  # bfloat16 is of kind V
 
@@ -60,4 +71,4 @@ def memory_order(array: Any) -> tuple[int, ...] | None:
     steps = [abs(stride) for stride, length in zip(array.strides, array.shape, strict=True) if length > 1]
     if steps == sorted(steps, reverse=True):
         return None
-    return tuple(sorted(range(array.ndim), key=lambda axis: -abs(array.strides[axis])))
+    return tuple(sorted(range(array.ndim), key=lambda dim: -abs(array.strides[dim])))

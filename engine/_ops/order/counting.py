@@ -40,7 +40,7 @@ def bincount_meta(x: Any, weights: Any, minlength: Any) -> Declaration:
         raise NoKernel(f"bincount: x must hold integers, not {x.dtype}")
     if x.ndim != 1 or minlength < 0:
         raise ValueError(f"bincount: x must be 1-D and minlength not negative; got shape {x.shape} and {minlength}")
-    if weights is not None and (weights := arrays.ordered_array("bincount", weights)).shape != x.shape:
+    if weights is not None and (weights := arrays.ordered_array("bincount", weights)).shape != x.shape and x.size:
         raise ValueError(f"bincount: the weights have shape {weights.shape}, but x has {x.shape}")
     arguments.need_values("bincount", x)
     signed = x.view(x.dtype.str.replace("u", "i")) if x.itemsize == 8 else x
@@ -50,7 +50,7 @@ def bincount_meta(x: Any, weights: Any, minlength: Any) -> Declaration:
     if max(high, minlength) >= 2**59:
         raise ValueError(f"bincount: {max(high + 1, minlength)} bins are too many")
     dtype = INDEX if weights is None or not x.size else FLOAT64
-    return Declaration([Output((max(high + 1, minlength),), dtype, dense=True)], (x, weights))
+    return Declaration([Output((max(high + 1, minlength),), dtype, dense=True)], (x, weights if x.size else None))
 
 
 def bincount(out: np.ndarray, x: np.ndarray, weights: np.ndarray | None) -> None:
@@ -84,7 +84,7 @@ def histogram_meta(a: Any, bins: Any, range: Any, density: Any, weights: Any) ->
             raise type(error)(f"histogram: {error}") from None
         edges = arrays.ordered_array("histogram", edges)
         inexact = edges.dtype.kind in "iu" and edges.size and max(-int(edges[0]), int(edges[-1])) >= 2**53
-        if edges.size < 2 or inexact or edges[-1] != edges[-1]:
+        if edges.size < 2 or inexact or np.isnan(edges).any():
             raise NoKernel("histogram: no kernel takes these edges")
     dtype = FLOAT64 if density else INDEX if weights is None else arguments.native(weights.dtype)
     outputs = [Output((len(edges) - 1,), dtype), Output(edges.shape, edges.dtype)]
@@ -97,7 +97,9 @@ def histogram(
 ) -> None:
     x, wide = a.ravel("K") if weights is None else arrays.flat(a), arrays.dense_as(edges, FLOAT64)
     weights = None if weights is None else arrays.flat(weights)
-    _count("histogram", out, x, weights, _EVEN_EDGES if even else _ANY_EDGES, wide, (wide[0], wide[-1]))
+    low, high = wide[[0, -1]].tolist()
+    even = even and 0 < len(out) / (high - low) < math.inf  # or the first guess at a bin could be far off
+    _count("histogram", out, x, weights, _EVEN_EDGES if even else _ANY_EDGES, wide, (low, high))
     edges_out[...] = edges
     if density:
         out[...] = out / np.diff(edges).astype(FLOAT64) / out.sum()

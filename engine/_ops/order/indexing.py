@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,7 @@ def _declare_take(op: str, a: Any, indices: Any, axis: int, mode: int, negative:
     output = Output((*a.shape[:axis], *indices.shape, *a.shape[axis + 1 :]), a.dtype, dense=True)
     if len(output.shape) > 64:
         raise ValueError(f"{op}: the result would have {len(output.shape)} dimensions, and 64 is the most")
-    if not a.shape[axis] and math.prod(output.shape):
+    if not a.shape[axis] and all(output.shape):
         raise IndexError(f"{op}: cannot do a non-empty take from an empty axis")
     return Declaration([output], (op, a, indices, axis, mode, negative), "unsafe")
 
@@ -46,7 +45,7 @@ def take_meta(a: Any, indices: Any, axis: Any, mode: Any) -> Declaration:
         raise NoKernel(f"take: mode must be one of {MODES}, not {mode!r}")
     a = arrays.flat(a) if axis is None or not a.ndim else a
     return _declare_take(
-        "take", a, indices, 0 if axis is None else arguments.axis("take", axis, a.ndim), MODES.index(mode)
+        "take", a, indices, 0 if axis is None else arrays.axis("take", axis, a.ndim), MODES.index(mode)
     )
 
 
@@ -58,7 +57,7 @@ def _axis_and_index(op: str, x: Any, dim: Any, index: Any, axis: Any) -> tuple[A
     x, axis = arguments.array(op, x), arguments.either(op, None, dim=dim, axis=axis)
     if axis is None or index is None:
         raise TypeError(f"{op}: it needs both dim and index")
-    return x, arguments.axis(op, axis, max(x.ndim, 1)), _indices(op, index)
+    return x, arrays.axis(op, axis, max(x.ndim, 1)), _indices(op, index)
 
 
 def index_select_meta(x: Any, dim: Any, index: Any, axis: Any) -> Declaration:
@@ -78,7 +77,7 @@ def take(out: np.ndarray, op: str, a: np.ndarray, indices: np.ndarray, axis: int
 
 
 def _declare_along(op: str, a: Any, indices: Any, axis: Any) -> Declaration:
-    axis = arguments.axis(op, axis, a.ndim)
+    axis = arrays.axis(op, axis, a.ndim)
     if a.ndim != indices.ndim:
         raise ValueError(f"{op}: the array has {a.ndim} dimensions, but the indices have {indices.ndim}")
     shape = list(indices.shape)

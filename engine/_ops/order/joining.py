@@ -9,11 +9,13 @@ import numpy as np
 from engine import _dtypes
 from engine._meta_array import MetaArray
 from engine._ops import arguments
+from engine._ops.order.arrays import axis as checked_axis
 from engine._python_op import NoKernel
 from engine._registry import ops
 from engine._structured import Declaration, Output
 
 _CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
+_ASSIGNED = 4096  # a smaller piece is copied before an iterator could be built for it; see the Joins benchmark
 
 
 def _pieces(op: str, arrays: Any) -> list[Any]:
@@ -60,12 +62,13 @@ def _joint_dtype(op: str, pieces: list[Any], dtype: Any, casting: Any) -> np.dty
 
 def join_meta(op: str, pieces: list[Any], axis: Any, dtype: Any, casting: Any) -> Declaration:
     first = pieces[0].shape
+    shape: tuple[int, ...]
     if axis is None:
         shape, order = (sum(each.size for each in pieces),), None
     else:
         if not first:
             raise ValueError(f"{op}: zero-dimensional arrays cannot be concatenated")
-        axis = arguments.axis(op, axis, len(first))
+        axis = checked_axis(op, axis, len(first))
         for other in {each.shape for each in pieces}:
             if len(other) != len(first) or other[:axis] != first[:axis] or other[axis + 1 :] != first[axis + 1 :]:
                 raise ValueError(f"{op}: shapes {first} and {other} must match apart from axis {axis}")
@@ -79,7 +82,11 @@ def join(out: np.ndarray, pieces: list[np.ndarray], axis: int | None) -> None:
     for piece in pieces:
         stop = start + (piece.size if axis is None else piece.shape[axis])
         target = out[(*before, slice(start, stop))]
-        ops.copyto(target.reshape(piece.shape) if axis is None else target, piece, "unsafe")
+        target = target.reshape(piece.shape) if axis is None else target
+        if piece.dtype == out.dtype and piece.size < _ASSIGNED:
+            target[...] = piece
+        else:
+            ops.copyto(target, piece, "unsafe")
         start = stop
 
 
@@ -102,7 +109,7 @@ def _stacked(op: str, arrays: Any, axis: Any) -> tuple[list[Any], int]:
     pieces = _pieces(op, arrays)
     if len(shapes := {each.shape for each in pieces}) > 1:
         raise ValueError(f"{op}: all input arrays must have the same shape, not {sorted(shapes)[:2]}")
-    axis = arguments.axis(op, axis, pieces[0].ndim + 1)
+    axis = checked_axis(op, axis, pieces[0].ndim + 1)
     index = (*[slice(None)] * axis, None, ...)
     return [each[index] for each in pieces], axis
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine import _memory, _tasks
+from engine import _memory, _parallel, _tasks
 from engine._ops import arguments
 from engine._ops.order import arrays, drivers
 from engine._ops.order.arrays import FLOAT32, FLOAT64, INDEX, PASS_GRAIN, SLACK
@@ -26,7 +26,7 @@ _ATEN_METHODS = ("linear", "lower", "higher", "midpoint", "nearest")
 _HALF = np.array(0.5)
 
 # Sizes in asv_bench/benchmarks/order.py times these.
-SIFTED_ROW = 2**17  # from here on, the threads share each row, and keep no copy of it
+SIFTED_ROW = 2**17  # from here on, the threads share each of a few rows, and keep no copy of it
 MOST_SIFTED = 16  # more quantiles of such a row are read from the sorted row
 
 
@@ -38,7 +38,7 @@ class _Plan(NamedTuple):
 
 
 def _reduced_shape(a: Any, axes: tuple[int, ...], keepdims: Any) -> tuple[int, ...]:
-    if keepdims and keepdims is not np._NoValue:  # type: ignore[attr-defined]
+    if keepdims and keepdims is not np._NoValue:
         return tuple(1 if axis in axes else length for axis, length in enumerate(a.shape))
     return tuple(length for axis, length in enumerate(a.shape) if axis not in axes)
 
@@ -51,7 +51,7 @@ def _median(op: str, a: Any, axes: tuple[int, ...], keepdims: Any) -> Declaratio
 
 def median_meta(a: Any, axis: Any, overwrite_input: Any, keepdims: Any, op: str = "median") -> Declaration:
     a = arrays.ordered_array(op, a)
-    return _median(op, a, arguments.axes(op, axis, a.ndim), keepdims)
+    return _median(op, a, arrays.axes(op, axis, a.ndim), keepdims)
 
 
 def nanmedian_meta(a: Any, axis: Any, overwrite_input: Any, keepdims: Any) -> Declaration:
@@ -99,14 +99,14 @@ def _quantile(op: str, a: Any, q: Any, axis: Any, _: Any, method: Any, keepdims:
     a, weak, q = arrays.ordered_array(op, a), type(q) in (int, float), _fractions(op, q)
     if not isinstance(method, str) or method not in METHODS:
         raise ValueError(f"{op}: {method!r} is not a valid method; use one of {', '.join(filter(None, METHODS))}")
-    axes, number = arguments.axes(op, axis, a.ndim), METHODS.index(method)
+    axes, number = arrays.axes(op, axis, a.ndim), METHODS.index(method)
     if weights is not None:
         if method != "inverted_cdf":
             raise ValueError(f"{op}: only method 'inverted_cdf' supports weights, not {method!r}")
         weights = _weights(op, weights, a, None if axis is None else axes)
     if not a.size and op.startswith("nan"):  # NumPy gives the mean, without the axes of q
         return _median(op, a, axes, keepdims)
-    if not all(a.shape[each] for each in axes):
+    if q.size and not all(a.shape[each] for each in axes):
         raise IndexError(f"{op}: shape {a.shape} has no values along axis {axis}")
     output = Output(q.shape + _reduced_shape(a, axes, keepdims), _result_dtype(op, a, q, weak, number), dense=True)
     if number == _LINEAR and q.dtype.kind in "iu":  # the least or the greatest value, exactly
@@ -163,6 +163,13 @@ def _sift(op: str, out: np.ndarray, row: np.ndarray, made: Any, more: tuple[Any,
     return True
 
 
+def _shares_rows(source: np.ndarray) -> bool:
+    """Rows that interleave are better read in tiles, and many of middling length are better dealt out whole."""
+    n = source.shape[-1]
+    few = source.size // n < 2 * _parallel.get_num_threads()
+    return n >= SIFTED_ROW * (1 if few else 8) and (source.size == n or abs(source.strides[-1]) <= 4 * source.itemsize)
+
+
 def quantile(out: np.ndarray, a: np.ndarray, q: np.ndarray, weights: np.ndarray | None, plan: _Plan) -> None:
     op, axes, method, skip_nan = plan
     if not out.size:
@@ -187,7 +194,7 @@ def quantile(out: np.ndarray, a: np.ndarray, q: np.ndarray, weights: np.ndarray 
         if drivers.for_rows(op, kernel, staged, source, made, work, options, (*more, spread)):
             raise ValueError(f"{op}: weights included NaN, inf or were all zero")
         target[...] = staged
-    elif n >= SIFTED_ROW and source.strides[-1] <= 4 * source.itemsize:
+    elif _shares_rows(source):
         for index in np.ndindex(source.shape[:-1]):
             if q.size > MOST_SIFTED or not _sift(op, target[index], source[index], made, more, options):
                 drivers.for_rows(

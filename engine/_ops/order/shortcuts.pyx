@@ -22,10 +22,10 @@ cnp.import_array()
 
 cdef enum:  # Joins in asv_bench/benchmarks/order.py times these
     JOIN_TILE_BYTES = 32768  # of the output, which the pieces fill together while it is in the cache
-    LARGEST_JOINED = 1 << 20  # bytes in a tile of one piece. The iterator shares a larger one among the threads.
+    LARGEST_JOINED = 1 << 22  # bytes in a tile of one piece. The iterator shares a larger one among the threads.
 
 cdef enum:
-    SMALL_DIAGONAL = 256  # a longer one has a matrix that is worth clearing on threads
+    SMALL_DIAGONAL = 1024  # a longer one has a matrix that is worth clearing on threads
 
 cdef enum Joining:
     CONCATENATE, STACK, HSTACK, VSTACK, DSTACK, COLUMN_STACK

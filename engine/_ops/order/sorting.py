@@ -25,7 +25,7 @@ def _along(op: str, a: Any, axis: Any, order: Any) -> tuple[Any, int]:
     a = arrays.ordered_array(op, a)
     if order is not None:
         raise NoKernel(f"{op}: order needs an array with fields")
-    return (arrays.flat(a), 0) if axis is None else (a, arguments.axis(op, axis, a.ndim))
+    return (arrays.flat(a), 0) if axis is None else (a, arrays.axis(op, axis, a.ndim))
 
 
 def _check_kind(op: str, kind: Any, stable: Any) -> None:
@@ -159,7 +159,7 @@ def argsort(out: np.ndarray, a: np.ndarray, axis: int, style: int = ASCENDING) -
 def aten_sort_meta(a: Any, dim: Any, descending: Any, stable: Any) -> Declaration:
     a = arrays.ordered_array("sort", a)
     outputs = [Output(a.shape, a.dtype, dense=True), Output(a.shape, INDEX)]
-    return Declaration(outputs, (a, arguments.axis("sort", dim, a.ndim), bool(descending)), pack=arrays.ValuesIndices)
+    return Declaration(outputs, (a, arrays.axis("sort", dim, a.ndim), bool(descending)), pack=arrays.ValuesIndices)
 
 
 def aten_sort(values: np.ndarray, indices: np.ndarray, a: np.ndarray, axis: int, descending: bool) -> None:

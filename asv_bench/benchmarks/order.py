@@ -1,0 +1,108 @@
+"""Sorting, selecting, searching and moving data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .common import LIBRARIES, Timed, bind, values
+
+
+def _arguments(op: str, size: int) -> tuple[Any, ...]:
+    a, picks = values(size), np.random.default_rng(1).integers(0, size, size)
+    special = {
+        "partition": (a, size // 3),
+        "argpartition": (a, size // 3),
+        "quantile": (a, 0.9),
+        "topk": (a, 10),
+        "searchsorted": (np.sort(a), a),
+        "take": (a, picks),
+        "nonzero": (a < 0.34,),
+        "masked_select": (a, a < 0.5),
+    }
+    return special.get(op, (a,))
+
+
+class Sizes(Timed):
+    """One row, on both sides of each size at which threads start or share it."""
+
+    param_names = ("op", "size", "library")
+    params = (
+        [
+            "sort", "argsort", "partition", "argpartition", "median", "quantile", "topk", "searchsorted", "take",
+            "nonzero", "masked_select",
+        ],
+        [16, 2**10, 2**12, 2**15, 2**16, 2**17, 2**19, 2**22],
+        LIBRARIES,
+    )  # fmt: skip
+
+    def setup(self, op: str, size: int, library: str) -> None:
+        self.call = bind(library, op, *_arguments(op, size))
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
+class RowLengths(Timed):
+    """2^20 items in rows on both sides of each length at which the method changes. Axis 0 moves tiles."""
+
+    param_names = ("op", "dtype", "length", "axis", "library")
+    params = (
+        ["sort", "argsort", "partition", "median"],
+        ["float64", "int16"],
+        [4, 8, 16, 128, 256, 1024, 2**16],
+        [0, 1],
+        ["engine", "numpy"],
+    )
+
+    def setup(self, op: str, dtype: str, length: int, axis: int, library: str) -> None:
+        a = values((2**20 // length, length) if axis else (length, 2**20 // length), dtype)
+        self.call = bind(library, op, a, *[length // 2] * (op == "partition"), axis=axis)
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
+class ManyQuantiles(Timed):
+    """Each quantile costs a selection, until one sort is cheaper."""
+
+    param_names = ("count", "length", "library")
+    params = ([1, 4, 5, 16, 17], [2**12, 2**20], ["engine", "numpy"])
+
+    def setup(self, count: int, length: int, library: str) -> None:
+        self.call = bind(library, "quantile", values((2**20 // length, length)), values(count), axis=1)
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
+class Counting(Timed):
+    """With more bins, fewer blocks have totals of their own, and those leave the cache."""
+
+    param_names = ("op", "bins", "library")
+    params = (["bincount", "histogram"], [100, 2**14, 2**17, 2**20], ["engine", "numpy"])
+
+    def setup(self, op: str, bins: int, library: str) -> None:
+        a = values(2**20, low=0, high=bins)
+        self.call = bind(library, op, a.astype(int)) if op == "bincount" else bind(library, op, a, bins)
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
+class Joins(Timed):
+    """Many small pieces go to one kernel, and a few large ones to the iterator."""
+
+    param_names = ("op", "pieces", "library")
+    params = (
+        ["concatenate", "column_stack"],
+        [(2, 16), (1024, 16), (1024, 1024), (3, 2**18), (3, 2**20)],
+        ["engine", "numpy"],
+    )
+
+    def setup(self, op: str, pieces: tuple[int, int], library: str) -> None:
+        self.call = bind(library, op, list(values(pieces)))
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
