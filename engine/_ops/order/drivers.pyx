@@ -1,3 +1,4 @@
+# cython: binding=False
 """How the kernels of the order family are called. The impls and the shortcuts share these, so they are compiled."""
 
 cimport numpy as cnp

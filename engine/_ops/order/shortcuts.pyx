@@ -1,3 +1,4 @@
+# cython: binding=False
 """The usual calls on plain arrays, without Python between them and the kernels.
 
 Each function has the signature of its op, and returns None for a call that it leaves to the op's meta and impl. It
