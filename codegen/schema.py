@@ -22,7 +22,7 @@ __all__ = ["NAMESPACES", "Entry", "SchemaError", "Spelling", "load"]
 NAMESPACES = ("", "special", "aten", "linalg", "fft", "random", "nn")
 VARIANTS = ("inplace", "method")
 _SHARED_KEYS = ("signature", "variants", "aliases", "aten", "fallback", "subok")
-_PYTHON_KEYS = (*_SHARED_KEYS, "shortcut")
+_PYTHON_KEYS = (*_SHARED_KEYS, "direct")
 _ELEMENTWISE_KEYS = ("types", "promotion", "parameters", "errstate", "cost", "adapter")
 _NAME = re.compile(rf"(({'|'.join(NAMESPACES[1:])})\.)?[a-z_][a-z0-9_]*")
 
@@ -46,6 +46,7 @@ class Entry:
     grain_bytes: int = 0
     loops: list[Loop] = field(default_factory=list)
     functions: tuple[str, ...] = ()
+    direct: str = ""
     fallback: str = ""
     subok: bool = True
     variants: tuple[str, ...] = ()
@@ -152,16 +153,18 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
         entry = Entry(name, raw["summary"], "composite", functions=(_function(package, raw["composite"]),))
         signature = signatures.parse(raw["signature"])
     elif "." in str(raw.get("meta")):
-        raw = mapping(raw, "a structured entry", ("summary", "signature", "meta", "dispatch"), _PYTHON_KEYS)
-        functions = (_function(package, raw["meta"]), _function(package, _device(raw)))
+        raw = mapping(
+            raw, "a structured entry", ("summary", "signature", "meta", "dispatch"), (*_PYTHON_KEYS, "shortcut")
+        )
+        names = [raw["meta"], _device(raw), *listed(raw.get("shortcut", []))]
+        functions = tuple(_function(package, name) for name in names)
         entry = Entry(name, raw["summary"], "structured", functions=functions)
         signature = signatures.parse(raw["signature"])
     else:
         raw = mapping(raw, "an elementwise entry", ("summary", "meta", "dispatch"), _SHARED_KEYS + _ELEMENTWISE_KEYS)
         entry = Entry(name, raw["summary"], "elementwise")
         signature = _elementwise(entry, raw, package, formulas)
-    if "shortcut" in raw:
-        entry.functions += (_function(package, raw["shortcut"], "pyi"),)
+    entry.direct = _function(package, raw["direct"], "pyi") if "direct" in raw else ""
     require(isinstance(entry.summary, str) and entry.summary.strip(), "summary must be a sentence")
     entry.summary = entry.summary.strip()
     entry.fallback, entry.subok = raw.get("fallback", ""), raw.get("subok", entry.kind == "elementwise")

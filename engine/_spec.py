@@ -37,7 +37,8 @@ class OpSpec(NamedTuple):
     parameters: int  # how many of the last inputs take no part in promotion
     promotion: str
     grain_bytes: int
-    functions: tuple[str, ...]  # the adapter, the composite, or the meta and the impl, as "module.function" in _ops
+    functions: tuple[str, ...]  # in _ops: the adapter, the composite, or the meta, the impl and perhaps the shortcut
+    direct: str  # in _ops: a compiled function that serves the usual calls, or empty
     fallback: str  # where dtypes without a kernel go, as "module.function"
     subok: bool
     spellings: tuple[Any, ...]  # the fields of Spellings
@@ -53,6 +54,9 @@ class OpSpec(NamedTuple):
 
     def function(self, index: int) -> Any:
         return _load(f"engine._ops.{self.functions[index]}")
+
+    def direct_function(self) -> Any:
+        return _load(f"engine._ops.{self.direct}")
 
     def fallback_function(self) -> Any | None:
         return _load(self.fallback) if self.fallback else None

@@ -45,11 +45,11 @@ def on_threads(function, *args, **kwargs):
         yield result
 
 
-@pytest.fixture(params=["shortcuts", "general"])
+@pytest.fixture(params=["direct", "general"])
 def both_paths(request, monkeypatch):
     """Runs a test once as it stands, and once with every call going through the meta and the impl."""
     if request.param == "general":
         for op in {_registry.lookup(name) for name in engine.ops()}:
-            if any(function.startswith("order.shortcuts") for function in op._spec.functions):
-                monkeypatch.setattr(op, "_spec", op._spec._replace(functions=op._spec.functions[:-1]))
-                monkeypatch.setattr(op, "_function", None)
+            if op._spec.direct:
+                general = type(op)(op._spec._replace(direct=""), op._spelling, op._functional)
+                monkeypatch.setitem(vars(op), "_function", general._function)

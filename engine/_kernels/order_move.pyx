@@ -1,4 +1,4 @@
-"""Moving data by index, by mask and by position. `_ops/order/drivers.pyx` and `shortcuts.pyx` drive these."""
+"""Moving data by index, by mask and by position. `_ops/order/drivers.pyx` and `direct.pyx` drive these."""
 
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset

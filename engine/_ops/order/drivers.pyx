@@ -1,5 +1,5 @@
 # cython: binding=False
-"""How the kernels of the order family are called. The impls and the shortcuts share these, so they are compiled."""
+"""How the kernels of the order family are called. The impls and `direct.pyx` share these, so they are compiled."""
 
 cimport numpy as cnp
 from cpython.object cimport PyObject, PyTypeObject

@@ -1,0 +1,312 @@
+"""Reductions and scans as Python sees them: a kernel with the dtypes around it, and the compiled call path."""
+
+cimport cython
+cimport numpy as cnp
+from cpython.long cimport PyLong_CheckExact
+from cpython.object cimport PyObject
+from cpython.ref cimport Py_INCREF
+
+from engine._dispatch cimport LoopTable, Resolution, find_loop, transfer
+from engine._dtypes cimport dtype_code
+from engine._execution cimport report_flags
+from engine._fenv cimport take_flags
+from engine._folds cimport fold_rows_in_turn, make_fold
+from engine._grid cimport Grid, cut_work, order_dimensions, shape_tiles
+from engine._iterator cimport Options, hold, release, take_operands
+from engine._kernels.abi cimport INT64, ITEMSIZES, UINT64
+from engine._kernels.reducer cimport Reducer
+from engine._layout cimport MAX_DIMS, MAX_OPERANDS, Iter
+from engine._memory cimport new_array
+from engine._parallel cimport thread_count
+from engine._reduction cimport SEGMENTS_AT_ONCE, TOO_FEW, Segments, run_grid, run_segments
+from engine._walker cimport NO_MEMORY
+
+import numpy as np
+
+cnp.import_array()
+
+
+cdef extern from "numpy/arrayobject.h":
+    int PyArray_Pack(cnp.dtype descr, void* item, object value) except -1
+    object PyArray_Return(cnp.PyArrayObject*)
+
+cdef enum:
+    GRAIN = 65536  # items of a cheap reduction; asv_bench/benchmarks/reductions.py measures it
+    KEEPING_GIL = 4096  # items
+    SHORTCUT_ITEMS = 1 << 22  # beyond them the Python path's time does not show, and doing the work twice would
+    MOST_RECIPES = 64
+
+
+@cython.final
+cdef class Recipe:
+    """Recipe(kernel, item, results, parameter=0, cost=1)
+
+    Items are cast to the dtype `item` and given to the kernel, such as "sum float32". `results` has a dtype, or None
+    if it is not wanted, for each result of the kernel up to the last wanted one.
+    """
+
+    cdef Reducer reducer
+    cdef int item_code
+    cdef double parameter
+    cdef Py_ssize_t grain
+    cdef double initial[2]
+    cdef object keep_alive
+    cdef readonly cnp.dtype item
+    cdef readonly tuple results
+
+    def __cinit__(self, str kernel, cnp.dtype item not None, tuple results, double parameter=0, Py_ssize_t cost=1):
+        if kernel is not None:
+            self.reducer = (<const Reducer*>find_loop("reducers", kernel))[0]
+        self.item, self.item_code, self.results = item, dtype_code(item), results
+        self.parameter, self.grain = parameter, GRAIN // cost
+
+    @staticmethod
+    def fold(op, cnp.dtype item not None, bint reorderable, bint scans, initial=None):
+        """The recipe that folds with a binary op's loop for (item, item) -> item, or None if it has none."""
+        cdef LoopTable table = op._table
+        cdef Resolution resolution = table.resolve((item, item), (None, None, item), "safe")
+        cdef Recipe recipe = Recipe(None, item, (item,))
+        if resolution is None or resolution.dtypes != (item, item, item):
+            return None
+        make_fold(&recipe.reducer, resolution.loop, resolution.context, resolution.compute[0], reorderable, scans)
+        recipe.grain, recipe.keep_alive = resolution.grain, (op, resolution)
+        if resolution.loop_at and not (reorderable or scans):
+            fold_rows_in_turn(&recipe.reducer, resolution.loop_at)
+        if initial is not None:
+            PyArray_Pack(np.dtype(resolution.spec.computes[0]), recipe.initial, initial)
+            recipe.reducer.initial = <char*>recipe.initial
+        return recipe
+
+    @property
+    def scans(self):
+        return self.reducer.scans
+
+    def run(self, str name, tuple shape, tuple axes, outputs, tuple inputs, op=None, cnp.ndarray starts=None):
+        """Fill `outputs`, one per wanted result, and return whether some result had too few items.
+
+        The items are those of the one input or, with `op`, what that elementwise op makes of the inputs, which
+        broadcast to `shape`. With `starts`, the one axis is reduced in segments. The caller has checked all of it.
+        """
+        cdef Grid grid
+        cdef Py_ssize_t extents[MAX_DIMS]
+        cdef unsigned long long mask = 0
+        cdef Segments segments
+        cdef Py_ssize_t grain = self.grain
+        cdef int index, status
+        if 0 in shape or (starts is not None and len(starts) == 0):
+            return False
+        for index in range(len(shape)):
+            extents[index] = shape[index]
+        for index in axes:
+            mask |= 1ULL << index
+        if starts is not None:
+            segments = Segments(<Py_ssize_t*>cnp.PyArray_DATA(starts), len(starts), outputs[0].strides[axes[0]])
+            outputs = [outputs[0][(slice(None),) * axes[0] + (slice(1),)]]
+        grid.it.count = grid.it.masked = 0
+        try:
+            if op is None:
+                take_items(&grid, self, inputs[0])
+            else:
+                resolution = take_mapped_items(&grid, self, op._table, inputs)
+                grain = min(grain, resolution.grain)
+            take_outputs(&grid, self, iter(outputs))
+            lay_out(&grid, self, len(shape), extents, mask, starts is not None)
+            take_flags()
+            with nogil:
+                status = run_grid(&grid, grain) if starts is None else run_segments(&grid, &segments, grain)
+        finally:
+            release(&grid.it)
+        if status == NO_MEMORY:
+            raise MemoryError(f"{name}: no memory is left for the reduction's buffers")
+        if status > 0:
+            raise RuntimeError(f"{name}: the loop failed with status {status}")
+        report_flags(name)
+        return status == TOO_FEW
+
+
+cdef int take_items(Grid* grid, Recipe recipe, object array) except -1:
+    cdef Iter* it = &grid.it
+    cdef int index
+    it.transfer = transfer()
+    grid.loop = NULL
+    it.outputs, it.count, it.masked = len(recipe.results), len(recipe.results) + 1, False
+    for index in range(it.count):
+        it.operands[index].array = NULL
+        it.operands[index].data = NULL
+    hold(it, &it.operands[it.outputs], array)
+    it.operands[it.outputs].nominal = recipe.item_code
+    if it.operands[it.outputs].stored == recipe.reducer.input and cnp.PyArray_CanCastSafely(
+        cnp.PyArray_TYPE(<cnp.ndarray>array), recipe.item.type_num
+    ):
+        it.operands[it.outputs].nominal = recipe.reducer.input  # there and back would change nothing
+    return 0
+
+
+cdef Resolution take_mapped_items(Grid* grid, Recipe recipe, LoopTable table, tuple inputs):
+    cdef Iter* it = &grid.it
+    cdef PyObject* operands[MAX_OPERANDS]
+    cdef Options options = Options(NULL, NULL, NULL, NULL, NULL)
+    cdef int index, outputs = len(recipe.results)
+    if table.nout != 1 or len(inputs) != table.nin or outputs + table.nin > MAX_OPERANDS:
+        raise ValueError(f"{table.name}: cannot make the items of a reduction from {len(inputs)} inputs")
+    operands[0] = NULL
+    for index in range(table.nin):
+        operands[1 + index] = <PyObject*>inputs[index]
+    cdef Resolution resolution = take_operands(it, table, &operands[1], operands, &options)
+    if resolution is None:
+        raise TypeError(f"{table.name}: no kernel takes these dtypes")
+    grid.loop, grid.context, grid.mapped = resolution.loop, resolution.context, it.operands[0]
+    grid.mapped.stored, grid.mapped.itemsize = recipe.reducer.input, ITEMSIZES[recipe.reducer.input]
+    if grid.mapped.nominal == grid.mapped.compute:  # else both of the walker's casts are taken
+        grid.mapped.nominal = recipe.item_code
+    for index in range(it.count if outputs == 2 else 0, 0, -1):
+        it.operands[index] = it.operands[index - 1]
+        if it.operands[index].array == NULL:
+            it.operands[index].data = <char*>it.operands[index].scalar
+    it.outputs, it.count = outputs, outputs + table.nin
+    return resolution
+
+
+cdef int take_outputs(Grid* grid, Recipe recipe, object arrays) except -1:
+    cdef int index
+    for index in range(grid.it.outputs):
+        if recipe.results[index] is not None:
+            hold(&grid.it, &grid.it.operands[index], next(arrays))
+    return 0
+
+
+cdef inline void lay_out(
+    Grid* grid, Recipe recipe, int ndim, const Py_ssize_t* shape, unsigned long long axes, bint segmented
+) noexcept:
+    grid.reducer, grid.parameter = &recipe.reducer, recipe.parameter
+    grid.ordered = segmented or recipe.reducer.scans or recipe.reducer.merge == NULL
+    order_dimensions(grid, ndim, shape, axes)
+    shape_tiles(grid, SEGMENTS_AT_ONCE if segmented else 1)
+    cut_work(grid)
+    if recipe.reducer.scans and recipe.reducer.input in (INT64, UINT64) and thread_count() == 1:
+        grid.blocks = 1  # integer sums are the same however they are cut
+
+
+@cython.final
+cdef class Shortcut:
+    """Shortcut(choose, full_path, signature)
+
+    The call path of `op(array, axis, keepdims=...)`, in front of the op's full path. `choose(dtype, **options)` gives
+    the recipe that the full path would use, or None; its keyword-only parameters are the other keywords that are
+    served here. Whatever is not plain, errors and warnings included, is left to the full path.
+    """
+
+    cdef object choose, full_path, default_axis, parameters
+    cdef Py_ssize_t most_arguments
+    cdef dict options, recipes
+    cdef cnp.dtype last_dtype
+    cdef Recipe last
+
+    def __cinit__(self, choose, full_path, signature):
+        axis = signature.parameters["axis"]
+        self.choose, self.full_path, self.default_axis = choose, full_path, axis.default
+        self.parameters = signature.parameters
+        self.most_arguments = 1 if axis.kind is axis.KEYWORD_ONLY else 2
+        self.options, self.recipes = choose.__kwdefaults__ or {}, {}
+
+    def __call__(self, *args, **kwargs):
+        result = try_shortcut(self, args, kwargs) if 0 < len(args) <= self.most_arguments else None
+        return self.full_path(*args, **kwargs) if result is None else result
+
+
+cdef Recipe recipe_for(Shortcut shortcut, cnp.dtype descr, dict options):
+    if descr is shortcut.last_dtype and options is None:
+        return shortcut.last
+    code = dtype_code(descr)
+    key = code if options is None else (code, *options.items())
+    if code < 0:
+        return None
+    found = shortcut.recipes.get(key, shortcut)
+    if found is shortcut:
+        if len(shortcut.recipes) > MOST_RECIPES:
+            shortcut.recipes.clear()
+        found = shortcut.recipes[key] = shortcut.choose(np.dtype((<object>descr).type), **(options or {}))
+    if options is None:
+        shortcut.last, shortcut.last_dtype = found, descr
+    return found
+
+
+cdef inline bint find_axes(object axis, int ndim, unsigned long long* axes) except -1:
+    """Set a bit for each axis; False if `axis` is not plainly valid."""
+    axes[0] = -1 if axis is None else 0
+    for each in () if axis is None else axis if type(axis) is tuple else (axis,):
+        if not (PyLong_CheckExact(each) and -ndim <= each < ndim) or axes[0] >> <int>(each % ndim) & 1:
+            return False
+        axes[0] |= 1ULL << <int>(each % ndim)
+    return True
+
+
+cdef object try_shortcut(Shortcut shortcut, tuple args, dict kwargs):
+    cdef dict options = None
+    cdef unsigned long long axes
+    if not cnp.PyArray_CheckExact(args[0]):
+        return None
+    cdef cnp.ndarray array = <cnp.ndarray>args[0]
+    axis, keepdims = args[1] if len(args) == 2 else shortcut.default_axis, None
+    for name, value in kwargs.items():
+        if name == "axis" and len(args) == 1:
+            axis = value
+        elif name == "keepdims" and type(value) is bool:
+            keepdims = value
+        elif name in shortcut.options and (type(value) in (int, float, str, type) or isinstance(value, cnp.dtype)):
+            options = options or {}
+            options[name] = value
+        elif value is not None or name not in ("dtype", "out") or name not in shortcut.parameters:
+            return None
+    cdef int ndim = cnp.PyArray_NDIM(array)
+    if ndim == 0 or not 0 < cnp.PyArray_SIZE(array) <= SHORTCUT_ITEMS or not find_axes(axis, ndim, &axes):
+        return None
+    cdef Recipe recipe = recipe_for(shortcut, array.descr, options)
+    if recipe is None:
+        return None
+    if type(axis) is tuple and (recipe.reducer.indexed or recipe.reducer.scans):
+        return None
+    if recipe.reducer.scans and (keepdims is not None or (axis is None and shortcut.default_axis is not None)):
+        return None
+    if recipe.reducer.merge == NULL and not recipe.reducer.scans and type(axis) is not int:
+        return None
+    if recipe.reducer.scans and axis is None and ndim > 1:
+        if not cnp.PyArray_IS_C_CONTIGUOUS(array):
+            return None
+        array = cnp.PyArray_Ravel(array, cnp.NPY_CORDER)
+    return run_plainly(recipe, array, axes, keepdims is True)
+
+
+cdef object run_plainly(Recipe recipe, cnp.ndarray array, unsigned long long axes, bint keepdims):
+    """The one result, or None if it needs a layout of its own or calls for a warning."""
+    cdef const Py_ssize_t* shape = <Py_ssize_t*>cnp.PyArray_DIMS(array)
+    cdef Py_ssize_t extents[MAX_DIMS]
+    cdef int dim, status, ndim = cnp.PyArray_NDIM(array), result_ndim = 0, wanted = len(recipe.results) - 1
+    cdef Py_ssize_t size = cnp.PyDataType_ELSIZE(<cnp.dtype>recipe.results[wanted])
+    cdef bint kept
+    cdef Grid grid
+    for dim in range(ndim):
+        kept = recipe.reducer.scans or not axes >> dim & 1
+        extents[result_ndim] = shape[dim] if kept else 1
+        size *= extents[result_ndim]
+        result_ndim += kept or keepdims
+    if result_ndim > 1 and not cnp.PyArray_IS_C_CONTIGUOUS(array):
+        return None
+    result = new_array(<cnp.dtype>recipe.results[wanted], result_ndim, extents, NULL, size)
+    grid.it.count = grid.it.masked = 0
+    try:
+        take_items(&grid, recipe, array)
+        hold(&grid.it, &grid.it.operands[wanted], result)
+        lay_out(&grid, recipe, ndim, shape, axes, False)
+        if cnp.PyArray_SIZE(array) <= KEEPING_GIL:
+            status = run_grid(&grid, recipe.grain)
+        else:
+            take_flags()
+            with nogil:
+                status = run_grid(&grid, recipe.grain)
+    finally:
+        release(&grid.it)
+    if take_flags() or status:  # the full path tells old flags from new
+        return None
+    Py_INCREF(result)
+    return PyArray_Return(<cnp.PyArrayObject*>result)
