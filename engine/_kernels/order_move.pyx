@@ -70,7 +70,7 @@ cdef void gather_items(item* unused, const Task* task, Py_ssize_t begin, Py_ssiz
     cdef Py_ssize_t width = task.integers[0] if item is Piece else sizeof(item)
     cdef Py_ssize_t n = task.integers[2], stride = task.integers[3], ndim = task.integers[4]
     cdef Py_ssize_t length = dims[0], step = dims[1], index_step = dims[2], rest, first, stop, early, dim
-    cdef Py_ssize_t at[130]
+    cdef Py_ssize_t at[64]
     cdef bint clip = task.integers[1] == CLIP, far = n * max(stride, -stride) > CACHED_BYTES
     cdef char* out = task.arrays[0].data + begin * width
     cdef const char* source = task.arrays[1].data
