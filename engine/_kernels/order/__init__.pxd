@@ -1,2 +1,4 @@
-"""What the `order_*.pyx` kernels share: `_rows` feeds them rows, `_keys` makes every real dtype int64, and `_ranks`
-sorts and selects among those keys."""
+"""The kernels of the order family are in `_sort`, `_select`, `_lookup` and `_moves`.
+
+`_rows` feeds them rows, `_keys` makes every real dtype int64, and `_ranks` sorts and selects among those keys.
+"""

@@ -15,7 +15,7 @@ from engine._ops.order.arrays import FLOAT64, INDEX, PASS_GRAIN
 from engine._python_op import NoKernel
 from engine._structured import Declaration, Output
 
-_ITSELF, _SCALED, _EVEN_EDGES, _ANY_EDGES = range(4)  # as in order_lookup.pyx
+_ITSELF, _SCALED, _EVEN_EDGES, _ANY_EDGES = range(4)  # as in _lookup.pxd
 # Counting in asv_bench/benchmarks/order.py times these.
 VALUES_PER_BIN = 8  # the least in a block, so that adding up the blocks costs little
 MOST_BLOCKS = 64
@@ -26,7 +26,7 @@ def _count(op: str, out: np.ndarray, x: Any, weights: Any, binning: int, edges: 
     dtype = INDEX if weights is None else FLOAT64
     direct = blocks == 1 and binning == _ITSELF and out.size and out.dtype == dtype  # it has no strays
     totals = out[None] if direct else _memory.empty((blocks, len(out) + 1), dtype)
-    kernel, integers = _tasks.kernel("order_lookup", "count_bins"), (binning, -(-len(x) // blocks))
+    kernel, integers = _tasks.kernel("order_tasks", "count_bins"), (binning, -(-len(x) // blocks))
     _tasks.run(op, kernel, blocks, 1, (totals, x, weights, edges), integers, ends, scratch=2**15)
     if direct:
         return

@@ -33,9 +33,9 @@ cdef enum Joining:
 
 cdef cnp.dtype INDEX = np.dtype(np.int64), MASK = np.dtype(bool), WEIGHT = np.dtype(np.float64)
 cdef object GENERIC = np.generic
-cdef object ARGSORT = kernel("order_sort", "argsort_rows"), ARGPARTITION = kernel("order_select", "argpartition_rows")
-cdef object SEARCH = kernel("order_lookup", "search"), COUNT_BINS = kernel("order_lookup", "count_bins")
-cdef object JOIN = kernel("order_move", "join"), TRIANGLE = kernel("order_move", "triangle")
+cdef object ARGSORT = kernel("order_tasks", "argsort_rows"), ARGPARTITION = kernel("order_tasks", "argpartition_rows")
+cdef object SEARCH = kernel("order_tasks", "search"), COUNT_BINS = kernel("order_tasks", "count_bins")
+cdef object JOIN = kernel("order_tasks", "join"), TRIANGLE = kernel("order_tasks", "triangle")
 
 
 cdef cnp.ndarray plain(value, bint ordered=False):

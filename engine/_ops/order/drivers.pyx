@@ -110,9 +110,9 @@ cpdef int for_rows(
     )
 
 
-cdef object SORT_ROWS = kernel("order_sort", "sort_rows"), SPANS = kernel("order_sort", "spans")
-cdef object CHECK = kernel("order_move", "check_indices"), GATHER = kernel("order_move", "gather")
-cdef object COUNT = kernel("order_move", "count_selected"), COMPRESS = kernel("order_move", "compress")
+cdef object SORT_ROWS = kernel("order_tasks", "sort_rows"), SPANS = kernel("order_tasks", "spans")
+cdef object CHECK = kernel("order_tasks", "check_indices"), GATHER = kernel("order_tasks", "gather")
+cdef object COUNT = kernel("order_tasks", "count_selected"), COMPRESS = kernel("order_tasks", "compress")
 
 
 cpdef cnp.dtype sorted_as(cnp.dtype descr, Py_ssize_t n):

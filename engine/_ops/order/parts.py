@@ -46,7 +46,7 @@ def triangle(out: np.ndarray, op: str, m: np.ndarray, k: int) -> None:
     if m.shape != out.shape or m.dtype != out.dtype or abs(m.strides[-1]) > abs(m.strides[-2]):
         ops.copyto(out, m)  # in tiles, if it transposes
         m = out
-    kernel = _tasks.kernel("order_move", "triangle")
+    kernel = _tasks.kernel("order_tasks", "triangle")
     _tasks.run(op, kernel, out.size // width, PASS_GRAIN // width, (out, m), (k, op == "triu"))
 
 

@@ -103,6 +103,6 @@ def search(out: np.ndarray, op: str, a: Any, v: Any, sorter: Any, right: bool, f
             op, arrays.dense_as(sorter, INDEX), 0, a.shape[-1] - 1
         ):
             raise ValueError(bad_sorter)
-    kernel = _tasks.kernel("order_lookup", "search")
+    kernel = _tasks.kernel("order_tasks", "search")
     if _tasks.run(op, kernel, v.size, SEARCH_GRAIN, (out, v, a, sorter), (right, flipped)):
         raise ValueError(bad_sorter)

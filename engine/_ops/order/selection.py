@@ -39,7 +39,7 @@ def pick_one(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, 
     if values.ndim < x.ndim:
         kept = (*[slice(None)] * axis, None, ...)
         values, indices = values[kept], indices[kept]
-    kernel = _tasks.kernel("order_select", name)
+    kernel = _tasks.kernel("order_tasks", name)
     drivers.for_rows(op, kernel, drivers.as_rows(indices, axis), drivers.as_rows(x, axis), INDEX, 2, (rank,))
     drivers.fill_along(op, values, x, indices, axis)
 
@@ -91,7 +91,7 @@ def topk(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, styl
     if k == x.shape[axis]:
         sorting.argsort(indices, x, axis, style)
     else:
-        kernel, room = _tasks.kernel("order_select", "topk_rows"), min(2 * k, x.shape[axis]) + _TOPK_SPARE
+        kernel, room = _tasks.kernel("order_tasks", "topk_rows"), min(2 * k, x.shape[axis]) + _TOPK_SPARE
         drivers.for_rows(
             "topk", kernel, drivers.as_rows(indices, axis), drivers.as_rows(x, axis), INDEX, 3, (style, room), (), room
         )

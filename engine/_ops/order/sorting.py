@@ -52,7 +52,7 @@ def _split(source: np.ndarray, target: np.ndarray, fraction: float) -> int:
     # The pivot's ties go to the side that leaves the sizes nearer to those wanted.
     pivot = sample[after if after < len(sample) and after - wanted < wanted - first else wanted :]
     blocks = -(-len(source) // PASS_GRAIN)
-    totals, kernel = np.zeros(blocks + 1, INDEX), _tasks.kernel("order_sort", "split")
+    totals, kernel = np.zeros(blocks + 1, INDEX), _tasks.kernel("order_tasks", "split")
     _tasks.run("sort", kernel, blocks, 1, (None, source, pivot, totals[1:]), (PASS_GRAIN,), scratch=2**15)
     totals = totals.cumsum()
     if _tasks.run("sort", kernel, blocks, 1, (target, source, pivot, totals), (PASS_GRAIN,), scratch=2**15):
@@ -79,7 +79,7 @@ def _sort_long(out: np.ndarray, source: np.ndarray) -> None:
     if not rounds:  # another thread has lowered the count
         ops.copyto(out, source)
     integers = (drivers.numpy_sort(out.dtype), 0, *(stop for _, stop, _ in pieces))
-    _tasks.run("sort", _tasks.kernel("order_sort", "sort_pieces"), len(pieces), 1, (out,), integers)
+    _tasks.run("sort", _tasks.kernel("order_tasks", "sort_pieces"), len(pieces), 1, (out,), integers)
 
 
 def _argsort_long(out: np.ndarray, source: np.ndarray, style: int) -> bool:
@@ -93,9 +93,9 @@ def _argsort_long(out: np.ndarray, source: np.ndarray, style: int) -> bool:
     if high - low < _COUNTED:
         return False
     words, integers = _memory.empty((n,), FLOAT64), (*drivers.NO_ROWS, low, high, (n - 1).bit_length())
-    _tasks.run("argsort", _tasks.kernel("order_sort", "pack_words"), n, PASS_GRAIN, (out, keys), integers)
+    _tasks.run("argsort", _tasks.kernel("order_tasks", "pack_words"), n, PASS_GRAIN, (out, keys), integers)
     _sort_long(words, out.view(FLOAT64))
-    _tasks.run("argsort", _tasks.kernel("order_sort", "unpack_words"), n, PASS_GRAIN, (words, keys, out), integers)
+    _tasks.run("argsort", _tasks.kernel("order_tasks", "unpack_words"), n, PASS_GRAIN, (words, keys, out), integers)
     return True
 
 
@@ -125,7 +125,7 @@ def sort(out: np.ndarray, a: np.ndarray, axis: int) -> None:
                 continue
             made = _dense_stand_in(row, dtype)
             _sort_long(made, source[index])
-            _tasks.run("sort", _tasks.kernel("order_sort", "sign_zeros"), 1, 1, (made, source[index]))
+            _tasks.run("sort", _tasks.kernel("order_tasks", "sign_zeros"), 1, 1, (made, source[index]))
             if made is not row:
                 ops.copyto(row, made, "unsafe")
     else:
@@ -143,7 +143,7 @@ def argsort_meta(a: Any, axis: Any, kind: Any, order: Any, stable: Any) -> Decla
 
 def argsort(out: np.ndarray, a: np.ndarray, axis: int, style: int = ASCENDING) -> None:
     target, source = drivers.as_rows(out, axis), drivers.as_rows(a, axis)
-    kernel = _tasks.kernel("order_sort", "argsort_rows")
+    kernel = _tasks.kernel("order_tasks", "argsort_rows")
     if (a.itemsize <= 2 and not arrays.is_float(a.dtype)) or not _shares_rows(source):
         drivers.for_rows("argsort", kernel, target, source, INDEX, 2, (style,))
         return
@@ -219,5 +219,5 @@ def argpartition(out: np.ndarray, a: np.ndarray, axis: int, ranks: set[int]) -> 
     if len(ranks) != 1:
         argsort(out, a, axis)
         return
-    kernel = _tasks.kernel("order_select", "argpartition_rows")
+    kernel = _tasks.kernel("order_tasks", "argpartition_rows")
     drivers.for_rows("argpartition", kernel, drivers.as_rows(out, axis), drivers.as_rows(a, axis), INDEX, 2, (*ranks,))

@@ -25,7 +25,7 @@ ctypedef fused float_bits:
     uint64_t
 
 
-cdef void put_zeros(
+cdef inline void put_zeros(
     const Task* task, const View* source, const char* data, Py_ssize_t stride, float_bits* ordered, Py_ssize_t n
 ) noexcept nogil:
     """Give the zeros of sorted floats the signs that they had in the input, in order. No other tie can be seen."""
@@ -71,7 +71,7 @@ cdef inline void restore_zeros(
         put_zeros(task, source, data, stride, <uint64_t*>ordered, n)
 
 
-cdef int sort_row(const Row* row) noexcept nogil:
+cdef inline int sort_row(const Row* row) noexcept nogil:
     """Options: NumPy's sort for the dtype that is made."""
     cdef int dtype = row.task.integers[MADE_DTYPE]
     cdef View dense = row.task.arrays[1]
@@ -86,22 +86,22 @@ cdef int sort_row(const Row* row) noexcept nogil:
     return 0
 
 
-cdef int sort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int sort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     return for_rows(task, begin, end, scratch, sort_row)
 
 
-cdef int argsort_row(const Row* row) noexcept nogil:
+cdef inline int argsort_row(const Row* row) noexcept nogil:
     """Options: the style of the keys."""
     make_keys(row.task, row.data, row.dtype, row.work, row.n, row.options[0])
     argsort_keys(row.task, row.work, <int64_t*>row.made, row.n, work_array(row, 1))
     return 0
 
 
-cdef int argsort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int argsort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     return for_rows(task, begin, end, scratch, argsort_row)
 
 
-cdef Py_ssize_t divide(
+cdef inline Py_ssize_t divide(
     sortable* unused, const char* data, Py_ssize_t n, const char* pivot, char* lower, char* upper
 ) noexcept nogil:
     """Copy the items below the pivot to `lower` and, unless it is null, the others to `upper`. Returns the former."""
@@ -119,7 +119,7 @@ cdef Py_ssize_t divide(
     return below
 
 
-cdef int split(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int split(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: a dense target, or none to count; a 1-D source; the pivot; a count per block. Integers: the block size.
 
     Counting fills in each block's number of items below the pivot. Moving expects their running total, from 0.
@@ -164,7 +164,7 @@ cdef int split(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch
     return 0
 
 
-cdef int sort_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int sort_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: a dense one. Integers: NumPy's sort, and the bounds of the pieces."""
     cdef const Py_ssize_t* bounds = task.integers + 1
     cdef char* data = task.arrays[0].data
@@ -174,7 +174,7 @@ cdef int sort_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* s
     return 0
 
 
-cdef int sign_zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int sign_zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: a sorted dense row, and its source."""
     cdef const View* source = &task.arrays[1]
     restore_zeros(
@@ -183,7 +183,7 @@ cdef int sign_zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* sc
     return 0
 
 
-cdef int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: (least key, greatest key, ascending) per block; a 1-D source; its keys, if they are wanted.
 
     Integers: the block size and the style of the keys.
@@ -206,7 +206,7 @@ cdef int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch
     return 0
 
 
-cdef int pack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int pack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: the words and the keys. Options: the least key, the greatest, and the bits of a position."""
     cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
     cdef int64_t* words = <int64_t*>task.arrays[0].data
@@ -219,7 +219,7 @@ cdef int pack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* sc
     return 0
 
 
-cdef int unpack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int unpack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: the sorted words, the keys and the positions. A run of ties belongs to the piece in which it starts."""
     cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
     cdef const int64_t* words = <const int64_t*>task.arrays[0].data
@@ -233,10 +233,3 @@ cdef int unpack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
         dropped, bits,
     )
     return 0
-
-
-addresses = {
-    "sort_rows": <size_t>sort_rows, "argsort_rows": <size_t>argsort_rows, "split": <size_t>split,
-    "sort_pieces": <size_t>sort_pieces, "sign_zeros": <size_t>sign_zeros, "spans": <size_t>spans,
-    "pack_words": <size_t>pack_words, "unpack_words": <size_t>unpack_words,
-}

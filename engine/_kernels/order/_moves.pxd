@@ -31,7 +31,7 @@ cdef enum:  # what a gather does with an index outside the axis; the order of MO
     RAISE, WRAP, CLIP
 
 
-cdef int check_indices(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int check_indices(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: dense int64 indices. Fails unless each is from the first integer, 0 or less, to the second."""
     cdef const char* indices = task.arrays[0].data
     cdef int64_t low = task.integers[0], high = task.integers[1], signs = 0
@@ -41,7 +41,7 @@ cdef int check_indices(const Task* task, Py_ssize_t begin, Py_ssize_t end, char*
     return FAILED if signs < 0 else 0
 
 
-cdef Py_ssize_t within(int64_t index, Py_ssize_t n, bint clip) noexcept nogil:
+cdef inline Py_ssize_t within(int64_t index, Py_ssize_t n, bint clip) noexcept nogil:
     """Indices that are to raise were checked before, so wrapping them only guards against another thread's writes."""
     if clip:
         return max(0, min(index, n - 1))
@@ -65,7 +65,7 @@ cdef inline void gather_run(
         out, source, indices = out + (width if item is Piece else sizeof(item)), source + step, indices + index_step
 
 
-cdef void gather_items(item* unused, const Task* task, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
+cdef inline void gather_items(item* unused, const Task* task, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
     cdef const Py_ssize_t* dims = task.integers + 5
     cdef Py_ssize_t width = task.integers[0] if item is Piece else sizeof(item)
     cdef Py_ssize_t n = task.integers[2], stride = task.integers[3], ndim = task.integers[4]
@@ -104,7 +104,7 @@ cdef void gather_items(item* unused, const Task* task, Py_ssize_t begin, Py_ssiz
             at[dim] = 0
 
 
-cdef int gather(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int gather(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: the dense output, the source and int64 indices. An item is a piece of the output of `width` bytes.
 
     Integers: the width, the mode, the length and stride of the indexed axis, the number of dimensions, and for each of
@@ -126,7 +126,7 @@ cdef int gather(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratc
     return 0
 
 
-cdef int count_selected(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int count_selected(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: a count per block, and a dense mask of bytes. Integers: the block size."""
     cdef const char* mask = task.arrays[1].data
     cdef Py_ssize_t block, done, stop, i, total, step = task.integers[0]
@@ -166,7 +166,9 @@ cdef inline void pick_items(
         memcpy(out + i * width, source + picks[i] * stride, width)
 
 
-cdef void put_values(const Task* task, Py_ssize_t at, Py_ssize_t first, const int* picks, Py_ssize_t n) noexcept nogil:
+cdef inline void put_values(
+    const Task* task, Py_ssize_t at, Py_ssize_t first, const int* picks, Py_ssize_t n
+) noexcept nogil:
     cdef int width = task.arrays[2].itemsize
     cdef Py_ssize_t stride = task.arrays[3].strides[0]
     cdef char* out = task.arrays[2].data + at * width
@@ -183,7 +185,9 @@ cdef void put_values(const Task* task, Py_ssize_t at, Py_ssize_t first, const in
         pick_items(out, source, stride, picks, n, 16)
 
 
-cdef void put_indices(const Task* task, Py_ssize_t at, Py_ssize_t first, const int* picks, Py_ssize_t n) noexcept nogil:
+cdef inline void put_indices(
+    const Task* task, Py_ssize_t at, Py_ssize_t first, const int* picks, Py_ssize_t n
+) noexcept nogil:
     """An axis at a time: its index changes only when the position passes the end of a slab, so few need a division."""
     cdef Py_ssize_t ndim = task.integers[1], dim, i, slab = 1, length, stride, stop, position
     cdef int64_t index = 0
@@ -209,7 +213,7 @@ cdef void put_indices(const Task* task, Py_ssize_t at, Py_ssize_t first, const i
         slab *= length
 
 
-cdef int compress(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int compress(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: the running total of `count_selected`, from 0; the mask; and the outputs.
 
     Integers: the block size, the number of dimensions, and the shape. The outputs are an aligned int64 array per
@@ -233,7 +237,7 @@ cdef int compress(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scra
     return 0
 
 
-cdef int triangle(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int triangle(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: the dense output and the source, which may be the same. An item is a row.
 
     Integers: the diagonal, and whether the top stays.
@@ -259,7 +263,7 @@ cdef int triangle(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scra
     return 0
 
 
-cdef int join(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int join(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: the dense output and its pieces, all seen as matrices side by side. An item is a tile of rows of a piece.
 
     Integers: the number of pieces, of rows, and of rows in a tile; the bytes of a row of the output; and for each
@@ -279,9 +283,3 @@ cdef int join(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch)
         if piece == count:
             piece, row = 0, row + tile
     return 0
-
-
-addresses = {
-    "check_indices": <size_t>check_indices, "gather": <size_t>gather, "count_selected": <size_t>count_selected,
-    "compress": <size_t>compress, "triangle": <size_t>triangle, "join": <size_t>join,
-}

@@ -40,7 +40,7 @@ cdef struct Place:  # a quantile lies `share` of the way from the value of this 
     double share
 
 
-cdef Place place_of(double q, Py_ssize_t n, const Py_ssize_t* options) noexcept nogil:
+cdef inline Place place_of(double q, Py_ssize_t n, const Py_ssize_t* options) noexcept nogil:
     """The definitions of Hyndman and Fan, rounded as NumPy rounds them, since a last bit can decide the rank."""
     cdef int method = options[METHOD]
     cdef double at = (n - (LOWER <= method <= NEAREST or MIDPOINT <= method <= LINEAR)) * q, alpha, beta
@@ -99,7 +99,7 @@ cdef inline bint is_undefined(
     return True
 
 
-cdef int quantile_row(const Row* row) noexcept nogil:
+cdef inline int quantile_row(const Row* row) noexcept nogil:
     cdef const double* fractions = <const double*>row.task.arrays[FRACTIONS].data
     cdef int64_t* keys = row.work
     cdef int64_t pair[2]
@@ -121,7 +121,7 @@ cdef int quantile_row(const Row* row) noexcept nogil:
     return 0
 
 
-cdef int weighted_row(const Row* row) noexcept nogil:
+cdef inline int weighted_row(const Row* row) noexcept nogil:
     """The first value at which the share of the weight reaches q. Fails if the total is not finite and positive."""
     cdef const double* fractions = <const double*>row.task.arrays[FRACTIONS].data
     cdef const View* view = &row.task.arrays[WEIGHTS]
@@ -162,7 +162,7 @@ cdef struct Tally:
     int64_t low, high, below, kept, nans
 
 
-cdef int choose_brackets(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int choose_brackets(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """The last option is the size of the sample."""
     cdef const View* source = &task.arrays[1]
     cdef Tally* tallies = <Tally*>task.arrays[TALLIES].data
@@ -178,7 +178,7 @@ cdef int choose_brackets(const Task* task, Py_ssize_t begin, Py_ssize_t end, cha
     return 0
 
 
-cdef int sift(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int sift(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Fails if a bracket holds more keys than there is room for. One that holds a single value needs no room."""
     cdef const View* candidates = &task.arrays[CANDIDATES]
     cdef Tally* tally
@@ -202,7 +202,7 @@ cdef int sift(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch)
     return 0
 
 
-cdef int conclude(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int conclude(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Fails if a quantile lies outside its bracket."""
     cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
     cdef const View* candidates = &task.arrays[CANDIDATES]
@@ -240,7 +240,7 @@ cdef inline int64_t key_of_rank(
     return pair[0]
 
 
-cdef int rank_row(const Row* row) noexcept nogil:
+cdef inline int rank_row(const Row* row) noexcept nogil:
     """The position that a stable sort would put at a rank.
 
     Options: the rank; or -1 for the lower median, which is the first NaN if there is one, or -2 for that of the rest.
@@ -258,7 +258,7 @@ cdef int rank_row(const Row* row) noexcept nogil:
     return 0
 
 
-cdef int argpartition_row(const Row* row) noexcept nogil:
+cdef inline int argpartition_row(const Row* row) noexcept nogil:
     """Options: the rank."""
     cdef int64_t* keys = row.work
     cdef int64_t* order = <int64_t*>row.made
@@ -272,7 +272,7 @@ cdef int argpartition_row(const Row* row) noexcept nogil:
     return 0
 
 
-cdef int64_t keep_least(const Row* row, Py_ssize_t count, Py_ssize_t room, Py_ssize_t* where) noexcept nogil:
+cdef inline int64_t keep_least(const Row* row, Py_ssize_t count, Py_ssize_t room, Py_ssize_t* where) noexcept nogil:
     """Of `count` candidates keep the least, in order, and the earliest among ties.
 
     Returns the greatest key that stays, and says `where` in the row it is.
@@ -292,7 +292,7 @@ cdef int64_t keep_least(const Row* row, Py_ssize_t count, Py_ssize_t room, Py_ss
     return bound
 
 
-cdef Py_ssize_t skip_worse(real* unused, const Row* row, Py_ssize_t done, Py_ssize_t rival) noexcept nogil:
+cdef inline Py_ssize_t skip_worse(real* unused, const Row* row, Py_ssize_t done, Py_ssize_t rival) noexcept nogil:
     """Pass the whole vectors of floats in which none can beat the one at `rival`. They need no keys."""
     cdef real x
     cdef Py_ssize_t size = sizeof(x) // lane_count(x)
@@ -305,7 +305,7 @@ cdef Py_ssize_t skip_worse(real* unused, const Row* row, Py_ssize_t done, Py_ssi
     return done
 
 
-cdef int topk_row(const Row* row) noexcept nogil:
+cdef inline int topk_row(const Row* row) noexcept nogil:
     """One pass keeps the keys that beat the k-th best so far. Options: the style of the keys, and the candidates' room.
 
     There is room for more than 2k, so each selection is paid for by k new candidates.
@@ -346,7 +346,7 @@ cdef int topk_row(const Row* row) noexcept nogil:
     return 0
 
 
-cdef int mode_row(const Row* row) noexcept nogil:
+cdef inline int mode_row(const Row* row) noexcept nogil:
     """The last position of the least of the most frequent values."""
     cdef int64_t* keys = row.work
     cdef int64_t* ordered = work_array(row, 1)
@@ -365,32 +365,25 @@ cdef int mode_row(const Row* row) noexcept nogil:
     return 0
 
 
-cdef int quantile_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int quantile_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     return for_rows(task, begin, end, scratch, quantile_row)
 
 
-cdef int weighted_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int weighted_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     return for_rows(task, begin, end, scratch, weighted_row)
 
 
-cdef int rank_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int rank_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     return for_rows(task, begin, end, scratch, rank_row)
 
 
-cdef int argpartition_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int argpartition_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     return for_rows(task, begin, end, scratch, argpartition_row)
 
 
-cdef int topk_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int topk_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     return for_rows(task, begin, end, scratch, topk_row)
 
 
-cdef int mode_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int mode_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     return for_rows(task, begin, end, scratch, mode_row)
-
-
-addresses = {
-    "quantile_rows": <size_t>quantile_rows, "weighted_rows": <size_t>weighted_rows, "rank_rows": <size_t>rank_rows,
-    "argpartition_rows": <size_t>argpartition_rows, "topk_rows": <size_t>topk_rows, "mode_rows": <size_t>mode_rows,
-    "choose_brackets": <size_t>choose_brackets, "sift": <size_t>sift, "conclude": <size_t>conclude,
-}

@@ -50,7 +50,7 @@ cdef inline int64_t goes_after(scalar needle, scalar item, bint right) noexcept 
     return (item < needle) | is_nan(needle) & (not is_nan(item))
 
 
-cdef int search_batch(Haystack hay, const scalar* needles, int64_t* found, Py_ssize_t count) noexcept nogil:
+cdef inline int search_batch(Haystack hay, const scalar* needles, int64_t* found, Py_ssize_t count) noexcept nogil:
     """Fails on a position in the sorter that is out of range."""
     cdef Py_ssize_t left = hay.n, half, i, at
     cdef bint plain = not hay.sorter
@@ -79,7 +79,9 @@ cdef int search_batch(Haystack hay, const scalar* needles, int64_t* found, Py_ss
     return 0
 
 
-cdef int search_typed(Haystack hay, int dtype, const void* needles, int64_t* found, Py_ssize_t count) noexcept nogil:
+cdef inline int search_typed(
+    Haystack hay, int dtype, const void* needles, int64_t* found, Py_ssize_t count
+) noexcept nogil:
     if dtype == FLOAT64:
         return search_batch(hay, <const double*>needles, found, count)
     if dtype == FLOAT32:
@@ -101,7 +103,7 @@ cdef int search_typed(Haystack hay, int dtype, const void* needles, int64_t* fou
     return search_batch(hay, <const uint64_t*>needles, found, count)
 
 
-cdef int search(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int search(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays, with the same leading axes: the output, the needles, the aligned native haystacks, and perhaps sorters.
 
     An item is a needle. Integers: whether ties go right, and whether to count from the end.
@@ -138,7 +140,7 @@ cdef int search(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratc
     return 0
 
 
-cdef void find_bins(const Task* task, const double* x, int64_t* found, Py_ssize_t n) noexcept nogil:
+cdef inline void find_bins(const Task* task, const double* x, int64_t* found, Py_ssize_t n) noexcept nogil:
     """The last bin includes its right edge. Values outside, and NaN, get the number after the last bin's."""
     cdef const double* edges = <const double*>task.arrays[3].data
     cdef Py_ssize_t bins = task.arrays[0].shape[1] - 1, i, at
@@ -162,7 +164,7 @@ cdef void find_bins(const Task* task, const double* x, int64_t* found, Py_ssize_
         found[i] = found[i] if (x[i] >= low) & (x[i] <= high) else bins
 
 
-cdef int count_bins(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int count_bins(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: a row of totals per block, whose last takes strays; 1-D values; weights or none; edges or none.
 
     Integers: the binning and the block size. Reals: the outer edges. Totals are float64 with weights, else int64.
@@ -200,6 +202,3 @@ cdef int count_bins(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* sc
                     (<int64_t*>totals)[min(<uint64_t>found[i], bins)] += 1
             done += count
     return 0
-
-
-addresses = {"search": <size_t>search, "count_bins": <size_t>count_bins}
