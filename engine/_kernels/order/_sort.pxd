@@ -1,10 +1,10 @@
 """Sorts of rows, and the steps that share one long row among threads. `_ops/order/sorting.py` drives them."""
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from engine._kernels.abi cimport FLOAT32, FLOAT64, INT32, INT64, ITEMSIZES, UINT32
-from engine._kernels.order._keys cimport CHUNK, load_keys, make_keys
+from engine._kernels.order._keys cimport CHUNK, is_dense_int64, load_keys, make_keys
 from engine._kernels.order._ranks cimport Span, argsort_keys, dropped_bits, packed, span_of, unpack
 from engine._kernels.order._rows cimport FAILED, MADE_DTYPE, OPTIONS, Row, Sort, for_rows, work_array
 from engine._kernels.task cimport Task, View, load_run
@@ -25,37 +25,41 @@ ctypedef fused float_bits:
     uint64_t
 
 
-cdef void put_zeros(
+cdef inline void put_zeros(
     const Task* task, const View* source, const char* data, Py_ssize_t stride, float_bits* ordered, Py_ssize_t n
 ) noexcept nogil:
     """Give the zeros of sorted floats the signs that they had in the input, in order. No other tie can be seen."""
     cdef float_bits chunk[CHUNK]
-    cdef float_bits sign = <float_bits>1 << (8 * sizeof(float_bits) - 1), negative_zeros
+    cdef float_bits sign = <float_bits>1 << (8 * sizeof(float_bits) - 1), zeros, negative_zeros
     cdef float_bits infinity = sign - (<float_bits>1 << (23 if sizeof(float_bits) == 4 else 52))
-    cdef Py_ssize_t first = 0, count = n, half, done = 0, i
+    cdef Py_ssize_t first = 0, count = n, half, done = 0, pending, i
+    cdef bint any_negative = False
     while count > 1:
         half = count // 2
         first += half if <float_bits>(ordered[first + half - 1] - sign - 1) < infinity else 0  # if it is below zero
         count -= half
     if first + 1 >= n or (ordered[first] | ordered[first + 1]) & ~sign:
         return
+    pending = first  # the zeros from here to `first` are positive, and need writing only if any is negative
     while done < n:
         count = min(n - done, <Py_ssize_t>CHUNK)
         load_run(task, source, data + done * stride, stride, <char*>chunk, FLOAT32 + (sizeof(float_bits) == 8), count)
-        negative_zeros = half = 0
+        zeros = negative_zeros = 0
         for i in range(count):
-            half += chunk[i] & ~sign == 0
+            zeros += chunk[i] & ~sign == 0
             negative_zeros += chunk[i] == sign
-        half = min(half, n - first)  # another thread may have changed the input
+        zeros = min(<Py_ssize_t>zeros, n - first)  # another thread may have changed the input
         if negative_zeros:
             half = 0
             for i in range(count):
                 chunk[half] = chunk[i]
                 half += chunk[i] & ~sign == 0
-            half = min(half, n - first)
-        for i in range(half):
-            ordered[first + i] = chunk[i] if negative_zeros else 0
-        first, done = first + half, done + count
+            memset(ordered + pending, 0, (first - pending) * sizeof(float_bits))
+            memcpy(ordered + first, chunk, zeros * sizeof(float_bits))
+            pending, any_negative = first + zeros, True
+        first, done = first + zeros, done + count
+    if any_negative:
+        memset(ordered + pending, 0, (first - pending) * sizeof(float_bits))
 
 
 cdef inline void restore_zeros(
@@ -67,7 +71,7 @@ cdef inline void restore_zeros(
         put_zeros(task, source, data, stride, <uint64_t*>ordered, n)
 
 
-cdef int sort_row(const Row* row) noexcept nogil:
+cdef inline int sort_row(const Row* row) noexcept nogil:
     """Options: NumPy's sort for the dtype that is made."""
     cdef int dtype = row.task.integers[MADE_DTYPE]
     cdef View dense = row.task.arrays[1]
@@ -82,22 +86,22 @@ cdef int sort_row(const Row* row) noexcept nogil:
     return 0
 
 
-cdef int sort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int sort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     return for_rows(task, begin, end, scratch, sort_row)
 
 
-cdef int argsort_row(const Row* row) noexcept nogil:
+cdef inline int argsort_row(const Row* row) noexcept nogil:
     """Options: the style of the keys."""
     make_keys(row.task, row.data, row.dtype, row.work, row.n, row.options[0])
     argsort_keys(row.task, row.work, <int64_t*>row.made, row.n, work_array(row, 1))
     return 0
 
 
-cdef int argsort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int argsort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     return for_rows(task, begin, end, scratch, argsort_row)
 
 
-cdef Py_ssize_t divide(
+cdef inline Py_ssize_t divide(
     sortable* unused, const char* data, Py_ssize_t n, const char* pivot, char* lower, char* upper
 ) noexcept nogil:
     """Copy the items below the pivot to `lower` and, unless it is null, the others to `upper`. Returns the former."""
@@ -115,7 +119,7 @@ cdef Py_ssize_t divide(
     return below
 
 
-cdef int split(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int split(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: a dense target, or none to count; a 1-D source; the pivot; a count per block. Integers: the block size.
 
     Counting fills in each block's number of items below the pivot. Moving expects their running total, from 0.
@@ -160,7 +164,7 @@ cdef int split(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch
     return 0
 
 
-cdef int sort_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int sort_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: a dense one. Integers: NumPy's sort, and the bounds of the pieces."""
     cdef const Py_ssize_t* bounds = task.integers + 1
     cdef char* data = task.arrays[0].data
@@ -170,7 +174,7 @@ cdef int sort_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* s
     return 0
 
 
-cdef int zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int sign_zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: a sorted dense row, and its source."""
     cdef const View* source = &task.arrays[1]
     restore_zeros(
@@ -179,7 +183,7 @@ cdef int zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch
     return 0
 
 
-cdef int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: (least key, greatest key, ascending) per block; a 1-D source; its keys, if they are wanted.
 
     Integers: the block size and the style of the keys.
@@ -189,16 +193,20 @@ cdef int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch
     cdef int64_t* keys
     cdef Py_ssize_t block, count, step = task.integers[0]
     cdef Span span
+    cdef bint are_keys = is_dense_int64(source) and not task.arrays[2].data and not task.integers[1]
     for block in range(begin, end):
         count = min(step, source.shape[0] - block * step)
         keys = <int64_t*>task.arrays[2].data + block * step if task.arrays[2].data else <int64_t*>scratch
-        load_keys(task, source, block * step, keys, count, task.integers[1])
+        if are_keys:
+            keys = <int64_t*>source.data + block * step
+        else:
+            load_keys(task, source, block * step, keys, count, task.integers[1])
         span = span_of(keys, NULL, count)
         found[3 * block], found[3 * block + 1], found[3 * block + 2] = span.low, span.high, span.ascending
     return 0
 
 
-cdef int pack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int pack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: the words and the keys. Options: the least key, the greatest, and the bits of a position."""
     cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
     cdef int64_t* words = <int64_t*>task.arrays[0].data
@@ -211,7 +219,7 @@ cdef int pack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* sc
     return 0
 
 
-cdef int unpack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int unpack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: the sorted words, the keys and the positions. A run of ties belongs to the piece in which it starts."""
     cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
     cdef const int64_t* words = <const int64_t*>task.arrays[0].data
@@ -225,10 +233,3 @@ cdef int unpack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
         dropped, bits,
     )
     return 0
-
-
-addresses = {
-    "sort_rows": <size_t>sort_rows, "argsort_rows": <size_t>argsort_rows, "split": <size_t>split,
-    "sort_pieces": <size_t>sort_pieces, "zeros": <size_t>zeros, "spans": <size_t>spans,
-    "pack_words": <size_t>pack_words, "unpack_words": <size_t>unpack_words,
-}
