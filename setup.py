@@ -106,10 +106,7 @@ def extensions(families: list[str], targets: list[str]) -> list[Extension]:
     kernels = [GENERATED / f"{family}.pyx" for family in families] + sorted(Path("engine/_kernels").glob("*.pyx"))
     others = sorted(path for path in Path("engine").rglob("*.pyx") if path.parts[1] not in ("_generated", "_kernels"))
     translated = cythonize(
-        [
-            Extension(".".join(path.with_suffix("").parts), [str(path)], language="c++")
-            for path in kernels + others
-        ],
+        [Extension(".".join(path.with_suffix("").parts), [str(path)], language="c++") for path in kernels + others],
         build_dir="build/cython",
         compiler_directives=DIRECTIVES,
         nthreads=JOBS if sys.platform == "linux" else 0,  # elsewhere the workers would run this file again

@@ -30,7 +30,9 @@ def _make(row: int, name: str) -> Any:
 
 
 def assemble() -> None:
-    _registry.declare({name: row for row, fields in enumerate(OPS) for names, *_ in fields[-1] for name in names}, _make)
+    _registry.declare(
+        {name: row for row, fields in enumerate(OPS) for names, *_ in fields[-1] for name in names}, _make
+    )
 
 
 def publish(module: dict[str, Any], prefix: str, borrow_from: str = "", later: dict[str, str] | None = None) -> None:

@@ -37,14 +37,16 @@ class OpSpec(NamedTuple):
     kind: str  # "elementwise", "structured" or "composite"
     nin: int
     nout: int
-    parameters: int  # how many of the last inputs take no part in promotion
-    promotion: str
-    grain_bytes: int
-    functions: tuple[str, ...]  # in _ops: the adapter, the composite, or the meta, the impl and perhaps the shortcut
-    direct: str  # in _ops: a compiled function that serves the usual calls, or empty
-    fallback: str  # where dtypes without a kernel go, as "module.function"
-    subok: bool
-    spellings: tuple[Any, ...]  # the fields of Spellings
+    parameters: int = 0  # how many of the last inputs take no part in promotion
+    promotion: str = ""
+    grain_bytes: int = 0
+    functions: tuple[
+        str, ...
+    ] = ()  # in _ops: the adapter, the composite, or the meta, the impl and perhaps the shortcut
+    direct: str = ""  # in _ops: a compiled function that serves the usual calls, or empty
+    fallback: str = ""  # where dtypes without a kernel go, as "module.function"
+    subok: bool = True
+    spellings: tuple[Any, ...] = ()  # the fields of Spellings
 
     @property
     def short_name(self) -> str:

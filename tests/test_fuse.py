@@ -15,10 +15,23 @@ import engine
 from engine import _registry
 from tests.checks import as_tuple, assert_same, flags_of
 from tests.records import RECORDS
-from tests.samples import ALL, LAYOUTS, random_values
+from tests.samples import ALL, LAYOUTS, edge_values, random_values
 
 X = np.linspace(0.1, 3, 24).reshape(4, 6)
-UNARY = ["negative", "absolute", "sqrt", "exp", "log1p", "sin", "tanh", "floor", "isnan", "sign", "special.erf", "frexp"]
+UNARY = [
+    "negative",
+    "absolute",
+    "sqrt",
+    "exp",
+    "log1p",
+    "sin",
+    "tanh",
+    "floor",
+    "isnan",
+    "sign",
+    "special.erf",
+    "frexp",
+]
 BINARY = ["add", "subtract", "multiply", "divide", "maximum", "less", "equal", "floor_divide", "hypot", "bitwise_xor"]
 
 
@@ -82,14 +95,19 @@ def test_random_formulas_have_the_bits_of_eager_calls(seed):
         rows, cols = [(3, 5), (40, 70), (700, 3), (2, 9000)][rng.integers(4)]
         shapes = [(rows, cols), *([(rows, cols), (cols,), (rows, 1), (1, 1)][k] for k in rng.integers(4, size=2))]
         layouts = rng.choice(list(LAYOUTS), 3)
-        arguments = [LAYOUTS[way](random_values(rng, ALL[rng.integers(len(ALL))], s)) for s, way in zip(shapes, layouts, strict=True)]
+        arguments = [
+            LAYOUTS[way](random_values(rng, ALL[rng.integers(len(ALL))], s))
+            for s, way in zip(shapes, layouts, strict=True)
+        ]
         arguments.append([3, -2.5, np.float32(1.5)][rng.integers(3)])
         with np.errstate(all="ignore"):
             formula = random_formula(rng, arguments)
             assert_same(engine.fuse(formula)(*arguments), formula(*arguments))
 
 
-@pytest.mark.parametrize("record", [r for r in RECORDS if r.sample is None and r.op._spec.kind == "elementwise"], ids=str)
+@pytest.mark.parametrize(
+    "record", [r for r in RECORDS if r.sample is None and r.op._spec.kind == "elementwise"], ids=str
+)
 def test_every_elementwise_op_fuses(record, rng, capsys):
     def formula(*arguments):
         return tuple(engine.astype(x, x.dtype) for x in as_tuple(record.op(*arguments)))
@@ -100,6 +118,35 @@ def test_every_elementwise_op_fuses(record, rng, capsys):
         with np.errstate(all="ignore"):
             assert_same(fused(*arguments), formula(*arguments))
         assert stages(capsys, fused, *arguments) == 1
+
+
+@pytest.mark.per_target
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_chains_of_arithmetic_have_the_bits_and_flags_of_eager_calls(dtype, rng):
+    names = ["add", "subtract", "multiply", "divide", "square", "negative", "power", "absolute"]
+    for size in [1, 7, 8, 31, 32, 33, 63, 64, 65, 129, 1025, 5000]:
+        calls = [(rng.choice(names), rng.integers(-3, 0, 2), rng.choice([0, 0, 2, 3, 0.25])) for _ in range(25)]
+
+        def formula(*values, calls=calls):
+            values = list(values)
+            for name, (first, second), constant in calls:
+                other = 2 if name == "power" else float(constant) or values[second]
+                values.append(getattr(engine, name)(*[values[first], other][: getattr(engine, name).nin]))
+            return values[-1], values[-2], values[-3], values[9]
+
+        arguments = [rng.choice(edge_values(np.dtype(dtype)), size), *rng.normal(size=(2, size)).astype(dtype)]
+        arguments[1] = arguments[1][:1]
+        with np.errstate(all="ignore"):
+            assert_same(engine.fuse(formula)(*arguments), formula(*arguments))
+        assert flags_of(engine.fuse(formula), *arguments) <= flags_of(formula, *arguments)
+    assert flags_of(engine.fuse(lambda x, y: (x - y) / x), np.ones(3, dtype), np.full(3, 1e30, dtype)) == set()
+    assert flags_of(engine.fuse(lambda x: 1 / (x - x)), np.ones(3, dtype)) == {"divide by zero"}
+
+
+def test_results_too_large_for_the_cache():
+    x = np.arange(2**22 + 3.0)
+    for formula in (lambda x: (x * 2 + 1, x - 1), lambda x: (np.sqrt(x + 1), np.floor(x / 3))):
+        assert_same(engine.fuse(formula)(x), formula(x))
 
 
 def test_numpy_and_scipy_calls_are_traced(capsys):
@@ -161,7 +208,7 @@ def test_several_results_of_several_shapes(capsys):
 
 
 def test_common_work_is_done_once(capsys):
-    engine.fuse(lambda x: np.exp(x) * np.exp(x) + np.exp(x) + 1 + 2 + 3).explain(X)
+    engine.fuse(lambda x: np.sin(np.sin(np.sin(np.exp(x) * np.exp(x)))) + np.exp(x) + 1).explain(X)
     text = capsys.readouterr().out
     assert text.count("exp(") == 1 and "buffers: 3 " in text
     log_likelihood.explain(engine.meta.empty((1000, 50)), 0.5, np.ones(50))
@@ -229,7 +276,8 @@ def test_out_and_overlap():
     both, one = engine.fuse(formula), engine.fuse(lambda a, b: formula(a, b)[0])
     a, b = np.arange(5000.0), np.ones(5000)
     want = formula(a, b)
-    assert one(a, b, out=(out := np.empty(10000, "f4")[::2])) is out
+    out = np.empty(10000, "f4")[::2]
+    assert one(a, b, out=out) is out
     assert_same(out, want[0].astype("f4"))
     for fused in (both, engine.fuse(lambda a, b: (a * 2 + b, np.cumsum((a - b)[:, None], 1)[:, 0]))):
         x, y = a.copy(), b.copy()

@@ -68,7 +68,14 @@ def test_pivoting_handles_zeros_and_tiny_entries_on_the_diagonal(dtype, rng):
 
 def test_systems_broadcast_as_in_numpy(rng):
     for n in (3, 40):
-        for first, second in [((), (n,)), ((5,), (n,)), ((), (6, n, 2)), ((4, 1), (3, n, 1)), ((1,), (n, 0)), ((0,), (n,))]:
+        for first, second in [
+            ((), (n,)),
+            ((5,), (n,)),
+            ((), (6, n, 2)),
+            ((4, 1), (3, n, 1)),
+            ((1,), (n, 0)),
+            ((0,), (n,)),
+        ]:
             a, b = conditioned(rng, (*first, n, n), "f4"), dense(rng, second, "i4")
             assert_like(linalg.solve(a, b), np.linalg.solve(a, b))
     a, b = conditioned(rng, (4, 3, 3), "c16"), dense(rng, (4, 3))

@@ -103,7 +103,20 @@ def test_reduced_floats_are_rounded_once(dtype):
 
 
 def test_shapes_broadcast_as_in_numpy(rng):
-    shapes = [(3,), (0,), (2, 3), (3, 3), (3, 0), (0, 3), (1, 3, 3), (5, 3, 3), (4, 1, 3, 2), (0, 3, 3), (2, 5, 1, 3), ()]
+    shapes = [
+        (3,),
+        (0,),
+        (2, 3),
+        (3, 3),
+        (3, 0),
+        (0, 3),
+        (1, 3, 3),
+        (5, 3, 3),
+        (4, 1, 3, 2),
+        (0, 3, 3),
+        (2, 5, 1, 3),
+        (),
+    ]
     for name, first, second in itertools.product(("matmul", "dot", "inner", "kron", "outer", "vdot"), shapes, shapes):
         a, b = whole(rng, first, "c16"), whole(rng, second, "c8")
         try:
@@ -158,7 +171,11 @@ def test_the_blas_gets_its_threads_back():
 @pytest.mark.parametrize("dtype", ["f4", "c16"])
 def test_a_factor_of_zero_ignores_nan(sizes, dtype, rng):
     count, m, k, n = sizes
-    a, b, nan = whole(rng, (count, m, k), dtype), whole(rng, (count, k, n), dtype), np.full((count, m, n), np.nan, dtype)
+    a, b, nan = (
+        whole(rng, (count, m, k), dtype),
+        whole(rng, (count, k, n), dtype),
+        np.full((count, m, n), np.nan, dtype),
+    )
     assert_same(engine.baddbmm(nan, a, b, beta=0, alpha=2, out=nan.copy()), 2 * (a @ b), zero_signs=False)
     assert_same(engine.baddbmm(a @ b, a * np.nan, b, beta=2, alpha=0), 2 * (a @ b), zero_signs=False)
     assert np.isnan(engine.baddbmm(nan, a, b)).all()

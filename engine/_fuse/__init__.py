@@ -5,6 +5,8 @@ tracers.py     the stand-ins for arrays and scalars that a function is traced wi
 recording.py   turns a call on such stand-ins into nodes
 stages.py      cuts a graph into steps for given shapes
 assembly.py    turns elementwise nodes into one op
+chains.py      joins its plain arithmetic
+values.py      its instructions
 graph.py       the nodes
 runner.pyx     finds a call's schedule and runs its steps
 program.pyx    the loop that runs other loops, tile by tile

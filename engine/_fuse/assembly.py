@@ -5,33 +5,17 @@ Each node keeps the loop and the casts of its eager call, so each value has the 
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from engine import _dtypes, _promotion
 from engine._call import Op
+from engine._fuse.chains import join_chains
 from engine._fuse.graph import Kind, Node
 from engine._fuse.program import Program
+from engine._fuse.values import Instruction, Value, note_last_uses
 from engine._spec import LoopSpec, OpSpec, Spelling
-
-
-class Value:
-    """Items of one DType, somewhere in the program."""
-
-    def __init__(self, code: int, place: str = "buffer", number: int = -1) -> None:
-        self.code, self.place, self.number = code, place, number  # the place is "output", "input" or "constant" too
-        self.last_use = -1
-
-    def __str__(self) -> str:
-        return f"{self.place}{self.number}"
-
-
-class Instruction(NamedTuple):
-    what: Any  # a Call, or "cast"
-    results: list[Value]
-    operands: list[Value]
-    ignored: tuple[str, ...]
 
 
 def is_embedded(node: Node) -> bool:
@@ -67,13 +51,16 @@ class Stage:
         self.nodes, self.outputs = nodes, outputs
         self.inputs: list[Node] = []
         self._input_codes: list[int] = []
-        self._constants: list[bytes] = []
         self._instructions: list[Instruction] = []
         self._values: dict[Any, Any] = {}
         for node in nodes:
             self._emit(node)
         for number, node in enumerate(outputs):
             self._values[node].place, self._values[node].number = "output", number
+        self._instructions = join_chains(self._instructions)
+        self._constants = [*{value: 0 for each in self._instructions for value in each.operands if value.constant}]
+        for number, value in enumerate(self._constants):
+            value.number = number
         self._buffers = self._assign_buffers()
         self._program = self._make_program()
         self.op = self._make_op(name)
@@ -95,8 +82,7 @@ class Stage:
             key = node.call.packed[position], code
         if key not in self._values:
             if is_embedded(operand):
-                self._values[key] = Value(code, "constant", len(self._constants))
-                self._constants.append(node.call.packed[position])
+                self._values[key] = Value(code, "constant", constant=node.call.packed[position])
             else:
                 self._values[key] = Value(code, "input", len(self.inputs))
                 self.inputs.append(operand)
@@ -108,7 +94,9 @@ class Stage:
         if call not in self._values:  # the nodes of an op's several outputs share it
             operands = []
             for position, (_, nominal, compute) in enumerate(call.chains[call.op.nout :]):
-                operands.append(self._cast(self._cast(self._operand(node, position), nominal, ignored), compute, ignored))
+                operands.append(
+                    self._cast(self._cast(self._operand(node, position), nominal, ignored), compute, ignored)
+                )
             if call.guard_error:
                 self._instructions.append(Instruction(call, [], operands[-1:], ()))
             if call.only_casts and call.chains[1][0] != call.chains[1][1] and node not in self.outputs:
@@ -120,9 +108,7 @@ class Stage:
 
     def _assign_buffers(self) -> int:
         """A buffer is free again after its last use. No result shares one with its own operands."""
-        for index, instruction in enumerate(self._instructions):
-            for value in instruction.results + instruction.operands:
-                value.last_use = index
+        note_last_uses(self._instructions)
         free: list[int] = []
         count = 0
         for index, instruction in enumerate(self._instructions):
@@ -137,12 +123,14 @@ class Stage:
         first = {"output": 0, "input": len(self.outputs), "constant": len(self.outputs) + len(self.inputs)}
         first["buffer"] = first["constant"] + len(self._constants)
         rows = []
-        for index, (what, results, operands, ignored) in enumerate(self._instructions):
+        for index, (what, results, operands, ignored, _) in enumerate(self._instructions):
             values = results + operands
             last = all(value.place == "output" and value.last_use == index for value in results)
             slots = tuple([first[value.place] + value.number for value in values])
             rows.append((what, slots, tuple([value.code for value in values]), ignored, last))
-        return Program(rows, len(self.outputs), len(self.inputs), self._constants, self._buffers)
+        return Program(
+            rows, len(self.outputs), len(self.inputs), [value.constant for value in self._constants], self._buffers
+        )
 
     def _make_op(self, name: str) -> Op:
         codes = self._input_codes + [self._values[node].code for node in self.outputs]
@@ -150,7 +138,7 @@ class Stage:
         widest = max(_promotion.dtype_named(each).itemsize for each in names)
         grain = 1 / sum(1 / call.grain for call in {node.call for node in self.nodes})
         nin, nout = len(self.inputs), len(self.outputs)
-        spec = _StageSpec(name, "", "elementwise", nin, nout, 0, "", int(grain * widest) + 1, (), "", False, ())
+        spec = _StageSpec(name, "", "elementwise", nin, nout, grain_bytes=int(grain * widest) + 1)
         spec.expected = [node.dtype for node in self.inputs]
         spec.loop = LoopSpec(names, names, "", "", False, False, "", self._program)
         return Op(spec, Spelling((name,), "()", ("",) * nin, nin, False), None)
@@ -161,14 +149,14 @@ class Stage:
         def show(value: Value) -> str:
             if value.place == "constant":
                 dtype = _promotion.dtype_named(_dtypes.NAMES[value.code])
-                return str(np.frombuffer(self._constants[value.number], dtype)[0])
+                return str(np.frombuffer(value.constant, dtype)[0])
             if value.place == "buffer":
-                return str(value)
+                return f"buffer{value.number}" if value.number >= 0 else "register"
             return names[(self.inputs if value.place == "input" else self.outputs)[value.number]]
 
         size = self._program.buffer_bytes
         lines = [f"tiles of {self._program.tile} items; buffers: {self._buffers} of {size} bytes"]
-        for what, results, operands, _ in self._instructions:
+        for what, results, operands, *_ in [part for each in self._instructions for part in each.parts or [each]]:
             label = "cast" if what == "cast" else what.op._spec.short_name
             call = f"{label}({', '.join(map(show, operands))})"
             dtypes = ", ".join(_dtypes.NAMES[value.code] for value in results)

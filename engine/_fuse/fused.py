@@ -65,7 +65,6 @@ class Fused(Caller):
         functools.update_wrapper(self, function, updated=())
         self.function = function
         self._graphs: dict[Any, tuple[Graph, ...]] = {}
-        self._traces = 0
         try:
             self._parameters = [*inspect.signature(function).parameters]
         except (TypeError, ValueError):
@@ -90,7 +89,9 @@ class Fused(Caller):
         try:
             schedules = self._schedules.get(key, ())
         except TypeError as error:
-            raise TypeError(f"{self.__name__}: an argument is no array or number, and cannot be hashed: {error}") from None
+            raise TypeError(
+                f"{self.__name__}: an argument is no array or number, and cannot be hashed: {error}"
+            ) from None
 
         def candidates() -> Any:
             yield from schedules
@@ -114,7 +115,8 @@ class Fused(Caller):
         return Planner(graph, [getattr(value, "shape", ()) for value in values])
 
     def _trace(self, outline: Any, values: tuple[Any, ...]) -> Graph:
-        graph, stand_ins = Graph(self.__name__), []
+        graph = Graph(self.__name__)
+        stand_ins: list[Any] = []
         for value in values:
             node = graph.add(recording.described(Kind.ARGUMENT, f"argument{len(stand_ins)}", None, (), value))
             node.value = value
@@ -125,7 +127,6 @@ class Fused(Caller):
         for name, value in [*zip(self._parameters, args, strict=False), *kwargs.items()]:
             if is_stand_in(value):
                 value._node.label = name
-        self._traces += 1
         try:
             with recording.tracing_errstate():
                 self._take_results(graph, self.function(*args, **kwargs))
@@ -144,7 +145,9 @@ class Fused(Caller):
             if node.kind is Kind.CONSTANT or (owners.setdefault(node, result) is not result and node.shape):
                 node = graph.add(Node(Kind.CALL, "copy", _copy, (node,), node.dtype, node.shape))
             graph.results.append(node)
-        graph.pack = None if len(results) == 1 and returned is results[0] else functools.partial(_trees.rebuild, outline)
+        graph.pack = (
+            None if len(results) == 1 and returned is results[0] else functools.partial(_trees.rebuild, outline)
+        )
 
     def _deliver(self, results: list[Any] | None, out: Any) -> Any:
         """Write results to `out`, unless the last stage has."""
@@ -170,7 +173,9 @@ class Fused(Caller):
         if target.shape != result.shape:
             raise ValueError(f"{self.__name__}: out has shape {target.shape}, but the result has shape {result.shape}")
         if not np.can_cast(result.dtype, target.dtype, "same_kind"):
-            raise TypeError(f"{self.__name__}: cannot cast the result from {result.dtype} to the output's {target.dtype}")
+            raise TypeError(
+                f"{self.__name__}: cannot cast the result from {result.dtype} to the output's {target.dtype}"
+            )
 
     def explain(self, *args: Any, **kwargs: Any) -> None:
         """Print the stages and buffers of a call with these arguments, which may be meta arrays."""
@@ -188,8 +193,10 @@ class Fused(Caller):
 
     def __reduce__(self) -> Any:
         """By name where that is importable. From a script, cloudpickle must find a function that it can copy."""
-        named = functools.reduce(
-            lambda parent, name: getattr(parent, name, None), self.__qualname__.split("."), sys.modules.get(self.__module__)
+        named: Any = functools.reduce(
+            lambda parent, name: getattr(parent, name, None),
+            self.__qualname__.split("."),
+            sys.modules.get(self.__module__),
         )
         if named is self and self.__module__ != "__main__":
             return self.__qualname__

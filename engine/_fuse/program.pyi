@@ -2,6 +2,8 @@ from typing import Any
 
 import numpy as np
 
+OPCODES: dict[str, int]
+
 class Call:
     op: Any
     dtypes: tuple[np.dtype[Any], ...] | None

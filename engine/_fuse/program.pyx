@@ -6,22 +6,19 @@ from cpython.object cimport PyObject
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
-from engine._dispatch cimport LoopTable, Resolution, transfer
+from engine._dispatch cimport LoopTable, Resolution, find_loop, transfer
 from engine._fenv cimport (
     FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, feclearexcept, feraiseexcept, fetestexcept,
 )
 from engine._iterator cimport Options, release, take_operands
-from engine._kernels.abi cimport ITEMSIZES, Cast, Loop, Transfer
+from engine._kernels.abi cimport FLOAT32, ITEMSIZES, Cast, Loop, Transfer
+from engine._kernels.chain cimport LONGEST_CHAIN, Chain, Link
 from engine._layout cimport MAX_OPERANDS, Iter, Operand
 from engine._memory cimport allocate_scratch
 from engine._plan cimport LINE
 from engine._walker cimport NO_MEMORY
 
 cnp.import_array()
-
-
-cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void*, int write, int locality)
 
 # asv_bench/benchmarks/fusion.py measures the first three.
 cdef enum:
@@ -42,11 +39,13 @@ cdef struct Instruction:
     int failure  # for a guard, the status with which it refuses; else what is added to the loop's own
     int slots[MAX_OPERANDS]
     int sizes[MAX_OPERANDS]
+    Chain chains[2]  # the contexts of a chain
 
 cdef struct Code:
     const Instruction* instructions
     const Transfer* transfer
     char* constants
+    Loop fence
     int length, outputs, operands, first_buffer, slots
     bint streams
     Py_ssize_t tile, buffer_bytes
@@ -55,6 +54,10 @@ cdef struct Slot:
     char* data
     Py_ssize_t stride
 
+OPCODES = {  # as the kernels number them
+    name: number for number, name in
+    enumerate("load store add subtract subtract_from multiply divide divide_into square negate store_last".split())
+}
 cdef dict FLAGS = {"divide": FE_DIVBYZERO, "over": FE_OVERFLOW, "under": FE_UNDERFLOW, "invalid": FE_INVALID}
 
 
@@ -102,7 +105,7 @@ cdef int run_tiles(
     cdef char* buffers = scratch + (-<size_t>scratch & (LINE - 1))
     cdef char* spare = buffers + (code.slots - code.first_buffer) * code.buffer_bytes
     cdef Slot* slots = <Slot*>(spare + code.outputs * code.buffer_bytes)
-    cdef Py_ssize_t count, start = 0, line, lines
+    cdef Py_ssize_t count, start = 0
     cdef int index, other, status
     cdef bint aliased = False
     for index in range(code.operands, code.first_buffer):
@@ -125,6 +128,8 @@ cdef int run_tiles(
         for index in range(code.outputs if aliased else 0):
             memcpy(data[index] + start * strides[index], slots[index].data, count * slots[index].stride)
         start += count
+    if code.streams:
+        code.fence(NULL, NULL, 0, NULL)
     return 0
 
 
@@ -192,8 +197,8 @@ cdef class Call:
 cdef class Program:
     """Program(instructions, outputs, inputs, constants, buffers)
 
-    An instruction is (what, slots, dtypes, ignored, last): a Call, "cast", or a Call with no output among the slots
-    for its guard; its operands' slots and DTypes, outputs first; the names of the floating-point errors that it keeps
+    An instruction is (what, slots, dtypes, ignored, last): a Call, "cast", a chain's links, or a Call with no
+    output among the slots for its guard; its operands' slots and DTypes, outputs first; the names of the floating-point errors that it keeps
     quiet; and whether it writes only outputs that nothing reads afterwards. `constants` holds bytes.
     """
 
@@ -207,7 +212,7 @@ cdef class Program:
         code.instructions, code.constants = steps, <char*>calloc(len(constants) + 1, CONSTANT_BYTES)
         if steps == NULL or code.constants == NULL:
             raise MemoryError("fuse: no memory is left for a plan")
-        self.instructions, code.transfer = instructions, transfer()
+        self.instructions, code.transfer, code.fence = instructions, transfer(), find_loop("chains", "fence")
         for index, value in enumerate(constants):
             memcpy(code.constants + index * CONSTANT_BYTES, <const char*>value, len(value))
         for index, (what, slots, dtypes, ignored, last) in enumerate(instructions):
@@ -258,6 +263,8 @@ cdef int assemble(Instruction* step, what, tuple slots, tuple dtypes, bint last)
         if step.cast == NULL:
             raise TypeError("fuse: the engine has no cast between these dtypes")
         return 0
+    if type(what) is list:
+        return assemble_chain(step, what, dtypes[0])
     resolution = (<Call?>what).resolution
     if step.count == 1:
         step.loop, step.ignored = resolution.guard, FE_INVALID
@@ -265,4 +272,20 @@ cdef int assemble(Instruction* step, what, tuple slots, tuple dtypes, bint last)
         step.loop, step.outputs = resolution.loop, what.op.nout
         step.contexts[0] = resolution.context
         step.contexts[1] = resolution.streaming_context if last else resolution.context
+    return 0
+
+
+cdef int assemble_chain(Instruction* step, list links, int dtype) except -1:
+    cdef Chain* chain = &step.chains[0]
+    if len(links) > LONGEST_CHAIN:
+        raise ValueError("fuse: the chain is too long")
+    for opcode, operand in links:
+        chain.links[chain.length] = Link(1 << opcode, operand)
+        chain.length += 1
+        step.outputs += opcode in (OPCODES["store"], OPCODES["store_last"])
+    chain.outputs, chain.operands = step.outputs, step.count
+    step.chains[1] = chain[0]
+    step.chains[1].streams = True
+    step.loop = find_loop("chains", "float32" if dtype == FLOAT32 else "float64")
+    step.contexts[0], step.contexts[1] = chain, &step.chains[1]
     return 0

@@ -132,7 +132,9 @@ def elementwise(graph: Graph, op: Any, inputs: Any, keywords: dict[str, Any]) ->
     key = op, operands, repr(keywords), errstate
     if graph.find((key, 0)) is None:
         # The value of a scalar argument must not steer the plan.
-        examples = [node.dtype(1) if node.is_weak and node.kind is not Kind.CONSTANT else _example(node) for node in operands]
+        examples = [
+            node.dtype(1) if node.is_weak and node.kind is not Kind.CONSTANT else _example(node) for node in operands
+        ]
         call = Call(op, examples, keywords.get("dtype"), keywords.get("signature"), keywords.get("casting"))
         if call.dtypes is None:
             return None
@@ -144,7 +146,7 @@ def elementwise(graph: Graph, op: Any, inputs: Any, keywords: dict[str, Any]) ->
             node = Node(Kind.ELEMENTWISE, op.__name__, function, operands, call.dtypes[port], shape)
             node.call, node.port, node.errstate = call, port, errstate
             graph.add(node, (key, port))
-    return [node for port in range(op.nout) if (node := graph.find((key, port)))]
+    return [found for port in range(op.nout) if (found := graph.find((key, port)))]
 
 
 def reduction(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Node | None:

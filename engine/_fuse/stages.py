@@ -162,7 +162,9 @@ class Planner:
         rows = []
         for index, step in enumerate(steps):
             spent = {node for node in step.inputs + step.outputs if last_use[node] == index} - {*graph.results}
-            rows.append((step.function, step.fallback, *([slots[n] for n in x] for x in (step.inputs, step.outputs, spent))))
+            rows.append(
+                (step.function, step.fallback, *([slots[n] for n in x] for x in (step.inputs, step.outputs, spent)))
+            )
         last = steps[-1] if steps else None
         writes_out = bool(
             last and last.stage and last.function is last.stage.op and last.outputs == graph.results
@@ -186,5 +188,7 @@ class Planner:
             lines.append(f"stage {number}: {results} in one pass over {shape}")
             lines += [f"    {line}" for line in step.stage.describe(names)]
             if first.kind is Kind.REDUCTION:
-                lines.append(f"    {results} = {first.label}({names[first.inputs[0]]}, axis={first.call[1]}), tile by tile")
+                lines.append(
+                    f"    {results} = {first.label}({names[first.inputs[0]]}, axis={first.call[1]}), tile by tile"
+                )
         return "\n".join([*lines, f"return {', '.join(names[node] for node in self.graph.results)}"])

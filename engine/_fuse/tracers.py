@@ -38,7 +38,9 @@ def _stand_ins(graph: Graph, node: Node, example: Any, of_scalars: bool) -> Any:
             node = graph.add(recording.described(Kind.CALL, "asarray", np.asarray, (node,), np.asarray(example)))
         return stand_in(graph, node, of_scalars and type(example) is bool)
     if not isinstance(example, tuple | list):
-        raise refuse(graph, f"gets a {type(example).__name__} from {node.label}", "Call that outside the fused function")
+        raise refuse(
+            graph, f"gets a {type(example).__name__} from {node.label}", "Call that outside the fused function"
+        )
     recording.rely_on(graph, node, len, "length", len(example))
     parts = []
     for index, part in enumerate(example):
@@ -210,19 +212,19 @@ def _reads_values(what: str, instead: str) -> Callable[..., Any]:
     return method
 
 
-class Traced(_Overriding, MetaArray):  # type: ignore[misc]
+class Traced(_Overriding, MetaArray):
     """An array. As a meta array, it passes through the ops that only call other ops."""
 
     __hash__ = None  # type: ignore[assignment]
 
     @property
-    def shape(self) -> tuple[int, ...]:  # type: ignore[override]
+    def shape(self) -> tuple[int, ...]:
         recording.rely_on_shape(self._graph, self._node)
         return self._node.shape
 
-    size = property(lambda self: math.prod(self.shape))  # type: ignore[assignment]
-    nbytes = property(lambda self: self.size * self.itemsize)  # type: ignore[assignment]
-    strides = property(_reads_values("reads strides, which a plan does not fix", "Read the shape"))  # type: ignore[assignment]
+    size = property(lambda self: math.prod(self.shape))
+    nbytes = property(lambda self: self.size * self.itemsize)
+    strides = property(_reads_values("reads strides, which a plan does not fix", "Read the shape"))
 
     def __len__(self) -> int:
         if not self.ndim:
@@ -242,12 +244,14 @@ class Traced(_Overriding, MetaArray):  # type: ignore[misc]
     def _attribute(self, name: str) -> Any:
         return record_call(name, operator.attrgetter(name), (self,), {}, takes_meta=True)
 
-    T = property(lambda self: self._attribute("T"))  # type: ignore[assignment]
+    T = property(lambda self: self._attribute("T"))
     mT = property(lambda self: self._attribute("mT"))
-    real = property(lambda self: self._attribute("real") if self.dtype.kind == "c" else self)  # type: ignore[assignment]
-    imag = property(lambda self: self._attribute("imag"))  # type: ignore[assignment]
+    real = property(lambda self: self._attribute("real") if self.dtype.kind == "c" else self)
+    imag = property(lambda self: self._attribute("imag"))
 
-    def astype(self, dtype: Any, order: str = "K", casting: Any = "unsafe", subok: bool = True, copy: bool = True) -> Any:
+    def astype(
+        self, dtype: Any, order: str = "K", casting: Any = "unsafe", subok: bool = True, copy: bool = True
+    ) -> Any:
         if not np.can_cast(self.dtype, dtype, casting):
             raise TypeError(f"astype: cannot cast from {self.dtype} to {np.dtype(dtype)} under the rule {casting!r}")
         return ops.astype(self, dtype, copy=copy)
@@ -256,7 +260,7 @@ class Traced(_Overriding, MetaArray):  # type: ignore[misc]
         return ops.astype(self, self.dtype)
 
     def squeeze(self, axis: Any = None) -> Any:
-        return np.squeeze(self, axis)  # type: ignore[call-overload]
+        return np.squeeze(self, axis)
 
     __bool__ = _reads_values(
         "branches on an array's values, which a trace does not have",
@@ -266,7 +270,8 @@ class Traced(_Overriding, MetaArray):  # type: ignore[misc]
         "takes a Python value out of an array", "Keep it an array, and use `np.sqrt` and its kin for those of `math`"
     )
     __array__ = _reads_values(
-        "converts a traced array to an ndarray", "Leave out `np.asarray`, and use the engine's version of a SciPy function"
+        "converts a traced array to an ndarray",
+        "Leave out `np.asarray`, and use the engine's version of a SciPy function",
     )
     fill = sort = partition = put = resize = _reads_values(
         "writes into an array", "Make a new one, as with `np.sort(x)` or `np.where`"

@@ -12,12 +12,19 @@ _BINARY = {
     "mod": "remainder", "pow": "power", "lshift": "left_shift", "rshift": "right_shift", "and": "bitwise_and",
     "or": "bitwise_or", "xor": "bitwise_xor", "matmul": "matmul", "divmod": "divmod",
 }  # fmt: skip
-_COMPARISONS = {"lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal", "eq": "equal", "ne": "not_equal"}
+_COMPARISONS = {
+    "lt": "less",
+    "le": "less_equal",
+    "gt": "greater",
+    "ge": "greater_equal",
+    "eq": "equal",
+    "ne": "not_equal",
+}
 _UNARY = {"neg": "negative", "pos": "positive", "abs": "absolute", "invert": "invert"}
 # Those of ndarray's methods for which `x.name(...)` is `name(x, ...)`.
 METHODS = (
-    "all", "any", "argmax", "argmin", "argpartition", "argsort", "clip", "conj", "conjugate", "cumprod", "cumsum", "dot",
-    "max", "mean", "min", "nonzero", "prod", "round", "searchsorted", "std", "sum", "take", "var",
+    "all", "any", "argmax", "argmin", "argpartition", "argsort", "clip", "conj", "conjugate", "cumprod", "cumsum",
+    "dot", "max", "mean", "min", "nonzero", "prod", "round", "searchsorted", "std", "sum", "take", "var",
 )  # fmt: skip
 
 

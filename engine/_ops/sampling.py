@@ -213,7 +213,9 @@ def multinomial(out: np.ndarray, weights: np.ndarray, replacement: bool, source:
         raise ValueError(f"{op}: probabilities must be finite and not negative, but are from {least} to {greatest}")
     short = np.count_nonzero(weights, axis=1) < (1 if replacement else out.shape[1])
     if short.any():
-        problem = "are all zero" if not weights[short.argmax()].any() else f"are positive fewer than {out.shape[1]} times"
+        problem = (
+            "are all zero" if not weights[short.argmax()].any() else f"are positive fewer than {out.shape[1]} times"
+        )
         raise ValueError(f"{op}: the probabilities of row {short.argmax()} {problem}")
     draws = _memory.empty(out.shape if replacement else weights.shape, _DOUBLE)
     if replacement:

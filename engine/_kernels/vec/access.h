@@ -17,6 +17,13 @@ ENGINE_INLINE void store_to(Vec<T> x, void* to) {
     write((char*)to + REGISTER_BYTES, x.r[1]);
 }
 
+template <class T>
+ENGINE_INLINE void stream_to(Vec<T> x, char* to) {
+    reg::stream(to, (Bits)x.r[0]);
+    reg::stream(to + REGISTER_BYTES, (Bits)x.r[1]);
+}
+using reg::end_streaming;
+
 template <class T, size_t... I>
 ENGINE_INLINE Vec<T> lane_numbers(std::index_sequence<I...>) {
     ENGINE_BOTH(Vec<T>, (Native<T>{T(I + k * sizeof...(I))...}));

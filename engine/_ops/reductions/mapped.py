@@ -34,6 +34,8 @@ def reduce_mapped(
     if out is None:
         return result
     if getattr(out, "shape", result.shape) != result.shape:
-        raise ValueError(f"{op.__name__.lstrip('_')}: out has shape {out.shape}, but the result has shape {result.shape}")
+        raise ValueError(
+            f"{op.__name__.lstrip('_')}: out has shape {out.shape}, but the result has shape {result.shape}"
+        )
     ops.copyto(out, result)
     return out
