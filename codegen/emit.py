@@ -10,7 +10,8 @@ from typing import Any
 import jinja2
 
 from codegen import signatures
-from codegen.dtypes import GROUPS, ITEMSIZES
+from codegen.conveniences import conveniences
+from codegen.dtypes import GRAIN_BYTES, GROUPS, ITEMSIZES
 from codegen.loops import Formula, Kernel, Loop, Slot
 from codegen.schema import NAMESPACES, Entry, Spelling, load, preset_entries
 
@@ -142,9 +143,12 @@ def generate(root: Path) -> list[str]:
     for family, kernels in families.items():
         write_if_changed(generated / f"{family}.pyx", _family_module(kernels))
     everything = entries + preset_entries()
-    write_if_changed(generated / "table.py", render("table.py", rows=map(_table_row, everything)))
+    write_if_changed(generated / "table.py", render("table.py", rows=map(_table_row, everything), grains=GRAIN_BYTES))
     loops = {entry.name: tuple(_loop_row(loop, symbols) for loop in entry.loops) for entry in everything}
     write_if_changed(generated / "loops.py", render("loops.py", loops=loops))
+    typed = conveniences(entries, symbols)
+    write_if_changed(package / "capi_typed.pxi", render("capi_typed.pxi", functions=typed))
+    write_if_changed(generated / "capi_bodies.pxi", render("capi_bodies.pxi", functions=typed))
     for namespace in NAMESPACES:
         write_if_changed(package / namespace / "__init__.pyi", _stub(namespace, entries))
     public = sorted((entry for entry in entries if not entry.is_private), key=lambda entry: entry.name)

@@ -16,6 +16,7 @@ __all__ = [
 ]  # fmt: skip
 _LATER = {
     **{name: f"engine.{name}" for name in ("aten", "fft", "linalg", "meta", "nn", "random", "special")},
+    **dict.fromkeys(["get_include", "register_op", "register_structured_op"], "engine._custom"),
     "fuse": "engine._fuse.fused",
     "FuseError": "engine._fuse.recording",
 }

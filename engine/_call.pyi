@@ -4,6 +4,7 @@ from typing import Any
 from engine._spec import OpSpec, Spelling
 
 class Op:
+    _meta: Any
     __name__: str
     _spec: OpSpec
     def __init__(self, spec: OpSpec, spelling: Spelling, functional: Op | None) -> None: ...

@@ -215,11 +215,15 @@ cdef object run(Op op, Arguments* arguments):
     if not plain:
         return leave(op, arguments, "call_with_foreign_operands")
 
+    if op.functional._meta is not None:
+        dtype = op.functional._meta(*unpack(table, arguments)[0])
+        if dtype is not None and not (arguments.options.dtype or arguments.options.signature):
+            arguments.options.dtype = <PyObject*>dtype
     try:
         resolution = build(&it, table, arguments.inputs, arguments.outs, &arguments.options)
         if resolution is None:
             return leave(op, arguments, "call_fallback")
-        if resolution is table.last:
+        if resolution is table.last and op.functional._meta is None:
             remember(table, resolution, &it, arguments.inputs)
         if not it.meta:
             compute(&it, resolution, resolution.grain, table.name)
@@ -253,6 +257,7 @@ cdef class Op:
     cdef int required, positional_outs
     cdef bint inplace
     cdef object adapter, options
+    cdef public object _meta  # of a registered op
     cdef dict methods
     cdef dict __dict__
     cdef object __weakref__
@@ -310,7 +315,7 @@ cdef class Op:
         return _describe.ufunc_attribute(self._spec, name)
 
     def __reduce__(self):
-        return self.name.rpartition(".")[2]
+        return self.__qualname__
 
     def __repr__(self):
         return f"<engine op {self.name!r}>"

@@ -55,6 +55,11 @@ def ufunc_attribute(spec: OpSpec, name: str) -> Any:
 
 def binder(name: str, signature: inspect.Signature) -> Callable[..., dict[str, Any]]:
     """A function that gives every parameter's value by name. It is ten times as quick as `Signature.bind`."""
-    function = eval(f"lambda {str(signature)[1:-1]}: {{{', '.join(f'{p!r}: {p}' for p in signature.parameters)}}}")
+    parameters = signature.parameters.values()
+    bare = signature.replace(parameters=[p.replace(default=p.empty) for p in parameters])
+    function = eval(f"lambda {str(bare)[1:-1]}: {{{', '.join(f'{p.name!r}: {p.name}' for p in parameters)}}}")
+    optional = [p for p in parameters if p.default is not p.empty]
+    function.__defaults__ = tuple(p.default for p in optional if p.kind is not p.KEYWORD_ONLY)
+    function.__kwdefaults__ = {p.name: p.default for p in optional if p.kind is p.KEYWORD_ONLY}
     function.__qualname__ = name  # for Python's own errors about arguments
     return function

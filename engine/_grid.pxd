@@ -120,7 +120,7 @@ cdef inline void order_dimensions(Grid* grid, int ndim, const Py_ssize_t* shape,
         append_dimension(grid, shape[axis], reduced, weights[axis])
 
 
-cdef inline int tile_dimension(Grid* grid, bint reduced, Py_ssize_t short) noexcept:
+cdef inline int tile_dimension(Grid* grid, bint reduced, Py_ssize_t short) noexcept nogil:
     """The innermost dimension of a kind that is not short, or else the longest. One of length 1 is added if need be."""
     cdef Iter* it = &grid.it
     cdef int dim, index, chosen = -1
@@ -136,7 +136,7 @@ cdef inline int tile_dimension(Grid* grid, bint reduced, Py_ssize_t short) noexc
     return chosen
 
 
-cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept:
+cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogil:
     cdef const Iter* it = &grid.it
     cdef const Operand* source = &it.operands[it.outputs]
     cdef const Reducer* reducer = grid.reducer
@@ -186,7 +186,7 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept:
     grid.buffer_bytes = (max(room, states * 16) + 63) & -64
 
 
-cdef inline void cut_work(Grid* grid) noexcept:
+cdef inline void cut_work(Grid* grid) noexcept nogil:
     cdef const Iter* it = &grid.it
     cdef int dim
     grid.groups = grid.tiles = grid.blocks = 1

@@ -19,6 +19,7 @@ cnp.import_array()
 cdef struct Update:
     char* base
     Loop loop
+    void* context
     const Transfer* transfer
     Operand source, result
     bint binary
@@ -47,6 +48,7 @@ cdef int update_each(char* const* data, const Py_ssize_t* strides, Py_ssize_t n,
     cdef Py_ssize_t steps[3]
     cdef Py_ssize_t index
     cdef char* target
+    cdef int status
     steps[:] = [sizeof(Item), 0, 0]
     operands[:] = [<char*>result, <char*>item, NULL]
     for index in range(n):
@@ -57,7 +59,9 @@ cdef int update_each(char* const* data, const Py_ssize_t* strides, Py_ssize_t n,
         swap(update, <char*>item)
         cast(update, <char*>item, update.source.stored, update.source.nominal)
         cast(update, <char*>item, update.source.nominal, update.source.compute)
-        update.loop(operands, steps, 1, NULL)
+        status = update.loop(operands, steps, 1, update.context)
+        if status:
+            return status
         cast(update, <char*>result, update.result.compute, update.result.nominal)
         cast(update, <char*>result, update.result.nominal, update.result.stored)
         swap(update, <char*>result)
@@ -82,7 +86,8 @@ def apply_at(LoopTable table, cnp.ndarray target, cnp.ndarray offsets, cnp.ndarr
         if resolution is None:
             return False
         update = Update(
-            cnp.PyArray_BYTES(target), resolution.loop, it.transfer, it.operands[1], it.operands[0], values is not None
+            cnp.PyArray_BYTES(target), resolution.loop, resolution.context, it.transfer, it.operands[1], it.operands[0],
+            values is not None,
         )
         point_at(&it, offsets, values)
         lay_out(&it, table.name, (), b"C")
@@ -90,8 +95,8 @@ def apply_at(LoopTable table, cnp.ndarray target, cnp.ndarray offsets, cnp.ndarr
             check_guard(&it, resolution, table.name)
         if resolution.loop_at and update.source.stored == update.source.compute and not update.source.swapped:
             execute(&it, resolution.loop_at, update.base, resolution.grain, table.name)
-        else:
-            execute(&it, update_each, &update, resolution.grain, table.name)
+        elif status := execute(&it, update_each, &update, resolution.grain, table.name):
+            raise resolution.error(table.name, status)
         return True
     finally:
         release(&it)

@@ -13,6 +13,14 @@ cdef struct Options:
     PyObject* order
 
 
+cdef class TensorIteratorBase:
+    cdef Iter it
+    cdef LoopTable table
+    cdef Resolution resolution
+    cdef TensorIteratorBase whole  # of a part from with_32bit_indexing: the owner of its operands
+    cdef bint is_part
+
+
 cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options)
 cdef Resolution take_operands(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options)
 cdef int hold(Iter* it, Operand* operand, object array) except -1

@@ -317,12 +317,6 @@ cdef class TensorIteratorBase:
     such as "binary_float". Operands are listed outputs first, and dimensions from the innermost on.
     """
 
-    cdef Iter it
-    cdef LoopTable table
-    cdef Resolution resolution
-    cdef TensorIteratorBase whole  # of a part from with_32bit_indexing: the owner of its operands
-    cdef bint is_part
-
     def __cinit__(self, op, *inputs, out=None, where=True, dtype=None, casting="same_kind", order="K"):
         cdef PyObject* operands[MAX_OPERANDS]
         cdef Options options = Options(NULL, <PyObject*>dtype, NULL, <PyObject*>casting, <PyObject*>order)

@@ -28,6 +28,7 @@ class PythonOp:
     """One spelling of such an op. Its functions get the parameters of the op's own signature."""
 
     __name__: str
+    __qualname__: str
 
     def __init__(self, spec: OpSpec, spelling: Spelling, functional: PythonOp | None) -> None:
         self._spec, self._spelling, self._functional = spec, spelling, functional
@@ -73,7 +74,7 @@ class PythonOp:
         return _describe.signature(self._spelling.signature)
 
     def __reduce__(self) -> str:
-        return self.__name__
+        return self.__qualname__
 
     def __repr__(self) -> str:
         return f"<engine op {self._spelling.names[0]!r}>"

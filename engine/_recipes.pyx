@@ -46,15 +46,6 @@ cdef class Recipe:
     if it is not wanted, for each result of the kernel up to the last wanted one.
     """
 
-    cdef Reducer reducer
-    cdef int item_code
-    cdef double parameter
-    cdef Py_ssize_t grain
-    cdef double initial[2]
-    cdef Resolution resolution  # of a fold
-    cdef readonly cnp.dtype item
-    cdef readonly tuple results
-
     def __cinit__(self, str kernel, cnp.dtype item not None, tuple results, double parameter=0, Py_ssize_t cost=1):
         if kernel is not None:
             self.reducer = (<const Reducer*>find_loop("reducers", kernel))[0]
@@ -167,6 +158,7 @@ cdef void map_items_with(Grid* grid, Recipe recipe, Resolution resolution) noexc
         it.operands[index] = it.operands[index - 1]
         if it.operands[index].array == NULL:
             it.operands[index].data = <char*>it.operands[index].scalar
+    it.operands[0].data = NULL  # the mark of an output that is not wanted
     it.outputs, it.count = outputs, it.count - 1 + outputs
 
 

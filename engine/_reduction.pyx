@@ -223,7 +223,7 @@ cdef void finish_group(Walk* walk, char* states, Py_ssize_t segment_stride=0) no
     if reducer.finish and reducer.finish(states, grid.pitch, walk.width, grid.count, grid.parameter):
         atomic_store(&walk.run.too_few, 1, RELAXED)
     for index in range(0 if reducer.scans else grid.it.outputs):
-        if grid.it.operands[index].array:
+        if grid.it.operands[index].data:
             store_results(
                 walk, index, walk.corner[index], states + index * grid.pitch, walk.width, 1,
                 segment_stride or grid.it.strides[grid.kept][index], 0,

@@ -36,6 +36,14 @@ class Output(NamedTuple):
         return array.transpose(self.order).flags.carray if self.order else array.flags.carray
 
 
+def memory_order(shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[int, ...] | None:
+    """The axes from the outermost in memory on, or None for C order."""
+    steps = [abs(stride) for length, stride in zip(shape, strides, strict=True) if length > 1]
+    if 0 in steps or steps == sorted(steps, reverse=True):
+        return None
+    return tuple(sorted(range(len(shape)), key=lambda axis: -abs(strides[axis])))
+
+
 class Declaration(NamedTuple):
     """A meta's answer. The impl is called as `impl(*outputs, *arguments)`."""
 

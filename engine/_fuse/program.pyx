@@ -198,8 +198,9 @@ cdef class Program:
     """Program(instructions, outputs, inputs, constants, buffers)
 
     An instruction is (what, slots, dtypes, ignored, last): a Call, "cast", a chain's links, or a Call with no
-    output among the slots for its guard; its operands' slots and DTypes, outputs first; the names of the floating-point errors that it keeps
-    quiet; and whether it writes only outputs that nothing reads afterwards. `constants` holds bytes.
+    output among the slots for its guard; its operands' slots and DTypes, outputs first; the names of the
+    floating-point errors that it keeps quiet; and whether it writes only outputs that nothing reads afterwards.
+    `constants` holds bytes.
     """
 
     cdef Code codes[2]  # the second for outputs that may bypass the cache

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import _describe, _dtypes, _trees
+from engine import _describe, _dtypes, _iterator, _trees
 from engine._fuse.graph import Errstate, Graph, Kind, Node, Retrace, ancestry, evaluate
 from engine._fuse.program import Call
 from engine._fuse.stages import broadcast
@@ -139,8 +139,8 @@ def elementwise(graph: Graph, op: Any, inputs: Any, keywords: dict[str, Any]) ->
         if call.dtypes is None:
             return None
         shape = broadcast([node.shape for node in operands])
-        if any(node.shape not in ((), shape) for node in operands):
-            op(*examples, **keywords)  # it refuses shapes that do not fit
+        if any(node.shape not in ((), shape) for node in operands):  # it refuses shapes that do not fit
+            _iterator.describe_outputs(op.__name__, examples, (None,), call.dtypes, "K")
         for port in range(op.nout):
             function = functools.partial(_pick, op, keywords, port)
             node = Node(Kind.ELEMENTWISE, op.__name__, function, operands, call.dtypes[port], shape)

@@ -151,9 +151,11 @@ def record_op(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     out = kwargs.pop("out", None)
     if out is not None and (type(out) is not tuple or any(each is not None for each in out)):
         return _with_out(op, args, {**kwargs, "out": out})
-    if op.__name__ in _WRITING:
+    if op._spec.name == "copyto":
         raise refuse(graph, f"calls {op.__name__}, which writes into an array", "Make a new array with `np.where`")
     if op._spec.kind == "elementwise":
+        if op._meta and (dtype := op._meta(*args)) is not None and not kwargs.keys() & {"dtype", "signature"}:
+            kwargs["dtype"] = dtype
         flat = len(_stand_ins_among(args, kwargs)) == sum(map(is_stand_in, args))
         if flat and (nodes := recording.elementwise(graph, op, args, kwargs)):
             results = tuple([stand_in(graph, node) for node in nodes])

@@ -14,7 +14,7 @@ from engine._ops import arguments
 from engine._python_op import NoKernel
 from engine._recipes import Recipe
 from engine._registry import ops
-from engine._structured import Output
+from engine._structured import Output, memory_order
 
 BOOL, INTP, FLOAT64, COMPLEX128 = map(np.dtype, (bool, np.intp, np.float64, np.complex128))
 _NO_VALUE = np._NoValue
@@ -68,14 +68,6 @@ def out_dtype(name: str, out: Any) -> np.dtype[Any] | None:
     if not isinstance(out, np.ndarray | MetaArray):
         return None
     return arguments.native(arguments.array(name, out).dtype)
-
-
-def memory_order(shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[int, ...] | None:
-    """The axes from the outermost in memory on, or None for C order."""
-    steps = [abs(stride) for length, stride in zip(shape, strides, strict=True) if length > 1]
-    if 0 in steps or steps == sorted(steps, reverse=True):
-        return None
-    return tuple(sorted(range(len(shape)), key=lambda axis: -abs(strides[axis])))
 
 
 def _mask(name: str, where: Any, shape: tuple[int, ...]) -> Any:
