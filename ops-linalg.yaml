@@ -189,6 +189,12 @@ aten._compute_linear_combination:
   meta: linalg.tensors.linear_combination_meta
   dispatch: {CPU: linalg.tensors.contract}
 
+linalg.multi_dot:
+  summary: The product of a chain of matrices, in the order that takes the least work.
+  signature: (arrays, *, out=None)
+  composite: linalg.tensors.multi_dot
+  fallback: numpy.linalg.multi_dot
+
 outer:
   summary: The products of each element of a with each of b.
   signature: (a, b, out=None)
@@ -407,11 +413,18 @@ aten.ormqr:
   meta: linalg.orthogonal.ormqr_meta
   dispatch: {CPU: linalg.orthogonal.ormqr}
 
+linalg.lstsq:
+  summary: The shortest x that minimises |b - a @ x|, the squared residuals, and the rank and singular values of a.
+  signature: (a, b, rcond=None)
+  meta: linalg.orthogonal.lstsq_meta
+  fallback: numpy.linalg.lstsq
+  dispatch: {CPU: linalg.orthogonal.lstsq}
+
 aten.lstsq:
   summary: The least-squares or least-norm X for an A of full rank, above its residuals; and the factors of A.
   signature: (self, A)
-  meta: linalg.orthogonal.lstsq_meta
-  dispatch: {CPU: linalg.orthogonal.lstsq}
+  meta: linalg.orthogonal.aten_lstsq_meta
+  dispatch: {CPU: linalg.orthogonal.aten_lstsq}
 
 linalg.eigh:
   summary: The ascending eigenvalues and the eigenvectors of a Hermitian matrix, from one triangle.

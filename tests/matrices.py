@@ -1,6 +1,18 @@
 """Matrices to test with, and a measure of agreement that does not depend on their scale."""
 
 import numpy as np
+import pytest
+import threadpoolctl
+
+
+@pytest.fixture(autouse=True, scope="module")
+def oracle_on_one_thread():
+    """For a module to import. Beside other processes, the spinning threads of NumPy's BLAS take ten times as long."""
+    controller = threadpoolctl.ThreadpoolController()
+    with controller.select(filepath=[x["filepath"] for x in controller.info() if "numpy" in x["filepath"]]).limit(
+        limits=1
+    ):
+        yield
 
 
 def dense(rng, shape, dtype=float):

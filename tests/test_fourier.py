@@ -57,7 +57,11 @@ def test_dtypes_are_numpy_s(name, rng):
 def test_chunks_cover_the_array_with_the_same_bits_on_any_threads(name, rng):
     for shape, dtype in [((127, 256), "f8"), ((301, 130), "f4"), ((3, 70, 5, 64), "f8"), ((2, 40_000), "f4")]:
         x = signal(rng, name, shape, dtype)
-        for given, keywords in [(x, {}), (x.T, {}), (x, {"axis": 0} if name in LINES else {"s": (9, 300), "axes": (0, 1)})]:
+        for given, keywords in [
+            (x, {}),
+            (x.T, {}),
+            (x, {"axis": 0} if name in LINES else {"s": (9, 300), "axes": (0, 1)}),
+        ]:
             got = getattr(engine.fft, name)(given, **keywords)
             assert_like(got, getattr(np.fft, name)(given, **keywords), 20)
             for count in (1, 3):

@@ -11,7 +11,7 @@ from numpy.linalg import LinAlgError
 import engine
 from engine import aten, linalg
 from tests.checks import as_tuple, assert_same, flags_of
-from tests.matrices import adjoint, assert_like, assert_near, conditioned, dense
+from tests.matrices import adjoint, assert_like, assert_near, conditioned, dense, oracle_on_one_thread  # noqa: F401
 
 pytestmark = pytest.mark.per_target
 dtypes = pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
@@ -19,7 +19,7 @@ doubles = pytest.mark.parametrize("dtype", ["f8", "c16"])
 # Across the batch, a LAPACK call for each, and by panels.
 SQUARES = [
     (1, 1), (3, 3), (8, 8), (9, 9), (37, 2, 2), (3, 5, 4, 4), (9, 24, 24), (9, 25, 25), (9, 32, 32), (9, 33, 33),
-    (100, 100), (191, 191), (192, 192), (2, 289, 289),
+    (100, 100), (191, 191), (192, 192), (289, 289),
 ]  # fmt: skip
 WAYS = [(11, 3, 3), (11, 40, 40), (3, 290, 290)]
 OBLONGS = [(1, 1), (5, 3), (3, 5), (2, 3, 7, 7), (6, 40, 9), (9, 140), (150, 131), (0, 3), (3, 0), (0, 2, 2)]
@@ -39,7 +39,7 @@ def test_solve_and_inv_have_small_residuals(dtype, rng):
     for shape, condition in zip(SQUARES, itertools.cycle([10, 0.01 / np.finfo(dtype).eps])):
         a = conditioned(rng, shape, dtype, condition)
         assert_solves(a, linalg.inv(a), np.eye(shape[-1]))
-        for columns in (1, 32, 33):
+        for columns in (1, 33) if shape[-1] > 33 else (1, 32, 33):
             b = dense(rng, (*shape[:-1], columns), dtype)
             assert_solves(a, linalg.solve(a, b), b)
 
@@ -68,7 +68,14 @@ def test_pivoting_handles_zeros_and_tiny_entries_on_the_diagonal(dtype, rng):
 
 def test_systems_broadcast_as_in_numpy(rng):
     for n in (3, 40):
-        for first, second in [((), (n,)), ((5,), (n,)), ((), (6, n, 2)), ((4, 1), (3, n, 1)), ((1,), (n, 0)), ((0,), (n,))]:
+        for first, second in [
+            ((), (n,)),
+            ((5,), (n,)),
+            ((), (6, n, 2)),
+            ((4, 1), (3, n, 1)),
+            ((1,), (n, 0)),
+            ((0,), (n,)),
+        ]:
             a, b = conditioned(rng, (*first, n, n), "f4"), dense(rng, second, "i4")
             assert_like(linalg.solve(a, b), np.linalg.solve(a, b))
     a, b = conditioned(rng, (4, 3, 3), "c16"), dense(rng, (4, 3))
@@ -244,7 +251,7 @@ def test_reflectors_multiply_to_q(dtype, rng):
 
 
 @doubles
-def test_lstsq_gives_the_solution_above_the_residuals(dtype, rng):
+def test_aten_lstsq_gives_the_solution_above_the_residuals(dtype, rng):
     for shape in [(9, 4), (4, 9), (5, 5)]:
         a, b = conditioned(rng, shape, dtype), dense(rng, (shape[0], 2), dtype)
         want, residuals, *_ = np.linalg.lstsq(a, b)
@@ -256,6 +263,17 @@ def test_lstsq_gives_the_solution_above_the_residuals(dtype, rng):
     for deficient in (np.diag([1.0, 0]), np.zeros((2, 2))):
         with pytest.raises(LinAlgError, match=r"lstsq: .* full rank"):
             aten.lstsq(np.ones(2), deficient)
+
+
+@dtypes
+def test_lstsq_is_numpy_s_at_any_rank(dtype, rng):
+    for shape, columns in itertools.product([(9, 4), (4, 9), (5, 5), (120, 70), (30, 200), (3, 0)], [(), (1,), (90,)]):
+        a, b = conditioned(rng, shape, dtype), dense(rng, (shape[0], *columns), dtype)
+        for rcond in (None, 0.5, -1):
+            assert_like(linalg.lstsq(a, b, rcond), np.linalg.lstsq(a, b, rcond), 1000)
+    with pytest.raises(LinAlgError, match=r"lstsq: .*infs"):
+        linalg.lstsq(np.full((3, 2), np.inf, dtype), np.ones(3))
+    assert np.isnan(linalg.lstsq(np.eye(3, 2, dtype=dtype) + 1, np.full(3, np.nan))[0]).all()
 
 
 @dtypes

@@ -31,7 +31,10 @@ def test_meta_call_describes_the_real_result(name, rng):
     op = _registry.lookup(name)
     for dtype in DTYPES:
         arguments, keywords = sample(name, rng, dtype)
-        real, described = results(op, arguments, keywords), results(op, converted(engine.meta.like, arguments), keywords)
+        real, described = (
+            results(op, arguments, keywords),
+            results(op, converted(engine.meta.like, arguments), keywords),
+        )
         assert all(isinstance(x, engine.meta.MetaArray) for x in described)
         assert [(x.shape, x.dtype, x.strides) for x in described] == [(x.shape, x.dtype, x.strides) for x in real]
 

@@ -13,7 +13,7 @@ import engine
 from engine._ops import blas
 from engine._ops.linalg import multiplying
 from tests.checks import assert_same, flags_of
-from tests.matrices import assert_like, dense
+from tests.matrices import assert_like, dense, oracle_on_one_thread  # noqa: F401
 from tests.samples import ALL, BFLOAT16, COMPLEX, INTEGERS, LAYOUTS, REDUCED, random_values
 
 pytestmark = pytest.mark.per_target
@@ -103,7 +103,20 @@ def test_reduced_floats_are_rounded_once(dtype):
 
 
 def test_shapes_broadcast_as_in_numpy(rng):
-    shapes = [(3,), (0,), (2, 3), (3, 3), (3, 0), (0, 3), (1, 3, 3), (5, 3, 3), (4, 1, 3, 2), (0, 3, 3), (2, 5, 1, 3), ()]
+    shapes = [
+        (3,),
+        (0,),
+        (2, 3),
+        (3, 3),
+        (3, 0),
+        (0, 3),
+        (1, 3, 3),
+        (5, 3, 3),
+        (4, 1, 3, 2),
+        (0, 3, 3),
+        (2, 5, 1, 3),
+        (),
+    ]
     for name, first, second in itertools.product(("matmul", "dot", "inner", "kron", "outer", "vdot"), shapes, shapes):
         a, b = whole(rng, first, "c16"), whole(rng, second, "c8")
         try:
@@ -158,7 +171,11 @@ def test_the_blas_gets_its_threads_back():
 @pytest.mark.parametrize("dtype", ["f4", "c16"])
 def test_a_factor_of_zero_ignores_nan(sizes, dtype, rng):
     count, m, k, n = sizes
-    a, b, nan = whole(rng, (count, m, k), dtype), whole(rng, (count, k, n), dtype), np.full((count, m, n), np.nan, dtype)
+    a, b, nan = (
+        whole(rng, (count, m, k), dtype),
+        whole(rng, (count, k, n), dtype),
+        np.full((count, m, n), np.nan, dtype),
+    )
     assert_same(engine.baddbmm(nan, a, b, beta=0, alpha=2, out=nan.copy()), 2 * (a @ b), zero_signs=False)
     assert_same(engine.baddbmm(a @ b, a * np.nan, b, beta=2, alpha=0), 2 * (a @ b), zero_signs=False)
     assert np.isnan(engine.baddbmm(nan, a, b)).all()
@@ -194,6 +211,17 @@ def test_the_keywords_of_numpy_s_gufunc_keep_working(rng):
     assert_same(engine.matmul(a, b, np.empty((3, 4, 4), int), casting="unsafe"), (a @ b).astype(int))
     assert_same(engine.matmul(a[0], b[0], out=np.empty((2, 4, 4)))[1], a[0] @ b[0])
     assert type(engine.matmul(np.ma.masked_less(a, 0)[0, :, :4], b[0, :4])) is np.ma.MaskedArray
+
+
+def test_multi_dot_takes_the_cheapest_order(rng):
+    for shapes in [[(3, 4), (4,)], [(5,), (5, 2), (2, 7), (7,)], [(3, 9), (9, 1), (1, 8), (8, 2), (2, 6)]]:
+        arrays = [whole(rng, shape, float) for shape in shapes]
+        assert_like(engine.linalg.multi_dot(arrays), np.linalg.multi_dot(arrays), 0)
+        assert engine.linalg.multi_dot(list(map(engine.meta.like, arrays))).shape == np.linalg.multi_dot(arrays).shape
+    column = np.ones((10**6, 1))  # its outer product would not fit any memory
+    assert (engine.linalg.multi_dot([column, column.T, column], out=np.empty_like(column)) == 10**6).all()
+    with pytest.raises(ValueError, match="multi_dot"):
+        engine.linalg.multi_dot([column, column, column])
 
 
 def test_tensordot_takes_every_form_of_axes(rng):

@@ -24,22 +24,25 @@ _NUMBERS = (int, float)
 
 
 def _source(op: str, rng: Any) -> Any:
-    """A bit generator, or None for NumPy's global one. Nothing is drawn yet, so a refused call draws nothing."""
+    """A bit generator; for None, NumPy's global one. Nothing is drawn yet, so a refused call draws nothing."""
+    if rng is None:
+        return np.random.get_bit_generator()  # type: ignore[attr-defined, unused-ignore]
     if isinstance(rng, np.random.RandomState):
         return rng._bit_generator
     try:
-        return None if rng is None else np.random.default_rng(rng).bit_generator
+        return np.random.default_rng(rng).bit_generator
     except (TypeError, ValueError) as error:
         raise type(error)(f"{op}: rng must be a seed or a NumPy Generator: {error}") from None
 
 
 def _draw(op: str, out: np.ndarray, distribution: int, source: Any, first: Any = 0.0, second: Any = 0.0) -> None:
     # Some bit generators give 32 bits at a time, so that is what each word of the key takes.
-    key = [word & 0xFFFFFFFF for word in (source or np.random.get_bit_generator()).random_raw(4).tolist()]
-    arrays, reals = [out], [0.0, 0.0]
+    key = [word & 0xFFFFFFFF for word in source.random_raw(4).tolist()]
+    arrays: list[Any] = [out]
+    reals = [0.0, 0.0]
     for index, parameter in enumerate((first, second)):
         if isinstance(parameter, float) or parameter.size == 1:
-            arrays.append(None)  # type: ignore[arg-type]
+            arrays.append(None)
             reals[index] = parameter if isinstance(parameter, float) else float(parameter.item())
         else:
             arrays.append(parameter if parameter.shape == out.shape else np.broadcast_to(parameter, out.shape))
@@ -213,7 +216,9 @@ def multinomial(out: np.ndarray, weights: np.ndarray, replacement: bool, source:
         raise ValueError(f"{op}: probabilities must be finite and not negative, but are from {least} to {greatest}")
     short = np.count_nonzero(weights, axis=1) < (1 if replacement else out.shape[1])
     if short.any():
-        problem = "are all zero" if not weights[short.argmax()].any() else f"are positive fewer than {out.shape[1]} times"
+        problem = (
+            "are all zero" if not weights[short.argmax()].any() else f"are positive fewer than {out.shape[1]} times"
+        )
         raise ValueError(f"{op}: the probabilities of row {short.argmax()} {problem}")
     draws = _memory.empty(out.shape if replacement else weights.shape, _DOUBLE)
     if replacement:

@@ -65,6 +65,7 @@ _CALLS = {
     "linalg.qr aten.linalg_qr aten.qr aten.geqrf": [_TALL],
     "aten.linalg_householder_product aten.orgqr": [_TALL, _TAU],
     "aten.ormqr": [_TALL, _TAU, _of(2, 5, 4)],
+    "linalg.lstsq": [_of(5, 3), _of(5, 2)],
     "aten.lstsq": [_of(5, 2), _of(5, 3)],
     "linalg.svd aten.linalg_svd linalg.svdvals aten.svd linalg.pinv linalg.matrix_rank": [_TALL],
     "linalg.matrix_power": [_SQUARES, -3],
@@ -85,7 +86,7 @@ _CALLS = {
     "aten.multinomial": [_CHANCES, 3, {"rng": 1}],
 }
 CALLS = {name: call for names, call in _CALLS.items() for name in names.split()}
-TESTED_APART = set(CALLS)
+TESTED_APART = {*CALLS, "linalg.multi_dot"}  # which takes a list; tests/test_products.py has it
 
 
 def sample(name, rng, dtype):

@@ -107,9 +107,7 @@ def _solver(dtype: Dtype, n: int, columns: int, inverting: bool, keeps_factors: 
     return program
 
 
-def solve(
-    op: str, x: np.ndarray, a: np.ndarray, b: Any, factors: Any = None, problem: str | None = SINGULAR
-) -> None:
+def solve(op: str, x: np.ndarray, a: np.ndarray, b: Any, factors: Any = None, problem: str | None = SINGULAR) -> None:
     """x = a^-1 b, where None is the identity. Without a `problem` to raise, a singular a gives no finite x."""
     (n, columns), count, dtype = x.shape[-2:], count_of(x), in_double(x.dtype)
     if not (n and count):

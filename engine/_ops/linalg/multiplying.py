@@ -99,7 +99,9 @@ def _plan(
     tiles = (down * down + 1) // 2 if symmetric else down * across
     names = ("gemm", "gemv", "syrk")
     gemm, gemv, syrk = (blas.address(_PREFIXES[dtype.char] + name) if method == BLAS else 0 for name in names)
-    plan = Plan(_tasks.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, gemm, gemv, syrk)
+    plan = Plan(
+        _tasks.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, gemm, gemv, syrk
+    )
     scratch = (rows * cols + (rows + cols) * depth) * dtype.itemsize + 128
     return plan, count * parts * tiles, THREAD_WORK * parts * tiles // work, scratch
 
@@ -132,7 +134,9 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
     if plan.parts > 1:
         arrays = [_memory.empty((plan.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
     with blas.one_thread() if plan.method == BLAS else _NO_HOLD:
-        _tasks.run(op, _tasks.kernel("products", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
+        _tasks.run(
+            op, _tasks.kernel("products", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True
+        )
     if plan.parts > 1:
         total = np.add.reduce(arrays[0], 0, dtype)
         if len(scalars) > 2:
@@ -171,5 +175,5 @@ def multiply(
         return
     if out.ndim > 2 and b.size == k * n and addend is None:
         with contextlib.suppress(ValueError):  # one tall matrix in place of a batch, where that takes no copy
-            out, a, b = out.reshape(-1, n, copy=False), a.reshape(-1, k, copy=False), b.reshape(k, n)  # type: ignore[call-overload]
+            out, a, b = out.reshape(-1, n, copy=False), a.reshape(-1, k, copy=False), b.reshape(k, n)
     _by_tiles(op, dtype, out, a, b, addend, scalars, conjugate and dtype.kind == "c")

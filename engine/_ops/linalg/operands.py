@@ -120,7 +120,7 @@ def adjoint(array: np.ndarray) -> np.ndarray:
 def reshaped(array: np.ndarray, shape: Shape) -> np.ndarray:
     """`array.reshape(shape)`, with the engine's copy where it takes one."""
     try:
-        return array.reshape(shape, copy=False)  # type: ignore[call-overload]
+        return array.reshape(shape, copy=False)
     except ValueError:
         dense = _memory.empty(array.shape, arguments.native(array.dtype))
         ops.copyto(dense, array)

@@ -6,12 +6,24 @@ import functools
 from typing import Any
 
 import numpy as np
+from numpy.linalg import LinAlgError
 from numpy.linalg._linalg import QRResult
 
+from engine._meta_array import MetaArray
 from engine._ops import arguments
 from engine._ops.linalg import batches, operands
-from engine._ops.linalg.operands import Dtype, check_size, floating_dtype, in_double, matrices, staged, transposed
-from engine._ops.linalg.programs import INFO, Place, Program, Workspace
+from engine._ops.linalg.operands import (
+    DOUBLE,
+    INT32,
+    Dtype,
+    check_size,
+    floating_dtype,
+    in_double,
+    matrices,
+    staged,
+    transposed,
+)
+from engine._ops.linalg.programs import ANY_FAILS, INFO, Place, Program, Workspace
 from engine._python_op import NoKernel
 from engine._structured import Declaration, Output
 
@@ -152,7 +164,7 @@ def ormqr(out: np.ndarray, a: np.ndarray, tau: np.ndarray, other: np.ndarray, le
     program.run("ormqr", out, a, tau, other)
 
 
-def lstsq_meta(b: Any, a: Any) -> Declaration:
+def aten_lstsq_meta(b: Any, a: Any) -> Declaration:
     a, b = operands.of_rank("lstsq", "A", a, 2), arguments.array("lstsq", b)
     b = b[:, None] if b.ndim == 1 else operands.of_rank("lstsq", "the right-hand side", b, 2)
     shape = (max(a.shape), operands.solution_shape("lstsq", a, b)[-1])
@@ -174,8 +186,54 @@ def _least_squares_solver(dtype: Dtype, m: int, n: int, columns: int) -> Program
     return program
 
 
-def lstsq(out: np.ndarray, factors: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
+def aten_lstsq(out: np.ndarray, factors: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
     problem = "Matrix does not have full rank"
     if not a.any():  # for which LAPACK reports nothing
         raise batches.refusal("lstsq", problem, 0, ())
     _least_squares_solver(in_double(out.dtype), *a.shape, b.shape[1]).run("lstsq", out, a, b, factors, problem=problem)
+
+
+def lstsq_meta(a: Any, b: Any, rcond: Any) -> Declaration:
+    """Like NumPy, it returns no residuals if the rank turns out to be less than the number of columns."""
+    a, b = matrices("lstsq", a), arguments.array("lstsq", b)
+    if a.ndim != 2 or b.ndim not in (1, 2) or len(a) != len(b):
+        raise LinAlgError(f"lstsq: the shapes {a.shape} and {b.shape} are not those of a system of equations")
+    if not (a.size and b.size):
+        raise NoKernel(f"lstsq: no kernel takes the empty shapes {a.shape} and {b.shape}")
+    (m, n), columns, dtype = a.shape, b.size // len(b), floating_dtype("lstsq", a.dtype, b.dtype)
+    check_size("lstsq", max(m, n), max(min(m, n), columns))
+    cutoff = max(m, n) * float(np.finfo(dtype).eps) if rcond is None else arguments.real("lstsq", "rcond", rcond)
+
+    def pack(x: Any, residuals: Any, rank: Any, values: Any) -> Any:
+        return x, residuals if isinstance(rank, MetaArray) or rank == n else residuals[:0], rank, values
+
+    real = operands.real_dtype(dtype)
+    outputs = [((n, *b.shape[1:]), dtype), ((columns if m > n else 0,), real), ((), INT32), ((min(m, n),), real)]
+    return Declaration([staged(*output) for output in outputs], (a, b, cutoff), pack=pack)
+
+
+@functools.lru_cache(256)
+def _least_norm_solver(dtype: Dtype, m: int, n: int, columns: int, cutoff: float) -> Program:
+    """Arrays: x above the residuals, a, b, the rank, the singular values."""
+    k, program = min(m, n), Program(dtype, 2 * m * n * (min(m, n) + columns))
+    a, x = program.load(1, program.place(m, n)), program.load(2, program.place(max(m, n), columns))
+    values, rank, levels = program.place(k, 1, DOUBLE), program.place(1, 1, INT32), k.bit_length()
+    # Upper bounds of the lengths that LAPACK documents.
+    reals = (64 + 8 * levels) * k + (max(m, n) + 80) * (columns + 1) + 700
+    more = [*[program.place(reals, 1, DOUBLE)] * program.is_complex, program.place((3 * levels + 11) * k, 1, INT32)]
+    program.need_finite(a, n, ANY_FAILS)
+    program.call("gelsd", m, n, columns, a, m, x, x.leading, values, cutoff, rank, Workspace(dtype), *more, INFO)
+    for array, place in ((0, x), (3, rank), (4, values)):
+        program.store(array, place)
+    return program
+
+
+def lstsq(x: Any, residuals: Any, rank: Any, values: Any, a: np.ndarray, b: np.ndarray, cutoff: float) -> None:
+    (m, n), b, dtype = a.shape, b if b.ndim == 2 else b[:, None], in_double(x.dtype)
+    both = np.empty((max(m, n), b.shape[1]), dtype, "F")
+    program = _least_norm_solver(dtype, m, n, b.shape[1], cutoff)
+    program.run("lstsq", both, a, b, rank[None, None], values[:, None], problem="SVD did not converge")
+    with np.errstate(all="ignore"):
+        x[...] = both[:n].reshape(x.shape)
+        if m > n:
+            residuals[...] = np.square(abs(both[n:])).sum(0)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import numbers
 from collections.abc import Callable
 from typing import Any
 
@@ -35,21 +34,33 @@ def is_small(a: Any, b: Any) -> bool:
     return 0 < k <= SMALL_DEPTH and a.size * b.size * (k if k > 8 else 8) <= most * k * k
 
 
+def _are_plain(a: Any, b: Any) -> bool:
+    alike = type(a) is type(b) is np.ndarray and a.dtype == b.dtype
+    return alike and a.dtype in _SMALL_WORK and 0 < a.ndim <= 2 and 0 < b.ndim <= 2
+
+
+def _can_take(out: Any, result: Any) -> bool:
+    fits = type(out) is np.ndarray and out.shape == result.shape and out.flags.writeable
+    return fits and np.can_cast(result.dtype, out.dtype, "same_kind")
+
+
 def unless_small(numpy_function: Callable[..., Any], op: Any, a: Any, b: Any, out: Any) -> Any:
-    if out is not None:
-        return op(a, b, out=out)
+    """Every refusal is left to `op`, whose errors name it."""
     if is_small(a, b):
         try:
-            return numpy_function(a, b)
+            result = numpy_function(a, b)
         except ValueError:
-            pass  # the op's own error names it
-    elif numpy_function in _LIKE_MATMUL and type(a) is type(b) is np.ndarray and {a.ndim, b.ndim} <= {1, 2}:
-        if a.dtype == b.dtype and a.dtype in _SMALL_WORK:  # what the op would do, without its wrappers
-            name = numpy_function.__name__
-            result = _memory.empty(_matmul_shape(name, a.shape, b.shape), a.dtype)
-            product(result, name, a, b)
-            return result if result.ndim else result[()]
-    return op(a, b)
+            return op(a, b)
+        if out is None:
+            return result
+        if _can_take(out, result):
+            out[...] = result
+            return out
+    elif out is None and numpy_function in _LIKE_MATMUL and _are_plain(a, b):  # the op, without its wrappers
+        result = _memory.empty(_matmul_shape(numpy_function.__name__, a.shape, b.shape), a.dtype)
+        product(result, numpy_function.__name__, a, b)
+        return result if result.ndim else result[()]
+    return op(a, b) if out is None else op(a, b, out=out)
 
 
 def matmul(
@@ -132,14 +143,15 @@ def scalar(op: str, name: str, value: Any) -> Any:
     """As a Python number, which is weak in promotion."""
     if isinstance(value, np.ndarray | np.generic) and not value.ndim:
         value = value.item()
-    if not isinstance(value, numbers.Complex):
-        raise TypeError(f"{op}: {name} must be a number, not {type(value).__name__}")
-    return value if type(value) in (bool, int, complex) else float(value)  # type: ignore[arg-type]
+    if isinstance(value, int | complex):
+        return value
+    return arguments.real(op, name, value)
 
 
 def scaled_dtype(op: str, arrays: list[Any], beta: Any, alpha: Any) -> Any:
     """That of `beta * x + alpha * y`, but the integers 0 and 1 leave bools as they are."""
-    kinds = [type(x) for x in (beta, alpha) if not (isinstance(x, int) and x in (0, 1))]
+    given = [x for x in (beta, alpha) if not (isinstance(x, int) and x in (0, 1))]
+    kinds: list[Any] = [next(kind for kind in (int, float, complex) if isinstance(x, kind)) for x in given]
     dtype = common_dtype(*(array.dtype for array in arrays), *kinds)
     if dtype.kind in "iu" and not all(np.iinfo(dtype).min <= x <= np.iinfo(dtype).max for x in (beta, alpha)):
         raise OverflowError(f"{op}: beta={beta} or alpha={alpha} is out of bounds for {dtype}")

@@ -1,12 +1,14 @@
-"""Products that rearrange axes: tensordot, dot, inner, vdot, outer, kron and cross."""
+"""Products that rearrange axes: tensordot, dot, inner, vdot, multi_dot, outer, kron and cross."""
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.linalg import LinAlgError
 
 from engine._meta_array import MetaArray, from_layout
 from engine._ops import arguments
@@ -50,7 +52,7 @@ def _as_array(result: Any) -> Any:
 
 
 def tensordot_meta(a: Any, b: Any, axes: Any) -> Declaration:
-    if isinstance(axes, Iterable) and getattr(axes, "ndim", 1):
+    if np.iterable(axes):
         sides = list(axes)
         if len(sides) != 2:
             raise ValueError(f"tensordot: axes must be a number or a pair, not {axes}")
@@ -119,6 +121,40 @@ def aten_vdot_meta(a: Any, b: Any) -> Declaration:
 
 def conjugate_dot(out: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
     multiply("vdot", out[None, None], reshaped(a, (1, a.size)), reshaped(b, (b.size, 1)), conjugate=True)
+
+
+def _cheapest_order(sides: Sequence[int]) -> dict[tuple[int, int], int]:
+    """For each run of matrices from `start` up to `stop`, where to split it. Matrix i is sides[i] by sides[i + 1]."""
+    costs, splits = {(start, start + 1): 0 for start in range(len(sides) - 1)}, {}
+    for length in range(2, len(sides)):
+        for start, stop in enumerate(range(length, len(sides))):
+            costs[start, stop], splits[start, stop] = min(
+                (costs[start, at] + costs[at, stop] + sides[start] * sides[at] * sides[stop], at)
+                for at in range(start + 1, stop)
+            )
+    return splits
+
+
+def multi_dot(arrays: Any, *, out: Any = None) -> Any:
+    factors = [arguments.array("multi_dot", array) for array in arrays]
+    if len(factors) < 2:
+        raise ValueError(f"multi_dot: at least two arrays are needed, not {len(factors)}")
+    if len(factors) == 2:
+        return dot(factors[0], factors[1], out)
+    shapes = [factor.shape for factor in factors]
+    if {len(shapes[0]), len(shapes[-1])} - {1, 2} or any(len(shape) != 2 for shape in shapes[1:-1]):
+        raise LinAlgError(f"multi_dot: all but the first and the last must be matrices, but the shapes are {shapes}")
+    if any(left[-1] != right[0] for left, right in itertools.pairwise(shapes)):
+        raise ValueError(f"multi_dot: the shapes {shapes} are not aligned")
+    sides = [math.prod(shapes[0][:-1]), *(shape[0] for shape in shapes[1:]), math.prod(shapes[-1][1:])]
+    splits = _cheapest_order(sides)
+
+    def product(start: int, stop: int, out: Any = None) -> Any:
+        if stop == start + 1:
+            return factors[start]
+        return dot(product(start, splits[start, stop]), product(splits[start, stop], stop), out)
+
+    return product(0, len(factors), out)
 
 
 def outer_meta(a: Any, b: Any) -> Declaration:
