@@ -33,7 +33,10 @@ class BatchedProduct(Timed):
 
 
 class Product(Timed):
-    """Rows, depth and columns. SMALL_WORK ends at 64 cubed and SMALL_DEPTH at 10000; THREAD_WORK starts at 74 cubed."""
+    """Rows, depth and columns. SMALL_WORK ends at 64 cubed and SMALL_DEPTH at 10000.
+
+    Threads start before 80 cubed, at twice THREAD_WORK, and the largest product goes in blocks of GEMM_DEPTH.
+    """
 
     params = (
         LIBRARIES,

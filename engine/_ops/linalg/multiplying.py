@@ -25,6 +25,7 @@ LONGEST_TILE, SHORTEST_TILE = 2048, 64
 CACHED_TILE, CACHED_ENTRIES = 128, 1 << 15  # for blocks that are read back from the cache after packing
 DIRECT_ENTRIES = 1 << 22  # for the blocks of other products; this bounds the scratch space
 DEEPEST = 1 << 15  # a longer sum is taken in blocks, which bounds its rounding error
+GEMM_DEPTH = 256  # of the blocks of a large tile, so that what BLAS packs of one stays in the second-level cache
 
 _PREFIXES = {"f": "s", "d": "d", "F": "c", "D": "z"}
 _NO_HOLD = contextlib.nullcontext()
@@ -95,6 +96,8 @@ def _plan(
     flat = method == ROWS and min(m, k) <= 8  # few rows of b are read at a time, so they may be long
     rows, cols = _tiles(pieces // parts, m, n, CACHED_TILE if cached and not flat else LONGEST_TILE, symmetric)
     depth = min(k, (CACHED_ENTRIES if cached else DIRECT_ENTRIES) // (rows + cols), DEEPEST)
+    if min(rows, cols) >= GEMM_DEPTH:
+        depth = min(depth, GEMM_DEPTH)
     down, across = -(-m // rows), -(-n // cols)
     tiles = (down * down + 1) // 2 if symmetric else down * across
     names = ("gemm", "gemv", "syrk")
