@@ -14,6 +14,10 @@ from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport lane_numbers, load_like, store_to
 from engine._kernels.vec.across cimport multiply_halves
 
+
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void*)
+
 cdef enum:
     NORMAL, UNIFORM, BERNOULLI, EXPONENTIAL
 
@@ -70,17 +74,20 @@ cdef inline f64 exponential(u64 bits) noexcept nogil:
     return -log(smaller(fma(fine, power_of_two(-52), fraction(bits)), 1. - power_of_two(-53)))
 
 
-cdef void make_normal(double* values, Py_ssize_t n) noexcept nogil:
+cdef void make_normal(double* values, Py_ssize_t n, const char* destination) noexcept nogil:
     """Box and Muller's method. The angle is drawn as a quadrant and a rest, so it needs no reduction.
 
     Radii and angles have loops of their own, which are short enough for the CPU to overlap their turns.
+    The memory that the values will go to is fetched meanwhile.
     """
     cdef u64 bits
     cdef f64 radius, rest, quadrant
-    cdef Py_ssize_t block, at
+    cdef Py_ssize_t block, at, line
     for block in range(0, n, 64):
         at = block
         while at < block + HALF_BLOCK:
+            for line in range(lane_count(rest) // 4):
+                prefetch(destination + 8 * block + 16 * (at - block) + 64 * line)
             store_to(exponential(load_like(bits, values + at)), values + at)
             at += lane_count(rest)
     for block in range(0, n, 64):
@@ -119,6 +126,9 @@ cdef int draw(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch)
     cdef int distribution = task.integers[0], index
     cdef double* values = <double*>scratch
     cdef double* parameters = values + CHUNK
+    cdef double* target
+    cdef const View* out = &task.arrays[0]
+    cdef bint dense = out.ndim == 1 and out.dtype == FLOAT64 and out.strides[0] == 8
     cdef Py_ssize_t item, n, at
     cdef u64 bits
     cdef f64 x, first, second
@@ -131,8 +141,8 @@ cdef int draw(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch)
                 move_range(task, &task.arrays[1 + index], parameters + index * CHUNK, item * CHUNK, n, True)
         fill_with_bits(<uint64_t*>values, item * CHUNK, n, task.integers + 2)
         if distribution == NORMAL:
-            make_normal(values, n)
-        at = 0
+            make_normal(values, n, out.data + item * CHUNK * 8 if dense else scratch)
+        at, target = 0, <double*>out.data + item * CHUNK if dense and n == CHUNK else values
         while at < n:
             bits = load_like(bits, values + at)
             first, second = load_like(x, parameters + at), load_like(x, parameters + CHUNK + at)
@@ -144,9 +154,10 @@ cdef int draw(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch)
                 x = keep(unit_interval(bits) < first, full_like(x, 1.))
             else:
                 x = exponential(bits)
-            store_to(x, values + at)
+            store_to(x, target + at)
             at += lane_count(x)
-        move_range(task, &task.arrays[0], values, item * CHUNK, n, False)
+        if target == values:
+            move_range(task, out, values, item * CHUNK, n, False)
     return 0
 
 
