@@ -16,6 +16,9 @@ class LoopSpec(NamedTuple):
     has_at: bool
     silent: bool
     guard_error: str  # raised as a ValueError if the guard loop rejects the last input; empty if there is none
+    # For a loop made at run time, in place of a family and a symbol: an object with the `addresses` of the loop, of its
+    # context and of its context for streaming, and a method `error(name, status)` that gives an exception.
+    owner: Any = None
 
 
 class Spelling(NamedTuple):
@@ -34,18 +37,26 @@ class OpSpec(NamedTuple):
     kind: str  # "elementwise", "structured" or "composite"
     nin: int
     nout: int
-    parameters: int  # how many of the last inputs take no part in promotion
-    promotion: str
-    grain_bytes: int
-    functions: tuple[str, ...]  # in _ops: the adapter, the composite, or the meta, the impl and perhaps the shortcut
-    fallback: str  # where dtypes without a kernel go, as "module.function"
-    subok: bool
-    spellings: tuple[Any, ...]  # the fields of Spellings
+    parameters: int = 0  # how many of the last inputs take no part in promotion
+    promotion: str = ""
+    grain_bytes: int = 0
+    functions: tuple[
+        str, ...
+    ] = ()  # in _ops: the adapter, the composite, or the meta, the impl and perhaps the shortcut
+    direct: str = ""  # in _ops: a compiled function that serves the usual calls, or empty
+    fallback: str = ""  # where dtypes without a kernel go, as "module.function"
+    subok: bool = True
+    spellings: tuple[Any, ...] = ()  # the fields of Spellings
 
     @property
     def short_name(self) -> str:
         """The name that errors and warnings use."""
         return self.name.rpartition(".")[2].lstrip("_")
+
+    @property
+    def can_fail(self) -> bool:
+        """Whether a loop may return a status, after it has written some results."""
+        return False
 
     def loop_specs(self) -> list[LoopSpec]:
         """They are most of what is generated, so the first call loads them, and the import does not."""
@@ -53,6 +64,9 @@ class OpSpec(NamedTuple):
 
     def function(self, index: int) -> Any:
         return _load(f"engine._ops.{self.functions[index]}")
+
+    def direct_function(self) -> Any:
+        return _load(f"engine._ops.{self.direct}")
 
     def fallback_function(self) -> Any | None:
         return _load(self.fallback) if self.fallback else None
