@@ -13,7 +13,7 @@ import engine
 from engine._ops import blas
 from engine._ops.linalg import multiplying
 from tests.checks import assert_same, flags_of
-from tests.matrices import assert_like, dense
+from tests.matrices import assert_like, dense, oracle_on_one_thread  # noqa: F401
 from tests.samples import ALL, BFLOAT16, COMPLEX, INTEGERS, LAYOUTS, REDUCED, random_values
 
 pytestmark = pytest.mark.per_target
@@ -36,7 +36,7 @@ SIZES = [
     *((count, n, n, n) for count in (3, 4, 37) for n in (1, 2, 5, 6, 8, 9)),
     *((2, m, k, n) for m, k, n in itertools.product((1, 3, 49), (1, 7, 48, 49), (1, 4, 5, 17, 48, 49))),
     (1, 8, 8, 2100), (1, 9, 8, 300), (1, 2100, 3, 5), (1, 2, 40_000, 3), (1, 1, 70_001, 1), (1, 300, 500, 1),
-    (1, 1, 500, 300), (1, 130, 300, 150), (3, 70, 70, 70),
+    (1, 1, 500, 300), (1, 130, 300, 150), (1, 260, 300, 520), (3, 70, 70, 70),
 ]  # fmt: skip
 
 
@@ -211,6 +211,17 @@ def test_the_keywords_of_numpy_s_gufunc_keep_working(rng):
     assert_same(engine.matmul(a, b, np.empty((3, 4, 4), int), casting="unsafe"), (a @ b).astype(int))
     assert_same(engine.matmul(a[0], b[0], out=np.empty((2, 4, 4)))[1], a[0] @ b[0])
     assert type(engine.matmul(np.ma.masked_less(a, 0)[0, :, :4], b[0, :4])) is np.ma.MaskedArray
+
+
+def test_multi_dot_takes_the_cheapest_order(rng):
+    for shapes in [[(3, 4), (4,)], [(5,), (5, 2), (2, 7), (7,)], [(3, 9), (9, 1), (1, 8), (8, 2), (2, 6)]]:
+        arrays = [whole(rng, shape, float) for shape in shapes]
+        assert_like(engine.linalg.multi_dot(arrays), np.linalg.multi_dot(arrays), 0)
+        assert engine.linalg.multi_dot(list(map(engine.meta.like, arrays))).shape == np.linalg.multi_dot(arrays).shape
+    column = np.ones((10**6, 1))  # its outer product would not fit any memory
+    assert (engine.linalg.multi_dot([column, column.T, column], out=np.empty_like(column)) == 10**6).all()
+    with pytest.raises(ValueError, match="multi_dot"):
+        engine.linalg.multi_dot([column, column, column])
 
 
 def test_tensordot_takes_every_form_of_axes(rng):
