@@ -179,7 +179,7 @@ def register_structured_op(
         return values[:count], dict(zip(keywords, values[count:], strict=True))
 
     def declare(*values: Any) -> Declaration:
-        values = tuple(as_array(x) if hasattr(x, "__array__") and getattr(x, "ndim", 1) else x for x in values)
+        values = tuple(as_array(x) if hasattr(x, "__dlpack__") else x for x in values)
         args, kwargs = split([_without_data(x) if isinstance(x, np.ndarray) else x for x in values])
         results = meta(*args, **kwargs)
         results = results if isinstance(results, tuple) else (results,)
