@@ -68,8 +68,10 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
 
 @functools.cache
 def _functions_in(path: Path) -> set[str]:
+    """The functions that a module defines, or makes by a call such as `functools.partial`."""
     body = ast.parse(path.read_text(encoding="utf-8")).body if path.is_file() else []
-    return {node.name for node in body if isinstance(node, ast.FunctionDef)}
+    made = [node.targets[0] for node in body if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call)]
+    return {node.name for node in body if isinstance(node, ast.FunctionDef)} | set(map(ast.unparse, made))
 
 
 def _function(package: Path, reference: Any) -> str:
