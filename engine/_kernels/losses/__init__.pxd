@@ -1,0 +1,1 @@
+"""The terms of the elementwise losses, and their derivatives times a gradient."""

@@ -1,0 +1,120 @@
+"""Single items and blocks of an array of any layout and dtype, to and from the dtype that a kernel computes in."""
+from libc.string cimport memcpy
+
+from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES
+from engine._kernels.task cimport Task, View, load_run, store_run
+from engine._kernels.vec cimport *
+from engine._kernels.vec.access cimport load_like, store_to
+
+
+cdef enum:
+    WIDEST = 128  # bytes in a Vec on the widest target; the Python side pads buffers by as much
+
+# One axis of a block that lies both in an array and in a buffer. Steps are in bytes.
+cdef struct Extent:
+    Py_ssize_t count, in_array, in_buffer
+
+
+cdef inline int dtype_of(real like) noexcept nogil:
+    return FLOAT32 if bit_width(like) == 32 else FLOAT64
+
+
+cdef inline Py_ssize_t ceiling(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
+    """a / b rounded up, for b > 0 and an a of either sign."""
+    return a if b == 1 else (a + b - 1) // b if a > 0 else a // b
+
+
+cdef inline double read_item(const Task* task, const View* view, const char* at) noexcept nogil:
+    cdef float single
+    cdef double value
+    if view.dtype == FLOAT32 and not view.swapped:
+        memcpy(&single, at, 4)
+        return single
+    if view.dtype == FLOAT64 and not view.swapped:
+        memcpy(&value, at, 8)
+    else:
+        load_run(task, view, at, view.itemsize, <char*>&value, FLOAT64, 1)
+    return value
+
+
+cdef inline void write_item(const Task* task, const View* view, char* at, double value) noexcept nogil:
+    cdef float single = <float>value
+    if view.dtype == FLOAT32:
+        memcpy(at, &single, 4)
+    elif view.dtype == FLOAT64:
+        memcpy(at, &value, 8)
+    else:
+        task.transfer.cast[<int>FLOAT64][view.dtype](at, <char*>&value, 1)
+
+
+cdef inline void copy_ends(char* target, const char* source, Py_ssize_t n, Py_ssize_t piece) noexcept nogil:
+    memcpy(target, source, piece)
+    memcpy(target + n - piece, source + n - piece, piece)
+
+
+cdef inline void copy_bytes(char* target, const char* source, Py_ssize_t n) noexcept nogil:
+    """The rows of an image are so short that a call of memcpy would cost more than the copy."""
+    cdef f32 like
+    cdef Py_ssize_t at = 0
+    cdef Py_ssize_t width = sizeof(f32)
+    if n >= width:
+        while at < n - width:
+            store_to(load_like(like, source + at), target + at)
+            at += width
+        store_to(load_like(like, source + n - width), target + n - width)
+    elif n >= 64:
+        copy_ends(target, source, n, 64)
+    elif n >= 32:
+        copy_ends(target, source, n, 32)
+    elif n >= 16:
+        copy_ends(target, source, n, 16)
+    elif n >= 8:
+        copy_ends(target, source, n, 8)
+    elif n >= 4:
+        copy_ends(target, source, n, 4)
+    elif n >= 2:
+        copy_ends(target, source, n, 2)
+    elif n:
+        target[0] = source[0]
+
+
+cdef inline void move_block(
+    const Task* task, const View* view, char* array, char* buffer, int dtype, Extent outer, Extent middle,
+    Extent inner, bint store,
+) noexcept nogil:
+    """Copy a block from the array to the buffer, where `inner` is dense, or back if `store`."""
+    cdef Py_ssize_t size = ITEMSIZES[dtype], i, j
+    cdef char* here
+    cdef char* there
+    if middle.in_array == inner.count * inner.in_array and middle.in_buffer == inner.count * size:
+        inner.count *= middle.count
+        middle.count = 1
+    if middle.count == 1:
+        middle = outer
+        outer.count = 1
+    for i in range(outer.count):
+        here, there = array + i * outer.in_array, buffer + i * outer.in_buffer
+        if view.dtype != dtype or view.swapped:
+            for j in range(middle.count):
+                if store:
+                    store_run(task, view, here, inner.in_array, there, dtype, inner.count)
+                else:
+                    load_run(task, view, here, inner.in_array, there, dtype, inner.count)
+                here += middle.in_array
+                there += middle.in_buffer
+        elif inner.in_array == size:
+            for j in range(middle.count):
+                if store:
+                    copy_bytes(here, there, inner.count * size)
+                else:
+                    copy_bytes(there, here, inner.count * size)
+                here += middle.in_array
+                there += middle.in_buffer
+        elif store:
+            task.transfer.copy_2d(
+                here, inner.in_array, middle.in_array, there, size, middle.in_buffer, inner.count, middle.count, size
+            )
+        else:
+            task.transfer.copy_2d(
+                there, size, middle.in_buffer, here, inner.in_array, middle.in_array, inner.count, middle.count, size
+            )

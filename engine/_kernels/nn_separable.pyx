@@ -1,0 +1,276 @@
+"""The driver of every pool and resampler: each output combines the inputs that a table per axis lists for it.
+
+The source is seen as (batch, plane, D, H, W, lane); the channels are the planes or, if they come last, the lanes.
+An item is a block of output rows, or a tile of that along W:
+
+1. For each output row, whole source rows are combined, which does D and H.
+2. The block is transposed, so that an element's values in all rows lie side by side.
+3. Those runs are combined in the same way, which does W, and the block is transposed back.
+
+Every step works on dense vectors whatever the tables hold, and each output is written once.
+"""
+
+from engine._kernels.abi cimport FLOAT32, UINT8
+from engine._kernels.nn._items cimport Extent, ceiling, dtype_of, move_block
+from engine._kernels.task cimport Task, View
+from engine._kernels.vec cimport *
+from engine._kernels.vec.access cimport load_first, load_like, store_to
+
+
+cdef enum:
+    WEIGHTED, MEAN, GREATEST, LOCATED  # the modes
+
+cdef enum:
+    OUT, POSITIONS, SOURCE, SPANS, TABLES  # the arrays; each axis has four
+
+cdef enum:
+    BATCH = 16  # source rows that are combined in one pass
+
+cdef struct Plan:
+    Py_ssize_t mode, dtype
+    Py_ssize_t extent[3]
+    Py_ssize_t block, tile, buffer_bytes
+    Py_ssize_t per_plane  # whether each plane has its own part of the tables
+
+# An output takes the inputs base + sources[t], with weights[t], for t in [begin, end).
+cdef struct Entry:
+    Py_ssize_t begin, end, base
+
+cdef struct Axis:
+    const Entry* entries
+    const Py_ssize_t* sources
+    const double* weights
+    const double* divisors
+
+# Run t starts at base + offsets[t] * scale. Under LOCATED its position is weights[t] or, if `marks` is not 0, its
+# column plus the value so many bytes further on. Positions are kept as floats, so that they share the values' lanes.
+cdef struct Runs:
+    const char* base
+    const Py_ssize_t* offsets
+    const double* weights
+    Py_ssize_t scale, count, marks, column
+
+
+cdef inline real weigh(real total, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
+    cdef real zero = full_like(total, 0.)
+    cdef Py_ssize_t t
+    for t in range(runs.count):
+        total = fma(load_first(zero, runs.base + runs.offsets[t] * runs.scale + at, n), runs.weights[t], total)
+    return total
+
+
+cdef inline real greatest(real best, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
+    cdef real x, zero = full_like(best, 0.)
+    cdef Py_ssize_t t
+    for t in range(runs.count):
+        x = load_first(zero, runs.base + runs.offsets[t] * runs.scale + at, n)
+        best = select(x != x, x, larger(best, x))
+    return best
+
+
+cdef inline real locate(real best, real* where, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
+    """As in ATen, the first of equal values wins, and the last NaN."""
+    cdef real x, position, zero = full_like(best, 0.)
+    cdef const char* source
+    cdef Mask earlier, wins
+    cdef Py_ssize_t t
+    for t in range(runs.count):
+        source = runs.base + runs.offsets[t] * runs.scale + at
+        x = load_first(zero, source, n)
+        if runs.marks:
+            position = load_first(zero, source + runs.marks, n) + <double>(runs.column + runs.offsets[t])
+        else:
+            position = full_like(best, runs.weights[t])
+        earlier = position < where[0]
+        wins = (x > best) | ((x == best) & earlier) | ((x != x) & ((best == best) | ~earlier))
+        best, where[0] = select(wins, x, best), select(wins, position, where[0])
+    return best
+
+
+cdef inline void combine(
+    real like, int mode, Runs runs, char* target, Py_ssize_t marks, Py_ssize_t n, bint resume
+) noexcept nogil:
+    """Combine runs of n items, and with `resume` what `target` holds. It stores whole vectors."""
+    cdef real value, where
+    cdef Py_ssize_t at = 0
+    while n > 0:
+        value = load_like(like, target + at) if resume else full_like(like, 0. if mode <= MEAN else -INF)
+        if mode <= MEAN:
+            value = weigh(value, &runs, at, n)
+        elif mode == GREATEST:
+            value = greatest(value, &runs, at, n)
+        else:
+            where = load_like(like, target + marks + at) if resume else full_like(like, INF)
+            value = locate(value, &where, &runs, at, n)
+            store_to(where, target + marks + at)
+        store_to(value, target + at)
+        at += sizeof(like)
+        n -= lane_count(like)
+
+
+cdef inline void combine_rows(
+    real like, const Task* task, const Axis* axes, const char* corner, Py_ssize_t d, Py_ssize_t h, Py_ssize_t span,
+    char* target, char* spare,
+) noexcept nogil:
+    """Step 1, for entries d and h of the tables. Rows that need a cast or a copy come one by one through `spare`."""
+    cdef const Plan* plan = <const Plan*>task.integers
+    cdef const View* source = &task.arrays[SOURCE]
+    cdef Py_ssize_t size = bit_width(like) // 8, lanes = source.shape[5], z, y
+    cdef Entry deep = axes[0].entries[d], down = axes[1].entries[h]
+    cdef Py_ssize_t i = deep.begin if down.begin < down.end else deep.end, j = down.begin
+    cdef Py_ssize_t offsets[BATCH]
+    cdef double weights[BATCH]
+    cdef bint direct = source.dtype == dtype_of(like) and not source.swapped and source.strides[4] == lanes * size
+    cdef bint resume = False
+    cdef Runs runs = Runs(spare, &offsets[0], &weights[0], 1, 0, 0, 0)
+    if direct:
+        runs.base = corner
+    while True:
+        runs.count = 0
+        while i < deep.end and runs.count < (BATCH if direct else 1):
+            z, y = deep.base + axes[0].sources[i], down.base + axes[1].sources[j]
+            offsets[runs.count] = z * source.strides[2] + y * source.strides[3]
+            if plan.mode == LOCATED:
+                weights[runs.count] = (z * source.shape[3] + y) * source.shape[4]
+            else:
+                weights[runs.count] = axes[0].weights[i] * axes[1].weights[j]
+            runs.count += 1
+            j += 1
+            if j == down.end:
+                i, j = i + 1, down.begin
+        if runs.count and not direct:
+            move_block(
+                task, source, <char*>corner + offsets[0], spare, dtype_of(like), Extent(1, 0, 0),
+                Extent(span, source.strides[4], lanes * size),
+                Extent(lanes, source.strides[5 if lanes > 1 else 4], size), False,
+            )
+            offsets[0] = 0
+        combine(like, plan.mode, runs, target, plan.buffer_bytes, span * lanes, resume)
+        resume = True
+        if i >= deep.end:
+            return
+
+
+cdef inline void combine_columns(
+    real like, const Plan* plan, const Axis* axis, Py_ssize_t first, Py_ssize_t count, const char* base,
+    char* target, Py_ssize_t n, const char* divisors,
+) noexcept nogil:
+    """Step 3, on runs of n items. `base` is where the run of source column 0 would be."""
+    cdef Py_ssize_t step = n * (bit_width(like) // 8), marks = plan.buffer_bytes, w, at
+    cdef int mode = plan.mode
+    cdef Entry entry
+    cdef Runs runs
+    for w in range(first, first + count):
+        entry = axis.entries[w]
+        runs = Runs(
+            base + entry.base * step, axis.sources + entry.begin, axis.weights + entry.begin, step,
+            entry.end - entry.begin, marks, entry.base,
+        )
+        combine(like, mode, runs, target, marks, n, False)
+        at = 0
+        while mode == MEAN and at < step:
+            store_to(load_like(like, target + at) / (load_like(like, divisors + at) * axis.divisors[w]), target + at)
+            at += sizeof(like)
+        target += step
+
+
+cdef inline void write_block(
+    real like, const Task* task, const View* view, char* corner, Py_ssize_t pitch, char* block, char* spare,
+    Py_ssize_t rows, Py_ssize_t n,
+) noexcept nogil:
+    """Transpose n runs of `rows` items into rows of the output, which are `pitch` items apart."""
+    cdef Py_ssize_t size = bit_width(like) // 8, at = 0
+    if view.dtype == dtype_of(like) and rows > 1:
+        task.transfer.copy_2d(corner, size, pitch * size, block, rows * size, size, n, rows, size)
+        return
+    while view.dtype == UINT8 and at < n * rows * size:  # an image is rounded, and saturates
+        store_to(rint(smaller(larger(load_like(like, block + at), 0.), 255.)), block + at)
+        at += sizeof(like)
+    if rows > 1:
+        task.transfer.copy_2d(spare, size, n * size, block, rows * size, size, n, rows, size)
+    move_block(
+        task, view, corner, spare if rows > 1 else block, dtype_of(like), Extent(1, 0, 0),
+        Extent(rows, pitch * view.itemsize, n * size), Extent(n, view.itemsize, size), True,
+    )
+
+
+cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item, char* scratch) noexcept nogil:
+    cdef const Plan* plan = <const Plan*>task.integers
+    cdef const View* source = &task.arrays[SOURCE]
+    cdef const View* out
+    cdef Py_ssize_t size = bit_width(like) // 8, lanes = source.shape[5], tiles = task.arrays[SPANS].shape[0]
+    cdef Py_ssize_t per_plane = plan.extent[0] * plan.extent[1]
+    cdef Py_ssize_t group = per_plane if plan.per_plane else per_plane * source.shape[0] * source.shape[1]
+    cdef Py_ssize_t blocks = ceiling(group, plan.block), within = item // tiles % blocks * plan.block
+    cdef Py_ssize_t row = item // tiles // blocks * group + within, rows = min(plan.block, group - within)
+    cdef Py_ssize_t column = item % tiles * plan.tile, columns = min(plan.tile, plan.extent[2] - column)
+    cdef const Py_ssize_t* bounds = <const Py_ssize_t*>task.arrays[SPANS].data + item % tiles * 2
+    cdef Py_ssize_t span = bounds[1] - bounds[0], width = span * lanes, run = rows * lanes, r, lane, k
+    cdef Py_ssize_t plane = row // per_plane, d = row % per_plane // plan.extent[1], h = row % plan.extent[1]
+    cdef Py_ssize_t own = plane if plan.per_plane else 0, n = plane // source.shape[1], p = plane % source.shape[1]
+    cdef Py_ssize_t pitch = plan.extent[2] * lanes
+    cdef double divisor
+    # Each of the two buffers is followed by one for its positions.
+    cdef char* first = scratch
+    cdef char* second = scratch + 2 * plan.buffer_bytes
+    cdef char* divisors = scratch + 4 * plan.buffer_bytes
+    for r in range(rows):
+        combine_rows(
+            like, task, axes,
+            source.data + n * source.strides[0] + p * source.strides[1] + bounds[0] * source.strides[4],
+            own * plan.extent[0] + d, own * plan.extent[1] + h, span, first + r * width * size, second,
+        )
+        if plan.mode == MEAN:
+            divisor = axes[0].divisors[d] * axes[1].divisors[h]
+            for lane in range(lanes):
+                if size == 4:
+                    (<float*>divisors)[lane * rows + r] = divisor
+                else:
+                    (<double*>divisors)[lane * rows + r] = divisor
+        h += 1
+        if h == plan.extent[1]:
+            h, d = 0, d + 1
+            if d == plan.extent[0]:
+                d, p = 0, p + 1
+                if p == source.shape[1]:
+                    p, n = 0, n + 1
+    store_to(full_like(like, 1.), divisors + run * size)
+    if rows > 1:
+        for k in range(1 + (plan.mode == LOCATED)):
+            task.transfer.copy_2d(
+                second + k * plan.buffer_bytes, size, rows * size, first + k * plan.buffer_bytes, width * size, size,
+                rows, width, size,
+            )
+        first, second = second, first
+    combine_columns(
+        like, plan, &axes[2], own * plan.extent[2] + column, columns, first - bounds[0] * run * size, second, run,
+        divisors,
+    )
+    for k in range(1 + (plan.mode == LOCATED)):
+        out = &task.arrays[OUT + k]
+        write_block(
+            like, task, out, out.data + (row * pitch + column * lanes) * out.itemsize, pitch,
+            second + k * plan.buffer_bytes, first, rows, columns * lanes,
+        )
+
+
+cdef int separable(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    cdef Axis axes[3]
+    cdef const View* tables
+    cdef f32 single
+    cdef f64 wide
+    cdef Py_ssize_t index
+    for index in range(3):
+        tables = &task.arrays[TABLES + 4 * index]
+        axes[index] = Axis(
+            <Entry*>tables[0].data, <Py_ssize_t*>tables[1].data, <double*>tables[2].data, <double*>tables[3].data
+        )
+    for index in range(begin, end):
+        if (<const Plan*>task.integers).dtype == FLOAT32:
+            do_item(single, task, axes, index, scratch)
+        else:
+            do_item(wide, task, axes, index, scratch)
+    return 0
+
+
+addresses = {"separable": <size_t>&separable}

@@ -1,0 +1,238 @@
+"""Sums per channel for batch_norm, and the losses over classes. All compute in float64.
+
+The callers have checked every target. Sums over items are left per item, so they do not depend on the threads.
+"""
+
+from libc.stdint cimport int64_t
+from libc.string cimport memset
+
+from engine._kernels.abi cimport FLOAT64
+from engine._kernels.nn._items cimport WIDEST, Extent, ceiling, move_block, read_item, write_item
+from engine._kernels.task cimport Task, View, load_run, store_run
+from engine._kernels.vec cimport *
+from engine._kernels.vec.access cimport first_lanes, load_first, load_like, store_first, store_to, sum_of_lanes
+
+
+cdef enum:
+    CHUNK = 1024  # values of each array that are widened at a time
+
+
+cdef inline void widen_block(
+    const Task* task, const View* view, const char* corner, double* buffer, Py_ssize_t rows, Py_ssize_t row_stride,
+    Py_ssize_t n, Py_ssize_t stride,
+) noexcept nogil:
+    move_block(
+        task, view, <char*>corner, <char*>buffer, FLOAT64, Extent(1, 0, 0), Extent(rows, row_stride, n * 8),
+        Extent(n, stride, 8), False,
+    )
+
+
+cdef int planar_moments(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Per part and channel, the sums of a - centre_a and of its product with b - centre_b.
+
+    The arrays are the sums (2, parts, C), the centres (2, C), a and b (N, C, S). An absent b is a.
+    """
+    cdef const View* a = &task.arrays[2]
+    cdef const View* b = &task.arrays[3]
+    cdef double* sums = <double*>task.arrays[0].data
+    cdef const double* centres = <const double*>task.arrays[1].data
+    cdef Py_ssize_t parts = task.arrays[0].shape[1], channels = a.shape[1], length = min(a.shape[2], <Py_ssize_t>CHUNK)
+    cdef Py_ssize_t images = CHUNK // length, pieces = ceiling(a.shape[2], length)
+    cdef Py_ssize_t chunks = ceiling(a.shape[0], images) * pieces, item, c, chunk, n, s, rows, count, at, k
+    cdef double* buffers = <double*>scratch
+    cdef const double* second = buffers + CHUNK + WIDEST if b.data else buffers
+    cdef const View* view
+    cdef f64 x, y, plain, product, all_plain, all_product, zero = full_like(x, 0.)
+    cdef Mask inside
+    for item in range(begin, end):
+        c, all_plain, all_product = item % channels, zero, zero
+        for chunk in range(chunks * (item // channels) // parts, chunks * (item // channels + 1) // parts):
+            n, s = chunk // pieces * images, chunk % pieces * length
+            rows, count = min(images, a.shape[0] - n), min(length, a.shape[2] - s)
+            for k in range(2 if b.data else 1):
+                view = a + k
+                widen_block(
+                    task, view, view.data + n * view.strides[0] + c * view.strides[1] + s * view.strides[2],
+                    buffers + k * (CHUNK + WIDEST), rows, view.strides[0], count, view.strides[2],
+                )
+            plain, product, at, count = zero, zero, 0, rows * count
+            while at < count:
+                x, y = load_like(x, buffers + at) - centres[c], load_like(x, second + at) - centres[channels + c]
+                if count - at < lane_count(x):
+                    inside = first_lanes(x, count - at)
+                    x, y = keep(inside, x), keep(inside, y)
+                plain, product = plain + x, fma(x, y, product)
+                at += lane_count(x)
+            all_plain, all_product = all_plain + plain, all_product + product
+        sums[item] = lane(sum_of_lanes(all_plain), 0)
+        sums[parts * channels + item] = lane(sum_of_lanes(all_product), 0)
+    return 0
+
+
+cdef int interleaved_moments(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """The same for a and b of (rows, C). The sums start at zero, and an item is a part and a block of channels."""
+    cdef const View* a = &task.arrays[2]
+    cdef const View* b = &task.arrays[3]
+    cdef const double* centres = <const double*>task.arrays[1].data
+    cdef Py_ssize_t parts = task.arrays[0].shape[1], channels = a.shape[1], block = task.integers[0]
+    cdef Py_ssize_t blocks = ceiling(channels, block), item, part, first, width, row, last, rows, c, r, k, left
+    cdef double* buffers = <double*>scratch
+    cdef const double* second = buffers + CHUNK + WIDEST if b.data else buffers
+    cdef double* sums
+    cdef const View* view
+    cdef f64 x, centre_a, centre_b, plain, product, zero = full_like(x, 0.)
+    for item in range(begin, end):
+        part, first = item // blocks, item % blocks * block
+        width, sums = min(block, channels - first), <double*>task.arrays[0].data + part * channels + first
+        row, last = a.shape[0] * part // parts, a.shape[0] * (part + 1) // parts
+        while row < last:
+            rows = min(CHUNK // width, last - row)
+            for k in range(2 if b.data else 1):
+                view = a + k
+                widen_block(
+                    task, view, view.data + row * view.strides[0] + first * view.strides[1],
+                    buffers + k * (CHUNK + WIDEST), rows, view.strides[0], width, view.strides[1],
+                )
+            c = 0
+            while c < width:
+                left, plain, product = width - c, zero, zero
+                centre_a = load_first(zero, centres + first + c, left)
+                centre_b = load_first(zero, centres + channels + first + c, left)
+                for r in range(rows):
+                    x = load_first(zero, buffers + r * width + c, left) - centre_a
+                    plain, product = plain + x, fma(x, load_first(zero, second + r * width + c, left) - centre_b, product)
+                store_first(load_first(zero, sums + c, left) + plain, sums + c, left)
+                k = parts * channels + c
+                store_first(load_first(zero, sums + k, left) + product, sums + k, left)
+                c += lane_count(x)
+            row += rows
+    return 0
+
+
+cdef int likelihood(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """An item is `block` targets. Their losses go to the first array, if any, and the sums of losses and weights
+    to the second. The others are the log-probabilities (N, C, S), the flat targets and the weights, if any."""
+    cdef const View* out = &task.arrays[0]
+    cdef const View* x = &task.arrays[2]
+    cdef double* sums = <double*>task.arrays[1].data
+    cdef const int64_t* targets = <const int64_t*>task.arrays[3].data
+    cdef const double* weights = <const double*>task.arrays[4].data
+    cdef Py_ssize_t ignored = task.integers[0], block = task.integers[1], item, index, n, s
+    cdef double loss, weight, losses, total
+    for item in range(begin, end):
+        losses = total = 0
+        n, s = item * block // x.shape[2], item * block % x.shape[2]
+        for index in range(item * block, min((item + 1) * block, task.arrays[3].shape[0])):
+            loss = 0
+            if targets[index] != ignored:
+                weight = weights[targets[index]] if weights else 1.
+                loss = -weight * read_item(
+                    task, x, x.data + n * x.strides[0] + targets[index] * x.strides[1] + s * x.strides[2]
+                )
+                losses += loss
+                total += weight
+            if out.data:
+                write_item(task, out, out.data + index * out.itemsize, loss)
+            s += 1
+            if s == x.shape[2]:
+                n, s = n + 1, 0
+        sums[item], sums[task.arrays[1].shape[1] + item] = losses, total
+    return 0
+
+
+cdef int likelihood_backward(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """An item is an image of the dense (N, C, S) output. The second array is the gradient, as (N, S)."""
+    cdef const View* out = &task.arrays[0]
+    cdef const View* gradient = &task.arrays[1]
+    cdef const int64_t* targets = <const int64_t*>task.arrays[2].data
+    cdef const double* weights = <const double*>task.arrays[3].data
+    cdef Py_ssize_t length = out.shape[2], image = out.shape[1] * length * out.itemsize, n, s, target
+    cdef double value
+    for n in range(begin, end):
+        memset(out.data + n * image, 0, image)
+        for s in range(length):
+            target = targets[n * length + s]
+            if target != task.integers[0]:
+                value = read_item(task, gradient, gradient.data + n * gradient.strides[0] + s * gradient.strides[1])
+                value *= -(weights[target] if weights else 1.) / task.reals[0]
+                write_item(task, out, out.data + n * image + (target * length + s) * out.itemsize, value)
+    return 0
+
+
+cdef inline double hinges(
+    const double* scores, const double* others, double* slopes, Py_ssize_t classes, double shift, bint squared,
+    double scale, double* pull,
+) noexcept nogil:
+    """The sum of max(0, shift + score), or of its square, where `others` is 1.
+
+    Each term's derivative, times `scale`, is added to its slope, and their sum is left in `pull`.
+    """
+    cdef f64 gap, slope, total = full_like(gap, 0.), pulls = total
+    cdef Mask counts
+    cdef Py_ssize_t c = 0
+    while c < classes:
+        gap = load_like(gap, scores + c) + shift
+        counts = (load_like(gap, others + c) == 1.) & ~(gap <= 0.)
+        total = total + keep(counts, gap * gap if squared else gap)
+        slope = keep(counts, gap * (2 * scale) if squared else full_like(gap, scale))
+        pulls = pulls + slope
+        store_to(load_like(gap, slopes + c) + slope, slopes + c)
+        c += lane_count(gap)
+    pull[0] = lane(sum_of_lanes(pulls), 0)
+    return lane(sum_of_lanes(total), 0)
+
+
+cdef int margins(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Both margin losses: each of a row's targets, up to the first negative one, against every other class.
+
+    The arrays are the float64 losses (N), the gradient of the scores and the marks of the targets (dense (N, C)), each
+    if wanted; then the scores, the targets (N, labels), the class weights and the float64 gradient of the losses.
+    """
+    cdef double* losses = <double*>task.arrays[0].data
+    cdef const View* x = &task.arrays[3]
+    cdef const double* weights = <const double*>task.arrays[5].data
+    cdef const double* gradient = <const double*>task.arrays[6].data
+    cdef Py_ssize_t classes = x.shape[1], labels = task.arrays[4].shape[1], padded = classes + WIDEST // 8, n, c, count
+    cdef double* scores = <double*>scratch
+    cdef double* others = scores + padded
+    cdef double* slopes = others + padded
+    cdef const int64_t* targets
+    cdef const View* out
+    cdef double loss, weight, pull
+    for n in range(begin, end):
+        memset(scratch, 0, 3 * padded * 8)
+        load_run(task, x, x.data + n * x.strides[0], x.strides[1], scratch, FLOAT64, classes)
+        for c in range(classes):
+            others[c] = 1
+        targets, count, loss = <const int64_t*>task.arrays[4].data + n * labels, 0, 0
+        while count < labels and targets[count] >= 0:
+            others[targets[count]] = 0
+            count += 1
+        for c in range(count):
+            weight = (weights[targets[c]] if weights else 1.) / classes
+            loss += weight * hinges(
+                scores, others, slopes, classes, task.reals[0] - scores[targets[c]], task.integers[0] == 2,
+                weight * gradient[n] if gradient else 0., &pull,
+            )
+            slopes[targets[c]] -= pull
+        if losses:
+            losses[n] = loss
+        for c in range(classes):
+            others[c] = 1 - others[c]
+        for c in range(1, 3):
+            out = &task.arrays[c]
+            if out.data:
+                store_run(
+                    task, out, out.data + n * classes * out.itemsize, out.itemsize,
+                    <char*>(slopes if c == 1 else others), FLOAT64, classes,
+                )
+    return 0
+
+
+addresses = {
+    "planar_moments": <size_t>&planar_moments,
+    "interleaved_moments": <size_t>&interleaved_moments,
+    "likelihood": <size_t>&likelihood,
+    "likelihood_backward": <size_t>&likelihood_backward,
+    "margins": <size_t>&margins,
+}

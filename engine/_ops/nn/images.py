@@ -1,0 +1,61 @@
+"""Batches of images: (N, C, *sizes), or (C, *sizes) for a single one, with `rank` sizes.
+
+The axes always stand in that order. "Channels last" is a layout in memory, which a result inherits.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from engine._ops.nn import checks
+from engine._ops.nn.checks import DType, Sizes
+from engine._structured import Output
+
+
+def check(op: str, name: str, array: Any, rank: int) -> Any:
+    if array.ndim not in (rank + 1, rank + 2):
+        raise ValueError(f"{op}: {name} must have {rank + 1} or {rank + 2} dimensions, but has shape {array.shape}")
+    if 0 in array.shape[-rank:]:
+        raise ValueError(
+            f"{op}: the last {rank} dimensions of {name} must not be empty, but it has shape {array.shape}"
+        )
+    return array
+
+
+def real(op: str, name: str, value: Any, rank: int) -> Any:
+    return check(op, name, checks.real_array(op, name, value), rank)
+
+
+def is_channels_last(array: Any, rank: int) -> bool:
+    channel = array.ndim - rank - 1
+    return rank > 0 and channel >= 0 and array.shape[channel] > 1 and array.strides[channel] == array.itemsize
+
+
+def channels_last_order(ndim: int, rank: int) -> Sizes:
+    channel = ndim - rank - 1
+    return (*range(channel), *range(channel + 1, ndim), channel)
+
+
+def resized(array: Any, sizes: Sizes) -> Sizes:
+    return (*array.shape[: array.ndim - len(sizes)], *sizes)
+
+
+def output(like: Any, rank: int, shape: Sizes, dtype: DType, dense: bool = True) -> Output:
+    """An image of one pixel is in both layouts at once, and gives the usual one."""
+    last = is_channels_last(like, rank) and like.shape[-rank:] != (1,) * rank
+    return Output(shape, dtype, dense, channels_last_order(len(shape), rank) if last else None)
+
+
+def in_five_dimensions(array: np.ndarray, rank: int) -> np.ndarray:
+    """A view as (N, C, D, H, W)."""
+    batch = array if array.ndim == rank + 2 else array[None]
+    return batch[(slice(None), slice(None), *[None] * (3 - rank))]
+
+
+def flattened(array: np.ndarray, rank: int) -> np.ndarray:
+    """As (N, C, pixels). It is a view of a dense array in either layout, and may be a copy of another."""
+    batch = array if array.ndim == rank + 2 else array[None]
+    return batch.reshape(*batch.shape[:2], math.prod(batch.shape[2:]))

@@ -1,0 +1,71 @@
+"""`unfold`, which lays the patches of an image out as columns, and `fold`, which adds them back."""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from engine._ops import arguments
+from engine._ops.nn import checks, correlation, images
+from engine._ops.nn.checks import Sizes
+from engine._ops.nn.correlation import Window
+from engine._structured import Declaration, Output
+
+
+def _grid(op: str, sizes: Sizes, kernel_size: Any, dilation: Any, padding: Any, stride: Any) -> tuple[Sizes, int, int]:
+    """The kernels' Grid, and how many taps and positions it has."""
+    kernel, dilations = checks.integers(op, "kernel_size", kernel_size, 2), checks.integers(op, "dilation", dilation, 2)
+    paddings, strides = checks.integers(op, "padding", padding, 2, 0), checks.integers(op, "stride", stride, 2)
+    axes = zip(sizes, kernel, dilations, paddings, strides, strict=True)
+    extent = tuple((size + 2 * p - d * (k - 1) - 1) // s + 1 for size, k, d, p, s in axes)
+    if min(extent) < 1:
+        raise ValueError(f"{op}: a kernel of {kernel} with dilation {dilations} does not fit an image of {sizes}")
+    window = Window((1, *strides), (1, *dilations), (0, *paddings))
+    return correlation.grid((1, *extent), (1, *kernel), window), math.prod(kernel), math.prod(extent)
+
+
+def _unfold(op: str, input: Any, *window: Any) -> Declaration:
+    x = images.check(op, "input", checks.any_array(op, "input", input), 2)
+    grid, taps, positions = _grid(op, x.shape[-2:], *window)
+    shape = (*x.shape[:-3], x.shape[-3] * taps, positions)
+    return Declaration([Output(shape, arguments.native(x.dtype), dense=True)], (op, x, grid))
+
+
+def unfold_impl(out: np.ndarray, op: str, x: np.ndarray, grid: Sizes) -> None:
+    if out.size:
+        source = images.in_five_dimensions(x, 2)
+        columns = out.reshape(*source.shape[:2], -1, out.shape[-1])
+        planes, each = math.prod(columns.shape[:2]), math.prod(columns.shape[2:])
+        # Small planes are done several at a time, but no more than stay in the cache.
+        checks.run(
+            op, "nn_convolution.unfold", planes, each, (columns, source), (*grid, checks.ceiling(checks.GRAIN, each))
+        )
+
+
+def _fold(op: str, input: Any, output_size: Any, *window: Any) -> Declaration:
+    x, sizes = checks.real_array(op, "input", input), checks.extents(op, "output_size", output_size, 2)
+    grid, taps, positions = _grid(op, sizes, *window)
+    if x.ndim not in (2, 3) or x.shape[-2] % taps or x.shape[-1] != positions:
+        raise ValueError(f"{op}: input must have shape ([N,] C * {taps}, {positions}), not {x.shape}")
+    shape = (*x.shape[:-2], x.shape[-2] // taps, *sizes)
+    return Declaration([Output(shape, checks.float_dtype(x), dense=True)], (op, x, grid))
+
+
+def fold_impl(out: np.ndarray, op: str, x: np.ndarray, grid: Sizes) -> None:
+    if out.size:
+        result = out if out.ndim == 4 else out[None]
+        columns, rows = x.reshape(*result.shape[:2], -1, x.shape[-1]), out.size // out.shape[-1]
+        width, stride = out.shape[-1], grid[8]
+        scratch = min(stride, width) * (checks.ceiling(width, stride) * 8 + checks.WIDEST) + width * 8
+        checks.run(op, "nn_convolution.fold", rows, x.size // rows + width, (result, columns), grid, scratch=scratch)
+
+
+unfold = partial(_unfold, "unfold")
+im2col = partial(_unfold, "im2col")
+col2im_backward = partial(_unfold, "col2im_backward")
+fold = partial(_fold, "fold")
+col2im = partial(_fold, "col2im")
+im2col_backward = partial(_fold, "im2col_backward")

@@ -1,0 +1,87 @@
+"""Applies a table of taps per axis to a batch of images. `_kernels/nn_separable.pyx` says how."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from engine import _tasks
+from engine._ops.nn import checks, images, taps
+from engine._ops.nn.checks import DType, ceiling
+from engine._ops.nn.taps import Axis, Taps
+from engine._structured import Declaration
+
+WEIGHTED, MEAN, GREATEST, LOCATED = range(4)
+_UNIT = Axis(taps.adaptive, 1, 1)
+
+# nn.Pooling and nn.Interpolation in the benchmarks measure these.
+_RUN = 32  # values that lie side by side in the pass along W: the rows of a block, times the lanes
+_TILE = 4096  # values in a tile's buffer, so that the four buffers stay in the cache
+_LARGEST_BUFFER = 1 << 17  # values; a block of very wide windows gets fewer rows
+
+
+def apply(
+    op: str, mode: int, outs: Sequence[np.ndarray], x: np.ndarray, tables: Sequence[Taps], per_plane: bool = False
+) -> None:
+    """`outs` holds the dense result and, for LOCATED, the positions in the same layout."""
+    out, rank = outs[0], len(tables)
+    if not out.size:
+        return
+    source, result = images.in_five_dimensions(x, rank), images.in_five_dimensions(out, rank)
+    last = not result.flags.c_contiguous or (images.is_channels_last(x, rank) and result.shape[2:] == (1, 1, 1))
+    source = source.transpose(0, 2, 3, 4, 1)[:, None] if last and not per_plane else source[..., None]
+    planes, lanes, extent = source.shape[0] * source.shape[1], source.shape[5], result.shape[2:]
+    unit = Taps(0, np.ones(planes), 0, [0]) if per_plane else taps.table(_UNIT)
+    deep, down, across = tables = [unit] * (3 - rank) + list(tables)
+
+    if mode == LOCATED:
+        wide = math.prod(source.shape[2:5]) > checks.EXACT_IN_FLOAT32
+    else:
+        wide = mode != GREATEST and max(deep.widest * down.widest, across.widest) > checks.LONG_SUM
+    dtype = checks.compute_dtype(out.dtype, wide)
+
+    groups = planes if per_plane else 1
+    rows = planes * extent[0] * extent[1] // groups
+    block = min(rows, _RUN // lanes if 2 * lanes < _RUN else 1)
+    block -= block % 8 if block > 8 else 0
+    tile = max(_TILE // (block * lanes * ceiling(source.shape[4], extent[2])), 16)
+    tile = extent[2] if per_plane else ceiling(extent[2], ceiling(extent[2], tile))
+    spans, longest = across.spans(len(across.entries) if per_plane else tile)
+    block = max(min(block, _LARGEST_BUFFER // (max(longest, 1) * lanes)), 1)
+    values = max(longest, tile) * lanes * block
+    buffer_bytes = ceiling(values * dtype.itemsize + checks.WIDEST, 64) * 64
+    checks.run(
+        op,
+        "nn_separable.separable",
+        groups * ceiling(rows, block) * len(spans),
+        (longest * deep.widest * down.widest + tile * across.widest) * lanes * block // 2,
+        (out, outs[1] if mode == LOCATED else None, source, spans, *deep.arrays, *down.arrays, *across.arrays),
+        (mode, _tasks.code(dtype), *extent, block, tile, buffer_bytes, per_plane),
+        scratch=4 * buffer_bytes + block * lanes * dtype.itemsize + checks.WIDEST,
+    )
+
+
+def declare(op: str, mode: int, x: Any, axes: Sequence[Axis], dtype: DType) -> Declaration:
+    shape = images.resized(x, tuple(axis.length for axis in axes))
+    dtypes = [dtype, checks.INT64] if mode == LOCATED else [dtype]
+    return Declaration([images.output(x, len(axes), shape, each) for each in dtypes], (op, mode, x, axes, False))
+
+
+def declare_backward(
+    op: str, grad_output: Any, shape: Sequence[int], axes: Sequence[Axis], like: Any = None
+) -> Declaration:
+    """The gradient of a mean or a weighted sum of an input of `shape`, in the layout of `like` if that is given."""
+    gradient = checks.real_array(op, "grad_output", grad_output, (*shape[: -len(axes)], *(a.length for a in axes)))
+    out = images.output(gradient if like is None else like, len(axes), tuple(shape), checks.float_dtype(gradient))
+    return Declaration([out], (op, WEIGHTED, gradient, axes, True))
+
+
+def impl(*parts: Any) -> None:
+    *outs, op, mode, x, axes, backward = parts
+    if not x.size:  # the gradient of an empty result
+        outs[0][...] = 0
+    elif outs[0].size:
+        apply(op, mode, outs, x, [taps.table(axis, backward) for axis in axes])
