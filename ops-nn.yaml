@@ -416,6 +416,14 @@ aten.log_sigmoid_backward:
   signature: (grad_output, self, buffer=None, *, out=None)
   composite: nn.activations.log_sigmoid_backward
 
+_log_sigmoid_backward:
+  summary: The kernel of log_sigmoid_backward.
+  signature: (gradient, x, /)
+  <<: *nn
+  types: T, T -> T
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: log_sigmoid_backward}]}
+
 aten.rrelu_with_noise_backward:
   summary: The gradient of the input of rrelu_with_noise.
   signature: (grad_output, self, noise, lower, upper, training, self_is_result, *, out=None)
@@ -572,9 +580,9 @@ aten.smooth_l1_loss_backward:
 
 _smooth_l1_loss:
   summary: The terms of smooth_l1_loss.
-  signature: (x, y, beta, /)
+  signature: (x, y, weight, beta, /)
   <<: *nn
-  types: T, T, parameter -> T
+  types: T, T, T, parameter -> T
   parameters: 1
   dispatch: {CPU: [{dtypes: float, formula: smooth_absolute_error}]}
 
@@ -603,9 +611,9 @@ aten.soft_margin_loss_backward:
 
 _soft_margin_loss:
   summary: The terms of soft_margin_loss.
-  signature: (x, y, /)
+  signature: (x, y, weight, /)
   <<: *nn
-  types: T, T -> T
+  types: T, T, T -> T
   cost: moderate
   dispatch: {CPU: [{dtypes: float, formula: soft_margin}]}
 

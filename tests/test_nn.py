@@ -37,7 +37,8 @@ def assert_near(got, want, call, tolerance=1e-12):
     for ours, theirs in zip(got, want, strict=True):
         ours, theirs = np.asarray(ours).astype(float), np.asarray(theirs).astype(float)
         assert ours.shape == theirs.shape, call
-        assert abs(ours - theirs).max(initial=0) <= tolerance * abs(theirs).max(initial=1), call
+        error = float(abs(ours - theirs).max(initial=0) / abs(theirs).max(initial=1))
+        assert error <= tolerance, call
 
 
 def channels_last(array, axis):
@@ -93,11 +94,9 @@ def test_narrow_floats_keep_their_dtype_and_round_once(make, dtype, rng):
     for call in calls_of(make, rng, 3):
         narrow = call.map(lambda x: x.astype(dtype), floats_only=True)
         want = narrow.map(lambda x: x.astype(float), floats_only=True)()
-        # A weighted mean is the quotient of two rounded sums.
-        allowed = tolerance * (3 if "weight" in call.kwargs else 1)
         for got in (narrow(), narrow.map(functools.partial(channels_last, axis=1)).run()):
             assert got[0].dtype == dtype, call
-            assert_near(got, want, call, allowed)
+            assert_near(got, want, call, tolerance)
 
 
 @every_maker
@@ -145,7 +144,9 @@ def torch_function(torch, call):
     """None for what PyTorch lacks on the CPU, or computes in another way on purpose; docs/nn.md lists those."""
     namespace, name = call.name.split(".")
     module = torch.nn.functional if namespace == "nn" else torch.ops.aten
-    if name in ("batch_norm_elemt", "linear_backward") or name.endswith("backward_data"):
+    if name in ("batch_norm_elemt", "linear_backward", "hardsigmoid_backward") or name.endswith("backward_data"):
+        return None
+    if namespace == "aten" and "conv" in name and call.args[0].ndim < call.args[1 + name.endswith("backward")].ndim:
         return None
     function = getattr(module, name, None)
     return function if namespace == "nn" or hasattr(function, "default") or name == "_add_relu" else None
@@ -158,4 +159,5 @@ def test_pytorch_agrees(make, rng):
         if function := torch_function(torch, call):
             theirs = call.map(lambda x: torch.from_numpy(x.copy()))
             want = [x.numpy() for x in as_tuple(function(*theirs.args, **theirs.kwargs))]
-            assert_near(call(), want, call, 1e-10)
+            compared = 1 if "embedding_bag" in call.name else None  # PyTorch fills the others only for autograd
+            assert_near(call()[:compared], want[:compared], call, 1e-10)

@@ -120,7 +120,8 @@ cdef inline void combine_rows(
     cdef Py_ssize_t i = deep.begin if down.begin < down.end else deep.end, j = down.begin
     cdef Py_ssize_t offsets[BATCH]
     cdef double weights[BATCH]
-    cdef bint direct = source.dtype == dtype_of(like) and not source.swapped and source.strides[4] == lanes * size
+    cdef bint is_dense = source.strides[4] == lanes * size and (lanes == 1 or source.strides[5] == size)
+    cdef bint direct = is_dense and source.dtype == dtype_of(like) and not source.swapped
     cdef bint resume = False
     cdef Runs runs = Runs(spare, &offsets[0], &weights[0], 1, 0, 0, 0)
     if direct:

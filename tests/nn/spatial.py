@@ -134,7 +134,7 @@ def replication_pad(rng, rank):
 
 def _interpolation(rng, rank, mode, antialias=False):
     x = image(rng, some_sizes(rng, rank, 3), batched=True)
-    factors = [pick(rng, 0.4, 0.75, 1.0, 1.7, 2.0, 2.3) for _ in range(rank)] if flip(rng) else [None] * rank
+    factors = [pick(rng, 0.4, 0.75, 1.0, 1.7, 2.0, 3.4) for _ in range(rank)] if flip(rng) else [None] * rank
     lengths = [int(n * f) for n, f in zip(x.shape[2:], factors, strict=True)] if factors[0] else some_sizes(rng, rank)
     corners = (flip(rng) and not antialias,) if "linear" in mode or mode == "bicubic" else ()
     options = (None, factors, mode, *corners) if factors[0] else (lengths, None, mode, *corners)

@@ -70,6 +70,10 @@ cdef inline real softplus_backward(real gradient, real x, real beta, real limit)
     return select(x * beta > limit, gradient, gradient * sigmoid(x * beta))
 
 
+cdef inline real log_sigmoid_backward(real gradient, real x) noexcept nogil:
+    return gradient * sigmoid(-x)
+
+
 cdef inline real glu(real x, real gate) noexcept nogil:
     return x * sigmoid(gate)
 

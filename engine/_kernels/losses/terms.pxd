@@ -31,9 +31,9 @@ cdef inline real huber_backward(real gradient, real x, real y, real delta, real 
     return smaller(larger(x - y, -delta), delta) * scale * gradient
 
 
-cdef inline real smooth_absolute_error(real x, real y, real beta) noexcept nogil:
+cdef inline real smooth_absolute_error(real x, real y, real weight, real beta) noexcept nogil:
     cdef real gap = abs(x - y)
-    return select(gap < beta, gap / beta * gap * 0.5, fma(beta, -0.5, gap))
+    return select(gap < beta, gap / beta * gap * 0.5, fma(beta, -0.5, gap)) * weight
 
 
 cdef inline real smooth_absolute_error_backward(real gradient, real x, real y, real beta, real scale) noexcept nogil:
@@ -41,8 +41,8 @@ cdef inline real smooth_absolute_error_backward(real gradient, real x, real y, r
     return select(abs(gap) < beta, gap / beta * scale * gradient, absolute_error_backward(gradient, x, y, scale))
 
 
-cdef inline real soft_margin(real x, real y) noexcept nogil:
-    return -log_expit(x * y)
+cdef inline real soft_margin(real x, real y, real weight) noexcept nogil:
+    return -log_expit(x * y) * weight
 
 
 cdef inline real soft_margin_backward(real gradient, real x, real y, real scale) noexcept nogil:

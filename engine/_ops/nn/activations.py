@@ -3,14 +3,12 @@ it to a kernel, so that they fuse."""
 
 from __future__ import annotations
 
-import math
 import numbers
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from engine._interop.calls import as_any_array
 from engine._meta_array import MetaArray
 from engine._ops import arguments
 from engine._ops.nn import checks
@@ -148,8 +146,7 @@ def log_sigmoid_forward(self: Any) -> Any:
 
 
 def log_sigmoid_backward(grad_output: Any, self: Any, buffer: Any = None, *, out: Any = None) -> Any:
-    """The gradient times sigmoid(-x), which is softplus's with a beta of -1."""
-    return _call("aten.softplus_backward", out, grad_output, self, -1.0, math.inf)
+    return _call("_log_sigmoid_backward", out, grad_output, self)
 
 
 def logit_backward(grad_output: Any, self: Any, eps: Any = None, *, out: Any = None) -> Any:
@@ -219,16 +216,12 @@ def rrelu_with_noise_backward(
     *,
     out: Any = None,
 ) -> Any:
-    slope = sum(_slope_bounds("rrelu_with_noise_backward", lower, upper)) / 2
+    op = "rrelu_with_noise_backward"
+    slope = sum(_slope_bounds(op, lower, upper)) / 2
+    checks.real_array(op, "grad_output", grad_output, checks.real_array(op, "noise" if training else "input", noise if training else self).shape)
     if training:
         return _call("multiply", out, grad_output, noise)
     return leaky_relu_backward(grad_output, self, slope, self_is_result, out=out)
-
-
-def _with_shape(value: Any) -> Any:
-    return (
-        value if hasattr(value, "ndim") and isinstance(getattr(value, "dtype", None), np.dtype) else as_any_array(value)
-    )
 
 
 def _halves(op: str, x: Any, dim: Any) -> tuple[Any, Any]:
@@ -244,7 +237,7 @@ def glu(input: Any, dim: int = -1) -> Any:
 
 
 def aten_glu(self: Any, dim: int = -1, *, out: Any = None) -> Any:
-    return _call("_glu", out, *_halves("glu", _with_shape(self), dim))
+    return _call("_glu", out, *_halves("glu", checks.with_shape(self), dim))
 
 
 def glu_backward(grad_output: Any, self: Any, dim: Any) -> Declaration:
@@ -259,7 +252,7 @@ def glu_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, x: np.ndar
 
 
 def _softmax(op: str, input: Any, dim: Any = None, _stacklevel: int = 3, dtype: Any = None) -> Any:
-    x = _with_shape(input)
+    x = checks.with_shape(input)
     x = x if dtype is None else ops.astype(x, dtype, copy=False)
     axis = (0 if x.ndim in (0, 1, 3) else 1) if dim is None else dim  # PyTorch's old rule
     return lookup(f"special.{op}")(x, arguments.axis(op, axis, x.ndim) if x.ndim or axis not in (0, -1) else None)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine import _memory, _promotion, _tasks
-from engine._interop.calls import is_writeable
+from engine._interop.calls import as_any_array, is_writeable
 from engine._meta_array import MetaArray
 from engine._ops import arguments
 from engine._registry import ops
@@ -23,6 +23,11 @@ LONG_SUM = 512  # float32 sums of more terms in a row than this are made in floa
 EXACT_IN_FLOAT32 = 1 << 24
 # With kernels, strides and paddings below this, the kernels' products of two of them cannot overflow.
 _LARGEST_SETTING = 2**31 - 1
+
+
+def with_shape(value: Any) -> Any:
+    """For a composite: anything with NumPy's `shape` and `dtype` stays as it is, as fusion's stand-ins must."""
+    return value if isinstance(getattr(value, "dtype", None), np.dtype) else as_any_array(value)
 
 
 def any_array(op: str, name: str, value: Any) -> Any:
@@ -126,7 +131,7 @@ def float_dtype(*arrays: Any) -> DType:
     dtypes = {arguments.native(array.dtype) for array in arrays if array is not None}
     if len(dtypes) == 1 and (only := next(iter(dtypes))).kind == "f":
         return only
-    return _promotion._floating(list(dtypes))[0]
+    return _promotion._floating(list(dtypes))[0] if dtypes else FLOAT64
 
 
 def compute_dtype(dtype: DType, wide: bool = False) -> DType:

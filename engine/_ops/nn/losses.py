@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from engine._interop.calls import as_any_array
 from engine._meta_array import MetaArray
 from engine._ops import arguments
 from engine._ops.nn import checks
@@ -37,16 +36,27 @@ def _deliver(op: str, result: Any, out: Any) -> Any:
     return out
 
 
-def _loss(op: str, inputs: list[Any], reduction: Any, out: Any = None) -> Any:
+def _loss(op: str, inputs: list[Any], reduction: Any, out: Any = None, by_weights: bool = False) -> Any:
+    """The third input is a weight. With `by_weights` a mean divides by their sum, and not by their number."""
     kernel, reduction = lookup(f"_{op}"), reduction_of(op, reduction)
     if reduction == "none":
         return kernel(*inputs) if out is None else kernel(*inputs, out=out)
+    x, y, weight, *more = (_operand(value) for value in inputs)
+    dtype = checks.float_dtype(*(value for value in (x, y, weight, *more) if hasattr(value, "dtype")))
+    if dtype.itemsize < 4:  # a float32 weight keeps the terms from being rounded, or overflowing, before their sum
+        weight = ops.multiply(weight, np.float32(1))
     with np.errstate(invalid="ignore"):  # the mean of an empty batch is NaN, in silence
-        return _deliver(op, reduce_mapped(kernel, inputs, reduction), out)
+        loss = reduce_mapped(kernel, [x, y, weight, *more], reduction)
+        loss = ops.divide(loss, ops.mean(weight)) if by_weights and reduction == "mean" else loss
+    return _deliver(op, loss if loss.dtype == dtype else ops.astype(loss, dtype), out)
+
+
+def _operand(value: Any) -> Any:
+    return value if type(value) in (int, float) else checks.with_shape(value)
 
 
 def _shape(value: Any) -> tuple[int, ...]:
-    return tuple(value.shape if hasattr(value, "shape") else as_any_array(value).shape)
+    return () if type(value) in (int, float) else checks.with_shape(value).shape
 
 
 def _same_shape(op: str, input: Any, **others: Any) -> None:
@@ -69,14 +79,14 @@ def _weight(op: str, input: Any, weight: Any, name: str = "weight") -> Any:
     return 1.0 if weight is None else weight
 
 
-def _regression(op: str, input: Any, target: Any, reduction: Any, *more: Any) -> Any:
+def _regression(op: str, input: Any, target: Any, reduction: Any, *more: Any, by_weights: bool = False) -> Any:
     shapes = _shape(input), _shape(target)
     if shapes[0] != shapes[1]:
         _broadcast_shape(op, input, target)
         warnings.warn(
             f"{op}: input {shapes[0]} and target {shapes[1]} differ in shape, and are broadcast", stacklevel=4
         )
-    return _loss(op, [input, target, *more], reduction)
+    return _loss(op, [input, target, *more], reduction, None, by_weights)
 
 
 def _backward(op: str, grad_output: Any, input: Any, target: Any, reduction: Any, out: Any, *more: Any) -> Any:
@@ -104,14 +114,9 @@ def _norm_loss(
     reduction: str = "mean",
     weight: Any = None,
 ) -> Any:
-    """The mean divides by the sum of the weights."""
     _same_shape(op, input, weight=weight)
     reduction = reduction_of(op, reduction, size_average, reduce)
-    loss = _regression(op, input, target, reduction, 1.0 if weight is None else weight)
-    if weight is None or reduction != "mean":
-        return loss
-    with np.errstate(all="ignore"):
-        return ops.divide(loss, ops.mean(weight), dtype=loss.dtype)
+    return _regression(op, input, target, reduction, 1.0 if weight is None else weight, by_weights=weight is not None)
 
 
 def _aten_norm_loss(op: str, self: Any, target: Any, reduction: Any = 1, *, out: Any = None) -> Any:
@@ -153,12 +158,12 @@ def smooth_l1_loss(
 ) -> Any:
     op = "smooth_l1_loss"
     return _regression(
-        op, input, target, reduction_of(op, reduction, size_average, reduce), _positive(op, "beta", beta, True)
+        op, input, target, reduction_of(op, reduction, size_average, reduce), 1.0, _positive(op, "beta", beta, True)
     )
 
 
 def aten_smooth_l1_loss(self: Any, target: Any, reduction: Any = 1, beta: float = 1.0, *, out: Any = None) -> Any:
-    return _loss("smooth_l1_loss", [self, target, _positive("smooth_l1_loss", "beta", beta, True)], reduction, out)
+    return _loss("smooth_l1_loss", [self, target, 1.0, _positive("smooth_l1_loss", "beta", beta, True)], reduction, out)
 
 
 def smooth_l1_loss_backward(
@@ -175,7 +180,7 @@ def soft_margin_loss(
 
 
 def aten_soft_margin_loss(self: Any, target: Any, reduction: Any = 1, *, out: Any = None) -> Any:
-    return _loss("soft_margin_loss", [self, target], reduction, out)
+    return _loss("soft_margin_loss", [self, target, 1.0], reduction, out)
 
 
 def binary_cross_entropy(
