@@ -3,19 +3,16 @@
 The gradient of the input is a convolution too; see `_ops/nn/correlation.py`. Arrays are (N, C, D, H, W).
 """
 
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from engine._kernels.abi cimport FLOAT32, ITEMSIZES
-from engine._kernels.nn._items cimport WIDEST, ceiling, dtype_of
+from engine._kernels.nn._items cimport WIDEST, ceiling, copy_bytes, dtype_of
+from engine._kernels.nn._product cimport Matrix, add_product
 from engine._kernels.nn._tiles cimport Grid, Tile, move_tile, new_tile
 from engine._kernels.task cimport Task, View, load_run, store_run
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_first, load_like, store_to
 
-
-ctypedef void (*Gemm)(
-    const char*, const char*, int*, int*, int*, void*, void*, int*, void*, int*, void*, void*, int*
-) noexcept nogil
 
 # RESULT is the convolution's result or the gradient of it, and WEIGHTS the weights or partial sums of theirs.
 cdef enum:
@@ -25,18 +22,17 @@ cdef struct Plan:
     Grid window  # how positions meet the source
     Grid plain  # how they meet the result
     Py_ssize_t dtype, positions, tile
-    Py_ssize_t interleaved_source, interleaved_result
-    Py_ssize_t gemm, row_block, filter_block  # for GEMM
+    Py_ssize_t interleaved  # whether the tiles of the source are
+    Py_ssize_t row_block, filter_block, rows, filters  # for GEMM; the last two are those of a group
     Py_ssize_t reach  # for the direct kernels: how many positions past its own an output reads
 
-cdef struct Matrix:
-    char* data
-    int pitch
-    bint by_columns
+
+cdef inline Py_ssize_t bytes_of(const Tile* tile) noexcept nogil:
+    return tile.positions * tile.position_bytes if tile.interleaved else tile.rows * tile.row_bytes
 
 
 cdef void gather(const Task* task, int array, const Grid* grid, const Tile* tile, int filler) noexcept nogil:
-    memset(tile.data, filler, max(tile.rows * tile.row_bytes, tile.positions * tile.position_bytes))
+    memset(tile.data, filler, bytes_of(tile))
     move(task, array, grid, tile, False)
 
 
@@ -44,23 +40,30 @@ cdef void move(const Task* task, int array, const Grid* grid, const Tile* tile, 
     move_tile(task, &task.arrays[array], grid, tile, store)
 
 
-cdef inline Matrix as_matrix(const Tile* tile, bint transposed) noexcept nogil:
-    return Matrix(tile.data, tile.rows if tile.interleaved else tile.positions, tile.interleaved != transposed)
+cdef void multiply(int dtype, Matrix c, Matrix a, Matrix b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k) noexcept nogil:
+    cdef f32 single
+    cdef f64 wide
+    if dtype == FLOAT32:
+        add_product(single, c, a, b, m, n, k)
+    else:
+        add_product(wide, c, a, b, m, n, k)
 
 
-cdef void add_product(const Plan* plan, Matrix c, Matrix a, Matrix b, int m, int n, int k) noexcept nogil:
-    """c += a b, for c of m by n. BLAS wants c by columns, so otherwise it gets the transposed equation."""
-    cdef float single = 1
-    cdef double wide = 1
-    cdef void* one = <void*>&single if plan.dtype == FLOAT32 else <void*>&wide
-    cdef const char* ways = "NT"
-    if not c.by_columns:
-        a, b = b, a
-        m, n = n, m
-    (<Gemm>plan.gemm)(
-        ways + (a.by_columns != c.by_columns), ways + (b.by_columns != c.by_columns), &m, &n, &k, one, a.data,
-        &a.pitch, b.data, &b.pitch, one, c.data, &c.pitch,
-    )
+cdef inline Matrix as_matrix(const Tile* tile) noexcept nogil:
+    return Matrix(tile.data, tile.row_bytes, tile.position_bytes)
+
+
+cdef inline Matrix transposed(const Tile* tile) noexcept nogil:
+    return Matrix(tile.data, tile.position_bytes, tile.row_bytes)
+
+
+cdef inline Tile spaced(Tile tile) noexcept nogil:
+    """Lines get room for whole vectors, and an odd number of cache lines so that they spread over the cache's sets."""
+    if tile.interleaved:
+        tile.position_bytes = ceiling(tile.position_bytes, WIDEST) * WIDEST + 64
+    else:
+        tile.row_bytes = ceiling(tile.row_bytes, WIDEST) * WIDEST + 64
+    return tile
 
 
 cdef inline void spread(char* target, const char* item, Py_ssize_t size, Py_ssize_t n) noexcept nogil:
@@ -78,77 +81,94 @@ cdef inline void spread(char* target, const char* item, Py_ssize_t size, Py_ssiz
 
 
 cdef inline Tile result_tile(
-    const Plan* plan, char* data, Py_ssize_t group, Py_ssize_t filters, Py_ssize_t first, Py_ssize_t tile
+    const Plan* plan, char* data, bint interleaved, Py_ssize_t group, Py_ssize_t first, Py_ssize_t tile
 ) noexcept nogil:
-    return new_tile(
-        data, plan.dtype, ITEMSIZES[plan.dtype], plan.interleaved_result, group * filters, filters, first,
-        min(plan.filter_block, filters - first), tile * plan.tile, min(plan.tile, plan.positions - tile * plan.tile),
-    )
+    return spaced(new_tile(
+        data, plan.dtype, ITEMSIZES[plan.dtype], interleaved, group * plan.filters, plan.filters, first,
+        min(plan.filter_block, plan.filters - first), tile * plan.tile, min(plan.tile, plan.positions - tile * plan.tile),
+    ))
 
 
-cdef inline Tile load_columns(
-    const Task* task, const Tile* result, Py_ssize_t group, Py_ssize_t groups, Py_ssize_t row, Py_ssize_t rows
-) noexcept nogil:
+cdef inline Tile load_columns(const Task* task, const Tile* result, Py_ssize_t group, Py_ssize_t row) noexcept nogil:
     """The tile of the im2col matrix that goes with a tile of the result, and follows it in the scratch space."""
     cdef const Plan* plan = <const Plan*>task.integers
-    cdef Py_ssize_t size = ITEMSIZES[plan.dtype], channels = task.arrays[SOURCE].shape[1] // groups
-    cdef Tile columns = new_tile(
-        result.data + plan.filter_block * plan.tile * size, plan.dtype, size, plan.interleaved_source,
-        group * channels, channels, row, min(plan.row_block, rows - row), result.position, result.positions,
-    )
+    cdef Py_ssize_t channels = plan.rows // (plan.window.kernel[0] * plan.window.kernel[1] * plan.window.kernel[2])
+    cdef Tile columns = spaced(new_tile(
+        result.data + bytes_of(result), plan.dtype, ITEMSIZES[plan.dtype], plan.interleaved, group * channels, channels,
+        row, min(plan.row_block, plan.rows - row), result.position, result.positions,
+    ))
     gather(task, SOURCE, &plan.window, &columns, 0)
     return columns
 
 
 cdef int by_gemm(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """An item is a tile of positions, a group and a block of filters. WEIGHTS is (groups, filters, rows)."""
+    """An item is a tile of positions, a group and a block of filters.
+
+    Vectors run along the positions, and WEIGHTS is (groups, filters, rows); or, with interleaved tiles, along the
+    filters, and WEIGHTS is (groups, rows, filters and room for whole vectors).
+    """
     cdef const Plan* plan = <const Plan*>task.integers
-    cdef const View* weights = &task.arrays[WEIGHTS]
-    cdef Py_ssize_t groups = weights.shape[0], filters = weights.shape[1], rows = weights.shape[2]
-    cdef Py_ssize_t size = weights.itemsize, blocks = ceiling(filters, plan.filter_block), item, group, index, first
+    cdef const View* given = &task.arrays[WEIGHTS]
+    cdef Py_ssize_t groups = given.shape[0], size = given.itemsize, blocks = ceiling(plan.filters, plan.filter_block)
+    cdef Py_ssize_t item, group, index
     cdef Tile result, columns
+    cdef Matrix weights = Matrix(NULL, given.strides[1], given.strides[2])
     cdef const char* bias
     for item in range(begin, end):
         group = item // blocks % groups
-        result = result_tile(plan, scratch, group, filters, item % blocks * plan.filter_block, item // blocks // groups)
-        first = result.channel + result.row
-        bias = task.arrays[BIAS].data + first * size
-        if result.interleaved:
+        result = result_tile(
+            plan, scratch, plan.interleaved, group, item % blocks * plan.filter_block, item // blocks // groups
+        )
+        bias = task.arrays[BIAS].data + (result.channel + result.row) * size
+        if plan.interleaved:
+            memset(scratch, 0, bytes_of(&result))
             for index in range(result.positions):
-                memcpy(scratch + index * result.position_bytes, bias, result.position_bytes)
+                copy_bytes(scratch + index * result.position_bytes, bias, result.rows * size)
         else:
             for index in range(result.rows):
-                spread(scratch + index * result.row_bytes, bias + index * size, size, result.positions)
-        for index in range(ceiling(rows, plan.row_block)):
-            columns = load_columns(task, &result, group, groups, index * plan.row_block, rows)
-            add_product(
-                plan, as_matrix(&result, False), Matrix(weights.data + (first * rows + columns.row) * size, rows, 0),
-                as_matrix(&columns, False), result.rows, result.positions, columns.rows,
-            )
+                spread(scratch + index * result.row_bytes, bias + index * size, size, result.row_bytes // size)
+        for index in range(ceiling(plan.rows, plan.row_block)):
+            columns = load_columns(task, &result, group, index * plan.row_block)
+            weights.data = given.data + group * given.strides[0]
+            if plan.interleaved:
+                weights.data += columns.row * weights.row_step + result.row * weights.column_step
+                multiply(
+                    plan.dtype, transposed(&result), transposed(&columns), weights, result.positions, result.rows,
+                    columns.rows,
+                )
+            else:
+                weights.data += result.row * weights.row_step + columns.row * weights.column_step
+                multiply(
+                    plan.dtype, as_matrix(&result), weights, as_matrix(&columns), result.rows, result.positions,
+                    columns.rows,
+                )
         move(task, RESULT, &plan.plain, &result, True)
     return 0
 
 
 cdef int weights_by_gemm(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """An item adds a part of the positions to a block of WEIGHTS, which is (parts, groups, filters, rows)."""
+    """An item adds a part of the positions to a block of WEIGHTS, which is (parts, groups, rows, filters and room).
+
+    A block of filters is whole vectors, so that no two items write to one.
+    """
     cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* sums = &task.arrays[WEIGHTS]
-    cdef Py_ssize_t parts = sums.shape[0], groups = sums.shape[1], filters = sums.shape[2], rows = sums.shape[3]
-    cdef Py_ssize_t filter_blocks = ceiling(filters, plan.filter_block), row_blocks = ceiling(rows, plan.row_block)
-    cdef Py_ssize_t tiles = ceiling(plan.positions, plan.tile), item, row, first, group, part, tile
+    cdef Py_ssize_t parts = sums.shape[0], groups = sums.shape[1], tiles = ceiling(plan.positions, plan.tile)
+    cdef Py_ssize_t filter_blocks = ceiling(plan.filters, plan.filter_block)
+    cdef Py_ssize_t row_blocks = ceiling(plan.rows, plan.row_block), item, row, first, group, part, tile
     cdef Tile result, columns
-    cdef char* target
+    cdef Matrix target = Matrix(NULL, sums.strides[2], sums.itemsize)
     for item in range(begin, end):
         row, first = item % row_blocks * plan.row_block, item // row_blocks % filter_blocks * plan.filter_block
         group, part = item // row_blocks // filter_blocks % groups, item // row_blocks // filter_blocks // groups
-        target = sums.data + (((part * groups + group) * filters + first) * rows + row) * sums.itemsize
+        target.data = sums.data + part * sums.strides[0] + group * sums.strides[1]
+        target.data += row * target.row_step + first * target.column_step
         for tile in range(tiles * part // parts, tiles * (part + 1) // parts):
-            result = result_tile(plan, scratch, group, filters, first, tile)
-            move(task, RESULT, &plan.plain, &result, False)
-            columns = load_columns(task, &result, group, groups, row, rows)
-            add_product(
-                plan, Matrix(target, rows, 0), as_matrix(&result, False), as_matrix(&columns, True), result.rows,
-                columns.rows, result.positions,
+            result = result_tile(plan, scratch, True, group, first, tile)
+            gather(task, RESULT, &plan.plain, &result, 0)
+            columns = load_columns(task, &result, group, row)
+            multiply(
+                plan.dtype, target, as_matrix(&columns), transposed(&result), columns.rows, result.rows, result.positions
             )
     return 0
 
@@ -162,9 +182,9 @@ cdef inline Tile channel_tile(
     const Task* task, char* data, Py_ssize_t block, Py_ssize_t tile, Py_ssize_t positions
 ) noexcept nogil:
     cdef const Plan* plan = <const Plan*>task.integers
-    cdef Py_ssize_t size = ITEMSIZES[plan.dtype], lanes = WIDEST // size if plan.interleaved_source else 1
+    cdef Py_ssize_t size = ITEMSIZES[plan.dtype], lanes = WIDEST // size if plan.interleaved else 1
     cdef Tile result = new_tile(
-        data, plan.dtype, size, plan.interleaved_source, block * lanes,
+        data, plan.dtype, size, plan.interleaved, block * lanes,
         min(lanes, task.arrays[SOURCE].shape[1] - block * lanes), 0, lanes, tile * plan.tile, positions,
     )
     result.rows = result.channels
@@ -179,7 +199,7 @@ cdef char* load_phases(const Task* task, char* data, Py_ssize_t block, Py_ssize_
     for index in range(plan.window.kernel[0] * plan.window.kernel[1] * plan.window.kernel[2]):
         phase.row = index * phase.channels
         gather(task, SOURCE, &plan.window, &phase, 0)
-        phase.data += phase.positions * phase.position_bytes
+        phase.data += bytes_of(&phase)
     return phase.data
 
 
@@ -220,7 +240,7 @@ cdef int depthwise(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scr
     cdef f64 wide
     for item in range(begin, end):
         weights = given.data + item % blocks * given.shape[1] * given.shape[2] * size
-        if not plan.interleaved_source:
+        if not plan.interleaved:
             for tap in range(given.shape[1]):
                 spread(scratch + tap * WIDEST, weights + tap * size, size, WIDEST // size)
             weights = scratch

@@ -3,11 +3,12 @@
 The callers have checked every index.
 """
 
+from cython cimport floating
 from libc.stdint cimport int64_t
 from libc.string cimport memset
 
 from engine._kernels.abi cimport FLOAT32, INT64
-from engine._kernels.nn._items cimport WIDEST, ceiling, copy_bytes, dtype_of, read_item, write_item
+from engine._kernels.nn._items cimport WIDEST, ceiling, copy_bytes, dtype_of
 from engine._kernels.task cimport Task, View, load_run, store_run, swap_items
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_first, load_like, store_to
@@ -125,42 +126,148 @@ cdef int remap(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch
     return 0
 
 
+cdef inline void follow_line(
+    floating* out, Py_ssize_t out_step, const floating* values, Py_ssize_t values_step, const int64_t* indices,
+    Py_ssize_t indices_step, Py_ssize_t n, Py_ssize_t far, int mode,
+) noexcept nogil:
+    """Steps are in items. An index moves `far` items in the array that it points into."""
+    cdef Py_ssize_t i, index
+    for i in range(n):
+        index = indices[i * indices_step]
+        if index < 0:
+            continue
+        if mode == ADD:
+            out[i * out_step + index * far] += values[i * values_step]
+        elif mode == PLACE:
+            out[i * out_step + index * far] = values[i * values_step]
+        else:
+            out[i * out_step] = values[i * values_step + index * far]
+
+
+cdef inline void follow_item(floating* out, const floating* values, const Task* task, Py_ssize_t item) noexcept nogil:
+    cdef int mode = task.integers[0], axis
+    cdef const Py_ssize_t* shape = task.arrays[0].shape
+    cdef Py_ssize_t size = sizeof(floating), block = task.integers[1], blocks = ceiling(shape[1], block), i
+    cdef Py_ssize_t n = item // blocks, first = item % blocks * block, count = min(block, shape[1] - first)
+    cdef Py_ssize_t length = task.arrays[2].shape[2]
+    cdef Py_ssize_t to[3]
+    cdef Py_ssize_t of[3]
+    cdef Py_ssize_t by[3]
+    for axis in range(3):
+        to[axis], of[axis] = task.arrays[0].strides[axis] // size, task.arrays[1].strides[axis] // size
+        by[axis] = task.arrays[2].strides[axis] // 8
+    cdef const int64_t* indices = <const int64_t*>task.arrays[2].data + n * by[0] + first * by[1]
+    cdef Py_ssize_t far = of[2] if mode == FETCH else to[2]
+    cdef Py_ssize_t out_step = to[2] if mode == FETCH else 0, values_step = 0 if mode == FETCH else of[2]
+    out += n * to[0] + first * to[1]
+    values += n * of[0] + first * of[1]
+    if to[2] == count:
+        memset(out, 0, shape[2] * count * size)
+    else:
+        for i in range(shape[2]):
+            memset(out + i * to[2], 0, count * size)
+    if count == 1:
+        follow_line(out, out_step, values, values_step, indices, by[2], length, far, mode)
+        return
+    for i in range(length):
+        follow_line(
+            out + i * out_step, to[1], values + i * values_step, of[1], indices + i * by[2], by[1], count, far, mode
+        )
+
+
 cdef int follow(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Add or place values[n, c, i] at out[n, c, indices[n, c, i]], or fetch out[n, c, i] from there in the values.
 
-    An item is a block of channels of one image, and no index leads out of its plane, so items never meet. A negative
-    index is skipped.
+    An item is one channel of an image or, where they are dense, a block of them. No index leads out of its plane, so
+    items never meet. A negative index is skipped. The arrays are aligned, and the first two of one dtype.
     """
-    cdef View out = task.arrays[0], values = task.arrays[1], indices = task.arrays[2]
-    cdef int mode = task.integers[0]
-    cdef Py_ssize_t block = task.integers[1], blocks = ceiling(out.shape[1], block), item, n, first, count, i, c, index
-    cdef Py_ssize_t out_c = out.strides[1], out_i = out.strides[2], values_c = values.strides[1]
-    cdef Py_ssize_t values_i = values.strides[2], indices_c = indices.strides[1], indices_i = indices.strides[2]
-    cdef char* planes
-    cdef char* target
-    cdef const char* source
-    cdef const char* picks
-    cdef double value
+    cdef Py_ssize_t item
     for item in range(begin, end):
-        n, first = item // blocks, item % blocks * block
-        count = min(block, out.shape[1] - first)
-        planes = out.data + n * out.strides[0] + first * out_c
-        source = values.data + n * values.strides[0] + first * values_c
-        picks = indices.data + n * indices.strides[0] + first * indices_c
-        if count == 1 and out_i == out.itemsize:
-            memset(planes, 0, out.shape[2] * out.itemsize)
-        else:  # the channels are dense
-            for i in range(out.shape[2]):
-                memset(planes + i * out_i, 0, count * out.itemsize)
-        for i in range(indices.shape[2]):
-            for c in range(count):
-                index = (<const int64_t*>(picks + c * indices_c + i * indices_i))[0]
-                if index < 0:
-                    continue
-                value = read_item(task, &values, source + c * values_c + (index if mode == FETCH else i) * values_i)
-                target = planes + c * out_c + (i if mode == FETCH else index) * out_i
-                write_item(task, &out, target, value + read_item(task, &out, target) if mode == ADD else value)
+        if task.arrays[0].dtype == FLOAT32:
+            follow_item(<float*>task.arrays[0].data, <const float*>task.arrays[1].data, task, item)
+        else:
+            follow_item(<double*>task.arrays[0].data, <const double*>task.arrays[1].data, task, item)
     return 0
+
+
+cdef inline void look_ahead(const Task* task, Py_ssize_t entry, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
+    """Ask for n bytes, from `start` on, of the row that comes LOOK_AHEAD entries later."""
+    cdef const char* row = task.arrays[3].data + start
+    cdef Py_ssize_t at = 0
+    if entry + LOOK_AHEAD < task.arrays[4].shape[0]:
+        row += (<const int64_t*>task.arrays[4].data)[entry + LOOK_AHEAD] * task.arrays[3].strides[0]
+        while at < n:
+            prefetch(row + at)
+            at += 64
+        prefetch(row + n - 1)
+
+
+cdef inline Py_ssize_t add_rows(
+    real like, const Task* task, Py_ssize_t begin, Py_ssize_t end, char* sums
+) noexcept nogil:
+    """The sum of a bag whose rows need no copy, four vectors at a time in registers. It returns their number."""
+    cdef const char* table = task.arrays[3].data
+    cdef const int64_t* indices = <const int64_t*>task.arrays[4].data
+    cdef const double* weights = <const double*>task.arrays[6].data
+    cdef Py_ssize_t skipped = task.integers[1], pitch = task.arrays[3].strides[0], n = task.arrays[3].shape[1]
+    cdef Py_ssize_t lanes = lane_count(like), step = sizeof(like), at = 0, entry, count = 0
+    cdef const char* row
+    cdef real a, b, c, d, weight, zero = full_like(like, 0.)
+    while n > 0:
+        a, b, c, d, count = zero, zero, zero, zero, 0
+        for entry in range(begin, end):
+            look_ahead(task, entry, at, min(n, 4 * lanes) * (step // lanes))
+            if indices[entry] == skipped:
+                continue
+            row, weight = table + indices[entry] * pitch + at, full_like(like, weights[entry] if weights else 1.)
+            a = fma(load_first(zero, row, n), weight, a)
+            if n > lanes:
+                b = fma(load_first(zero, row + step, n - lanes), weight, b)
+            if n > 2 * lanes:
+                c = fma(load_first(zero, row + 2 * step, n - 2 * lanes), weight, c)
+            if n > 3 * lanes:
+                d = fma(load_first(zero, row + 3 * step, n - 3 * lanes), weight, d)
+            count += 1
+        store_to(a, sums + at)
+        store_to(b, sums + at + step)
+        store_to(c, sums + at + 2 * step)
+        store_to(d, sums + at + 3 * step)
+        at += 4 * step
+        n -= 4 * lanes
+    return count
+
+
+cdef inline Py_ssize_t merge_rows(
+    real like, const Task* task, Py_ssize_t begin, Py_ssize_t end, char* totals, char* marks, char* spare
+) noexcept nogil:
+    """Any other bag, a row at a time through `spare`. The rows of the maxima go to `marks`, as floats."""
+    cdef const View* table = &task.arrays[3]
+    cdef const int64_t* indices = <const int64_t*>task.arrays[4].data
+    cdef const double* weights = <const double*>task.arrays[6].data
+    cdef Py_ssize_t width = table.shape[1], entry, count = 0, at, n
+    cdef bint is_max = task.integers[0] == MAX
+    cdef real x, total, weight, zero = full_like(like, 0.)
+    cdef Mask wins
+    memset(totals, 0, spare - totals)
+    for entry in range(begin, end):
+        look_ahead(task, entry, 0, min(width * table.itemsize, <Py_ssize_t>PREFETCHED_BYTES))
+        if indices[entry] == task.integers[1]:
+            continue
+        load_run(task, table, table.data + indices[entry] * table.strides[0], table.strides[1], spare, dtype_of(like), width)
+        weight = full_like(like, <double>indices[entry] if is_max else weights[entry] if weights else 1.)
+        at, n = 0, width
+        while n > 0:
+            x, total = load_first(zero, spare + at, n), load_like(like, totals + at)
+            if is_max:
+                wins = (x > total) | (x != x) if count else ~no_lanes()
+                store_to(select(wins, x, total), totals + at)
+                store_to(select(wins, weight, load_like(like, marks + at)), marks + at)
+            else:
+                store_to(fma(x, weight, total), totals + at)
+            at += sizeof(like)
+            n -= lane_count(like)
+        count += 1
+    return count
 
 
 cdef void reduce_bags(real like, const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
@@ -168,45 +275,16 @@ cdef void reduce_bags(real like, const Task* task, Py_ssize_t begin, Py_ssize_t 
     cdef int64_t* sizes = <int64_t*>task.arrays[1].data
     cdef int64_t* winners = <int64_t*>task.arrays[2].data
     cdef const View* table = &task.arrays[3]
-    cdef const int64_t* indices = <const int64_t*>task.arrays[4].data
     cdef const int64_t* starts = <const int64_t*>task.arrays[5].data
-    cdef const double* weights = <const double*>task.arrays[6].data
     cdef int mode = task.integers[0]
-    cdef Py_ssize_t skipped = task.integers[1], size = bit_width(like) // 8, width = table.shape[1]
-    cdef Py_ssize_t pitch = table.strides[0], padded = width * size + WIDEST, bag, entry, count, at, n
+    cdef Py_ssize_t size = bit_width(like) // 8, width = table.shape[1], bag, count, at
     cdef bint direct = table.dtype == dtype_of(like) and not table.swapped and table.strides[1] == size
-    cdef char* marks = scratch + padded
-    cdef char* spare = marks + padded
-    cdef const char* row
-    cdef real x, total, weight, zero = full_like(like, 0.)
-    cdef Mask wins
+    cdef char* marks = scratch + width * size + WIDEST
     for bag in range(begin, end):
-        memset(scratch, 0, 2 * padded if mode == MAX else padded)
-        count = 0
-        for entry in range(starts[bag], starts[bag + 1]):
-            if entry + LOOK_AHEAD < starts[end]:
-                row = table.data + indices[entry + LOOK_AHEAD] * pitch
-                for at in range(0, min(width * table.itemsize, <Py_ssize_t>PREFETCHED_BYTES) + 63, 64):
-                    prefetch(row + at)
-            if indices[entry] == skipped:
-                continue
-            row = table.data + indices[entry] * pitch
-            if not direct:
-                load_run(task, table, row, table.strides[1], spare, dtype_of(like), width)
-                row = spare
-            weight = full_like(like, <double>indices[entry] if mode == MAX else weights[entry] if weights else 1.)
-            at, n = 0, width
-            while n > 0:
-                x, total = load_first(zero, row + at, n), load_like(like, scratch + at)
-                if mode == MAX:
-                    wins = (x > total) | (x != x) if count else ~no_lanes()
-                    store_to(select(wins, x, total), scratch + at)
-                    store_to(select(wins, weight, load_like(like, marks + at)), marks + at)
-                else:
-                    store_to(fma(x, weight, total), scratch + at)
-                at += sizeof(like)
-                n -= lane_count(like)
-            count += 1
+        if direct and width and mode != MAX:
+            count = add_rows(like, task, starts[bag], starts[bag + 1], scratch)
+        else:
+            count = merge_rows(like, task, starts[bag], starts[bag + 1], scratch, marks, marks + (marks - scratch))
         at = 0
         while mode == MEAN and count and at < width * size:
             store_to(load_like(like, scratch + at) / <double>count, scratch + at)

@@ -11,7 +11,7 @@ Every step works on dense vectors whatever the tables hold, and each output is w
 """
 
 from engine._kernels.abi cimport FLOAT32, UINT8
-from engine._kernels.nn._items cimport Extent, ceiling, dtype_of, move_block
+from engine._kernels.nn._items cimport Extent, ceiling, dtype_of, move_block, transpose_block
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_first, load_like, store_to
@@ -182,13 +182,13 @@ cdef inline void write_block(
     """Transpose n runs of `rows` items into rows of the output, which are `pitch` items apart."""
     cdef Py_ssize_t size = bit_width(like) // 8, at = 0
     if view.dtype == dtype_of(like) and rows > 1:
-        task.transfer.copy_2d(corner, size, pitch * size, block, rows * size, size, n, rows, size)
+        transpose_block(corner, pitch * size, block, rows * size, n, rows, size)
         return
     while view.dtype == UINT8 and at < n * rows * size:  # an image is rounded, and saturates
         store_to(rint(smaller(larger(load_like(like, block + at), 0.), 255.)), block + at)
         at += sizeof(like)
     if rows > 1:
-        task.transfer.copy_2d(spare, size, n * size, block, rows * size, size, n, rows, size)
+        transpose_block(spare, n * size, block, rows * size, n, rows, size)
     move_block(
         task, view, corner, spare if rows > 1 else block, dtype_of(like), Extent(1, 0, 0),
         Extent(rows, pitch * view.itemsize, n * size), Extent(n, view.itemsize, size), True,
@@ -238,9 +238,9 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
     store_to(full_like(like, 1.), divisors + run * size)
     if rows > 1:
         for k in range(1 + (plan.mode == LOCATED)):
-            task.transfer.copy_2d(
-                second + k * plan.buffer_bytes, size, rows * size, first + k * plan.buffer_bytes, width * size, size,
-                rows, width, size,
+            transpose_block(
+                second + k * plan.buffer_bytes, rows * size, first + k * plan.buffer_bytes, width * size, rows, width,
+                size,
             )
         first, second = second, first
     combine_columns(

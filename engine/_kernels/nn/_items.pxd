@@ -7,6 +7,12 @@ from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_like, store_to
 
 
+cdef extern from "engine/_kernels/vec/transpose.h" namespace "vec" nogil:
+    void transpose_block(
+        char* target, Py_ssize_t target_row, const char* source, Py_ssize_t source_row, Py_ssize_t height,
+        Py_ssize_t width, int size,
+    )
+
 cdef enum:
     WIDEST = 128  # bytes in a Vec on the widest target; the Python side pads buffers by as much
 
@@ -89,6 +95,8 @@ cdef inline void move_block(
     if middle.in_array == inner.count * inner.in_array and middle.in_buffer == inner.count * size:
         inner.count *= middle.count
         middle.count = 1
+    if outer.in_array == size and inner.in_array != size:  # the copy is a transposition of these two
+        outer, middle = middle, outer
     if middle.count == 1:
         middle = outer
         outer.count = 1
@@ -110,6 +118,11 @@ cdef inline void move_block(
                     copy_bytes(there, here, inner.count * size)
                 here += middle.in_array
                 there += middle.in_buffer
+        elif middle.in_array == size and (size == 4 or size == 8):
+            if store:
+                transpose_block(here, inner.in_array, there, middle.in_buffer, middle.count, inner.count, size)
+            else:
+                transpose_block(there, middle.in_buffer, here, inner.in_array, inner.count, middle.count, size)
         elif store:
             task.transfer.copy_2d(
                 here, inner.in_array, middle.in_array, there, size, middle.in_buffer, inner.count, middle.count, size

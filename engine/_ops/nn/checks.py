@@ -67,7 +67,9 @@ def updated_array(op: str, name: str, value: Any, shape: Sequence[int]) -> Any:
 
 def in_range(op: str, name: str, indices: np.ndarray, stop: int, start: int = 0, but: int | None = None) -> np.ndarray:
     """The indices as aligned int64 in their own layout, once all are known to be in [start, stop) or equal `but`."""
-    if indices.size and not (start <= int(indices.min()) and int(indices.max()) < stop):
+    # Read as unsigned, a negative int64 is too large, so one pass clears the usual case.
+    unsigned = indices.view(np.uint64) if indices.dtype == INT64 else None
+    if indices.size and (unsigned is None or int(ops.max(unsigned)) >= stop):
         wrong = (indices < start) | (indices >= stop)
         outside = indices[wrong if but is None else wrong & (indices != but)]
         if outside.size:

@@ -13,13 +13,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine import _memory, _tasks
-from engine._ops import blas
 from engine._ops.nn import checks
 from engine._ops.nn.checks import WIDEST, DType, Sizes, ceiling
 from engine._registry import ops
 
 # nn.Convolution in the benchmarks measures these.
-_POSITIONS, _ROWS, _FILTERS = 384, 288, 512  # the largest tile; its im2col part stays in the second-level cache
+_POSITIONS, _ROWS, _FILTERS = 192, 288, 256  # the largest tile; its im2col part stays in the second-level cache
 _ITEMS = 16  # as many as this are made where the shapes allow, for the threads to share
 _SMALLEST_PART = 1 << 22  # multiply-adds
 _PARTIAL_BYTES = 16 << 20  # of partial sums of the weights' gradient
@@ -87,7 +86,7 @@ def _plan_direct(batch: int, lengths: Sizes, kernel: Sizes, window: Window, dtyp
     offsets = np.ravel_multi_index(buffers, phases) * (tile + reach) + shifts[1] * extent[2] + shifts[2]
     grids = grid(tuple(extent), tuple(phases), window._replace(dilation=tuple(steps)))
     grids += grid(tuple(extent), _ONES, POINTWISE)
-    integers = (*grids, _tasks.code(dtype), positions, tile, last, last, 0, 0, 0, reach)
+    integers = (*grids, _tasks.code(dtype), positions, tile, last, 0, 0, 0, 0, reach)
     cost = tile * lanes * (2 + offsets.size // 8)
     return _Direct(integers, offsets.ravel() * unit, lanes, ceiling(positions, tile), cost, scratch)
 
@@ -100,23 +99,27 @@ def _direct(result: np.ndarray, x: np.ndarray, shape: Sizes, window: Window, dty
 
 
 def _run_gemm(
-    op: str, kernel: str, items: int, arrays: tuple[Any, ...], shape: Sizes, window: Window, blocks: Sizes
+    op: str, kernel: str, items: int, arrays: tuple[Any, ...], shape: Sizes, window: Window, blocks: Sizes, last: bool
 ) -> None:
-    result, x, weights = arrays[:3]
-    dtype, extent, positions = weights.dtype, result.shape[2:], result.size // result.shape[1]
+    extent, dtype, positions = arrays[0].shape[2:], arrays[2].dtype, arrays[0].size // arrays[0].shape[1]
     tile, rows, filters = blocks
-    if weights.shape[-1] >= 2**31:
-        raise ValueError(f"{op}: a filter of {weights.shape[-1]} weights is too large for BLAS")
-    integers = (
-        *grid(extent, shape[3:], window),
-        *grid(extent, _ONES, POINTWISE),
-        *(_tasks.code(dtype), positions, tile, _is_interleaved(x, shape[2]), _is_interleaved(result, shape[1])),
-        *(blas.address("sgemm" if dtype == checks.FLOAT32 else "dgemm"), rows, filters, 0),
-    )
+    grids = grid(extent, shape[3:], window) + grid(extent, _ONES, POINTWISE)
+    integers = (*grids, _tasks.code(dtype), positions, tile, last, rows, filters, math.prod(shape[2:]), shape[1], 0)
     cost = positions * math.prod(shape) // (16 * items) + tile * (rows + filters)
-    with blas.one_thread():
-        scratch = tile * (rows + filters) * dtype.itemsize
-        checks.run(op, f"nn_convolution.{kernel}", items, cost, arrays, integers, scratch=scratch)
+    scratch = tile * (rows + filters) * dtype.itemsize + (2 * tile + rows + filters) * (WIDEST + 64)
+    checks.run(op, f"nn_convolution.{kernel}", items, cost, arrays, integers, scratch=scratch)
+
+
+def _with_room(shape: Sizes, dtype: DType) -> np.ndarray:
+    """Zeros whose last axis is lengthened as the kernels' `spaced` lengthens a tile's."""
+    padded = _memory.empty((*shape[:-1], (ceiling(shape[-1] * dtype.itemsize, WIDEST) * WIDEST + 64) // dtype.itemsize), dtype)
+    padded.fill(0)
+    return padded
+
+
+def _by_rows(weights: np.ndarray, last: bool) -> np.ndarray:
+    """A view with the filters last, and the other axes in the order of the rows of the im2col matrix."""
+    return weights.transpose(0, 3, 4, 5, 2, 1) if last else weights.transpose(0, 2, 3, 4, 5, 1)
 
 
 def correlate(op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias: Any, window: Window) -> None:
@@ -143,13 +146,21 @@ def correlate(op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias
             )
         return
     rows, positions = math.prod(weights.shape[2:]), out.size // out.shape[1]
-    ordered = weights.transpose(0, 1, 3, 4, 5, 2) if _is_interleaved(x, channels) else weights
-    matrices = checks.dense(ordered, dtype).reshape(groups, filters, rows)
-    tile = _even_part(positions, _POSITIONS, 8)
+    # Interleaved tiles need the weights transposed, which one tap repays only over many positions.
+    last = _is_interleaved(x, min(channels, filters)) and (rows > channels or positions >= _POSITIONS)
+    if last:
+        ordered = _by_rows(weights, True)
+        matrices = _with_room(ordered.shape, dtype)
+        ops.copyto(matrices[..., :filters], ordered, "unsafe")
+        matrices = matrices.reshape(groups, rows, matrices.shape[-1])
+    else:
+        matrices = checks.dense(weights, dtype).reshape(groups, filters, rows)
+    lanes = WIDEST // dtype.itemsize
+    tile = _even_part(positions, _POSITIONS, 6 if last else lanes // 2)
     others = groups * ceiling(positions, tile)
-    block = _even_part(filters, min(max(4 * filters * others // _ITEMS, 64), _FILTERS), 8)
-    blocks = (tile, _even_part(rows, _ROWS), block)
-    _run_gemm(op, "by_gemm", others * ceiling(filters, block), (out, x, matrices, bias), weights.shape, window, blocks)
+    block = _even_part(filters, min(max(4 * filters * others // _ITEMS, 64), _FILTERS), lanes if last else 6)
+    arrays, blocks = (out, x, matrices, bias), (tile, _even_part(rows, _ROWS), block)
+    _run_gemm(op, "by_gemm", others * ceiling(filters, block), arrays, weights.shape, window, blocks, last)
 
 
 def correlate_transposed(
@@ -197,20 +208,14 @@ def weights_gradient(op: str, out: np.ndarray, gradient: np.ndarray, x: np.ndarr
             total = ops.sum(sums, (0, 3) if plan.lanes == 1 else 0, keepdims=True)[0].transpose(0, 2, 1)
             ops.copyto(out[:, index], total.reshape(-1, *out.shape[2:])[:groups], "unsafe")
         return
-    rows, positions = math.prod(out.shape[2:]), gradient.size // gradient.shape[1]
-    tile, row_block, block = (
-        _even_part(positions, _POSITIONS, 8),
-        _even_part(rows, _ROWS),
-        _even_part(filters, _FILTERS),
-    )
+    rows, positions, last = math.prod(out.shape[2:]), gradient.size // gradient.shape[1], _is_interleaved(x, channels)
+    tile, row_block = _even_part(positions, _POSITIONS), _even_part(rows, _ROWS, 6)
+    block = _even_part(filters, _FILTERS, WIDEST // dtype.itemsize)
     blocks = groups * ceiling(rows, row_block) * ceiling(filters, block)
     worthwhile = min(ceiling(_ITEMS, blocks), max(positions * out.size // _SMALLEST_PART, 2))
-    parts = max(min(ceiling(positions, tile), worthwhile, _PARTIAL_BYTES // (out.size * dtype.itemsize)), 1)
-    ordered = out.transpose(0, 1, 3, 4, 5, 2) if _is_interleaved(x, channels) else out
-    in_place = parts == 1 and out.dtype == dtype and ordered.flags.c_contiguous
-    sums = ordered[None] if in_place else _memory.empty((parts, *ordered.shape), dtype)
-    ops.copyto(sums, 0)
-    arrays = (gradient, x, sums.reshape(parts, groups, filters, rows))
-    _run_gemm(op, "weights_by_gemm", parts * blocks, arrays, out.shape, window, (tile, row_block, block))
-    if not in_place:
-        ops.copyto(ordered, ops.sum(sums, 0) if parts > 1 else sums[0], "unsafe")
+    room = _PARTIAL_BYTES // (groups * rows * (filters * dtype.itemsize + 2 * WIDEST))
+    parts, ordered = max(min(ceiling(positions, tile), worthwhile, room), 1), _by_rows(out, last)
+    sums = _with_room((parts, groups, rows, filters), dtype)
+    _run_gemm(op, "weights_by_gemm", parts * blocks, (gradient, x, sums), out.shape, window, (tile, row_block, block), last)
+    total = ops.sum(sums, 0) if parts > 1 else sums[0]
+    ops.copyto(ordered, total[..., :filters].reshape(ordered.shape), "unsafe")

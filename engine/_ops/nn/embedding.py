@@ -40,7 +40,7 @@ def _reduce_bags(
         (len(indices) // bags + 1) * (width + _ENTRY_COST),
         (*outs, table, checks.dense(indices, INT64), starts, checks.dense(weights, FLOAT64)),
         (_MODES.index(mode), skipped, _tasks.code(dtype)),
-        scratch=3 * (width * dtype.itemsize + checks.WIDEST),
+        scratch=3 * width * dtype.itemsize + 4 * checks.WIDEST,
     )
 
 

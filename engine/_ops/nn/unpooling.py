@@ -14,21 +14,22 @@ from engine._registry import ops
 from engine._structured import Declaration
 
 ADD, PLACE, FETCH = range(3)
-_CHANNEL_BLOCK = 16  # channels of an item when they come last, which is a cache line of float32
+_CHANNEL_BLOCK = 64  # channels of an item when they come last
 
 
 def follow(op: str, mode: int, out: np.ndarray, values: np.ndarray, indices: np.ndarray) -> None:
     """All are (N, C, pixels), and `out` is dense along one of the last two. The indices have been checked."""
     if not out.size:
         return
-    is_reduced = mode == ADD and out.itemsize < 4  # sums must be rounded once
-    sums = np.empty_like(out, np.float32) if is_reduced else out
-    block = 1 if sums.strides[2] == sums.itemsize or sums.strides[1] != sums.itemsize else _CHANNEL_BLOCK
+    dtype = checks.compute_dtype(out.dtype)  # so that the sums of reduced floats are rounded once
+    result = out if out.dtype == dtype else np.empty_like(out, dtype)
+    values = values if values.dtype == dtype and values.flags.aligned else ops.astype(values, dtype)
+    block = 1 if result.strides[2] == result.itemsize or result.strides[1] != result.itemsize else _CHANNEL_BLOCK
     items = out.shape[0] * checks.ceiling(out.shape[1], block)
-    cost = (4 * indices.shape[2] + out.shape[2]) * block
-    checks.run(op, "nn_indexed.follow", items, cost, (sums, values, indices), (mode, block))
-    if is_reduced:
-        ops.copyto(out, sums, "unsafe")
+    cost = (4 * indices.shape[2] + out.shape[2]) * min(block, out.shape[1])
+    checks.run(op, "nn_indexed.follow", items, cost, (result, values, indices), (mode, block))
+    if result is not out:
+        ops.copyto(out, result, "unsafe")
 
 
 def impl(out: np.ndarray, op: str, mode: int, rank: int, values: np.ndarray, indices: np.ndarray) -> None:
