@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 import engine
-from tests.checks import as_tuple
+from engine._ops.nn import checks, class_losses, correlation, normalisation, padding, separable, taps, unpooling
+from tests.checks import as_tuple, assert_same
 from tests.nn import layers, spatial
 from tests.nn.case import Call
 from tests.samples import BFLOAT16, LAYOUTS
@@ -161,3 +162,44 @@ def test_pytorch_agrees(make, rng):
             want = [x.numpy() for x in as_tuple(function(*theirs.args, **theirs.kwargs))]
             compared = 1 if "embedding_bag" in call.name else None  # PyTorch fills the others only for autograd
             assert_near(call()[:compared], want[:compared], call, 1e-10)
+
+
+@pytest.fixture
+def tiny_thresholds(monkeypatch):
+    """Small cases then take many tiles, parts and threads, and the paths for long sums and large planes."""
+    limits = {
+        checks: {"GRAIN": 1, "LONG_SUM": 3, "EXACT_IN_FLOAT32": 20},
+        separable: {"_TILE": 1, "_LARGEST_BUFFER": 200},
+        correlation: {"_POSITIONS": 10, "_ROWS": 7, "_FILTERS": 4, "_SMALLEST_PART": 1, "_DIRECT_TILE_BYTES": 1},
+        class_losses: {"_TARGET_BLOCK": 3},
+        unpooling: {"_CHANNEL_BLOCK": 4},
+        normalisation: {"_CHANNEL_BLOCK": 11},
+        padding: {"_CACHED_PADDING": 2},
+        taps: {"_CACHED_ROWS": 600},
+    }
+    limits[correlation]["_DIRECT_SCRATCH_BYTES"] = 8 << 10
+    for module, values in limits.items():
+        for name, value in values.items():
+            monkeypatch.setattr(module, name, value)
+    correlation._plan_direct.cache_clear()
+    yield
+    correlation._plan_direct.cache_clear()
+
+
+@pytest.mark.per_target
+@every_maker
+def test_tiles_and_threads_change_nothing(make, rng, request):
+    calls = [call.map(np.copy) for call in calls_of(make, rng, 3)]
+    calls += [call.map(functools.partial(channels_last, axis=1)) for call in calls]
+    calls += [call.map(lambda x: x.astype("f4"), floats_only=True) for call in calls]
+    copied = [call.map(lambda x: x.copy("K")) for call in calls]
+    wanted = [call.run() for call in copied]
+    request.getfixturevalue("tiny_thresholds")
+    for call, want in zip(calls, wanted, strict=True):
+        results = []
+        for count in (1, 2, 3):
+            with engine.threads(count):
+                results.append(call.map(lambda x: x.copy("K")).run())
+        assert_near(results[0], want, call, 50 * np.finfo(want[0].dtype).eps)
+        assert_same(results[1], results[0])
+        assert_same(results[2], results[0])

@@ -15,7 +15,11 @@ from engine._kernels.vec.access cimport load_first, load_like, store_to
 
 
 cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void*)
+    """
+    // Without the asm, GCC finds that a function which only prefetches has no effect, and drops its calls.
+    #define ENGINE_PREFETCH(address) do { __builtin_prefetch(address); asm volatile(""); } while (0)
+    """
+    void prefetch "ENGINE_PREFETCH"(const void*)
 
 cdef enum:
     ADD, PLACE, FETCH  # what `follow` does

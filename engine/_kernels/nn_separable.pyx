@@ -153,24 +153,32 @@ cdef inline void combine_rows(
 
 
 cdef inline void combine_columns(
-    real like, const Plan* plan, const Axis* axis, Py_ssize_t first, Py_ssize_t count, const char* base,
-    char* target, Py_ssize_t n, const char* divisors,
+    real like, int mode, Axis axis, Py_ssize_t first, Py_ssize_t count, const char* base, char* target,
+    Py_ssize_t marks, Py_ssize_t n, const char* divisors,
 ) noexcept nogil:
-    """Step 3, on runs of n items. `base` is where the run of source column 0 would be."""
-    cdef Py_ssize_t step = n * (bit_width(like) // 8), marks = plan.buffer_bytes, w, at
-    cdef int mode = plan.mode
+    """Step 3, on runs of n items. `base` is where the run of source column 0 would be. It works on whole vectors."""
+    cdef Py_ssize_t step = n * (bit_width(like) // 8), whole = lane_count(like), w, at
     cdef Entry entry
     cdef Runs runs
+    cdef real value, where
     for w in range(first, first + count):
-        entry = axis.entries[w]
+        entry, at = axis.entries[w], 0
         runs = Runs(
             base + entry.base * step, axis.sources + entry.begin, axis.weights + entry.begin, step,
             entry.end - entry.begin, marks, entry.base,
         )
-        combine(like, mode, runs, target, marks, n, False)
-        at = 0
-        while mode == MEAN and at < step:
-            store_to(load_like(like, target + at) / (load_like(like, divisors + at) * axis.divisors[w]), target + at)
+        while at < step:
+            if mode == WEIGHTED:
+                value = weigh(full_like(like, 0.), &runs, at, whole)
+            elif mode == MEAN:
+                value = weigh(full_like(like, 0.), &runs, at, whole) / (load_like(like, divisors + at) * axis.divisors[w])
+            elif mode == GREATEST:
+                value = greatest(full_like(like, -INF), &runs, at, whole)
+            else:
+                where = full_like(like, INF)
+                value = locate(full_like(like, -INF), &where, &runs, at, whole)
+                store_to(where, target + marks + at)
+            store_to(value, target + at)
             at += sizeof(like)
         target += step
 
@@ -211,6 +219,7 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
     cdef Py_ssize_t own = plane if plan.per_plane else 0, n = plane // source.shape[1], p = plane % source.shape[1]
     cdef Py_ssize_t pitch = plan.extent[2] * lanes
     cdef double divisor
+    cdef bint in_place
     # Each of the two buffers is followed by one for its positions.
     cdef char* first = scratch
     cdef char* second = scratch + 2 * plan.buffer_bytes
@@ -243,11 +252,16 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
                 size,
             )
         first, second = second, first
+    out = &task.arrays[OUT]
+    # One row of whole vectors needs neither a transposition nor a copy.
+    in_place = rows == 1 and lanes % lane_count(like) == 0 and out.dtype == dtype_of(like) and plan.mode != LOCATED
+    if in_place:
+        second = out.data + (row * pitch + column * lanes) * size
     combine_columns(
-        like, plan, &axes[2], own * plan.extent[2] + column, columns, first - bounds[0] * run * size, second, run,
-        divisors,
+        like, plan.mode, axes[2], own * plan.extent[2] + column, columns, first - bounds[0] * run * size, second,
+        plan.buffer_bytes, run, divisors,
     )
-    for k in range(1 + (plan.mode == LOCATED)):
+    for k in range(0 if in_place else 1 + (plan.mode == LOCATED)):
         out = &task.arrays[OUT + k]
         write_block(
             like, task, out, out.data + (row * pitch + column * lanes) * out.itemsize, pitch,

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from engine._registry import ops
 from engine._structured import Declaration, Output
 
 
-class Layer(NamedTuple):
+@dataclass(slots=True)
+class Layer:
     op: str
     rank: int
     window: Window

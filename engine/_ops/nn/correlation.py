@@ -24,7 +24,7 @@ _SMALLEST_PART = 1 << 22  # multiply-adds
 _PARTIAL_BYTES = 16 << 20  # of partial sums of the weights' gradient
 _INTERLEAVED_CHANNELS = 8  # with fewer, the runs of a channels-last tile are too short to copy well
 _DIRECT_FILTERS = 4  # per channel; with more, GEMM beats the depthwise kernel
-_DIRECT_TILE_BYTES, _DIRECT_SCRATCH_BYTES = 16 << 10, 4 << 20
+_DIRECT_TILE_BYTES, _DIRECT_SCRATCH_BYTES = 16 << 10, 2 << 20
 
 _ONES, _ZEROS = (1, 1, 1), (0, 0, 0)
 

@@ -12,6 +12,7 @@ from engine import _tasks
 from engine._ops.nn import checks, images, taps
 from engine._ops.nn.checks import DType, ceiling
 from engine._ops.nn.taps import Axis, Taps
+from engine._registry import ops
 from engine._structured import Declaration
 
 WEIGHTED, MEAN, GREATEST, LOCATED = range(4)
@@ -79,9 +80,16 @@ def declare_backward(
     return Declaration([out], (op, WEIGHTED, gradient, axes, True))
 
 
+def _is_whole_mean(axis: Axis) -> bool:
+    return axis.length == 1 and (table := taps.table(axis)).widest == table.arrays[3][0] == axis.size
+
+
 def impl(*parts: Any) -> None:
     *outs, op, mode, x, axes, backward = parts
     if not x.size:  # the gradient of an empty result
         outs[0][...] = 0
+    elif mode == MEAN and x.dtype != np.uint8 and x.flags.c_contiguous and all(map(_is_whole_mean, axes)):
+        with np.errstate(all="ignore"):  # a window over a whole plane is a plain reduction, whose driver is faster
+            ops.mean(x, tuple(range(-len(axes), 0)), out=outs[0], keepdims=True)
     elif outs[0].size:
         apply(op, mode, outs, x, [taps.table(axis, backward) for axis in axes])
