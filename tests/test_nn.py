@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine._ops.nn import checks, class_losses, correlation, normalisation, padding, separable, taps, unpooling
+from engine._ops.nn import checks, class_losses, convolution, correlation, normalisation, padding, separable, taps, unpooling
 from tests.checks import as_tuple, assert_same
 from tests.nn import layers, spatial
 from tests.nn.case import Call
@@ -174,6 +174,7 @@ def tiny_thresholds(monkeypatch):
         class_losses: {"_TARGET_BLOCK": 3},
         unpooling: {"_CHANNEL_BLOCK": 4},
         normalisation: {"_CHANNEL_BLOCK": 11},
+        convolution: {"_DOT_WEIGHTS": 1},
         padding: {"_CACHED_PADDING": 2},
         taps: {"_CACHED_ROWS": 600},
     }

@@ -167,6 +167,7 @@ def test_wrong_types_are_refused():
         lambda: nn.conv2d(X + 0j, W),
         lambda: nn.avg_pool2d(X.astype(object), 2),
         lambda: nn.avg_pool2d(np.ma.masked_equal(X, 1), 2),
+        lambda: nn.mse_loss(np.ma.masked_equal(X, 1), X),
         lambda: nn.nll_loss(SCORES, [0.0, 1.0]),
         lambda: nn.batch_norm(X, [0.0, 0.0], [1.0, 1.0], training=True),
     ):
@@ -256,6 +257,12 @@ def test_convolution_needs_little_memory_whatever_the_batch(groups, layout, monk
     assert (outs[:, :, 2:-2, 2:-2] == 25 * 16 // groups).all()
     assert peak < 2 << 20
     assert 0 < max(scratches) < 2 << 20
+
+
+def test_upsampling_by_a_list_of_factors(rng):
+    x = rng.normal(size=(1, 2, 5, 6))
+    assert_same(aten.upsample_nearest2d(x, None, [1.5, 2.5]), nn.interpolate(x, None, (1.5, 2.5)))
+    assert_same(aten.upsample_bicubic2d(x, None, False, [1.5, 2.5]), nn.interpolate(x, None, (1.5, 2.5), "bicubic"))
 
 
 def test_a_network_s_shapes_without_data():
@@ -361,4 +368,5 @@ def test_smooth_activations_keep_their_digits_in_the_tails(op, exact, dtype, rng
 
 def test_the_example_learns_the_digits():
     pytest.importorskip("sklearn")
-    assert runpy.run_path(str(ROOT / "examples" / "train_digits.py"))["main"]() >= 0.95
+    with engine.threads(1):  # hundreds of short parallel regions crawl beside other test processes
+        assert runpy.run_path(str(ROOT / "examples" / "train_digits.py"))["main"]() >= 0.95

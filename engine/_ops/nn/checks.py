@@ -30,9 +30,13 @@ def with_shape(value: Any) -> Any:
     return value if isinstance(getattr(value, "dtype", None), np.dtype) else as_any_array(value)
 
 
-def any_array(op: str, name: str, value: Any) -> Any:
+def refuse_masked(op: str, name: str, value: Any) -> None:
     if type(value) is not np.ndarray and isinstance(value, np.ndarray) and np.ma.is_masked(value):
         raise TypeError(f"{op}: {name} has masked elements, which this op cannot leave out; fill them first")
+
+
+def any_array(op: str, name: str, value: Any) -> Any:
+    refuse_masked(op, name, value)
     return arguments.array(op, value)
 
 

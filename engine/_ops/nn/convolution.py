@@ -13,8 +13,12 @@ import numpy as np
 from engine._ops.nn import checks, correlation, images, normalisation
 from engine._ops.nn.checks import Sizes
 from engine._ops.nn.correlation import POINTWISE, Window
+from engine._ops.reductions.mapped import reduce_mapped
 from engine._registry import ops
 from engine._structured import Declaration, Output
+
+# From here on a single row goes faster as dot products than in one lane of GEMM; see nn.Linear in the benchmarks.
+_DOT_WEIGHTS = 1 << 15
 
 
 @dataclass(slots=True)
@@ -203,6 +207,11 @@ def _as_filters(w: Any) -> Any:
 
 
 def linear_impl(out: np.ndarray, x: np.ndarray, w: np.ndarray, bias: Any) -> None:
+    if w.ndim == 2 and x.size == x.shape[-1] and w.size >= _DOT_WEIGHTS and x.dtype == w.dtype == checks.compute_dtype(out.dtype):
+        with np.errstate(all="ignore"):
+            reduce_mapped(ops.multiply, [w, x.reshape(-1)], "sum", 1, out=out.reshape(-1))
+            ops.add(out, 0 if bias is None else bias, out=out)
+        return
     filters = _as_filters(w)
     bias = bias if bias is None or bias.shape == filters.shape[:1] else np.broadcast_to(bias, len(filters))
     layer = Layer("linear", 1, POINTWISE, 1, False, ())

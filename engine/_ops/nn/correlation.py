@@ -93,7 +93,7 @@ def _plan_direct(batch: int, lengths: Sizes, kernel: Sizes, window: Window, dtyp
 
 def _direct(result: np.ndarray, x: np.ndarray, shape: Sizes, window: Window, dtype: DType) -> _Direct | None:
     groups, filters, channels, *kernel = shape
-    if channels != 1 or filters > _DIRECT_FILTERS or 0 in kernel:
+    if channels != 1 or filters > _DIRECT_FILTERS:
         return None
     return _plan_direct(len(x), result.shape[2:], tuple(kernel), window, dtype, _is_interleaved(x, groups))
 
@@ -163,20 +163,24 @@ def correlate(op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias
     _run_gemm(op, "by_gemm", others * ceiling(filters, block), arrays, weights.shape, window, blocks, last)
 
 
+def _phases(size: int, kernel: int, stride: int, dilation: int, padding: int) -> list[tuple[slice, slice, int, int]]:
+    """Of each phase that meets a tap: its outputs, its taps from the last one back, their dilation and padding."""
+    period, phases = stride // math.gcd(stride, dilation), []
+    for last in range(max(kernel - period, 0), kernel):
+        shift, phase = divmod(last * dilation - padding, stride)
+        if phase < size:
+            phases.append((slice(phase, None, stride), slice(last, None, -period), dilation * period // stride, shift))
+    return phases
+
+
 def correlate_transposed(
     op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias: Any, window: Window
 ) -> None:
     """The adjoint of `correlate`. Outputs whose indices agree modulo the stride meet the same taps, so each such
     phase is a plain correlation with those taps reversed: no product with a zero is made, and nothing is scattered."""
-    choices = []
-    for size, k, s, d, p in zip(out.shape[2:], weights.shape[3:], *window, strict=True):
-        phases = []
-        for phase in range(min(s, size)):
-            period = s // math.gcd(s, d)
-            last = next((t for t in range(k - 1, max(k - 1 - period, -1), -1) if (phase + p - t * d) % s == 0), None)
-            taps = slice(0) if last is None else slice(last, None, -period)
-            phases.append((slice(phase, None, s), taps, d * period // s, ((last or 0) * d - phase - p) // s))
-        choices.append(phases)
+    choices = [_phases(*axis) for axis in zip(out.shape[2:], weights.shape[3:], *window, strict=True)]
+    if any(len(phases) < min(s, size) for phases, s, size in zip(choices, window.stride, out.shape[2:], strict=True)):
+        ops.copyto(out, 0 if bias is None else bias[:, None, None, None], "unsafe")
     for combination in itertools.product(*choices):
         places, taps_of, dilation, padding = zip(*combination, strict=True)
         chosen = weights.swapaxes(1, 2)[(..., *taps_of)]

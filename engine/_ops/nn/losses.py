@@ -41,17 +41,20 @@ def _loss(op: str, inputs: list[Any], reduction: Any, out: Any = None, by_weight
     kernel, reduction = lookup(f"_{op}"), reduction_of(op, reduction)
     if reduction == "none":
         return kernel(*inputs) if out is None else kernel(*inputs, out=out)
-    x, y, weight, *more = (_operand(value) for value in inputs)
+    x, y, weight, *more = (_operand(op, value) for value in inputs)
     dtype = checks.float_dtype(*(value for value in (x, y, weight, *more) if hasattr(value, "dtype")))
     if dtype.itemsize < 4:  # a float32 weight keeps the terms from being rounded, or overflowing, before their sum
         weight = ops.multiply(weight, np.float32(1))
-    with np.errstate(invalid="ignore"):  # the mean of an empty batch is NaN, in silence
-        loss = reduce_mapped(kernel, [x, y, weight, *more], reduction)
-        loss = ops.divide(loss, ops.mean(weight)) if by_weights and reduction == "mean" else loss
+    is_empty_mean = reduction == "mean" and 0 in (*_shape(x), *_shape(y))  # NaN, without NumPy's warning
+    loss = reduce_mapped(kernel, [x, y, weight, *more], "sum" if is_empty_mean else reduction)
+    if is_empty_mean or (by_weights and reduction == "mean"):
+        with np.errstate(all="ignore"):
+            loss = ops.divide(loss, 0 if is_empty_mean else ops.mean(weight))
     return _deliver(op, loss if loss.dtype == dtype else ops.astype(loss, dtype), out)
 
 
-def _operand(value: Any) -> Any:
+def _operand(op: str, value: Any) -> Any:
+    checks.refuse_masked(op, "an argument", value)
     return value if type(value) in (int, float) else checks.with_shape(value)
 
 

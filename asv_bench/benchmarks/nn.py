@@ -1,0 +1,150 @@
+"""The neural-network ops beside PyTorch's, in float32. The images are those of an early layer of a ResNet."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+import engine
+
+from .common import Timed, bind, values
+
+PEERS = ["engine", "torch"]
+LAYOUTS = ["channels first", "channels last"]
+IMAGES = (8, 64, 56, 56)
+
+
+def floats(*shape: int) -> np.ndarray:
+    return values(shape, "float32", -3, 3)
+
+
+def images(layout: str, shape: tuple[int, ...] = IMAGES) -> np.ndarray:
+    x = floats(*shape)
+    return x if layout == LAYOUTS[0] else np.moveaxis(np.moveaxis(x, 1, -1).copy(), -1, 1)
+
+
+class _Timed(Timed):
+    def prepare(self, library: str, name: str, *arguments: Any) -> None:
+        """A name that ends in "backward" is ATen's."""
+        if name.endswith("backward"):
+            namespace = "engine.aten" if library == "engine" else "torch.ops.aten"
+        else:
+            namespace = "engine.nn" if library == "engine" else "torch.nn.functional"
+        self.call = bind(library, f"{namespace}.{name}", *arguments)
+
+    def time_call(self, *_: object) -> None:
+        self.call()
+
+
+class Activations(_Timed):
+    params = (["relu", "silu", "softplus", "elu", "gelu"], PEERS)
+    param_names = ("op", "library")
+
+    def setup(self, op: str, library: str) -> None:
+        self.prepare(library, op, floats(*IMAGES))
+
+
+class Losses(_Timed):
+    params = (["smooth_l1_loss", "binary_cross_entropy", "cross_entropy"], PEERS)
+    param_names = ("op", "library")
+
+    def setup(self, op: str, library: str) -> None:
+        x = values((2048, 1000), "float32")
+        self.prepare(library, op, x, values(2048, "int64") % 1000 if op == "cross_entropy" else x[::-1].copy())
+
+
+class _OnImages(_Timed):
+    """A case is the shape of the images, an op, and its other arguments."""
+
+    cases: dict[str, tuple[Any, ...]]
+    param_names = ("case", "layout", "library")
+
+    def setup(self, case: str, layout: str, library: str) -> None:
+        shape, name, *arguments = self.cases[case]
+        self.prepare(library, name, images(layout, shape), *arguments)
+
+
+class Pooling(_OnImages):
+    cases = {  # noqa: RUF012
+        "max 3x3 by 2": (IMAGES, "max_pool2d", 3, 2, 1),
+        "max with indices": (IMAGES, "max_pool2d", 3, 2, 1, 1, False, True),
+        "average 2x2": (IMAGES, "avg_pool2d", 2),
+        "global average": (IMAGES, "adaptive_avg_pool2d", 1),
+        "max 1-D": ((8, 64, 4000), "max_pool1d", 2),
+    }
+    params = (list(cases), LAYOUTS, PEERS)
+
+
+class Interpolation(_OnImages):
+    cases = {  # noqa: RUF012
+        "nearest x2": (IMAGES, "interpolate", None, 2),
+        "bilinear x2": (IMAGES, "interpolate", None, 2, "bilinear"),
+        "bicubic 720p to 448": ((1, 3, 720, 1280), "interpolate", (448, 448), None, "bicubic"),
+    }
+    params = (list(cases), LAYOUTS, PEERS)
+
+
+class Images(_OnImages):
+    cases = {  # noqa: RUF012
+        "reflection pad": (IMAGES, "pad", (2, 2, 2, 2), "reflect"),
+        "batch_norm": (IMAGES, "batch_norm", None, None, None, None, True),
+    }
+    params = (list(cases), LAYOUTS, PEERS)
+
+
+class Convolution(_Timed):
+    # Filters, channels in a group, kernel, stride and groups. Two lie on either side of the direct kernel's limit.
+    cases = {  # noqa: RUF012
+        "3x3": (64, 64, 3, 1, 1),
+        "1x1": (128, 64, 1, 1, 1),
+        "3x3 by 2": (128, 64, 3, 2, 1),
+        "groups of 4": (64, 4, 3, 1, 16),
+        "depthwise": (64, 1, 3, 1, 64),
+        "depthwise x4": (256, 1, 3, 2, 64),
+        "depthwise x5": (320, 1, 3, 2, 64),
+    }
+    params = (list(cases), ["forward", "backward"], LAYOUTS, PEERS)
+    param_names = ("case", "direction", "layout", "library")
+
+    def setup(self, case: str, direction: str, layout: str, library: str) -> None:
+        filters, channels, kernel, stride, groups = self.cases[case]
+        x, w, window = images(layout), floats(filters, channels, kernel, kernel), ([stride] * 2, [kernel // 2] * 2, [1, 1])
+        if direction == "forward":
+            self.prepare(library, "conv2d", x, w, None, *window, groups)
+        else:
+            gradient = images(layout, (8, filters, 56 // stride, 56 // stride))
+            self.prepare(library, "convolution_backward", gradient, x, w, [filters], *window, False, [0, 0], groups, [True] * 3)
+
+
+class Linear(_Timed):
+    params = ([1, 512], [128, 256, 1024], PEERS)
+    param_names = ("rows", "features", "library")
+
+    def setup(self, rows: int, features: int, library: str) -> None:
+        self.prepare(library, "linear", floats(rows, features), floats(features, features), floats(features))
+
+
+class EmbeddingBag(_Timed):
+    """The table is far larger than the second-level cache, as real ones are."""
+
+    params = (PEERS,)
+    param_names = ("library",)
+
+    def setup(self, library: str) -> None:
+        self.prepare(library, "embedding_bag", values((4096, 32), "int64") % 10**5, floats(10**5, 64))
+
+
+class Threads(_Timed):
+    """The cost of a small call, and where a second thread starts to pay."""
+
+    params = ([1, 16, 64, 256], [1, 2])
+    param_names = ("planes", "threads")
+
+    def setup(self, planes: int, threads: int) -> None:
+        self.default = engine.get_num_threads()
+        engine.set_num_threads(threads)
+        self.prepare("engine", "max_pool2d", floats(planes, 32, 32), 2)
+
+    def teardown(self, *_: object) -> None:
+        engine.set_num_threads(self.default)
