@@ -1,0 +1,4 @@
+LU: int
+LU_FINISH: int
+CHOLESKY: int
+SUBSTITUTE: int
