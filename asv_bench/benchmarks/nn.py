@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,7 @@ def images(layout: str, shape: tuple[int, ...] = IMAGES) -> np.ndarray:
 
 class _Timed(Timed):
     def prepare(self, library: str, name: str, *arguments: Any) -> None:
-        """A name that ends in "backward" is ATen's."""
-        if name.endswith("backward"):
-            namespace = "engine.aten" if library == "engine" else "torch.ops.aten"
-        else:
-            namespace = "engine.nn" if library == "engine" else "torch.nn.functional"
-        self.call = bind(library, f"{namespace}.{name}", *arguments)
+        self.call = bind(library, f"nn.{name}" if library == "engine" else f"nn.functional.{name}", *arguments)
 
     def time_call(self, *_: object) -> None:
         self.call()
@@ -110,11 +106,12 @@ class Convolution(_Timed):
     def setup(self, case: str, direction: str, layout: str, library: str) -> None:
         filters, channels, kernel, stride, groups = self.cases[case]
         x, w, window = images(layout), floats(filters, channels, kernel, kernel), ([stride] * 2, [kernel // 2] * 2, [1, 1])
-        if direction == "forward":
-            self.prepare(library, "conv2d", x, w, None, *window, groups)
-        else:
-            gradient = images(layout, (8, filters, 56 // stride, 56 // stride))
-            self.prepare(library, "convolution_backward", gradient, x, w, [filters], *window, False, [0, 0], groups, [True] * 3)
+        self.prepare(library, "conv2d", x, w, None, *window, groups)
+        if direction == "backward":
+            aten = engine.aten if library == "engine" else importlib.import_module("torch").ops.aten
+            arrays = (self.call(), *self.call.args[:2])  # type: ignore[attr-defined]
+            options = ([filters], *window, False, [0, 0], groups, [True] * 3)
+            self.call = lambda: aten.convolution_backward(*arrays, *options)
 
 
 class Linear(_Timed):
