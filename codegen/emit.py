@@ -99,7 +99,7 @@ def _table_row(entry: Entry) -> tuple[Any, ...]:
     spellings = tuple(_spelling_row(entry, spelling) for spelling in entry.spellings)
     return (
         entry.name, entry.summary, entry.kind, entry.nin, entry.nout, entry.parameters, entry.promotion,
-        entry.grain_bytes, entry.functions, entry.fallback, entry.subok, spellings,
+        entry.grain_bytes, entry.functions, entry.direct, entry.fallback, entry.subok, spellings,
     )  # fmt: skip
 
 

@@ -22,6 +22,7 @@ __all__ = ["NAMESPACES", "Entry", "SchemaError", "Spelling", "load"]
 NAMESPACES = ("", "special", "aten", "linalg", "fft", "random", "nn")
 VARIANTS = ("inplace", "method")
 _SHARED_KEYS = ("signature", "variants", "aliases", "aten", "fallback", "subok")
+_PYTHON_KEYS = (*_SHARED_KEYS, "direct")
 _ELEMENTWISE_KEYS = ("types", "promotion", "parameters", "errstate", "cost", "adapter")
 _NAME = re.compile(rf"(({'|'.join(NAMESPACES[1:])})\.)?[a-z_][a-z0-9_]*")
 
@@ -45,6 +46,7 @@ class Entry:
     grain_bytes: int = 0
     loops: list[Loop] = field(default_factory=list)
     functions: tuple[str, ...] = ()
+    direct: str = ""
     fallback: str = ""
     subok: bool = True
     variants: tuple[str, ...] = ()
@@ -74,9 +76,9 @@ def _functions_in(path: Path) -> set[str]:
     return {node.name for node in body if isinstance(node, ast.FunctionDef)} | set(map(ast.unparse, made))
 
 
-def _function(package: Path, reference: Any) -> str:
+def _function(package: Path, reference: Any, suffix: str = "py") -> str:
     module, _, name = str(reference).rpartition(".")
-    path = package / "_ops" / f"{module.replace('.', '/')}.py"
+    path = package / "_ops" / f"{module.replace('.', '/')}.{suffix}"
     require(name in _functions_in(path), f"engine/_ops has no function {reference!r}")
     return str(reference)
 
@@ -149,12 +151,12 @@ def _spell(entry: Entry, raw: dict[str, Any], signature: Signature) -> None:
 def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> Entry:
     require(isinstance(raw, dict), "an entry must be a mapping")
     if "composite" in raw:
-        raw = mapping(raw, "a composite entry", ("summary", "signature", "composite"), _SHARED_KEYS)
+        raw = mapping(raw, "a composite entry", ("summary", "signature", "composite"), _PYTHON_KEYS)
         entry = Entry(name, raw["summary"], "composite", functions=(_function(package, raw["composite"]),))
         signature = signatures.parse(raw["signature"])
     elif "." in str(raw.get("meta")):
         raw = mapping(
-            raw, "a structured entry", ("summary", "signature", "meta", "dispatch"), (*_SHARED_KEYS, "shortcut")
+            raw, "a structured entry", ("summary", "signature", "meta", "dispatch"), (*_PYTHON_KEYS, "shortcut")
         )
         names = [raw["meta"], _device(raw), *listed(raw.get("shortcut", []))]
         functions = tuple(_function(package, name) for name in names)
@@ -164,6 +166,7 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
         raw = mapping(raw, "an elementwise entry", ("summary", "meta", "dispatch"), _SHARED_KEYS + _ELEMENTWISE_KEYS)
         entry = Entry(name, raw["summary"], "elementwise")
         signature = _elementwise(entry, raw, package, formulas)
+    entry.direct = _function(package, raw["direct"], "pyi") if "direct" in raw else ""
     require(isinstance(entry.summary, str) and entry.summary.strip(), "summary must be a sentence")
     entry.summary = entry.summary.strip()
     entry.fallback, entry.subok = raw.get("fallback", ""), raw.get("subok", entry.kind == "elementwise")

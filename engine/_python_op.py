@@ -16,6 +16,14 @@ class NoKernel(TypeError):
     """Raised before anything is written, for a call that the op's fallback has to take if there is one."""
 
 
+def _direct_first(direct: Callable[..., Any], general: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        result = direct(*args, **kwargs)
+        return general(*args, **kwargs) if result is None else result
+
+    return call
+
+
 class PythonOp:
     """One spelling of such an op. Its functions get the parameters of the op's own signature."""
 
@@ -40,7 +48,7 @@ class PythonOp:
             from engine._recipes import Shortcut
 
             return Shortcut(self._spec.function(2), function, self.__signature__)
-        return function
+        return _direct_first(self._spec.direct_function(), function) if self._spec.direct else function
 
     def _respell(self, functional: PythonOp) -> Callable[..., Any]:
         """The first argument is handed on by position, whatever its name here, and the others by name."""
