@@ -252,6 +252,12 @@ aten.rrelu_with_noise:
   composite: nn.activations.rrelu_with_noise
   variants: [inplace]
 
+_rrelu_slopes:
+  summary: The random slopes of rrelu, and 1 where the input is positive.
+  signature: (op, input, lower, upper, rng)
+  meta: nn.activations.slopes_meta
+  dispatch: {CPU: nn.activations.slopes}
+
 nn.softmax:
   summary: exp(x) over its sum along dim.
   signature: (input, dim=None, _stacklevel=3, dtype=None)

@@ -11,7 +11,17 @@ import numpy as np
 import pytest
 
 import engine
-from engine._ops.nn import checks, class_losses, convolution, correlation, normalisation, padding, separable, taps, unpooling
+from engine._ops.nn import (
+    checks,
+    class_losses,
+    convolution,
+    correlation,
+    normalisation,
+    padding,
+    separable,
+    taps,
+    unpooling,
+)
 from tests.checks import as_tuple, assert_same
 from tests.nn import layers, spatial
 from tests.nn.case import Call
@@ -147,6 +157,8 @@ def torch_function(torch, call):
     module = torch.nn.functional if namespace == "nn" else torch.ops.aten
     if name in ("batch_norm_elemt", "linear_backward", "hardsigmoid_backward") or name.endswith("backward_data"):
         return None
+    if call.kwargs.get("antialias") and as_tuple(call())[0].shape[-1] == 1:
+        return None
     if namespace == "aten" and "conv" in name and call.args[0].ndim < call.args[1 + name.endswith("backward")].ndim:
         return None
     function = getattr(module, name, None)
@@ -174,7 +186,7 @@ def tiny_thresholds(monkeypatch):
         class_losses: {"_TARGET_BLOCK": 3},
         unpooling: {"_CHANNEL_BLOCK": 4},
         normalisation: {"_CHANNEL_BLOCK": 11},
-        convolution: {"_DOT_WEIGHTS": 1},
+        convolution: {"_FEW_ROWS": 0},
         padding: {"_CACHED_PADDING": 2},
         taps: {"_CACHED_ROWS": 600},
     }

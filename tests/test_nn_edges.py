@@ -41,7 +41,9 @@ def test_ceil_mode_at_the_border():
     assert nn.max_pool1d(x, 6, ceil_mode=True).tolist() == [[[5]]]
 
 
-@pytest.mark.parametrize("make", [make for make in spatial.MAKERS if make is not spatial.constant_pad], ids=lambda make: make.__name__)
+@pytest.mark.parametrize(
+    "make", [make for make in spatial.MAKERS if make is not spatial.constant_pad], ids=lambda make: make.__name__
+)
 def test_empty_batches_of_images(make, rng):
     cases = (make(rng, 2) for _ in range(50))
     case = next(case for case in cases if case.call.args[0].ndim == (3 if make is spatial.fold else 4))
@@ -58,7 +60,14 @@ def test_empty_batches_of_images(make, rng):
 
 def test_empty_batches_of_rows():
     x, labels, running = np.empty((0, 3)), np.empty(0, int), [np.zeros(3), np.ones(3)]
-    for loss, target in [(nn.mse_loss, x), (nn.binary_cross_entropy, x), (nn.nll_loss, labels), (nn.cross_entropy, labels), (nn.multi_margin_loss, labels), (nn.multilabel_margin_loss, x.astype(int))]:
+    for loss, target in [
+        (nn.mse_loss, x),
+        (nn.binary_cross_entropy, x),
+        (nn.nll_loss, labels),
+        (nn.cross_entropy, labels),
+        (nn.multi_margin_loss, labels),
+        (nn.multilabel_margin_loss, x.astype(int)),
+    ]:
         assert np.isnan(loss(x, target))
         assert loss(x, target, reduction="sum") == 0
         assert len(loss(x, target, reduction="none")) == 0
@@ -248,7 +257,9 @@ def test_convolution_needs_little_memory_whatever_the_batch(groups, layout, monk
     """The whole im2col matrix would take 130 MB."""
     x = np.broadcast_to(layout(np.ones((1, 16, 64, 64), "f4")), (20, 16, 64, 64))
     w, outs, scratches, run = np.ones((16, 16 // groups, 5, 5), "f4"), layout(np.ones(x.shape, "f4")), [], _tasks.run
-    monkeypatch.setattr(_tasks, "run", lambda *args, scratch=0: scratches.append(scratch) or run(*args, scratch=scratch))
+    monkeypatch.setattr(
+        _tasks, "run", lambda *args, scratch=0: scratches.append(scratch) or run(*args, scratch=scratch)
+    )
     tracemalloc.start()
     nn.conv2d(x, w, padding=2, groups=groups, out=outs)
     aten.convolution_backward(x, x, w, None, 1, 2, 1, False, 0, groups, (True, True, False), out=(outs, None))
@@ -268,7 +279,9 @@ def test_upsampling_by_a_list_of_factors(rng):
 def test_a_network_s_shapes_without_data():
     x = engine.meta.empty((10**4, 3, 10**5, 10**5), BFLOAT16)
     y = nn.relu(nn.conv2d(x, engine.meta.empty((8, 3, 7, 7), BFLOAT16), stride=2, padding=3))
-    y = nn.interpolate(nn.max_pool2d(nn.batch_norm(y, None, None, training=True), 3, 2, 1), scale_factor=2, mode="bicubic")
+    y = nn.interpolate(
+        nn.max_pool2d(nn.batch_norm(y, None, None, training=True), 3, 2, 1), scale_factor=2, mode="bicubic"
+    )
     assert (y.shape, y.dtype) == ((10**4, 8, 50000, 50000), BFLOAT16)
 
 
@@ -278,7 +291,10 @@ def test_a_network_s_shapes_without_data():
 def test_batch_statistics_of_data_far_from_zero(dtype, layout, rng):
     x = layout(rng.normal(1e4, 1, (7, 70, 33, 41)).astype(dtype))
     x[0, :, 0, 0] = 0
-    exact, running = np.moveaxis(x, 1, 0).reshape(70, -1).astype(np.longdouble), [np.ones(70, dtype), np.full(70, 2, dtype)]
+    exact, running = (
+        np.moveaxis(x, 1, 0).reshape(70, -1).astype(np.longdouble),
+        [np.ones(70, dtype), np.full(70, 2, dtype)],
+    )
     _, mean, invstd = aten.native_batch_norm(x, None, None, *running, True, 0.25, 0)
     wanted = (exact.mean(1), 1 / exact.std(1), 0.75 + exact.mean(1) / 4, 1.5 + exact.var(1, ddof=1) / 4)
     for got, want in zip((mean, invstd, *running), wanted, strict=True):
@@ -364,6 +380,36 @@ def test_smooth_activations_keep_their_digits_in_the_tails(op, exact, dtype, rng
     with mpmath.workdps(30):
         want = np.array([float(exact(mpmath.mpf(float(each)))) for each in x])
     assert (abs(op(x) - want) <= 8 * np.spacing(abs(want).astype(dtype))).all()
+
+
+@pytest.mark.parametrize("name", layers.ACTIVATIONS)
+def test_activations_and_their_gradients_fuse(name, rng):
+    parameters, _, backward = layers.ACTIVATIONS[name]
+
+    def function(x):
+        y = getattr(nn, name)(x * 2, *parameters)
+        other, *given = backward(x, y)
+        return getattr(aten, f"{other}_backward")(y + 1, *given)
+
+    x, fused = rng.normal(size=1 << 17), engine.fuse(function)
+    assert_same(fused(x), function(x))
+    out = np.empty_like(x)
+    tracemalloc.start()
+    fused(x, out=out)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 2
+
+
+def test_what_cannot_fuse_is_still_right_in_a_fused_function(rng):
+    def function(x):
+        y = nn.glu(nn.max_pool2d(nn.rrelu(x, training=True, rng=3) + 1, 2))
+        return nn.smooth_l1_loss(nn.log_softmax(y, 1), y)
+
+    fused = engine.fuse(function)
+    for shape in ((2, 3, 8, 8), (2, 3, 8, 8), (1, 2, 4, 4)):
+        x = rng.normal(size=shape)
+        assert fused(x) == pytest.approx(function(x), rel=1e-14)
 
 
 def test_the_example_learns_the_digits():

@@ -105,7 +105,11 @@ class Convolution(_Timed):
 
     def setup(self, case: str, direction: str, layout: str, library: str) -> None:
         filters, channels, kernel, stride, groups = self.cases[case]
-        x, w, window = images(layout), floats(filters, channels, kernel, kernel), ([stride] * 2, [kernel // 2] * 2, [1, 1])
+        x, w, window = (
+            images(layout),
+            floats(filters, channels, kernel, kernel),
+            ([stride] * 2, [kernel // 2] * 2, [1, 1]),
+        )
         self.prepare(library, "conv2d", x, w, None, *window, groups)
         if direction == "backward":
             aten = engine.aten if library == "engine" else importlib.import_module("torch").ops.aten
@@ -115,7 +119,7 @@ class Convolution(_Timed):
 
 
 class Linear(_Timed):
-    params = ([1, 512], [128, 256, 1024], PEERS)
+    params = ([1, 8, 16, 512], [128, 1024], PEERS)
     param_names = ("rows", "features", "library")
 
     def setup(self, rows: int, features: int, library: str) -> None:

@@ -85,7 +85,8 @@ cdef inline Tile result_tile(
 ) noexcept nogil:
     return spaced(new_tile(
         data, plan.dtype, ITEMSIZES[plan.dtype], interleaved, group * plan.filters, plan.filters, first,
-        min(plan.filter_block, plan.filters - first), tile * plan.tile, min(plan.tile, plan.positions - tile * plan.tile),
+        min(plan.filter_block, plan.filters - first), tile * plan.tile,
+        min(plan.tile, plan.positions - tile * plan.tile),
     ))
 
 
@@ -168,7 +169,8 @@ cdef int weights_by_gemm(const Task* task, Py_ssize_t begin, Py_ssize_t end, cha
             gather(task, RESULT, &plan.plain, &result, 0)
             columns = load_columns(task, &result, group, row)
             multiply(
-                plan.dtype, target, as_matrix(&columns), transposed(&result), columns.rows, result.rows, result.positions
+                plan.dtype, target, as_matrix(&columns), transposed(&result), columns.rows, result.rows,
+                result.positions,
             )
     return 0
 
@@ -217,7 +219,8 @@ cdef void sum_taps(
             a = load_like(like, weights + taps * WIDEST + part * sizeof(like))
             b, c, d = a, a, a
             for tap in range(taps):
-                source, weight = phases + offsets[tap] + at, load_like(like, weights + tap * WIDEST + part * sizeof(like))
+                source = phases + offsets[tap] + at
+                weight = load_like(like, weights + tap * WIDEST + part * sizeof(like))
                 a = fma(load_like(like, source), weight, a)
                 b = fma(load_like(like, source + WIDEST), weight, b)
                 c = fma(load_like(like, source + 2 * WIDEST), weight, c)
@@ -283,7 +286,8 @@ cdef int weights_depthwise(const Task* task, Py_ssize_t begin, Py_ssize_t end, c
     """An item adds a part of the positions to a block of WEIGHTS, which is (parts, blocks, taps, WIDEST bytes)."""
     cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* sums = &task.arrays[WEIGHTS]
-    cdef Py_ssize_t parts = sums.shape[0], blocks = sums.shape[1], tiles = ceiling(plan.positions, plan.tile), item, tile
+    cdef Py_ssize_t parts = sums.shape[0], blocks = sums.shape[1], tiles = ceiling(plan.positions, plan.tile)
+    cdef Py_ssize_t item, tile
     cdef Tile result
     cdef char* target
     cdef f32 single

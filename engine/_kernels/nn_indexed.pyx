@@ -257,7 +257,9 @@ cdef inline Py_ssize_t merge_rows(
         look_ahead(task, entry, 0, min(width * table.itemsize, <Py_ssize_t>PREFETCHED_BYTES))
         if indices[entry] == task.integers[1]:
             continue
-        load_run(task, table, table.data + indices[entry] * table.strides[0], table.strides[1], spare, dtype_of(like), width)
+        load_run(
+            task, table, table.data + indices[entry] * table.strides[0], table.strides[1], spare, dtype_of(like), width
+        )
         weight = full_like(like, <double>indices[entry] if is_max else weights[entry] if weights else 1.)
         at, n = 0, width
         while n > 0:

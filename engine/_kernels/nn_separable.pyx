@@ -87,7 +87,7 @@ cdef inline real locate(real best, real* where, const Runs* runs, Py_ssize_t at,
     return best
 
 
-cdef inline void combine(
+cdef inline void combine_runs(
     real like, int mode, Runs runs, char* target, Py_ssize_t marks, Py_ssize_t n, bint resume
 ) noexcept nogil:
     """Combine runs of n items, and with `resume` what `target` holds. It stores whole vectors."""
@@ -146,7 +146,7 @@ cdef inline void combine_rows(
                 Extent(lanes, source.strides[5 if lanes > 1 else 4], size), False,
             )
             offsets[0] = 0
-        combine(like, plan.mode, runs, target, plan.buffer_bytes, span * lanes, resume)
+        combine_runs(like, plan.mode, runs, target, plan.buffer_bytes, span * lanes, resume)
         resume = True
         if i >= deep.end:
             return
@@ -171,7 +171,8 @@ cdef inline void combine_columns(
             if mode == WEIGHTED:
                 value = weigh(full_like(like, 0.), &runs, at, whole)
             elif mode == MEAN:
-                value = weigh(full_like(like, 0.), &runs, at, whole) / (load_like(like, divisors + at) * axis.divisors[w])
+                value = load_like(like, divisors + at) * axis.divisors[w]
+                value = weigh(full_like(like, 0.), &runs, at, whole) / value
             elif mode == GREATEST:
                 value = greatest(full_like(like, -INF), &runs, at, whole)
             else:

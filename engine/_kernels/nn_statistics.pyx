@@ -100,7 +100,8 @@ cdef int interleaved_moments(const Task* task, Py_ssize_t begin, Py_ssize_t end,
                 centre_b = load_first(zero, centres + channels + first + c, left)
                 for r in range(rows):
                     x = load_first(zero, buffers + r * width + c, left) - centre_a
-                    plain, product = plain + x, fma(x, load_first(zero, second + r * width + c, left) - centre_b, product)
+                    plain = plain + x
+                    product = fma(x, load_first(zero, second + r * width + c, left) - centre_b, product)
                 store_first(load_first(zero, sums + c, left) + plain, sums + c, left)
                 k = parts * channels + c
                 store_first(load_first(zero, sums + k, left) + product, sums + k, left)

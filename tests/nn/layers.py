@@ -12,6 +12,10 @@ def _values(rng, turn):
     return 3 * rng.normal(size=(*ints(rng, 1, 4, turn - 1), pick(rng, 2, 10, 38)))
 
 
+def _softplus(x):
+    return np.where(x > 2.5, x, np.logaddexp(0, 2 * x) / 2)
+
+
 def _cubic(x):
     return np.sqrt(2 / np.pi) * (x + 0.044715 * x**3)
 
@@ -32,7 +36,7 @@ ACTIVATIONS = {
     "sigmoid": ((), special.expit, lambda x, y: ("sigmoid", y)),
     "tanh": ((), np.tanh, lambda x, y: ("tanh", y)),
     "logsigmoid": ((), special.log_expit, lambda x, y: ("log_sigmoid", x, np.exp(-abs(x)))),
-    "softplus": ((2.0, 5.0), lambda x: np.where(x > 2.5, x, np.logaddexp(0, 2 * x) / 2), lambda x, y: ("softplus", x, 2.0, 5.0)),
+    "softplus": ((2.0, 5.0), _softplus, lambda x, y: ("softplus", x, 2.0, 5.0)),
 }  # fmt: skip
 
 
@@ -77,7 +81,9 @@ def rrelu(rng, turn):
     x = _values(rng, turn)
     noise = np.where(x > 0, 1, 0.375)
     spellings = [Call("aten.rrelu_with_noise", x, noise, 0.25, 0.5)]
-    backwards = [lambda g, t=t: Call("aten.rrelu_with_noise_backward", g, x, noise, 0.25, 0.5, t, False) for t in (False, True)]
+    backwards = [
+        lambda g, t=t: Call("aten.rrelu_with_noise_backward", g, x, noise, 0.25, 0.5, t, False) for t in (False, True)
+    ]
     return Case(Call("nn.rrelu", x, 0.25, 0.5), x * noise, spellings, backwards)
 
 
@@ -195,7 +201,9 @@ def _cross_entropy(rng, turn, by_class):
     mixed = shares + keywords["label_smoothing"] * (shares.mean(-1, keepdims=True) - shares)
     terms = -(special.log_softmax(np.moveaxis(x, axis, -1), -1) * mixed * weights).sum(-1)
     expected = _reduced(terms, keywords["reduction"], (chosen * weights).sum() if by_class else None)
-    targets, keywords = (targets, keywords | {"ignore_index": 1}) if by_class else (np.moveaxis(shares, -1, axis), keywords)
+    targets, keywords = (
+        (targets, keywords | {"ignore_index": 1}) if by_class else (np.moveaxis(shares, -1, axis), keywords)
+    )
     return Case(Call("nn.cross_entropy", x, targets, weight, **keywords), expected)
 
 
@@ -258,7 +266,11 @@ def batch_norm(rng, turn):
             Call("nn.batch_norm", x, *running, weight, bias, training, 0.25, 0.125),
             Call("aten.batch_norm_elemt", x, weight, bias, mean, invstd, 0.125),
         ],
-        [lambda g: Call("aten.native_batch_norm_backward", g, x, weight, *running, *saved, training, 0.125, [True] * 3)],
+        [
+            lambda g: Call(
+                "aten.native_batch_norm_backward", g, x, weight, *running, *saved, training, 0.125, [True] * 3
+            )
+        ],
         (0, 1, 2),
     )
 
@@ -279,9 +291,25 @@ def _bags(rng, mode, weighted):
         Call("aten._embedding_bag", table, indices, offsets, False, number, False, weights, has_end, skipped),
         (expected, bag_of, counts, winners if mode == "max" else np.zeros(5, int)),
         [Call("nn.embedding_bag", indices, table, offsets, **keywords, padding_idx=None if skipped < 0 else -5)],
-        [lambda g: Call("aten._embedding_bag_dense_backward", g, indices, bag_of, counts, winners, 9, False, number, weights, skipped)],
+        [
+            lambda g: Call(
+                "aten._embedding_bag_dense_backward",
+                g,
+                indices,
+                bag_of,
+                counts,
+                winners,
+                9,
+                False,
+                number,
+                weights,
+                skipped,
+            )
+        ],
     )
-    return case, lambda g: Call("aten._embedding_bag_per_sample_weights_backward", g, table, indices, offsets, bag_of, 0, skipped)
+    return case, lambda g: Call(
+        "aten._embedding_bag_per_sample_weights_backward", g, table, indices, offsets, bag_of, 0, skipped
+    )
 
 
 def embedding_bag(rng, turn):

@@ -64,6 +64,13 @@ def _keys(x, a):
     return (a + 2) * x**3 - (a + 3) * x**2 + 1 if x < 1 else a * (x**3 - 5 * x**2 + 8 * x - 4) if x < 2 else 0
 
 
+_ANTIALIASING = {
+    "bilinear": lambda x: max(1 - abs(x), 0),
+    "bicubic": lambda x: _keys(x, -0.5),
+    "lanczos": lambda x: np.sinc(x) * np.sinc(x / 3) * (abs(x) < 3),
+}
+
+
 def _resampling_row(o, size, length, factor, mode, align_corners, antialias):
     row, scale = np.zeros(size), 1 / factor if factor else size / length
     place = o * (size - 1) / max(length - 1, 1) if align_corners else (o + 0.5) * scale - 0.5
@@ -78,17 +85,21 @@ def _resampling_row(o, size, length, factor, mode, align_corners, antialias):
         row[o] = 1
     elif antialias:
         distances = [(i - place) / max(scale, 1) for i in range(size)]
-        row[:] = [_keys(d, -0.5) if mode == "bicubic" else max(1 - abs(d), 0) for d in distances]
+        row[:] = list(map(_ANTIALIASING[mode], distances))
         row /= row.sum()
     else:
         for i in range(math.floor(place) - 1, math.floor(place) + 3):
-            row[min(max(i, 0), size - 1)] += _keys(i - place, -0.75) if mode == "bicubic" else max(1 - abs(i - place), 0)
+            row[min(max(i, 0), size - 1)] += (
+                _keys(i - place, -0.75) if mode == "bicubic" else max(1 - abs(i - place), 0)
+            )
     return row
 
 
 def interpolate(x, lengths, factors, mode, align_corners=False, antialias=False):
     for axis, length, factor in zip(range(-len(lengths), 0), lengths, factors, strict=True):
-        rows = [_resampling_row(o, x.shape[axis], length, factor, mode, align_corners, antialias) for o in range(length)]
+        rows = [
+            _resampling_row(o, x.shape[axis], length, factor, mode, align_corners, antialias) for o in range(length)
+        ]
         x = np.moveaxis(np.moveaxis(x, axis, -1) @ np.transpose(rows), -1, axis)
     return x
 

@@ -163,7 +163,7 @@ def bicubic(rng, rank):
 
 
 def antialiased(rng, rank):
-    return _interpolation(rng, 2, ("bilinear", "bicubic")[rank % 2], antialias=True)
+    return _interpolation(rng, 2, ("bilinear", "bicubic", "lanczos")[rank - 1], antialias=True)
 
 
 def other_interpolation(rng, rank):
@@ -204,7 +204,10 @@ def _convolution(rng, rank, transposed, groups, channels, filters, dilated=True)
     sizes, kernel, stride, padding, dilation = _sliding(rng, rank)
     dilation, x = dilation if dilated else (1,) * rank, image(rng, sizes, groups * channels, pick(rng, None, True))
     w = rng.normal(size=(groups * channels, filters, *kernel) if transposed else (groups * filters, channels, *kernel))
-    bias, extra = rng.normal(size=groups * filters), ints(rng, 0, np.maximum(stride, dilation) * transposed - transposed, rank)
+    bias, extra = (
+        rng.normal(size=groups * filters),
+        ints(rng, 0, np.maximum(stride, dilation) * transposed - transposed, rank),
+    )
     if transposed:
         padding = tuple(min(p, (n - 1) // 2) for p, n in zip(padding, sizes, strict=True))
         options = (stride, padding, extra, groups, dilation)

@@ -89,7 +89,7 @@ cdef inline void move_block(
     Extent inner, bint store,
 ) noexcept nogil:
     """Copy a block from the array to the buffer, where `inner` is dense, or back if `store`."""
-    cdef Py_ssize_t size = ITEMSIZES[dtype], i, j
+    cdef Py_ssize_t size = ITEMSIZES[dtype], i
     cdef char* here
     cdef char* there
     if middle.in_array == inner.count * inner.in_array and middle.in_buffer == inner.count * size:
@@ -103,7 +103,7 @@ cdef inline void move_block(
     for i in range(outer.count):
         here, there = array + i * outer.in_array, buffer + i * outer.in_buffer
         if view.dtype != dtype or view.swapped:
-            for j in range(middle.count):
+            for _ in range(middle.count):
                 if store:
                     store_run(task, view, here, inner.in_array, there, dtype, inner.count)
                 else:
@@ -111,7 +111,7 @@ cdef inline void move_block(
                 here += middle.in_array
                 there += middle.in_buffer
         elif inner.in_array == size:
-            for j in range(middle.count):
+            for _ in range(middle.count):
                 if store:
                     copy_bytes(here, there, inner.count * size)
                 else:

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from engine._meta_array import MetaArray
 from engine._ops import arguments
 from engine._ops.nn import checks
 from engine._registry import lookup, ops
@@ -159,14 +158,15 @@ def _slope_bounds(op: str, lower: Any, upper: Any) -> tuple[float, float]:
     return bounds
 
 
-def _random_slopes(op: str, input: Any, lower: float, upper: float, rng: Any) -> Any:
-    """1 where the input is positive. Every element draws, so that its slope does not depend on the others."""
+def slopes_meta(op: str, input: Any, lower: float, upper: float, rng: Any) -> Declaration:
     x = checks.real_array(op, "input", input)
-    dtype = checks.float_dtype(x)
-    if isinstance(x, MetaArray):
-        return ops._leaky_relu(x, lower)
-    drawn = np.random.default_rng(rng).random(x.shape, checks.compute_dtype(dtype))
-    return ops.where(ops.less_equal(x, 0), ops.add(lower, ops.multiply(drawn, upper - lower), dtype=dtype), 1)
+    return Declaration([Output(x.shape, checks.float_dtype(x))], (x, lower, upper, rng))
+
+
+def slopes(out: np.ndarray, x: np.ndarray, lower: float, upper: float, rng: Any) -> None:
+    """Every element draws, so that its slope does not depend on the signs of the others."""
+    drawn = np.random.default_rng(rng).random(x.shape, checks.compute_dtype(out.dtype))
+    ops.where(ops.less_equal(x, 0), ops.add(lower, drawn, alpha=upper - lower), 1, out=out)
 
 
 def rrelu(
@@ -180,7 +180,7 @@ def rrelu(
 ) -> Any:
     lower, upper = _slope_bounds("rrelu", lower, upper)
     return leaky_relu(
-        input, _random_slopes("rrelu", input, lower, upper, rng) if training else (lower + upper) / 2, inplace
+        input, ops._rrelu_slopes("rrelu", input, lower, upper, rng) if training else (lower + upper) / 2, inplace
     )
 
 
@@ -199,9 +199,9 @@ def rrelu_with_noise(
     if not training:
         return aten_leaky_relu(self, (lower + upper) / 2, out=out)
     checks.updated_array(op, "noise", noise, checks.real_array(op, "input", self).shape)
-    slopes = _random_slopes(op, self, lower, upper, generator)
-    result = aten_leaky_relu(self, slopes, out=out)
-    ops.copyto(noise, slopes, "unsafe")
+    drawn = ops._rrelu_slopes(op, self, lower, upper, generator)
+    result = aten_leaky_relu(self, drawn, out=out)
+    ops.copyto(noise, drawn, "unsafe")
     return result
 
 
@@ -218,7 +218,12 @@ def rrelu_with_noise_backward(
 ) -> Any:
     op = "rrelu_with_noise_backward"
     slope = sum(_slope_bounds(op, lower, upper)) / 2
-    checks.real_array(op, "grad_output", grad_output, checks.real_array(op, "noise" if training else "input", noise if training else self).shape)
+    checks.real_array(
+        op,
+        "grad_output",
+        grad_output,
+        checks.real_array(op, "noise" if training else "input", noise if training else self).shape,
+    )
     if training:
         return _call("multiply", out, grad_output, noise)
     return leaky_relu_backward(grad_output, self, slope, self_is_result, out=out)

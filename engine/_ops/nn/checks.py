@@ -98,6 +98,10 @@ def extents(op: str, name: str, value: Any, count: int, least: int = 1) -> Sizes
     return integers(op, name, value, count, least, 2**62)
 
 
+def broadcasts(shape: Sizes, to: Sizes) -> bool:
+    return len(shape) <= len(to) and all(n in (1, whole) for n, whole in zip(shape[::-1], to[::-1], strict=False))
+
+
 def is_sequence(value: Any) -> bool:
     return isinstance(value, tuple | list | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
 

@@ -13,12 +13,11 @@ import numpy as np
 from engine._ops.nn import checks, correlation, images, normalisation
 from engine._ops.nn.checks import Sizes
 from engine._ops.nn.correlation import POINTWISE, Window
-from engine._ops.reductions.mapped import reduce_mapped
 from engine._registry import ops
 from engine._structured import Declaration, Output
 
-# From here on a single row goes faster as dot products than in one lane of GEMM; see nn.Linear in the benchmarks.
-_DOT_WEIGHTS = 1 << 15
+# With fewer rows, most lanes of the convolution's GEMM would be idle; see nn.Linear in the benchmarks.
+_FEW_ROWS = 12
 
 
 @dataclass(slots=True)
@@ -182,8 +181,8 @@ def _linear_arrays(op: str, input: Any, weight: Any) -> tuple[Any, Any, Sizes]:
 def linear(input: Any, weight: Any, bias: Any) -> Declaration:
     x, w, shape = _linear_arrays("linear", input, weight)
     bias = None if bias is None else checks.real_array("linear", "bias", bias)
-    if bias is not None and bias.shape not in (w.shape[:-1], (), (1,)):
-        raise ValueError(f"linear: a bias of shape {bias.shape} does not fit a weight of {w.shape}")
+    if bias is not None and not checks.broadcasts(bias.shape, shape):
+        raise ValueError(f"linear: a bias of shape {bias.shape} does not broadcast to the result's {shape}")
     return Declaration([Output(shape, checks.float_dtype(x, w, bias), dense=True)], (x, w, bias))
 
 
@@ -207,15 +206,17 @@ def _as_filters(w: Any) -> Any:
 
 
 def linear_impl(out: np.ndarray, x: np.ndarray, w: np.ndarray, bias: Any) -> None:
-    if w.ndim == 2 and x.size == x.shape[-1] and w.size >= _DOT_WEIGHTS and x.dtype == w.dtype == checks.compute_dtype(out.dtype):
-        with np.errstate(all="ignore"):
-            reduce_mapped(ops.multiply, [w, x.reshape(-1)], "sum", 1, out=out.reshape(-1))
-            ops.add(out, 0 if bias is None else bias, out=out)
-        return
-    filters = _as_filters(w)
-    bias = bias if bias is None or bias.shape == filters.shape[:1] else np.broadcast_to(bias, len(filters))
-    layer = Layer("linear", 1, POINTWISE, 1, False, ())
-    impl(_as_signal(out, x, len(filters)), layer, _as_signal(x, x, x.shape[-1]), filters, bias)
+    filters, is_own_dtype = _as_filters(w), x.dtype == w.dtype == out.dtype == checks.compute_dtype(out.dtype)
+    with np.errstate(all="ignore"):
+        if is_own_dtype and x.size < _FEW_ROWS * x.shape[-1]:
+            ops.matmul(x, w.T, out=out)
+        else:
+            is_fused = bias is not None and bias.shape == filters.shape[:1] and w.ndim == 2
+            layer, source = Layer("linear", 1, POINTWISE, 1, False, ()), _as_signal(x, x, x.shape[-1])
+            impl(_as_signal(out, x, len(filters)), layer, source, filters, bias if is_fused else None)
+            bias = None if is_fused else bias
+        if bias is not None:
+            ops.add(out, bias, out=out)
 
 
 def linear_backward_impl(*parts: Any) -> None:

@@ -112,7 +112,9 @@ def _run_gemm(
 
 def _with_room(shape: Sizes, dtype: DType) -> np.ndarray:
     """Zeros whose last axis is lengthened as the kernels' `spaced` lengthens a tile's."""
-    padded = _memory.empty((*shape[:-1], (ceiling(shape[-1] * dtype.itemsize, WIDEST) * WIDEST + 64) // dtype.itemsize), dtype)
+    padded = _memory.empty(
+        (*shape[:-1], (ceiling(shape[-1] * dtype.itemsize, WIDEST) * WIDEST + 64) // dtype.itemsize), dtype
+    )
     padded.fill(0)
     return padded
 
@@ -122,6 +124,25 @@ def _by_rows(weights: np.ndarray, last: bool) -> np.ndarray:
     return weights.transpose(0, 3, 4, 5, 2, 1) if last else weights.transpose(0, 2, 3, 4, 5, 1)
 
 
+def _correlate_direct(op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias: np.ndarray, plan: _Direct) -> None:
+    (groups, filters), dtype = weights.shape[:2], bias.dtype
+    blocks = ceiling(groups, plan.lanes)
+    table = np.zeros((blocks * plan.lanes, len(plan.offsets) + 1), dtype)
+    for index in range(filters):
+        table[:groups, :-1], table[:groups, -1] = weights[:, index].reshape(groups, -1), bias[index::filters]
+        by_block = np.ascontiguousarray(table.reshape(blocks, plan.lanes, -1).transpose(0, 2, 1))
+        arrays = (out[:, index::filters], x, by_block, None, plan.offsets)
+        checks.run(
+            op,
+            "nn_convolution.depthwise",
+            plan.tiles * blocks,
+            plan.cost,
+            arrays,
+            plan.integers,
+            scratch=plan.scratch,
+        )
+
+
 def correlate(op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias: Any, window: Window) -> None:
     """`out` may have any strides, and its shape says how many positions there are."""
     if not out.size:
@@ -129,21 +150,7 @@ def correlate(op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias
     dtype, (groups, filters, channels) = checks.compute_dtype(out.dtype), weights.shape[:3]
     bias = np.zeros(groups * filters, dtype) if bias is None else checks.dense(bias, dtype)
     if plan := _direct(out, x, weights.shape, window, dtype):
-        blocks = ceiling(groups, plan.lanes)
-        table = np.zeros((blocks * plan.lanes, len(plan.offsets) + 1), dtype)
-        for index in range(filters):
-            table[:groups, :-1], table[:groups, -1] = weights[:, index].reshape(groups, -1), bias[index::filters]
-            by_block = np.ascontiguousarray(table.reshape(blocks, plan.lanes, -1).transpose(0, 2, 1))
-            arrays = (out[:, index::filters], x, by_block, None, plan.offsets)
-            checks.run(
-                op,
-                "nn_convolution.depthwise",
-                plan.tiles * blocks,
-                plan.cost,
-                arrays,
-                plan.integers,
-                scratch=plan.scratch,
-            )
+        _correlate_direct(op, out, x, weights, bias, plan)
         return
     rows, positions = math.prod(weights.shape[2:]), out.size // out.shape[1]
     # Interleaved tiles need the weights transposed, which one tap repays only over many positions.
@@ -220,6 +227,8 @@ def weights_gradient(op: str, out: np.ndarray, gradient: np.ndarray, x: np.ndarr
     room = _PARTIAL_BYTES // (groups * rows * (filters * dtype.itemsize + 2 * WIDEST))
     parts, ordered = max(min(ceiling(positions, tile), worthwhile, room), 1), _by_rows(out, last)
     sums = _with_room((parts, groups, rows, filters), dtype)
-    _run_gemm(op, "weights_by_gemm", parts * blocks, (gradient, x, sums), out.shape, window, (tile, row_block, block), last)
+    _run_gemm(
+        op, "weights_by_gemm", parts * blocks, (gradient, x, sums), out.shape, window, (tile, row_block, block), last
+    )
     total = ops.sum(sums, 0) if parts > 1 else sums[0]
     ops.copyto(ordered, total[..., :filters].reshape(ordered.shape), "unsafe")

@@ -136,13 +136,14 @@ def _renormalise(table: np.ndarray, indices: np.ndarray, max_norm: float, norm_t
 
 
 def impl(out: np.ndarray, *parts: Any) -> None:
+    extras: Any
     *extras, op, table, indices, offsets, weights, mode, skipped, renorm = parts
     starts = _starts(op, indices, offsets, len(out))
     indices = checks.in_range(op, "indices", indices, len(table)).ravel()
     if renorm and out.size:
         _renormalise(table, indices, *renorm)
-    bag_of, sizes, winners = extras or (None, None, None)
-    if bag_of is not None:
+    bag_of, sizes, winners = extras or [None] * 3
+    if extras:
         bag_of[:], winners[...] = -1, 0
         bag_of[: starts[-1]] = np.repeat(np.arange(len(out)), np.diff(starts)) if len(out) else -1
     _reduce_bags(op, (out, sizes, winners if mode == "max" else None), table, indices, starts, weights, mode, skipped)

@@ -77,7 +77,7 @@ def _broadcast_shape(op: str, *values: Any) -> tuple[int, ...]:
 
 
 def _weight(op: str, input: Any, weight: Any, name: str = "weight") -> Any:
-    if weight is not None and _broadcast_shape(op, input, weight) != _shape(input):
+    if weight is not None and not checks.broadcasts(_shape(weight), _shape(input)):
         raise ValueError(f"{op}: {name} of shape {_shape(weight)} does not broadcast to the input's {_shape(input)}")
     return 1.0 if weight is None else weight
 

@@ -53,7 +53,7 @@ def channel_sums(op: str, x: np.ndarray) -> np.ndarray:
 def _mean_and_variance(op: str, x: np.ndarray, dtype: DType) -> tuple[np.ndarray, np.ndarray]:
     """Sums about a channel's first value lose at most a factor of its length to cancellation. float64 has those
     digits to spare for a narrower result; otherwise a second pass goes about the mean."""
-    mean, count = x[(0, slice(None), *[0] * (x.ndim - 2))].astype(float), x.size // x.shape[1]
+    mean, count = np.moveaxis(x, 1, -1)[(0,) * (x.ndim - 1)].astype(float), x.size // x.shape[1]
     for _ in range(2 if dtype == FLOAT64 else 1):
         centre = np.where(np.isfinite(mean), mean, 0)
         shift, squares = _moments(op, np.array([centre, centre]), x) / count

@@ -16,7 +16,8 @@ from engine._ops.nn.index_maps import IndexMap
 from engine._ops.nn.taps import Axis
 from engine._structured import Declaration
 
-_RANKS = {"linear": 1, "bilinear": 2, "bicubic": 2, "trilinear": 3}
+_RANKS = {"linear": 1, "bilinear": 2, "bicubic": 2, "lanczos": 2, "trilinear": 3}
+_RADII = {"bicubic": 2, "lanczos": 3}
 _MODES = ("nearest", "nearest-exact", *_RANKS, "area")
 
 
@@ -36,7 +37,7 @@ def _axes(
             scale = (size - 1) / (length - 1) if length > 1 else 0.0
         if mode in _RANKS:
             build = taps.antialiased if antialias else taps.interpolating
-            axes.append(Axis(build, size, length, (scale, 1 + (mode == "bicubic"), align_corners)))
+            axes.append(Axis(build, size, length, (scale, _RADII.get(mode, 1), align_corners)))
         else:
             axes.append(Axis(taps.nearest, size, length, (scale, mode == "nearest-exact")))
     return axes
@@ -78,6 +79,8 @@ def _interpolation_axes(
     if not 1 <= rank <= 3 or rank != _RANKS.get(mode, rank):
         needed = _RANKS[mode] + 2 if mode in _RANKS else "3 to 5"
         raise ValueError(f"{op}: mode {mode!r} needs an input of {needed} dimensions, not one of shape {x.shape}")
+    if mode == "lanczos" and (align_corners or not antialias):
+        raise ValueError(f"{op}: mode 'lanczos' needs antialias=True, and does not take align_corners=True")
     if recompute and size is not None:
         raise ValueError(f"{op}: recompute_scale_factor has no meaning beside a size")
     sizes = images.check(op, "input", x, rank).shape[2:]

@@ -129,10 +129,12 @@ def nearest(size: int, length: int, scale: float, exact: bool) -> Taps:
 
 
 def _filter(distances: np.ndarray, radius: int, a: float) -> np.ndarray:
-    """The triangle for radius 1, and Keys' cubic for radius 2."""
+    """The triangle for radius 1, Keys' cubic for 2, and Lanczos's windowed sinc for 3."""
     x = np.abs(distances)
     if radius == 1:
         return np.maximum(1 - x, 0)
+    if radius == 3:
+        return np.where(x < 3, np.sinc(x) * np.sinc(x / 3), 0)
     return np.where(x < 1, ((a + 2) * x - (a + 3)) * x * x + 1, np.where(x < 2, (((x - 5) * x + 8) * x - 4) * a, 0))
 
 
@@ -149,7 +151,7 @@ def antialiased(size: int, length: int, scale: float, radius: int, align_corners
     """The filter widens with the reduction, stops at the edges, and is normalised."""
     if length == size:
         return nearest(size, length, 1.0, False)
-    stretch, centres = max(scale, 1.0), np.minimum((np.arange(length) + 0.5) * scale, size)
+    stretch, centres = max(scale, 1.0), (np.arange(length) + 0.5) * scale
     firsts = np.maximum(centres - radius * stretch + 0.5, 0).astype(np.intp)
     sources = firsts[:, None] + np.arange(min(int(2 * radius * stretch) + 2, size))
     weights = _filter((sources + 0.5 - centres[:, None]) / stretch, radius, _ANTIALIASED_CUBIC) * (sources < size)
