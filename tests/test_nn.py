@@ -1,5 +1,6 @@
 """What every neural-network op must pass, on the random cases of tests/nn."""
 
+import contextlib
 import functools
 import inspect
 import os
@@ -22,7 +23,7 @@ from engine._ops.nn import (
     taps,
     unpooling,
 )
-from tests.checks import as_tuple, assert_same
+from tests.checks import as_tuple, assert_same, flags_of
 from tests.nn import layers, spatial
 from tests.nn.case import Call
 from tests.samples import BFLOAT16, LAYOUTS
@@ -149,6 +150,15 @@ def test_a_wrong_shape_is_refused_or_harmless(make, rng):
                         assert stem in str(error).partition(":")[0], changed
                     else:
                         assert shapes == [x.shape for x in changed.map(engine.meta.like).run()], changed
+
+
+@every_maker
+def test_infinities_and_overflow_are_silent(make, rng):
+    for call in calls_of(make, rng, 3):
+        for pool in (np.float32([3e38]), np.float32([np.inf, -np.inf, 3e38, 0])):
+            wild = call.map(lambda x, pool=pool: rng.choice(pool, x.shape), floats_only=True)
+            with contextlib.suppress(ValueError):  # probabilities and samples have a range
+                assert flags_of(wild) == set(), wild
 
 
 def torch_function(torch, call):

@@ -225,7 +225,7 @@ def rrelu_with_noise_backward(
         checks.real_array(op, "noise" if training else "input", noise if training else self).shape,
     )
     if training:
-        return _call("multiply", out, grad_output, noise)
+        return _call("_leaky_relu_backward", out, grad_output, 0, noise)  # at 0 the slope applies
     return leaky_relu_backward(grad_output, self, slope, self_is_result, out=out)
 
 

@@ -17,7 +17,7 @@ from engine._registry import ops
 from engine._structured import Declaration, Output
 
 # With fewer rows, most lanes of the convolution's GEMM would be idle; see nn.Linear in the benchmarks.
-_FEW_ROWS = 12
+_FEW_ROWS = 4
 
 
 @dataclass(slots=True)
@@ -157,6 +157,7 @@ def convolution_backward(grad_output: Any, input: Any, weight: Any, bias_sizes: 
     return Declaration(list(itertools.compress(outputs, mask)), (layer, pack, gradient, x, w), pack=pack)
 
 
+@np.errstate(all="ignore")
 def backward(*parts: Any) -> None:
     *outs, layer, pack, gradient, x, w = parts
     of_input, of_weight, of_bias = pack(*outs)

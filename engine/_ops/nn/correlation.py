@@ -23,8 +23,8 @@ _ITEMS = 16  # as many as this are made where the shapes allow, for the threads 
 _SMALLEST_PART = 1 << 22  # multiply-adds
 _PARTIAL_BYTES = 16 << 20  # of partial sums of the weights' gradient
 _INTERLEAVED_CHANNELS = 8  # with fewer, the runs of a channels-last tile are too short to copy well
-_DIRECT_FILTERS = 4  # per channel; with more, GEMM beats the depthwise kernel
-_DIRECT_TILE_BYTES, _DIRECT_SCRATCH_BYTES = 16 << 10, 2 << 20
+_DIRECT_FILTERS = 2  # per channel; with more, GEMM beats the depthwise kernel
+_DIRECT_TILE_BYTES, _DIRECT_SCRATCH_BYTES = 64 << 10, 2 << 20
 
 _ONES, _ZEROS = (1, 1, 1), (0, 0, 0)
 

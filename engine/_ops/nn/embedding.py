@@ -206,6 +206,7 @@ def weights_backward(
     return Declaration([out], (op, gradient, table, indices, bag_of, _padding_index(op, padding_idx)))
 
 
+@np.errstate(all="ignore")
 def weights_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, table: np.ndarray, *rest: Any) -> None:
     indices, bag_of, skipped = rest
     indices = checks.in_range(op, "indices", indices, len(table)).ravel()

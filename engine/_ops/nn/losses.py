@@ -46,9 +46,9 @@ def _loss(op: str, inputs: list[Any], reduction: Any, out: Any = None, by_weight
     if dtype.itemsize < 4:  # a float32 weight keeps the terms from being rounded, or overflowing, before their sum
         weight = ops.multiply(weight, np.float32(1))
     is_empty_mean = reduction == "mean" and 0 in (*_shape(x), *_shape(y))  # NaN, without NumPy's warning
-    loss = reduce_mapped(kernel, [x, y, weight, *more], "sum" if is_empty_mean else reduction)
-    if is_empty_mean or (by_weights and reduction == "mean"):
-        with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):
+        loss = reduce_mapped(kernel, [x, y, weight, *more], "sum" if is_empty_mean else reduction)
+        if is_empty_mean or (by_weights and reduction == "mean"):
             loss = ops.divide(loss, 0 if is_empty_mean else ops.mean(weight))
     return _deliver(op, loss if loss.dtype == dtype else ops.astype(loss, dtype), out)
 

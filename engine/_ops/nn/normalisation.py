@@ -46,8 +46,7 @@ def _moments(op: str, centres: np.ndarray, a: np.ndarray, b: np.ndarray | None =
 
 def channel_sums(op: str, x: np.ndarray) -> np.ndarray:
     zeros = np.zeros((2, x.shape[1]))
-    with np.errstate(all="ignore"):
-        return _moments(op, zeros, x)[0] if x.size else zeros[0]
+    return _moments(op, zeros, x)[0] if x.size else zeros[0]
 
 
 def _mean_and_variance(op: str, x: np.ndarray, dtype: DType) -> tuple[np.ndarray, np.ndarray]:

@@ -20,7 +20,7 @@ _UNIT = Axis(taps.adaptive, 1, 1)
 
 # nn.Pooling and nn.Interpolation in the benchmarks measure these.
 _RUN = 32  # values that lie side by side in the pass along W: the rows of a block, times the lanes
-_TILE = 4096  # values in a tile's buffer, so that the four buffers stay in the cache
+_TILE = 1 << 15  # values in a tile's buffer: the buffers stay in the cache, and rows are read in long runs
 _LARGEST_BUFFER = 1 << 17  # values; a block of very wide windows gets fewer rows
 
 
