@@ -845,7 +845,8 @@ nn.avg_pool2d:
   meta: nn.pooling.avg_pool2d
   dispatch: {CPU: nn.separable.impl}
   aten:
-    avg_pool2d: (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
+    avg_pool2d: >-
+      (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
 
 aten.avg_pool2d_backward:
   summary: The gradient of the input of avg_pool2d.
@@ -860,7 +861,8 @@ nn.avg_pool3d:
   meta: nn.pooling.avg_pool3d
   dispatch: {CPU: nn.separable.impl}
   aten:
-    avg_pool3d: (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
+    avg_pool3d: >-
+      (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
 
 aten.avg_pool3d_backward:
   summary: The gradient of the input of avg_pool3d.

@@ -97,8 +97,8 @@ class Convolution(_Timed):
         "3x3 by 2": (128, 64, 3, 2, 1),
         "groups of 4": (64, 4, 3, 1, 16),
         "depthwise": (64, 1, 3, 1, 64),
-        "depthwise x2": (128, 1, 3, 2, 64),
-        "depthwise x3": (192, 1, 3, 2, 64),
+        "depthwise x4": (256, 1, 3, 2, 64),
+        "depthwise x5": (320, 1, 3, 2, 64),
     }
     params = (list(cases), ["forward", "backward"], LAYOUTS, PEERS)
     param_names = ("case", "direction", "layout", "library")
@@ -119,7 +119,7 @@ class Convolution(_Timed):
 
 
 class Linear(_Timed):
-    params = ([1, 3, 4, 512], [128, 1024], PEERS)
+    params = ([1, 2, 512], [128, 1024], PEERS)
     param_names = ("rows", "features", "library")
 
     def setup(self, rows: int, features: int, library: str) -> None:

@@ -37,7 +37,8 @@ ENGINE_INLINE void transpose_by_squares(char* dst, ptrdiff_t dst_row, const char
         const char* const from = src + j * sizeof(T);
         for (ptrdiff_t i = 0; i < height - TALL; i += TALL)
             transpose_squares<T, Groups>(to + i * sizeof(T), dst_row, from + i * src_row, src_row);
-        transpose_squares<T, Groups>(to + (height - TALL) * sizeof(T), dst_row, from + (height - TALL) * src_row, src_row);
+        const ptrdiff_t last = height - TALL;
+        transpose_squares<T, Groups>(to + last * sizeof(T), dst_row, from + last * src_row, src_row);
     }
 }
 
@@ -45,7 +46,8 @@ template <class T>
 ENGINE_OUTLINE void transpose_items(char* dst, ptrdiff_t dst_row, const char* src, ptrdiff_t src_row, ptrdiff_t height,
                                     ptrdiff_t width) {
     constexpr int N = 16 / sizeof(T), GROUPS = REGISTER_BYTES > 16 ? 2 : 1;
-    if (width >= N && height >= N * GROUPS) return transpose_by_squares<T, GROUPS>(dst, dst_row, src, src_row, height, width);
+    if (width >= N && height >= N * GROUPS)
+        return transpose_by_squares<T, GROUPS>(dst, dst_row, src, src_row, height, width);
     if (width >= N && height >= N) return transpose_by_squares<T, 1>(dst, dst_row, src, src_row, height, width);
     for (ptrdiff_t i = 0; i < height; ++i)
         for (ptrdiff_t j = 0; j < width; ++j)

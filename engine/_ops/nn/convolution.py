@@ -16,8 +16,8 @@ from engine._ops.nn.correlation import POINTWISE, Window
 from engine._registry import ops
 from engine._structured import Declaration, Output
 
-# With fewer rows, most lanes of the convolution's GEMM would be idle; see nn.Linear in the benchmarks.
-_FEW_ROWS = 4
+# With fewer rows, `matmul` beats the convolution's GEMM, whose lanes are rows; see nn.Linear in the benchmarks.
+_FEW_ROWS = 2
 
 
 @dataclass(slots=True)

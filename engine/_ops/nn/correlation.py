@@ -23,7 +23,7 @@ _ITEMS = 16  # as many as this are made where the shapes allow, for the threads 
 _SMALLEST_PART = 1 << 22  # multiply-adds
 _PARTIAL_BYTES = 16 << 20  # of partial sums of the weights' gradient
 _INTERLEAVED_CHANNELS = 8  # with fewer, the runs of a channels-last tile are too short to copy well
-_DIRECT_FILTERS = 2  # per channel; with more, GEMM beats the depthwise kernel
+_DIRECT_FILTERS = 4  # per channel; with more, GEMM beats the depthwise kernel
 _DIRECT_TILE_BYTES, _DIRECT_SCRATCH_BYTES = 64 << 10, 2 << 20
 
 _ONES, _ZEROS = (1, 1, 1), (0, 0, 0)
@@ -124,7 +124,9 @@ def _by_rows(weights: np.ndarray, last: bool) -> np.ndarray:
     return weights.transpose(0, 3, 4, 5, 2, 1) if last else weights.transpose(0, 2, 3, 4, 5, 1)
 
 
-def _correlate_direct(op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias: np.ndarray, plan: _Direct) -> None:
+def _correlate_direct(
+    op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias: np.ndarray, plan: _Direct
+) -> None:
     (groups, filters), dtype = weights.shape[:2], bias.dtype
     blocks = ceiling(groups, plan.lanes)
     table = np.zeros((blocks * plan.lanes, len(plan.offsets) + 1), dtype)

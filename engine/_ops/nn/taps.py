@@ -119,7 +119,7 @@ def nearest_indices(size: int, length: int, scale: float, exact: bool) -> np.nda
     """Which pixel is nearest at a tie depends on rounding, so this is ATen's float32 wherever that has the digits."""
     if not exact and length in (size, 2 * size):
         return np.arange(length) // (length // size)
-    real = np.float32 if max(size, length) < 1 << 20 else np.float64
+    real: Any = np.float32 if max(size, length) < 1 << 20 else np.float64
     places = (np.arange(length, dtype=real) + real(0.5 * exact)) * real(min(scale, 2 * size))
     return np.minimum(places, size - 1).astype(np.intp)
 
