@@ -2418,3 +2418,2677 @@ _log_softmax:
   dispatch:
     CPU:
       - {dtypes: [float32, float64], formula: log_softmax_of}
+
+# ---- Sorting and partitioning ----------------------------------------------------------------------------
+
+sort:
+  summary: A sorted copy, with NaN last. Every kind is stable.
+  signature: (a, axis=-1, kind=None, order=None, *, stable=None)
+  direct: order.direct.sort
+  meta: order.sorting.sort_meta
+  dispatch: {CPU: order.sorting.sort}
+  fallback: numpy.sort
+
+argsort:
+  summary: The indices that would sort the array. Every kind is stable.
+  signature: (a, axis=-1, kind=None, order=None, *, stable=None)
+  direct: order.direct.argsort
+  meta: order.sorting.argsort_meta
+  dispatch: {CPU: order.sorting.argsort}
+  fallback: numpy.argsort
+
+aten.sort:
+  summary: The sorted values and their indices. It is always stable.
+  signature: (self, dim=-1, descending=False, *, stable=None)
+  meta: order.sorting.aten_sort_meta
+  dispatch: {CPU: order.sorting.aten_sort}
+
+msort:
+  summary: A copy sorted along the first axis.
+  signature: (x, *, out=None)
+  composite: order.sorting.msort
+  aten:
+    msort: (self, *, out=None)
+
+partition:
+  summary: A copy with each kth element in its sorted place, none greater before it and none less after it.
+  signature: (a, kth, axis=-1, kind='introselect', order=None)
+  direct: order.direct.partition
+  meta: order.sorting.partition_meta
+  dispatch: {CPU: order.sorting.partition}
+  fallback: numpy.partition
+
+argpartition:
+  summary: The indices that would partition the array.
+  signature: (a, kth, axis=-1, kind='introselect', order=None)
+  direct: order.direct.argpartition
+  meta: order.sorting.argpartition_meta
+  dispatch: {CPU: order.sorting.argpartition}
+  fallback: numpy.argpartition
+
+# ---- Order statistics ------------------------------------------------------------------------------------
+
+topk:
+  summary: The k largest or smallest values along an axis, best first, and their indices.
+  signature: (x, k, dim=None, largest=True, sorted=True, *, axis=None)
+  meta: order.selection.topk_meta
+  dispatch: {CPU: order.selection.topk}
+  aten:
+    topk: (self, k, dim=-1, largest=True, sorted=True)
+
+kthvalue:
+  summary: The k-th smallest value along an axis, counted from 1, and its index.
+  signature: (x, k, dim=None, keepdim=None, *, axis=None, keepdims=None)
+  meta: order.selection.kthvalue_meta
+  dispatch: {CPU: order.selection.pick_one}
+  aten:
+    kthvalue: (self, k, dim=-1, keepdim=False)
+
+mode:
+  summary: The least of the most frequent values along an axis, and its last index.
+  signature: (x, dim=None, keepdim=None, *, axis=None, keepdims=None)
+  meta: order.selection.mode_meta
+  dispatch: {CPU: order.selection.pick_one}
+  aten:
+    mode: (self, dim=-1, keepdim=False)
+    _mode: (self, dim=-1, keepdim=False)
+
+_lower_median:
+  summary: The lower middle value along an axis, and its index.
+  signature: (x, dim, keepdim, skip_nan)
+  meta: order.selection.lower_median_meta
+  dispatch: {CPU: order.selection.pick_one}
+
+aten.median:
+  summary: The lower middle value; along an axis, also its index.
+  signature: (self, dim=None, keepdim=False, *, out=None)
+  composite: order.selection.aten_median
+
+aten.nanmedian:
+  summary: The lower middle value of those that are not NaN; along an axis, also its index.
+  signature: (self, dim=None, keepdim=False, *, out=None)
+  composite: order.selection.aten_nanmedian
+
+median:
+  summary: The middle value, or the mean of the middle two.
+  signature: (a, axis=None, out=None, overwrite_input=False, keepdims=False)
+  meta: order.quantiles.median_meta
+  dispatch: {CPU: order.quantiles.quantile}
+  fallback: numpy.median
+
+quantile:
+  summary: The quantiles q, from 0 to 1.
+  signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
+  meta: order.quantiles.quantile_meta
+  dispatch: {CPU: order.quantiles.quantile}
+  fallback: numpy.quantile
+
+percentile:
+  summary: The percentiles q, from 0 to 100.
+  signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
+  meta: order.quantiles.percentile_meta
+  dispatch: {CPU: order.quantiles.quantile}
+  fallback: numpy.percentile
+
+aten.quantile:
+  summary: The quantiles q, from 0 to 1.
+  signature: (self, q, dim=None, keepdim=False, *, interpolation='linear', out=None)
+  composite: order.quantiles.aten_quantile
+
+nanmedian:
+  summary: The middle value, or the mean of the middle two, ignoring NaN.
+  signature: (a, axis=None, out=None, overwrite_input=False, keepdims=False)
+  meta: order.quantiles.nanmedian_meta
+  dispatch: {CPU: order.quantiles.quantile}
+  fallback: numpy.nanmedian
+
+nanquantile:
+  summary: The quantiles q, from 0 to 1, ignoring NaN.
+  signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
+  meta: order.quantiles.nanquantile_meta
+  dispatch: {CPU: order.quantiles.quantile}
+  fallback: numpy.nanquantile
+
+nanpercentile:
+  summary: The percentiles q, from 0 to 100, ignoring NaN.
+  signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
+  meta: order.quantiles.nanpercentile_meta
+  dispatch: {CPU: order.quantiles.quantile}
+  fallback: numpy.nanpercentile
+
+aten.nanquantile:
+  summary: The quantiles q, from 0 to 1, ignoring NaN.
+  signature: (self, q, dim=None, keepdim=False, *, interpolation='linear', out=None)
+  composite: order.quantiles.aten_nanquantile
+
+# ---- Searching and counting ------------------------------------------------------------------------------
+
+searchsorted:
+  summary: Where each value would go in a sorted 1-D array.
+  signature: (a, v, side='left', sorter=None)
+  direct: order.direct.searchsorted
+  meta: order.searching.searchsorted_meta
+  dispatch: {CPU: order.searching.search}
+  fallback: numpy.searchsorted
+
+aten.searchsorted:
+  summary: Where each value would go in one sorted sequence, or in that of its own row.
+  signature: (sorted_sequence, self, *, out_int32=False, right=False, side=None, sorter=None)
+  meta: order.searching.aten_searchsorted_meta
+  dispatch: {CPU: order.searching.search}
+
+bucketize:
+  summary: The bucket of each value. With right, a bucket includes its left boundary.
+  signature: (x, boundaries, *, out_int32=False, right=False)
+  meta: order.searching.bucketize_meta
+  dispatch: {CPU: order.searching.search}
+  aten:
+    bucketize: (self, boundaries, *, out_int32=False, right=False)
+
+digitize:
+  summary: The bin of each value. With right, a bin includes its right edge.
+  signature: (x, bins, right=False)
+  direct: order.direct.digitize
+  meta: order.searching.digitize_meta
+  dispatch: {CPU: order.searching.digitize}
+  fallback: numpy.digitize
+
+bincount:
+  summary: How often each non-negative integer occurs, or the sum of its weights.
+  signature: (x, /, weights=None, minlength=0)
+  direct: order.direct.bincount
+  meta: order.counting.bincount_meta
+  dispatch: {CPU: order.counting.bincount}
+  fallback: numpy.bincount
+
+histogram:
+  summary: The count, weight or density of the values in each bin, and the edges of the bins.
+  signature: (a, bins=10, range=None, density=None, weights=None)
+  meta: order.counting.histogram_meta
+  dispatch: {CPU: order.counting.histogram}
+  fallback: numpy.histogram
+
+histc:
+  summary: The counts in equal bins from min to max, or over the values' own range if those are equal.
+  signature: (x, bins=100, min=0, max=0)
+  meta: order.counting.histc_meta
+  dispatch: {CPU: order.counting.histc}
+  aten:
+    histc: (self, bins=100, min=0, max=0)
+
+# ---- Moving data by index or by mask ---------------------------------------------------------------------
+
+take:
+  summary: The elements at the given indices of an axis, or of the flattened array.
+  signature: (a, indices, axis=None, out=None, mode='raise')
+  direct: order.direct.take
+  meta: order.indexing.take_meta
+  dispatch: {CPU: order.indexing.take}
+  fallback: numpy.take
+
+aten.take:
+  summary: The elements at the given indices of the flattened array.
+  signature: (self, index)
+  meta: order.indexing.aten_take_meta
+  dispatch: {CPU: order.indexing.take}
+
+index_select:
+  summary: The slices at the given indices of an axis.
+  signature: (x, dim=None, index=None, *, axis=None)
+  direct: order.direct.index_select
+  meta: order.indexing.index_select_meta
+  dispatch: {CPU: order.indexing.take}
+  aten:
+    index_select: (self, dim, index)
+
+take_along_axis:
+  summary: From each row along an axis, the elements at that row's indices.
+  signature: (arr, indices, axis=-1)
+  direct: order.direct.take_along_axis
+  meta: order.indexing.take_along_axis_meta
+  dispatch: {CPU: order.indexing.take_along}
+  fallback: numpy.take_along_axis
+
+aten.take_along_dim:
+  summary: From each row along an axis, the elements at that row's indices.
+  signature: (self, indices, dim=None)
+  meta: order.indexing.take_along_dim_meta
+  dispatch: {CPU: order.indexing.take_along}
+
+gather:
+  summary: Like take_along_axis, but the result has the shape of the index, which does not broadcast.
+  signature: (x, dim=None, index=None, *, sparse_grad=False, axis=None)
+  direct: order.direct.gather
+  meta: order.indexing.gather_meta
+  dispatch: {CPU: order.indexing.take_along}
+  aten:
+    gather: (self, dim, index, *, sparse_grad=False)
+
+nonzero:
+  summary: The indices of the elements that are not zero, as an array per axis.
+  signature: (a)
+  direct: order.direct.nonzero
+  meta: order.masks.nonzero_meta
+  dispatch: {CPU: order.masks.nonzero}
+  fallback: numpy.nonzero
+
+flatnonzero:
+  summary: The indices in the flattened array of the elements that are not zero.
+  signature: (a)
+  direct: order.direct.flatnonzero
+  meta: order.masks.flatnonzero_meta
+  dispatch: {CPU: order.masks.nonzero}
+  fallback: numpy.flatnonzero
+
+argwhere:
+  summary: The indices of the elements that are not zero, as a row per element.
+  signature: (a)
+  direct: order.direct.argwhere
+  meta: order.masks.argwhere_meta
+  dispatch: {CPU: order.masks.argwhere}
+  fallback: numpy.argwhere
+
+aten.nonzero:
+  summary: The indices of the elements that are not zero, as a row per element.
+  signature: (self)
+  meta: order.masks.aten_nonzero_meta
+  dispatch: {CPU: order.masks.argwhere}
+
+masked_select:
+  summary: The elements where the mask is true, in C order. The two arrays broadcast.
+  signature: (x, mask)
+  direct: order.direct.masked_select
+  meta: order.masks.masked_select_meta
+  dispatch: {CPU: order.masks.masked_select}
+  aten:
+    masked_select: (self, mask)
+
+# ---- Joining arrays, and parts of one --------------------------------------------------------------------
+
+_join:
+  summary: What concatenate and the stack family come down to.
+  signature: (op, pieces, axis, dtype, casting)
+  meta: order.joining.join_meta
+  dispatch: {CPU: order.joining.join}
+
+concatenate:
+  summary: The arrays joined along an axis that they have.
+  signature: (arrays, /, axis=0, out=None, *, dtype=None, casting='same_kind')
+  direct: order.direct.concatenate
+  composite: order.joining.concatenate
+  aliases: [concat]
+  fallback: numpy.concatenate
+
+stack:
+  summary: The arrays joined along a new axis.
+  signature: (arrays, axis=0, out=None, *, dtype=None, casting='same_kind')
+  direct: order.direct.stack
+  composite: order.joining.stack
+  fallback: numpy.stack
+
+hstack:
+  summary: The arrays joined along the second axis, or along the only one.
+  signature: (tup, *, dtype=None, casting='same_kind')
+  direct: order.direct.hstack
+  composite: order.joining.hstack
+  fallback: numpy.hstack
+
+vstack:
+  summary: The arrays joined along the first axis, with vectors as rows.
+  signature: (tup, *, dtype=None, casting='same_kind')
+  direct: order.direct.vstack
+  composite: order.joining.vstack
+  fallback: numpy.vstack
+
+dstack:
+  summary: The arrays joined along the third axis.
+  signature: (tup)
+  direct: order.direct.dstack
+  composite: order.joining.dstack
+  fallback: numpy.dstack
+
+column_stack:
+  summary: The arrays joined along the second axis, with vectors as columns.
+  signature: (tup)
+  direct: order.direct.column_stack
+  composite: order.joining.column_stack
+  fallback: numpy.column_stack
+
+aten.cat:
+  summary: The arrays joined along an axis that they have.
+  signature: (tensors, dim=0, *, out=None)
+  composite: order.joining.aten_cat
+  aliases: [aten._cat]
+
+aten.stack:
+  summary: The arrays joined along a new axis.
+  signature: (tensors, dim=0, *, out=None)
+  composite: order.joining.aten_stack
+  aliases: [aten._stack]
+
+aten.hstack:
+  summary: The arrays joined along the second axis, or along the only one.
+  signature: (tensors, *, out=None)
+  composite: order.joining.aten_hstack
+
+aten.vstack:
+  summary: The arrays joined along the first axis, with vectors as rows.
+  signature: (tensors, *, out=None)
+  composite: order.joining.aten_vstack
+  aliases: [aten.row_stack]
+
+aten.dstack:
+  summary: The arrays joined along the third axis.
+  signature: (tensors, *, out=None)
+  composite: order.joining.aten_dstack
+
+aten.column_stack:
+  summary: The arrays joined along the second axis, with vectors as columns.
+  signature: (tensors, *, out=None)
+  composite: order.joining.aten_column_stack
+
+tril:
+  summary: A copy with zeros above the k-th diagonal of the last two axes.
+  signature: (m, k=0)
+  direct: order.direct.tril
+  meta: order.parts.tril_meta
+  dispatch: {CPU: order.parts.triangle}
+  fallback: numpy.tril
+
+triu:
+  summary: A copy with zeros below the k-th diagonal of the last two axes.
+  signature: (m, k=0)
+  direct: order.direct.triu
+  meta: order.parts.triu_meta
+  dispatch: {CPU: order.parts.triangle}
+  fallback: numpy.triu
+
+aten.tril:
+  summary: A copy with zeros above a diagonal of the last two axes.
+  signature: (self, diagonal=0)
+  meta: order.parts.tril_meta
+  dispatch: {CPU: order.parts.triangle}
+  variants: [inplace]
+
+aten.triu:
+  summary: A copy with zeros below a diagonal of the last two axes.
+  signature: (self, diagonal=0)
+  meta: order.parts.triu_meta
+  dispatch: {CPU: order.parts.triangle}
+  variants: [inplace]
+
+diag:
+  summary: A read-only view of the k-th diagonal of a matrix, or a matrix with a vector on it.
+  signature: (v, k=0)
+  direct: order.direct.diag
+  composite: order.parts.diag
+  fallback: numpy.diag
+
+_diag:
+  summary: A copy of a diagonal of a matrix, or a matrix with a vector on it.
+  signature: (v, diagonal=0)
+  meta: order.parts.diag_meta
+  dispatch: {CPU: order.parts.fill_diag}
+  aten:
+    diag: (self, diagonal=0)
+
+narrow_copy:
+  summary: A copy of length items of an axis, from start on.
+  signature: (x, dim=None, start=None, length=None, *, axis=None)
+  meta: order.parts.narrow_copy_meta
+  dispatch: {CPU: order.parts.narrow_copy}
+  aten:
+    narrow_copy: (self, dim, start, length)
+
+# ---- Matrix products -----------------------------------------------------------------------------------
+
+matmul:
+  summary: The matrix product, broadcast over the leading axes.
+  signature: >-
+    (x1, x2, /, out=None, *, axes=None, axis=None, keepdims=False, casting='same_kind', order='K', dtype=None,
+    subok=True, signature=None)
+  composite: linalg.products.matmul
+  fallback: numpy.matmul
+  subok: true
+
+_matmul:
+  summary: matmul, unless it is small or has a gufunc's keywords.
+  signature: (x1, x2, /)
+  meta: linalg.products.matmul_meta
+  fallback: numpy.matmul
+  dispatch: {CPU: linalg.products.product}
+
+linalg.matmul:
+  summary: The matrix product, broadcast over the leading axes.
+  signature: (x1, x2, /, *, out=None)
+  composite: linalg.products.linalg_matmul
+  fallback: numpy.matmul
+
+aten.matmul:
+  summary: The matrix product, broadcast over the leading axes.
+  signature: (self, other)
+  meta: linalg.products.matmul_meta
+  dispatch: {CPU: linalg.products.product}
+
+mm:
+  summary: The product of two matrices.
+  signature: (input, mat2)
+  meta: linalg.products.mm_meta
+  aten:
+    mm: (self, mat2)
+  dispatch: {CPU: linalg.products.product}
+
+mv:
+  summary: The product of a matrix and a vector.
+  signature: (input, vec)
+  meta: linalg.products.mv_meta
+  aten:
+    mv: (self, vec)
+  dispatch: {CPU: linalg.products.product}
+
+bmm:
+  summary: The products of two batches of matrices.
+  signature: (input, mat2)
+  meta: linalg.products.bmm_meta
+  aten:
+    bmm: (self, mat2)
+  dispatch: {CPU: linalg.products.product}
+
+aten._bmm:
+  summary: bmm, which is always deterministic.
+  signature: (self, mat2, *, deterministic=False)
+  meta: linalg.products.bmm_meta
+  dispatch: {CPU: linalg.products.product}
+
+addmm:
+  summary: beta * input + alpha * (mat1 @ mat2). If beta is 0, input is not read.
+  signature: (input, mat1, mat2, *, beta=1, alpha=1)
+  meta: linalg.products.addmm_meta
+  variants: [inplace, method]
+  aten:
+    addmm: (self, mat1, mat2, *, beta=1, alpha=1)
+  dispatch: {CPU: linalg.products.product_sum}
+
+addmv:
+  summary: beta * input + alpha * (mat @ vec). If beta is 0, input is not read.
+  signature: (input, mat, vec, *, beta=1, alpha=1)
+  meta: linalg.products.addmv_meta
+  variants: [inplace, method]
+  aten:
+    addmv: (self, mat, vec, *, beta=1, alpha=1)
+  dispatch: {CPU: linalg.products.product_sum}
+
+addr:
+  summary: beta * input + alpha * outer(vec1, vec2). If beta is 0, input is not read.
+  signature: (input, vec1, vec2, *, beta=1, alpha=1)
+  meta: linalg.products.addr_meta
+  variants: [inplace, method]
+  aten:
+    addr: (self, vec1, vec2, *, beta=1, alpha=1)
+  dispatch: {CPU: linalg.products.product_sum}
+
+baddbmm:
+  summary: beta * input + alpha * (batch1 @ batch2). If beta is 0, input is not read.
+  signature: (input, batch1, batch2, *, beta=1, alpha=1)
+  meta: linalg.products.baddbmm_meta
+  variants: [inplace, method]
+  aten:
+    baddbmm: (self, batch1, batch2, *, beta=1, alpha=1)
+  dispatch: {CPU: linalg.products.product_sum}
+
+addbmm:
+  summary: beta * input + alpha * (batch1 @ batch2).sum(0). If beta is 0, input is not read.
+  signature: (input, batch1, batch2, *, beta=1, alpha=1)
+  meta: linalg.products.addbmm_meta
+  variants: [inplace, method]
+  aten:
+    addbmm: (self, batch1, batch2, *, beta=1, alpha=1)
+  dispatch: {CPU: linalg.products.product_sum}
+
+dot:
+  summary: The sum of products over the last axis of a and the second last, or only, axis of b.
+  signature: (a, b, out=None)
+  composite: linalg.tensors.dot
+  fallback: numpy.dot
+  subok: true
+
+_dot:
+  summary: dot, unless it is small.
+  signature: (a, b)
+  meta: linalg.tensors.dot_meta
+  fallback: numpy.dot
+  dispatch: {CPU: linalg.tensors.contract}
+
+aten.dot:
+  summary: The sum of products of two vectors.
+  signature: (self, tensor)
+  meta: linalg.products.aten_dot_meta
+  dispatch: {CPU: linalg.products.product}
+
+inner:
+  summary: The sum of products over the last axes.
+  signature: (a, b, /, *, out=None)
+  composite: linalg.tensors.inner
+  fallback: numpy.inner
+  subok: true
+
+_inner:
+  summary: inner, unless it is small.
+  signature: (a, b, /)
+  meta: linalg.tensors.inner_meta
+  fallback: numpy.inner
+  dispatch: {CPU: linalg.tensors.contract}
+
+aten.inner:
+  summary: The sum of products over the last axes.
+  signature: (self, other)
+  meta: linalg.tensors.inner_meta
+  dispatch: {CPU: linalg.tensors.contract}
+
+vdot:
+  summary: The sum of conj(a) * b, both flattened.
+  signature: (a, b, /, *, out=None)
+  composite: linalg.tensors.vdot
+  fallback: numpy.vdot
+  subok: true
+
+_vdot:
+  summary: vdot, unless it is small.
+  signature: (a, b, /)
+  meta: linalg.tensors.vdot_meta
+  fallback: numpy.vdot
+  dispatch: {CPU: linalg.tensors.conjugate_dot}
+
+aten.vdot:
+  summary: The sum of conj(self) * other, for two vectors.
+  signature: (self, other)
+  meta: linalg.tensors.aten_vdot_meta
+  dispatch: {CPU: linalg.tensors.conjugate_dot}
+
+tensordot:
+  summary: The sum of products over pairs of axes.
+  signature: (a, b, axes=2)
+  meta: linalg.tensors.tensordot_meta
+  fallback: numpy.tensordot
+  dispatch: {CPU: linalg.tensors.contract}
+
+linalg.tensordot:
+  summary: The sum of products over pairs of axes.
+  signature: (x1, x2, /, *, axes=2)
+  meta: linalg.tensors.tensordot_meta
+  fallback: numpy.linalg.tensordot
+  dispatch: {CPU: linalg.tensors.contract}
+
+aten.tensordot:
+  summary: The sum of products over pairs of axes.
+  signature: (self, other, dims_self, dims_other)
+  meta: linalg.tensors.aten_tensordot_meta
+  dispatch: {CPU: linalg.tensors.contract}
+
+aten._compute_linear_combination:
+  summary: For each row of coefficients, the sum of input[j] times its entry j.
+  signature: (input, coefficients)
+  meta: linalg.tensors.linear_combination_meta
+  dispatch: {CPU: linalg.tensors.contract}
+
+linalg.multi_dot:
+  summary: The product of a chain of matrices, in the order that takes the least work.
+  signature: (arrays, *, out=None)
+  composite: linalg.tensors.multi_dot
+  fallback: numpy.linalg.multi_dot
+
+outer:
+  summary: The products of each element of a with each of b.
+  signature: (a, b, out=None)
+  meta: linalg.tensors.outer_meta
+  fallback: numpy.outer
+  dispatch: {CPU: linalg.tensors.outer}
+
+linalg.outer:
+  summary: The outer product of two vectors.
+  signature: (x1, x2, /)
+  meta: linalg.tensors.vector_outer_meta
+  fallback: numpy.linalg.outer
+  dispatch: {CPU: linalg.tensors.outer}
+
+ger:
+  summary: The outer product of two vectors.
+  signature: (input, vec2)
+  meta: linalg.tensors.vector_outer_meta
+  aten:
+    ger: (self, vec2)
+    outer: (self, vec2)
+  dispatch: {CPU: linalg.tensors.outer}
+
+kron:
+  summary: The Kronecker product.
+  signature: (a, b)
+  meta: linalg.tensors.kron_meta
+  fallback: numpy.kron
+  dispatch: {CPU: linalg.tensors.kron}
+
+aten.kron:
+  summary: The Kronecker product.
+  signature: (self, other)
+  meta: linalg.tensors.kron_meta
+  dispatch: {CPU: linalg.tensors.kron}
+
+cross:
+  summary: The cross product of vectors along an axis.
+  signature: (a, b, axisa=-1, axisb=-1, axisc=-1, axis=None)
+  meta: linalg.tensors.cross_meta
+  fallback: numpy.cross
+  dispatch: {CPU: linalg.tensors.cross}
+
+linalg.cross:
+  summary: The cross product of vectors along an axis.
+  signature: (x1, x2, /, *, axis=-1)
+  meta: linalg.tensors.linalg_cross_meta
+  fallback: numpy.linalg.cross
+  dispatch: {CPU: linalg.tensors.cross}
+
+aten.cross:
+  summary: The cross product along a dimension, by default the first of length 3.
+  signature: (self, other, dim=None)
+  meta: linalg.tensors.aten_cross_meta
+  dispatch: {CPU: linalg.tensors.cross}
+
+aten.hspmm:
+  summary: The product of a scipy.sparse matrix and a dense one, as a CSR array or in a dense out.
+  signature: (mat1, mat2, *, out=None)
+  composite: linalg.sparse.hspmm
+
+aten.sspaddmm:
+  summary: beta * self + alpha * hspmm(mat1, mat2), where self is sparse too.
+  signature: (self, mat1, mat2, *, beta=1, alpha=1, out=None)
+  composite: linalg.sparse.sspaddmm
+
+_sparse_product:
+  summary: sspaddmm with a dense result.
+  signature: (addend, a, b, beta, alpha, dtype, /)
+  meta: linalg.sparse.dense_meta
+  dispatch: {CPU: linalg.sparse.dense}
+
+# ---- Linear algebra ------------------------------------------------------------------------------------
+
+linalg.solve:
+  summary: The x with a @ x = b.
+  signature: (a, b)
+  meta: linalg.systems.solve_meta
+  fallback: numpy.linalg.solve
+  dispatch: {CPU: linalg.systems.solve}
+
+aten.linalg_solve:
+  summary: The X with A @ X = B, or with X @ A = B.
+  signature: (A, B, *, left=True)
+  meta: linalg.systems.aten_solve_meta
+  dispatch: {CPU: linalg.systems.solve}
+
+aten.solve:
+  summary: The X with A @ X = self, and the LU factors of A.
+  signature: (self, A)
+  meta: linalg.systems.solve_with_factors_meta
+  dispatch: {CPU: linalg.systems.solve_with_factors}
+
+linalg.inv:
+  summary: The inverse.
+  signature: (a)
+  meta: linalg.systems.inv_meta
+  aten:
+    linalg_inv: (A)
+    inverse: (self)
+  fallback: numpy.linalg.inv
+  dispatch: {CPU: linalg.systems.inv}
+
+linalg.det:
+  summary: The determinant.
+  signature: (a)
+  meta: linalg.systems.det_meta
+  fallback: numpy.linalg.det
+  dispatch: {CPU: linalg.systems.det}
+
+linalg.slogdet:
+  summary: The sign of the determinant, and the logarithm of its magnitude.
+  signature: (a)
+  meta: linalg.systems.slogdet_meta
+  aten:
+    linalg_slogdet: (A)
+  fallback: numpy.linalg.slogdet
+  dispatch: {CPU: linalg.systems.slogdet}
+
+linalg.cholesky:
+  summary: The lower L with L L^H = a, or the upper U with U^H U = a. Only that triangle of a is read.
+  signature: (a, /, *, upper=False)
+  meta: linalg.systems.cholesky_meta
+  aten:
+    linalg_cholesky: (self, *, upper=False)
+    cholesky: (self, upper=False)
+  fallback: numpy.linalg.cholesky
+  dispatch: {CPU: linalg.systems.cholesky}
+
+aten.cholesky_solve:
+  summary: The X with A @ X = self, where input2 is the Cholesky factor of A.
+  signature: (self, input2, upper=False)
+  meta: linalg.systems.cholesky_solve_meta
+  dispatch: {CPU: linalg.systems.cholesky_solve}
+
+aten.cholesky_inverse:
+  summary: The inverse of the matrix that has this Cholesky factor.
+  signature: (self, upper=False)
+  meta: linalg.systems.cholesky_inverse_meta
+  dispatch: {CPU: linalg.systems.cholesky_inverse}
+
+aten.triangular_solve:
+  summary: The X with A @ X = self, for one triangle of A, and a copy of A.
+  signature: (self, A, upper=True, transpose=False, unitriangular=False)
+  meta: linalg.systems.triangular_solve_meta
+  dispatch: {CPU: linalg.systems.triangular_solve}
+
+aten.lu_solve:
+  summary: The X with A @ X = self, from the LU factors of A and its pivots, which count from 1.
+  signature: (self, LU_data, LU_pivots)
+  meta: linalg.systems.lu_solve_meta
+  dispatch: {CPU: linalg.systems.lu_solve}
+
+linalg.tensorinv:
+  summary: The inverse under tensordot over `ind` axes.
+  signature: (a, ind=2)
+  meta: linalg.systems.tensorinv_meta
+  aten:
+    linalg_tensorinv: (self, ind=2)
+  fallback: numpy.linalg.tensorinv
+  dispatch: {CPU: linalg.systems.solve_flattened}
+
+linalg.tensorsolve:
+  summary: The x whose tensordot with the first argument, over all axes of x, is the second.
+  signature: (a, b, axes=None)
+  meta: linalg.systems.tensorsolve_meta
+  fallback: numpy.linalg.tensorsolve
+  dispatch: {CPU: linalg.systems.solve_flattened}
+
+aten.linalg_tensorsolve:
+  summary: The x whose tensordot with the first argument, over all axes of x, is the second.
+  signature: (self, other, dims=None)
+  meta: linalg.systems.tensorsolve_meta
+  dispatch: {CPU: linalg.systems.solve_flattened}
+
+linalg.qr:
+  summary: An orthonormal Q and an upper triangular R whose product is the matrix.
+  signature: (a, mode='reduced')
+  meta: linalg.orthogonal.qr_meta
+  fallback: numpy.linalg.qr
+  dispatch: {CPU: linalg.orthogonal.qr}
+
+aten.linalg_qr:
+  summary: An orthonormal Q and an upper triangular R whose product is the matrix.
+  signature: (A, mode='reduced')
+  meta: linalg.orthogonal.linalg_qr_meta
+  dispatch: {CPU: linalg.orthogonal.qr}
+
+aten.qr:
+  summary: Q and R, reduced unless `some` is false.
+  signature: (self, some=True)
+  meta: linalg.orthogonal.aten_qr_meta
+  dispatch: {CPU: linalg.orthogonal.qr}
+
+aten.geqrf:
+  summary: R with the Householder reflectors of Q below it, and their factors tau.
+  signature: (self)
+  meta: linalg.orthogonal.geqrf_meta
+  dispatch: {CPU: linalg.orthogonal.geqrf}
+
+aten.linalg_householder_product:
+  summary: The first columns of Q, from the results of geqrf.
+  signature: (input, tau)
+  meta: linalg.orthogonal.householder_product_meta
+  dispatch: {CPU: linalg.orthogonal.householder_product}
+
+aten.orgqr:
+  summary: The first columns of Q, from the results of geqrf.
+  signature: (self, input2)
+  meta: linalg.orthogonal.householder_product_meta
+  dispatch: {CPU: linalg.orthogonal.householder_product}
+
+aten.ormqr:
+  summary: input3 multiplied by Q or Q^H, from the results of geqrf.
+  signature: (self, input2, input3, left=True, transpose=False)
+  meta: linalg.orthogonal.ormqr_meta
+  dispatch: {CPU: linalg.orthogonal.ormqr}
+
+linalg.lstsq:
+  summary: The shortest x that minimises |b - a @ x|, the squared residuals, and the rank and singular values of a.
+  signature: (a, b, rcond=None)
+  meta: linalg.orthogonal.lstsq_meta
+  fallback: numpy.linalg.lstsq
+  dispatch: {CPU: linalg.orthogonal.lstsq}
+
+aten.lstsq:
+  summary: The least-squares or least-norm X for an A of full rank, above its residuals; and the factors of A.
+  signature: (self, A)
+  meta: linalg.orthogonal.aten_lstsq_meta
+  dispatch: {CPU: linalg.orthogonal.aten_lstsq}
+
+linalg.eigh:
+  summary: The ascending eigenvalues and the eigenvectors of a Hermitian matrix, from one triangle.
+  signature: (a, UPLO='L')
+  meta: linalg.spectra.eigh_meta
+  aten:
+    linalg_eigh: (self, UPLO='L')
+  fallback: numpy.linalg.eigh
+  dispatch: {CPU: linalg.spectra.eigh}
+
+linalg.eigvalsh:
+  summary: The ascending eigenvalues of a Hermitian matrix, from one triangle.
+  signature: (a, UPLO='L')
+  meta: linalg.spectra.eigvalsh_meta
+  fallback: numpy.linalg.eigvalsh
+  dispatch: {CPU: linalg.spectra.eigvalsh}
+
+aten.symeig:
+  summary: The eigenvalues of a Hermitian matrix, and its eigenvectors or an empty array.
+  signature: (self, eigenvectors=False, upper=True)
+  meta: linalg.spectra.symeig_meta
+  dispatch: {CPU: linalg.spectra.eigh}
+
+linalg.eig:
+  summary: The eigenvalues and the right eigenvectors.
+  signature: (a)
+  meta: linalg.spectra.eig_meta
+  fallback: numpy.linalg.eig
+  dispatch: {CPU: linalg.spectra.eig}
+
+linalg.eigvals:
+  summary: The eigenvalues.
+  signature: (a)
+  meta: linalg.spectra.eigvals_meta
+  fallback: numpy.linalg.eigvals
+  dispatch: {CPU: linalg.spectra.eigvals}
+
+aten.eig:
+  summary: The eigenvalues and, if asked for, eigenvectors. Those of a real matrix are split into real parts.
+  signature: (self, eigenvectors=False)
+  meta: linalg.spectra.aten_eig_meta
+  dispatch: {CPU: linalg.spectra.aten_eig}
+
+linalg.svd:
+  summary: U, the descending singular values S and Vh, where U @ diag(S) @ Vh is the matrix.
+  signature: (a, full_matrices=True, compute_uv=True, hermitian=False)
+  meta: linalg.spectra.svd_meta
+  fallback: numpy.linalg.svd
+  dispatch: {CPU: linalg.spectra.svd}
+
+aten.linalg_svd:
+  summary: U, the descending singular values S and Vh, where U @ diag(S) @ Vh is the matrix.
+  signature: (A, full_matrices=True, *, driver=None)
+  meta: linalg.spectra.linalg_svd_meta
+  dispatch: {CPU: linalg.spectra.svd}
+
+linalg.svdvals:
+  summary: The descending singular values.
+  signature: (x, /)
+  meta: linalg.spectra.svdvals_meta
+  fallback: numpy.linalg.svdvals
+  dispatch: {CPU: linalg.spectra.svd}
+
+aten.svd:
+  summary: U, S and V, reduced unless `some` is false. Without compute_uv, U and V are zeros.
+  signature: (self, some=True, compute_uv=True)
+  meta: linalg.spectra.aten_svd_meta
+  dispatch: {CPU: linalg.spectra.aten_svd}
+
+linalg.pinv:
+  summary: The pseudo-inverse. Singular values up to rcond or rtol times the largest count as 0.
+  signature: (a, rcond=None, hermitian=False, *, rtol=1e-15)
+  meta: linalg.derived.pinv_meta
+  aten:
+    linalg_pinv: (self, rcond=None, hermitian=False)
+  fallback: numpy.linalg.pinv
+  dispatch: {CPU: linalg.derived.pinv}
+
+linalg.matrix_rank:
+  summary: The number of singular values above tol, or above rtol times the largest.
+  signature: (A, tol=None, hermitian=False, *, rtol=None)
+  meta: linalg.derived.matrix_rank_meta
+  aten:
+    linalg_matrix_rank: (self, tol=None, hermitian=False)
+  fallback: numpy.linalg.matrix_rank
+  dispatch: {CPU: linalg.derived.matrix_rank}
+
+linalg.matrix_power:
+  summary: The matrix to an integer power.
+  signature: (a, n)
+  meta: linalg.derived.matrix_power_meta
+  aten:
+    linalg_matrix_power: (self, n)
+    matrix_power: (self, n)
+  fallback: numpy.linalg.matrix_power
+  dispatch: {CPU: linalg.derived.matrix_power}
+
+linalg.norm:
+  summary: A vector norm along one axis, a matrix norm over two, or the 2-norm of everything.
+  signature: (x, ord=None, axis=None, keepdims=False, *, out=None)
+  composite: linalg.norms.norm
+  fallback: numpy.linalg.norm
+
+aten.linalg_norm:
+  summary: A vector norm along one axis, a matrix norm over two, or the 2-norm of everything.
+  signature: (self, ord=None, dim=None, keepdim=False, *, dtype=None, out=None)
+  composite: linalg.norms.aten_norm
+
+linalg.matrix_norm:
+  summary: A matrix norm over the last two axes.
+  signature: (x, /, *, keepdims=False, ord='fro', out=None)
+  composite: linalg.norms.matrix_norm
+  fallback: numpy.linalg.matrix_norm
+
+aten.nuclear_norm:
+  summary: The sum of the singular values.
+  signature: (self, dim=None, keepdim=False, *, out=None)
+  composite: linalg.norms.nuclear_norm
+
+linalg.cond:
+  summary: The condition number in the matrix norm p, by default the 2-norm.
+  signature: (x, p=None)
+  meta: linalg.norms.cond_meta
+  fallback: numpy.linalg.cond
+  dispatch: {CPU: linalg.norms.cond}
+
+aten.linalg_cond:
+  summary: The condition number in the matrix norm p, by default the 2-norm.
+  signature: (self, p=None)
+  meta: linalg.norms.aten_cond_meta
+  dispatch: {CPU: linalg.norms.cond}
+
+# ---- Fourier transforms --------------------------------------------------------------------------------
+
+fft.fft:
+  summary: The discrete Fourier transform, along one axis.
+  signature: (a, n=None, axis=-1, norm=None, out=None)
+  meta: fourier.fft_meta
+  fallback: numpy.fft.fft
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_fft:
+  summary: The discrete Fourier transform, along one dimension.
+  signature: (self, n=None, dim=-1, norm=None)
+  meta: fourier.fft_meta
+  dispatch: {CPU: fourier.transform}
+
+fft.ifft:
+  summary: The inverse of fft, along one axis.
+  signature: (a, n=None, axis=-1, norm=None, out=None)
+  meta: fourier.ifft_meta
+  fallback: numpy.fft.ifft
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_ifft:
+  summary: The inverse of fft, along one dimension.
+  signature: (self, n=None, dim=-1, norm=None)
+  meta: fourier.ifft_meta
+  dispatch: {CPU: fourier.transform}
+
+fft.rfft:
+  summary: The non-negative frequencies of the transform of real input, along one axis.
+  signature: (a, n=None, axis=-1, norm=None, out=None)
+  meta: fourier.rfft_meta
+  fallback: numpy.fft.rfft
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_rfft:
+  summary: The non-negative frequencies of the transform of real input, along one dimension.
+  signature: (self, n=None, dim=-1, norm=None)
+  meta: fourier.rfft_meta
+  dispatch: {CPU: fourier.transform}
+
+fft.irfft:
+  summary: The inverse of rfft, along one axis.
+  signature: (a, n=None, axis=-1, norm=None, out=None)
+  meta: fourier.irfft_meta
+  fallback: numpy.fft.irfft
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_irfft:
+  summary: The inverse of rfft, along one dimension.
+  signature: (self, n=None, dim=-1, norm=None)
+  meta: fourier.irfft_meta
+  dispatch: {CPU: fourier.transform}
+
+fft.hfft:
+  summary: The real transform of half a Hermitian signal, along one axis.
+  signature: (a, n=None, axis=-1, norm=None, out=None)
+  meta: fourier.hfft_meta
+  fallback: numpy.fft.hfft
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_hfft:
+  summary: The real transform of half a Hermitian signal, along one dimension.
+  signature: (self, n=None, dim=-1, norm=None)
+  meta: fourier.hfft_meta
+  dispatch: {CPU: fourier.transform}
+
+fft.ihfft:
+  summary: The inverse of hfft, along one axis.
+  signature: (a, n=None, axis=-1, norm=None, out=None)
+  meta: fourier.ihfft_meta
+  fallback: numpy.fft.ihfft
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_ihfft:
+  summary: The inverse of hfft, along one dimension.
+  signature: (self, n=None, dim=-1, norm=None)
+  meta: fourier.ihfft_meta
+  dispatch: {CPU: fourier.transform}
+
+fft.fft2:
+  summary: The discrete Fourier transform, along two axes.
+  signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
+  meta: fourier.fftn_meta
+  fallback: numpy.fft.fft2
+  dispatch: {CPU: fourier.transform}
+
+fft.fftn:
+  summary: The discrete Fourier transform, along several axes.
+  signature: (a, s=None, axes=None, norm=None, out=None)
+  meta: fourier.fftn_meta
+  fallback: numpy.fft.fftn
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_fftn:
+  summary: The discrete Fourier transform, along several dimensions.
+  signature: (self, s=None, dim=None, norm=None)
+  meta: fourier.aten_fftn_meta
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_fft2:
+  summary: The discrete Fourier transform, along two dimensions.
+  signature: (self, s=None, dim=(-2, -1), norm=None)
+  meta: fourier.aten_fftn_meta
+  dispatch: {CPU: fourier.transform}
+
+fft.ifft2:
+  summary: The inverse of fft2, along two axes.
+  signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
+  meta: fourier.ifftn_meta
+  fallback: numpy.fft.ifft2
+  dispatch: {CPU: fourier.transform}
+
+fft.ifftn:
+  summary: The inverse of fftn, along several axes.
+  signature: (a, s=None, axes=None, norm=None, out=None)
+  meta: fourier.ifftn_meta
+  fallback: numpy.fft.ifftn
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_ifftn:
+  summary: The inverse of fftn, along several dimensions.
+  signature: (self, s=None, dim=None, norm=None)
+  meta: fourier.aten_ifftn_meta
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_ifft2:
+  summary: The inverse of fft2, along two dimensions.
+  signature: (self, s=None, dim=(-2, -1), norm=None)
+  meta: fourier.aten_ifftn_meta
+  dispatch: {CPU: fourier.transform}
+
+fft.rfft2:
+  summary: The non-negative frequencies of the transform of real input, along two axes.
+  signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
+  meta: fourier.rfftn_meta
+  fallback: numpy.fft.rfft2
+  dispatch: {CPU: fourier.transform}
+
+fft.rfftn:
+  summary: The non-negative frequencies of the transform of real input, along several axes.
+  signature: (a, s=None, axes=None, norm=None, out=None)
+  meta: fourier.rfftn_meta
+  fallback: numpy.fft.rfftn
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_rfftn:
+  summary: The non-negative frequencies of the transform of real input, along several dimensions.
+  signature: (self, s=None, dim=None, norm=None)
+  meta: fourier.aten_rfftn_meta
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_rfft2:
+  summary: The non-negative frequencies of the transform of real input, along two dimensions.
+  signature: (self, s=None, dim=(-2, -1), norm=None)
+  meta: fourier.aten_rfftn_meta
+  dispatch: {CPU: fourier.transform}
+
+fft.irfft2:
+  summary: The inverse of rfft2, along two axes.
+  signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
+  meta: fourier.irfftn_meta
+  fallback: numpy.fft.irfft2
+  dispatch: {CPU: fourier.transform}
+
+fft.irfftn:
+  summary: The inverse of rfftn, along several axes.
+  signature: (a, s=None, axes=None, norm=None, out=None)
+  meta: fourier.irfftn_meta
+  fallback: numpy.fft.irfftn
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_irfftn:
+  summary: The inverse of rfftn, along several dimensions.
+  signature: (self, s=None, dim=None, norm=None)
+  meta: fourier.aten_irfftn_meta
+  dispatch: {CPU: fourier.transform}
+
+aten.fft_irfft2:
+  summary: The inverse of rfft2, along two dimensions.
+  signature: (self, s=None, dim=(-2, -1), norm=None)
+  meta: fourier.aten_irfftn_meta
+  dispatch: {CPU: fourier.transform}
+
+aten._fft_c2c:
+  summary: fftn or ifftn, divided by 1, the root of the length or the length for normalization 0, 1 or 2.
+  signature: (self, dim, normalization, forward)
+  meta: fourier.c2c_meta
+  dispatch: {CPU: fourier.transform}
+
+aten._fft_r2c:
+  summary: rfftn, or fftn of real input unless onesided. The normalization is that of _fft_c2c.
+  signature: (self, dim, normalization, onesided)
+  meta: fourier.r2c_meta
+  dispatch: {CPU: fourier.transform}
+
+aten._fft_c2r:
+  summary: irfftn. The normalization is that of _fft_c2c.
+  signature: (self, dim, normalization, last_dim_size)
+  meta: fourier.c2r_meta
+  dispatch: {CPU: fourier.transform}
+
+# ---- Random draws --------------------------------------------------------------------------------------
+
+random.normal:
+  summary: Draws from normal distributions. rng is a seed or a NumPy Generator.
+  signature: (loc=0.0, scale=1.0, size=None, *, rng=None, dtype=None, out=None)
+  composite: sampling.normal
+
+_normal:
+  summary: random.normal, unless it is a few numbers from NumPy's global generator.
+  signature: (loc, scale, size, dtype, rng, /)
+  meta: sampling.normal_meta
+  dispatch: {CPU: sampling.fill_normal}
+
+aten.normal:
+  summary: Draws from normal distributions, in the dtype of their parameters.
+  signature: (mean, std=1.0, size=None, *, generator=None, rng=None)
+  meta: sampling.aten_normal_meta
+  dispatch: {CPU: sampling.fill_normal}
+
+random.uniform:
+  summary: Draws from [low, high). rng is a seed or a NumPy Generator.
+  signature: (low=0.0, high=1.0, size=None, *, rng=None, dtype=None, out=None)
+  composite: sampling.uniform
+
+_uniform:
+  summary: random.uniform, unless it is a few numbers from NumPy's global generator.
+  signature: (low, high, size, dtype, rng, /)
+  meta: sampling.uniform_meta
+  dispatch: {CPU: sampling.fill_uniform}
+
+random.bernoulli:
+  summary: True with probability p. rng is a seed or a NumPy Generator.
+  signature: (p=0.5, size=None, *, rng=None, dtype=None)
+  meta: sampling.bernoulli_meta
+  dispatch: {CPU: sampling.fill_bernoulli}
+
+aten.bernoulli:
+  summary: 1 with the probability that self or else p gives, in the shape and dtype of self.
+  signature: (self, p=None, *, generator=None, rng=None)
+  meta: sampling.aten_bernoulli_meta
+  dispatch: {CPU: sampling.fill_bernoulli}
+
+aten.multinomial:
+  summary: For each row of weights, the indices of categories drawn in proportion to them.
+  signature: (self, num_samples, replacement=False, *, generator=None, rng=None)
+  meta: sampling.multinomial_meta
+  dispatch: {CPU: sampling.multinomial}
+
+# ---- Activations -----------------------------------------------------------------------------------------
+
+aten.relu:
+  summary: max(x, 0).
+  signature: (self)
+  <<: &nn {meta: unary_float, promotion: floating, errstate: silent}
+  promotion: common
+  dispatch: {CPU: [{dtypes: number, formula: relu}]}
+
+aten.silu:
+  summary: x * sigmoid(x).
+  signature: (self)
+  <<: *nn
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: silu}]}
+
+aten.hardsigmoid:
+  summary: clip(x / 6 + 1 / 2, 0, 1).
+  signature: (self)
+  <<: *nn
+  dispatch: {CPU: [{dtypes: float, formula: hardsigmoid}]}
+
+aten.hardswish:
+  summary: x * hardsigmoid(x).
+  signature: (self)
+  <<: *nn
+  dispatch: {CPU: [{dtypes: float, formula: hardswish}]}
+
+aten.threshold:
+  summary: value where x <= threshold, and x elsewhere.
+  signature: (self, threshold, value)
+  <<: *nn
+  types: T, parameter, parameter -> T
+  parameters: 2
+  dispatch: {CPU: [{dtypes: float, formula: threshold}]}
+
+nn.relu:
+  summary: max(x, 0).
+  signature: (input, inplace=False)
+  composite: nn.activations.relu
+
+nn.relu6:
+  summary: clip(x, 0, 6).
+  signature: (input, inplace=False)
+  composite: nn.activations.relu6
+
+nn.silu:
+  summary: x * sigmoid(x).
+  signature: (input, inplace=False)
+  composite: nn.activations.silu
+
+nn.hardsigmoid:
+  summary: clip(x / 6 + 1 / 2, 0, 1).
+  signature: (input, inplace=False)
+  composite: nn.activations.hardsigmoid
+
+nn.hardswish:
+  summary: x * hardsigmoid(x).
+  signature: (input, inplace=False)
+  composite: nn.activations.hardswish
+
+nn.sigmoid:
+  summary: 1 / (1 + exp(-x)).
+  signature: (input)
+  composite: nn.activations.sigmoid
+
+nn.tanh:
+  summary: The hyperbolic tangent.
+  signature: (input)
+  composite: nn.activations.tanh
+
+nn.logsigmoid:
+  summary: log(sigmoid(x)), accurate in both tails.
+  signature: (input)
+  composite: nn.activations.logsigmoid
+
+nn.threshold:
+  summary: value where x <= threshold, and x elsewhere.
+  signature: (input, threshold, value, inplace=False)
+  composite: nn.activations.threshold
+
+nn.hardtanh:
+  summary: clip(x, min_val, max_val).
+  signature: (input, min_val=-1.0, max_val=1.0, inplace=False)
+  composite: nn.activations.hardtanh
+
+aten.hardtanh:
+  summary: clip(x, min_val, max_val).
+  signature: (self, min_val=-1, max_val=1, *, out=None)
+  composite: nn.activations.aten_hardtanh
+  variants: [inplace]
+
+_hardtanh:
+  summary: The kernel of hardtanh.
+  signature: (x, low, high, /)
+  <<: *nn
+  types: T, parameter, parameter -> T
+  parameters: 2
+  dispatch: {CPU: [{dtypes: float, formula: hardtanh}]}
+
+nn.leaky_relu:
+  summary: x where it is positive, and negative_slope * x elsewhere.
+  signature: (input, negative_slope=0.01, inplace=False)
+  composite: nn.activations.leaky_relu
+
+aten.leaky_relu:
+  summary: x where it is positive, and negative_slope * x elsewhere.
+  signature: (self, negative_slope=0.01, *, out=None)
+  composite: nn.activations.aten_leaky_relu
+  variants: [inplace]
+
+_leaky_relu:
+  summary: The kernel of leaky_relu.
+  signature: (x, slope, /)
+  <<: *nn
+  types: T, parameter -> T
+  parameters: 1
+  dispatch: {CPU: [{dtypes: float, formula: leaky_relu}]}
+
+nn.elu:
+  summary: x where it is positive, and alpha * expm1(x) elsewhere.
+  signature: (input, alpha=1.0, inplace=False)
+  composite: nn.activations.elu
+
+aten.elu:
+  summary: scale * elu(x), with x times input_scale where it is negative.
+  signature: (self, alpha=1, scale=1, input_scale=1, *, out=None)
+  composite: nn.activations.aten_elu
+  variants: [inplace]
+
+_elu:
+  summary: The kernel of elu.
+  signature: (x, alpha, scale, input_scale, /)
+  <<: *nn
+  types: T, parameter, parameter, parameter -> T
+  parameters: 3
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: elu}]}
+
+nn.gelu:
+  summary: x * ndtr(x), or its approximation by tanh.
+  signature: (input, approximate='none')
+  composite: nn.activations.gelu
+
+aten.gelu:
+  summary: x * ndtr(x), or its approximation by tanh.
+  signature: (self, *, approximate='none', out=None)
+  composite: nn.activations.aten_gelu
+  variants: [inplace]
+
+_gelu:
+  summary: The kernel of gelu.
+  signature: (x, /)
+  <<: *nn
+  cost: heavy
+  dispatch: {CPU: [{dtypes: float, formula: gelu}]}
+
+nn.softplus:
+  summary: log1p(exp(beta * x)) / beta, and x where beta * x > threshold.
+  signature: (input, beta=1.0, threshold=20.0)
+  composite: nn.activations.softplus
+
+aten.softplus:
+  summary: log1p(exp(beta * x)) / beta, and x where beta * x > threshold.
+  signature: (self, beta=1, threshold=20, *, out=None)
+  composite: nn.activations.aten_softplus
+
+_softplus:
+  summary: The kernel of softplus.
+  signature: (x, beta, threshold, /)
+  <<: *nn
+  types: T, parameter, parameter -> T
+  parameters: 2
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: softplus}]}
+
+nn.softshrink:
+  summary: x, moved towards 0 by at most lambd.
+  signature: (input, lambd=0.5)
+  composite: nn.activations.softshrink
+
+aten.softshrink:
+  summary: x, moved towards 0 by at most lambd.
+  signature: (self, lambd=0.5, *, out=None)
+  composite: nn.activations.aten_softshrink
+
+_softshrink:
+  summary: The kernel of softshrink.
+  signature: (x, lambd, /)
+  <<: *nn
+  types: T, parameter -> T
+  parameters: 1
+  dispatch: {CPU: [{dtypes: float, formula: softshrink}]}
+
+nn.glu:
+  summary: The first half along dim, times the sigmoid of the second.
+  signature: (input, dim=-1)
+  composite: nn.activations.glu
+
+aten.glu:
+  summary: The first half along dim, times the sigmoid of the second.
+  signature: (self, dim=-1, *, out=None)
+  composite: nn.activations.aten_glu
+
+_glu:
+  summary: The kernel of glu.
+  signature: (x, gate, /)
+  <<: *nn
+  types: T, T -> T
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: glu}]}
+
+_gelu_tanh:
+  summary: The kernel of gelu's approximation.
+  signature: (x, /)
+  <<: *nn
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: gelu_tanh}]}
+
+aten._add_relu:
+  summary: relu(self + alpha * other).
+  signature: (self, other, *, alpha=1, out=None)
+  composite: nn.activations.add_relu
+  variants: [inplace]
+
+_add_relu:
+  summary: The kernel of _add_relu.
+  signature: (x, y, alpha, /)
+  <<: *nn
+  types: T, T, parameter -> T
+  parameters: 1
+  dispatch: {CPU: [{dtypes: float, formula: add_relu}]}
+
+aten.log_sigmoid:
+  summary: log(sigmoid(x)), accurate in both tails.
+  signature: (self, *, out=None)
+  composite: nn.activations.log_sigmoid
+
+aten.log_sigmoid_forward:
+  summary: log_sigmoid, and ATen's buffer exp(-|x|).
+  signature: (self)
+  composite: nn.activations.log_sigmoid_forward
+
+nn.rrelu:
+  summary: leaky_relu with slopes drawn from [lower, upper) in training, and their mean otherwise.
+  signature: (input, lower=0.125, upper=0.3333333333333333, training=False, inplace=False, *, rng=None)
+  composite: nn.activations.rrelu
+
+aten.rrelu_with_noise:
+  summary: rrelu; in training it leaves the slopes in noise. generator is a seed or a NumPy Generator.
+  signature: (self, noise, lower=0.125, upper=0.3333333333333333, training=False, generator=None, *, out=None)
+  composite: nn.activations.rrelu_with_noise
+  variants: [inplace]
+
+_rrelu_slopes:
+  summary: The random slopes of rrelu, and 1 where the input is positive.
+  signature: (op, input, lower, upper, rng)
+  meta: nn.activations.slopes_meta
+  dispatch: {CPU: nn.activations.slopes}
+
+nn.softmax:
+  summary: exp(x) over its sum along dim.
+  signature: (input, dim=None, _stacklevel=3, dtype=None)
+  composite: nn.activations.softmax
+
+nn.log_softmax:
+  summary: x minus its logsumexp along dim.
+  signature: (input, dim=None, _stacklevel=3, dtype=None)
+  composite: nn.activations.log_softmax
+
+# ---- Gradients of activations ----------------------------------------------------------------------------
+
+aten.threshold_backward:
+  summary: The gradient of the input of threshold, and with a threshold of 0 of relu.
+  signature: (grad_output, self, threshold)
+  <<: *nn
+  types: T, T, parameter -> T
+  parameters: 1
+  variants: []
+  dispatch: {CPU: [{dtypes: float, formula: threshold_backward}]}
+
+aten.hardtanh_backward:
+  summary: The gradient of the input of hardtanh.
+  signature: (grad_output, self, min_val, max_val)
+  <<: *nn
+  types: T, T, parameter, parameter -> T
+  parameters: 2
+  variants: []
+  dispatch: {CPU: [{dtypes: float, formula: hardtanh_backward}]}
+
+aten.hardsigmoid_backward:
+  summary: The gradient of the input of hardsigmoid.
+  signature: (grad_output, self)
+  <<: *nn
+  types: T, T -> T
+  variants: []
+  dispatch: {CPU: [{dtypes: float, formula: hardsigmoid_backward}]}
+
+aten.hardswish_backward:
+  summary: The gradient of the input of hardswish.
+  signature: (grad_output, self)
+  <<: *nn
+  types: T, T -> T
+  variants: []
+  dispatch: {CPU: [{dtypes: float, formula: hardswish_backward}]}
+
+aten.softshrink_backward:
+  summary: The gradient of the input of softshrink.
+  signature: (grad_output, self, lambd)
+  <<: *nn
+  types: T, T, parameter -> T
+  parameters: 1
+  variants: []
+  dispatch: {CPU: [{dtypes: float, formula: softshrink_backward}]}
+
+aten.silu_backward:
+  summary: The gradient of the input of silu.
+  signature: (grad_output, self)
+  <<: *nn
+  types: T, T -> T
+  cost: moderate
+  variants: []
+  dispatch: {CPU: [{dtypes: float, formula: silu_backward}]}
+
+aten.softplus_backward:
+  summary: The gradient of the input of softplus.
+  signature: (grad_output, self, beta, threshold)
+  <<: *nn
+  types: T, T, parameter, parameter -> T
+  parameters: 2
+  cost: moderate
+  variants: []
+  dispatch: {CPU: [{dtypes: float, formula: softplus_backward}]}
+
+aten.sigmoid_backward:
+  summary: The gradient of the input of sigmoid, from its result.
+  signature: (grad_output, output)
+  <<: *nn
+  types: T, T -> T
+  variants: []
+  dispatch: {CPU: [{dtypes: float, formula: sigmoid_backward}]}
+
+aten.tanh_backward:
+  summary: The gradient of the input of tanh, from its result.
+  signature: (grad_output, output)
+  <<: *nn
+  types: T, T -> T
+  variants: []
+  dispatch: {CPU: [{dtypes: float, formula: tanh_backward}]}
+
+aten.leaky_relu_backward:
+  summary: The gradient of the input of leaky_relu.
+  signature: (grad_output, self, negative_slope, self_is_result, *, out=None)
+  composite: nn.activations.leaky_relu_backward
+
+_leaky_relu_backward:
+  summary: The kernel of leaky_relu_backward.
+  signature: (gradient, x, slope, /)
+  <<: *nn
+  types: T, T, parameter -> T
+  parameters: 1
+  dispatch: {CPU: [{dtypes: float, formula: leaky_relu_backward}]}
+
+aten.elu_backward:
+  summary: The gradient of the input of elu.
+  signature: (grad_output, alpha, scale, input_scale, is_result, self_or_result, *, out=None)
+  composite: nn.activations.elu_backward
+
+_elu_backward:
+  summary: The kernel of elu_backward.
+  signature: (gradient, x, alpha, scale, input_scale, /)
+  <<: *nn
+  types: T, T, parameter, parameter, parameter -> T
+  parameters: 3
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: elu_backward}]}
+
+aten.gelu_backward:
+  summary: The gradient of the input of gelu.
+  signature: (grad_output, self, *, approximate='none', out=None)
+  composite: nn.activations.gelu_backward
+
+_gelu_backward:
+  summary: The kernel of gelu_backward.
+  signature: (gradient, x, /)
+  <<: *nn
+  types: T, T -> T
+  cost: heavy
+  dispatch: {CPU: [{dtypes: float, formula: gelu_backward}]}
+
+aten.logit_backward:
+  summary: The gradient of the input of logit.
+  signature: (grad_output, self, eps=None, *, out=None)
+  composite: nn.activations.logit_backward
+
+_logit_backward:
+  summary: The kernel of logit_backward.
+  signature: (gradient, x, eps, /)
+  <<: *nn
+  types: T, T, parameter -> T
+  parameters: 1
+  dispatch: {CPU: [{dtypes: float, formula: logit_backward}]}
+
+_elu_result_backward:
+  summary: The kernel of elu_backward that has elu's result.
+  signature: (gradient, y, alpha, scale, input_scale, /)
+  <<: *nn
+  types: T, T, parameter, parameter, parameter -> T
+  parameters: 3
+  dispatch: {CPU: [{dtypes: float, formula: elu_result_backward}]}
+
+_gelu_tanh_backward:
+  summary: The kernel of gelu_backward for the approximation.
+  signature: (gradient, x, /)
+  <<: *nn
+  types: T, T -> T
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: gelu_tanh_backward}]}
+
+aten.log_sigmoid_backward:
+  summary: The gradient of the input of log_sigmoid. It does not read the buffer.
+  signature: (grad_output, self, buffer=None, *, out=None)
+  composite: nn.activations.log_sigmoid_backward
+
+_log_sigmoid_backward:
+  summary: The kernel of log_sigmoid_backward.
+  signature: (gradient, x, /)
+  <<: *nn
+  types: T, T -> T
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: log_sigmoid_backward}]}
+
+aten.rrelu_with_noise_backward:
+  summary: The gradient of the input of rrelu_with_noise.
+  signature: (grad_output, self, noise, lower, upper, training, self_is_result, *, out=None)
+  composite: nn.activations.rrelu_with_noise_backward
+
+aten.glu_backward:
+  summary: The gradient of the input of glu.
+  signature: (grad_output, self, dim)
+  meta: nn.activations.glu_backward
+  dispatch: {CPU: nn.activations.glu_backward_impl}
+
+_glu_backward:
+  summary: The gradients of both halves of glu's input.
+  signature: (gradient, x, gate, /)
+  <<: *nn
+  types: T, T, T -> T, T
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: glu_backward}]}
+
+aten._softmax_backward_data:
+  summary: The gradient of the input of softmax, from its result.
+  signature: (grad_output, output, dim, input_dtype=None)
+  meta: nn.activations.softmax_backward_data
+  dispatch: {CPU: nn.activations.softmax_backward_impl}
+
+_softmax_backward:
+  summary: The elementwise step of the gradient of softmax.
+  signature: (gradient, y, total, /)
+  <<: *nn
+  types: T, T, T -> T
+  dispatch: {CPU: [{dtypes: float, formula: softmax_backward}]}
+
+aten._log_softmax_backward_data:
+  summary: The gradient of the input of log_softmax, from its result.
+  signature: (grad_output, output, dim, input_dtype=None)
+  meta: nn.activations.log_softmax_backward_data
+  dispatch: {CPU: nn.activations.softmax_backward_impl}
+
+_log_softmax_backward:
+  summary: The elementwise step of the gradient of log_softmax.
+  signature: (gradient, y, total, /)
+  <<: *nn
+  types: T, T, T -> T
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: log_softmax_backward}]}
+
+# ---- Losses ----------------------------------------------------------------------------------------------
+
+nn.mse_loss:
+  summary: The squared differences.
+  signature: (input, target, size_average=None, reduce=None, reduction='mean', weight=None)
+  composite: nn.losses.mse_loss
+
+aten.mse_loss:
+  summary: nn.mse_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
+  signature: (self, target, reduction=1, *, out=None)
+  composite: nn.losses.aten_mse_loss
+
+aten.mse_loss_backward:
+  summary: The gradient of the input of mse_loss.
+  signature: (grad_output, self, target, reduction, *, out=None)
+  composite: nn.losses.mse_loss_backward
+
+_mse_loss:
+  summary: The terms of mse_loss.
+  signature: (x, y, weight, /)
+  <<: *nn
+  types: T, T, T -> T
+  dispatch: {CPU: [{dtypes: float, formula: squared_error}]}
+
+_mse_loss_backward:
+  summary: The kernel of mse_loss_backward.
+  signature: (gradient, x, y, scale, /)
+  <<: *nn
+  types: T, T, T, parameter -> T
+  parameters: 1
+  dispatch: {CPU: [{dtypes: float, formula: squared_error_backward}]}
+
+nn.l1_loss:
+  summary: The absolute differences.
+  signature: (input, target, size_average=None, reduce=None, reduction='mean', weight=None)
+  composite: nn.losses.l1_loss
+
+aten.l1_loss:
+  summary: nn.l1_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
+  signature: (self, target, reduction=1, *, out=None)
+  composite: nn.losses.aten_l1_loss
+
+aten.l1_loss_backward:
+  summary: The gradient of the input of l1_loss.
+  signature: (grad_output, self, target, reduction, *, out=None)
+  composite: nn.losses.l1_loss_backward
+
+_l1_loss:
+  summary: The terms of l1_loss.
+  signature: (x, y, weight, /)
+  <<: *nn
+  types: T, T, T -> T
+  dispatch: {CPU: [{dtypes: float, formula: absolute_error}]}
+
+_l1_loss_backward:
+  summary: The kernel of l1_loss_backward.
+  signature: (gradient, x, y, scale, /)
+  <<: *nn
+  types: T, T, T, parameter -> T
+  parameters: 1
+  dispatch: {CPU: [{dtypes: float, formula: absolute_error_backward}]}
+
+nn.huber_loss:
+  summary: Half the squared differences up to delta, and linear beyond.
+  signature: (input, target, reduction='mean', delta=1.0, weight=None)
+  composite: nn.losses.huber_loss
+
+aten.huber_loss:
+  summary: nn.huber_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
+  signature: (self, target, reduction=1, delta=1.0, *, out=None)
+  composite: nn.losses.aten_huber_loss
+
+aten.huber_loss_backward:
+  summary: The gradient of the input of huber_loss.
+  signature: (grad_output, self, target, reduction, delta, *, out=None)
+  composite: nn.losses.huber_loss_backward
+
+_huber_loss:
+  summary: The terms of huber_loss.
+  signature: (x, y, weight, delta, /)
+  <<: *nn
+  types: T, T, T, parameter -> T
+  parameters: 1
+  dispatch: {CPU: [{dtypes: float, formula: huber}]}
+
+_huber_loss_backward:
+  summary: The kernel of huber_loss_backward.
+  signature: (gradient, x, y, delta, scale, /)
+  <<: *nn
+  types: T, T, T, parameter, parameter -> T
+  parameters: 2
+  dispatch: {CPU: [{dtypes: float, formula: huber_backward}]}
+
+nn.smooth_l1_loss:
+  summary: huber_loss over beta.
+  signature: (input, target, size_average=None, reduce=None, reduction='mean', beta=1.0)
+  composite: nn.losses.smooth_l1_loss
+
+aten.smooth_l1_loss:
+  summary: nn.smooth_l1_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
+  signature: (self, target, reduction=1, beta=1.0, *, out=None)
+  composite: nn.losses.aten_smooth_l1_loss
+
+aten.smooth_l1_loss_backward:
+  summary: The gradient of the input of smooth_l1_loss.
+  signature: (grad_output, self, target, reduction, beta, *, out=None)
+  composite: nn.losses.smooth_l1_loss_backward
+
+_smooth_l1_loss:
+  summary: The terms of smooth_l1_loss.
+  signature: (x, y, weight, beta, /)
+  <<: *nn
+  types: T, T, T, parameter -> T
+  parameters: 1
+  dispatch: {CPU: [{dtypes: float, formula: smooth_absolute_error}]}
+
+_smooth_l1_loss_backward:
+  summary: The kernel of smooth_l1_loss_backward.
+  signature: (gradient, x, y, beta, scale, /)
+  <<: *nn
+  types: T, T, T, parameter, parameter -> T
+  parameters: 2
+  dispatch: {CPU: [{dtypes: float, formula: smooth_absolute_error_backward}]}
+
+nn.soft_margin_loss:
+  summary: log1p(exp(-input * target)).
+  signature: (input, target, size_average=None, reduce=None, reduction='mean')
+  composite: nn.losses.soft_margin_loss
+
+aten.soft_margin_loss:
+  summary: nn.soft_margin_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
+  signature: (self, target, reduction=1, *, out=None)
+  composite: nn.losses.aten_soft_margin_loss
+
+aten.soft_margin_loss_backward:
+  summary: The gradient of the input of soft_margin_loss.
+  signature: (grad_output, self, target, reduction, *, out=None)
+  composite: nn.losses.soft_margin_loss_backward
+
+_soft_margin_loss:
+  summary: The terms of soft_margin_loss.
+  signature: (x, y, weight, /)
+  <<: *nn
+  types: T, T, T -> T
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: soft_margin}]}
+
+_soft_margin_loss_backward:
+  summary: The kernel of soft_margin_loss_backward.
+  signature: (gradient, x, y, scale, /)
+  <<: *nn
+  types: T, T, T, parameter -> T
+  parameters: 1
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: soft_margin_backward}]}
+
+nn.binary_cross_entropy:
+  summary: The cross entropy of probabilities, with logarithms no lower than -100.
+  signature: (input, target, weight=None, size_average=None, reduce=None, reduction='mean')
+  composite: nn.losses.binary_cross_entropy
+
+aten.binary_cross_entropy:
+  summary: nn.binary_cross_entropy, with reduction 0 for none, 1 for the mean and 2 for the sum.
+  signature: (self, target, weight=None, reduction=1, *, out=None)
+  composite: nn.losses.aten_binary_cross_entropy
+
+aten.binary_cross_entropy_backward:
+  summary: The gradient of the input of binary_cross_entropy.
+  signature: (grad_output, self, target, weight=None, reduction=1, *, out=None)
+  composite: nn.losses.binary_cross_entropy_backward
+
+_binary_cross_entropy:
+  summary: The terms of binary_cross_entropy.
+  signature: (x, y, weight, /)
+  <<: *nn
+  types: T, T, T -> T
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: binary_entropy}]}
+
+_binary_cross_entropy_backward:
+  summary: The kernel of binary_cross_entropy_backward.
+  signature: (gradient, x, y, weight, scale, /)
+  <<: *nn
+  types: T, T, T, T, parameter -> T
+  parameters: 1
+  dispatch: {CPU: [{dtypes: float, formula: binary_entropy_backward}]}
+
+nn.binary_cross_entropy_with_logits:
+  summary: binary_cross_entropy of sigmoid(input), accurate for any input.
+  signature: (input, target, weight=None, size_average=None, reduce=None, reduction='mean', pos_weight=None)
+  composite: nn.losses.binary_cross_entropy_with_logits
+
+_binary_cross_entropy_with_logits:
+  summary: The terms of binary_cross_entropy_with_logits.
+  signature: (x, y, weight, pos_weight, /)
+  <<: *nn
+  types: T, T, T, T -> T
+  cost: moderate
+  dispatch: {CPU: [{dtypes: float, formula: logit_entropy}]}
+
+nn.nll_loss:
+  summary: Minus the log-probability of each target class; the mean divides by their weights.
+  signature: (input, target, weight=None, size_average=None, ignore_index=-100, reduce=None, reduction='mean')
+  meta: nn.class_losses.nll_loss
+  dispatch: {CPU: nn.class_losses.likelihood_impl}
+
+nn.cross_entropy:
+  summary: nll_loss of log_softmax. Targets are classes, or probabilities in the input's shape.
+  signature: >-
+    (input, target, weight=None, size_average=None, ignore_index=-100, reduce=None, reduction='mean',
+    label_smoothing=0.0)
+  meta: nn.class_losses.cross_entropy
+  dispatch: {CPU: nn.class_losses.cross_entropy_impl}
+
+aten.nll_loss:
+  summary: nn.nll_loss of an input (C) or (N, C).
+  signature: (self, target, weight=None, reduction=1, ignore_index=-100)
+  meta: nn.class_losses.aten_nll_loss
+  dispatch: {CPU: nn.class_losses.likelihood_impl}
+
+aten.nll_loss_forward:
+  summary: nll_loss, and the total weight of the targets.
+  signature: (self, target, weight, reduction, ignore_index)
+  meta: nn.class_losses.nll_loss_forward
+  dispatch: {CPU: nn.class_losses.likelihood_impl}
+
+aten.nll_loss_backward:
+  summary: The gradient of the input of nll_loss.
+  signature: (grad_output, self, target, weight, reduction, ignore_index, total_weight)
+  meta: nn.class_losses.nll_loss_backward
+  dispatch: {CPU: nn.class_losses.likelihood_backward_impl}
+
+aten.nll_loss2d:
+  summary: nn.nll_loss of an input (N, C, H, W).
+  signature: (self, target, weight=None, reduction=1, ignore_index=-100)
+  meta: nn.class_losses.nll_loss2d
+  dispatch: {CPU: nn.class_losses.likelihood_impl}
+
+aten.nll_loss2d_forward:
+  summary: nll_loss2d, and the total weight of the targets.
+  signature: (self, target, weight, reduction, ignore_index)
+  meta: nn.class_losses.nll_loss2d_forward
+  dispatch: {CPU: nn.class_losses.likelihood_impl}
+
+aten.nll_loss2d_backward:
+  summary: The gradient of the input of nll_loss2d.
+  signature: (grad_output, self, target, weight, reduction, ignore_index, total_weight)
+  meta: nn.class_losses.nll_loss2d_backward
+  dispatch: {CPU: nn.class_losses.likelihood_backward_impl}
+
+nn.multi_margin_loss:
+  summary: The hinge loss of each row's target class against every other class.
+  signature: (input, target, p=1, margin=1.0, weight=None, size_average=None, reduce=None, reduction='mean')
+  meta: nn.class_losses.multi_margin_loss
+  dispatch: {CPU: nn.class_losses.margin_impl}
+
+aten.multi_margin_loss:
+  summary: nn.multi_margin_loss, with ATen's reduction.
+  signature: (self, target, p=1, margin=1, weight=None, reduction=1)
+  meta: nn.class_losses.aten_multi_margin_loss
+  dispatch: {CPU: nn.class_losses.margin_impl}
+
+aten.multi_margin_loss_backward:
+  summary: The gradient of the input of multi_margin_loss.
+  signature: (grad_output, self, target, p, margin, weight=None, reduction=1)
+  meta: nn.class_losses.multi_margin_loss_backward
+  dispatch: {CPU: nn.class_losses.margin_backward_impl}
+
+nn.multilabel_margin_loss:
+  summary: The hinge loss of each row's targets, which end at the first -1, against the other classes.
+  signature: (input, target, size_average=None, reduce=None, reduction='mean')
+  meta: nn.class_losses.multilabel_margin_loss
+  dispatch: {CPU: nn.class_losses.margin_impl}
+
+aten.multilabel_margin_loss:
+  summary: nn.multilabel_margin_loss, with ATen's reduction.
+  signature: (self, target, reduction=1)
+  meta: nn.class_losses.aten_multilabel_margin_loss
+  dispatch: {CPU: nn.class_losses.margin_impl}
+
+aten.multilabel_margin_loss_forward:
+  summary: multilabel_margin_loss, and 1 for each class that is a target.
+  signature: (self, target, reduction)
+  meta: nn.class_losses.multilabel_margin_loss_forward
+  dispatch: {CPU: nn.class_losses.margin_impl}
+
+aten.multilabel_margin_loss_backward:
+  summary: The gradient of the input of multilabel_margin_loss.
+  signature: (grad_output, self, target, reduction, is_target)
+  meta: nn.class_losses.multilabel_margin_loss_backward
+  dispatch: {CPU: nn.class_losses.margin_backward_impl}
+
+# ---- Pooling ---------------------------------------------------------------------------------------------
+
+nn.max_pool1d:
+  summary: The greatest value of each window and, if asked, its flat index in the plane.
+  signature: (input, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False, return_indices=False)
+  meta: nn.pooling.max_pool1d
+  dispatch: {CPU: nn.separable.impl}
+
+aten.max_pool1d_with_indices:
+  summary: nn.max_pool1d with its indices.
+  signature: (self, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False)
+  meta: nn.pooling.max_pool1d_with_indices
+  dispatch: {CPU: nn.separable.impl}
+
+aten.max_pool1d_with_indices_backward:
+  summary: The gradient of the input of max_pool1d.
+  signature: (grad_output, self, kernel_size, stride, padding, dilation, ceil_mode, indices)
+  meta: nn.unpooling.max_pool1d_with_indices_backward
+  dispatch: {CPU: nn.unpooling.impl}
+
+nn.max_pool2d:
+  summary: The greatest value of each window and, if asked, its flat index in the plane.
+  signature: (input, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False, return_indices=False)
+  meta: nn.pooling.max_pool2d
+  dispatch: {CPU: nn.separable.impl}
+
+aten.max_pool2d_with_indices:
+  summary: nn.max_pool2d with its indices.
+  signature: (self, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False)
+  meta: nn.pooling.max_pool2d_with_indices
+  dispatch: {CPU: nn.separable.impl}
+
+aten.max_pool2d_with_indices_backward:
+  summary: The gradient of the input of max_pool2d.
+  signature: (grad_output, self, kernel_size, stride, padding, dilation, ceil_mode, indices)
+  meta: nn.unpooling.max_pool2d_with_indices_backward
+  dispatch: {CPU: nn.unpooling.impl}
+
+nn.max_pool3d:
+  summary: The greatest value of each window and, if asked, its flat index in the plane.
+  signature: (input, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False, return_indices=False)
+  meta: nn.pooling.max_pool3d
+  dispatch: {CPU: nn.separable.impl}
+
+aten.max_pool3d_with_indices:
+  summary: nn.max_pool3d with its indices.
+  signature: (self, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False)
+  meta: nn.pooling.max_pool3d_with_indices
+  dispatch: {CPU: nn.separable.impl}
+
+aten.max_pool3d_with_indices_backward:
+  summary: The gradient of the input of max_pool3d.
+  signature: (grad_output, self, kernel_size, stride, padding, dilation, ceil_mode, indices)
+  meta: nn.unpooling.max_pool3d_with_indices_backward
+  dispatch: {CPU: nn.unpooling.impl}
+
+nn.avg_pool1d:
+  summary: The mean of each window.
+  signature: (input, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True)
+  meta: nn.pooling.avg_pool1d
+  dispatch: {CPU: nn.separable.impl}
+  aten:
+    avg_pool1d: (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True)
+
+aten.avg_pool1d_backward:
+  summary: The gradient of the input of avg_pool1d.
+  signature: (grad_output, self, kernel_size, stride, padding, ceil_mode, count_include_pad)
+  meta: nn.pooling.avg_pool1d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+nn.avg_pool2d:
+  summary: The mean of each window.
+  signature: >-
+    (input, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
+  meta: nn.pooling.avg_pool2d
+  dispatch: {CPU: nn.separable.impl}
+  aten:
+    avg_pool2d: >-
+      (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
+
+aten.avg_pool2d_backward:
+  summary: The gradient of the input of avg_pool2d.
+  signature: (grad_output, self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)
+  meta: nn.pooling.avg_pool2d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+nn.avg_pool3d:
+  summary: The mean of each window.
+  signature: >-
+    (input, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
+  meta: nn.pooling.avg_pool3d
+  dispatch: {CPU: nn.separable.impl}
+  aten:
+    avg_pool3d: >-
+      (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
+
+aten.avg_pool3d_backward:
+  summary: The gradient of the input of avg_pool3d.
+  signature: (grad_output, self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)
+  meta: nn.pooling.avg_pool3d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+nn.adaptive_max_pool1d:
+  summary: The greatest values of windows that cover the input evenly. A size of None keeps the input's.
+  signature: (input, output_size, return_indices=False)
+  meta: nn.pooling.adaptive_max_pool1d
+  dispatch: {CPU: nn.separable.impl}
+
+aten.adaptive_max_pool1d:
+  summary: nn.adaptive_max_pool1d with its indices.
+  signature: (self, output_size)
+  meta: nn.pooling.aten_adaptive_max_pool1d
+  dispatch: {CPU: nn.separable.impl}
+
+aten.adaptive_max_pool1d_backward:
+  summary: The gradient of the input of adaptive_max_pool1d.
+  signature: (grad_output, self, indices)
+  meta: nn.unpooling.adaptive_max_pool1d_backward
+  dispatch: {CPU: nn.unpooling.impl}
+
+nn.adaptive_max_pool2d:
+  summary: The greatest values of windows that cover the input evenly. A size of None keeps the input's.
+  signature: (input, output_size, return_indices=False)
+  meta: nn.pooling.adaptive_max_pool2d
+  dispatch: {CPU: nn.separable.impl}
+
+aten.adaptive_max_pool2d:
+  summary: nn.adaptive_max_pool2d with its indices.
+  signature: (self, output_size)
+  meta: nn.pooling.aten_adaptive_max_pool2d
+  dispatch: {CPU: nn.separable.impl}
+
+aten.adaptive_max_pool2d_backward:
+  summary: The gradient of the input of adaptive_max_pool2d.
+  signature: (grad_output, self, indices)
+  meta: nn.unpooling.adaptive_max_pool2d_backward
+  dispatch: {CPU: nn.unpooling.impl}
+
+nn.adaptive_max_pool3d:
+  summary: The greatest values of windows that cover the input evenly. A size of None keeps the input's.
+  signature: (input, output_size, return_indices=False)
+  meta: nn.pooling.adaptive_max_pool3d
+  dispatch: {CPU: nn.separable.impl}
+
+aten.adaptive_max_pool3d:
+  summary: nn.adaptive_max_pool3d with its indices.
+  signature: (self, output_size)
+  meta: nn.pooling.aten_adaptive_max_pool3d
+  dispatch: {CPU: nn.separable.impl}
+
+aten.adaptive_max_pool3d_backward:
+  summary: The gradient of the input of adaptive_max_pool3d.
+  signature: (grad_output, self, indices)
+  meta: nn.unpooling.adaptive_max_pool3d_backward
+  dispatch: {CPU: nn.unpooling.impl}
+
+nn.adaptive_avg_pool1d:
+  summary: The means of windows that cover the input evenly. A size of None keeps the input's.
+  signature: (input, output_size)
+  meta: nn.pooling.adaptive_avg_pool1d
+  dispatch: {CPU: nn.separable.impl}
+  aten:
+    adaptive_avg_pool1d: (self, output_size)
+
+aten.adaptive_avg_pool1d_backward:
+  summary: The gradient of the input of adaptive_avg_pool1d.
+  signature: (grad_output, self)
+  meta: nn.pooling.adaptive_avg_pool1d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+nn.adaptive_avg_pool2d:
+  summary: The means of windows that cover the input evenly. A size of None keeps the input's.
+  signature: (input, output_size)
+  meta: nn.pooling.adaptive_avg_pool2d
+  dispatch: {CPU: nn.separable.impl}
+  aten:
+    adaptive_avg_pool2d: (self, output_size)
+
+aten.adaptive_avg_pool2d_backward:
+  summary: The gradient of the input of adaptive_avg_pool2d.
+  signature: (grad_output, self)
+  meta: nn.pooling.adaptive_avg_pool2d_backward
+  dispatch: {CPU: nn.separable.impl}
+  aliases: [aten._adaptive_avg_pool2d_backward]
+
+nn.adaptive_avg_pool3d:
+  summary: The means of windows that cover the input evenly. A size of None keeps the input's.
+  signature: (input, output_size)
+  meta: nn.pooling.adaptive_avg_pool3d
+  dispatch: {CPU: nn.separable.impl}
+  aten:
+    adaptive_avg_pool3d: (self, output_size)
+
+aten.adaptive_avg_pool3d_backward:
+  summary: The gradient of the input of adaptive_avg_pool3d.
+  signature: (grad_output, self)
+  meta: nn.pooling.adaptive_avg_pool3d_backward
+  dispatch: {CPU: nn.separable.impl}
+  aliases: [aten._adaptive_avg_pool3d_backward]
+
+nn.fractional_max_pool2d:
+  summary: The greatest values of windows at random, nearly even, steps.
+  signature: >-
+    (input, kernel_size, output_size=None, output_ratio=None, return_indices=False, _random_samples=None, *, rng=None)
+  meta: nn.pooling.fractional_max_pool2d
+  dispatch: {CPU: nn.pooling.fractional}
+
+aten.fractional_max_pool2d:
+  summary: nn.fractional_max_pool2d with its indices; random_samples is (N, C, 2).
+  signature: (self, kernel_size, output_size, random_samples)
+  meta: nn.pooling.aten_fractional_max_pool2d
+  dispatch: {CPU: nn.pooling.fractional}
+
+aten.fractional_max_pool2d_backward:
+  summary: The gradient of the input of fractional_max_pool2d.
+  signature: (grad_output, self, kernel_size, output_size, indices)
+  meta: nn.unpooling.fractional_max_pool2d_backward
+  dispatch: {CPU: nn.unpooling.impl}
+
+nn.fractional_max_pool3d:
+  summary: The greatest values of windows at random, nearly even, steps.
+  signature: >-
+    (input, kernel_size, output_size=None, output_ratio=None, return_indices=False, _random_samples=None, *, rng=None)
+  meta: nn.pooling.fractional_max_pool3d
+  dispatch: {CPU: nn.pooling.fractional}
+
+aten.fractional_max_pool3d:
+  summary: nn.fractional_max_pool3d with its indices; random_samples is (N, C, 3).
+  signature: (self, kernel_size, output_size, random_samples)
+  meta: nn.pooling.aten_fractional_max_pool3d
+  dispatch: {CPU: nn.pooling.fractional}
+
+aten.fractional_max_pool3d_backward:
+  summary: The gradient of the input of fractional_max_pool3d.
+  signature: (grad_output, self, kernel_size, output_size, indices)
+  meta: nn.unpooling.fractional_max_pool3d_backward
+  dispatch: {CPU: nn.unpooling.impl}
+
+nn.max_unpool1d:
+  summary: Zeros, with each value at its index. Of values that share an index, the last stays.
+  signature: (input, indices, kernel_size, stride=None, padding=0, output_size=None)
+  meta: nn.unpooling.max_unpool1d
+  dispatch: {CPU: nn.unpooling.impl}
+
+nn.max_unpool2d:
+  summary: Zeros, with each value at its index. Of values that share an index, the last stays.
+  signature: (input, indices, kernel_size, stride=None, padding=0, output_size=None)
+  meta: nn.unpooling.max_unpool2d
+  dispatch: {CPU: nn.unpooling.impl}
+
+aten.max_unpool2d:
+  summary: nn.max_unpool2d to a given size.
+  signature: (self, indices, output_size)
+  meta: nn.unpooling.aten_max_unpool2d
+  dispatch: {CPU: nn.unpooling.impl}
+
+aten.max_unpool2d_backward:
+  summary: The gradient of the input of max_unpool2d.
+  signature: (grad_output, self, indices, output_size)
+  meta: nn.unpooling.max_unpool2d_backward
+  dispatch: {CPU: nn.unpooling.impl}
+
+nn.max_unpool3d:
+  summary: Zeros, with each value at its index. Of values that share an index, the last stays.
+  signature: (input, indices, kernel_size, stride=None, padding=0, output_size=None)
+  meta: nn.unpooling.max_unpool3d
+  dispatch: {CPU: nn.unpooling.impl}
+
+aten.max_unpool3d:
+  summary: nn.max_unpool3d to a given size.
+  signature: (self, indices, output_size, stride, padding)
+  meta: nn.unpooling.aten_max_unpool3d
+  dispatch: {CPU: nn.unpooling.impl}
+
+aten.max_unpool3d_backward:
+  summary: The gradient of the input of max_unpool3d.
+  signature: (grad_output, self, indices, output_size, stride, padding)
+  meta: nn.unpooling.max_unpool3d_backward
+  dispatch: {CPU: nn.unpooling.impl}
+
+# ---- Padding, resampling and patches ---------------------------------------------------------------------
+
+nn.pad:
+  summary: Pads or crops the last axes; pad has a pair of amounts for each, from the last axis back.
+  signature: (input, pad, mode='constant', value=None)
+  meta: nn.padding.pad_meta
+  dispatch: {CPU: nn.padding.impl}
+
+aten.constant_pad_nd:
+  summary: nn.pad with a constant. With the amounts negated it is its own gradient.
+  signature: (self, pad, value=0)
+  meta: nn.padding.constant_pad_nd
+  dispatch: {CPU: nn.padding.impl}
+
+aten.reflection_pad1d:
+  summary: nn.pad in mode 'reflect'.
+  signature: (self, padding)
+  meta: nn.padding.reflection_pad1d
+  dispatch: {CPU: nn.padding.impl}
+
+aten.reflection_pad1d_backward:
+  summary: The gradient of the input of reflection_pad1d.
+  signature: (grad_output, self, padding)
+  meta: nn.padding.reflection_pad1d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.reflection_pad2d:
+  summary: nn.pad in mode 'reflect'.
+  signature: (self, padding)
+  meta: nn.padding.reflection_pad2d
+  dispatch: {CPU: nn.padding.impl}
+
+aten.reflection_pad2d_backward:
+  summary: The gradient of the input of reflection_pad2d.
+  signature: (grad_output, self, padding)
+  meta: nn.padding.reflection_pad2d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.reflection_pad3d:
+  summary: nn.pad in mode 'reflect'.
+  signature: (self, padding)
+  meta: nn.padding.reflection_pad3d
+  dispatch: {CPU: nn.padding.impl}
+
+aten.reflection_pad3d_backward:
+  summary: The gradient of the input of reflection_pad3d.
+  signature: (grad_output, self, padding)
+  meta: nn.padding.reflection_pad3d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.replication_pad1d:
+  summary: nn.pad in mode 'replicate'.
+  signature: (self, padding)
+  meta: nn.padding.replication_pad1d
+  dispatch: {CPU: nn.padding.impl}
+
+aten.replication_pad1d_backward:
+  summary: The gradient of the input of replication_pad1d.
+  signature: (grad_output, self, padding)
+  meta: nn.padding.replication_pad1d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.replication_pad2d:
+  summary: nn.pad in mode 'replicate'.
+  signature: (self, padding)
+  meta: nn.padding.replication_pad2d
+  dispatch: {CPU: nn.padding.impl}
+
+aten.replication_pad2d_backward:
+  summary: The gradient of the input of replication_pad2d.
+  signature: (grad_output, self, padding)
+  meta: nn.padding.replication_pad2d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.replication_pad3d:
+  summary: nn.pad in mode 'replicate'.
+  signature: (self, padding)
+  meta: nn.padding.replication_pad3d
+  dispatch: {CPU: nn.padding.impl}
+
+aten.replication_pad3d_backward:
+  summary: The gradient of the input of replication_pad3d.
+  signature: (grad_output, self, padding)
+  meta: nn.padding.replication_pad3d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+nn.interpolate:
+  summary: Resamples the axes after the batch and the channels.
+  signature: >-
+    (input, size=None, scale_factor=None, mode='nearest', align_corners=None, recompute_scale_factor=None,
+    antialias=False)
+  meta: nn.resampling.interpolate
+  dispatch: {CPU: nn.resampling.impl}
+
+nn.interpolate_backward:
+  summary: The gradient of the input of interpolate, in any mode.
+  signature: >-
+    (grad_output, input, size=None, scale_factor=None, mode='nearest', align_corners=None, recompute_scale_factor=None,
+    antialias=False)
+  meta: nn.resampling.interpolate_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.upsample_nearest1d:
+  summary: nn.interpolate in mode 'nearest'.
+  signature: (self, output_size, scales=None)
+  meta: nn.resampling.upsample_nearest1d
+  dispatch: {CPU: nn.resampling.impl}
+
+aten.upsample_nearest1d_backward:
+  summary: The gradient of the input of upsample_nearest1d.
+  signature: (grad_output, output_size, input_size, scales=None)
+  meta: nn.resampling.upsample_nearest1d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.upsample_nearest2d:
+  summary: nn.interpolate in mode 'nearest'.
+  signature: (self, output_size, scales_h=None, scales_w=None)
+  meta: nn.resampling.upsample_nearest2d
+  dispatch: {CPU: nn.resampling.impl}
+
+aten.upsample_nearest2d_backward:
+  summary: The gradient of the input of upsample_nearest2d.
+  signature: (grad_output, output_size, input_size, scales_h=None, scales_w=None)
+  meta: nn.resampling.upsample_nearest2d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.upsample_nearest3d:
+  summary: nn.interpolate in mode 'nearest'.
+  signature: (self, output_size, scales_d=None, scales_h=None, scales_w=None)
+  meta: nn.resampling.upsample_nearest3d
+  dispatch: {CPU: nn.resampling.impl}
+
+aten.upsample_nearest3d_backward:
+  summary: The gradient of the input of upsample_nearest3d.
+  signature: (grad_output, output_size, input_size, scales_d=None, scales_h=None, scales_w=None)
+  meta: nn.resampling.upsample_nearest3d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.upsample_linear1d:
+  summary: nn.interpolate in mode 'linear'.
+  signature: (self, output_size, align_corners, scales=None)
+  meta: nn.resampling.upsample_linear1d
+  dispatch: {CPU: nn.resampling.impl}
+
+aten.upsample_linear1d_backward:
+  summary: The gradient of the input of upsample_linear1d.
+  signature: (grad_output, output_size, input_size, align_corners, scales=None)
+  meta: nn.resampling.upsample_linear1d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.upsample_bilinear2d:
+  summary: nn.interpolate in mode 'bilinear'.
+  signature: (self, output_size, align_corners, scales_h=None, scales_w=None)
+  meta: nn.resampling.upsample_bilinear2d
+  dispatch: {CPU: nn.resampling.impl}
+
+aten.upsample_bilinear2d_backward:
+  summary: The gradient of the input of upsample_bilinear2d.
+  signature: (grad_output, output_size, input_size, align_corners, scales_h=None, scales_w=None)
+  meta: nn.resampling.upsample_bilinear2d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.upsample_bicubic2d:
+  summary: nn.interpolate in mode 'bicubic'.
+  signature: (self, output_size, align_corners, scales_h=None, scales_w=None)
+  meta: nn.resampling.upsample_bicubic2d
+  dispatch: {CPU: nn.resampling.impl}
+
+aten.upsample_bicubic2d_backward:
+  summary: The gradient of the input of upsample_bicubic2d.
+  signature: (grad_output, output_size, input_size, align_corners, scales_h=None, scales_w=None)
+  meta: nn.resampling.upsample_bicubic2d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+aten.upsample_trilinear3d:
+  summary: nn.interpolate in mode 'trilinear'.
+  signature: (self, output_size, align_corners, scales_d=None, scales_h=None, scales_w=None)
+  meta: nn.resampling.upsample_trilinear3d
+  dispatch: {CPU: nn.resampling.impl}
+
+aten.upsample_trilinear3d_backward:
+  summary: The gradient of the input of upsample_trilinear3d.
+  signature: (grad_output, output_size, input_size, align_corners, scales_d=None, scales_h=None, scales_w=None)
+  meta: nn.resampling.upsample_trilinear3d_backward
+  dispatch: {CPU: nn.separable.impl}
+
+nn.unfold:
+  summary: The patches of each image, as the columns of a matrix.
+  signature: (input, kernel_size, dilation=1, padding=0, stride=1)
+  meta: nn.patches.unfold
+  dispatch: {CPU: nn.patches.unfold_impl}
+
+aten.im2col:
+  summary: nn.unfold.
+  signature: (self, kernel_size, dilation, padding, stride)
+  meta: nn.patches.im2col
+  dispatch: {CPU: nn.patches.unfold_impl}
+
+aten.col2im_backward:
+  summary: The gradient of the input of col2im.
+  signature: (grad_output, kernel_size, dilation, padding, stride)
+  meta: nn.patches.col2im_backward
+  dispatch: {CPU: nn.patches.unfold_impl}
+
+nn.fold:
+  summary: Images that are the sums of overlapping patches; the adjoint of unfold.
+  signature: (input, output_size, kernel_size, dilation=1, padding=0, stride=1)
+  meta: nn.patches.fold
+  dispatch: {CPU: nn.patches.fold_impl}
+
+aten.col2im:
+  summary: nn.fold.
+  signature: (self, output_size, kernel_size, dilation, padding, stride)
+  meta: nn.patches.col2im
+  dispatch: {CPU: nn.patches.fold_impl}
+
+aten.im2col_backward:
+  summary: The gradient of the input of im2col.
+  signature: (grad_output, input_size, kernel_size, dilation, padding, stride)
+  meta: nn.patches.im2col_backward
+  dispatch: {CPU: nn.patches.fold_impl}
+
+# ---- Layers ----------------------------------------------------------------------------------------------
+
+nn.conv1d:
+  summary: Cross-correlation with weight (filters, channels / groups, *kernel). padding may be 'same' or 'valid'.
+  signature: (input, weight, bias=None, stride=1, padding=0, dilation=1, groups=1)
+  meta: nn.convolution.conv1d
+  dispatch: {CPU: nn.convolution.impl}
+
+nn.conv2d:
+  summary: Cross-correlation with weight (filters, channels / groups, *kernel). padding may be 'same' or 'valid'.
+  signature: (input, weight, bias=None, stride=1, padding=0, dilation=1, groups=1)
+  meta: nn.convolution.conv2d
+  dispatch: {CPU: nn.convolution.impl}
+
+nn.conv3d:
+  summary: Cross-correlation with weight (filters, channels / groups, *kernel). padding may be 'same' or 'valid'.
+  signature: (input, weight, bias=None, stride=1, padding=0, dilation=1, groups=1)
+  meta: nn.convolution.conv3d
+  dispatch: {CPU: nn.convolution.impl}
+
+nn.conv_transpose1d:
+  summary: The adjoint of conv1d, with weight (channels, filters / groups, *kernel).
+  signature: (input, weight, bias=None, stride=1, padding=0, output_padding=0, groups=1, dilation=1)
+  meta: nn.convolution.conv_transpose1d
+  dispatch: {CPU: nn.convolution.impl}
+
+nn.conv_transpose2d:
+  summary: The adjoint of conv2d, with weight (channels, filters / groups, *kernel).
+  signature: (input, weight, bias=None, stride=1, padding=0, output_padding=0, groups=1, dilation=1)
+  meta: nn.convolution.conv_transpose2d
+  dispatch: {CPU: nn.convolution.impl}
+
+nn.conv_transpose3d:
+  summary: The adjoint of conv3d, with weight (channels, filters / groups, *kernel).
+  signature: (input, weight, bias=None, stride=1, padding=0, output_padding=0, groups=1, dilation=1)
+  meta: nn.convolution.conv_transpose3d
+  dispatch: {CPU: nn.convolution.impl}
+
+aten.convolution:
+  summary: Any convolution of one to three dimensions.
+  signature: (input, weight, bias, stride, padding, dilation, transposed, output_padding, groups)
+  meta: nn.convolution.convolution
+  dispatch: {CPU: nn.convolution.impl}
+
+aten.convolution_backward:
+  summary: The gradients of the input, the weight and the bias; None where output_mask is false.
+  signature: >-
+    (grad_output, input, weight, bias_sizes, stride, padding, dilation, transposed, output_padding, groups, output_mask)
+  meta: nn.convolution.convolution_backward
+  dispatch: {CPU: nn.convolution.backward}
+
+aten.thnn_conv2d:
+  summary: nn.conv2d without groups or dilation.
+  signature: (self, weight, kernel_size, bias=None, stride=1, padding=0)
+  meta: nn.convolution.thnn_conv2d
+  dispatch: {CPU: nn.convolution.impl}
+
+aten.thnn_conv2d_forward:
+  summary: thnn_conv2d, and two empty buffers.
+  signature: (self, weight, kernel_size, bias, stride, padding)
+  meta: nn.convolution.thnn_conv2d_forward
+  dispatch: {CPU: nn.convolution.with_buffers}
+
+aten.slow_conv3d:
+  summary: nn.conv3d without groups or dilation.
+  signature: (self, weight, kernel_size, bias=None, stride=1, padding=0)
+  meta: nn.convolution.slow_conv3d
+  dispatch: {CPU: nn.convolution.impl}
+  aliases: [aten.slow_conv3d_forward]
+
+aten.slow_conv_transpose2d:
+  summary: nn.conv_transpose2d without groups.
+  signature: (self, weight, kernel_size, bias=None, stride=1, padding=0, output_padding=0, dilation=1)
+  meta: nn.convolution.slow_conv_transpose2d
+  dispatch: {CPU: nn.convolution.impl}
+
+aten.slow_conv_transpose3d:
+  summary: nn.conv_transpose3d without groups.
+  signature: (self, weight, kernel_size, bias=None, stride=1, padding=0, output_padding=0, dilation=1)
+  meta: nn.convolution.slow_conv_transpose3d
+  dispatch: {CPU: nn.convolution.impl}
+
+aten.thnn_conv_depthwise2d:
+  summary: nn.conv2d with a group per channel.
+  signature: (self, weight, kernel_size, bias=None, stride=1, padding=0, dilation=1)
+  meta: nn.convolution.thnn_conv_depthwise2d
+  dispatch: {CPU: nn.convolution.impl}
+  aliases: [aten.thnn_conv_depthwise2d_forward]
+
+nn.linear:
+  summary: input @ weight.T + bias.
+  signature: (input, weight, bias=None)
+  meta: nn.convolution.linear
+  dispatch: {CPU: nn.convolution.linear_impl}
+  aliases: [aten.linear]
+
+aten.linear_backward:
+  summary: The gradients of the input, the weight and the bias; None where output_mask is false.
+  signature: (self, grad_output, weight, output_mask)
+  meta: nn.convolution.linear_backward
+  dispatch: {CPU: nn.convolution.linear_backward_impl}
+
+nn.batch_norm:
+  summary: Normalises each channel. Training uses the batch's statistics, and updates the running ones in place.
+  signature: (input, running_mean, running_var, weight=None, bias=None, training=False, momentum=0.1, eps=1e-05)
+  meta: nn.normalisation.batch_norm
+  dispatch: {CPU: nn.normalisation.impl}
+
+aten.native_batch_norm:
+  summary: nn.batch_norm, with the batch's mean and inverse deviation; those are empty outside training.
+  signature: (input, weight, bias, running_mean, running_var, training, momentum, eps)
+  meta: nn.normalisation.native_batch_norm
+  dispatch: {CPU: nn.normalisation.impl}
+
+aten.native_batch_norm_backward:
+  summary: The gradients of the input, the weight and the bias; None where output_mask is false.
+  signature: (grad_out, input, weight, running_mean, running_var, save_mean, save_invstd, train, eps, output_mask)
+  meta: nn.normalisation.native_batch_norm_backward
+  dispatch: {CPU: nn.normalisation.backward}
+
+aten.batch_norm_elemt:
+  summary: (input - mean) * invstd * weight + bias, by channel. As in ATen, eps is not used.
+  signature: (input, weight, bias, mean, invstd, eps)
+  meta: nn.normalisation.batch_norm_elemt
+  dispatch: {CPU: nn.normalisation.elemt_impl}
+
+_normalise:
+  summary: The elementwise step of batch_norm.
+  signature: (x, mean, scale, bias, /)
+  <<: *nn
+  types: T, parameter, parameter, parameter -> T
+  parameters: 3
+  dispatch: {CPU: [{dtypes: float, formula: normalise}]}
+
+_normalise_backward:
+  summary: The elementwise step of batch_norm's gradient.
+  signature: (gradient, x, mean, mean_gradient, slope, scale, /)
+  <<: *nn
+  types: T, T, parameter, parameter, parameter, parameter -> T
+  parameters: 4
+  dispatch: {CPU: [{dtypes: float, formula: normalise_backward}]}
+
+nn.embedding_bag:
+  summary: The sum, mean or maximum of the rows of weight that each bag names.
+  signature: >-
+    (input, weight, offsets=None, max_norm=None, norm_type=2, scale_grad_by_freq=False, mode='mean', sparse=False,
+    per_sample_weights=None, include_last_offset=False, padding_idx=None)
+  meta: nn.embedding.embedding_bag
+  dispatch: {CPU: nn.embedding.impl}
+
+aten._embedding_bag:
+  summary: nn.embedding_bag, with each index's bag, the bags' sizes, and the rows of the maxima.
+  signature: >-
+    (weight, indices, offsets, scale_grad_by_freq=False, mode=0, sparse=False, per_sample_weights=None,
+    include_last_offset=False, padding_idx=-1)
+  meta: nn.embedding.aten_embedding_bag
+  dispatch: {CPU: nn.embedding.impl}
+
+aten._embedding_bag_dense_backward:
+  summary: The gradient of the weight of _embedding_bag.
+  signature: >-
+    (grad, indices, offset2bag, bag_size, maximum_indices, num_weights, scale_grad_by_freq, mode, per_sample_weights,
+    padding_idx=-1)
+  meta: nn.embedding.dense_backward
+  dispatch: {CPU: nn.embedding.dense_backward_impl}
+
+aten._embedding_bag_per_sample_weights_backward:
+  summary: The gradient of the per_sample_weights of _embedding_bag.
+  signature: (grad, weight, indices, offsets, offset2bag, mode, padding_idx=-1)
+  meta: nn.embedding.weights_backward
+  dispatch: {CPU: nn.embedding.weights_backward_impl}

@@ -41,7 +41,9 @@ def conveniences(entries: list[Entry], symbols: dict[Kernel, str]) -> list[Conve
             inputs = [f"x{number}" for number in range(1, entry.nin + 1)]
             outputs = [f"out{number}" for number in range(1, entry.nout + 1)]
             pointers = [f"{_C_TYPES[dtype]}* {name}" for dtype, name in zip(loop.dtypes, inputs + outputs, strict=True)]
-            parameters = ", ".join([*(f"const {x}" for x in pointers[: entry.nin]), *pointers[entry.nin :], "Py_ssize_t n"])
+            parameters = ", ".join(
+                [*(f"const {x}" for x in pointers[: entry.nin]), *pointers[entry.nin :], "Py_ssize_t n"]
+            )
             name, kernel = f"{short}_{_SUFFIXES[floats.pop()]}", loop.kernel
             made.append(Convenience(name, parameters, outputs + inputs, kernel.formula.family, symbols[kernel]))
     return made

@@ -131,9 +131,7 @@ def generate(root: Path) -> list[str]:
     """Write every generated file under `root`, and return the names of the kernel families."""
     package = root / "engine"
     generated = package / "_generated"
-    entries = load(
-        "".join(p.read_text(encoding="utf-8") for p in [root / "ops.yaml", *sorted(root.glob("ops-*.yaml"))]), package
-    )
+    entries = load((root / "ops.yaml").read_text(encoding="utf-8"), package)
     symbols = _name_kernels(entries)
     families: dict[str, dict[Kernel, str]] = defaultdict(dict)
     for kernel, symbol in symbols.items():

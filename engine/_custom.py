@@ -72,7 +72,9 @@ def _parse_types(name: str, text: Any) -> tuple[list[np.dtype[Any]], list[np.dty
     try:
         inputs, outputs = map(side, text.split("->"))
     except (AttributeError, TypeError, ValueError):
-        raise TypeError(f"{name}: types must read like 'float64, float64 -> float64' or 'dd->d', not {text!r}") from None
+        raise TypeError(
+            f"{name}: types must read like 'float64, float64 -> float64' or 'dd->d', not {text!r}"
+        ) from None
     if unfit := [dtype for dtype in inputs + outputs if not (_dtypes.has_casts(dtype) and dtype.isnative)]:
         raise TypeError(f"{name}: the engine has no loops of {unfit[0]}")
     return inputs, outputs
@@ -93,9 +95,13 @@ def _loop_spec(name: str, types: Any, function: Any, error: Any) -> tuple[int, L
         raise ValueError(f"{name}: an op has at most {_MOST_OPERANDS} operands")
     if pointer.scalars and [*pointer.scalars] != inputs + outputs:
         *arguments, result = pointer.scalars
-        raise TypeError(f"{name}: the function for {types!r} takes ({', '.join(map(str, arguments))}) and gives {result}")
+        raise TypeError(
+            f"{name}: the function for {types!r} takes ({', '.join(map(str, arguments))}) and gives {result}"
+        )
     if pointer.scalars and (len({*pointer.scalars}) > 1 or inputs[0].name not in _SCALAR_DTYPES or len(inputs) > 4):
-        raise TypeError(f"{name}: a function of scalars has 1 to 4 arguments and a result, all of one of {_SCALAR_DTYPES}")
+        raise TypeError(
+            f"{name}: a function of scalars has 1 to 4 arguments and a result, all of one of {_SCALAR_DTYPES}"
+        )
     names = tuple(dtype.name for dtype in inputs + outputs)
     owner = GuestLoop(pointer, (*outputs, *inputs), len(outputs), error)
     return len(inputs), LoopSpec(names, names, "", "", False, False, "", owner)

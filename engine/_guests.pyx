@@ -28,7 +28,9 @@ cdef extern from * nogil:
     T call "engine_call"[T](void* function, T first, ...)
 
 
-cdef inline int apply(scalar* out, const Guest* guest, char* const* data, const Py_ssize_t* strides, Py_ssize_t n) noexcept nogil:
+cdef inline int apply(
+    scalar* out, const Guest* guest, char* const* data, const Py_ssize_t* strides, Py_ssize_t n
+) noexcept nogil:
     cdef scalar x[4]
     cdef Py_ssize_t index
     cdef int position, inputs = guest.count - 1
@@ -46,7 +48,9 @@ cdef inline int apply(scalar* out, const Guest* guest, char* const* data, const 
     return 0
 
 
-cdef inline int run_aligned(const Guest* guest, char* const* data, const Py_ssize_t* strides, Py_ssize_t n) noexcept nogil:
+cdef inline int run_aligned(
+    const Guest* guest, char* const* data, const Py_ssize_t* strides, Py_ssize_t n
+) noexcept nogil:
     cdef char* own[MAX_OPERANDS]  # the loop may advance them
     cdef int status
     if guest.loop:
@@ -62,17 +66,20 @@ cdef inline int run_aligned(const Guest* guest, char* const* data, const Py_ssiz
     return apply(<int64_t*>data[0], guest, data, strides, n)
 
 
-cdef int run_through_copies(const Guest* guest, char* const* data, const Py_ssize_t* strides, Py_ssize_t n) noexcept nogil:
+cdef int run_through_copies(
+    const Guest* guest, char* const* data, const Py_ssize_t* strides, Py_ssize_t n
+) noexcept nogil:
     cdef double copies[MAX_OPERANDS][2 * ALIGNED_ITEMS]
     cdef char* aligned[MAX_OPERANDS]
-    cdef Py_ssize_t count, start = 0
+    cdef Py_ssize_t count, size, start = 0
     cdef int index, status = 0
     while start < n and not status:
         count = min(n - start, <Py_ssize_t>ALIGNED_ITEMS)
         for index in range(guest.count):
             aligned[index] = <char*>copies[index]
             if index >= guest.outputs:
-                memcpy(aligned[index], data[index] + start * strides[index], count * strides[index] or guest.sizes[index])
+                size = count * strides[index] or guest.sizes[index]
+                memcpy(aligned[index], data[index] + start * strides[index], size)
         status = run_aligned(guest, aligned, strides, count)
         for index in range(0 if status else guest.outputs):
             memcpy(data[index] + start * strides[index], aligned[index], count * guest.sizes[index])

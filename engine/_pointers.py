@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-_C_SCALARS = {"float": "f4", "double": "f8", "int": "i", "int32_t": "i4", "int64_t": "i8", "long": "l", "long long": "q"}
+_C_SCALARS = {
+    "float": "f4",
+    "double": "f8",
+    "int": "i",
+    "int32_t": "i4",
+    "int64_t": "i8",
+    "long": "l",
+    "long long": "q",
+}
 _LOOP = "int (char**, const ssize_t*, ssize_t, void*)"
 
 

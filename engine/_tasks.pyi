@@ -1,10 +1,8 @@
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
 def kernel(family: str, symbol: str) -> int: ...
-def code(descr: np.dtype[Any]) -> int: ...
 def run(
     name: str,
     kernel: int,

@@ -31,11 +31,6 @@ def kernel(str family, str symbol):
     return found[key]
 
 
-def code(cnp.dtype descr not None):
-    """The kernels' DType for a dtype, or -1."""
-    return dtype_code(descr)
-
-
 cdef int run_piece(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
     cdef const Job* job = <const Job*>context
     cdef char* memory = allocate_scratch(<size_t>job.scratch_bytes + LINE)

@@ -150,7 +150,8 @@ cdef int run_kernel(Kernel kernel, char** data, const Py_ssize_t* strides, Py_ss
         if status:
             return status
     for index in range(kernel.count):
-        dense &= strides[index] == abi.ITEMSIZES[kernel.nominal[index]] or (strides[index] == 0 and index >= kernel.outputs)
+        if strides[index] or index < kernel.outputs:
+            dense &= strides[index] == abi.ITEMSIZES[kernel.nominal[index]]
     if dense and not kernel.converts:
         return kernel.loop(data, strides, n, kernel.context)
     return walk_operands(kernel, kernel.loop, 0, data, strides, n)
@@ -195,7 +196,8 @@ cdef int run_reduction(
     if n == 0:
         memcpy(result, reduction.identity, abi.ITEMSIZES[reduction.result] if reduction.has_identity else 0)
         return 0 if reduction.has_identity else NO_ITEMS
-    it.outputs, it.count, it.transfer, it.ndim, it.shape[0] = reduction.outputs, reduction.outputs + 1, reduction.transfer, 1, n
+    it.outputs, it.count, it.transfer = reduction.outputs, reduction.outputs + 1, reduction.transfer
+    it.ndim, it.shape[0] = 1, n
     memset(it.operands, 0, it.count * sizeof(it.operands[0]))
     for index in range(it.count):
         it.strides[0][index] = stride if index == it.outputs else 0

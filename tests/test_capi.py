@@ -66,7 +66,9 @@ def test_released_declarations_only_grow():
 
 def test_the_manual_s_op(tmp_path):
     page = ROOT / "docs/embedding.md"
-    for name, text in zip(["smooth.pyx", "setup.py", "use.py"], blocks(page, "cython") + blocks(page, "py"), strict=True):
+    for name, text in zip(
+        ["smooth.pyx", "setup.py", "use.py"], blocks(page, "cython") + blocks(page, "py"), strict=True
+    ):
         (tmp_path / name).write_text(text)
     run_in(tmp_path, "setup.py", "build_ext", "--inplace")
     run_in(tmp_path, "use.py")

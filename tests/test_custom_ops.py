@@ -24,7 +24,10 @@ def from_libm(name, kind, inputs):
     return function
 
 
-LOOPS = {"float64, float64 -> float64": from_libm("fmax", ctypes.c_double, 2), "ff->f": from_libm("fmaxf", ctypes.c_float, 2)}
+LOOPS = {
+    "float64, float64 -> float64": from_libm("fmax", ctypes.c_double, 2),
+    "ff->f": from_libm("fmaxf", ctypes.c_float, 2),
+}
 add = engine.register_op(f"{__name__}.add", LOOPS, identity=-np.inf, doc="Not what its name says.")
 
 
@@ -66,10 +69,16 @@ def test_a_loop_with_a_context_several_outputs_and_statuses():
         return 0
 
     divisor = ctypes.c_int64(3)
-    op = engine.register_op("split", {"int64 -> int64, bool": (split, ctypes.addressof(divisor))}, errors={1: KeyError("one")})
+    op = engine.register_op(
+        "split", {"int64 -> int64, bool": (split, ctypes.addressof(divisor))}, errors={1: KeyError("one")}
+    )
     assert_same(op([3, 7]), (np.array([1, 2]), np.array([True, False])))
     for call in (op, engine.fuse(lambda x: op(x + 0)[1] ^ True)):
-        for value, exception, match in [(-1, KeyError, "split: one"), (-2, RuntimeError, "split.*status 2"), (-9, RuntimeError, "65535")]:
+        for value, exception, match in [
+            (-1, KeyError, "split: one"),
+            (-2, RuntimeError, "split.*status 2"),
+            (-9, RuntimeError, "65535"),
+        ]:
             with pytest.raises(exception, match=match):
                 call(np.array([1, value]))
 

@@ -1,4 +1,4 @@
-"""Finds who takes a call with arguments that are no plain arrays. A handler is called as `handler(op, args, kwargs)`."""
+"""Finds who takes a call whose arguments are no plain arrays."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from engine import _tasks
+from engine import _dtypes, _tasks
 from engine._ops.linalg.operands import Dtype, Shape
 
 # Work is cut up for the machine and not for the threads in use, so that results do not depend on those.
@@ -55,7 +55,7 @@ def _across_kernel(symbol: str, dtype: Dtype) -> tuple[int, int, int, int]:
     """Its address, the code of the dtype, the matrices in a group, and the scratch bytes for an entry of one."""
     vector, parts = _tasks.kernel("tiny_matrices", "vector_bytes"), 2 if dtype.kind == "c" else 1
     lanes = vector * parts // dtype.itemsize
-    return _tasks.kernel("tiny_matrices", symbol), _tasks.code(dtype), lanes, parts * (2 * vector + 8)
+    return _tasks.kernel("tiny_matrices", symbol), _dtypes.code(dtype), lanes, parts * (2 * vector + 8)
 
 
 def across(

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine import _memory, _tasks
+from engine import _dtypes, _memory, _tasks
 from engine._ops import blas
 from engine._ops.linalg import batches
 from engine._ops.linalg.batches import CORES, ENTRY_COST, THREAD_WORK
@@ -103,7 +103,7 @@ def _plan(
     names = ("gemm", "gemv", "syrk")
     gemm, gemv, syrk = (blas.address(_PREFIXES[dtype.char] + name) if method == BLAS else 0 for name in names)
     plan = Plan(
-        _tasks.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, gemm, gemv, syrk
+        _dtypes.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, gemm, gemv, syrk
     )
     scratch = (rows * cols + (rows + cols) * depth) * dtype.itemsize + 128
     return plan, count * parts * tiles, THREAD_WORK * parts * tiles // work, scratch

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine import _tasks
+from engine import _dtypes, _tasks
 from engine._ops import blas
 from engine._ops.linalg import _lapack, batches
 from engine._ops.linalg.operands import DOUBLE, INT32, Dtype
@@ -85,11 +85,11 @@ class Program:
         self._steps[-1:-1] = step
 
     def load(self, array: int, place: Place) -> Place:
-        self._add(_LOAD, array, place.offset, _tasks.code(place.dtype), place.leading)
+        self._add(_LOAD, array, place.offset, _dtypes.code(place.dtype), place.leading)
         return place
 
     def store(self, array: int, place: Place) -> None:
-        self._add(_STORE, array, place.offset, _tasks.code(place.dtype), place.leading)
+        self._add(_STORE, array, place.offset, _dtypes.code(place.dtype), place.leading)
 
     def need_finite(self, place: Place, cols: int, failing: int) -> None:
         """LAPACK's iterations may not end otherwise. Such a matrix gives NaN, but for the `failing` values."""

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine import _memory, _tasks
+from engine import _dtypes, _memory
 from engine._ops.nn import checks
 from engine._ops.nn.checks import WIDEST, DType, Sizes, ceiling
 from engine._registry import ops
@@ -86,7 +86,7 @@ def _plan_direct(batch: int, lengths: Sizes, kernel: Sizes, window: Window, dtyp
     offsets = np.ravel_multi_index(buffers, phases) * (tile + reach) + shifts[1] * extent[2] + shifts[2]
     grids = grid(tuple(extent), tuple(phases), window._replace(dilation=tuple(steps)))
     grids += grid(tuple(extent), _ONES, POINTWISE)
-    integers = (*grids, _tasks.code(dtype), positions, tile, last, 0, 0, 0, 0, reach)
+    integers = (*grids, _dtypes.code(dtype), positions, tile, last, 0, 0, 0, 0, reach)
     cost = tile * lanes * (2 + offsets.size // 8)
     return _Direct(integers, offsets.ravel() * unit, lanes, ceiling(positions, tile), cost, scratch)
 
@@ -104,7 +104,7 @@ def _run_gemm(
     extent, dtype, positions = arrays[0].shape[2:], arrays[2].dtype, arrays[0].size // arrays[0].shape[1]
     tile, rows, filters = blocks
     grids = grid(extent, shape[3:], window) + grid(extent, _ONES, POINTWISE)
-    integers = (*grids, _tasks.code(dtype), positions, tile, last, rows, filters, math.prod(shape[2:]), shape[1], 0)
+    integers = (*grids, _dtypes.code(dtype), positions, tile, last, rows, filters, math.prod(shape[2:]), shape[1], 0)
     cost = positions * math.prod(shape) // (16 * items) + tile * (rows + filters)
     scratch = tile * (rows + filters) * dtype.itemsize + (2 * tile + rows + filters) * (WIDEST + 64)
     checks.run(op, f"nn_convolution.{kernel}", items, cost, arrays, integers, scratch=scratch)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import _tasks
+from engine import _dtypes
 from engine._ops import arguments
 from engine._ops.nn import checks, unpooling
 from engine._ops.nn.checks import FLOAT64, INT64
@@ -39,7 +39,7 @@ def _reduce_bags(
         bags,
         (len(indices) // bags + 1) * (width + _ENTRY_COST),
         (*outs, table, checks.dense(indices, INT64), starts, checks.dense(weights, FLOAT64)),
-        (_MODES.index(mode), skipped, _tasks.code(dtype)),
+        (_MODES.index(mode), skipped, _dtypes.code(dtype)),
         scratch=3 * width * dtype.itemsize + 4 * checks.WIDEST,
     )
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import _tasks
+from engine import _dtypes
 from engine._ops.nn import checks, images, taps
 from engine._ops.nn.checks import DType, ceiling
 from engine._ops.nn.taps import Axis, Taps
@@ -60,7 +60,7 @@ def apply(
         groups * ceiling(rows, block) * len(spans),
         (longest * deep.widest * down.widest + tile * across.widest) * lanes * block // 2,
         (out, outs[1] if mode == LOCATED else None, source, spans, *deep.arrays, *down.arrays, *across.arrays),
-        (mode, _tasks.code(dtype), *extent, block, tile, buffer_bytes, per_plane),
+        (mode, _dtypes.code(dtype), *extent, block, tile, buffer_bytes, per_plane),
         scratch=4 * buffer_bytes + block * lanes * dtype.itemsize + checks.WIDEST,
     )
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +16,6 @@ INDEX, FLOAT32, FLOAT64 = np.dtype(np.int64), np.dtype(np.float32), np.dtype(np.
 ASCENDING, DESCENDING = 0, 1  # styles of keys, as in _keys.pxd
 SLACK = 32  # as in _rows.pxd
 PASS_GRAIN = drivers.thresholds["PASS_GRAIN"]
-
-
-class ValuesIndices(NamedTuple):
-    values: Any
-    indices: Any
 
 
 def ordered_array(op: str, value: Any) -> Any:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -130,14 +128,6 @@ def nanpercentile_meta(*given: Any) -> Declaration:
     return _quantile("nanpercentile", *given)
 
 
-def _warn(message: str) -> None:
-    """From the line that called the engine."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("engine."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, RuntimeWarning, stacklevel=level)
-
-
 def _merged(a: np.ndarray, axes: tuple[int, ...], order: list[int]) -> np.ndarray:
     """A row for each result, which holds the axes in `order`."""
     if len(axes) == 1:
@@ -175,7 +165,7 @@ def quantile(out: np.ndarray, a: np.ndarray, q: np.ndarray, weights: np.ndarray 
     if not out.size:
         return
     if not a.size:
-        _warn("Mean of empty slice")
+        arguments.warn("Mean of empty slice")
         out[...] = np.nan if skip_nan else np.divide(0.0, 0.0)
         return
     order = sorted(axes, key=lambda axis: -abs(a.strides[axis]))
@@ -203,7 +193,7 @@ def quantile(out: np.ndarray, a: np.ndarray, q: np.ndarray, weights: np.ndarray 
     else:
         drivers.for_rows(op, kernel, target, source, made, work, options, more)
     if all_nan[0]:
-        _warn("All-NaN slice encountered")
+        arguments.warn("All-NaN slice encountered")
 
 
 def _aten_quantile(op: Any, x: Any, q: Any, dim: Any, keepdim: Any, interpolation: Any, out: Any) -> Any:

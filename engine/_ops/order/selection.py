@@ -25,7 +25,7 @@ def _along(op: str, x: Any, dim: Any, axis: Any) -> tuple[Any, int]:
 def _declare(x: Any, axis: int, lengths: tuple[int, ...], *more: Any) -> Declaration:
     shape = (*x.shape[:axis], *lengths, *x.shape[axis + 1 :])
     outputs = [Output(shape, x.dtype, dense=True), Output(shape, INDEX)]
-    return Declaration(outputs, (x, axis, *more), pack=arrays.ValuesIndices)
+    return Declaration(outputs, (x, axis, *more), pack=arguments.ValuesAndIndices)
 
 
 def _declare_one(op: str, x: Any, axis: int, keepdim: Any, keepdims: Any, kernel: str, rank: int = 0) -> Declaration:

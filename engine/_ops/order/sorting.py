@@ -159,7 +159,9 @@ def argsort(out: np.ndarray, a: np.ndarray, axis: int, style: int = ASCENDING) -
 def aten_sort_meta(a: Any, dim: Any, descending: Any, stable: Any) -> Declaration:
     a = arrays.ordered_array("sort", a)
     outputs = [Output(a.shape, a.dtype, dense=True), Output(a.shape, INDEX)]
-    return Declaration(outputs, (a, arrays.axis("sort", dim, a.ndim), bool(descending)), pack=arrays.ValuesIndices)
+    return Declaration(
+        outputs, (a, arrays.axis("sort", dim, a.ndim), bool(descending)), pack=arguments.ValuesAndIndices
+    )
 
 
 def aten_sort(values: np.ndarray, indices: np.ndarray, a: np.ndarray, axis: int, descending: bool) -> None:
