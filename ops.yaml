@@ -569,6 +569,7 @@ signbit:
 isclose:
   summary: Whether |a - b| <= atol + rtol * |b|, or a and b are the same infinity.
   signature: (a, b, rtol=1e-05, atol=1e-08, equal_nan=False)
+  variants: [method]
   composite: elementwise.isclose
   fallback: numpy.isclose
   subok: true
@@ -1029,7 +1030,7 @@ exp:
   fallback: numpy.exp
   dispatch:
     CPU:
-      - {dtypes: float, formula: exp}
+      - {dtypes: float, formula: exp, errstate: decaying}
       - {dtypes: complex, formula: complex_exp}
 
 exp2:
@@ -1041,7 +1042,7 @@ exp2:
   fallback: numpy.exp2
   dispatch:
     CPU:
-      - {dtypes: float, formula: exp2}
+      - {dtypes: float, formula: exp2, errstate: decaying}
       - {dtypes: complex, formula: complex_exp2}
 
 expm1:
@@ -1142,6 +1143,7 @@ power:
         formula: integer_power
         guard: {formula: refuse_negative, error: Integers to negative integer powers are not allowed.}
       - dtypes: float
+        errstate: decaying
         formula: power
         scalar_cases: &plain_powers
           - {when: is_two, formula: power_two}
@@ -1897,6 +1899,7 @@ sum:
 nansum:
   summary: The sum of the items that are not NaN.
   signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
+  variants: [method]
   meta: reductions.folds.nansum_meta
   shortcut: reductions.folds.nansum_recipe
   fallback: numpy.nansum
@@ -1970,6 +1973,7 @@ all:
 count_nonzero:
   summary: How many items are not zero.
   signature: (a, axis=None, *, keepdims=False)
+  variants: [method]
   meta: reductions.folds.count_nonzero_meta
   shortcut: reductions.folds.count_recipe
   fallback: numpy.count_nonzero
@@ -1986,6 +1990,7 @@ mean:
 nanmean:
   summary: The mean of the items that are not NaN.
   signature: (a, axis=None, dtype=None, out=None, keepdims=False, *, where=True)
+  variants: [method]
   meta: reductions.moments.nanmean_meta
   shortcut: reductions.moments.nanmean_recipe
   fallback: numpy.nanmean
@@ -2065,6 +2070,7 @@ ptp:
 aminmax:
   summary: The least and the greatest item, found in one pass.
   signature: (a, dim=None, keepdim=None, *, axis=None, keepdims=None)
+  variants: [method]
   meta: reductions.extremes.aminmax_meta
   aten:
     aminmax: (self, *, dim=None, keepdim=False)
@@ -2136,6 +2142,7 @@ aten._log_softmax:
 logsumexp:
   summary: log(sum(exp(self))) along some dimensions, without overflow.
   signature: (self, dim=None, keepdim=None, *, axis=None, keepdims=None, out=None)
+  variants: [method]
   composite: reductions.aten.logsumexp
   aten:
     logsumexp: (self, dim, keepdim=False, *, out=None)
@@ -2143,11 +2150,13 @@ logsumexp:
 softmax:
   summary: exp(self) over its sum along a dimension.
   signature: (self, dim=None, *, axis=None, out=None)
+  variants: [method]
   composite: reductions.aten.softmax
 
 log_softmax:
   summary: The logarithm of softmax along a dimension.
   signature: (self, dim=None, *, axis=None, out=None)
+  variants: [method]
   composite: reductions.aten.log_softmax
 
 # ---- Scans ---------------------------------------------------------------------------------------------
@@ -2199,6 +2208,7 @@ cumulative_prod:
 cummin:
   summary: The least item so far, and the last index at which it stood.
   signature: (x, dim=None, *, axis=None)
+  variants: [method]
   meta: reductions.scans.cummin_meta
   aten:
     cummin: (self, dim)
@@ -2207,6 +2217,7 @@ cummin:
 cummax:
   summary: The greatest item so far, and the last index at which it stood.
   signature: (x, dim=None, *, axis=None)
+  variants: [method]
   meta: reductions.scans.cummax_meta
   aten:
     cummax: (self, dim)
@@ -2215,6 +2226,7 @@ cummax:
 logcumsumexp:
   summary: The logarithms of the running sums of exp(x), without overflow.
   signature: (x, dim=None, *, axis=None)
+  variants: [method]
   meta: reductions.scans.logcumsumexp_meta
   aten:
     logcumsumexp: (self, dim)
@@ -2224,6 +2236,7 @@ logcumsumexp:
 diff:
   summary: The n-th differences of neighbours along an axis.
   signature: (a, n=1, axis=-1, prepend=None, append=None, *, out=None)
+  variants: [method]
   composite: reductions.scans.diff
   fallback: numpy.diff
 
@@ -2446,6 +2459,7 @@ aten.sort:
 msort:
   summary: A copy sorted along the first axis.
   signature: (x, *, out=None)
+  variants: [method]
   composite: order.sorting.msort
   aten:
     msort: (self, *, out=None)
@@ -2471,6 +2485,7 @@ argpartition:
 topk:
   summary: The k largest or smallest values along an axis, best first, and their indices.
   signature: (x, k, dim=None, largest=True, sorted=True, *, axis=None)
+  variants: [method]
   meta: order.selection.topk_meta
   dispatch: {CPU: order.selection.topk}
   aten:
@@ -2479,6 +2494,7 @@ topk:
 kthvalue:
   summary: The k-th smallest value along an axis, counted from 1, and its index.
   signature: (x, k, dim=None, keepdim=None, *, axis=None, keepdims=None)
+  variants: [method]
   meta: order.selection.kthvalue_meta
   dispatch: {CPU: order.selection.pick_one}
   aten:
@@ -2487,6 +2503,7 @@ kthvalue:
 mode:
   summary: The least of the most frequent values along an axis, and its last index.
   signature: (x, dim=None, keepdim=None, *, axis=None, keepdims=None)
+  variants: [method]
   meta: order.selection.mode_meta
   dispatch: {CPU: order.selection.pick_one}
   aten:
@@ -2512,6 +2529,7 @@ aten.nanmedian:
 median:
   summary: The middle value, or the mean of the middle two.
   signature: (a, axis=None, out=None, overwrite_input=False, keepdims=False)
+  variants: [method]
   meta: order.quantiles.median_meta
   dispatch: {CPU: order.quantiles.quantile}
   fallback: numpy.median
@@ -2519,6 +2537,7 @@ median:
 quantile:
   summary: The quantiles q, from 0 to 1.
   signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
+  variants: [method]
   meta: order.quantiles.quantile_meta
   dispatch: {CPU: order.quantiles.quantile}
   fallback: numpy.quantile
@@ -2538,6 +2557,7 @@ aten.quantile:
 nanmedian:
   summary: The middle value, or the mean of the middle two, ignoring NaN.
   signature: (a, axis=None, out=None, overwrite_input=False, keepdims=False)
+  variants: [method]
   meta: order.quantiles.nanmedian_meta
   dispatch: {CPU: order.quantiles.quantile}
   fallback: numpy.nanmedian
@@ -2545,6 +2565,7 @@ nanmedian:
 nanquantile:
   summary: The quantiles q, from 0 to 1, ignoring NaN.
   signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
+  variants: [method]
   meta: order.quantiles.nanquantile_meta
   dispatch: {CPU: order.quantiles.quantile}
   fallback: numpy.nanquantile
@@ -2611,6 +2632,7 @@ histogram:
 histc:
   summary: The counts in equal bins from min to max, or over the values' own range if those are equal.
   signature: (x, bins=100, min=0, max=0)
+  variants: [method]
   meta: order.counting.histc_meta
   dispatch: {CPU: order.counting.histc}
   aten:
@@ -2635,6 +2657,7 @@ aten.take:
 index_select:
   summary: The slices at the given indices of an axis.
   signature: (x, dim=None, index=None, *, axis=None)
+  variants: [method]
   direct: order.direct.index_select
   meta: order.indexing.index_select_meta
   dispatch: {CPU: order.indexing.take}
@@ -2658,6 +2681,7 @@ aten.take_along_dim:
 gather:
   summary: Like take_along_axis, but the result has the shape of the index, which does not broadcast.
   signature: (x, dim=None, index=None, *, sparse_grad=False, axis=None)
+  variants: [method]
   direct: order.direct.gather
   meta: order.indexing.gather_meta
   dispatch: {CPU: order.indexing.take_along}
@@ -2697,6 +2721,7 @@ aten.nonzero:
 masked_select:
   summary: The elements where the mask is true, in C order. The two arrays broadcast.
   signature: (x, mask)
+  variants: [method]
   direct: order.direct.masked_select
   meta: order.masks.masked_select_meta
   dispatch: {CPU: order.masks.masked_select}
@@ -2790,6 +2815,7 @@ aten.column_stack:
 tril:
   summary: A copy with zeros above the k-th diagonal of the last two axes.
   signature: (m, k=0)
+  variants: [method]
   direct: order.direct.tril
   meta: order.parts.tril_meta
   dispatch: {CPU: order.parts.triangle}
@@ -2798,6 +2824,7 @@ tril:
 triu:
   summary: A copy with zeros below the k-th diagonal of the last two axes.
   signature: (m, k=0)
+  variants: [method]
   direct: order.direct.triu
   meta: order.parts.triu_meta
   dispatch: {CPU: order.parts.triangle}
@@ -2835,6 +2862,7 @@ _diag:
 narrow_copy:
   summary: A copy of length items of an axis, from start on.
   signature: (x, dim=None, start=None, length=None, *, axis=None)
+  variants: [method]
   meta: order.parts.narrow_copy_meta
   dispatch: {CPU: order.parts.narrow_copy}
   aten:
@@ -2847,6 +2875,7 @@ matmul:
   signature: >-
     (x1, x2, /, out=None, *, axes=None, axis=None, keepdims=False, casting='same_kind', order='K', dtype=None,
     subok=True, signature=None)
+  variants: [method]
   composite: linalg.products.matmul
   fallback: numpy.matmul
   subok: true
@@ -2873,6 +2902,7 @@ aten.matmul:
 mm:
   summary: The product of two matrices.
   signature: (input, mat2)
+  variants: [method]
   meta: linalg.products.mm_meta
   aten:
     mm: (self, mat2)
@@ -2881,6 +2911,7 @@ mm:
 mv:
   summary: The product of a matrix and a vector.
   signature: (input, vec)
+  variants: [method]
   meta: linalg.products.mv_meta
   aten:
     mv: (self, vec)
@@ -2889,6 +2920,7 @@ mv:
 bmm:
   summary: The products of two batches of matrices.
   signature: (input, mat2)
+  variants: [method]
   meta: linalg.products.bmm_meta
   aten:
     bmm: (self, mat2)
@@ -3054,6 +3086,7 @@ linalg.outer:
 ger:
   summary: The outer product of two vectors.
   signature: (input, vec2)
+  variants: [method]
   meta: linalg.tensors.vector_outer_meta
   aten:
     ger: (self, vec2)

@@ -49,7 +49,7 @@ PRESETS = {
     "ternary": Preset("(x1, x2, x3, /)", "T, T, T -> T", "common", _ALL),
 }
 PROMOTIONS = ("safe", "common", "floating", "comparison", "logical", "select", "bounds", "cast")
-ERRSTATES = ("exact", "silent", "derived", "pole")
+ERRSTATES = ("exact", "silent", "derived", "pole", "decaying")
 
 # Bytes of the widest operand that make a thread's wake-up worthwhile; asv_bench/benchmarks/threads.py measures them.
 GRAIN_BYTES = {"cheap": 1 << 17, "moderate": 1 << 15, "heavy": 1 << 13}

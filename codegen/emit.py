@@ -104,6 +104,11 @@ def _table_row(entry: Entry) -> tuple[Any, ...]:
     )  # fmt: skip
 
 
+def _method_names(entries: list[Entry]) -> tuple[str, ...]:
+    spellings = [spelling for entry in entries if "method" in entry.variants for spelling in entry.spellings]
+    return tuple(name for spelling in spellings for name in spelling.names if "." not in name)
+
+
 def _stub(namespace: str, entries: list[Entry]) -> str:
     ops = []
     for entry in entries:
@@ -141,7 +146,10 @@ def generate(root: Path) -> list[str]:
     for family, kernels in families.items():
         write_if_changed(generated / f"{family}.pyx", _family_module(kernels))
     everything = entries + preset_entries()
-    write_if_changed(generated / "table.py", render("table.py", rows=map(_table_row, everything), grains=GRAIN_BYTES))
+    write_if_changed(
+        generated / "table.py",
+        render("table.py", rows=map(_table_row, everything), grains=GRAIN_BYTES, methods=_method_names(entries)),
+    )
     loops = {entry.name: tuple(_loop_row(loop, symbols) for loop in entry.loops) for entry in everything}
     write_if_changed(generated / "loops.py", render("loops.py", loops=loops))
     typed = conveniences(entries, symbols)

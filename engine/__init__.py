@@ -17,6 +17,8 @@ __all__ = [
 _LATER = {
     **{name: f"engine.{name}" for name in ("aten", "fft", "linalg", "meta", "nn", "random", "special")},
     **dict.fromkeys(["get_include", "register_op", "register_structured_op"], "engine._custom"),
+    "accelerate": "engine._accelerate",
+    "Tensor": "engine._tensor",
     "fuse": "engine._fuse.fused",
     "FuseError": "engine._fuse.recording",
 }

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import _dtypes, _promotion
+from engine import _dtypes, _promotion, _trees
 from engine._call import Op
 from engine._generated.table import GRAIN_BYTES
 from engine._guests import GuestLoop
@@ -66,6 +66,8 @@ def _publish(name: str, op: Any, inplace: Any) -> Any:
 def _parse_types(name: str, text: Any) -> tuple[list[np.dtype[Any]], list[np.dtype[Any]]]:
     def side(part: str) -> list[np.dtype[Any]]:
         words = [word.strip() for word in part.split(",")]
+        if {"float", "int"} & {*words}:  # C and NumPy mean different things by them
+            raise TypeError
         is_codes = len(words) == 1 and words[0].isalpha() and words[0] not in np.sctypeDict.keys() - np.typecodes["All"]
         return [_promotion.dtype_named(word) for word in (words[0] if is_codes or "?" in part else words)]
 
@@ -108,7 +110,7 @@ def _loop_spec(name: str, types: Any, function: Any, error: Any) -> tuple[int, L
 
 
 def _without_data(value: Any) -> Any:
-    return like(value) if isinstance(value, np.ndarray | np.generic | list | tuple) else value
+    return like(value) if isinstance(value, np.ndarray | list | tuple) else value
 
 
 def register_op(
@@ -140,6 +142,8 @@ def register_op(
     counts, specs = zip(*(_loop_spec(name, *item, error) for item in loops.items()), strict=True)
     if len({(count, len(spec.dtypes)) for count, spec in zip(counts, specs, strict=True)}) > 1:
         raise ValueError(f"{name}: the loops differ in their numbers of inputs and outputs")
+    if len({spec.dtypes[: counts[0]] for spec in specs}) < len(specs):
+        raise ValueError(f"{name}: two loops take the same dtypes")
     nin, nout, short = counts[0], len(specs[0].dtypes) - counts[0], name.rpartition(".")[2]
     if identity is not None and (nin, nout) != (2, 1):
         raise ValueError(f"{name}: only an op with two inputs and one output has an identity")
@@ -185,7 +189,8 @@ def register_structured_op(
         return values[:count], dict(zip(keywords, values[count:], strict=True))
 
     def declare(*values: Any) -> Declaration:
-        values = tuple(as_array(x) if hasattr(x, "__dlpack__") else x for x in values)
+        first = as_array(values[0]) if isinstance(values[0], memoryview) or _trees.is_numbers(values[0]) else values[0]
+        values = tuple(as_array(x) if hasattr(x, "__dlpack__") else x for x in (first, *values[1:]))
         args, kwargs = split([_without_data(x) if isinstance(x, np.ndarray) else x for x in values])
         results = meta(*args, **kwargs)
         results = results if isinstance(results, tuple) else (results,)

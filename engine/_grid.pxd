@@ -22,7 +22,7 @@ cdef enum:
     BLOCK_ITEMS = 32768
     WANTED_BLOCKS = 128  # over all groups
     PARTIAL_BYTES = 1 << 19  # for the states of all blocks
-    VECTOR_ROOM = 128  # past the last state
+    VECTOR_ROOM = 128  # past the last state; an index for each of a vector's bytes takes eight times that
 
 cdef struct Grid:
     Iter it  # the outputs, some of which may be absent, and the inputs
@@ -180,7 +180,8 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
         grid.box[rows] = min(grid.box[rows], it.shape[rows], <Py_ssize_t>MOST_COLUMNS)
 
     cdef Py_ssize_t states = max(grid.box[grid.kept], fewest_states)
-    grid.pitch = (states * max(8, ITEMSIZES[reducer.results[0]]) + VECTOR_ROOM + 63) & -64
+    cdef Py_ssize_t vector_room = VECTOR_ROOM * (8 if reducer.indexed else 1)
+    grid.pitch = (states * max(8, ITEMSIZES[reducer.results[0]]) + vector_room + 63) & -64
     grid.state_bytes = grid.pitch * reducer.fields
     room = 0 if grid.direct and not reducer.scans else grid.box[cols] * grid.box[rows] * widest
     grid.buffer_bytes = (max(room, states * 16) + 63) & -64

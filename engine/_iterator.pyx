@@ -53,6 +53,8 @@ cdef int hold(Iter* it, Operand* operand, object array) except -1:
     if type(array) is MetaArray:
         it.meta = True
         array = (<MetaArray>array).layout
+    elif not cnp.PyArray_Check(array):
+        raise TypeError(f"an operand must be an ndarray, not {type(array).__name__}")
     Py_INCREF(array)
     Py_XDECREF(operand.array)
     operand.array = <PyObject*>array

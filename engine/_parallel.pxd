@@ -3,3 +3,6 @@ ctypedef int (*RangeBody)(void* context, Py_ssize_t begin, Py_ssize_t end) noexc
 
 cdef int thread_count() noexcept nogil
 cdef int parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, RangeBody body, void* context) noexcept nogil
+cdef int insistent_parallel_for(
+    Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, RangeBody body, void* context
+) noexcept nogil

@@ -12,13 +12,20 @@ from engine import _system
 cdef extern from * nogil:
     """
     #include <pthread.h>
+    #include <time.h>
     #ifdef _OPENMP
     #include <omp.h>
     #define ENGINE_OPENMP 1
     #else
     #define ENGINE_OPENMP 0
     #define omp_in_parallel() 0
+    #define omp_get_max_threads() 1
     #endif
+    static long long engine_nanoseconds() {
+        timespec now;
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        return now.tv_sec * 1000000000LL + now.tv_nsec;
+    }
     static thread_local int engine_local_count = 0;
     """
     enum:
@@ -28,6 +35,8 @@ cdef extern from * nogil:
     const bint ENGINE_OPENMP
     int local_count "engine_local_count"
     bint omp_in_parallel()
+    int omp_get_max_threads()
+    long long nanoseconds "engine_nanoseconds"()
     int pthread_atfork(void*, void*, void (*child)() noexcept nogil)
     Py_ssize_t atomic_fetch_add "__atomic_fetch_add"(Py_ssize_t*, Py_ssize_t, int)
     int atomic_fetch_or "__atomic_fetch_or"(int*, int, int)
@@ -38,6 +47,10 @@ cdef extern from * nogil:
 cdef enum:
     MAX_THREADS = 1024
     PIECES_PER_SHARE = 8
+    # See Note [Busy cores]. Times are in nanoseconds.
+    MOST_CREDIT = 8000000
+    REST_PER_LOSS = 16
+    LONGEST_REST = 500000000
 
 cdef struct Share:
     Py_ssize_t next_piece
@@ -48,11 +61,15 @@ cdef struct Region:
     void* context
     Py_ssize_t begin, end, piece, pieces
     int workers, status, flags
+    Py_ssize_t own_pieces  # of the calling thread, which was at them between these times:
+    long long own_start, own_end
     fenv_t environment
 
 cdef int global_count = 1
 cdef int busy = 0  # one region at a time: nested and concurrent calls run on their own thread
 cdef Share shares[MAX_THREADS]
+cdef long long credit = MOST_CREDIT, resting_until = 0
+cdef int usual_openmp_count = omp_get_max_threads()
 # libgomp hangs in a forked child once anyone in the parent has run a parallel region.
 cdef bint forked = _system.was_forked()
 
@@ -67,7 +84,10 @@ cdef void note_fork() noexcept nogil:
 cdef int thread_count() noexcept nogil:
     if forked or not ENGINE_OPENMP:
         return 1
-    return local_count or global_count
+    if local_count:
+        return local_count
+    cdef int limit = omp_get_max_threads()  # which is what threadpoolctl sets
+    return global_count if limit == usual_openmp_count else min(global_count, limit)
 
 
 cdef inline Py_ssize_t first_piece(const Region* region, int worker) noexcept nogil:
@@ -79,6 +99,8 @@ cdef void work(Region* region, int worker) noexcept nogil:
     cdef fenv_t own
     cdef Py_ssize_t piece, start
     cdef int turn, owner, status
+    if worker == 0:
+        region.own_start = nanoseconds()
     fegetenv(&own)
     fesetenv(&region.environment)  # rounding and flush-to-zero are the caller's on every thread
     for turn in range(region.workers):
@@ -91,11 +113,39 @@ cdef void work(Region* region, int worker) noexcept nogil:
             status = region.body(region.context, start, start + min(region.piece, region.end - start))
             if status:
                 atomic_store(&region.status, status, RELAXED)
+            if worker == 0:
+                region.own_pieces += 1
+    if worker == 0:
+        region.own_end = nanoseconds()
     atomic_fetch_or(&region.flags, fetestexcept(REPORTED_FLAGS), RELAXED)
     fesetenv(&own)
 
 
+cdef void settle(const Region* region, long long start) noexcept nogil:
+    """Note [Busy cores]
+    A region ends only when every thread has been through it, and one that waits for a core may take milliseconds. So
+    each region is compared with what the calling thread would have needed alone. Gains are saved up to a limit. Once
+    losses have used them up, the threads rest for a multiple of the loss.
+    """
+    global credit, resting_until
+    cdef long long now = nanoseconds()
+    if region.own_pieces and not region.status:
+        credit += (region.own_end - region.own_start) * region.pieces // region.own_pieces - (now - start)
+    credit = min(credit, <long long>MOST_CREDIT)
+    if credit < 0:
+        resting_until, credit = now + min(-credit * REST_PER_LOSS, <long long>LONGEST_REST), 0
+
+
 cdef int parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, RangeBody body, void* context) noexcept nogil:
+    """`insistent_parallel_for`, unless threads have lately lost time and no `threads` block asks for them."""
+    if (end - begin) // 2 >= grain and not local_count and nanoseconds() < resting_until:
+        return body(context, begin, end)
+    return insistent_parallel_for(begin, end, grain, body, context)
+
+
+cdef int insistent_parallel_for(
+    Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, RangeBody body, void* context
+) noexcept nogil:
     """Call `body` on pieces of [begin, end). No thread wakes for less than two grains of work.
 
     Floating-point flags raised on any thread end up raised on the calling one.
@@ -119,10 +169,13 @@ cdef int parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, RangeB
     for worker in range(region.workers):
         shares[worker].next_piece = first_piece(shared, worker)
     fegetenv(&region.environment)
+    region.own_pieces = 0
+    cdef long long start = nanoseconds()
     # The team is always whole, because libgomp ends the threads that a smaller one leaves out.
     for worker in prange(team, num_threads=team, schedule="static", chunksize=1):
         if worker < shared.workers:
             work(shared, worker)
+    settle(shared, start)
     atomic_store(&busy, 0, RELEASE)
     if region.flags:
         feraiseexcept(region.flags)
@@ -186,7 +239,7 @@ def python_parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, body
     if operator.sub(end, begin).bit_length() > 62:
         raise OverflowError(f"parallel_for: the range from {begin} to {end} is too long")
     with nogil:
-        parallel_for(begin, end, grain, call_python, <void*>context)
+        insistent_parallel_for(begin, end, grain, call_python, <void*>context)
     if errors:
         raise errors[0]
 

@@ -8,6 +8,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from engine import _describe
 from engine._spec import OpSpec, Spelling
 
@@ -72,6 +74,13 @@ class PythonOp:
     @property
     def __signature__(self) -> inspect.Signature:
         return _describe.signature(self._spelling.signature)
+
+    def __getattr__(self, name: str) -> Any:
+        """An op that stands for one of NumPy's generalised ufuncs has that one's attributes."""
+        twin = None if name.startswith("_") else self._spec.fallback_function()
+        if isinstance(twin, np.ufunc):
+            return getattr(twin, name)
+        raise AttributeError(f"the op {vars(self).get('__name__')!r} has no attribute {name!r}")
 
     def __reduce__(self) -> str:
         return self.__qualname__

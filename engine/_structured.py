@@ -57,8 +57,8 @@ def _arrays_in(values: Any) -> Iterator[Any]:
     for value in values:
         if isinstance(value, np.ndarray):
             yield value
-        elif isinstance(value, (list, tuple)):
-            yield from _arrays_in(value)
+        elif isinstance(value, (list, tuple, dict)):
+            yield from _arrays_in(value.values() if isinstance(value, dict) else value)
 
 
 def _given_outputs(name: str, out: Any, outputs: list[Output], casting: Any) -> list[Any]:

@@ -6,6 +6,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 _LEAF = ("leaf",)
+_NUMBERS = (bool, int, float, complex)
+
+
+def is_numbers(value: Any) -> bool:
+    """Whether `value` is a list of Python numbers, or of such lists: an array, rather than a branch."""
+    return type(value) is list and bool(value) and all(type(x) in _NUMBERS or is_numbers(x) for x in value)
 
 
 def flatten(tree: Any, is_leaf: Callable[[Any], bool], leaves: list[Any]) -> tuple[Any, ...]:

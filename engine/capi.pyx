@@ -285,10 +285,10 @@ cdef int parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, RangeB
     if body == NULL or grain < 1 or (begin < end and not 0 < end - begin < PY_SSIZE_T_MAX // 2):
         return BAD_ARGUMENT
     if not PyGILState_Check():
-        return parallel.parallel_for(begin, end, grain, body, context)
+        return parallel.insistent_parallel_for(begin, end, grain, body, context)
     with gil:  # a body that takes the GIL would otherwise wait for this thread for ever
         with nogil:
-            return parallel.parallel_for(begin, end, grain, body, context)
+            return parallel.insistent_parallel_for(begin, end, grain, body, context)
 
 
 cdef int thread_count() noexcept nogil:

@@ -50,6 +50,7 @@ def test_a_registered_op_is_a_whole_op(rng, capsys):
     assert_same(fused(a, b), np.fmax(a * 2, b) + 1)
     fused.explain(a, b)
     assert capsys.readouterr().out.count("stage ") == 1
+    assert_same(engine.fuse(lambda a: add.reduce(a * 2) + add.outer(a[0], 0)[:1])(a), a.max(0) * 2 + max(a[0, 0], 0))
     assert pickle.loads(pickle.dumps([add, add.inplace])) == [add, add.inplace]
     assert "Not what" in add.__doc__ and [*inspect.signature(add).parameters][:3] == ["x1", "x2", "out"]
     with pytest.raises(TypeError, match=r"add: no kernel takes \(complex128"):
@@ -118,6 +119,8 @@ def test_cffi_and_numba_pointers():
     [
         (TypeError, "types must read", {"dd": 1}, {}),
         (TypeError, "types must read", {"float63 -> float64": 1}, {}),
+        (TypeError, "types must read", {"float -> float": 1}, {}),
+        (ValueError, "same dtypes", {"d->d": 1, "float64 -> float64": 1}, {}),
         (TypeError, "no loops of object", {"O->O": 1}, {}),
         (TypeError, "function pointer, not function", {"d->d": lambda x: x}, {}),
         (TypeError, "no argtypes", {"d->d": ctypes.CDLL(LIBM).cbrt}, {}),

@@ -5,6 +5,7 @@ import math
 import pickle
 import threading
 import tracemalloc
+import types
 from collections import namedtuple
 
 import numpy as np
@@ -248,6 +249,66 @@ def test_what_the_function_reads_keys_the_plan():
     assert len(traces) == len(cases) - 1
     for result, case in zip(results, cases * 2, strict=True):
         np.testing.assert_allclose(result, formula.function(*case))
+
+
+def test_plans_do_not_outlive_what_they_assume():
+    def reuses_a_buffer(x):
+        weights, total = np.ones(6), 0
+        for _ in range(3):
+            total = total + x * weights + np.roll(x, weights.astype(int)[:1], 1)
+            weights *= 2
+        return total
+
+    def fills(x, z):
+        y = np.empty_like(x)
+        np.multiply(z, 2, out=y)
+        return y
+
+    def catches(x, a):
+        try:
+            return x * (1 / a)
+        except ZeroDivisionError:
+            return x * 0
+
+    def rebinds(x, start):
+        total = kept = x.sum()
+        total /= 2
+        start += total
+        y = x.T @ x
+        y += start
+        return kept, total, y
+
+    whole = np.arange(3)
+    for function, calls in [
+        (reuses_a_buffer, [(X,)]),
+        (fills, [(X, X), (X, X[:1]), (X, X)]),
+        (catches, [(X, 0.0), (X, 2.0), (X, 0.0)]),
+        (rebinds, [(X, np.float64(1))]),
+        (lambda i, a: (i * 2**a).copy(), [(whole, 1), (whole, -1)]),
+        (lambda x: np.emath.sqrt(x).real, [(X,), (-X,)]),
+        (lambda x, k: x.sum(k) * math.sqrt(k + 1) if np.sqrt(k) < 2 else x, [(X, np.int64(k)) for k in (0, 1, 4)]),
+        (lambda x: np.add.outer(x, x) + np.add.reduce(x * x) + np.sum(x * 9, dtype="f4"), [(whole,)]),
+    ]:
+        fused = engine.fuse(function)
+        for arguments in calls:
+            for got, want in zip(*(as_tuple(f(*arguments)) for f in (fused, function)), strict=True):
+                np.testing.assert_allclose(got, want, 1e-14, strict=True)
+    zeros = engine.fuse(lambda x: np.broadcast_arrays(x, np.zeros(3))[1])
+    zeros(whole)[:] = 1
+    assert not zeros(whole).any()
+
+
+def test_what_would_be_silently_wrong_is_refused():
+    for exception, function, more in [
+        (engine.FuseError, lambda x, rng: x + rng.random(), [np.random.default_rng()]),
+        (engine.FuseError, lambda x: types.SimpleNamespace(y=x + 1), []),
+        (engine.FuseError, lambda x: np.atleast_1d(x + 1).__iadd__(1), []),
+        (ValueError, lambda x: np.compress([1, 1, 1, 1], x * 2, 0, x), []),
+    ]:
+        with pytest.raises(exception):
+            engine.fuse(function)(x := X.copy(), *more)
+        assert_same(x, X)
+    assert type(engine.fuse(lambda x: x + 1)(X.view(np.recarray))) is np.recarray
 
 
 def test_the_cache_is_bounded():

@@ -198,6 +198,12 @@ def test_one_special_item_is_found_anywhere(size, rng):
         assert np.isnan([*engine.aminmax(x), engine.max(x), engine.sum(x), engine.var(x)]).all()
 
 
+def test_a_search_across_few_bytes_has_room_for_a_vector_of_indices(rng):
+    for dtype, width in itertools.product(["i1", "?", "u2"], range(2, 9)):
+        x = rng.integers(0, 2, (2, width)).astype(dtype)
+        assert_same(engine.aten.max(x, 0), (x.max(0), x.argmax(0)))
+
+
 def test_sums_do_not_drift():
     ones = np.broadcast_to(np.ones(2, np.float32), (2**25, 2))
     assert engine.sum(ones, axis=0).tolist() == [2**25] * 2

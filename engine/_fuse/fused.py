@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import array
 import functools
 import inspect
 import sys
@@ -13,13 +14,13 @@ import numpy as np
 
 from engine import _trees
 from engine._fuse import recording, tracers
-from engine._fuse.graph import Graph, Kind, Node, Retrace
+from engine._fuse.graph import Graph, Kind, Retrace
 from engine._fuse.recording import WEAK, is_stand_in
-from engine._fuse.runner import Caller, key_of
+from engine._fuse.runner import Caller, Schedule, key_of
 from engine._fuse.stages import Planner
-from engine._interop.calls import as_array, is_writeable
-from engine._interop.containers import handler_among
-from engine._meta_array import MetaArray
+from engine._interop.calls import as_array, is_writeable, overrides_numpy
+from engine._interop.containers import handler_among, unfused
+from engine._meta_array import MetaArray, from_layout
 from engine._overlap import may_overlap
 from engine._registry import ops
 
@@ -28,8 +29,8 @@ MOST_VARIANTS = 16  # per key: plans that differ in a shape or a scalar which th
 
 
 def _is_array(value: Any) -> bool:
-    if isinstance(value, list):
-        return bool(value) and all(type(x) in (*WEAK, bool) or (type(x) is list and _is_array(x)) for x in value)
+    if _trees.is_numbers(value) or isinstance(value, memoryview | array.array):
+        return True
     if isinstance(value, np.generic):
         return not isinstance(value, np.bool_ | np.flexible)
     return not isinstance(value, type) and any(hasattr(value, name) for name in ("__array__", "__dlpack__"))
@@ -48,8 +49,8 @@ def _remember(cache: dict[Any, tuple[Any, ...]], key: Any, value: Any) -> None:
         cache.pop(oldest, None)
 
 
-def _copy(array: Any) -> Any:
-    return ops.astype(array, array.dtype)
+def _has_its_own_meaning(value: Any) -> bool:
+    return overrides_numpy(value) or (isinstance(value, np.ndarray) and type(value) not in (np.ndarray, np.memmap))
 
 
 class Fused(Caller):
@@ -73,16 +74,23 @@ class Fused(Caller):
     def _call(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         out = None if "out" in self._parameters else kwargs.pop("out", None)
         outline, leaves = _flatten(args, kwargs)
-        if any(map(is_stand_in, leaves)) and out is None:  # it becomes part of the trace that calls it
-            return self.function(*args, **kwargs)
+        if out is ... or (type(out) is tuple and all(each is None for each in out)):
+            out = None
+        if any(map(is_stand_in, [*leaves, out])):  # it becomes part of the trace that calls it
+            result = self.function(*args, **kwargs)
+            return result if out is None else ops._copyto(result, out=out)
+        if type(out) is tuple and any(each is None for each in out):
+            raise TypeError(f"{self.__name__}: out must have an array for every result")
         if handler := handler_among([*leaves, *(out if type(out) is tuple else [out])]):
             return handler(self, args, kwargs if out is None else {**kwargs, "out": out})
+        if any(map(_has_its_own_meaning, leaves)):
+            return unfused(self, args, kwargs if out is None else {**kwargs, "out": out})
         values = tuple([x if type(x) in WEAK or isinstance(x, np.generic) else as_array(x) for x in leaves])
         is_flat = not kwargs and len(args) == len(leaves) and all(x is y for x, y in zip(args, leaves, strict=True))
-        results = self._run(outline, values, is_flat, out)
+        _, results = self._run(outline, values, is_flat, out)
         return results if out is None else self._deliver(results, out)
 
-    def _run(self, outline: Any, values: tuple[Any, ...], is_flat: bool, out: Any) -> Any:
+    def _run(self, outline: Any, values: tuple[Any, ...], is_flat: bool, out: Any) -> tuple[Schedule, Any]:
         kinds = tuple([type(x) if type(x) in WEAK else (x.dtype, x.ndim) for x in values])
         key: Any = key_of(values)
         key = key if is_flat and key is not None else (outline, key or (kinds, *map(np.shape, values)))
@@ -99,7 +107,8 @@ class Fused(Caller):
                 if not any(graph is known.graph for known in schedules):
                     yield self._plan(graph, values).schedule()
             graph = self._trace(outline, values)
-            _remember(self._graphs, (outline, kinds), graph)
+            if graph.is_general:
+                _remember(self._graphs, (outline, kinds), graph)
             yield self._plan(graph, values).schedule()
 
         for schedule in candidates():
@@ -107,8 +116,9 @@ class Fused(Caller):
                 results = schedule.run(values, out)
             except Retrace:
                 continue
-            _remember(self._schedules, key, schedule)
-            return results
+            if schedule.graph.is_general:
+                _remember(self._schedules, key, schedule)
+            return schedule, results
         raise recording.FuseError(f"{self.__name__}: a shape or a value that it reads differs from one run to the next")
 
     def _plan(self, graph: Graph, values: tuple[Any, ...]) -> Planner:
@@ -127,6 +137,10 @@ class Fused(Caller):
         for name, value in [*zip(self._parameters, args, strict=False), *kwargs.items()]:
             if is_stand_in(value):
                 value._node.label = name
+            elif hasattr(value, "standard_normal") or hasattr(value, "getrandbits"):
+                raise recording.FuseError(
+                    f"{self.__name__}: draws from `{name}` would be made only once. Pass the drawn array."
+                )
         try:
             with recording.tracing_errstate():
                 self._take_results(graph, self.function(*args, **kwargs))
@@ -139,12 +153,22 @@ class Fused(Caller):
         """Arrays that are apart in an eager call are so here too, and no call shares one with another."""
         results: list[Any] = []
         outline = _trees.flatten(returned, lambda x: is_stand_in(x) or isinstance(x, np.ndarray), results)
+        others: list[Any] = []
+        _trees.flatten(
+            returned, lambda x: hasattr(x, "__dict__") or hasattr(x, "__slots__") or isinstance(x, set), others
+        )
+        for other in others:
+            if not (is_stand_in(other) or isinstance(other, tuple | type | np.ndarray)):
+                raise recording.FuseError(
+                    f"{graph.name}: it returns a {type(other).__name__}. Return arrays, in tuples, lists or dicts."
+                )
         owners: dict[Any, Any] = {}
         for result in results:
             node = recording.node_of(graph, result)
             if node.kind is Kind.CONSTANT or (owners.setdefault(node, result) is not result and node.shape):
-                node = graph.add(Node(Kind.CALL, "copy", _copy, (node,), node.dtype, node.shape))
+                node = graph.add(recording.copy_of(node))
             graph.results.append(node)
+        recording.settle_constants(graph)
         graph.pack = (
             None if len(results) == 1 and returned is results[0] else functools.partial(_trees.rebuild, outline)
         )
@@ -177,6 +201,48 @@ class Fused(Caller):
                 f"{self.__name__}: cannot cast the result from {result.dtype} to the output's {target.dtype}"
             )
 
+    def _elementwise_outputs(self, outline: Any, arrays: list[Any], dtype_of: Callable[[Any], Any]) -> int:
+        """How many results there are, if each is an elementwise function of all the arrays; else 0."""
+        try:
+            stand_ins = [np.asarray(x) if type(x) is list else x for x in arrays]
+            stand_ins = [from_layout((1,) * getattr(x, "ndim", 1), dtype_of(x)) for x in stand_ins]
+            outline, leaves = _flatten(*_trees.rebuild(outline, *stand_ins))
+            with np.errstate(all="ignore"):
+                schedule, results = self._run(outline, tuple(leaves), False, None)
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+            return 0
+        graph: Graph = schedule.graph
+        wanted = {node for node, leaf in zip(graph.arguments, leaves, strict=True) if isinstance(leaf, MetaArray)}
+        is_flat = graph.pack is None or (type(results) is tuple and len(results) == len(graph.results) > 1)
+        return len(graph.results) if is_flat and graph.is_elementwise_in(wanted) else 0
+
+    def _run_stages(self, args: Any, kwargs: dict[str, Any], run_stage: Callable[..., Any]) -> Any:
+        """Run the plan on arrays of another kind, with `run_stage(stage, outputs, *inputs)` for its elementwise stages.
+
+        NotImplemented if there is no plan without the arrays' values.
+        """
+        outline, leaves = _flatten(args, kwargs)
+        values = [x if type(x) in WEAK or hasattr(x, "dtype") else np.asarray(x) for x in leaves]
+        layouts = tuple(x if type(x) in WEAK else (x.shape, x.dtype) for x in values)
+        try:
+            planner = _planned(self, outline, layouts)
+        except (AttributeError, TypeError, ValueError):
+            return NotImplemented
+        graph = planner.graph
+        known = {node: node.value for node in graph.nodes if node.kind is Kind.CONSTANT}
+        known.update(zip(graph.arguments, values, strict=True))
+        for number, step in enumerate(planner.steps):
+            inputs = [known[node] for node in step.inputs]
+            if step.stage:
+                stage = _PortableStage(self, outline, layouts, number, step.stage.op)
+                result = run_stage(stage, len(step.stage.outputs), *inputs)
+                result = step.outputs[0].function(result) if step.outputs[0].kind is Kind.REDUCTION else result
+            else:
+                result = step.function(*inputs)
+            known.update(zip(step.outputs, result if len(step.outputs) > 1 else [result], strict=True))
+        results = [known[node] for node in graph.results]
+        return graph.pack(*results) if graph.pack else results[0]
+
     def explain(self, *args: Any, **kwargs: Any) -> None:
         """Print the stages and buffers of a call with these arguments, which may be meta arrays."""
         outline, leaves = _flatten(args, kwargs)
@@ -206,6 +272,27 @@ class Fused(Caller):
 
     def __repr__(self) -> str:
         return f"<fused function {self.__qualname__}>"
+
+
+def _planned(fused: Fused, outline: Any, layouts: tuple[Any, ...]) -> Planner:
+    values = tuple(x if type(x) in WEAK else from_layout(*x) for x in layouts)
+    return fused._plan(fused._trace(outline, values), values)
+
+
+class _PortableStage:
+    """A stage's op. Another process gets it by tracing the function again."""
+
+    def __init__(self, fused: Fused, outline: Any, layouts: tuple[Any, ...], number: int, op: Any = None) -> None:
+        self._recipe, self._op = (fused, outline, layouts, number), op
+
+    def __call__(self, *inputs: Any) -> Any:
+        if self._op is None:
+            *call, number = self._recipe
+            self._op = _planned(*call).steps[number].stage.op  # type: ignore[arg-type, union-attr]
+        return self._op(*inputs)
+
+    def __reduce__(self) -> Any:
+        return type(self), self._recipe
 
 
 def fuse(function: Callable[..., Any]) -> Fused:

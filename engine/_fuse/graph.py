@@ -86,6 +86,8 @@ class Graph:
         self.results: list[Node] = []  # the arrays and numbers in what the function returned
         self.pack: Callable[..., Any] | None = None  # puts them together again, unless that is one array
         self.open = True
+        self.is_general = True  # false if a call raised, so that the path taken may hold for the traced values only
+        self.snapshots: dict[Node, Any] = {}  # of constant arrays, which the function may go on to change
         self._shared: dict[Any, Node] = {}
 
     def add(self, node: Node, key: Any = None) -> Node:
@@ -103,10 +105,27 @@ class Graph:
         del self.nodes[length:]
         self._shared = {key: node for key, node in self._shared.items() if node.index < length}
 
+    def is_elementwise_in(self, arrays: set[Node]) -> bool:
+        """Whether every result is an elementwise function of all these arguments, and no shape has been read."""
+        for root in self.results + [node for node in self.nodes if node.kind is Kind.GUARD]:
+            inner, leaves = ancestry([root], lambda node: node.kind in (Kind.ARGUMENT, Kind.CONSTANT))
+            if {node for node in leaves if node in arrays or node.shape} != (
+                set() if root.kind is Kind.GUARD else arrays
+            ):
+                return False
+            varying = set(arrays)
+            for node in inner:
+                if varying.intersection(node.inputs):
+                    varying.add(node)
+            if any(node.kind is not Kind.ELEMENTWISE for node in inner if node in varying or node.shape):
+                return False
+        return True
+
     def close(self) -> None:
         """Let go of the traced call's values."""
         self.open = False
         self._shared.clear()
+        self.snapshots.clear()
         for node in self.nodes:
             if node.kind is not Kind.CONSTANT and hasattr(node, "value"):
                 del node.value

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import operator
 import sys
 import warnings
+import zlib
 from collections.abc import Callable
 from typing import Any
 
@@ -16,8 +18,10 @@ from engine._fuse.graph import Errstate, Graph, Kind, Node, Retrace, ancestry, e
 from engine._fuse.program import Call
 from engine._fuse.stages import broadcast
 from engine._meta_array import MetaArray, from_layout
+from engine._registry import ops
 
 WEAK = (int, float, complex)
+_SNAPSHOT_BYTES = 1 << 18
 _TRACING = "call"  # the mode of every floating-point error while tracing, so that any other shows
 
 
@@ -72,6 +76,10 @@ def described(kind: Kind, label: str, function: Any, inputs: tuple[Node, ...], e
     return Node(kind, label, function, inputs)
 
 
+def copy_of(node: Node) -> Node:
+    return Node(Kind.CALL, "copy", lambda array: ops.astype(array, array.dtype), (node,), node.dtype, node.shape)
+
+
 def node_of(graph: Graph, value: Any) -> Node:
     if is_stand_in(value):
         if value._graph is not graph or not graph.open:
@@ -86,7 +94,30 @@ def node_of(graph: Graph, value: Any) -> Node:
     is_array = isinstance(value, np.ndarray)
     node = described(Kind.CONSTANT, f"array{value.shape}" if is_array else str(value), None, (), value)
     node.value = value
-    return graph.add(node, (id(value),) if is_array else (type(value), repr(value)))
+    if not is_array:
+        return graph.add(node, (type(value), repr(value)))
+    node = graph.add(node, (id(value), _fingerprint(value)))
+    if node not in graph.snapshots:
+        graph.snapshots[node] = value.copy() if value.nbytes <= _SNAPSHOT_BYTES else None, _fingerprint(value)
+    return node
+
+
+def _fingerprint(array: np.ndarray) -> Any:
+    if array.nbytes <= _SNAPSHOT_BYTES:
+        return array.shape, array.tobytes()
+    if array.flags.forc and not array.dtype.hasobject:
+        return zlib.crc32(array.ravel("K").view(np.uint8))  # type: ignore[arg-type]
+    with np.errstate(all="ignore"):
+        return repr(ops.nansum(array)) if _dtypes.has_casts(array.dtype) else None
+
+
+def settle_constants(graph: Graph) -> None:
+    """An array that the function has changed since it was used counts as it was then. Others are read at each call."""
+    for node, (snapshot, fingerprint) in graph.snapshots.items():
+        if _fingerprint(node.value) != fingerprint:
+            if snapshot is None:
+                raise refuse(graph, "changes a large array after it has used it", "Make a new array instead")
+            node.value = snapshot
 
 
 def _example(node: Node) -> Any:
@@ -107,11 +138,37 @@ def rely_on(graph: Graph, node: Node, read: Callable[[Any], Any], label: str, va
     graph.add(Node(Kind.GUARD, f"check that {value} is the {label} of", check, (node,)), (node, label))
 
 
+def _shaping(node: Node) -> list[Node]:
+    """The nodes whose shapes broadcast to this one's. So no elementwise node is stored for its shape to be checked."""
+    return [leaf for leaf in ancestry([node], lambda each: each.kind is not Kind.ELEMENTWISE)[1] if not leaf.is_weak]
+
+
+def _shape(value: Any) -> Any:
+    return getattr(value, "shape", ())
+
+
 def rely_on_shape(graph: Graph, node: Node) -> None:
-    """An elementwise node is never stored for that: its shape follows from those of its inputs."""
-    for leaf in ancestry([node], lambda each: each.kind is not Kind.ELEMENTWISE)[1]:
-        if leaf.kind is not Kind.CONSTANT and not leaf.is_weak:
-            rely_on(graph, leaf, lambda value: getattr(value, "shape", ()), "shape", leaf.shape)
+    for leaf in _shaping(node):
+        if leaf.kind is not Kind.CONSTANT:
+            rely_on(graph, leaf, _shape, "shape", leaf.shape)
+
+
+def rely_on_same_shape(graph: Graph, first: Node, second: Node) -> None:
+    mine, theirs = ([leaf for leaf in _shaping(node) if leaf.shape] for node in (first, second))
+
+    def check(*values: Any) -> None:
+        shapes = [*map(_shape, values)]
+        if broadcast([(), *shapes[: len(mine)]]) != broadcast([(), *shapes[len(mine) :]]):
+            raise Retrace
+
+    if mine != theirs:
+        graph.add(Node(Kind.GUARD, "check the shapes of", check, (*mine, *theirs)))
+
+
+def is_of_scalars(node: Node) -> bool:
+    """Whether a node follows from numbers alone, be they Python's or NumPy's."""
+    leaves = ancestry([node], lambda each: each.kind in (Kind.ARGUMENT, Kind.CONSTANT))[1]
+    return not node.shape and not any(isinstance(leaf.value, np.ndarray | MetaArray) for leaf in leaves)
 
 
 def _pick(op: Any, keywords: dict[str, Any], port: int, *inputs: Any) -> Any:
@@ -155,12 +212,16 @@ def reduction(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Node 
         return None
     parameters = op.__signature__.parameters
     source, *_ = (bound := _binder(op)(*args, **kwargs)).values()
-    others = [name for name in [*bound][1:] if name not in ("axis", "keepdims")]
+    others = [name for name in [*bound][1:] if name not in ("axis", "keepdims", "dtype")]
     if not is_stand_in(source) or any(bound[name] is not parameters[name].default for name in others):
         return None
+    if (dtype := bound.get("dtype")) is not None:
+        if op.__name__ not in ("sum", "prod", "mean"):
+            return None
+        source = ops.astype(source, dtype, copy=False)
     node = node_of(graph, source)
     recipe = op._spec.function(2)(node.dtype) if _dtypes.has_casts(node.dtype) else None
-    if recipe is None or recipe.scans or not node.shape:
+    if recipe is None or recipe.scans or not node.shape or (dtype is not None and recipe.results != (node.dtype,)):
         return None
     axis, keepdims = bound["axis"], bool(bound.get("keepdims")) and bound["keepdims"] is not np._NoValue
     if axis is not None:
@@ -176,29 +237,52 @@ def _binder(op: Any) -> Callable[..., dict[str, Any]]:
     return _describe.binder(op.__name__, op.__signature__)
 
 
+def _kind_of(value: Any) -> Any:
+    return (value.dtype, value.ndim) if hasattr(value, "dtype") else type(value)
+
+
+def _like_the_trace(function: Callable[..., Any], kind: Any, retraces: Any, *values: Any) -> Any:
+    """The kind of a result may depend on values, as that of `2 ** n` does."""
+    try:
+        result = function(*values)
+    except retraces:  # the function may catch it
+        raise Retrace from None
+    if _kind_of(result) != kind:
+        raise Retrace
+    return result
+
+
+def _read_only(value: Any) -> Any:
+    if type(value) is np.ndarray:
+        value = value.view()
+        value.flags.writeable = False
+    return value
+
+
 def opaque(
     graph: Graph, label: str, function: Callable[..., Any], args: Any, kwargs: dict[str, Any], takes_meta: bool
-) -> tuple[Node, Any]:
-    """The node of any call, and an example of its result. Unless a meta call tells, the real one is made for that."""
+) -> tuple[Node, Any, list[Any]]:
+    """The node of any call, an example of its result, and the inputs that gave that.
+
+    Unless a meta call tells, the real one is made for it, on arrays that it cannot write to.
+    """
     leaves: list[Any] = []
-    outline = _trees.flatten((tuple(args), kwargs), is_stand_in, leaves)
+    outline = _trees.flatten((tuple(args), kwargs), lambda x: is_stand_in(x) or type(x) is np.ndarray, leaves)
     inputs = tuple([node_of(graph, leaf) for leaf in leaves])
-    flat = len(leaves) == len(args) and all(map(is_stand_in, args)) and not kwargs
+    flat = len(leaves) == len(args) and all(x is y for x, y in zip(args, leaves, strict=True)) and not kwargs
     call = function if flat else functools.partial(_trees.call_with, function, outline)
-    is_known = all(node.dtype is None or node.is_weak or node.kind is Kind.CALL for node in inputs) and all(
-        hasattr(node, "value") and not isinstance(node.value, np.ndarray) for node in inputs
-    )
-    example = None
-    if takes_meta and not is_known:
-        try:
-            example = call(*map(_example, inputs))
-        except (AttributeError, TypeError, ValueError):
-            example = None
+    of_numbers = all(type(getattr(node, "value", None)) in (*WEAK, bool) for node in inputs)
+    example, values = None, [node.value if node.kind is Kind.CONSTANT else _example(node) for node in inputs]
+    if takes_meta and not of_numbers:
+        with contextlib.suppress(AttributeError, TypeError, ValueError):
+            example = call(*values)
     if computed := example is None:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):  # the plan's run will warn
-            example = call(*evaluate([*inputs], {}))
+            values = [*map(_read_only, evaluate([*inputs], {}))]
+            example = call(*values)
+        call = functools.partial(_like_the_trace, call, _kind_of(example), ArithmeticError if of_numbers else ())
     node = described(Kind.CALL, label, call, inputs, example)
     node.errstate = _errstate()
     if computed:
         node.value = example
-    return graph.add(node), example
+    return graph.add(node), example, values

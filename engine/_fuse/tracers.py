@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import operator
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ import numpy as np
 
 from engine import _registry, _trees
 from engine._fuse import recording
-from engine._fuse.graph import Graph, Kind, Node
+from engine._fuse.graph import Graph, Kind, Node, evaluate
 from engine._fuse.recording import WEAK, FuseError, StandIn, is_stand_in, node_of, refuse
 from engine._interop.operators import METHODS, add_operators
 from engine._meta_array import MetaArray, from_layout
@@ -22,6 +23,8 @@ _OF_DTYPES = {np.ndim, np.result_type, np.iscomplexobj, np.isrealobj, np.can_cas
 _OF_SHAPES = {np.shape, np.size}
 # NumPy's functions and ndarray's methods that write into their first argument.
 _WRITING = {"copyto", "put", "putmask", "place", "put_along_axis", "fill_diagonal", "fill", "resize", "setfield"}
+_REDUCTIONS = {"add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max"}
+_FILLERS = {np.zeros_like: 0, np.empty_like: 0, np.ones_like: 1}
 _VIEWS = ("transpose", "reshape", "ravel", "flatten", "swapaxes", "view", "diagonal", "repeat", "trace", "choose")
 
 
@@ -57,24 +60,38 @@ def _stand_ins_among(args: Any, kwargs: dict[str, Any]) -> list[Any]:
     return found
 
 
+@contextlib.contextmanager
+def _noting_errors(graph: Graph) -> Iterator[None]:
+    try:
+        yield
+    except Exception:
+        graph.is_general = False
+        raise
+
+
 def record_call(label: str, function: Any, args: Any, kwargs: dict[str, Any], takes_meta: bool = False) -> Any:
     """Any call, as a stage of its own. An array that it gives may be a view of one that it got."""
     given = _stand_ins_among(args, kwargs)
     graph = given[0]._graph
-    node, example = recording.opaque(graph, label, function, args, kwargs, takes_meta)
+    with _noting_errors(graph):
+        node, example, values = recording.opaque(graph, label, function, args, kwargs, takes_meta)
     result = _stand_ins(graph, node, example, all(type(each) is TracedScalar for each in given))
-    if _may_be_view(node, example, function):
-        for each in given + _stand_ins_among([result], {}):
-            each._is_shared = True
+    for made in _stand_ins_among([result], {}):
+        viewed = [each for each, value in zip(node.inputs, values, strict=True) if _is_view(made, value, function)]
+        if any(each.kind is Kind.CONSTANT for each in viewed):  # the caller must not get to change the plan's own
+            made._node = graph.add(recording.copy_of(made._node))
+        elif viewed:
+            for each in [made, *(each for each in given if each._node in viewed)]:
+                each._is_shared = True
     return result
 
 
-def _may_be_view(node: Node, example: Any, function: Any) -> bool:
-    if isinstance(example, np.generic) or getattr(getattr(function, "_spec", None), "kind", "composite") != "composite":
+def _is_view(made: Any, source: Any, function: Any) -> bool:
+    if not (made._node.shape and isinstance(source, np.ndarray | MetaArray)):
         return False
-    if type(example) is np.ndarray and example.base is None:
-        return any(getattr(each, "value", None) is example for each in node.inputs)
-    return function not in (_assigned, _written)
+    if isinstance(value := getattr(made._node, "value", None), np.ndarray):
+        return isinstance(source, np.ndarray) and np.may_share_memory(value, source)
+    return not hasattr(function, "_spec") or function.__name__ in ("real", "imag", "diag", "diff")
 
 
 def _check_writable(target: Any, graph: Graph) -> None:
@@ -111,6 +128,7 @@ def _with_out(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     if len(targets) == 1 and hasattr(function, "nin") and "where" not in kwargs and _stand_ins_among(args, {}):
         result, old = function(*args, **kwargs), targets[0]._node
         if result._node.shape == old.shape and np.can_cast(result.dtype, old.dtype, kwargs.get("casting", "same_kind")):
+            recording.rely_on_same_shape(graph, old, result._node)
             results = ops.astype(result, old.dtype, copy=False)
     if results is None:
         results = record_call(function.__name__, _written, (function, tuple(args), kwargs, targets), {})
@@ -124,7 +142,7 @@ def _with_out(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 def _through_composite(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """The composite's own calls, if they all fuse and it has relied on no shape or value; else None."""
     length, given = len(graph.nodes), _stand_ins_among(args, kwargs)
-    shared = [each._is_shared for each in given]
+    shared, was_general = [each._is_shared for each in given], graph.is_general
     try:
         result = op._spec.function(0)(*args, **kwargs)
     except FuseError as error:
@@ -137,6 +155,7 @@ def _through_composite(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any])
     if type(result) is Traced and (fusing or any(result is each for each in given)):
         return result
     graph.forget_from(length)
+    graph.is_general = was_general
     for each, was in zip(given, shared, strict=True):
         each._is_shared = was
     return None
@@ -144,6 +163,11 @@ def _through_composite(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any])
 
 def record_op(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     graph = _stand_ins_among(args, kwargs)[0]._graph
+    with _noting_errors(graph):
+        return _record_op(graph, op, args, kwargs)
+
+
+def _record_op(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     kwargs = {key: value for key, value in kwargs.items() if key != "subok" and not (key == "out" and value is ...)}
     if op._spec.kind != "elementwise" and "out" in (names := [*op.__signature__.parameters])[: len(args)]:
         place = names.index("out")
@@ -171,6 +195,7 @@ def record_op(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 class _Overriding(StandIn):
     _is_argument = False
     _is_shared = False  # it may be a view, or have one
+    _engine_rank = -1  # before every container
     _engine_call = staticmethod(record_op)
     __array_priority__ = 1e6
 
@@ -180,6 +205,10 @@ class _Overriding(StandIn):
             raise refuse(self._graph, "writes into an array with `at`", "Do that outside the fused function")
         if op is not None and method == "__call__":
             return op(*inputs, **kwargs)
+        if op is not None and method == "reduce" and op.__name__ in _REDUCTIONS and len(inputs) == 1:
+            return getattr(ops, _REDUCTIONS[op.__name__])(*inputs, **{"axis": 0, **kwargs})
+        if method == "outer" and hasattr(op or ufunc, "_spec") and type(inputs[0]) is Traced:
+            return (op or ufunc)(inputs[0][(..., *[None] * np.ndim(inputs[1]))], inputs[1], **kwargs)
         function = getattr(op if hasattr(op, method) else ufunc, method)
         if "out" in kwargs:
             return _with_out(function, inputs, kwargs)
@@ -194,6 +223,9 @@ class _Overriding(StandIn):
             return op(*args, **kwargs)
         if kwargs.get("out") is not None:
             return _with_out(function, args, kwargs)
+        if function in _FILLERS and len(args) == 1 and type(args[0]) is Traced and kwargs.keys() <= {"dtype"}:
+            dtype = np.dtype(args[0].dtype if kwargs.get("dtype") is None else kwargs["dtype"])
+            return ops.where(ops.equal(*args, *args), *[np.array(_FILLERS[function], dtype)] * 2)
         if function is np.squeeze:
             _hollow(args[0], True)
         return record_call(function.__name__, function, args, kwargs)
@@ -207,9 +239,30 @@ def _hollow(value: Any, reads_shape: bool) -> Any:
     return value
 
 
-def _reads_values(what: str, instead: str) -> Callable[..., Any]:
+def _reads_values(what: str, instead: str, read: Any = None) -> Callable[..., Any]:
+    """With `read`, a value that follows from scalar arguments may be read, and then keys the plan."""
+
     def method(self: Traced, *args: Any, **kwargs: Any) -> Any:
-        raise refuse(self._graph, what, instead)
+        if read is None or not recording.is_of_scalars(self._node):
+            raise refuse(self._graph, what, instead)
+        value = read(*evaluate([self._node], {}))
+        recording.rely_on(self._graph, self._node, read, read.__name__, value)
+        return value
+
+    return method
+
+
+def _takes_a_value(read: Any = None) -> Callable[..., Any]:
+    instead = "Keep it an array, and use `np.sqrt` and its kin for those of `math`"
+    return _reads_values("takes a Python value out of an array", instead, read)
+
+
+def _in_place(operation: Callable[..., Any]) -> Callable[..., Any]:
+    """Eagerly, a result without dimensions is a NumPy scalar, and `s += 1` binds a new one."""
+
+    def method(self: Traced, other: Any) -> Any:
+        is_array = self.ndim or (self._is_argument and not isinstance(self._node.value, np.generic))
+        return operation(self, other) if is_array else NotImplemented
 
     return method
 
@@ -258,6 +311,19 @@ class Traced(_Overriding, MetaArray):
             raise TypeError(f"astype: cannot cast from {self.dtype} to {np.dtype(dtype)} under the rule {casting!r}")
         return ops.astype(self, dtype, copy=copy)
 
+    def conj(self) -> Any:
+        return ops.conjugate(self) if self.dtype.kind == "c" else self
+
+    conjugate = conj
+
+    def __round__(self, digits: int) -> Any:
+        return ops.round(self, digits)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):
+            raise refuse(self._graph, f"sets an array's `{name}`", "Make a new array instead")
+        object.__setattr__(self, name, value)
+
     def copy(self, order: str = "K") -> Any:
         return ops.astype(self, self.dtype)
 
@@ -267,10 +333,11 @@ class Traced(_Overriding, MetaArray):
     __bool__ = _reads_values(
         "branches on an array's values, which a trace does not have",
         "Write `np.where(condition, a, b)` for `if`, `&` and `|` for `and` and `or`, and `np.maximum` for `max`",
+        bool,
     )
-    __float__ = __int__ = __complex__ = __index__ = __contains__ = item = tolist = _reads_values(
-        "takes a Python value out of an array", "Keep it an array, and use `np.sqrt` and its kin for those of `math`"
-    )
+    __float__, __int__, __complex__ = map(_takes_a_value, (float, int, complex))
+    __index__, item = _takes_a_value(operator.index), _takes_a_value(np.generic.item)
+    __contains__ = tolist = _takes_a_value()
     __array__ = _reads_values(
         "converts a traced array to an ndarray",
         "Leave out `np.asarray`, and use the engine's version of a SciPy function",
@@ -295,7 +362,7 @@ def _op_method(name: str) -> Callable[..., Any]:
     return lambda self, *args, **kwargs: getattr(ops, name)(self, *args, **kwargs)
 
 
-add_operators(Traced)
+add_operators(Traced, _in_place)
 for _name in _VIEWS:
     setattr(Traced, _name, _view_method(_name))
 for _name in METHODS:

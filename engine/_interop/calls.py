@@ -53,6 +53,11 @@ def overrides_numpy(value: Any) -> bool:
     return (method is not np.ndarray.__array_function__ and not isinstance(value, MetaArray)) or overrides_ufuncs(value)
 
 
+def own_kind_among(values: Any) -> Any | None:
+    """A Tensor or a traced value, whose `__array_ufunc__` takes an op as it takes a ufunc."""
+    return next((value for value in values if hasattr(type(value), "_engine_call")), None)
+
+
 def _given_outputs(op: Any, keywords: dict[str, Any]) -> tuple[Any, ...]:
     out = keywords.get("out")
     return _keywords.outputs(op._spec, None if out is ... else out)
@@ -97,7 +102,9 @@ def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, A
     """Compute on plain arrays, and let subclasses wrap the results as they do for a ufunc."""
     outs = _given_outputs(op, keywords)
     if handler := handler_among((*inputs, *outs, keywords.get("where"))):
-        return handler(op, tuple(inputs), keywords)
+        result = handler(op, tuple(inputs), keywords)
+        if result is not NotImplemented:
+            return result
     twin = op._spec.fallback_function()
     overrides = overrides_ufuncs if twin is None or isinstance(twin, np.ufunc) else overrides_numpy
     if overriders := [value for value in (*inputs, *outs, keywords.get("where")) if overrides(value)]:

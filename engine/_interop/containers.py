@@ -1,15 +1,84 @@
-"""Finds who takes a call whose arguments are no plain arrays."""
+"""Finds who takes a call whose arguments are no plain arrays. No library is imported that the user has not."""
 
 from __future__ import annotations
 
+import functools
+import importlib
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
+
+from engine import _trees
+
+# Called with the op, its arguments and its keywords. NotImplemented leaves the call to NumPy's protocols.
 Handler = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
+
+# A container comes before those that it can hold.
+_CONTAINERS = [
+    ("xarray", ("DataArray", "Dataset", "Variable"), "engine._interop.with_xarray"),
+    ("pandas", ("Series", "DataFrame"), "engine._interop.with_pandas"),
+    ("dask.array", ("Array",), "engine._interop.with_dask"),
+]
+# Ops written in Python that look at their arrays, and yet work element by element.
+_ELEMENTWISE = frozenset(["angle", "imag", "isclose", "nan_to_num", "aten.nan_to_num", "real", "round"])
+
+
+@functools.lru_cache(256)
+def _ranked_handler(kind: type) -> tuple[int, Handler] | None:
+    if hasattr(kind, "_engine_call"):
+        return kind._engine_rank, kind._engine_call  # type: ignore[attr-defined]
+    for rank, (library, names, module) in enumerate(_CONTAINERS):
+        if issubclass(kind, tuple(getattr(sys.modules.get(library), name, ()) for name in names)):
+            return rank, importlib.import_module(module).call
+    return None
 
 
 def handler_among(values: Iterable[Any]) -> Handler | None:
-    for value in values:
-        if handler := getattr(type(value), "_engine_call", None):
-            return handler
-    return None
+    found = [ranked for value in values if (ranked := _ranked_handler(type(value)))]  # type: ignore[arg-type]
+    return min(found, key=lambda ranked: ranked[0])[1] if found else None
+
+
+class Elementwise:
+    """A call that works element by element, as a function of its arrays alone. It pickles if the op does."""
+
+    def __init__(self, op: Any, outline: Any, outputs: int) -> None:
+        self.op, self.outline, self.outputs = op, outline, outputs
+        self.__name__ = op.__name__
+
+    def __call__(self, *arrays: Any) -> Any:
+        return _trees.call_with(self.op, self.outline, *arrays)
+
+
+def is_array(value: Any) -> bool:
+    return not isinstance(value, type | np.dtype | np.generic) and any(hasattr(value, x) for x in ("ndim", "data_vars"))
+
+
+def split_elementwise(
+    op: Any, args: tuple[Any, ...], kwargs: dict[str, Any], dtype_of: Callable[[Any], Any]
+) -> tuple[Elementwise, list[Any]] | None:
+    """The function and its arrays, or None if the call is not elementwise. `dtype_of` may guess for a mixed table."""
+    arrays: list[Any] = []
+    outline = _trees.flatten((args, kwargs), lambda x: is_array(x) or _trees.is_numbers(x), arrays)
+    if not hasattr(op, "_spec"):
+        outputs = op._elementwise_outputs(outline, arrays, dtype_of)
+    elif op._spec.kind == "elementwise":
+        outputs = op.nout
+    else:
+        in_place = op._spec.name == "nan_to_num" and not kwargs.get("copy", args[1] if len(args) > 1 else True)
+        outputs = int(
+            op._spec.name in _ELEMENTWISE and not in_place and not (op._spec.name == "round" and len(args) > 2)
+        )
+    return (Elementwise(op, outline, outputs), arrays) if outputs else None
+
+
+def fallback_of(op: Any) -> Any | None:
+    return op._spec.fallback_function() if hasattr(op, "_spec") else None
+
+
+def unfused(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """A fused function's own code gives labelled arrays their own meaning of reductions and indexing."""
+    if "out" in kwargs and "out" not in op._parameters:
+        raise TypeError(f"{op.__name__}: out= needs plain arrays, unless the function is elementwise")
+    return op.function(*args, **kwargs)

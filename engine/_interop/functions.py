@@ -34,15 +34,34 @@ def has_foreign_arrays(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
     return bool(_foreign((*args, *kwargs.values())))
 
 
+def _is_unknown(value: Any) -> bool:
+    """Whether it would lose a meaning, or leave its device, if it were taken as a plain array."""
+    return isinstance(value, np.ma.MaskedArray) or (overrides_numpy(value) and not handler_among([value]))
+
+
+def _defer(op: Any, others: list[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """NumPy's `__array_function__` protocol, for an op that NumPy lacks."""
+    kinds = tuple(dict.fromkeys(map(type, others)))
+    for value in others:
+        method = getattr(type(value), "__array_function__", np.ndarray.__array_function__)
+        result = NotImplemented if method is np.ndarray.__array_function__ else method(value, op, kinds, args, kwargs)
+        if result is not NotImplemented:
+            return result
+    raise TypeError(f"{op.__name__}: operands of type {kinds[0].__name__} do not support this op")
+
+
 def with_foreign_arrays(op: Any, function: Callable[..., Any]) -> Callable[..., Any]:
     spec = op._spec
 
     def call(*args: Any, **kwargs: Any) -> Any:
         if foreign := _foreign((*args, *kwargs.values())):
-            if handler := handler_among(foreign):
-                return handler(op, args, kwargs)
+            handler = handler_among(foreign)
+            if handler and (result := handler(op, args, kwargs)) is not NotImplemented:
+                return result
             if spec.fallback and not spec.subok:
                 return spec.fallback_function()(*args, **kwargs)
+            if spec.kind == "structured" and (others := [x for x in foreign if _is_unknown(x)]):
+                return _defer(op, others, args, kwargs)
         try:
             return function(*args, **kwargs)
         except NoKernel:

@@ -23,7 +23,7 @@ _COMPARISONS = {
 _UNARY = {"neg": "negative", "pos": "positive", "abs": "absolute", "invert": "invert"}
 # Those of ndarray's methods for which `x.name(...)` is `name(x, ...)`.
 METHODS = (
-    "all", "any", "argmax", "argmin", "argpartition", "argsort", "clip", "conj", "conjugate", "cumprod", "cumsum",
+    "all", "any", "argmax", "argmin", "argpartition", "argsort", "clip", "cumprod", "cumsum",
     "dot", "max", "mean", "min", "nonzero", "prod", "round", "searchsorted", "std", "sum", "take", "var",
 )  # fmt: skip
 
@@ -38,9 +38,10 @@ def _operator(name: str, form: str = "") -> Callable[..., Any]:
     return method
 
 
-def add_operators(kind: type) -> None:
+def add_operators(kind: type, guard_in_place: Callable[[Any], Any]) -> None:
     for symbol, name in (_BINARY | _COMPARISONS | _UNARY).items():
         setattr(kind, f"__{symbol}__", _operator(name))
     for symbol, name in _BINARY.items():
-        for form in "r" if symbol == "divmod" else "ri":
-            setattr(kind, f"__{form}{symbol}__", _operator(name, form))
+        setattr(kind, f"__r{symbol}__", _operator(name, "r"))
+        if symbol != "divmod":
+            setattr(kind, f"__i{symbol}__", guard_in_place(_operator(name, "i")))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine._interop.calls import as_any_array, as_array, overrides_numpy
+from engine._interop.containers import handler_among
 from engine._ops import arguments
 from engine._registry import ops
 
@@ -45,9 +46,12 @@ def clip(a: Any, a_min: Any = None, a_max: Any = None, **keywords: Any) -> Any:
     if a_min is not None and a_max is not None:
         return ops.clip(a, a_min, a_max, **keywords)
     a = as_any_array(a)
-    if overrides_numpy(a):
+    if overrides_numpy(a) and not handler_among([a]):
         return np.clip(a, a_min, a_max, **keywords)
-    if a.dtype.kind in ("i", "u"):  # a Python int beyond the dtype's range is no bound
+    if isinstance(getattr(a, "dtype", None), np.dtype) and a.dtype.kind in (
+        "i",
+        "u",
+    ):  # a Python int beyond the dtype's range is no bound
         limits = np.iinfo(a.dtype)
         a_min = None if type(a_min) is int and a_min < limits.min else a_min
         a_max = None if type(a_max) is int and a_max > limits.max else a_max

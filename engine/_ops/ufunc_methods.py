@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine import _indexed, _overlap
-from engine._interop.calls import as_array, is_writeable, overrides_ufuncs
+from engine._interop.calls import as_array, is_writeable, overrides_ufuncs, own_kind_among
 from engine._meta_array import MetaArray, from_layout
 from engine._registry import ops
 
@@ -15,6 +15,8 @@ from engine._registry import ops
 def outer(op: Any, first: Any, second: Any, keywords: dict[str, Any]) -> Any:
     if op.nin != 2:
         raise ValueError(f"{op.__name__}.outer: only an op with two inputs has an outer product")
+    if (own := own_kind_among((first, second))) is not None:
+        return own.__array_ufunc__(op, "outer", first, second, **keywords)
     if any(map(overrides_ufuncs, (first, second))) and op._spec.fallback:
         return op._spec.fallback_function().outer(first, second, **keywords)
     first, second = (
@@ -83,6 +85,8 @@ def at(op: Any, a: Any, indices: Any, b: Any) -> Any:
     if (b is None) != (op.nin == 1):
         raise ValueError(f"{name}.at: this op {'takes no' if op.nin == 1 else 'needs a'} second operand")
     values = [] if b is None else [b]
+    if (own := own_kind_among((a, indices, b))) is not None:
+        return own.__array_ufunc__(op, "at", a, indices, *values)
     if not any(map(overrides_ufuncs, (a, indices, b))):
         if not isinstance(a, np.ndarray | MetaArray):
             raise TypeError(f"{name}.at: the first operand must be an ndarray, not {type(a).__name__}")

@@ -142,7 +142,7 @@ cdef extern from "engine/_kernels/vec/loop.h" namespace "vec" nogil:
         Vec[T] value
         Divisor divisor
     enum Errstate:
-        EXACT, SILENT, DERIVED, POLE
+        EXACT, SILENT, DERIVED, POLE, DECAYING
 
 cdef extern from * nogil:
     enum:

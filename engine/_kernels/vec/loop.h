@@ -14,8 +14,9 @@ inline namespace ENGINE_TARGET {
 // Lanes that a select discards still raise flags, so only a plain formula can leave the CPU's flags as they fall
 // (EXACT). For the others they are put back, and either stay so (SILENT) or follow from the values: a NaN from
 // inputs that hold none is invalid; an infinity from finite inputs is a division by zero at a POLE, and under
-// DERIVED it is one where an input is zero and an overflow elsewhere.
-enum Errstate { EXACT, SILENT, DERIVED, POLE };
+// DERIVED it is one where an input is zero and an overflow elsewhere. DECAYING is DERIVED for a formula whose
+// real result is zero or subnormal, from finite inputs that are not zero, only by underflow.
+enum Errstate { EXACT, SILENT, DERIVED, POLE, DECAYING };
 
 constexpr int MAX_KERNEL_OPERANDS = 8;
 constexpr int MAX_VECTOR_BYTES = 4 * REGISTER_BYTES;  // complex values, or int64 beside float32
@@ -55,16 +56,22 @@ template <class T>
 ENGINE_INLINE Mask not_finite(Complex<T> z) { return not_finite(z.re) | not_finite(z.im); }
 ENGINE_INLINE Mask not_finite(Mask) { return {}; }
 
+template <class T>
+ENGINE_INLINE Mask is_tiny(Vec<T> x) { return abs(x) < SMALLEST_NORMAL; }
+template <class Other>
+ENGINE_INLINE Mask is_tiny(Other) { return {}; }
+
 template <Errstate Policy, class... Operands>
 ENGINE_INLINE int derive_flags(Operands&... operands) {
-    if (!any_lane(((Operands::IS_OUTPUT ? not_finite(operands.value) : Mask{}) | ...))) return 0;
+    const Mask tiny = ((Policy == DECAYING && Operands::IS_OUTPUT ? is_tiny(operands.value) : Mask{}) | ...);
+    if (!any_lane(tiny | ((Operands::IS_OUTPUT ? not_finite(operands.value) : Mask{}) | ...))) return 0;
     asm volatile("" ::: "memory");  // read the inputs again, rather than hold them in registers all along
     Classes in{}, out{};
     (operands.reload(), ...);
     ((Operands::IS_OUTPUT ? out : in).add(classify(operands.value)), ...);
     const Mask blown = out.infinite & ~(in.infinite | in.nan), pole = Policy == POLE ? blown : blown & in.zero;
     return any_lane(out.nan & ~in.nan) * FE_INVALID | any_lane(pole) * FE_DIVBYZERO |
-           any_lane(blown & ~pole) * FE_OVERFLOW;
+           any_lane(blown & ~pole) * FE_OVERFLOW | any_lane(tiny & ~(in.infinite | in.zero)) * FE_UNDERFLOW;
 }
 
 template <auto Formula, Errstate Policy, class... Operands>

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from engine import _describe, _memory
+from engine._interop.calls import own_kind_among
 from engine._interop.functions import has_foreign_arrays
 from engine._meta_array import MetaArray, from_layout, holds_meta
 from engine._ops import arguments
@@ -173,6 +174,8 @@ def _full_path(op: Any, method: str) -> Callable[..., Any]:
     fallback = getattr(op._spec.fallback_function(), method, None)
 
     def call(*args: Any, **kwargs: Any) -> Any:
+        if fallback is None and (own := own_kind_among(args)) is not None:
+            return own.__array_ufunc__(op, method, *args, **kwargs)
         # An explicit None forbids the use of the identity, which only NumPy tells from the default.
         if fallback is None or not (has_foreign_arrays(args, kwargs) or kwargs.get("initial", 0) is None):
             try:

@@ -1,0 +1,49 @@
+"""Reductions and scans, on both sides of the thresholds in engine/_grid.pxd and engine/_recipes.pyx."""
+
+from __future__ import annotations
+
+from .common import LIBRARIES, Timed, bind, values
+
+_SIZE = 2**22
+
+
+class Reduce(Timed):
+    params = (
+        LIBRARIES,
+        ["sum", "nanmean", "var", "amax", "argmax", "cumsum", "special.logsumexp"],
+        ["float32", "float64"],
+        [0, 1],
+    )
+    param_names = ("library", "op", "dtype", "axis")
+
+    def setup(self, library: str, op: str, dtype: str, axis: int) -> None:
+        self.call = bind(library, op, values((2048, 2048), dtype), axis)
+
+    def time_square(self, library: str, op: str, dtype: str, axis: int) -> None:
+        self.call()
+
+
+class RowLength(Timed):
+    """Short reduced rows are transposed, long ones are read as streams, and few columns are taken one by one."""
+
+    params = (LIBRARIES, [3, 7, 8, 31, 32, 1024, 1025, 4095, 4096, 2**16], [0, 1])
+    param_names = ("library", "length", "axis")
+
+    def setup(self, library: str, length: int, axis: int) -> None:
+        self.call = bind(library, "sum", values((_SIZE // length, length)), axis)
+
+    def time_sum(self, library: str, length: int, axis: int) -> None:
+        self.call()
+
+
+class Size(Timed):
+    """From the compiled call path, past where a second thread starts, to beyond the cache."""
+
+    params = (LIBRARIES, ["sum", "argmax", "cumsum"], [8, 4096, 2**16, 2**17, 2**18, _SIZE, _SIZE + 1, 2**25])
+    param_names = ("library", "op", "size")
+
+    def setup(self, library: str, op: str, size: int) -> None:
+        self.call = bind(library, op, values(size), 0)
+
+    def time_vector(self, library: str, op: str, size: int) -> None:
+        self.call()

@@ -1,0 +1,110 @@
+"""Dask arrays: lazy, and on the engine's kernels."""
+
+import ctypes
+import itertools
+
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+import xarray as xr
+
+import engine
+from tests.checks import as_tuple, assert_same
+
+WITH_NAN_FORMS = ["sum", "prod", "min", "max", "mean", "var", "std"]
+X = np.random.default_rng(0).normal(size=(40, 30))
+
+
+@engine.fuse
+def standardised(x, shift):
+    centred = np.exp(x) - np.exp(x).mean(0) + shift
+    return centred / np.sqrt((centred**2).sum(1, keepdims=True))
+
+
+def lazily(function, *args, **kwargs):
+    def refuse(*_, **__):
+        raise AssertionError("something was computed")
+
+    with dask.config.set(scheduler=refuse):
+        results = as_tuple(function(*args, **kwargs))
+    computed = dask.compute(*results, scheduler="threads")
+    assert [(type(x), x.shape, x.dtype) for x in results] == [(da.Array, x.shape, x.dtype) for x in computed]
+    return computed
+
+
+def test_elementwise_ops_and_fused_functions_have_the_bits_of_the_kernels():
+    x = X.astype("f4")
+    both = engine.fuse(lambda a, b, k: (np.tan(a) * b + k, a > b))
+    for op, arguments in [
+        (engine.tan, [x]), (engine.rsqrt, [abs(x)]), (engine.special.erf, [x]), (engine.frexp, [x]),
+        (engine.multiply, [x, 0.1]), (engine.lerp, [x, x[:, :1], x[0]]), (engine.round, [x, 2]), (engine.nn.gelu, [x]),
+        (both, [x, x[0], 2]),
+    ]:  # fmt: skip
+        for lazy in (1, 2):
+            mixed = [da.from_array(v, 7 + k) if k < lazy and np.ndim(v) else v for k, v in enumerate(arguments)]
+            assert_same(lazily(op, *mixed), op(*arguments))
+    with pytest.raises(ValueError, match=r"add: .*broadcast"):
+        engine.add(da.ones(3), np.ones(4))
+    chunked = da.from_array(x, 9)
+    assert_same(engine.rsqrt(chunked[chunked > 0]).compute(), engine.rsqrt(x[x > 0]))
+
+
+@pytest.mark.parametrize(
+    "name", [*WITH_NAN_FORMS, *(f"nan{name}" for name in WITH_NAN_FORMS), "any", "all", "count_nonzero"]
+)
+def test_reductions(name):
+    holed = np.where(X > 1, np.nan, X + 1e6 * ("prod" not in name))
+    holed[:7, :4] = np.nan  # a whole block
+    op, samples = (
+        getattr(engine, name),
+        [holed if "nan" in name else X, (X * 3).astype("i1"), X[:9, :9].astype("f2") / 9],
+    )
+    for x, axis in itertools.product([*samples, X + 1j * X**2], [None, 0, -1]):
+        options = {"keepdims": axis == 0} | ({"ddof": 1} if name[-3:] in ("var", "std") else {})
+        (got,), want = lazily(op, da.from_array(x, (7, 4)), axis, **options), op(x, axis, **options)
+        np.testing.assert_allclose(got, want, 2e-3 if x.dtype == "f2" else 1e-9, strict=True)
+
+
+def test_what_else_dask_arrays_get():
+    x = da.from_array(X, (7, 11))
+    np.testing.assert_allclose(lazily(standardised, x, 0.5)[0], standardised(X, 0.5), 1e-12, 1e-15)
+    np.testing.assert_allclose(lazily(engine.fuse(lambda x: np.roll(x, 1, 0) * 2), x)[0], np.roll(X, 1, 0) * 2)
+    assert lazily(engine.argmax, x)[0] == X.argmax()
+    np.testing.assert_allclose(lazily(engine.aten.var, x, [0])[0], X.var(0, ddof=1))
+    labelled = engine.sum(engine.rsqrt(abs(xr.DataArray(x, dims=["a", "b"]))), "a")
+    np.testing.assert_allclose(lazily(lambda: labelled.data)[0], (abs(X) ** -0.5).sum(0))
+    with pytest.raises(TypeError, match=r"topk: .*compute"):
+        engine.topk(x, 1)
+
+
+def test_a_block_runs_on_one_thread():
+    function = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(lambda _: engine.get_num_threads())
+    counts = engine.register_op("counts", {"d->d": function})
+    with engine.threads(3):
+        assert counts(da.ones(3)).compute(scheduler="sync").tolist() == [1] * 3
+
+
+def test_worker_processes_a_memory_map_and_ten_times_their_memory(tmp_path, run_python):
+    np.save(tmp_path / "x.npy", X)
+    (tmp_path / "job.py").write_text(f"""
+import dask.array as da, numpy as np, engine
+from distributed import Client, LocalCluster
+
+@engine.fuse
+def energy(x, mass):
+    return np.sum(mass * np.sqrt(x * x + 1), axis=0)
+
+if __name__ == "__main__":
+    options = dict(n_workers=2, threads_per_worker=1, memory_limit="400MB", host="127.0.0.1", dashboard_address=None)
+    with LocalCluster(**options) as cluster, Client(cluster) as client:
+        mapped = np.load({str(tmp_path / "x.npy")!r}, mmap_mode="r")
+        x = da.from_array(mapped, 16)
+        assert np.allclose(energy(x, 2.0).compute(), energy(mapped, 2.0))
+        assert (engine.erf(x).compute() == engine.erf(mapped)).all()
+        huge = da.full((10**6, 1000), 0.75, chunks=(2000, 1000))
+        assert huge.nbytes == 10 * 2 * 400e6
+        print(set(energy(huge, 2.0).compute().tolist()), set(client.run(engine.get_num_threads).values()))
+""")
+    program = f"import runpy; runpy.run_path({str(tmp_path / 'job.py')!r}, run_name='__main__')"
+    assert run_python(program) == "{2500000.0} {1}"
