@@ -6,7 +6,7 @@ There is no autograd: a layer keeps what its backward op needs, and the gradient
 from __future__ import annotations
 
 import numpy as np
-from sklearn.datasets import load_digits  # type: ignore[import-untyped]
+from sklearn.datasets import load_digits
 
 import engine
 from engine import aten, nn
