@@ -180,7 +180,8 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
         grid.box[rows] = min(grid.box[rows], it.shape[rows], <Py_ssize_t>MOST_COLUMNS)
 
     cdef Py_ssize_t states = max(grid.box[grid.kept], fewest_states)
-    grid.pitch = (states * max(8, ITEMSIZES[reducer.results[0]]) + VECTOR_ROOM + 63) & -64
+    room = <int>VECTOR_ROOM * (8 if reducer.indexed else 1)  # a search has an index for each lane, even of bytes
+    grid.pitch = (states * max(8, ITEMSIZES[reducer.results[0]]) + room + 63) & -64
     grid.state_bytes = grid.pitch * reducer.fields
     room = 0 if grid.direct and not reducer.scans else grid.box[cols] * grid.box[rows] * widest
     grid.buffer_bytes = (max(room, states * 16) + 63) & -64
