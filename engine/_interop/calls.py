@@ -138,6 +138,8 @@ def call_fallback(op: Any, inputs: list[Any], keywords: dict[str, Any]) -> Any:
     if any(isinstance(value, MetaArray) for value in (*inputs, *outs, keywords.get("where"))):
         return _describe_fallback(op, inputs, outs, keywords)
     function = op._spec.fallback_function()
+    if keywords.get("where", True) is not True and op._spec.fallback.startswith("scipy."):
+        return _call_unmasked(function, inputs, outs[0], keywords)
     if isinstance(outs[0], np.ndarray) and set(keywords) == {"out"} and not isinstance(function, np.ufunc):
         np.copyto(outs[0], function(*inputs))  # not every function has an `out`
         return outs[0]
@@ -146,6 +148,19 @@ def call_fallback(op: Any, inputs: list[Any], keywords: dict[str, Any]) -> Any:
     # Not every NumPy has `out=...`, so results that come back as scalars are put in arrays here.
     results = function(*inputs, **{key: value for key, value in keywords.items() if key != "out"})
     return tuple(map(_boxed, results)) if op.nout > 1 else _boxed(results)
+
+
+def _call_unmasked(function: Any, inputs: list[Any], out: Any, keywords: dict[str, Any]) -> Any:
+    """SciPy's loops move the pointers that NumPy lends them, so under a mask they run out of the arrays."""
+    mask, made = keywords["where"], out
+    others = {key: value for key, value in keywords.items() if key not in ("out", "where")}
+    if out is None:
+        values = np.asarray(function(*inputs, **others))
+        made = np.empty(np.broadcast_shapes(values.shape, np.shape(mask)), values.dtype)
+    else:
+        values = function(*inputs, out=np.empty_like(out), **others)
+    np.copyto(made, values, where=mask)
+    return made if made.ndim or keywords.get("out") is not None else made[()]
 
 
 def _boxed(result: Any) -> Any:
