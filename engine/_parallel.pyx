@@ -3,6 +3,7 @@
 from cython.parallel cimport prange
 
 from engine._fenv cimport REPORTED_FLAGS, fegetenv, fenv_t, feraiseexcept, fesetenv, fetestexcept
+from engine._team cimport can_start_team
 
 import operator
 
@@ -108,6 +109,9 @@ cdef int parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, RangeB
         return 0
     team = thread_count() if grains >= 2 else 1
     if team == 1 or omp_in_parallel() or atomic_exchange(&busy, 1, ACQUIRE):
+        return body(context, begin, end)
+    if not can_start_team(team):
+        atomic_store(&busy, 0, RELEASE)
         return body(context, begin, end)
 
     region.body, region.context, region.begin, region.end = body, context, begin, end
