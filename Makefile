@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: build demo test lint bench accuracy clean
+.PHONY: build demo test lint bench accuracy sanitize sanitize-quick sanitized clean
 
 $(VENV)/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
@@ -38,6 +38,28 @@ bench: build $(VENV)/ready-bench
 
 accuracy: build $(VENV)/ready-test
 	$(BIN)/python -m tools.accuracy --write
+
+# The sanitized engine is built in a copy of the tree, for one instruction set. ASan cannot run under a memory
+# cap, so it refuses large blocks instead. The fuzz runs without the output cache, which would hide errors.
+SANITIZE_TARGET ?= $(shell grep -qsw avx2 /proc/cpuinfo && echo avx2 || echo baseline)
+SOURCES := Makefile LICENSE README.md ops.yaml pyproject.toml setup.py codegen docs engine examples tests tools
+SANITIZED := cd build/sanitize && PYTHONPATH=$$PWD ENGINE_SANITIZE=1 \
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=512:malloc_context_size=2 \
+	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1:suppressions=$$PWD/tests/fuzz/ubsan.supp
+
+sanitized: $(VENV)/ready-test
+	mkdir -p build/sanitize
+	find build/sanitize -mindepth 1 \( -name build -o -name _generated \) -prune -o -type f ! -name '*.so' -exec rm {} +
+	tar -c --exclude _generated --exclude __pycache__ --exclude '*.so' --exclude build $(SOURCES) | tar -xC build/sanitize
+	cd build/sanitize && ENGINE_SANITIZE=1 ENGINE_TARGETS=$(SANITIZE_TARGET) $(BIN)/python setup.py -q build_ext --inplace
+
+sanitize: sanitized
+	$(SANITIZED) $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal --capture sys -m "not large"
+	$(SANITIZED) ENGINE_CACHE_BYTES=0 $(BIN)/python -m tests.fuzz --turns 40 $(FUZZ)
+
+sanitize-quick: sanitized
+	$(SANITIZED) ENGINE_CACHE_BYTES=0 $(BIN)/python -m tests.fuzz --turns 4 $(FUZZ)
 
 clean:
 	rm -rf build dist engine/_generated engine/*.so

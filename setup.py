@@ -3,6 +3,7 @@
 ENGINE_OPENMP=0           builds without OpenMP, as a compiler that lacks it does
 ENGINE_TARGETS=avx2       builds only these targets; the default is all that the architecture has
 ENGINE_EMULATE_AVX512=1   builds the AVX-512 target from AVX2 instructions, to test it on a CPU without AVX-512
+ENGINE_SANITIZE=1         builds with ASan and UBSan, as `make sanitize` does in a copy of the tree
 """
 
 from __future__ import annotations
@@ -34,6 +35,7 @@ GENERATED = Path("engine/_generated")
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 COMPILER = shlex.split(os.environ.get("CXX") or sysconfig.get_config_var("CXX") or "c++")
 EMULATE_AVX512 = os.environ.get("ENGINE_EMULATE_AVX512") == "1"
+SANITIZE = os.environ.get("ENGINE_SANITIZE") == "1"
 
 # Results must not depend on what the optimiser contracts or assumes, so there is no -ffast-math or -march=native.
 FLAGS = [
@@ -41,6 +43,13 @@ FLAGS = [
     "-fvisibility=hidden", "-Wno-psabi", "-Wno-unused-function", "-Wno-sign-compare",
     "-Wno-uninitialized",  # GCC 12 warns of its own AVX-512 intrinsics
 ]  # fmt: skip
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow"] * SANITIZE
+SANITIZED = [
+    "-O1", "-g1", "-DENGINE_SANITIZE", *SANITIZERS,
+    # These keep the build short. A null or wild pointer faults when it is used.
+    "-fno-sanitize=null,vptr,object-size,pointer-overflow", "-fno-sanitize-address-use-after-scope",
+]  # fmt: skip
+OPTIMISATION = SANITIZED if SANITIZE else ["-O3"]
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c"]
 AVX512_FLAGS = [] if EMULATE_AVX512 else ["-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]
 # Bytes in a register, and the flags that allow the instructions.
@@ -97,7 +106,7 @@ def compile_through_stub(name: str, source: str, flags: list[str], link_flags: l
         include_dirs=[".", numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_2_0_API_VERSION"), ("NPY_TARGET_VERSION", "NPY_2_0_API_VERSION")],
         extra_compile_args=FLAGS + flags,
-        extra_link_args=link_flags,
+        extra_link_args=link_flags + SANITIZERS,
         language="c++",
     )
 
@@ -115,13 +124,13 @@ def extensions(families: list[str], targets: list[str]) -> list[Extension]:
     for module in translated[: len(kernels)]:
         for target in targets:
             width, flags = TARGETS[target]
-            flags = ["-O3", *flags, f"-DENGINE_TARGET={target}", f"-DENGINE_VECTOR_BYTES={width}"]
+            flags = [*OPTIMISATION, *flags, f"-DENGINE_TARGET={target}", f"-DENGINE_VECTOR_BYTES={width}"]
             flags += ["-DENGINE_EMULATE_AVX512"] * (EMULATE_AVX512 and target == "avx512")
             name = f"engine._generated.{target}.{module.name.rpartition('.')[2]}"
             modules.append(compile_through_stub(name, module.sources[0], flags, []))
     for module in translated[len(kernels) :]:
         openmp = openmp_flags() if module.name == "engine._parallel" else []
-        modules.append(compile_through_stub(module.name, module.sources[0], ["-O3", *openmp], openmp))
+        modules.append(compile_through_stub(module.name, module.sources[0], OPTIMISATION + openmp, openmp))
     return modules
 
 

@@ -155,7 +155,7 @@ struct Reduction {
         return state;
     }
 
-    static __attribute__((flatten)) int along(const Reducer*, const Tile* given) {
+    static ENGINE_FLATTEN int along(const Reducer*, const Tile* given) {
         const Flags<Policy> flags;
         const Tile tile = *given;
         for (ptrdiff_t row = 0; row < tile.rows; ++row) {
@@ -170,7 +170,7 @@ struct Reduction {
         return 0;
     }
 
-    static __attribute__((flatten)) int across(const Reducer*, const Tile* given) {
+    static ENGINE_FLATTEN int across(const Reducer*, const Tile* given) {
         const Flags<Policy> flags;
         const Tile tile = *given;
         for (ptrdiff_t row = 0; row < tile.rows; row += STRIP_ACROSS) {
@@ -191,7 +191,7 @@ struct Reduction {
         return 0;
     }
 
-    static __attribute__((flatten)) int merge(const Reducer*, char* states, const char* later, ptrdiff_t pitch,
+    static ENGINE_FLATTEN int merge(const Reducer*, char* states, const char* later, ptrdiff_t pitch,
                                               ptrdiff_t n) {
         const Flags<Policy> flags;
         for (n *= Parts; n > 0; n -= LANES, states += sizeof(Vec<T>), later += sizeof(Vec<T>)) {
@@ -204,7 +204,7 @@ struct Reduction {
     }
 
     template <auto Finish>
-    static __attribute__((flatten)) int finish(char* states, ptrdiff_t pitch, ptrdiff_t n, double count,
+    static ENGINE_FLATTEN int finish(char* states, ptrdiff_t pitch, ptrdiff_t n, double count,
                                                double parameter) {
         const Flags<SILENT> flags;
         Mask too_few{};
@@ -254,7 +254,7 @@ struct Search {
     }
 
     // A row is searched again, in the cache, only if it holds a new best.
-    static __attribute__((flatten)) int along(const Reducer*, const Tile* given) {
+    static ENGINE_FLATTEN int along(const Reducer*, const Tile* given) {
         const Flags<SILENT> flags;
         const Tile tile = *given;
         T* const values = (T*)tile.states;
@@ -285,7 +285,7 @@ struct Search {
         store_to(select<T>(Vec<Small>(taken) != 0, best, before), values);
     }
 
-    static __attribute__((flatten)) int across(const Reducer*, const Tile* given) {
+    static ENGINE_FLATTEN int across(const Reducer*, const Tile* given) {
         const Flags<SILENT> flags;
         const Tile tile = *given;
         for (ptrdiff_t row = 0; row < tile.rows; row += STRIP_ACROSS) {
@@ -344,7 +344,7 @@ struct Scan {
     }
 
     // Each item waits for the one before it, so one lane does as well as all.
-    static __attribute__((flatten)) int along(const Reducer*, const Tile* given) {
+    static ENGINE_FLATTEN int along(const Reducer*, const Tile* given) {
         const Flags<Policy> flags;
         const Tile tile = *given;
         for (ptrdiff_t row = 0; row < tile.rows; ++row) {
@@ -377,7 +377,7 @@ struct Scan {
             store_first(state.f[Fields - 1], tile.emitted[1] + row * tile.emitted_strides[1] + col * 8, n);
     }
 
-    static __attribute__((flatten)) int across(const Reducer*, const Tile* given) {
+    static ENGINE_FLATTEN int across(const Reducer*, const Tile* given) {
         const Flags<Policy> flags;
         const Tile tile = *given;
         const ptrdiff_t whole = tile.cols - tile.cols % S::LANES;

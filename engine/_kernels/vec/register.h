@@ -114,7 +114,7 @@ ENGINE_INLINE R round(R x) {
 template <class R>
 ENGINE_INLINE R shift_left(R x, int count) {
     if constexpr (sizeof(Lane<R>) > 1) return x << count;
-    else return (R)((Native<uint16_t>)x << count) & Lane<R>(0xff << count);
+    else return (R)((Native<uint16_t>)x << count) & splat<Lane<R>>(0xff << count);
 }
 
 template <class R>
@@ -123,7 +123,7 @@ ENGINE_INLINE R shift_right(R x, int count) {
         return x >> count;
     } else {
         const Lane<R> sign = std::is_signed_v<Lane<R>> ? 0x80 >> count : 0;
-        return (((R)((Native<uint16_t>)x >> count) & Lane<R>(0xff >> count)) ^ sign) - sign;
+        return (((R)((Native<uint16_t>)x >> count) & splat<Lane<R>>(0xff >> count)) ^ sign) - sign;
     }
 }
 

@@ -16,7 +16,13 @@
 #include <immintrin.h>
 #endif
 
+#ifdef ENGINE_SANITIZE  // every inlined copy would be instrumented, which makes the build slow
+#define ENGINE_INLINE inline
+#define ENGINE_FLATTEN
+#else
 #define ENGINE_INLINE inline __attribute__((always_inline))
+#define ENGINE_FLATTEN __attribute__((flatten))
+#endif
 #define ENGINE_OUTLINE __attribute__((noinline))
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the kernels assume a little-endian CPU");

@@ -224,7 +224,7 @@ ENGINE_OUTLINE __attribute__((cold)) Vec<T> patch_lanes(Vec<T> result, Mask m, F
 }
 
 template <auto Function, class... Arguments>
-ENGINE_OUTLINE __attribute__((flatten)) auto out_of_line(Arguments... arguments) {
+ENGINE_OUTLINE ENGINE_FLATTEN auto out_of_line(Arguments... arguments) {
     return Function(arguments...);
 }
 #define ENGINE_OUT_OF_LINE(like, function, ...) vec::out_of_line<function>(like, ##__VA_ARGS__)
