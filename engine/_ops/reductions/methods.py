@@ -180,6 +180,8 @@ def _full_path(op: Any, method: str) -> Callable[..., Any]:
             except NoKernel:
                 if fallback is None or holds_meta(args):
                     raise
+        if op._spec.fallback.startswith("scipy.") and (args[6:] or [kwargs.get("where", True)])[0] is not True:
+            raise TypeError(f"{op.__name__}.{method}: no kernel takes this call, and SciPy's loops mishandle where=")
         return fallback(*args, **kwargs)
 
     return call
