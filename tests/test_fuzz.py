@@ -54,3 +54,8 @@ def test_scipy_is_never_given_a_mask(name):
     assert_same(op(*args, out=np.zeros_like(x), where=mask), np.where(mask, want, 0))
     with warnings.catch_warnings(action="ignore"):  # of items that are left unset
         assert_same(op(*args, where=mask)[mask], want[mask])
+
+
+def test_a_masked_reduction_is_not_handed_to_scipy():
+    with pytest.raises(TypeError, match="mishandle where"):
+        engine.special.xlogy.reduce(np.ones((2, 4), complex), where=np.arange(4) > 1, initial=1)

@@ -7,6 +7,7 @@ import pytest
 
 import engine
 from engine import _memory, _system
+from tests.conftest import SANITIZED
 
 MIB = 2**20
 
@@ -56,7 +57,7 @@ def test_the_cache_is_bounded(limit, kept, run_python):
     assert run_python(program, ENGINE_CACHE_BYTES=str(limit)) == f"{kept} 0"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+@pytest.mark.skipif(sys.platform != "linux" or SANITIZED, reason="needs a limit on the address space")
 def test_the_cache_is_emptied_before_a_memory_error(run_python):
     program = """
         import resource, numpy as np, engine

@@ -191,8 +191,7 @@ struct Reduction {
         return 0;
     }
 
-    static ENGINE_FLATTEN int merge(const Reducer*, char* states, const char* later, ptrdiff_t pitch,
-                                              ptrdiff_t n) {
+    static ENGINE_FLATTEN int merge(const Reducer*, char* states, const char* later, ptrdiff_t pitch, ptrdiff_t n) {
         const Flags<Policy> flags;
         for (n *= Parts; n > 0; n -= LANES, states += sizeof(Vec<T>), later += sizeof(Vec<T>)) {
             S state, more;
@@ -204,8 +203,7 @@ struct Reduction {
     }
 
     template <auto Finish>
-    static ENGINE_FLATTEN int finish(char* states, ptrdiff_t pitch, ptrdiff_t n, double count,
-                                               double parameter) {
+    static ENGINE_FLATTEN int finish(char* states, ptrdiff_t pitch, ptrdiff_t n, double count, double parameter) {
         const Flags<SILENT> flags;
         Mask too_few{};
         for (n *= Parts; n > 0; n -= LANES, states += sizeof(Vec<T>)) {
