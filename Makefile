@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: build demo test lint bench accuracy sanitize sanitize-quick sanitized clean
+.PHONY: build demo test lint bench chart accuracy ecosystem embedding sanitize sanitize-quick sanitized clean
 
 $(VENV)/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
@@ -30,11 +30,27 @@ test: build $(VENV)/ready-test
 lint: build $(VENV)/ready-test $(VENV)/ready-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $$(find engine -name _generated -prune -o \( -name '*.pyx' -o -name '*.pxd' \) -print)
+	$(BIN)/cython-lint $$(find engine examples tests asv_bench/benchmarks -name _generated -prune -o \( -name '*.pyx' -o -name '*.pxd' \) -print)
 	$(BIN)/mypy
 
 bench: build $(VENV)/ready-bench
 	cd asv_bench && $(BIN)/asv machine --yes && $(BIN)/asv run --python=same $(ASV)
+
+chart: build $(VENV)/ready-bench $(VENV)/ready-peers
+	$(MAKE) bench ASV="--bench headline --set-commit-hash $$(git rev-parse HEAD)"
+	$(BIN)/python -m tools.chart
+
+ecosystem: build $(VENV)/ready-test
+	$(BIN)/python -m tools.numpy_tests
+
+# The example package, built and tested outside the checkout against an installed wheel.
+embedding: build
+	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
+	$(BIN)/python -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir $$work . && \
+	cp -r examples/embedding $$work && cd $$work && $(BIN)/python -m venv venv && \
+	venv/bin/python -m pip install --quiet ./*.whl Cython "setuptools>=77" pytest && \
+	venv/bin/python -m pip install --quiet --no-build-isolation ./embedding && \
+	venv/bin/pytest -q embedding/tests
 
 accuracy: build $(VENV)/ready-test
 	$(BIN)/python -m tools.accuracy --write
@@ -62,4 +78,5 @@ sanitize-quick: sanitized
 	$(SANITIZED) ENGINE_CACHE_BYTES=0 $(BIN)/python -m tests.fuzz --turns 4 $(FUZZ)
 
 clean:
-	rm -rf build dist engine/_generated engine/*.so
+	rm -rf build dist engine/_generated
+	find engine -name "*.so" -delete

@@ -306,4 +306,4 @@ def fuse(function: Callable[..., Any]) -> Fused:
 
 fuse.__module__ = "engine"
 # What nearly every first call needs is loaded with this module instead.
-ops.exp(ops.add(np.ones(1), 1))
+fuse(lambda x: ops.erf(np.exp(x) * 2 - x))(np.ones(1))
