@@ -50,6 +50,7 @@ SANITIZED = [
     "-fno-sanitize=null,vptr,object-size,pointer-overflow", "-fno-sanitize-address-use-after-scope",
 ]  # fmt: skip
 OPTIMISATION = SANITIZED if SANITIZE else ["-O3"]
+LIGHT_OPTIMISATION = SANITIZED if SANITIZE else ["-O2"]  # outside the kernels no loop needs vectorising
 AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c"]
 AVX512_FLAGS = [] if EMULATE_AVX512 else ["-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]
 # Bytes in a register, and the flags that allow the instructions.
@@ -130,7 +131,7 @@ def extensions(families: list[str], targets: list[str]) -> list[Extension]:
             modules.append(compile_through_stub(name, module.sources[0], flags, []))
     for module in translated[len(kernels) :]:
         openmp = openmp_flags() if module.name == "engine._parallel" else []
-        modules.append(compile_through_stub(module.name, module.sources[0], OPTIMISATION + openmp, openmp))
+        modules.append(compile_through_stub(module.name, module.sources[0], LIGHT_OPTIMISATION + openmp, openmp))
     return modules
 
 

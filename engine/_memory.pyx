@@ -154,7 +154,7 @@ cdef inline object construct(cnp.dtype descr, int ndim, const Py_ssize_t* shape,
 
 cdef object new_array(cnp.dtype descr, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, Py_ssize_t size):
     """An uninitialised array of `size` bytes. The strides are dense in some order, or null for C order."""
-    if size < SMALLEST_CACHED:
+    if size < SMALLEST_CACHED or limit == 0:
         try:
             return construct(descr, ndim, shape, strides)
         except MemoryError:

@@ -32,6 +32,12 @@ def dtype_named(name: str) -> np.dtype[Any]:
     return np.dtype(getattr(importlib.import_module("ml_dtypes"), name) if name in _EXTENSION_DTYPES else name)
 
 
+@functools.lru_cache(256)
+def _name(dtype: np.dtype[Any]) -> str:
+    """NumPy takes microseconds to work it out."""
+    return dtype.name
+
+
 def category(operand: Operand) -> int:
     if isinstance(operand, type):
         return _WEAK_CATEGORIES[operand]
@@ -97,7 +103,7 @@ _RULES: dict[str, Callable[[Sequence[Operand]], list[Operand]]] = {
 def _choose(spec: OpSpec, loops: list[LoopSpec], operands: Sequence[Operand], fixed: Fixed) -> LoopSpec | None:
     operands = operands[: spec.nin - spec.parameters]
     if spec.promotion != "safe":
-        wanted = tuple(dtype.name for dtype in _RULES[spec.promotion](operands))
+        wanted = tuple(_name(dtype) for dtype in _RULES[spec.promotion](operands))
         exact = next((loop for loop in loops if loop.dtypes[: len(wanted)] == wanted), None)
         if exact or all(dtype is None for dtype in fixed):
             return exact
@@ -139,7 +145,7 @@ def resolve(spec: OpSpec, operands: Sequence[Operand], fixed: Fixed, casting: st
 
     `fixed` holds the dtypes that `dtype=` or `signature=` demand, inputs first, and None elsewhere.
     """
-    given = {x.name for x in (*operands, *fixed) if isinstance(x, np.dtype)}
+    given = {_name(x) for x in (*operands, *fixed) if isinstance(x, np.dtype)}
     demanded = [(index, dtype.name) for index, dtype in enumerate(fixed) if dtype is not None]
     loops = [
         loop

@@ -13,7 +13,7 @@ from tests.samples import ALL, BFLOAT16
 UFUNCS = {
     name: ufunc
     for name, ufunc in vars(np).items()
-    if isinstance(ufunc, np.ufunc) and not ufunc.signature and name != "isnat"
+    if isinstance(ufunc, np.ufunc) and not ufunc.signature and name in np.__all__ and name != "isnat"
 }
 OWN_NAMES = [name for name, ufunc in UFUNCS.items() if ufunc.__name__ == name]
 SCALARS = [True, 3, -3, 300, 2**63, 2**70, 1.5, 1e300, 2j]

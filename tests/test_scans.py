@@ -18,7 +18,7 @@ SHAPES = [(1,), (70,), (4097,), (65535,), (70001,), (9, 7), (9, 8), (700, 3), (3
 BINARY = sorted(
     name
     for name, op in _registry.namespace("").items()
-    if isinstance(getattr(np, name, None), np.ufunc) and name == op.__name__ and hasattr(op, "reduce")
+    if isinstance(getattr(np, name, None), np.ufunc) and name == op.__name__ and op._spec.kind == "elementwise"
     if (op.nin, op.nout) == (2, 1)
 )
 

@@ -74,7 +74,9 @@ class Loop(_Switched):
     def setup(self, accelerated: bool, loop: str, size: int) -> None:
         self.switch(accelerated)
         ufunc, dtype = _LOOPS[loop]
-        self.call = functools.partial(ufunc, *[values(size, dtype.name, seed=k) + ("arccosh" in loop) for k in range(ufunc.nin)])
+        self.call = functools.partial(
+            ufunc, *[values(size, dtype.name, seed=k) + ("arccosh" in loop) for k in range(ufunc.nin)]
+        )
 
     def time_call(self, accelerated: bool, loop: str, size: int) -> None:
         self.call()

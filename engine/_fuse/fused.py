@@ -305,5 +305,5 @@ def fuse(function: Callable[..., Any]) -> Fused:
 
 
 fuse.__module__ = "engine"
-# What nearly every first call needs is loaded with this module instead.
-fuse(lambda x: ops.erf(np.exp(x) * 2 - x))(np.ones(1))
+# The kernel modules and float64 loops that nearly every first call needs are loaded with this module instead.
+fuse(lambda x: ops.erf(np.exp(x) * 2 - np.sqrt(np.log(x) + x / 3)))(np.ones(1))

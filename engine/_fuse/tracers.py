@@ -162,7 +162,7 @@ def _through_composite(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any])
 
 
 def record_op(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    graph = _stand_ins_among(args, kwargs)[0]._graph
+    graph = ([*filter(is_stand_in, args)] or _stand_ins_among(args, kwargs))[0]._graph
     with _noting_errors(graph):
         return _record_op(graph, op, args, kwargs)
 
@@ -180,8 +180,8 @@ def _record_op(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     if op._spec.kind == "elementwise":
         if op._meta and (dtype := op._meta(*args)) is not None and not kwargs.keys() & {"dtype", "signature"}:
             kwargs["dtype"] = dtype
-        flat = len(_stand_ins_among(args, kwargs)) == sum(map(is_stand_in, args))
-        if flat and (nodes := recording.elementwise(graph, op, args, kwargs)):
+        nested = any(type(x) in (list, tuple) and _stand_ins_among(x, {}) for x in args)
+        if not nested and (nodes := recording.elementwise(graph, op, args, kwargs)):
             results = tuple([stand_in(graph, node) for node in nodes])
             return results if op.nout > 1 else results[0]
     elif op._spec.kind == "composite":
