@@ -1889,7 +1889,7 @@ special.cbrt:
 # ---- Reductions ----------------------------------------------------------------------------------------
 
 sum:
-  summary: The sum of the items. Floats are summed in float64, at least as accurately as pairwise, along every axis.
+  summary: The sum of the items. Floats are summed at least as accurately as pairwise, along every axis.
   signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
   meta: reductions.folds.sum_meta
   shortcut: reductions.folds.sum_shortcut

@@ -127,10 +127,6 @@ cdef int take_items(Grid* grid, Recipe recipe, object array) except -1:
         it.operands[index].data = NULL
     hold(it, &it.operands[it.outputs], array)
     it.operands[it.outputs].nominal = recipe.item_code
-    if it.operands[it.outputs].stored == recipe.reducer.input and cnp.PyArray_CanCastSafely(
-        cnp.PyArray_TYPE(<cnp.ndarray>array), recipe.item.type_num
-    ):
-        it.operands[it.outputs].nominal = recipe.reducer.input  # there and back would change nothing
     return 0
 
 

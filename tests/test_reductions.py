@@ -73,7 +73,11 @@ def check(name, x, *args, **options):
         eps = 2.0**-7 if dtype == BFLOAT16 else np.finfo(dtype).eps
         scale = abs(exact)
         if "sum" in name or "mean" in name:  # a sum's error is relative to its terms
-            scale = eps * scale + 2**-50 * observed(getattr(np, name), abs(wide), *args, **options | {"dtype": None})[0]
+            # Fours of float32 are added pairwise before they are widened: two roundings.
+            per_term = 2**-23 if name == "sum" and dtype.itemsize <= 4 else 2**-50
+            scale = (
+                eps * scale + per_term * observed(getattr(np, name), abs(wide), *args, **options | {"dtype": None})[0]
+            )
         else:
             rounds = x.size / max(got.size, 1) if "prod" in name else 8
             scale = scale * (eps + rounds * (eps if dtype in COMPLEX else 2**-52))

@@ -38,8 +38,14 @@ cdef int publish_floats(str kernel, Widths widths) except -1:
     return 0
 
 
-publish_floats("sum", ENGINE_WIDTHS(sum_finish, 2, sum_identity, sum_leaf, sum_merge, EXACT))
-publish_floats("mean", ENGINE_WIDTHS(mean_finish, 2, sum_identity, sum_leaf, sum_merge, EXACT))
+publish("sum", "float64", ENGINE_FINISHED_REDUCER(sum_finish, 2, sum_identity, sum_leaf, sum_merge, EXACT, 0, 1))
+publish("mean", "float64", ENGINE_FINISHED_REDUCER(mean_finish, 2, sum_identity, sum_leaf, sum_merge, EXACT, 0, 1))
+publish("sum", "float32", ENGINE_FINISHED_REDUCER(
+    sum_finish, 2, sum_identity, pairwise_sum_leaf, widened_sum_merge, EXACT, 1, 1
+))
+publish("mean", "float32", ENGINE_FINISHED_REDUCER(
+    mean_finish, 2, sum_identity, widened_sum_leaf, widened_sum_merge, EXACT, 1, 1
+))
 publish_floats("norm", ENGINE_WIDTHS(norm_finish, 2, sum_identity, squares_leaf, sum_merge, EXACT))
 publish_floats("nansum", ENGINE_WIDTHS(sum_finish, 3, nansum_identity, nansum_leaf, nansum_merge, EXACT))
 publish_floats("nanmean", ENGINE_WIDTHS(nanmean_finish, 3, nansum_identity, nansum_leaf, nansum_merge, EXACT))
@@ -128,7 +134,8 @@ on_bools = publish("count", "bool", find("sum uint64")[0])
 on_bools.along, on_bools.across, on_bools.input = count_along, count_across, BOOL
 on_bools.results[0] = INT64
 
-publish("cumsum", "float32", ENGINE_SCAN(2, sum_identity, widened_sum_step, EXACT, 1, 0)).totals = find("sum float32")
+# A scan uses no finish, and the mean's leaf rounds nothing to float32.
+publish("cumsum", "float32", ENGINE_SCAN(2, sum_identity, widened_sum_step, EXACT, 1, 0)).totals = find("mean float32")
 publish("cumsum", "float64", ENGINE_SCAN(2, sum_identity, sum_step, EXACT, 0, 0)).totals = publish(
     "exact sum", "float64", ENGINE_REDUCER(2, sum_identity, exact_sum_leaf, sum_merge, EXACT)
 )

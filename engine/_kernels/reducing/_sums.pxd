@@ -41,6 +41,29 @@ cdef inline void sum_merge(f64* state, f64* later) noexcept nogil:
     state[0] = add_exactly(state[0], later[0], &state[1])
 
 
+cdef inline void widened_sum_leaf(f64* state, Strip strip) noexcept nogil:
+    """Widening keeps the adders busy, so the multipliers add."""
+    cdef Py_ssize_t index
+    sum_identity(state)
+    for index in range(strip.count):
+        state[0] = fma(item(state[0], strip, index), 1., state[0])
+
+
+cdef inline void pairwise_sum_leaf(f64* state, Strip strip) noexcept nogil:
+    """Widening each float32 item takes longer than reading it from the L3 cache, so fours are added first."""
+    cdef Py_ssize_t index, grouped = 0 if strip.lanes else strip.count & -4
+    sum_identity(state)
+    for index in range(0, grouped, 4):
+        state[0] = state[0] + four_items(strip, index)
+    for index in range(grouped, strip.count):
+        state[0] = state[0] + item(state[0], strip, index)
+
+
+cdef inline void widened_sum_merge(f64* state, f64* later) noexcept nogil:
+    """float64 has digits to spare for a sum that ends as float32."""
+    state[0] = state[0] + later[0]
+
+
 cdef inline Mask sum_finish(f64* state, double count, double divisor) noexcept nogil:
     """A sum starts from +0, so it is never -0."""
     state[0] = (state[0] - state[1]) + 0.

@@ -45,6 +45,17 @@ ENGINE_INLINE Vec<T> item(Vec<T>, Strip strip, ptrdiff_t index) {
     return strip.lanes ? load_first(Vec<T>(0), from, strip.lanes) : load_like(Vec<T>(0), from);
 }
 
+// The pairwise sum of four float32 items, which is widened afterwards. No lane may be left out of the strip.
+ENGINE_INLINE Vec<double> four_items(Strip strip, ptrdiff_t index) {
+    Native<float> x[4];
+    for (int i = 0; i < 4; ++i) {
+        const char* const from = strip.at + (index + i) * strip.step;
+        if (strip.ahead && i % 2 == 0) __builtin_prefetch(from + strip.ahead);
+        x[i] = read<Native<float>>(from);
+    }
+    return widen((x[0] + x[1]) + (x[2] + x[3]));
+}
+
 template <class T>
 ENGINE_INLINE Vec<T> least(Vec<T>) {
     return std::is_floating_point_v<T> ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::min();
@@ -146,6 +157,11 @@ struct Reduction {
                 Merge(state.f, more.f);
             }
             at += length * STRIP_ACROSS * VECTOR_BYTES, left -= length * STRIP_ACROSS;
+        }
+        // A widened vector holds half the bytes, so the steps of a loop of unknown length would show.
+        for (; Widened && left >= STRIP_ALONG; left -= STRIP_ALONG, at += STRIP_ALONG * VECTOR_BYTES) {
+            Leaf(more.f, Strip{at, VECTOR_BYTES, STRIP_ALONG, 0, Widened, PREFETCH_BYTES});
+            Merge(state.f, more.f);
         }
         for (; left > 0; left -= STRIP_ALONG, at += STRIP_ALONG * VECTOR_BYTES) {
             Leaf(more.f, Strip{at, VECTOR_BYTES, left < STRIP_ALONG ? left : STRIP_ALONG, 0, Widened, PREFETCH_BYTES});

@@ -6,8 +6,9 @@ from engine._kernels.vec cimport Vec
 cdef extern from "engine/_kernels/vec/reduce.h" namespace "vec" nogil:
     cdef cppclass Strip:
         Py_ssize_t count  # at least 1
-        bint widened
+        Py_ssize_t lanes  # if not 0, only so many are read
     Vec[T] item[T](Vec[T] like, Strip, Py_ssize_t index)
+    Vec[double] four_items(Strip, Py_ssize_t index)
     Vec[T] least[T](Vec[T] like)  # -inf for floats
     Vec[T] greatest[T](Vec[T] like)
     cdef struct Widths:

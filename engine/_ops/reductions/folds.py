@@ -10,7 +10,6 @@ import numpy as np
 from engine._ops import arguments
 from engine._ops.reductions.items import (
     BOOL,
-    FLOAT64,
     INTP,
     Items,
     computed_as,
@@ -58,8 +57,6 @@ def sum_recipe(source: np.dtype[Any], item: np.dtype[Any] | None = None, kernel:
         return any_recipe(source)
     if source == BOOL and kernel == "sum" and item.kind != "c":
         return recipe("count bool", BOOL, item)
-    if item == FLOAT64 and source == np.float32:  # the kernel widens as it reads
-        return recipe(f"{kernel} float32", source, item)
     return recipe(f"{kernel} {wide_kernel(item)}", item, item)
 
 

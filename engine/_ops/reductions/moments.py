@@ -52,8 +52,8 @@ def _quietly(items: Items) -> contextlib.AbstractContextManager[Any]:
 
 
 def _divided_sum(out: np.ndarray, items: Items, item: np.dtype[Any], counts: Any) -> None:
-    how = sum_recipe(items.dtype, item)
     total = items.scratch(item if not is_inexact(item) else COMPLEX128 if item.kind == "c" else FLOAT64)
+    how = sum_recipe(items.dtype, total.dtype)
     fold(total, items, how, None, items.dtype.type(0), None)
     with _quietly(items):
         ops.divide(total, counts, out=out, casting="unsafe")
