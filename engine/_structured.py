@@ -61,7 +61,7 @@ def _arrays_in(values: Any) -> Iterator[Any]:
             yield from _arrays_in(value.values() if isinstance(value, dict) else value)
 
 
-def _given_outputs(name: str, out: Any, outputs: list[Output], casting: Any) -> list[Any]:
+def given_outputs(name: str, out: Any, outputs: list[Output], casting: Any) -> list[Any]:
     given = [None] * len(outputs) if out is None else list(out) if isinstance(out, tuple) else [out]
     if len(given) != len(outputs):
         raise ValueError(f"{name}: out must have {len(outputs)} entries, one per output, not {len(given)}")
@@ -91,7 +91,7 @@ def _can_fill(array: Any, output: Output, others: list[Any]) -> bool:
 
 def _fill_given(name: str, impl: Callable[..., None], declaration: Declaration, out: Any) -> list[Any]:
     outputs, arguments, casting, _ = declaration
-    given = _given_outputs(name, out, outputs, casting)
+    given = given_outputs(name, out, outputs, casting)
     made: list[Any] = []
     if _meta_array.holds_meta((arguments, given)):
         made += [output.new(_meta_array.from_layout) for output in outputs]

@@ -18,11 +18,12 @@ from engine._fuse.graph import Graph, Kind, Retrace
 from engine._fuse.recording import WEAK, is_stand_in
 from engine._fuse.runner import Caller, Schedule, key_of
 from engine._fuse.stages import Planner
-from engine._interop.calls import as_array, is_writeable, overrides_numpy
+from engine._interop.calls import as_array, overrides_numpy
 from engine._interop.containers import handler_among, unfused
 from engine._meta_array import MetaArray, from_layout
 from engine._overlap import may_overlap
 from engine._registry import ops
+from engine._structured import Output, given_outputs
 
 MOST_KEYS = 64  # in each cache
 MOST_VARIANTS = 16  # per key: plans that differ in a shape or a scalar which the function has read
@@ -177,29 +178,14 @@ class Fused(Caller):
         """Write results to `out`, unless the last stage has."""
         targets = out if type(out) is tuple else (out,)
         if results is not None:
-            if len(targets) != len(results):
-                raise ValueError(f"{self.__name__}: out must have {len(results)} entries, not {len(targets)}")
             results = [as_array(result) for result in results]
-            for target, result in zip(targets, results, strict=True):
-                self._check_out(target, result)
+            given_outputs(self.__name__, out, [Output(result.shape, result.dtype) for result in results], "same_kind")
             for index, result in enumerate(results):  # one may be an argument that an earlier one is written over
                 if any(type(x) is type(result) is np.ndarray and may_overlap(x, result) for x in targets[:index]):
                     results[index] = result.copy()
             for target, result in zip(targets, results, strict=True):
                 ops.copyto(target, result)
         return targets[0] if len(targets) == 1 else targets
-
-    def _check_out(self, target: Any, result: Any) -> None:
-        if not isinstance(target, np.ndarray | MetaArray):
-            raise TypeError(f"{self.__name__}: out must be an ndarray, not {type(target).__name__}")
-        if not is_writeable(target):
-            raise ValueError(f"{self.__name__}: output array is read-only")
-        if target.shape != result.shape:
-            raise ValueError(f"{self.__name__}: out has shape {target.shape}, but the result has shape {result.shape}")
-        if not np.can_cast(result.dtype, target.dtype, "same_kind"):
-            raise TypeError(
-                f"{self.__name__}: cannot cast the result from {result.dtype} to the output's {target.dtype}"
-            )
 
     def _elementwise_outputs(self, outline: Any, arrays: list[Any], dtype_of: Callable[[Any], Any]) -> int:
         """How many results there are, if each is an elementwise function of all the arrays; else 0."""
