@@ -22,13 +22,13 @@ def add_many_times(str way, size_t bare_loop, Py_ssize_t times):
         x[index] = 1
         data[index // 8], strides[index // 8] = <char*>&x[index // 8 * 8], sizeof(double)
     if way == "run_kernel":
-        for index in range(times):
+        for _ in range(times):
             run_kernel(kernel, data, strides, 8)
     elif way == "add_f64":
-        for index in range(times):
+        for _ in range(times):
             add_f64(&x[8], &x[16], x, 8)
     else:
-        for index in range(times):
+        for _ in range(times):
             (<Loop>bare_loop)(data, strides, 8, NULL)
 
 

@@ -46,7 +46,8 @@ cdef int fill_rows(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nog
                 row[j] += (own - feature[j]) * (own - feature[j])
         status = status or by_scalar(multiply, row, problem.factor, n) or exp_f64(row, row, n)
         if problem.normalise:
-            status = status or run_reduction(total, row, sizeof(double), n, &row_sum) or by_scalar(divide, row, row_sum, n)
+            status = status or run_reduction(total, row, sizeof(double), n, &row_sum)
+            status = status or by_scalar(divide, row, row_sum, n)
     return status
 
 
