@@ -53,12 +53,17 @@ class PythonOp:
             return Shortcut(self._spec.function(2), function, self.__signature__)
         return _direct_first(self._spec.direct_function(), function) if self._spec.direct else function
 
+    @functools.cached_property
+    def _bind(self) -> Callable[..., dict[str, Any]]:
+        """Gives every parameter's value in a call, by name."""
+        return _describe.binder(self.__name__, self.__signature__)
+
     def _respell(self, functional: PythonOp) -> Callable[..., Any]:
         """The first argument is handed on by position, whatever its name here, and the others by name."""
         signature, inplace = self.__signature__, self._spelling.inplace
         own = functional.__signature__.parameters.values()
         by_position = [parameter.name for parameter in own if parameter.kind is parameter.POSITIONAL_ONLY][1:]
-        bind = _describe.binder(self.__name__, signature)
+        bind = self._bind
 
         def call(*args: Any, **kwargs: Any) -> Any:
             bound = bind(*args, **kwargs)

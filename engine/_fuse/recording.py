@@ -13,11 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from engine import _describe, _dtypes, _iterator, _trees
+from engine import _dtypes, _iterator, _trees
 from engine._fuse.graph import Errstate, Graph, Kind, Node, Retrace, ancestry, evaluate
 from engine._fuse.program import Call
 from engine._fuse.stages import broadcast
 from engine._meta_array import MetaArray, from_layout
+from engine._ops.arguments import native
 from engine._registry import ops
 
 WEAK = (int, float, complex)
@@ -71,8 +72,7 @@ def described(kind: Kind, label: str, function: Any, inputs: tuple[Node, ...], e
         return Node(kind, label, function, inputs, type(example))
     if type(example) is bool or isinstance(example, np.ndarray | np.generic | MetaArray):
         example = np.bool_(example) if type(example) is bool else example
-        dtype = example.dtype
-        return Node(kind, label, function, inputs, dtype if dtype.isnative else dtype.newbyteorder(), example.shape)
+        return Node(kind, label, function, inputs, native(example.dtype), example.shape)
     return Node(kind, label, function, inputs)
 
 
@@ -96,9 +96,10 @@ def node_of(graph: Graph, value: Any) -> Node:
     node.value = value
     if not is_array:
         return graph.add(node, (type(value), repr(value)))
-    node = graph.add(node, (id(value), _fingerprint(value)))
+    fingerprint = _fingerprint(value)
+    node = graph.add(node, (id(value), fingerprint))
     if node not in graph.snapshots:
-        graph.snapshots[node] = value.copy() if value.nbytes <= _SNAPSHOT_BYTES else None, _fingerprint(value)
+        graph.snapshots[node] = value.copy() if value.nbytes <= _SNAPSHOT_BYTES else None, fingerprint
     return node
 
 
@@ -211,7 +212,7 @@ def reduction(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Node 
     if len(op._spec.functions) < 3 or _errstate():
         return None
     parameters = op.__signature__.parameters
-    source, *_ = (bound := _binder(op)(*args, **kwargs)).values()
+    source, *_ = (bound := op._bind(*args, **kwargs)).values()
     others = [name for name in [*bound][1:] if name not in ("axis", "keepdims", "dtype")]
     if not is_stand_in(source) or any(bound[name] is not parameters[name].default for name in others):
         return None
@@ -230,11 +231,6 @@ def reduction(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Node 
     made = described(Kind.REDUCTION, op.__name__, function, (node,), function(_example(node)))
     made.call = op, axis, keepdims
     return graph.add(made, (node, *made.call))
-
-
-@functools.cache
-def _binder(op: Any) -> Callable[..., dict[str, Any]]:
-    return _describe.binder(op.__name__, op.__signature__)
 
 
 def _kind_of(value: Any) -> Any:

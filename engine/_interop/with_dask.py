@@ -9,7 +9,7 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from engine import _describe, _dtypes
+from engine import _dtypes
 from engine._interop.containers import fallback_of, split_elementwise, unfused
 from engine._meta_array import from_layout
 from engine._ops import arguments
@@ -106,7 +106,7 @@ def _finished(name: str, ddof: float, dtype: Any, merged: np.ndarray) -> Any:
 def _reduction(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """NotImplemented for the options that are left to Dask's own reduction."""
     name, parameters = op._spec.name, op.__signature__.parameters
-    x, *_ = (bound := _describe.binder(name, op.__signature__)(*args, **kwargs)).values()
+    x, *_ = (bound := op._bind(*args, **kwargs)).values()
     given = {key: value for key, value in [*bound.items()][1:] if value is not parameters[key].default}
     if given.keys() - {"axis", "keepdims", "ddof", *["dtype"] * (name in _FOLDS)} or not isinstance(x, da.Array):
         return NotImplemented

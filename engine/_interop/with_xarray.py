@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from engine import _describe, _trees
+from engine import _trees
 from engine._interop.containers import fallback_of, split_elementwise, unfused
 from engine._registry import ops
 
@@ -55,11 +55,6 @@ def _written(name: str, out: Any, result: Any) -> Any:
     return out
 
 
-@functools.lru_cache(256)
-def _binder(op: Any) -> Any:
-    return _describe.binder(op.__name__, op.__signature__)
-
-
 def _is_name(value: Any) -> bool:
     return isinstance(value, str) or (isinstance(value, tuple | list) and any(isinstance(x, str) for x in value))
 
@@ -74,7 +69,7 @@ def _number(op: Any, value: Any, dims: tuple[Any, ...]) -> Any:
 
 def _along_dimensions(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """NumPy's own functions, given numbers for axes, keep the meaning that xarray has for them."""
-    bound, parameters = _binder(op)(*args, **kwargs), op.__signature__.parameters
+    bound, parameters = op._bind(*args, **kwargs), op.__signature__.parameters
     places = [name for name in _AXIS_PARAMETERS if name in bound and (name != "other" or "dim" in bound)]
     if "other" in places and not (bound["other"] is None or isinstance(bound["other"], str | int)):
         places = []

@@ -34,6 +34,10 @@ def is_inexact(dtype: np.dtype[Any]) -> bool:
     return _promotion.category(dtype) >= _promotion.FLOAT
 
 
+def floating(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return dtype if is_inexact(dtype) else FLOAT64
+
+
 def real_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
 

@@ -10,7 +10,7 @@ import numpy as np
 from engine._meta_array import MetaArray, from_layout
 from engine._ops import arguments
 from engine._ops.reductions.folds import max_recipe, sum_recipe
-from engine._ops.reductions.items import FLOAT64, Items, computed_as, is_inexact, recipe
+from engine._ops.reductions.items import FLOAT64, Items, computed_as, floating, is_inexact, recipe
 from engine._python_op import NoKernel
 from engine._recipes import Recipe
 from engine._registry import ops
@@ -22,7 +22,7 @@ EXP_COST = 8
 def float_dtype(name: str, source: np.dtype[Any]) -> np.dtype[Any]:
     if source.kind == "c":
         raise NoKernel(f"{name}: no kernel takes {source}")
-    return source if is_inexact(source) else FLOAT64
+    return floating(source)
 
 
 def _recipe(kernel: str, item: np.dtype[Any], *results: np.dtype[Any]) -> Recipe:
@@ -30,7 +30,7 @@ def _recipe(kernel: str, item: np.dtype[Any], *results: np.dtype[Any]) -> Recipe
 
 
 def logsumexp_recipe(source: np.dtype[Any]) -> Recipe | None:
-    item = source if is_inexact(source) else FLOAT64
+    item = floating(source)
     return None if source.kind == "c" else _recipe("logsumexp", item, item)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from engine._interop.calls import as_operand
 from engine._recipes import MappedReduction
 from engine._registry import ops
+from engine._structured import Output, given_outputs
 
 
 def mapped_reduction(op: Any, reduction: Any, axis: Any, keepdims: bool) -> Callable[..., Any]:
@@ -33,9 +34,6 @@ def reduce_mapped(
     result = _cached(op, getattr(ops, reduction), axis, keepdims)(*map(as_operand, inputs))
     if out is None:
         return result
-    if getattr(out, "shape", result.shape) != result.shape:
-        raise ValueError(
-            f"{op.__name__.lstrip('_')}: out has shape {out.shape}, but the result has shape {result.shape}"
-        )
+    given_outputs(op._spec.short_name, out, [Output(result.shape, result.dtype)], "same_kind")
     ops.copyto(out, result)
     return out

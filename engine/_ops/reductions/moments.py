@@ -19,6 +19,7 @@ from engine._ops.reductions.items import (
     Items,
     check_broadcast,
     computed_as,
+    floating,
     given,
     is_inexact,
     out_dtype,
@@ -34,13 +35,9 @@ from engine._structured import Declaration
 _MOMENTS_COST = 2
 
 
-def _floating(source: np.dtype[Any]) -> np.dtype[Any]:
-    return source if is_inexact(source) else FLOAT64
-
-
 def _item_dtype(items: Items, dtype: Any, out: Any) -> np.dtype[Any]:
     target = out_dtype(items.name, out)
-    item = _floating(items.dtype) if dtype is None else requested_dtype(items.name, dtype, items.dtype)
+    item = floating(items.dtype) if dtype is None else requested_dtype(items.name, dtype, items.dtype)
     if items.skip_nan and not (is_inexact(item) and (target is None or is_inexact(target))):
         raise TypeError(f"{items.name}: if the array is inexact, then dtype and out must be inexact")
     return item if dtype is not None or target is None else np.promote_types(item, target)
@@ -60,11 +57,11 @@ def _divided_sum(out: np.ndarray, items: Items, item: np.dtype[Any], counts: Any
 
 
 def mean_recipe(source: np.dtype[Any]) -> Recipe:
-    return sum_recipe(source, _floating(source), "mean")
+    return sum_recipe(source, floating(source), "mean")
 
 
 def nanmean_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return None if source.kind == "c" else sum_recipe(source, _floating(source), "nanmean")
+    return None if source.kind == "c" else sum_recipe(source, floating(source), "nanmean")
 
 
 def _mean_meta(items: Items, dtype: Any, out: Any) -> Declaration:
@@ -103,7 +100,7 @@ class Spread(NamedTuple):
 
 @functools.lru_cache(64)
 def _spread_recipe(kernel: str, source: np.dtype[Any], ddof: float = 0) -> Recipe:
-    item = _floating(source)
+    item = floating(source)
     return Recipe(f"{kernel} {computed_as(item)}", item, (item,), ddof, _MOMENTS_COST)
 
 

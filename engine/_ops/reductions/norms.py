@@ -9,14 +9,23 @@ import numpy as np
 
 from engine._ops import arguments
 from engine._ops.reductions.folds import count_recipe, max_recipe, min_recipe, sum_recipe
-from engine._ops.reductions.items import FLOAT64, Items, computed_as, is_inexact, real_dtype, recipe, requested_dtype
+from engine._ops.reductions.items import (
+    FLOAT64,
+    Items,
+    computed_as,
+    floating,
+    is_inexact,
+    real_dtype,
+    recipe,
+    requested_dtype,
+)
 from engine._recipes import Recipe
 from engine._registry import ops
 from engine._structured import Declaration
 
 
 def euclidean_recipe(source: np.dtype[Any], *, ord: Any = 2) -> Recipe | None:
-    size = source if is_inexact(source) else FLOAT64
+    size = floating(source)
     return recipe(f"norm {computed_as(size)}", size, size) if ord == 2 and source.kind != "c" else None
 
 
@@ -28,7 +37,7 @@ def _norm_meta(name: str, x: Any, axis: Any, keepdims: Any, order: Any, dtype: A
     item = items.dtype if dtype is None else requested_dtype(name, dtype, items.dtype)
     if order == -math.inf and not items.length:
         raise ValueError(f"{name}: a zero-size array has no least magnitude")
-    return Declaration([items.output(real_dtype(item) if is_inexact(item) else FLOAT64)], (items, order))
+    return Declaration([items.output(real_dtype(floating(item)))], (items, order))
 
 
 def vector_norm_meta(x: Any, axis: Any, keepdims: Any, ord: Any) -> Declaration:
@@ -41,7 +50,7 @@ def aten_vector_norm_meta(x: Any, ord: Any, dim: Any, keepdim: Any, dtype: Any) 
 
 def vector_norm(out: np.ndarray, items: Items, order: float) -> None:
     is_complex = items.dtype.kind == "c"
-    size = real_dtype(items.dtype) if is_inexact(items.dtype) else FLOAT64
+    size = real_dtype(floating(items.dtype))
     magnitude = ops.absolute if is_complex else ops.fabs
     if not items.length:
         out[...] = 0 if order >= 0 else math.inf
