@@ -1030,7 +1030,7 @@ exp:
   fallback: numpy.exp
   dispatch:
     CPU:
-      - {dtypes: float, formula: exp, errstate: decaying}
+      - {dtypes: float, formula: exp, errstate: decaying, ordinary: exp_is_normal}
       - {dtypes: complex, formula: complex_exp}
 
 exp2:
@@ -1042,7 +1042,7 @@ exp2:
   fallback: numpy.exp2
   dispatch:
     CPU:
-      - {dtypes: float, formula: exp2, errstate: decaying}
+      - {dtypes: float, formula: exp2, errstate: decaying, ordinary: exp2_is_normal}
       - {dtypes: complex, formula: complex_exp2}
 
 expm1:
@@ -1066,7 +1066,7 @@ log:
   fallback: numpy.log
   dispatch:
     CPU:
-      - {dtypes: float, formula: log}
+      - {dtypes: float, formula: log, ordinary: is_positive_normal}
       - {dtypes: complex, formula: complex_log}
 
 log2:
@@ -1078,7 +1078,7 @@ log2:
   fallback: numpy.log2
   dispatch:
     CPU:
-      - {dtypes: float, formula: log2}
+      - {dtypes: float, formula: log2, ordinary: is_positive_normal}
       - {dtypes: complex, formula: complex_log2}
 
 log10:
@@ -1090,7 +1090,7 @@ log10:
   fallback: numpy.log10
   dispatch:
     CPU:
-      - {dtypes: float, formula: log10}
+      - {dtypes: float, formula: log10, ordinary: is_positive_normal}
       - {dtypes: complex, formula: complex_log10}
 
 log1p:
@@ -1194,7 +1194,7 @@ sin:
   fallback: numpy.sin
   dispatch:
     CPU:
-      - {dtypes: float, formula: sin}
+      - {dtypes: float, formula: sin, ordinary: is_moderate_angle}
       - {dtypes: complex, formula: complex_sin}
 
 cos:
@@ -1206,7 +1206,7 @@ cos:
   fallback: numpy.cos
   dispatch:
     CPU:
-      - {dtypes: float, formula: cos}
+      - {dtypes: float, formula: cos, ordinary: is_moderate_angle}
       - {dtypes: complex, formula: complex_cos}
 
 tan:
@@ -1218,7 +1218,7 @@ tan:
   fallback: numpy.tan
   dispatch:
     CPU:
-      - {dtypes: float, formula: tan}
+      - {dtypes: float, formula: tan, ordinary: is_moderate_angle}
       - {dtypes: complex, formula: complex_tan}
 
 arcsin:
@@ -1305,7 +1305,7 @@ tanh:
   fallback: numpy.tanh
   dispatch:
     CPU:
-      - {dtypes: float, formula: tanh}
+      - {dtypes: float, formula: tanh, errstate: silent}
       - {dtypes: complex, formula: complex_tanh}
 
 arcsinh:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+import itertools
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -77,7 +78,7 @@ def _family_module(kernels: dict[Kernel, str]) -> str:
         guard = kernel.guard and Binding(f"{symbol}_guard", kernel.guard, kernel.inputs[-1:], ())
         main = Binding(symbol, kernel.formula, kernel.inputs, kernel.outputs)
         loops.append({"kernel": kernel, "main": main, "cases": cases, "guard": guard})
-        formulas |= {kernel.formula, kernel.guard, *(formula for case in kernel.scalar_cases for formula in case)}
+        formulas |= {kernel.formula, kernel.guard, kernel.ordinary, *itertools.chain(*kernel.scalar_cases)}
     return render("family.pyx", loops=loops, modules=sorted({(f.family, f.module) for f in formulas if f}))
 
 

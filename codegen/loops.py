@@ -47,6 +47,7 @@ class Kernel:
     errstate: str
     scalar_cases: tuple[tuple[Formula, Formula], ...]  # condition, formula
     guard: Formula | None
+    ordinary: Formula | None
     has_at: bool
 
 
@@ -139,8 +140,11 @@ def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formul
         # With one argument more, a case's formula also gets the scalar's Divisor.
         tuple((_formula(c["when"], formulas, 1), _formula(c["formula"], formulas, arity, arity + 1)) for c in cases),
         (guard and _formula(guard["formula"], formulas, 1)) or None,
+        _formula(group["ordinary"], formulas, 1) if "ordinary" in group else None,
         bool(group.get("at")),
     )
+    unary = len(slots) == 2 and slots[0].lane[0] == "f" and errstate in ERRSTATES[2:] and not cases
+    require(unary or not kernel.ordinary, "`ordinary` is for real loops of one input whose errors follow from values")
     plain = len(slots) == 3 and len(set(slots)) == 1 and slots[0].lane[0] in "fiu" and errstate in ERRSTATES[:2]
     require(plain or not group.get("at"), "`at` is for real loops T, T -> T whose errstate is exact or silent")
     return kernel
@@ -150,7 +154,7 @@ def expand_loops(groups: Any, types: str, errstate: str, formulas: dict[str, For
     require(isinstance(groups, list) and groups, "dispatch.CPU must be a list of loops")
     loops = []
     for raw in groups:
-        optional = ("types", "lanes", "errstate", "scalar_cases", "guard", "at")
+        optional = ("types", "lanes", "errstate", "scalar_cases", "guard", "ordinary", "at")
         group = mapping(raw, "a loop", ("dtypes", "formula"), optional)
         for dtype in expand_dtypes(group["dtypes"]):
             loop = typed_loop(group.get("types", types), dtype, as_bits=group.get("lanes") == "unsigned")

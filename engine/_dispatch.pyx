@@ -3,7 +3,7 @@
 cimport cython
 
 from engine._dtypes cimport code_named
-from engine._kernels.abi cimport ITEMSIZES, STREAM_OUTPUTS
+from engine._kernels.abi cimport ITEMSIZES, Hints
 
 import importlib
 import os
@@ -11,6 +11,9 @@ import warnings
 
 from engine import _promotion
 from engine._generated import build
+
+cdef Hints streaming
+streaming.stream = True
 
 
 cdef extern from *:
@@ -102,7 +105,7 @@ cdef class Resolution:
             self.discards_imaginary |= to_real and _promotion.category(operand) == _promotion.COMPLEX
         if loop.symbol:
             self.loop = find_loop(loop.family, loop.symbol)
-            self.streaming_context = STREAM_OUTPUTS
+            self.streaming_context = &streaming
         if loop.owner is not None:
             address, context, streaming_context = loop.owner.addresses
             self.loop, self.context = <Loop><size_t>address, <void*><size_t>context

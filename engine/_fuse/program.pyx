@@ -11,12 +11,14 @@ from engine._fenv cimport (
     FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, feclearexcept, feraiseexcept, fetestexcept,
 )
 from engine._iterator cimport Options, release, take_operands
-from engine._kernels.abi cimport FLOAT32, ITEMSIZES, Cast, Loop, Transfer
+from engine._kernels.abi cimport FLOAT32, ITEMSIZES, READ_AHEAD_STREAMS, Cast, Hints, Loop, Transfer
 from engine._kernels.chain cimport LONGEST_CHAIN, Chain, Link
 from engine._layout cimport MAX_OPERANDS, Iter, Operand
 from engine._memory cimport allocate_scratch
 from engine._plan cimport LINE
 from engine._walker cimport NO_MEMORY
+
+from engine._generated.table import GRAIN_BYTES
 
 cnp.import_array()
 
@@ -34,6 +36,8 @@ cdef struct Instruction:
     Loop loop  # null for a cast
     Cast cast
     void* contexts[2]  # the second where the outputs may bypass the cache
+    bint takes_hints, may_stream  # a generated loop does, in place of a context
+    bint reads_ahead
     int outputs, count
     int ignored  # floating-point flags
     int failure  # for a guard, the status with which it refuses; else what is added to the loop's own
@@ -47,6 +51,7 @@ cdef struct Code:
     char* constants
     Loop fence
     int length, outputs, operands, first_buffer, slots
+    int readers  # instructions that read ahead
     bint streams
     Py_ssize_t tile, buffer_bytes
 
@@ -62,7 +67,7 @@ cdef dict FLAGS = {"divide": FE_DIVBYZERO, "over": FE_OVERFLOW, "under": FE_UNDE
 
 
 cdef inline int execute(
-    const Code* code, const Instruction* step, Slot* slots, Py_ssize_t n, bint streams
+    const Code* code, const Instruction* step, Slot* slots, Py_ssize_t n, bint streams, Hints* hints
 ) noexcept nogil:
     """What depends on scalars alone is computed for one item, unless it is an output."""
     cdef char* data[MAX_OPERANDS]
@@ -81,7 +86,10 @@ cdef inline int execute(
     if step.ignored:
         before = fetestexcept(step.ignored)
         feclearexcept(before)
-    if step.loop:
+    if step.takes_hints:
+        hints.stream = streams and step.may_stream
+        status = step.loop(data, strides, n if varies else 1, hints)
+    elif step.loop:
         status = step.loop(data, strides, n if varies else 1, step.contexts[streams])
     elif strides[1] or not varies:
         step.cast(data[0], data[1], n if varies else 1)
@@ -99,6 +107,18 @@ cdef inline int execute(
     return step.failure + min(status & 0x7fffffff, STATUSES - 1) if status else 0
 
 
+cdef inline int share_streams(Hints* hints, const char** streams, int left, int readers) noexcept nogil:
+    """Gives a loop its share of the first `left` streams, and returns how many are then left.
+
+    The costly loops fetch the next tile of each operand as they go. Else waiting for memory and computing would take
+    turns.
+    """
+    cdef int index, share = min((left + readers - 1) // readers, <int>READ_AHEAD_STREAMS)
+    for index in range(READ_AHEAD_STREAMS):
+        hints.ahead[index] = streams[left - 1 - min(index, share - 1)]
+    return left - share
+
+
 cdef int run_tiles(
     const Code* code, char* const* data, const Py_ssize_t* strides, Py_ssize_t n, char* scratch
 ) noexcept nogil:
@@ -106,8 +126,11 @@ cdef int run_tiles(
     cdef char* spare = buffers + (code.slots - code.first_buffer) * code.buffer_bytes
     cdef Slot* slots = <Slot*>(spare + code.outputs * code.buffer_bytes)
     cdef Py_ssize_t count, start = 0
-    cdef int index, other, status
+    cdef const char* ahead[MAX_OPERANDS]
+    cdef Hints hints
+    cdef int index, other, status, streams, readers
     cdef bint aliased = False
+    hints.caller_fences = True
     for index in range(code.operands, code.first_buffer):
         slots[index] = Slot(code.constants + (index - code.operands) * CONSTANT_BYTES, 0)
     for index in range(code.first_buffer, code.slots):
@@ -117,12 +140,19 @@ cdef int run_tiles(
             aliased |= data[index] == data[other]
     while start < n:
         count = min(code.tile, n - start)
+        streams, readers = 0, code.readers
         for index in range(code.operands):
             slots[index] = Slot(data[index] + start * strides[index], strides[index])
+            ahead[streams] = slots[index].data + count * strides[index]
+            streams += count == code.tile and strides[index] != 0 and not (code.streams and index < code.outputs)
         for index in range(code.outputs if aliased else 0):  # an input may still be needed when an output is ready
             slots[index].data = spare + index * code.buffer_bytes
         for index in range(code.length):
-            status = execute(code, &code.instructions[index], slots, count, code.streams and not aliased)
+            hints.ahead[0] = NULL
+            if streams and code.instructions[index].reads_ahead:
+                streams = share_streams(&hints, ahead, streams, readers)
+                readers -= 1
+            status = execute(code, &code.instructions[index], slots, count, code.streams and not aliased, &hints)
             if status:
                 return status
         for index in range(code.outputs if aliased else 0):
@@ -219,6 +249,7 @@ cdef class Program:
         for index, (what, slots, dtypes, ignored, last) in enumerate(instructions):
             assemble(&steps[index], what, slots, dtypes, last)
             steps[index].ignored |= sum([FLAGS[name] for name in ignored])
+            code.readers += steps[index].reads_ahead
             steps[index].failure = (index + 1) * STATUSES
             widest = max(widest, max([ITEMSIZES[<int>dtype] for dtype in dtypes]))
         code.length, code.outputs, code.operands = len(instructions), outputs, outputs + inputs
@@ -273,6 +304,8 @@ cdef int assemble(Instruction* step, what, tuple slots, tuple dtypes, bint last)
         step.loop, step.outputs = resolution.loop, what.op.nout
         step.contexts[0] = resolution.context
         step.contexts[1] = resolution.streaming_context if last else resolution.context
+        step.takes_hints, step.may_stream = resolution.spec.owner is None, last
+        step.reads_ahead = step.takes_hints and what.op._spec.grain_bytes < GRAIN_BYTES["cheap"]
     return 0
 
 

@@ -14,8 +14,15 @@ constexpr int ITEMSIZES[DTYPE_COUNT] = {1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 4
 // Returns 0 or a failure status, and leaves exactly the floating-point flags that its results call for.
 typedef int (*Loop)(char* const* data, const ptrdiff_t* strides, ptrdiff_t n, void* context);
 
-// As the context of an op's loop: the outputs are too large to stay in the cache, so they may bypass it.
-#define STREAM_OUTPUTS ((void*)1)
+// The context of a generated loop is null, or these. They never change a result.
+enum { READ_AHEAD_STREAMS = 3 };
+struct Hints {
+    bool stream;  // the outputs are too large to stay in the cache, so they may bypass it
+    bool caller_fences;  // the stores that bypassed it
+    // All null, or memory that the caller needs next. A loop that computes much and reads little fetches from each
+    // address on as many bytes as it has in its own lanes.
+    const char* ahead[READ_AHEAD_STREAMS];
+};
 
 typedef void (*Cast)(char* dst, const char* src, ptrdiff_t n);
 

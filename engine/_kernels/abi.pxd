@@ -6,7 +6,12 @@ cdef extern from "engine/_kernels/abi.h" nogil:
     const int ITEMSIZES[DTYPE_COUNT]
 
     ctypedef int (*Loop)(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil
-    void* STREAM_OUTPUTS
+    enum:
+        READ_AHEAD_STREAMS
+    struct Hints:
+        bint stream, caller_fences
+        const char* ahead[READ_AHEAD_STREAMS]
+
     ctypedef void (*Cast)(char* dst, const char* src, Py_ssize_t n) noexcept nogil
 
     cdef cppclass Transfer:

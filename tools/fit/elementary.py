@@ -38,6 +38,10 @@ def _exponential() -> list[Item]:
         polynomial(
             "COSH", "cosh r = 1 + r^2 P(r^2)", lambda z: (mp.cosh(z**0.5) - 1) / z, lambda z: z, (0, reach**2), (3, 5)
         ),
+        polynomial(
+            "TANH", "tanh r = r + r^3 P(r^2)", lambda z: (mp.tanh(z**0.5) / z**0.5 - 1) / z, lambda z: z,
+            (0, reach**2), (4, 0),
+        ),
         table("INVERSE_FACTORIALS", "1 / n!, from n = 1", [0], [*factorials, *[0] * 9]),
         table("INVERSE_FACTORIALS_LOW", "What they lack", [0], [*(x - rounded(x, 53) for x in factorials), *[0] * 9]),
     ]  # fmt: skip

@@ -64,6 +64,12 @@ constexpr vec::Table<3, 5> COSH{
     {0x1.000000000000cp-1, 0x1.555555554fd93p-5, 0x1.6c16c1862e186p-10, 0x1.a01995382417ep-16, 0x1.28b1800b3b21ep-22},
 };
 
+// tanh r = r + r^3 P(r^2), on [0.0, 0.12059]. Error: 2^-31.1 in float32.
+constexpr vec::Table<4, 1> TANH{
+    {-0x1.55554ep-2f, 0x1.110c4ap-3f, -0x1.b82fc4p-5f, 0x1.3f075cp-6f},
+    {0x0p+0},
+};
+
 // 1 / n!, from n = 1
 constexpr vec::Table<1, 32> INVERSE_FACTORIALS{
     {0x0p+0f},

@@ -20,6 +20,7 @@ cdef extern from "engine/_kernels/elementary/_coefficients.h" namespace "element
     const Table EXP2_SHORT
     const Table SINH
     const Table COSH
+    const Table TANH
     const Table INVERSE_FACTORIALS
     const Table INVERSE_FACTORIALS_LOW
     const double SQRT_HALF

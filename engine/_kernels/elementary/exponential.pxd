@@ -8,14 +8,18 @@ from engine._kernels.elementary.extended cimport ordered_sum
 from engine._kernels.vec cimport *
 
 
-cdef inline Mask exp_is_extreme(real x) noexcept nogil:
-    """Where exp(x) may not be a normal number."""
-    return ~(abs(x) < per_type(86.5, 707.5))
+cdef inline Mask exp_is_normal(real x) noexcept nogil:
+    """Where exp(x) is surely a normal number."""
+    return abs(x) < per_type(86.5, 707.5)
+
+
+cdef inline Mask exp2_is_normal(real x) noexcept nogil:
+    return exp_is_normal(x * LN2_FULL_1)
 
 
 cdef inline real finish_exp(real x, real mantissa, real rounded) noexcept nogil:
     """mantissa * 2^n, which is exp(x) but for a factor near 1. Far out of range the mantissa may be anything."""
-    if all_lanes(~exp_is_extreme(x)):
+    if all_lanes(exp_is_normal(x)):
         return add_bits(mantissa, exponent_bits(rounded))
     # Making the lanes that underflow zero beforehand spares them the CPU's slow path for subnormal results.
     mantissa = select(x > per_type(100., 800.), INF, keep(~(x < per_type(-104., -746.)), mantissa))

@@ -41,12 +41,31 @@ cdef inline real cosh(real x) noexcept nogil:
     return cosine
 
 
+cdef inline f32 tanh_by_addition(f32 x) noexcept nogil:
+    """For x = n ln 2 / 2 + r >= 0 and t = tanh r, it is (2^n - 1 + (2^n + 1) t) / (2^n + 1 + (2^n - 1) t).
+
+    n is rounded down, so no sum cancels. The numerator is the rounded denominator less 2 - 2 t, so that rounding
+    drops out as the quotient nears 1.
+    """
+    cdef f32 biased = full_like(x, ROUNDER) + 127.
+    cdef f32 rounded = fma(x - 0.17, LOG2_E_1 * 2., biased), power = exponent_bits(rounded)
+    cdef f32 r = fma(rounded - biased, LN2_FULL_1 * -0.5, x), z = r * r, t = fma(r * z, polynomial(z, TANH), r)
+    cdef f32 denominator = fma(power - 1., t, power + 1.)
+    return fma(t, 2., denominator - 2.) / denominator
+
+
+cdef inline f64 tanh_by_expm1(f64 x) noexcept nogil:
+    """g / (g + 2) with g = expm1(2 x) >= 0, and one correction for the roundings of the sum and the quotient."""
+    cdef f64 grown = expm1_moderate(x + x), ratio = grown / (grown + 2.)
+    cdef f64 slope = larger(fma(ratio, -0.55, 0.5), 0.)  # 1 / (g + 2), but 0 where g is too large for the residual
+    return fma(fma(-ratio, grown, fma(ratio, -2., grown)), slope, ratio)
+
+
 cdef inline real tanh(real x) noexcept nogil:
-    """g / (g + 2) with g = expm1(2 |x|), and one correction for the roundings of the sum and the quotient."""
-    cdef real size = smaller(abs(x), per_type(10., 20.)), grown = expm1_moderate(size + size)
-    cdef real ratio = grown / (grown + 2.)
-    cdef real slope = larger(fma(ratio, -0.55, 0.5), 0.)  # 1 / (g + 2), but 0 where g is too large for the residual
-    return fma(fma(-ratio, grown, fma(ratio, -2., grown)), slope, ratio) | sign_of(x)
+    if real is f32:
+        return tanh_by_addition(smaller(abs(x), 10.)) | sign_of(x)
+    else:
+        return tanh_by_expm1(smaller(abs(x), 20.)) | sign_of(x)
 
 
 cdef inline real log_of_root_sum(real x, real offset) noexcept nogil:

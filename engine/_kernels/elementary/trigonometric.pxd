@@ -85,10 +85,15 @@ cdef inline f32 reduce_in_float64(f32 x, f32* rounded, f32* low, bint huge) noex
     return result
 
 
+cdef inline Mask is_moderate_angle(real x) noexcept nogil:
+    """Or NaN."""
+    return ~(abs(x) >= per_type(131072., 1048576.))
+
+
 cdef inline real reduce_angle(real x, real* rounded, real* low) noexcept nogil:
     """r in two parts, for x >= 0. It is NaN for an infinite x."""
     cdef real r, huge_r, huge_rounded, huge_low
-    cdef Mask huge = x >= per_type(131072., 1048576.)
+    cdef Mask huge = ~is_moderate_angle(x)
     if real is f32:
         r = reduce_moderate(x, rounded, low) if HAS_FMA else reduce_in_float64(x, rounded, low, False)
     else:

@@ -149,6 +149,7 @@ cdef extern from * nogil:
         FE_DIVBYZERO, FE_OVERFLOW, FE_INVALID
     Vec[float] out_of_line "ENGINE_OUT_OF_LINE"(Vec[float], ...)
     Vec[double] out_of_line "ENGINE_OUT_OF_LINE"(Vec[double], ...)
+    void* nullptr
     Loop ENGINE_LOOP(...)
     Loop ENGINE_LOOP_AT(...)
     Loop ENGINE_LOOP_BY_SCALAR(...)

@@ -15,14 +15,17 @@ inline namespace ENGINE_TARGET {
 // (EXACT). For the others they are put back, and either stay so (SILENT) or follow from the values: a NaN from
 // inputs that hold none is invalid; an infinity from finite inputs is a division by zero at a POLE, and under
 // DERIVED it is one where an input is zero and an overflow elsewhere. DECAYING is DERIVED for a formula whose
-// real result is zero or subnormal, from finite inputs that are not zero, only by underflow.
+// real result is zero or subnormal, from finite inputs that are not zero, only by underflow. A formula of one
+// input may name the Ordinary values, for which it has no error: it tests for them anyway, and the compiler shares
+// that test.
 enum Errstate { EXACT, SILENT, DERIVED, POLE, DECAYING };
 
 constexpr int MAX_KERNEL_OPERANDS = 8;
 constexpr int MAX_VECTOR_BYTES = 4 * REGISTER_BYTES;  // complex values, or int64 beside float32
 
 struct Kernel {
-    int (*body)(char* const* data, const ptrdiff_t* steps, ptrdiff_t vectors);  // returns derived flags
+    // Returns the derived flags.
+    int (*body)(char* const* data, const ptrdiff_t* steps, ptrdiff_t vectors, const char* const* ahead);
     Errstate errstate;
     int lanes, outputs, operands;
     int itemsizes[MAX_KERNEL_OPERANDS];
@@ -74,12 +77,28 @@ ENGINE_INLINE int derive_flags(Operands&... operands) {
            any_lane(blown & ~pole) * FE_OVERFLOW | any_lane(tiny & ~(in.infinite | in.zero)) * FE_UNDERFLOW;
 }
 
-template <auto Formula, Errstate Policy, class... Operands>
-ENGINE_INLINE int sweep(ptrdiff_t vectors, Operands... operands) {
+template <class... Operands>
+ENGINE_INLINE bool is_ordinary(std::nullptr_t, const Operands&...) { return false; }
+template <class V, class Output, class Input>
+ENGINE_INLINE bool is_ordinary(Mask (*ordinary)(V), const Output&, const Input& input) {
+    return all_lanes(ordinary(input.value));
+}
+
+template <auto Formula, Errstate Policy, auto Ordinary, class... Operands>
+ENGINE_INLINE int sweep(ptrdiff_t vectors, const char* const* ahead, Operands... operands) {
     int flags = 0;
+    ptrdiff_t fetched = 0;
     do {
+        // Spread among the arithmetic, these wait for memory at no cost. In a burst they would stall.
+        if (Policy != EXACT && ahead) {
+            for (int i = 0; i < READ_AHEAD_STREAMS; ++i)
+                for (int line = 0; line < 2 * REGISTER_BYTES; line += 64)
+                    __builtin_prefetch(ahead[i] + fetched + line, 0, 2);
+            fetched += 2 * REGISTER_BYTES;
+        }
         Formula(operands.argument()...);
-        if constexpr (Policy >= DERIVED) flags |= derive_flags<Policy>(operands...);
+        if constexpr (Policy >= DERIVED)
+            if (!is_ordinary(Ordinary, operands...)) flags |= derive_flags<Policy>(operands...);
         (operands.advance(), ...);
     } while (--vectors);
     return flags;
@@ -105,8 +124,9 @@ ENGINE_INLINE void fill_vector(char* to, const char* item, int size) {
 // The last, partial vector is computed first and stored last, so an output may be one of the inputs. It overlaps
 // the vector before it or, if there is none, is padded with its own first element: no lane holds a foreign value.
 ENGINE_OUTLINE inline int run(const Kernel& kernel, char* const* data, const ptrdiff_t* strides, ptrdiff_t n,
-                              bool stream) {
+                              const Hints* hints) {
     if (n <= 0) return 0;
+    const bool stream = hints && hints->stream;
     alignas(REGISTER_BYTES) char pads[MAX_KERNEL_OPERANDS][MAX_VECTOR_BYTES];
     char *start[MAX_KERNEL_OPERANDS], *last[MAX_KERNEL_OPERANDS];
     ptrdiff_t steps[MAX_KERNEL_OPERANDS];
@@ -126,11 +146,11 @@ ENGINE_OUTLINE inline int run(const Kernel& kernel, char* const* data, const ptr
         }
     }
     const int before = kernel.errstate == EXACT ? 0 : current_flags();
-    int flags = tail ? kernel.body(last, steps, 1) : 0;
+    int flags = tail ? kernel.body(last, steps, 1, nullptr) : 0;
     for (int i = 0; stream && i < kernel.outputs; ++i)
         if ((uintptr_t)data[i] % 16 == 0) steps[i] = STREAMED;
-    if (vectors) flags |= kernel.body(start, steps, vectors);
-    if (stream) reg::end_streaming();
+    if (vectors) flags |= kernel.body(start, steps, vectors, hints && hints->ahead[0] ? hints->ahead : nullptr);
+    if (stream && !hints->caller_fences) reg::end_streaming();
     for (int i = 0; tail && i < kernel.outputs; ++i) {
         const int size = kernel.itemsizes[i];
         memcpy(data[i] + (n - tail) * size, pads[i] + (vectors ? lanes - tail : 0) * size, tail * size);
@@ -145,28 +165,30 @@ struct Signature;
 // Codes are the operands' DTypes in memory, outputs first.
 template <class... Arguments>
 struct Signature<void (*)(Arguments...)> {
-    template <auto Formula, Errstate Policy, int Lanes, int... Codes, size_t... I>
+    template <auto Formula, Errstate Policy, auto Ordinary, int Lanes, int... Codes, size_t... I>
     static ENGINE_INLINE int unpack(char* const* data, const ptrdiff_t* steps, ptrdiff_t vectors,
-                                    std::index_sequence<I...>) {
-        return sweep<Formula, Policy>(vectors, Operand<Arguments, Codes, Lanes>(data[I], steps[I])...);
+                                    const char* const* ahead, std::index_sequence<I...>) {
+        return sweep<Formula, Policy, Ordinary>(vectors, ahead, Operand<Arguments, Codes, Lanes>(data[I], steps[I])...);
     }
 
-    template <auto Formula, Errstate Policy, int Lanes, int... Codes>
-    static __attribute__((flatten)) int body(char* const* data, const ptrdiff_t* steps, ptrdiff_t vectors) {
-        return unpack<Formula, Policy, Lanes, Codes...>(data, steps, vectors, std::index_sequence_for<Arguments...>());
+    template <auto Formula, Errstate Policy, auto Ordinary, int Lanes, int... Codes>
+    static __attribute__((flatten)) int body(char* const* data, const ptrdiff_t* steps, ptrdiff_t vectors,
+                                             const char* const* ahead) {
+        return unpack<Formula, Policy, Ordinary, Lanes, Codes...>(data, steps, vectors, ahead,
+                                                                  std::index_sequence_for<Arguments...>());
     }
 
     static constexpr int OUTPUTS = (std::is_pointer_v<Arguments> + ...);
 };
 
-template <auto Formula, Errstate Policy, int LaneBytes, int... Codes>
+template <auto Formula, Errstate Policy, auto Ordinary, int LaneBytes, int... Codes>
 int loop(char* const* data, const ptrdiff_t* strides, ptrdiff_t n, void* context) {
     using S = Signature<decltype(Formula)>;
     constexpr int lanes = 2 * REGISTER_BYTES / LaneBytes;
     static_assert(sizeof...(Codes) <= MAX_KERNEL_OPERANDS && ((lanes * ITEMSIZES[Codes] <= MAX_VECTOR_BYTES) && ...));
-    static constexpr Kernel kernel = {&S::template body<Formula, Policy, lanes, Codes...>, Policy, lanes, S::OUTPUTS,
-                                      sizeof...(Codes), {ITEMSIZES[Codes]...}};
-    return run(kernel, data, strides, n, context == STREAM_OUTPUTS);
+    static constexpr Kernel kernel = {&S::template body<Formula, Policy, Ordinary, lanes, Codes...>, Policy, lanes,
+                                      S::OUTPUTS, sizeof...(Codes), {ITEMSIZES[Codes]...}};
+    return run(kernel, data, strides, n, (const Hints*)context);
 }
 
 // The loop of `op.at` for a binary formula: data[0] holds byte offsets from `base`, data[1] second arguments.

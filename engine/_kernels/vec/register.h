@@ -33,6 +33,14 @@ ENGINE_INLINE bool any(Bits mask) {
 #endif
 }
 
+ENGINE_INLINE bool all(Bits mask) {
+#if ENGINE_AVX2
+    return _mm256_movemask_epi8(mask) == -1;
+#else
+    return !any(~mask);
+#endif
+}
+
 template <class R>
 ENGINE_INLINE R select(Bits mask, R yes, R no) {
 #if ENGINE_AVX2

@@ -100,7 +100,7 @@ template <class T>
 using Like = typename Identity<Vec<T>>::type;
 
 ENGINE_INLINE bool any_lane(Mask m) { return __builtin_expect(reg::any(m.r[0] | m.r[1]), 0); }
-ENGINE_INLINE bool all_lanes(Mask m) { return !any_lane(~m); }
+ENGINE_INLINE bool all_lanes(Mask m) { return __builtin_expect(reg::all(m.r[0] & m.r[1]), 1); }
 ENGINE_INLINE Mask no_lanes() { return Mask{}; }
 constexpr Constant per_type(double f32, double f64) { return {float(f32), f64}; }
 ENGINE_INLINE double power_of_two(int n) { return __builtin_ldexp(1., n); }
