@@ -1,8 +1,10 @@
 """`engine.fuse`. Imports run downwards in this list.
 
 fused.py       the decorator's object: arguments, the caches, `out=`, `explain` and pickling
-tracers.py     the stand-ins for arrays and scalars that a function is traced with
-recording.py   turns a call on such stand-ins into nodes
+tracing.py     runs a function on stand-ins
+tracers.py     the stand-ins for arrays and scalars
+calls.py       decides what becomes of a call on them
+recording.py   makes its nodes
 stages.py      cuts a graph into steps for given shapes
 assembly.py    turns elementwise nodes into one op
 chains.py      joins its plain arithmetic

@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 
 from engine import _trees
-from engine._fuse import recording, tracers
+from engine._fuse import recording
 from engine._fuse.graph import Graph, Kind, Retrace
 from engine._fuse.recording import WEAK, is_stand_in
 from engine._fuse.runner import Caller, Schedule, key_of
 from engine._fuse.stages import Planner
+from engine._fuse.tracing import trace
 from engine._interop.calls import as_array, overrides_numpy
 from engine._interop.containers import handler_among, unfused
 from engine._meta_array import MetaArray, from_layout
@@ -126,53 +127,7 @@ class Fused(Caller):
         return Planner(graph, [getattr(value, "shape", ()) for value in values])
 
     def _trace(self, outline: Any, values: tuple[Any, ...]) -> Graph:
-        graph = Graph(self.__name__)
-        stand_ins: list[Any] = []
-        for value in values:
-            node = graph.add(recording.described(Kind.ARGUMENT, f"argument{len(stand_ins)}", None, (), value))
-            node.value = value
-            graph.arguments.append(node)
-            stand_ins.append(tracers.stand_in(graph, node))
-            stand_ins[-1]._is_argument = True
-        args, kwargs = _trees.rebuild(outline, *stand_ins)
-        for name, value in [*zip(self._parameters, args, strict=False), *kwargs.items()]:
-            if is_stand_in(value):
-                value._node.label = name
-            elif hasattr(value, "standard_normal") or hasattr(value, "getrandbits"):
-                raise recording.FuseError(
-                    f"{self.__name__}: draws from `{name}` would be made only once. Pass the drawn array."
-                )
-        try:
-            with recording.tracing_errstate():
-                self._take_results(graph, self.function(*args, **kwargs))
-        finally:
-            graph.close()
-        return graph
-
-    @staticmethod
-    def _take_results(graph: Graph, returned: Any) -> None:
-        """Arrays that are apart in an eager call are so here too, and no call shares one with another."""
-        results: list[Any] = []
-        outline = _trees.flatten(returned, lambda x: is_stand_in(x) or isinstance(x, np.ndarray), results)
-        others: list[Any] = []
-        _trees.flatten(
-            returned, lambda x: hasattr(x, "__dict__") or hasattr(x, "__slots__") or isinstance(x, set), others
-        )
-        for other in others:
-            if not (is_stand_in(other) or isinstance(other, tuple | type | np.ndarray)):
-                raise recording.FuseError(
-                    f"{graph.name}: it returns a {type(other).__name__}. Return arrays, in tuples, lists or dicts."
-                )
-        owners: dict[Any, Any] = {}
-        for result in results:
-            node = recording.node_of(graph, result)
-            if node.kind is Kind.CONSTANT or (owners.setdefault(node, result) is not result and node.shape):
-                node = graph.add(recording.copy_of(node))
-            graph.results.append(node)
-        recording.settle_constants(graph)
-        graph.pack = (
-            None if len(results) == 1 and returned is results[0] else functools.partial(_trees.rebuild, outline)
-        )
+        return trace(self.__name__, self.function, self._parameters, outline, values)
 
     def _deliver(self, results: list[Any] | None, out: Any) -> Any:
         """Write results to `out`, unless the last stage has."""

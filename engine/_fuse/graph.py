@@ -79,8 +79,9 @@ def evaluate(roots: list[Node], known: dict[Node, Any]) -> list[Any]:
 
 
 class Graph:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, stand_in: Callable[..., Any]) -> None:
         self.name = name
+        self.stand_in = stand_in  # makes what the function gets for a node
         self.nodes: list[Node] = []
         self.arguments: list[Node] = []
         self.results: list[Node] = []  # the arrays and numbers in what the function returned
