@@ -10,6 +10,7 @@ import pytest
 import xarray as xr
 
 import engine
+from tests.conftest import SANITIZED
 from tests.checks import as_tuple, assert_same
 
 WITH_NAN_FORMS = ["sum", "prod", "min", "max", "mean", "var", "std"]
@@ -85,6 +86,7 @@ def test_a_block_runs_on_one_thread():
         assert counts(da.ones(3)).compute(scheduler="sync").tolist() == [1] * 3
 
 
+@pytest.mark.skipif(SANITIZED, reason="ASan holds on to freed memory, beyond the workers' limit")
 def test_worker_processes_a_memory_map_and_ten_times_their_memory(tmp_path, run_python):
     np.save(tmp_path / "x.npy", X)
     (tmp_path / "job.py").write_text(f"""
