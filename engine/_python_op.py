@@ -50,7 +50,7 @@ class PythonOp:
         if len(self._spec.functions) > 2:
             from engine._recipes import Shortcut
 
-            return Shortcut(self._spec.function(2), function, self.__signature__)
+            return Shortcut(self.__name__, self._spec.function(2), function, self.__signature__)
         return _direct_first(self._spec.direct_function(), function) if self._spec.direct else function
 
     @functools.cached_property

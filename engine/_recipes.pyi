@@ -31,7 +31,7 @@ class Recipe:
 
 class Shortcut:
     def __init__(
-        self, choose: Callable[..., Recipe | None], full_path: Callable[..., Any], signature: Signature
+        self, name: str, choose: Callable[..., Recipe | None], full_path: Callable[..., Any], signature: Signature
     ) -> None: ...
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
 

@@ -35,6 +35,7 @@ cdef enum:
     GRAIN = 65536  # items of a cheap reduction; asv_bench/benchmarks/reductions.py measures it
     KEEPING_GIL = 4096  # items
     SHORTCUT_ITEMS = 1 << 22  # beyond them the Python path's time does not show, and doing the work twice would
+    COPIED_ITEMS = 16384  # of a list or an `out`: copying more would take longer than the Python path
     MOST_RECIPES = 64
 
 
@@ -189,22 +190,24 @@ cdef inline void lay_out(
 
 @cython.final
 cdef class Shortcut:
-    """Shortcut(choose, full_path, signature)
+    """Shortcut(name, choose, full_path, signature)
 
-    The call path of `op(array, axis, keepdims=...)`, in front of the op's full path. `choose(dtype, **options)` gives
-    the recipe that the full path would use, or None; its keyword-only parameters are the other keywords that are
-    served here. Whatever is not plain, errors and warnings included, is left to the full path.
+    The call path of `op(array, axis, out=..., keepdims=...)`, in front of the op's full path. `choose(dtype,
+    **options)` gives the recipe that the full path would use, or None; its keyword-only parameters are the other
+    keywords that are served here. Whatever is not plain, and any error but a floating-point one, is left to the full
+    path.
     """
 
+    cdef str name
     cdef object choose, full_path, default_axis, parameters
     cdef Py_ssize_t most_arguments
     cdef dict options, recipes
     cdef cnp.dtype last_dtype
     cdef Recipe last
 
-    def __cinit__(self, choose, full_path, signature):
+    def __cinit__(self, str name, choose, full_path, signature):
         axis = signature.parameters["axis"]
-        self.choose, self.full_path, self.default_axis = choose, full_path, axis.default
+        self.name, self.choose, self.full_path, self.default_axis = name, choose, full_path, axis.default
         self.parameters = signature.parameters
         self.most_arguments = 1 if axis.kind is axis.KEYWORD_ONLY else 2
         self.options, self.recipes = choose.__kwdefaults__ or {}, {}
@@ -241,18 +244,33 @@ cdef inline bint find_axes(object axis, int ndim, unsigned long long* axes) exce
     return True
 
 
+cdef bint is_flat_list(object value):
+    if type(value) is not list or len(<list>value) > COPIED_ITEMS:
+        return False
+    for item in <list>value:
+        if type(item) is not float and type(item) is not int:
+            return False
+    return True
+
+
 cdef object try_shortcut(Shortcut shortcut, tuple args, dict kwargs):
     cdef dict options = None
     cdef unsigned long long axes
-    if not cnp.PyArray_CheckExact(args[0]):
+    cdef cnp.ndarray array, out = None
+    if cnp.PyArray_CheckExact(args[0]):
+        array = <cnp.ndarray>args[0]
+    elif is_flat_list(args[0]):
+        array = cnp.PyArray_FROM_O(args[0])
+    else:
         return None
-    cdef cnp.ndarray array = <cnp.ndarray>args[0]
     axis, keepdims = args[1] if len(args) == 2 else shortcut.default_axis, None
     for name, value in kwargs.items():
         if name == "axis" and len(args) == 1:
             axis = value
         elif name == "keepdims" and type(value) is bool:
             keepdims = value
+        elif name == "out" and cnp.PyArray_CheckExact(value) and name in shortcut.parameters:
+            out = <cnp.ndarray>value
         elif name in shortcut.options and (type(value) in (int, float, str, type) or isinstance(value, cnp.dtype)):
             options = options or {}
             options[name] = value
@@ -274,7 +292,7 @@ cdef object try_shortcut(Shortcut shortcut, tuple args, dict kwargs):
         if not cnp.PyArray_IS_C_CONTIGUOUS(array):
             return None
         array = cnp.PyArray_Ravel(array, cnp.NPY_CORDER)
-    return run_plainly(recipe, array, axes, keepdims is True)
+    return run_plainly(shortcut.name, recipe, array, axes, keepdims is True, out)
 
 
 cdef object new_result(Grid* grid, Recipe recipe, const Shape* shape, unsigned long long axes, bint keepdims):
@@ -299,8 +317,18 @@ cdef inline object scalar_or_array(object result):
     return PyArray_Return(<cnp.PyArrayObject*>result)
 
 
-cdef object run_plainly(Recipe recipe, cnp.ndarray array, unsigned long long axes, bint keepdims):
-    """The one result, or None if it needs a layout of its own or calls for a warning."""
+cdef inline bint can_receive(cnp.ndarray out, cnp.ndarray result) noexcept:
+    """In another dtype, `out` would have a say in the one that is computed in."""
+    return (
+        out.descr is result.descr and cnp.PyArray_SAMESHAPE(out, result) and cnp.PyArray_SIZE(out) <= COPIED_ITEMS
+        and cnp.PyArray_ISWRITEABLE(out)
+    )
+
+
+cdef object run_plainly(
+    str name, Recipe recipe, cnp.ndarray array, unsigned long long axes, bint keepdims, cnp.ndarray out
+):
+    """The one result, or None if it needs a layout of its own or has too few items."""
     cdef Shape shape
     cdef Grid grid
     cdef int dim, status
@@ -311,17 +339,26 @@ cdef object run_plainly(Recipe recipe, cnp.ndarray array, unsigned long long axe
     try:
         take_items(&grid, recipe, array)
         result = new_result(&grid, recipe, &shape, axes, keepdims)
-        if cnp.PyArray_NDIM(<cnp.ndarray>result) > 1 and not cnp.PyArray_IS_C_CONTIGUOUS(array):
+        if out is not None:
+            if not can_receive(out, <cnp.ndarray>result):
+                return None
+        elif cnp.PyArray_NDIM(<cnp.ndarray>result) > 1 and not cnp.PyArray_IS_C_CONTIGUOUS(array):
             return None
+        take_flags()
         if cnp.PyArray_SIZE(array) <= KEEPING_GIL:
             status = run_grid(&grid, recipe.grain)
         else:
-            take_flags()
             with nogil:
                 status = run_grid(&grid, recipe.grain)
     finally:
         release(&grid.it)
-    return None if take_flags() or status else scalar_or_array(result)  # the full path tells old flags from new
+    if status:
+        return None
+    report_flags(name)
+    if out is None:
+        return scalar_or_array(result)
+    cnp.PyArray_CopyInto(out, <cnp.ndarray>result)
+    return out
 
 
 @cython.final

@@ -239,6 +239,29 @@ def test_floating_point_errors():
         assert flags_of(engine.var, np.r_[ones, np.nan]) == flags_of(engine.nanvar, np.r_[ones, np.nan]) == set()
 
 
+@pytest.mark.parametrize("kept", [3, 16384, 16385])
+@pytest.mark.parametrize("name", ["sum", "mean", "max", "std", "argmin", "any", "cumsum"])
+def test_an_out_of_the_result_s_own_dtype(name, kept, rng):
+    x, op = rng.integers(-9, 9, (2, kept)).astype(float), getattr(engine, name)
+    want = getattr(np, name)(x, axis=0)
+    for out in (np.empty_like(want), np.empty_like(want)[::-1], np.empty_like(want, order="F")):
+        assert op(x, axis=0, out=out) is out
+        assert_same(out, want)
+    out.flags.writeable = False
+    for refused in (out, np.empty((1, *want.shape), want.dtype)):
+        with pytest.raises(ValueError, match=name):
+            op(x, axis=0, out=refused)
+    if want.dtype == x.dtype:
+        assert_same(op(x, axis=0, out=x[::-1] if name == "cumsum" else x[1, ::-1]), want)
+
+
+@pytest.mark.parametrize("items", [[1, 2, 3], [1, 2.5], [2**63, 1], [2**70, 1], [-1, 2**63], [True, 2], [0.5] * 16385])
+def test_lists_are_taken_as_numpy_takes_them(items):
+    for name in ("sum", "max", "mean", "argmax"):
+        got, want = getattr(engine, name)(items), getattr(np, name)(items)
+        assert (got, type(got)) == (want, type(want))
+
+
 def test_results_follow_the_order_of_the_array():
     x = np.ones((3, 4, 5), order="F")
     for name in ("sum", "max", "mean", "argmax", "cumsum"):

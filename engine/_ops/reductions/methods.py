@@ -216,4 +216,5 @@ def method_of(op: Any, method: str) -> Callable[..., Any]:
         except TypeError:
             return None
 
-    return Shortcut(choose, _full_path(op, method), _describe.signature(_METHODS[method][2]))
+    signature = _describe.signature(_METHODS[method][2])
+    return Shortcut(f"{op.__name__}.{method}", choose, _full_path(op, method), signature)
