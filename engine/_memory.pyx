@@ -12,6 +12,7 @@ from libc.string cimport memcpy, memmove, memset, strcpy
 from posix.stdlib cimport posix_memalign
 
 import math
+import os
 import sys
 
 from engine import _system
@@ -38,6 +39,7 @@ cdef extern from "numpy/arrayobject.h":
         unsigned char version
         PyDataMemAllocator allocator
     object PyDataMem_SetHandler(object handler)
+    void* PyDataMem_DefaultHandler
     object PyArray_NewFromDescr(void* kind, cnp.dtype, int, const Py_ssize_t*, const Py_ssize_t*, void*, int, void*)
     int PyArray_Type
     void engine_advise_huge_pages(void*, size_t) nogil
@@ -57,6 +59,7 @@ cdef char* blocks[MAX_BLOCKS]  # the longest unused first
 cdef int block_count = 0
 cdef size_t cached_bytes = 0
 cdef size_t limit
+cdef bint advises_huge_pages = os.environ.get("NUMPY_MADVISE_HUGEPAGE", "").strip() != "0"
 cdef PyDataMem_Handler handler_struct
 
 
@@ -102,7 +105,7 @@ cdef void* allocate(void* unused, size_t size) noexcept with gil:
     while posix_memalign(&start, alignment, PAGE + capacity):
         if not empty_cache():
             return NULL
-    if alignment == HUGE_PAGE:
+    if alignment == HUGE_PAGE and advises_huge_pages:
         engine_advise_huge_pages(start, PAGE + capacity)
     header(<char*>start + PAGE).capacity = capacity
     return <char*>start + PAGE
@@ -162,6 +165,8 @@ cdef object new_array(cnp.dtype descr, int ndim, const Py_ssize_t* shape, const 
             return construct(descr, ndim, shape, strides)
     previous = PyDataMem_SetHandler(handler)
     try:
+        if <void*>previous != PyDataMem_DefaultHandler:  # the user wants another kind of memory
+            PyDataMem_SetHandler(previous)
         return construct(descr, ndim, shape, strides)
     finally:
         PyDataMem_SetHandler(previous)

@@ -3,7 +3,7 @@
 from cython.parallel cimport prange
 
 from engine._fenv cimport REPORTED_FLAGS, fegetenv, fenv_t, feraiseexcept, fesetenv, fetestexcept
-from engine._team cimport can_start_team
+from engine._team cimport can_start_team, end_team, run_or_park
 
 import operator
 
@@ -21,6 +21,8 @@ cdef extern from * nogil:
     #define ENGINE_OPENMP 0
     #define omp_in_parallel() 0
     #define omp_get_max_threads() 1
+    #define omp_get_num_procs() 1
+    #define omp_get_thread_limit() 1
     #endif
     static long long engine_nanoseconds() {
         timespec now;
@@ -37,8 +39,10 @@ cdef extern from * nogil:
     int local_count "engine_local_count"
     bint omp_in_parallel()
     int omp_get_max_threads()
+    int omp_get_num_procs()  # unlike the affinity mask, it is not narrowed by OMP_PROC_BIND
+    int omp_get_thread_limit()
     long long nanoseconds "engine_nanoseconds"()
-    int pthread_atfork(void*, void*, void (*child)() noexcept nogil)
+    int pthread_atfork(void (*prepare)() noexcept nogil, void*, void (*child)() noexcept nogil)
     Py_ssize_t atomic_fetch_add "__atomic_fetch_add"(Py_ssize_t*, Py_ssize_t, int)
     int atomic_fetch_or "__atomic_fetch_or"(int*, int, int)
     int atomic_exchange "__atomic_exchange_n"(int*, int, int)
@@ -111,7 +115,7 @@ cdef void work(Region* region, int worker) noexcept nogil:
             if piece >= first_piece(region, owner + 1):
                 break
             start = region.begin + piece * region.piece
-            status = region.body(region.context, start, start + min(region.piece, region.end - start))
+            status = run_or_park(region.body, region.context, start, start + min(region.piece, region.end - start))
             if status:
                 atomic_store(&region.status, status, RELAXED)
             if worker == 0:
@@ -250,6 +254,7 @@ def python_parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, body
 
 global_count = checked_count(
     "ENGINE_NUM_THREADS",
-    _system.environment_integer("ENGINE_NUM_THREADS", 1) or min(_system.usable_cores(), MAX_THREADS),
+    _system.environment_integer("ENGINE_NUM_THREADS", 1)
+    or _system.usable_cores(min(omp_get_num_procs(), omp_get_thread_limit(), <int>MAX_THREADS)),
 )
-pthread_atfork(NULL, NULL, note_fork)
+pthread_atfork(end_team, NULL, note_fork)

@@ -148,9 +148,13 @@ def replace(cnp.ufunc ufunc not None, op, tuple dtypes, Py_ssize_t fewest):
 
 
 def restore(cnp.ufunc ufunc not None, tuple dtypes):
-    cdef Replacement* own = &replacements[<int>slots[ufunc, dtypes]]
-    cdef Original ours
-    PyUFunc_ReplaceLoopBySignature(ufunc, own.original, own.signature, &ours)
+    """A loop that another library has put in since then stays."""
+    cdef int slot = slots[ufunc, dtypes]
+    cdef Replacement* own = &replacements[slot]
+    cdef Original found
+    PyUFunc_ReplaceLoopBySignature(ufunc, own.original, own.signature, &found)
+    if found != entry_of(slot):
+        PyUFunc_ReplaceLoopBySignature(ufunc, found, own.signature, &found)
 
 
 def calls_served():

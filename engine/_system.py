@@ -45,9 +45,9 @@ def environment_integer(name: str, minimum: int) -> int | None:
     return int(text)
 
 
-def usable_cores() -> int:
-    """The least of the affinity mask, the cgroup quota and OMP_NUM_THREADS."""
-    counts = [len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1]
+def usable_cores(allowed: int) -> int:
+    """The least of `allowed`, the cgroup quota and OMP_NUM_THREADS."""
+    counts = [allowed]
     for folder in _cgroup_folders("cpu"):
         words = _words(f"{folder}/cpu.max") or _words(f"{folder}/cpu.cfs_quota_us") + _words(
             f"{folder}/cpu.cfs_period_us"

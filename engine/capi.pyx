@@ -17,11 +17,9 @@ from engine._layout cimport MAX_OPERANDS, Iter
 from engine._recipes cimport Recipe
 from engine._reduction cimport TOO_FEW, run_grid
 
-import warnings
-
 import numpy as np
 
-from engine import _keywords, _pointers, _registry
+from engine import _keywords, _pointers, _registry, _warnings
 
 
 cdef extern from "Python.h" nogil:
@@ -170,11 +168,12 @@ cdef Reduction find_reduction(object op, object dtype) except NULL:
     reduction.recipe, reduction.transfer, reduction.dtype = <PyObject*>recipe, transfer(), <PyObject*>result
     reduction.stored, reduction.result, reduction.outputs = dtype_code(dtype), dtype_code(result), len(recipe.results)
     try:
-        with warnings.catch_warnings(action="error"):
-            identity = op(np.empty(0, dtype)).tobytes()
+        with np.errstate(all="ignore"), _warnings.ignored():
+            of_nothing = op(np.empty(0, dtype))
+        identity = of_nothing.tobytes()
         memcpy(reduction.identity, <const char*>identity, len(identity))
-        reduction.has_identity = True
-    except (ValueError, RuntimeWarning):
+        reduction.has_identity = of_nothing == of_nothing  # a mean of no items is NaN
+    except ValueError:
         pass
     handle.keeps_alive = recipe
     return &(<Handle>handles.setdefault((op, dtype), handle)).reduction

@@ -110,6 +110,7 @@ def test_misuse_is_a_clear_error(probe):
         (TypeError, "sum is not an elementwise", lambda: probe.run_kernel("sum", "f8", x, x)),
         (TypeError, "cumsum is no reduction", lambda: probe.run_reduction("cumsum", x, np.empty)),
         (ValueError, "too few items", lambda: probe.run_reduction("max", x[:0], np.empty)),
+        (ValueError, "too few items", lambda: probe.run_reduction("mean", x[:0], np.empty)),
         (ValueError, "refuses a value", lambda: probe.run_kernel("power", "i8", whole, whole, whole)),
         (ValueError, "unknown preset", lambda: probe.iterate(x, x, 1, preset="dyadic")),
         (RuntimeError, "status 7", lambda: probe.iterate(np.r_[np.ones(9000), -1], 1, 1)),

@@ -1,6 +1,7 @@
 """The output cache."""
 
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -73,3 +74,33 @@ def test_the_cache_is_emptied_before_a_memory_error(run_python):
             print("refused", make(8)[0])
     """
     assert run_python(program, ENGINE_CACHE_BYTES=str(2**30), ENGINE_NUM_THREADS="1") == "160 2\nrefused 2"
+
+
+def test_a_handler_of_the_user_s_own_makes_the_outputs(run_python):
+    """The handler is a renamed copy of NumPy's. The numbers are places in its C API."""
+    program = """
+        import ctypes as c, numpy as np, engine
+        pointer_in = c.PYFUNCTYPE(c.c_void_p, c.py_object, c.c_char_p)(("PyCapsule_GetPointer", c.pythonapi))
+        capsule = c.PYFUNCTYPE(c.py_object, c.c_void_p, c.c_char_p, c.c_void_p)(("PyCapsule_New", c.pythonapi))
+        api = c.cast(pointer_in(np._core.multiarray._ARRAY_API, None), c.POINTER(c.c_void_p))
+        kind, default = b"mem_handler", c.py_object.from_address(api[306]).value
+        handler = c.create_string_buffer(b"mine\\0" + c.string_at(pointer_in(default, kind), 168)[5:])
+        set_handler, name = c.PYFUNCTYPE(c.py_object, c.py_object)(api[304]), np._core.multiarray.get_handler_name
+        a = np.ones(2**20)
+        set_handler(capsule(handler, kind, None))
+        print(name(engine.exp(a)), name())
+        set_handler(default)
+        print(name(engine.exp(a)))
+    """
+    assert run_python(program).split() == ["mine", "mine", "engine_output_cache"]
+
+
+@pytest.mark.skipif(not Path("/sys/kernel/mm/transparent_hugepage").exists(), reason="needs Linux's huge pages")
+@pytest.mark.parametrize("advise", [0, 1])
+def test_huge_pages_follow_numpy_s_variable(advise, run_python):
+    program = """
+        import numpy as np, engine
+        result = engine.add(np.broadcast_to(1.0, 2**21), 1)
+        print(int(" hg " in open("/proc/self/smaps").read()))
+    """
+    assert run_python(program, NUMPY_MADVISE_HUGEPAGE=str(advise)) == str(advise)

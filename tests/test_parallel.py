@@ -101,9 +101,8 @@ def test_the_environment_sets_the_default(run_python):
 def test_container_limits_are_read(membership, files, monkeypatch):
     contents = {f"/sys/fs/cgroup/{path}": text for path, text in files.items()} | {"/proc/self/cgroup": membership}
     monkeypatch.setattr(_system, "_words", lambda path: contents.get(os.path.normpath(path), "").split())
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    assert (_system.usable_cores(), _system.usable_memory()) == (3, 4096)
+    assert (_system.usable_cores(64), _system.usable_memory()) == (3, 4096)
 
 
 def test_many_python_threads_at_once():
@@ -168,3 +167,44 @@ def test_workers_take_the_caller_s_rounding_mode(run_python):
         print((engine.add(a, 1e-30) > 1).all())
     """
     assert run_python(program, ENGINE_NUM_THREADS="3") == "True"
+
+
+@needs_openmp
+@pytest.mark.parametrize("variables", [{"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "threads"}])
+def test_binding_threads_to_cores_keeps_their_number(variables, run_python):
+    program = "import engine; print(engine.get_num_threads())"
+    assert run_python(program, **variables) == run_python(program)
+    assert run_python(program, OMP_THREAD_LIMIT="1") == "1"
+
+
+@needs_openmp
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the OpenMP library through the engine's module")
+def test_the_workers_hang_no_other_user_of_openmp_in_a_forked_child(run_python):
+    program = """
+        import ctypes, os, signal, numpy as np, engine
+        with engine.threads(2):
+            engine.exp(np.ones(1_000_000))
+        if os.fork() == 0:
+            signal.alarm(20)
+            ctypes.CDLL(engine._parallel.__file__).GOMP_parallel(ctypes.CDLL(None).getpid, None, 2, 0)
+            os._exit(0)
+        with engine.threads(2):
+            print(os.wait()[1], engine.add(np.ones(1_000_000), 1).sum())
+    """
+    assert run_python(program) == "0 2000000.0"
+
+
+@pytest.mark.parametrize("call", ["partition(a, 5)", "fft.rfft(a)", "meta.parallel_for(0, 64, 1, lambda *_: a.sum())"])
+def test_the_interpreter_exits_while_a_daemon_thread_is_in_a_call(call, run_python):
+    program = f"""
+        import threading, numpy as np, engine
+        a, running = np.random.default_rng(0).random((512, 1024)), threading.Event()
+        def work():
+            with engine.threads(2):
+                while True:
+                    engine.{call}
+                    running.set()
+        threading.Thread(target=work, daemon=True).start()
+        print(running.wait())
+    """
+    assert run_python(program) == "True"

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import _dtypes, _iterator, _trees
+from engine import _dtypes, _iterator, _trees, _warnings
 from engine._fuse.graph import Errstate, Graph, Kind, Node, Retrace, ancestry, evaluate
 from engine._fuse.program import Call
 from engine._fuse.stages import broadcast
@@ -273,7 +273,7 @@ def opaque(
         with contextlib.suppress(AttributeError, TypeError, ValueError):
             example = call(*values)
     if computed := example is None:
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):  # the plan's run will warn
+        with np.errstate(all="ignore"), _warnings.ignored():  # the plan's run will warn
             values = [*map(_read_only, evaluate([*inputs], {}))]
             example = call(*values)
         call = functools.partial(_like_the_trace, call, _kind_of(example), ArithmeticError if of_numbers else ())
