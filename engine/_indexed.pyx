@@ -1,14 +1,14 @@
-"""The loop behind `op.at`: one element after another, so that an element named twice is updated twice."""
+"""The loop behind `op.at`: an element that is named twice is updated twice, in the order of the indices."""
 
 cimport numpy as cnp
 from cpython.object cimport PyObject
-from libc.string cimport memcpy
+from libc.string cimport memset
 
 from engine._dispatch cimport LoopTable, Resolution
 from engine._execution cimport check_guard, execute
 from engine._geometry cimport lay_out
 from engine._iterator cimport Options, build, hold, release
-from engine._kernels.abi cimport COMPLEX32, COMPLEX128, Loop, Transfer
+from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES, Loop, Transfer
 from engine._layout cimport Iter, Operand
 
 import numpy as np
@@ -24,48 +24,82 @@ cdef struct Update:
     Operand source, result
     bint binary
 
-ctypedef double[2] Item
+cdef enum:
+    BATCH = 128  # asv_bench/benchmarks/layouts.py measures it
+    HASH_BITS = 12
+
+ctypedef double[2 * BATCH] Items
 
 
-cdef inline void cast(const Update* update, char* item, int source, int target) noexcept nogil:
-    cdef Item converted
-    if source != target:
-        update.transfer.cast[source][target](<char*>converted, item, 1)
-        memcpy(item, converted, sizeof(Item))
+cdef inline char* cast(const Update* update, char* items, char* spare, int source, int target, int n) noexcept nogil:
+    if source == target:
+        return items
+    update.transfer.cast[source][target](spare, items, n)
+    return spare
 
 
-cdef inline void swap(const Update* update, char* item) noexcept nogil:
+cdef inline void swap(const Update* update, char* items, int n) noexcept nogil:
     cdef int parts = 2 if COMPLEX32 <= update.source.stored <= COMPLEX128 else 1
     if update.source.swapped:
-        update.transfer.swap_bytes(item, parts, update.source.itemsize // parts)
+        update.transfer.swap_bytes(items, n * parts, update.source.itemsize // parts)
 
 
-cdef int update_each(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil:
-    """Serves every op and dtype, by calling the vector loop on single elements."""
-    cdef const Update* update = <const Update*>context
-    cdef Item item, result
-    cdef char* operands[3]
-    cdef Py_ssize_t steps[3]
-    cdef Py_ssize_t index
-    cdef char* target
-    cdef int status
-    steps[:] = [sizeof(Item), 0, 0]
-    operands[:] = [<char*>result, <char*>item, NULL]
+cdef inline size_t hashed(Py_ssize_t offset) noexcept nogil:
+    return <size_t>offset * 0x9e3779b97f4a7c15ULL >> (64 - HASH_BITS)
+
+
+cdef inline int take_distinct(
+    Py_ssize_t* offsets, const char* data, Py_ssize_t stride, Py_ssize_t most, char* seen
+) noexcept nogil:
+    """Copy offsets up to the first that may repeat one, and count them. `seen` is all zeros, before and after."""
+    cdef int index, n = 0
+    while n < most:
+        offsets[n] = (<const Py_ssize_t*>(data + n * stride))[0]
+        if seen[hashed(offsets[n])]:
+            break
+        seen[hashed(offsets[n])] = True
+        n += 1
     for index in range(n):
-        target = update.base + (<const Py_ssize_t*>(data[0] + index * strides[0]))[0]
+        seen[hashed(offsets[index])] = False
+    return n
+
+
+cdef int update_batches(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil:
+    """Serves every op and dtype, by calling the vector loop on runs of elements of which none is named twice."""
+    cdef const Update* update = <const Update*>context
+    cdef const Operand* source = &update.source
+    cdef const Operand* result = &update.result
+    cdef Items buffers[4]
+    cdef Py_ssize_t offsets[BATCH]
+    cdef int picks[BATCH]
+    cdef char seen[1 << HASH_BITS]
+    cdef char* operands[3]
+    cdef char* items
+    cdef Py_ssize_t steps[3]
+    cdef Py_ssize_t start = 0
+    cdef int count, status
+    memset(seen, 0, sizeof(seen))
+    for count in range(BATCH):
+        picks[count] = count
+    steps[:] = [ITEMSIZES[result.compute], ITEMSIZES[source.compute], strides[1] if update.binary else 0]
+    while start < n:
+        count = take_distinct(offsets, data[0] + start * strides[0], strides[0], min(n - start, <int>BATCH), seen)
+        items = <char*>buffers[0]
+        update.transfer.gather(items, update.base, offsets, picks, count, source.itemsize)
+        swap(update, items, count)
+        items = cast(update, items, <char*>buffers[1], source.stored, source.nominal, count)
+        operands[0] = <char*>buffers[3]
+        operands[1] = cast(update, items, <char*>buffers[2], source.nominal, source.compute, count)
         if update.binary:
-            operands[2] = data[1] + index * strides[1]
-        memcpy(item, target, update.source.itemsize)
-        swap(update, <char*>item)
-        cast(update, <char*>item, update.source.stored, update.source.nominal)
-        cast(update, <char*>item, update.source.nominal, update.source.compute)
-        status = update.loop(operands, steps, 1, update.context)
+            operands[2] = data[1] + start * strides[1]
+        status = update.loop(operands, steps, count, update.context)
         if status:
             return status
-        cast(update, <char*>result, update.result.compute, update.result.nominal)
-        cast(update, <char*>result, update.result.nominal, update.result.stored)
-        swap(update, <char*>result)
-        memcpy(target, result, update.source.itemsize)
+        items = cast(update, operands[0], <char*>buffers[0], result.compute, result.nominal, count)
+        items = cast(update, items, <char*>buffers[1], result.nominal, result.stored, count)
+        swap(update, items, count)
+        update.transfer.scatter(update.base, items, offsets, picks, count, source.itemsize)
+        start += count
     return 0
 
 
@@ -95,7 +129,7 @@ def apply_at(LoopTable table, cnp.ndarray target, cnp.ndarray offsets, cnp.ndarr
             check_guard(&it, resolution, table.name)
         if resolution.loop_at and update.source.stored == update.source.compute and not update.source.swapped:
             execute(&it, resolution.loop_at, update.base, resolution.grain, table.name)
-        elif status := execute(&it, update_each, &update, resolution.grain, table.name):
+        elif status := execute(&it, update_batches, &update, resolution.grain, table.name):
             raise resolution.error(table.name, status)
         return True
     finally:

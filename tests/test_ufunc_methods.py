@@ -50,6 +50,20 @@ def test_at_with_many_repeats_is_serial(rng):
     assert_same(got, want)
 
 
+@pytest.mark.per_target
+@pytest.mark.parametrize("dtype", ["i2", ">i8", "f2", "c16"])
+@pytest.mark.parametrize(("bins", "count"), [(1, 300), (7, 300), (5000, 127), (5000, 129), (300, 9000), (10**6, 9000)])
+def test_at_in_batches_keeps_the_order_of_repeats(bins, count, dtype, rng):
+    indices, values = rng.integers(0, bins, count), rng.integers(-2, 3, count)
+    for name, more in [("subtract", [values]), ("negative", []), ("less", [values]), ("floor_divide", [-1])]:
+        if (name, dtype) != ("floor_divide", "c16"):
+            want = rng.integers(-3, 4, bins).astype(dtype)
+            got = want.copy()
+            getattr(np, name).at(want, indices, *more)
+            getattr(engine, name).at(got, indices, *more)
+            np.testing.assert_array_equal(got, want, strict=True)
+
+
 def test_at_reads_overlapping_operands_before_it_writes():
     a = np.arange(1, 6)
     engine.add.at(a, [1, 2, 3, 4], a[:4])

@@ -61,3 +61,18 @@ class Where(Timed):
 
     def time_call(self, *_: object) -> None:
         self.call()
+
+
+class At:
+    """`power` has no loop of its own for `at`, so its elements are taken in batches. Few bins cut those short."""
+
+    params = (["engine", "numpy"], ["add", "power"], [10, 100_000])
+    param_names = ("library", "op", "bins")
+
+    def setup(self, library: str, op: str, bins: int) -> None:
+        self.at = getattr(importlib.import_module(library), op).at
+        self.target, self.indices = np.full(bins, 1.5), np.random.default_rng(0).integers(0, bins, 100_000)
+        self.values = np.full(len(self.indices), 1.0 if op == "power" else 0.0)  # the target stays as it is
+
+    def time_at(self, library: str, op: str, bins: int) -> None:
+        self.at(self.target, self.indices, self.values)
