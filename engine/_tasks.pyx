@@ -42,16 +42,56 @@ cdef int run_piece(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nog
     return status
 
 
-cdef int describe(View* view, cnp.ndarray array) except -1:
+cdef Py_ssize_t* describe(View* view, cnp.ndarray array, Py_ssize_t* room) except NULL:
+    """Returns the room that is left. The shape and strides are copied, as `array.shape = ...` frees the array's own."""
+    cdef int ndim, dim
     if array is None:
         view[0] = View(NULL, 0, 0, -1, False, NULL, NULL)
-    else:
-        view[0] = View(
-            cnp.PyArray_BYTES(array), cnp.PyArray_NDIM(array), cnp.PyArray_ITEMSIZE(array), dtype_code(array.descr),
-            cnp.PyArray_ISBYTESWAPPED(array), <Py_ssize_t*>cnp.PyArray_DIMS(array),
-            <Py_ssize_t*>cnp.PyArray_STRIDES(array),
-        )
-    return 0
+        return room
+    ndim = cnp.PyArray_NDIM(array)
+    for dim in range(ndim):
+        room[dim], room[ndim + dim] = cnp.PyArray_DIM(array, dim), cnp.PyArray_STRIDE(array, dim)
+    view[0] = View(
+        cnp.PyArray_BYTES(array), ndim, cnp.PyArray_ITEMSIZE(array), dtype_code(array.descr),
+        cnp.PyArray_ISBYTESWAPPED(array), room, room + ndim,
+    )
+    return room + 2 * ndim
+
+
+cdef void* room_for_arguments(str name, size_t size) except NULL:
+    cdef void* room = allocate_scratch(size + 1)
+    if room == NULL:
+        raise MemoryError(f"{name}: no memory is left for the kernel's arguments")
+    return room
+
+
+cdef int launch(
+    str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, tuple arrays, Py_ssize_t* integers,
+    Py_ssize_t scratch=0, double* reals=NULL,
+) except -1:
+    """`run` for compiled callers, without a report of floating-point flags."""
+    cdef Job job = Job(Task(NULL, integers, reals, transfer()), <TaskKernel>kernel, max(scratch, 0))
+    cdef Py_ssize_t index, dims = 0
+    cdef cnp.ndarray array
+    cdef int status
+    for array in arrays:
+        if array is not None:
+            dtype_code(array.descr)  # the first time, this runs Python code, so other threads could change `dims`
+    for array in arrays:
+        dims += 0 if array is None else cnp.PyArray_NDIM(array)
+    cdef View* views = <View*>room_for_arguments(name, len(arrays) * sizeof(View) + 16 * dims)
+    cdef Py_ssize_t* room = <Py_ssize_t*>(views + len(arrays))
+    try:
+        for index in range(len(arrays)):
+            room = describe(&views[index], <cnp.ndarray>arrays[index], room)
+        job.task.arrays = views
+        with nogil:
+            status = parallel_for(0, items, max(grain, 1), run_piece, &job)
+    finally:
+        free(views)
+    if status == NO_MEMORY:
+        raise MemoryError(f"{name}: no memory is left for {scratch} bytes of scratch space")
+    return status
 
 
 def run(
@@ -63,30 +103,20 @@ def run(
     Each call of the kernel has `scratch` bytes to itself. With `errstate`, the floating-point flags that it leaves
     are reported as errors of the op `name`.
     """
-    cdef tuple held = tuple(arrays), whole = tuple(integers), real = tuple(reals)
-    cdef Job job
+    cdef tuple whole = tuple(integers), real = tuple(reals)
     cdef Py_ssize_t index
     cdef int status
-    cdef View* views = <View*>allocate_scratch(1 + len(held) * sizeof(View) + (len(whole) + len(real)) * 8)
-    if views == NULL:
-        raise MemoryError(f"{name}: no memory is left for the kernel's arguments")
-    cdef double* real_values = <double*>(views + len(held))
+    cdef double* real_values = <double*>room_for_arguments(name, (len(whole) + len(real)) * 8)
     cdef Py_ssize_t* whole_values = <Py_ssize_t*>(real_values + len(real))
     try:
-        for index in range(len(held)):
-            describe(&views[index], held[index])
         for index in range(len(whole)):
             whole_values[index] = whole[index]
         for index in range(len(real)):
             real_values[index] = real[index]
-        job = Job(Task(views, whole_values, real_values, transfer()), <TaskKernel>kernel, max(scratch, 0))
         take_flags()
-        with nogil:
-            status = parallel_for(0, items, max(grain, 1), run_piece, &job)
+        status = launch(name, kernel, items, grain, tuple(arrays), whole_values, scratch, real_values)
     finally:
-        free(views)
-    if status == NO_MEMORY:
-        raise MemoryError(f"{name}: no memory is left for {scratch} bytes of scratch space")
+        free(real_values)
     if errstate and not status:
         report_flags(name)
     return status

@@ -1,0 +1,4 @@
+cdef int launch(
+    str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, tuple arrays, Py_ssize_t* integers,
+    Py_ssize_t scratch=*, double* reals=*,
+) except -1
