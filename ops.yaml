@@ -2486,6 +2486,7 @@ topk:
   summary: The k largest or smallest values along an axis, best first, and their indices.
   signature: (x, k, dim=None, largest=True, sorted=True, *, axis=None)
   variants: [method]
+  direct: order.direct.topk
   meta: order.selection.topk_meta
   dispatch: {CPU: order.selection.topk}
   aten:
@@ -2530,6 +2531,7 @@ median:
   summary: The middle value, or the mean of the middle two.
   signature: (a, axis=None, out=None, overwrite_input=False, keepdims=False)
   variants: [method]
+  direct: order.direct.median
   meta: order.quantiles.median_meta
   dispatch: {CPU: order.quantiles.quantile}
   fallback: numpy.median
@@ -2538,6 +2540,7 @@ quantile:
   summary: The quantiles q, from 0 to 1.
   signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
   variants: [method]
+  direct: order.direct.quantile
   meta: order.quantiles.quantile_meta
   dispatch: {CPU: order.quantiles.quantile}
   fallback: numpy.quantile
@@ -2545,6 +2548,7 @@ quantile:
 percentile:
   summary: The percentiles q, from 0 to 100.
   signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
+  direct: order.direct.percentile
   meta: order.quantiles.percentile_meta
   dispatch: {CPU: order.quantiles.quantile}
   fallback: numpy.percentile

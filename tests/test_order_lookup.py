@@ -40,7 +40,7 @@ def test_searchsorted_for_every_pair_of_dtypes(rng, dtype):
 
 
 def test_searches_on_every_layout_and_any_threads(rng):
-    a, v = np.sort(rng.integers(0, 40, (3, 50))), rng.integers(-1, 41, (3, searching.SEARCH_GRAIN + 9))
+    a, v = np.sort(rng.integers(0, 40, (3, 50))), rng.integers(-1, 41, (3, drivers.constants["SEARCH_GRAIN"] + 9))
     for hay, needles in zip(layouts(a), reversed([*layouts(v)]), strict=True):
         check_on_threads("searchsorted", hay[1], needles)
         want = np.array([np.searchsorted(*pair, "right") for pair in zip(hay, needles, strict=True)], np.int32)
@@ -51,6 +51,16 @@ def test_searches_on_every_layout_and_any_threads(rng):
             assert_same(engine.bucketize(needles, hay[0], right=right), np.digitize(needles, hay[0], not right))
     check("searchsorted", a[0], 7)
     check("digitize", 7, [])
+
+
+@pytest.mark.parametrize("dtype", REAL, ids=str)
+def test_few_needles_in_a_haystack_that_is_not_cast(rng, dtype):
+    a = with_edges(rng, dtype, 9 * drivers.constants["CAST_PER_NEEDLE"])
+    a = a[np.argsort(for_numpy(a))]
+    for other, side, count in itertools.product(("f8", "i8", "f2", "u1"), ("left", "right"), (8, 9)):
+        v = with_edges(rng, np.dtype(other), count)
+        for hay in layouts(a):
+            assert_same(engine.searchsorted(hay, v, side), np.searchsorted(for_numpy(hay), v, side))
 
 
 @pytest.mark.parametrize("n", [5, searching.CHECKED_PER_NEEDLE + 1])
@@ -89,6 +99,8 @@ def test_counts_of_every_dtype_and_layout(rng):
     check("histogram", np.float16(rng.random(500)), 10)
     assert_same(engine.histc(np.float32([1, 2, 1, np.nan]), 4, 0, 3), np.float32([0, 2, 1, 0]))
     assert_same(engine.histc(np.full(3, 5.0), 3), np.array([0.0, 3, 0]))
+    assert engine.histc(np.full(3, 1e300), 3).tolist() == [0, 3, 0]
+    assert engine.histc(np.array([-8e307, 1e307, 1e307, 8e307]), 4).tolist() == [1, 0, 2, 1]
 
 
 @pytest.mark.parametrize("dtype", ALL, ids=str)
@@ -154,7 +166,7 @@ def test_large_moves_on_any_threads(rng):
 
 
 @pytest.mark.parametrize(
-    "n", [0, 31, 33, 2049, PASS_GRAIN, (2 * drivers.thresholds["COUNT_GRAIN_BLOCKS"] + 1) * PASS_GRAIN + 3]
+    "n", [0, 31, 33, 2049, PASS_GRAIN, (2 * drivers.constants["COUNT_GRAIN_BLOCKS"] + 1) * PASS_GRAIN + 3]
 )
 @pytest.mark.parametrize("density", [0, 0.001, 0.5, 1])
 def test_masks_of_any_bytes_on_any_threads(rng, n, density):
@@ -188,6 +200,8 @@ def test_joining_casts_and_overlaps():
     check("hstack", (1, [2, 3], a))
     assert engine.concatenate(([1.5], [2**60 + 1]), out=a[:2].copy(), casting="unsafe").tolist() == [1, 2**60 + 1]
     assert engine.concatenate((a[3:], a[:3]), out=a).tolist() == [3, 4, 5, 0, 1, 2]
+    with pytest.raises(ValueError, match="concatenate: .* too large"):
+        engine.concatenate([np.empty((2**62, 0), np.int8)] * 4)
     assert engine.aten.cat([np.empty(0), a[None]], 1).shape == (1, 6)
 
 

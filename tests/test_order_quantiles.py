@@ -8,7 +8,7 @@ import pytest
 import engine
 from engine._ops.order import quantiles
 from tests.checks import assert_same
-from tests.order_samples import REAL, layouts, on_threads, patterns
+from tests.order_samples import REAL, both_paths, layouts, on_threads, patterns
 from tests.samples import INTEGERS, REDUCED, random_values
 
 pytestmark = pytest.mark.per_target
@@ -47,6 +47,7 @@ def test_a_float32_q_picks_the_rank_that_numpy_picks(method):
 
 
 @pytest.mark.parametrize("dtype", REAL, ids=str)
+@pytest.mark.usefixtures(both_paths.__name__)
 def test_every_dtype_is_interpolated_in_float64_and_rounded_once(rng, dtype):
     a = random_values(rng, dtype, (5, 200))
     wide, result = a.astype(float), float if dtype in INTEGERS or dtype.kind == "b" else dtype
@@ -64,6 +65,7 @@ def test_every_dtype_is_interpolated_in_float64_and_rounded_once(rng, dtype):
 
 
 @pytest.mark.parametrize("axis", [None, 0, 1, -1, (0, 2), (2, 1), (0, 1, 2), ()])
+@pytest.mark.usefixtures(both_paths.__name__)
 def test_every_layout_and_axis(rng, axis):
     values = rng.normal(size=(6, 1, 40))
     values[:, :, 3] = values[2, 0, ::2] = np.nan
@@ -72,6 +74,8 @@ def test_every_layout_and_axis(rng, axis):
             for name in ("median", "nanmedian"):
                 check(name, a, axis, keepdims=keepdims)
             check("nanquantile", a, [0.3, 0.6], axis, keepdims=keepdims)
+            check("percentile", a, [25, 75], axis, keepdims=keepdims)
+            check("quantile", a, 0.3, axis, keepdims=keepdims)
 
 
 @pytest.mark.parametrize("n", [quantiles.SIFTED_ROW - 1, quantiles.SIFTED_ROW + 1])
@@ -94,6 +98,7 @@ def test_rows_whose_samples_mislead(rng):
         assert_same(got, want)
 
 
+@pytest.mark.usefixtures(both_paths.__name__)
 def test_infinities_and_extremes_do_not_spoil_their_neighbours():
     inf, huge = np.inf, np.finfo(float).max
     assert engine.quantile([-inf, 1, 2, inf, inf], [0, 0.1, 0.25, 0.5, 0.6, 0.9, 1]).tolist() == [

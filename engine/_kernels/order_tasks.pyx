@@ -2,11 +2,10 @@
 
 from engine._kernels.order._lookup cimport count_bins, search
 from engine._kernels.order._moves cimport check_indices, compress, count_selected, gather, join, triangle
-from engine._kernels.order._select cimport (
-    argpartition_rows, choose_brackets, conclude, mode_rows, quantile_rows, rank_rows, sift, topk_rows, weighted_rows,
-)
+from engine._kernels.order._quantiles cimport choose_brackets, conclude, quantile_rows, sift, weighted_rows
+from engine._kernels.order._select cimport argpartition_rows, mode_rows, rank_rows, topk_rows
 from engine._kernels.order._sort cimport (
-    argsort_rows, pack_words, sign_zeros, sort_pieces, sort_rows, spans, split, unpack_words,
+    argsort_rows, order_keys, pack_words, sign_zeros, sort_pieces, sort_rows, spans, split, unpack_words,
 )
 
 addresses = {
@@ -18,5 +17,5 @@ addresses = {
     "topk_rows": <size_t>topk_rows, "weighted_rows": <size_t>weighted_rows, "argsort_rows": <size_t>argsort_rows,
     "pack_words": <size_t>pack_words, "sign_zeros": <size_t>sign_zeros, "sort_pieces": <size_t>sort_pieces,
     "sort_rows": <size_t>sort_rows, "spans": <size_t>spans, "split": <size_t>split,
-    "unpack_words": <size_t>unpack_words,
+    "unpack_words": <size_t>unpack_words, "order_keys": <size_t>order_keys,
 }

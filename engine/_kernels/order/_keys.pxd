@@ -6,16 +6,12 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint64_t
 from libc.string cimport memcpy
 
 from engine._kernels.abi cimport FLOAT16, FLOAT64, INT64, ITEMSIZES, UINT64
+from engine._kernels.order._codes cimport DESCENDING, REVERSIBLE
 from engine._kernels.task cimport Task, View, load_run
 from engine._kernels.vec.compress cimport read_int64
 
 cdef enum:
     CHUNK = 1024  # items that pass through the first-level cache together
-
-cdef enum:  # how keys are made
-    ASCENDING = 0  # -0.0 and 0.0 have one key
-    DESCENDING = 1
-    REVERSIBLE = 2  # ascending, with -0.0 before 0.0, so that a key gives its value back
 
 
 cdef inline int wide_dtype(int dtype) noexcept nogil:

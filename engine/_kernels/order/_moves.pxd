@@ -1,8 +1,9 @@
-"""Moving data by index, by mask and by position. `_ops/order/drivers.pyx` and `direct.pyx` drive these."""
+"""Moving data by index, by mask and by position. `_ops/order/drivers.pyx` drives these."""
 
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from engine._kernels.order._codes cimport CLIP
 from engine._kernels.order._rows cimport FAILED
 from engine._kernels.task cimport Task, View, item_at
 from engine._kernels.vec.compress cimport prefetch, read_int64, store_nonzero_positions, unlikely
@@ -26,9 +27,6 @@ cdef enum:
     RUN = 2048  # items that pass through the first-level cache together
     AHEAD = 32  # how many indices ahead a gather prefetches,
     CACHED_BYTES = 1 << 19  # if the indexed axis reaches further than this
-
-cdef enum:  # what a gather does with an index outside the axis; the order of MODES in indexing.py
-    RAISE, WRAP, CLIP
 
 
 cdef inline int check_indices(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:

@@ -1,11 +1,12 @@
 """Stable argsort and selection among keys. Both end in NumPy's sort, which bounds their work by n log n."""
 from libc.math cimport sqrt
-from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint64_t
+from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from engine._kernels.order._rows cimport SORT_FLOAT64, SORT_INT64, Sort
+from engine._kernels.order._codes cimport COUNTED, FEW_VALUES, MERGED_FALLS, Span
+from engine._kernels.order._rows cimport SORT_FLOAT64, SORT_INT32, SORT_INT64, Sort
 from engine._kernels.task cimport Task
-from engine._kernels.vec cimport Mask, any_lane, i64, keep, lane_count, larger, no_lanes, smaller
+from engine._kernels.vec cimport Mask, i64, keep, lane_count, larger, smaller
 from engine._kernels.vec.access cimport (
     greatest_of_lanes, least_of_lanes, load_like, spread_like, store_first, sum_of_lanes,
 )
@@ -15,16 +16,16 @@ from engine._kernels.vec.compress cimport store_selected
 cdef extern from * nogil:
     int leading_zeros "__builtin_clzll"(uint64_t)
 
-cdef enum:  # the thresholds are timed by RowLengths in asv_bench/benchmarks/order.py
+cdef enum:  # the thresholds are timed by RowLengths and Patterns in asv_bench/benchmarks/order.py
     INSERTED = 6  # the most keys that are sorted by insertion
     SORTED_WHOLE = 128  # the most keys that a selection sorts without narrowing them down
-    COUNTED = 65536  # keys that span less than this, and than their number, are sorted by counting
+    PATTERNED = 256  # the fewest keys that are searched for runs or repeats
     LARGEST_SAMPLE = 1024
     PACKED_BITS = 61
+    SLOT_BITS = 10  # few values in this many slots seldom collide
 
-cdef struct Span:
+cdef struct Bracket:
     int64_t low, high
-    bint ascending
 
 
 cdef inline int bit_length(uint64_t x) noexcept nogil:
@@ -41,26 +42,28 @@ cdef inline void sort_keys(const Task* task, int64_t* keys, Py_ssize_t n) noexce
             keys[j - 1], keys[j] = min(keys[j - 1], keys[j]), max(keys[j - 1], keys[j])
 
 
-cdef inline Span span_of(const int64_t* keys, const int64_t* order, Py_ssize_t n) noexcept nogil:
-    """Of n > 0 keys: the first ones, or those at the positions in `order`."""
-    cdef int64_t low = keys[order[0] if order else 0], high = low, key, descents = 0
-    cdef Py_ssize_t done = 1, i
-    cdef i64 x, lows, highs
-    cdef Mask falls = no_lanes()
-    if not order and n > 4 * lane_count(x):
+cdef inline Span span_of(const int64_t* keys, Py_ssize_t n) noexcept nogil:
+    """For n > 0."""
+    cdef int64_t low = keys[0], high = low, falls = 0, rises = 0, one = 1
+    cdef Py_ssize_t done = 1
+    cdef i64 x, before, lows, highs, fallen, risen
+    if n > 4 * lane_count(x):
         lows = highs = spread_like(x, keys)
+        fallen = risen = spread_like(x, &falls)
         while done + lane_count(x) <= n:
-            x = load_like(x, keys + done)
-            lows, highs, falls = smaller(lows, x), larger(highs, x), falls | (x < load_like(x, keys + done - 1))
+            x, before = load_like(x, keys + done), load_like(x, keys + done - 1)
+            lows, highs = smaller(lows, x), larger(highs, x)
+            fallen = fallen + keep(x < before, spread_like(x, &one))
+            risen = risen + keep(x > before, spread_like(x, &one))
             done += lane_count(x)
         store_first(least_of_lanes(lows), &low, 1)
         store_first(greatest_of_lanes(highs), &high, 1)
-        descents = any_lane(falls)
-    for i in range(done, n):
-        key = keys[order[i] if order else i]
-        descents += key < keys[order[i - 1] if order else i - 1]
-        low, high = min(low, key), max(high, key)
-    return Span(low, high, descents == 0)
+        store_first(sum_of_lanes(fallen), &falls, 1)
+        store_first(sum_of_lanes(risen), &rises, 1)
+    while done < n:
+        falls, rises = falls + (keys[done] < keys[done - 1]), rises + (keys[done] > keys[done - 1])
+        low, high, done = min(low, keys[done]), max(high, keys[done]), done + 1
+    return Span(low, high, keys[0], keys[n - 1], falls, rises)
 
 
 # Note [Packed argsort]
@@ -97,48 +100,144 @@ cdef inline void unpack(
 
 cdef inline void reorder(const Task* task, const int64_t* keys, int64_t* order, Py_ssize_t n, int bits) noexcept nogil:
     """Sort ascending positions, each below 2^bits, by their keys."""
-    cdef Span span = span_of(keys, order, n)
-    cdef int dropped = dropped_bits(span.low, span.high, bits)
+    cdef int64_t low = keys[order[0]], high = low
+    cdef bint falls = False
     cdef Py_ssize_t i
-    if not span.ascending:
+    for i in range(1, n):
+        falls |= keys[order[i]] < high
+        low, high = min(low, keys[order[i]]), max(high, keys[order[i]])
+    cdef int dropped = dropped_bits(low, high, bits)
+    if falls:
         for i in range(n):
-            order[i] = packed(keys[order[i]], order[i], span.low, dropped, bits)
+            order[i] = packed(keys[order[i]], order[i], low, dropped, bits)
         sort_keys(task, order, n)
         unpack(task, keys, order, order, n, dropped, bits)
 
 
-cdef inline void argsort_keys(
-    const Task* task, const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t* work
+cdef inline void order_reversed(const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t* starts) noexcept nogil:
+    """For keys that never rise. The runs of ties change places, and each keeps its own order."""
+    cdef Py_ssize_t start = 0, stop = n, i
+    starts[0] = 0
+    for i in range(1, n):
+        start = max(start, i & -<Py_ssize_t>(keys[i] != keys[i - 1]))
+        starts[i] = start
+    for i in range(n - 1, -1, -1):
+        order[n - stop + i - starts[i]] = i
+        stop += (i - stop) & -<Py_ssize_t>(starts[i] == i)
+
+
+cdef inline void order_counted(
+    const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t low, Py_ssize_t values, int64_t* places
 ) noexcept nogil:
-    """Stable, for n > 0. `work` has room for n items."""
-    cdef Span span = span_of(keys, NULL, n)
-    cdef int64_t low = span.low, total = 0, at
-    cdef uint64_t width = <uint64_t>span.high - <uint64_t>low
-    cdef int bits = bit_length(n - 1), dropped = dropped_bits(low, span.high, bits)
-    cdef Py_ssize_t i, j
-    if span.ascending:
+    """For keys among that many values from `low` on."""
+    cdef int64_t total = 0, at
+    cdef Py_ssize_t i
+    memset(places, 0, 8 * values)
+    for i in range(n):
+        places[keys[i] - low] += 1
+    for i in range(values):
+        places[i], total = total, total + places[i]
+    for i in range(n):
+        at = places[keys[i] - low]
+        places[keys[i] - low], order[at] = at + 1, i
+
+
+cdef inline bint rank_few_values(const int64_t* keys, Py_ssize_t n, int64_t* ranks) noexcept nogil:
+    """Each key's rank among the distinct ones. It gives up when they reach FEW_VALUES, which most rows do at once."""
+    cdef uint8_t slots[1 << SLOT_BITS]  # a hash table of places in `seen`, counted from 1
+    cdef int64_t seen[FEW_VALUES]
+    cdef int64_t rank_of[FEW_VALUES]
+    cdef Py_ssize_t count = 1, slot, i, j
+    memset(slots, 0, sizeof(slots))
+    for i in range(n):
+        slot = (<uint64_t>keys[i] ^ <uint64_t>keys[i] >> 32) * 0x9E3779B97F4A7C15ULL >> (64 - <int>SLOT_BITS)
+        while slots[slot] and seen[slots[slot]] != keys[i]:
+            slot = (slot + 1) % sizeof(slots)
+        if not slots[slot]:
+            if count == FEW_VALUES:
+                return False
+            slots[slot], seen[count], count = count, keys[i], count + 1
+        ranks[i] = slots[slot]
+    for i in range(1, count):
+        rank_of[i] = 0
+        for j in range(1, count):
+            rank_of[i] += seen[j] < seen[i]
+    for i in range(n):
+        ranks[i] = rank_of[ranks[i]]
+    return True
+
+
+cdef inline Py_ssize_t end_of_run(const int64_t* words, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
+    while start + 1 < n and words[start] < words[start + 1]:
+        start += 1
+    return min(start + 1, n)
+
+
+cdef inline void merge_runs(const int64_t* words, int64_t* merged, Py_ssize_t n) noexcept nogil:
+    """Halve the number of ascending runs."""
+    cdef Py_ssize_t left, right, middle, stop = 0, second
+    while stop < n:
+        left = stop
+        right = middle = end_of_run(words, left, n)
+        stop = end_of_run(words, middle, n)
+        while left < middle and right < stop:
+            second = words[right] < words[left]
+            merged[left + right - middle] = min(words[left], words[right])
+            left, right = left + 1 - second, right + second
+        memcpy(merged + left + right - middle, words + left, 8 * (middle - left))
+        memcpy(merged + right, words + right, 8 * (stop - right))
+
+
+cdef inline void order_packed(
+    const Task* task, const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t* work, Span span
+) noexcept nogil:
+    cdef int bits = bit_length(n - 1), dropped = dropped_bits(span.low, span.high, bits)
+    cdef int merges = bit_length(span.falls) if span.falls < MERGED_FALLS and n >= PATTERNED else 0
+    cdef int64_t* words = work if merges % 2 else order
+    cdef int64_t* spare = order if merges % 2 else work
+    cdef int32_t* halves = <int32_t*>work
+    cdef Py_ssize_t i
+    if not merges and bit_length(<uint64_t>span.high - <uint64_t>span.low) + bits < 32:  # half words sort twice as fast
         for i in range(n):
-            order[i] = i
+            halves[i] = (keys[i] - span.low) << bits | i
+        (<Sort>task.integers[SORT_INT32])(halves, n, NULL)
+        for i in range(n):
+            order[i] = halves[i] & ((1U << bits) - 1)
+        return
+    for i in range(n):
+        words[i] = packed(keys[i], i, span.low, dropped, bits)
+    if not merges:
+        (<Sort>task.integers[SORT_FLOAT64])(words, n, NULL)
+    for _ in range(merges):
+        merge_runs(words, spare, n)
+        words, spare = spare, words
+    unpack(task, keys, order, order, n, dropped, bits)
+
+
+cdef inline void argsort_keys(
+    const Task* task, const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t* work, Span span
+) noexcept nogil:
+    """Stable, for n > 0 keys with that span. `work` has room for n items."""
+    cdef uint64_t width = <uint64_t>span.high - <uint64_t>span.low
+    cdef int64_t places[FEW_VALUES]
+    cdef Py_ssize_t i, j, at, first = n - 1 if span.falls else 0, step = -1 if span.falls else 1
+    if span.falls == 0 or span.falls == n - 1:
+        for i in range(n):
+            order[i] = first + i * step
     elif n <= 2 * INSERTED:
         for i in range(n):
             at = 0
             for j in range(n):
                 at += (keys[j] < keys[i]) | (keys[j] == keys[i]) & (j < i)
             order[at] = i
+    elif not span.rises:
+        order_reversed(keys, order, n, work)
     elif width < <uint64_t>min(n, <Py_ssize_t>COUNTED):
-        memset(work, 0, 8 * (width + 1))
-        for i in range(n):
-            work[keys[i] - low] += 1
-        for i in range(<Py_ssize_t>width + 1):
-            work[i], total = total, total + work[i]
-        for i in range(n):
-            at = work[keys[i] - low]
-            work[keys[i] - low], order[at] = at + 1, i
+        order_counted(keys, order, n, span.low, width + 1, work)
+    elif n >= PATTERNED and rank_few_values(keys, n, work):
+        order_counted(work, order, n, 0, FEW_VALUES, places)
     else:
-        for i in range(n):
-            order[i] = packed(keys[i], i, low, dropped, bits)
-        (<Sort>task.integers[SORT_FLOAT64])(order, n, NULL)
-        unpack(task, keys, order, order, n, dropped, bits)
+        order_packed(task, keys, order, n, work, span)
 
 
 cdef inline Py_ssize_t sample_position(Py_ssize_t number, Py_ssize_t step) noexcept nogil:
@@ -146,13 +245,12 @@ cdef inline Py_ssize_t sample_position(Py_ssize_t number, Py_ssize_t step) noexc
     return number * step + <Py_ssize_t>(<uint64_t>(<unsigned>number * 2654435769U) * <uint64_t>step >> 32)
 
 
-cdef inline Span bracket(const int64_t* sample, Py_ssize_t size, double fraction, double deviations) noexcept nogil:
+cdef inline Bracket bracket(const int64_t* sample, Py_ssize_t size, double fraction, double deviations) noexcept nogil:
     """Two keys of a sorted sample that are likely to enclose that quantile of all the keys."""
     cdef double margin = deviations * sqrt(size * fraction * (1 - fraction)) + 1
     cdef double first = fraction * size - margin, last = fraction * size + margin
-    return Span(
-        sample[<Py_ssize_t>first] if first >= 0 else INT64_MIN, sample[<Py_ssize_t>last] if last < size else INT64_MAX,
-        False,
+    return Bracket(
+        sample[<Py_ssize_t>first] if first >= 0 else INT64_MIN, sample[<Py_ssize_t>last] if last < size else INT64_MAX
     )
 
 
@@ -189,7 +287,7 @@ cdef inline void select_keys(
     cdef int64_t sample[LARGEST_SAMPLE]
     cdef const int64_t* left = keys
     cdef Py_ssize_t count = n, at = rank, before = 2 * n, size, step, below, i
-    cdef Span span
+    cdef Bracket span
     while SORTED_WHOLE < count < before - before // 8:
         size = min(<Py_ssize_t>LARGEST_SAMPLE, <Py_ssize_t>1 << (bit_length(count - 1) + 3) // 2)
         step = count // size

@@ -8,11 +8,11 @@ from libc.stdint cimport int64_t
 from engine._kernels.abi cimport ITEMSIZES
 from engine._kernels.task cimport Task, View, item_at, store_run, swap_items
 
-# One of NumPy's sorts. It touches no Python object, and returns a negative number if memory ran out.
+# A sort in place, of dense and aligned items, with NaN last. It cannot fail; see Note [NumPy's sorts].
 ctypedef int (*Sort)(void* data, Py_ssize_t n, void* unused) noexcept nogil
 
 cdef enum:  # the task's first integers
-    SORT_INT64, SORT_FLOAT64, TILE_ROWS, MADE_DTYPE, MADE_OFFSET, WORK_OFFSET, OPTIONS
+    SORT_INT32, SORT_INT64, SORT_FLOAT64, TILE_ROWS, MADE_DTYPE, MADE_OFFSET, WORK_OFFSET, OPTIONS
 
 cdef enum:
     SLACK = 32  # items after each work array, for the stores that write whole vectors

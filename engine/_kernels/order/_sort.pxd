@@ -1,11 +1,12 @@
 """Sorts of rows, and the steps that share one long row among threads. `_ops/order/sorting.py` drives them."""
 
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from engine._kernels.abi cimport FLOAT32, FLOAT64, INT32, INT64, ITEMSIZES, UINT32
+from engine._kernels.abi cimport FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, ITEMSIZES, UINT32
+from engine._kernels.order._codes cimport ASCENDING, Span
 from engine._kernels.order._keys cimport CHUNK, is_dense_int64, load_keys, make_keys
-from engine._kernels.order._ranks cimport Span, argsort_keys, dropped_bits, packed, span_of, unpack
+from engine._kernels.order._ranks cimport argsort_keys, dropped_bits, packed, span_of, unpack
 from engine._kernels.order._rows cimport FAILED, MADE_DTYPE, OPTIONS, Row, Sort, for_rows, work_array
 from engine._kernels.task cimport Task, View, load_run
 from engine._kernels.vec cimport Mask, f32, f64, i32, i64, lane_count, u32, u64
@@ -23,6 +24,14 @@ ctypedef fused sortable:
 ctypedef fused float_bits:
     uint32_t
     uint64_t
+
+ctypedef fused small_bits:
+    uint8_t
+    uint16_t
+
+cdef enum:
+    FIRST_LOOK = 16  # items, which rule out nearly every row that is not in order
+    WORTH_A_LOOK = 512  # the shortest row that is tested for being in order; see the Patterns benchmark
 
 
 cdef inline void put_zeros(
@@ -71,17 +80,49 @@ cdef inline void restore_zeros(
         put_zeros(task, source, data, stride, <uint64_t*>ordered, n)
 
 
+cdef inline void sort_by_counting(small_bits* items, Py_ssize_t n, bint is_signed, int64_t* counts) noexcept nogil:
+    cdef Py_ssize_t values = 1 << 8 * sizeof(small_bits), i, j
+    cdef small_bits value
+    memset(counts, 0, 8 * values)
+    for i in range(n):
+        counts[items[i]] += 1
+    for i in range(values):
+        value = i + is_signed * values // 2
+        for j in range(counts[value]):
+            items[j] = value
+        items += counts[value]
+
+
+cdef inline int trend_of(const Row* row) noexcept nogil:
+    """1 if the row never falls, or else -1 if it never rises, or else 0."""
+    cdef int64_t keys[CHUNK]
+    cdef Py_ssize_t done = 0, count = FIRST_LOOK, falls = 0, rises = 0
+    cdef Span span
+    while count > 1 and not (falls and rises):
+        make_keys(row.task, row.data + done * ITEMSIZES[row.dtype], row.dtype, keys, count, ASCENDING)
+        span = span_of(keys, count)
+        falls, rises, done = falls + span.falls, rises + span.rises, done + count - 1
+        count = min(row.n - done, 4 * count, <Py_ssize_t>CHUNK)
+    return 1 if not falls else -1 if not rises else 0
+
+
 cdef inline int sort_row(const Row* row) noexcept nogil:
-    """Options: NumPy's sort for the dtype that is made."""
-    cdef int dtype = row.task.integers[MADE_DTYPE]
+    """Options: the sort for the dtype that is made. Items of 1 or 2 bytes need none, but a count for each value."""
+    cdef int dtype = row.task.integers[MADE_DTYPE], trend = trend_of(row) if row.n >= WORTH_A_LOOK else 0
     cdef View dense = row.task.arrays[1]
-    if dtype == row.dtype:
+    dense.swapped = False
+    if trend < 0:
+        load_run(row.task, &dense, row.data + (row.n - 1) * dense.itemsize, -dense.itemsize, row.made, dtype, row.n)
+    elif dtype == row.dtype:
         memcpy(row.made, row.data, row.n * dense.itemsize)
     else:
         row.task.transfer.cast[row.dtype][dtype](row.made, row.data, row.n)
-    if (<Sort>row.options[0])(row.made, row.n, NULL) < 0:
-        return FAILED
-    dense.swapped = False
+    if not trend and ITEMSIZES[dtype] == 1:
+        sort_by_counting(<uint8_t*>row.made, row.n, dtype == INT8, row.work)
+    elif not trend and ITEMSIZES[dtype] == 2:
+        sort_by_counting(<uint16_t*>row.made, row.n, dtype == INT16, row.work)
+    elif not trend:
+        (<Sort>row.options[0])(row.made, row.n, NULL)
     restore_zeros(row.task, &dense, row.data, dense.itemsize, row.made, dtype, row.n)
     return 0
 
@@ -93,7 +134,7 @@ cdef inline int sort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, ch
 cdef inline int argsort_row(const Row* row) noexcept nogil:
     """Options: the style of the keys."""
     make_keys(row.task, row.data, row.dtype, row.work, row.n, row.options[0])
-    argsort_keys(row.task, row.work, <int64_t*>row.made, row.n, work_array(row, 1))
+    argsort_keys(row.task, row.work, <int64_t*>row.made, row.n, work_array(row, 1), span_of(row.work, row.n))
     return 0
 
 
@@ -184,15 +225,13 @@ cdef inline int sign_zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, c
 
 
 cdef inline int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: (least key, greatest key, ascending) per block; a 1-D source; its keys, if they are wanted.
+    """Arrays: a Span per block; a 1-D source; its keys, if they are wanted.
 
     Integers: the block size and the style of the keys.
     """
     cdef const View* source = &task.arrays[1]
-    cdef int64_t* found = <int64_t*>task.arrays[0].data
     cdef int64_t* keys
     cdef Py_ssize_t block, count, step = task.integers[0]
-    cdef Span span
     cdef bint are_keys = is_dense_int64(source) and not task.arrays[2].data and not task.integers[1]
     for block in range(begin, end):
         count = min(step, source.shape[0] - block * step)
@@ -201,8 +240,17 @@ cdef inline int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
             keys = <int64_t*>source.data + block * step
         else:
             load_keys(task, source, block * step, keys, count, task.integers[1])
-        span = span_of(keys, NULL, count)
-        found[3 * block], found[3 * block + 1], found[3 * block + 2] = span.low, span.high, span.ascending
+        (<Span*>task.arrays[0].data)[block] = span_of(keys, count)
+    return 0
+
+
+cdef inline int order_keys(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Arrays: the positions, the keys, and one as long to work in. Options: the keys' least, greatest, falls, rises."""
+    cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
+    argsort_keys(
+        task, <const int64_t*>task.arrays[1].data, <int64_t*>task.arrays[0].data, task.arrays[0].shape[0],
+        <int64_t*>task.arrays[2].data, Span(options[0], options[1], 0, 0, options[2], options[3]),
+    )
     return 0
 
 

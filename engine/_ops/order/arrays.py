@@ -13,9 +13,8 @@ from engine._python_op import NoKernel
 from engine._registry import ops
 
 INDEX, FLOAT32, FLOAT64 = np.dtype(np.int64), np.dtype(np.float32), np.dtype(np.float64)
-ASCENDING, DESCENDING = 0, 1  # styles of keys, as in _keys.pxd
-SLACK = 32  # as in _rows.pxd
-PASS_GRAIN = drivers.thresholds["PASS_GRAIN"]
+ASCENDING, DESCENDING = 0, 1  # styles of keys, as in _codes.pxd
+PASS_GRAIN, SLACK = drivers.constants["PASS_GRAIN"], drivers.constants["SLACK"]
 
 
 def ordered_array(op: str, value: Any) -> Any:

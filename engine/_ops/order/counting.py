@@ -7,31 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from engine import _memory, _meta_array, _tasks
+from engine import _memory, _meta_array
 from engine._meta_array import MetaArray
 from engine._ops import arguments
 from engine._ops.order import arrays, drivers
-from engine._ops.order.arrays import FLOAT64, INDEX, PASS_GRAIN
+from engine._ops.order.arrays import FLOAT64, INDEX
 from engine._python_op import NoKernel
 from engine._structured import Declaration, Output
 
-_ITSELF, _SCALED, _EVEN_EDGES, _ANY_EDGES = range(4)  # as in _lookup.pxd
-# Counting in asv_bench/benchmarks/order.py times these.
-VALUES_PER_BIN = 8  # the least in a block, so that adding up the blocks costs little
-MOST_BLOCKS = 64
+_ITSELF, _SCALED, _EVEN_EDGES, _ANY_EDGES = range(4)  # as in _codes.pxd
 
 
-def _count(op: str, out: np.ndarray, x: Any, weights: Any, binning: int, edges: Any = None, ends: Any = ()) -> None:
-    blocks = max(1, min(len(x) // max(PASS_GRAIN, VALUES_PER_BIN * len(out)), MOST_BLOCKS))
+def _count(op: str, out: np.ndarray, x: Any, weights: Any, binning: int, edges: Any, low: float, high: float) -> None:
     dtype = INDEX if weights is None else FLOAT64
-    direct = blocks == 1 and binning == _ITSELF and out.size and out.dtype == dtype  # it has no strays
-    totals = out[None] if direct else _memory.empty((blocks, len(out) + 1), dtype)
-    kernel, integers = _tasks.kernel("order_tasks", "count_bins"), (binning, -(-len(x) // blocks))
-    _tasks.run(op, kernel, blocks, 1, (totals, x, weights, edges), integers, ends, scratch=2**15)
-    if direct:
-        return
-    with np.errstate(all="ignore"):
-        out[...] = totals[0, :-1] if blocks == 1 else np.add.reduce(totals[:, :-1])
+    totals = out if out.dtype == dtype and out.flags.carray else _memory.empty(out.shape, dtype)
+    drivers.fill_counts(op, totals, x, weights, binning, edges, low, high)
+    if totals is not out:
+        with np.errstate(all="ignore"):
+            out[...] = totals
 
 
 def bincount_meta(x: Any, weights: Any, minlength: Any) -> Declaration:
@@ -44,7 +37,7 @@ def bincount_meta(x: Any, weights: Any, minlength: Any) -> Declaration:
         raise ValueError(f"bincount: the weights have shape {weights.shape}, but x has {x.shape}")
     arguments.need_values("bincount", x)
     signed = x.view(x.dtype.str.replace("u", "i")) if x.itemsize == 8 else x
-    low, high, _ = drivers.spans("bincount", signed) if x.size else (0, -1, True)
+    low, high = drivers.spans("bincount", signed)[:2] if x.size else (0, -1)
     if low < 0:
         raise ValueError(f"bincount: x must have no negative elements, but holds {low}")
     if max(high, minlength) >= 2**59:
@@ -54,7 +47,7 @@ def bincount_meta(x: Any, weights: Any, minlength: Any) -> Declaration:
 
 
 def bincount(out: np.ndarray, x: np.ndarray, weights: np.ndarray | None) -> None:
-    _count("bincount", out, x, weights, _ITSELF)
+    _count("bincount", out, x, weights, _ITSELF, None, 0, 0)
 
 
 def _described_edges(a: Any, bins: Any, bounds: Any) -> Any:
@@ -99,7 +92,7 @@ def histogram(
     weights = None if weights is None else arrays.flat(weights)
     low, high = wide[[0, -1]].tolist()
     even = even and 0 < len(out) / (high - low) < math.inf  # or the first guess at a bin could be far off
-    _count("histogram", out, x, weights, _EVEN_EDGES if even else _ANY_EDGES, wide, (low, high))
+    _count("histogram", out, x, weights, _EVEN_EDGES if even else _ANY_EDGES, wide, low, high)
     edges_out[...] = edges
     if density:
         out[...] = out / np.diff(edges).astype(FLOAT64) / out.sum()
@@ -123,5 +116,6 @@ def histc(out: np.ndarray, x: np.ndarray, low: float, high: float) -> None:
         if not math.isfinite(high - low):
             raise ValueError(f"histc: the range of the values, [{low}, {high}], is not finite")
     if low == high:
-        low, high = low - 1, high + 1
-    _count("histc", out, x.ravel("K"), None, _SCALED, None, (low, high))
+        margin = max(1, math.ulp(low))
+        low, high = low - margin, high + margin
+    _count("histc", out, x.ravel("K"), None, _SCALED, None, low, high)

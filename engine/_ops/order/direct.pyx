@@ -7,79 +7,80 @@ refuses nothing itself, so every message has one home.
 
 cimport numpy as cnp
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
 from engine._dtypes cimport dtype_code
-from engine._kernels.abi cimport BFLOAT16, BOOL, COMPLEX32, COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, INT8, INT64, UINT64
+from engine._kernels.abi cimport BOOL, FLOAT16, FLOAT64, INT8, INT64
+from engine._kernels.order._codes cimport ASCENDING, CLIP, DESCENDING, ITSELF, LINEAR, MEDIAN, RAISE, WRAP
 from engine._ops.order.drivers cimport (
-    LONG_ROW, PASS_GRAIN, SEARCH_GRAIN, as_rows, count_selected, dense, fill_along, fill_selected, fill_taken, for_rows,
-    in_range, sort_rows, spans, viewed,
+    LONG_ROW, PASS_GRAIN, as_rows, count_selected, fill_along, fill_counts, fill_searched, fill_selected, fill_taken,
+    fill_triangle, for_rows, in_range, sort_rows, spans, top_rows,
 )
+from engine._ops.order.pieces cimport COLUMN_STACK, CONCATENATE, DSTACK, HSTACK, STACK, VSTACK, Joining, joined
+from engine._ops.order.views cimport dense, dense_copy, flat, is_dense, plain, position_of, shaped_like, viewed
 
-import numpy as np
-
-from engine._tasks import kernel, run
+from engine._ops.arguments import ValuesAndIndices
+from engine._ops.order.drivers import address_of
 
 cnp.import_array()
 
-cdef enum:  # Joins in asv_bench/benchmarks/order.py times these
-    JOIN_TILE_BYTES = 32768  # of the output, which the pieces fill together while it is in the cache
-    LARGEST_JOINED = 1 << 22  # bytes in a tile of one piece. The iterator shares a larger one among the threads.
-
 cdef enum:
+    SMALL = PASS_GRAIN  # up to here, a copy on one thread costs less than the general path
     SMALL_DIAGONAL = 1024  # a longer one has a matrix that is worth clearing on threads
+    LARGEST_NUMBER = 1 << 30  # of a diagonal or of bins
 
-cdef enum Joining:
-    CONCATENATE, STACK, HSTACK, VSTACK, DSTACK, COLUMN_STACK
-
-cdef cnp.dtype INDEX = np.dtype(np.int64), MASK = np.dtype(bool), WEIGHT = np.dtype(np.float64)
-cdef object GENERIC = np.generic
-cdef object ARGSORT = kernel("order_tasks", "argsort_rows"), ARGPARTITION = kernel("order_tasks", "argpartition_rows")
-cdef object SEARCH = kernel("order_tasks", "search"), COUNT_BINS = kernel("order_tasks", "count_bins")
-cdef object JOIN = kernel("order_tasks", "join"), TRIANGLE = kernel("order_tasks", "triangle")
+cdef cnp.dtype INDEX = cnp.PyArray_DescrFromType(cnp.NPY_INT64), MASK = cnp.PyArray_DescrFromType(cnp.NPY_BOOL)
+cdef cnp.dtype DOUBLE = cnp.PyArray_DescrFromType(cnp.NPY_FLOAT64)
+cdef size_t ARGSORT = address_of("argsort_rows"), ARGPARTITION = address_of("argpartition_rows")
+cdef size_t QUANTILES = address_of("quantile_rows")
 
 
-cdef cnp.ndarray plain(value, bint ordered=False):
-    """An aligned native array of a dtype with kernels, which is not complex if it is to be ordered; or None."""
-    if type(value) is float or type(value) is int or isinstance(value, GENERIC):
-        value = cnp.PyArray_FROM_O(value)
-    elif type(value) is list and value and (type(value[0]) is int or type(value[0]) is float):
-        value = cnp.PyArray_FROM_O(value)
-    elif not cnp.PyArray_CheckExact(value):
+cdef bint is_small(cnp.ndarray array) noexcept:
+    return array is not None and cnp.PyArray_SIZE(array) <= SMALL
+
+
+cdef bint takes_a_copy(out) noexcept:
+    """Whether `out` is absent, or so small that a new result may be copied into it."""
+    return out is None or (cnp.PyArray_CheckExact(out) and is_small(<cnp.ndarray>out))
+
+
+cdef object finished(cnp.ndarray made, out):
+    """The op's result; or None if there is none, or `out` does not fit it exactly."""
+    if made is None or out is None:
+        return made if made is None or made.ndim else (<object>made)[()]
+    cdef cnp.ndarray given = <cnp.ndarray>out
+    if given.descr is made.descr and cnp.PyArray_ISWRITEABLE(given) and cnp.PyArray_SAMESHAPE(given, made):
+        cnp.PyArray_CopyInto(given, made)
+        return out
+
+
+cdef cnp.ndarray to_order(a, axis, order, out, int* dim):
+    """The array, flattened if the axis is None, unless it is empty; and the axis."""
+    cdef cnp.ndarray array = plain(a, True) if order is None and takes_a_copy(out) else None
+    array = flat(array) if axis is None else array
+    if array is None or not cnp.PyArray_SIZE(array):
         return None
-    cdef cnp.ndarray array = <cnp.ndarray>value
-    cdef int code = dtype_code(array.descr)
-    if 0 <= code < COMPLEX32 or (not ordered and (code == COMPLEX64 or code == COMPLEX128)):
-        return array if cnp.PyArray_ISALIGNED(array) and not cnp.PyArray_ISBYTESWAPPED(array) else None
-    return None
+    dim[0] = 0 if axis is None else position_of(axis, array.ndim)
+    return array if dim[0] >= 0 else None
 
 
-cdef inline bint is_dense(cnp.ndarray array) noexcept:
-    return array is not None and cnp.PyArray_IS_C_CONTIGUOUS(array)
+cdef cnp.ndarray laid_out_like(cnp.ndarray array):
+    if array.ndim == 1 or is_dense(array):
+        return shaped_like(array, array.descr)
+    return cnp.PyArray_NewCopy(array, cnp.NPY_KEEPORDER) if is_small(array) else None
 
 
-cdef int axis_of(axis, int ndim) except -2:
-    """Or -1."""
-    return (<int>axis + ndim) % ndim if type(axis) is int and -ndim <= axis < ndim else -1
+cdef object sorted_along(cnp.ndarray array, int dim, out):
+    cdef cnp.ndarray made = laid_out_like(array) if array.shape[dim] < LONG_ROW else None
+    if made is not None:
+        sort_rows(as_rows(made, dim), as_rows(array, dim))
+    return finished(made, out)
 
 
-cdef cnp.ndarray flat(cnp.ndarray array):
-    cdef Py_ssize_t size = cnp.PyArray_SIZE(array)
-    return array if array.ndim == 1 else viewed(array, 1, &size, NULL)
-
-
-cdef inline cnp.ndarray shaped_like(cnp.ndarray array, cnp.dtype descr):
-    return dense(descr, array.ndim, <Py_ssize_t*>array.shape)
-
-
-cdef inline object finished(cnp.ndarray made):
-    return made if made.ndim else (<object>made)[()]
-
-
-cdef int axis_to_sort(cnp.ndarray array, axis, order, out) except -2:
-    if not is_dense(array) or order is not None or out is not None or not cnp.PyArray_SIZE(array):
-        return -1
-    cdef int dim = axis_of(axis, array.ndim)
-    return -1 if dim < 0 or array.shape[dim] >= LONG_ROW else dim
+cdef object arranged(str op, size_t address, cnp.ndarray array, int dim, option, out):
+    cdef cnp.ndarray made = shaped_like(array, INDEX)
+    for_rows(op, address, as_rows(made, dim), as_rows(array, dim), INDEX, 2, (option,))
+    return finished(made, out)
 
 
 cdef bint is_usual(kind, stable) except -1:
@@ -87,104 +88,162 @@ cdef bint is_usual(kind, stable) except -1:
 
 
 def sort(a, axis=-1, kind=None, order=None, *, stable=None, out=None):
-    cdef cnp.ndarray array = plain(a, True), made
-    cdef int dim = axis_to_sort(array, axis, order, out)
-    if dim >= 0 and is_usual(kind, stable):
-        made = shaped_like(array, array.descr)
-        sort_rows(as_rows(made, dim), as_rows(array, dim))
-        return made
-
-
-cdef cnp.ndarray arranged(str op, address, cnp.ndarray array, int dim, option):
-    cdef cnp.ndarray made = shaped_like(array, INDEX)
-    for_rows(op, address, as_rows(made, dim), as_rows(array, dim), INDEX, 2, (option,))
-    return made
+    cdef int dim = 0
+    array = to_order(a, axis, order, out, &dim)
+    if array is not None and is_usual(kind, stable):
+        return sorted_along(array, dim, out)
 
 
 def argsort(a, axis=-1, kind=None, order=None, *, stable=None, out=None):
-    cdef cnp.ndarray array = plain(a, True)
-    cdef int dim = axis_to_sort(array, axis, order, out)
-    if dim >= 0 and is_usual(kind, stable):
-        return arranged("argsort", ARGSORT, array, dim, 0)
+    cdef int dim = 0
+    cdef cnp.ndarray array = to_order(a, axis, order, out, &dim)
+    if array is not None and array.shape[dim] < LONG_ROW and is_usual(kind, stable):
+        return arranged("argsort", ARGSORT, array, dim, ASCENDING, out)
 
 
-cdef bint is_rank(kth, kind, cnp.ndarray array, int dim) except -1:
-    return dim >= 0 and type(kth) is int and -array.shape[dim] <= kth < array.shape[dim] and kind == "introselect"
+cdef Py_ssize_t rank_of(kth, kind, cnp.ndarray array, int dim) except -2:
+    """Or -1."""
+    cdef bint selects = array is not None and type(kind) is str and kind == "introselect"
+    return position_of(kth, array.shape[dim]) if selects else -1
 
 
 def partition(a, kth, axis=-1, kind="introselect", order=None, *, out=None):
-    cdef cnp.ndarray array = plain(a, True)
-    cdef int dim = axis_to_sort(array, axis, order, out)
-    if is_rank(kth, kind, array, dim) and array.descr.itemsize > 2 and cnp.PyArray_SIZE(array) < LONG_ROW:
-        made = cnp.PyArray_NewCopy(array, cnp.NPY_CORDER)
-        made.partition(kth, dim)
-        return made
+    cdef int dim = 0
+    cdef cnp.ndarray array = to_order(a, axis, order, out, &dim), made
+    if type(kth) is list and kth and -1 not in [rank_of(each, kind, array, dim) for each in <list>kth]:
+        return sorted_along(array, dim, out)
+    if rank_of(kth, kind, array, dim) < 0:
+        return None
+    if array.descr.itemsize <= 2:
+        return sorted_along(array, dim, out)
+    if array.ndim == 1 or (is_dense(array) and cnp.PyArray_SIZE(array) < LONG_ROW):
+        made = shaped_like(array, array.descr)
+        cnp.PyArray_CopyInto(made, array)
+        (<object>made).partition(kth, dim)
+        return finished(made, out)
 
 
 def argpartition(a, kth, axis=-1, kind="introselect", order=None, *, out=None):
-    cdef cnp.ndarray array = plain(a, True)
-    cdef int dim = axis_to_sort(array, axis, order, out)
-    if is_rank(kth, kind, array, dim):
-        return arranged("argpartition", ARGPARTITION, array, dim, kth % array.shape[dim])
+    cdef int dim = 0
+    array = to_order(a, axis, order, out, &dim)
+    cdef Py_ssize_t rank = rank_of(kth, kind, array, dim)
+    if rank >= 0:
+        return arranged("argpartition", ARGPARTITION, array, dim, rank, out)
 
 
-cdef object search(str op, cnp.ndarray stack, cnp.ndarray needles, bint right):
-    cdef int code = dtype_code(stack.descr)
-    if not (INT8 <= code <= UINT64 or code == FLOAT32 or code == FLOAT64) or not is_dense(needles):
+def topk(x, k, dim=None, largest=True, sorted=True, *, axis=None, out=None):
+    cdef int along = 0, i
+    cdef Py_ssize_t shape[64]
+    if out is not None or (dim is not None and axis is not None) or type(k) is not int:
         return None
-    if code != dtype_code(needles.descr) and not cnp.PyArray_CanCastTo(needles.descr, stack.descr):
+    cdef cnp.ndarray array = to_order(x, dim if dim is not None else -1 if axis is None else axis, None, None, &along)
+    if array is not None and 0 < k < array.shape[along]:
+        for i in range(array.ndim):
+            shape[i] = k if i == along else array.shape[i]
+        values, indices = dense(array.descr, array.ndim, shape), dense(INDEX, array.ndim, shape)
+        top_rows(as_rows(indices, along), as_rows(array, along), DESCENDING if largest else ASCENDING)
+        fill_along("topk", values, array, indices, along)
+        return ValuesAndIndices(values, indices)
+
+
+cdef cnp.ndarray fractions_of(q, double whole):
+    """A new float64 array of at most one dimension, with values from 0 to 1; or None."""
+    cdef cnp.ndarray given = plain(q, True)
+    cdef int code = -1 if given is None else dtype_code(given.descr)
+    cdef Py_ssize_t i
+    if not (code == FLOAT64 or (code == INT64 and whole > 1)) or given.ndim > 1 or not cnp.PyArray_SIZE(given):
         return None
-    cdef cnp.ndarray made = shaped_like(needles, INDEX)
-    run(op, SEARCH, cnp.PyArray_SIZE(made), SEARCH_GRAIN, (flat(made), flat(needles), stack, None), (right, 0))
-    return finished(made)
+    given = dense_copy(given, DOUBLE)
+    for i in range(cnp.PyArray_SIZE(given)):
+        if not 0 <= (<double*>given.data)[i] <= whole:
+            return None
+        (<double*>given.data)[i] /= whole
+    return given
+
+
+cdef object quantiles(str op, a, q, double whole, axis, out, int method, keepdims):
+    cdef int dim = 0, ndim, i
+    cdef Py_ssize_t shape[65]
+    cdef cnp.ndarray array = to_order(a, axis, None, out, &dim), fractions = fractions_of(q, whole), rows, made
+    if not is_small(array) or fractions is None or keepdims is not False or dtype_code(array.descr) == BOOL:
+        return None
+    shape[0], ndim = cnp.PyArray_SIZE(fractions), 1
+    for i in range(array.ndim):
+        shape[ndim], ndim = array.shape[i], ndim + (i != dim)
+    keeps_dtype = (type(q) is float or type(q) is int) and dtype_code(array.descr) >= FLOAT16
+    made = dense(array.descr if keeps_dtype else DOUBLE, ndim - 1 + fractions.ndim, shape + 1 - fractions.ndim)
+    rows = as_rows(viewed(made, ndim, shape, NULL), 0)
+    for_rows(op, QUANTILES, rows, as_rows(array, dim), DOUBLE, 2, (method, False, False), (fractions,))
+    return finished(made, out)
+
+
+def median(a, axis=None, out=None, overwrite_input=False, keepdims=False):
+    return quantiles("median", a, 0.5, 1, axis, out, MEDIAN, keepdims)
+
+
+def quantile(a, q, axis=None, out=None, overwrite_input=False, method="linear", keepdims=False, *, weights=None):
+    if weights is None and type(method) is str and method == "linear":
+        return quantiles("quantile", a, q, 1, axis, out, LINEAR, keepdims)
+
+
+def percentile(a, q, axis=None, out=None, overwrite_input=False, method="linear", keepdims=False, *, weights=None):
+    if weights is None and type(method) is str and method == "linear":
+        return quantiles("percentile", a, q, 100, axis, out, LINEAR, keepdims)
+
+
+cdef object search(str op, cnp.ndarray stack, cnp.ndarray needles, bint right, out):
+    cdef cnp.ndarray row = flat(needles), made
+    if row is not None and takes_a_copy(out):
+        made = shaped_like(needles, INDEX)
+        fill_searched(op, flat(made), stack, row, None, right, False)
+        return finished(made, out)
 
 
 def searchsorted(a, v, side="left", sorter=None, *, out=None):
     cdef cnp.ndarray stack = plain(a, True)
-    if stack is not None and stack.ndim == 1 and sorter is None and out is None and type(side) is str:
-        if side == "left" or side == "right":
-            return search("searchsorted", stack, plain(v, True), side == "right")
+    if stack is not None and stack.ndim == 1 and sorter is None and type(side) is str and side in ("left", "right"):
+        return search("searchsorted", stack, plain(v, True), side == "right", out)
 
 
 def digitize(x, bins, right=False, *, out=None):
     cdef cnp.ndarray stack = plain(bins, True)
-    if stack is not None and stack.ndim == 1 and stack.shape[0] and out is None and spans("digitize", stack)[2]:
-        return search("digitize", stack, plain(x, True), not right)
+    if stack is not None and stack.ndim == 1 and stack.shape[0] and not spans("digitize", stack)[2]:
+        return search("digitize", stack, plain(x, True), not right, out)
 
 
 def bincount(x, /, weights=None, minlength=0, *, out=None):
-    cdef cnp.ndarray values = plain(x), shares = None if weights is None else plain(weights, True), made
-    cdef Py_ssize_t shape[2]
+    cdef cnp.ndarray values = plain(x, True), shares = None if weights is None else plain(weights, True), made
+    cdef int64_t low, high
+    cdef Py_ssize_t bins
     if values is None or values.ndim != 1 or dtype_code(values.descr) > INT64 or out is not None:
         return None
     if weights is not None and (shares is None or shares.ndim != 1 or shares.shape[0] != values.shape[0]):
         return None
-    if 0 < values.shape[0] < 2 * PASS_GRAIN and type(minlength) is int and 0 <= minlength < 1 << 30:
-        low, high, _ = spans("bincount", values)
-        if low >= 0 and high < 1 << 30:
-            shape[0], shape[1] = 1, max(high + 1, minlength)
-            made = dense(INDEX if shares is None else WEIGHT, 1, shape + 1)
-            arrays = viewed(made, 2, shape, NULL), values, shares, None
-            run("bincount", COUNT_BINS, 1, 1, arrays, (0, values.shape[0]), scratch=8192)
+    if values.shape[0] and type(minlength) is int and 0 <= minlength < LARGEST_NUMBER:
+        low, high = spans("bincount", values)[:2]
+        if low >= 0 and high < LARGEST_NUMBER:
+            bins = max(high + 1, <int64_t>minlength)
+            made = dense(INDEX if shares is None else DOUBLE, 1, &bins)
+            fill_counts("bincount", made, values, shares, ITSELF, None, 0, 0)
             return made
 
 
-cdef cnp.ndarray checked(str op, value, Py_ssize_t n, bint negative):
-    """Dense int64 indices that are all in range, or None."""
-    cdef cnp.ndarray indices = plain(value)
+cdef cnp.ndarray checked(str op, value, Py_ssize_t n, bint negative, int mode):
+    """Dense int64 indices, which are all in range if they are to raise; or None."""
+    cdef cnp.ndarray indices = plain(value, True)
     if indices is None or not INT8 <= dtype_code(indices.descr) <= INT64 or not n:
         return None
     if dtype_code(indices.descr) != INT64 or not is_dense(indices):
-        if cnp.PyArray_SIZE(indices) > PASS_GRAIN:
+        if not is_small(indices):
             return None
-        indices = (<object>indices).astype(INDEX, "C")
-    return indices if in_range(op, indices, -n if negative else 0, n - 1) else None
+        indices = dense_copy(indices, INDEX)
+    return indices if mode != RAISE or in_range(op, indices, -n if negative else 0, n - 1) else None
 
 
-cdef object taken(str op, cnp.ndarray array, int dim, value, bint negative):
-    cdef cnp.ndarray indices = checked(op, value, array.shape[dim], negative) if dim >= 0 else None
+cdef object taken(str op, cnp.ndarray array, axis, value, bint negative, int mode, out):
+    cdef int dim = position_of(axis, array.ndim) if array is not None and takes_a_copy(out) else -1, i
+    cdef cnp.ndarray indices = checked(op, value, array.shape[dim], negative, mode) if dim >= 0 else None
     cdef Py_ssize_t shape[64]
-    cdef int i
     if indices is None or array.ndim + indices.ndim > 64 or not (negative or indices.ndim == 1):
         return None
     for i in range(array.ndim):
@@ -192,28 +251,27 @@ cdef object taken(str op, cnp.ndarray array, int dim, value, bint negative):
     for i in range(indices.ndim):
         shape[dim + i] = indices.shape[i]
     cdef cnp.ndarray made = dense(array.descr, array.ndim + indices.ndim - 1, shape)
-    fill_taken(op, made, array, indices, dim, 0)
-    return finished(made)
+    fill_taken(op, made, array, indices, dim, mode)
+    return finished(made, out)
 
 
 def take(a, indices, axis=None, out=None, mode="raise"):
-    cdef cnp.ndarray array = plain(a)
-    if array is not None and out is None and type(mode) is str and (mode == "raise" or mode == "wrap"):
-        if axis is not None:
-            return taken("take", array, axis_of(axis, array.ndim), indices, True)
-        if array.ndim == 1 or is_dense(array):
-            return taken("take", flat(array), 0, indices, True)
+    cdef cnp.ndarray array = plain(a, False) if axis is not None else flat(plain(a, False))
+    cdef int how = -1
+    if type(mode) is str:
+        how = RAISE if mode == "raise" else WRAP if mode == "wrap" else CLIP if mode == "clip" else -1
+    if how >= 0:
+        return taken("take", array, 0 if axis is None else axis, indices, True, how, out)
 
 
 def index_select(x, dim=None, index=None, *, axis=None, out=None):
-    cdef cnp.ndarray array = plain(x)
-    if array is not None and out is None and (dim is None or axis is None):
-        return taken("index_select", array, axis_of(axis if dim is None else dim, array.ndim), index, False)
+    if dim is None or axis is None:
+        return taken("index_select", plain(x, False), axis if dim is None else dim, index, False, RAISE, out)
 
 
-cdef object taken_along(str op, cnp.ndarray array, axis, value, bint negative):
-    cdef int dim = -1 if array is None else axis_of(axis, array.ndim), i
-    cdef cnp.ndarray indices = checked(op, value, array.shape[dim], negative) if dim >= 0 else None
+cdef object taken_along(str op, cnp.ndarray array, axis, value, bint negative, out):
+    cdef int dim = position_of(axis, array.ndim) if array is not None and takes_a_copy(out) else -1, i
+    cdef cnp.ndarray indices = checked(op, value, array.shape[dim], negative, RAISE) if dim >= 0 else None
     if indices is None or indices.ndim != array.ndim:
         return None
     for i in range(array.ndim):
@@ -221,36 +279,35 @@ cdef object taken_along(str op, cnp.ndarray array, axis, value, bint negative):
             return None
     cdef cnp.ndarray made = shaped_like(indices, array.descr)
     fill_along(op, made, array, indices, dim)
-    return made
+    return finished(made, out)
 
 
 def take_along_axis(arr, indices, axis=-1, *, out=None):
-    if out is None:
-        return taken_along("take_along_axis", plain(arr), axis, indices, True)
+    return taken_along("take_along_axis", plain(arr, False), axis, indices, True, out)
 
 
 def gather(x, dim=None, index=None, *, sparse_grad=False, axis=None, out=None):
-    if out is None and (dim is None or axis is None):
-        return taken_along("gather", plain(x), axis if dim is None else dim, index, False)
+    if dim is None or axis is None:
+        return taken_along("gather", plain(x, False), axis if dim is None else dim, index, False, out)
 
 
-cdef object positions(str op, a, out, bint flattened, bint joined):
+cdef object positions(str op, a, out, bint flattened, bint as_columns):
     """The indices of what is not zero: an array for each axis or for all as one, and perhaps these as columns."""
     cdef cnp.ndarray array = plain(a, True)
     cdef Py_ssize_t shape[2]
     if array is None or not array.ndim or out is not None:
         return None
     if array.descr.itemsize != 1 or not is_dense(array):
-        if cnp.PyArray_SIZE(array) > PASS_GRAIN:
+        if not is_small(array):
             return None
-        array = (<object>array).astype(MASK, "C")
+        array = dense_copy(array, MASK)
     cdef cnp.ndarray mask = flat(array), totals = count_selected(op, mask)
     cdef tuple lengths = (<object>(mask if flattened else array)).shape, outputs
     shape[0], shape[1] = len(lengths), (<int64_t*>totals.data)[totals.shape[0] - 1]
-    made = dense(INDEX, 2, shape) if joined else None
-    outputs = tuple([made[i] if joined else dense(INDEX, 1, shape + 1) for i in range(shape[0])])
+    made = dense(INDEX, 2, shape) if as_columns else None
+    outputs = tuple([made[i] if as_columns else dense(INDEX, 1, shape + 1) for i in range(shape[0])])
     fill_selected(op, mask, totals, lengths, outputs)
-    return made.T if joined else outputs[0] if flattened else outputs
+    return made.T if as_columns else outputs[0] if flattened else outputs
 
 
 def nonzero(a, *, out=None):
@@ -266,7 +323,7 @@ def argwhere(a, *, out=None):
 
 
 def masked_select(x, mask, *, out=None):
-    cdef cnp.ndarray array = plain(x), flags = plain(mask), totals
+    cdef cnp.ndarray array = plain(x, False), flags = plain(mask, False), totals
     if is_dense(array) and is_dense(flags) and dtype_code(flags.descr) == BOOL and out is None:
         if cnp.PyArray_SAMESHAPE(array, flags):
             flags = flat(flags)
@@ -276,13 +333,17 @@ def masked_select(x, mask, *, out=None):
             return made
 
 
+cdef bint is_diagonal(k) except -1:
+    return type(k) is int and -LARGEST_NUMBER < k < LARGEST_NUMBER
+
+
 cdef object triangle(str op, m, k, out, bint upper):
-    cdef cnp.ndarray array = plain(m)
-    if is_dense(array) and array.ndim > 1 and cnp.PyArray_SIZE(array) and out is None:
-        if type(k) is int and abs(k) < 1 << 30:
-            made, width = shaped_like(array, array.descr), array.shape[array.ndim - 1]
-            run(op, TRIANGLE, cnp.PyArray_SIZE(array) // width, PASS_GRAIN // width, (made, array), (k, upper))
-            return made
+    cdef cnp.ndarray array = plain(m, False)
+    if (is_dense(array) or is_small(array)) and array.ndim > 1 and cnp.PyArray_SIZE(array):
+        if is_diagonal(k) and takes_a_copy(out):
+            made = shaped_like(array, array.descr)
+            fill_triangle(op, made, array, k, upper)
+            return finished(made, out)
 
 
 def tril(m, k=0, *, out=None):
@@ -294,101 +355,21 @@ def triu(m, k=0, *, out=None):
 
 
 def diag(v, k=0):
-    cdef cnp.ndarray array = plain(v), made
-    cdef Py_ssize_t shape[2]
-    cdef Py_ssize_t step
-    if array is not None and type(k) is int and k == 0:
-        if array.ndim == 2:
-            return (<object>array).diagonal()
-        if array.ndim == 1 and array.shape[0] < SMALL_DIAGONAL:
-            shape[0] = shape[1] = array.shape[0]
-            made = cnp.PyArray_ZEROS(2, <cnp.npy_intp*>shape, array.descr.type_num, 0)
-            step = (shape[0] + 1) * array.descr.itemsize
-            cnp.PyArray_CopyInto(viewed(made, 1, shape, &step), array)
-            return made
-
-
-cdef int padded(cnp.ndarray piece, Joining how, int axis, Py_ssize_t* shape) noexcept:
-    """The shape that a piece is joined in, and its number of dimensions."""
-    cdef int ndim = piece.ndim, i
-    cdef int wanted = max(ndim, 3 if how == DSTACK else 2 if how >= VSTACK else 1 if how == HSTACK else 0)
-    cdef int before = ndim == 1 and (how == VSTACK or how == DSTACK)
-    shape[0] = shape[1] = shape[2] = 1
-    for i in range(ndim):
-        shape[i + before + (how == STACK and i >= axis)] = piece.shape[i]
-    if how == STACK:
-        shape[axis] = 1
-    return wanted + (how == STACK)
-
-
-cdef list gathered_pieces(arrays):
-    """Arrays of one dtype, each dense or 1-D; or None. Small ones are copied to make them so."""
-    cdef list pieces = [plain(value) for value in arrays]
-    cdef cnp.ndarray piece
-    cdef cnp.dtype descr = None
-    cdef Py_ssize_t index
-    cdef bint mixed = False, extended = False
-    cdef int dim
-    for piece in pieces:
-        if piece is None or piece.ndim > 62:
-            return None
-        descr = piece.descr if descr is None else descr
-        mixed |= piece.descr is not descr
-        extended |= dtype_code(piece.descr) == BFLOAT16
-    if mixed and extended:  # bfloat16 has no common dtype with some
-        return None
-    if mixed:
-        descr = np.result_type(*{piece.descr for piece in pieces})
-    for index, piece in enumerate(pieces):
-        if piece.descr.type_num != descr.type_num or (piece.ndim > 1 and not is_dense(piece)):
-            for dim in range(1, piece.ndim):
-                if not piece.strides[dim - 1] >= piece.strides[dim] > 0 and not is_dense(piece):
-                    return None  # the result may not be in C order
-            if cnp.PyArray_SIZE(piece) > PASS_GRAIN:
-                return None
-            pieces[index] = (<object>piece).astype(descr, "C")
-    return pieces
+    cdef cnp.ndarray array = plain(v, False) if is_diagonal(k) else None, made
+    if array is None or array.ndim != 1:
+        return (<object>array).diagonal(k) if array is not None and array.ndim == 2 else None
+    cdef Py_ssize_t offset = k, side = array.shape[0] + abs(offset), size = array.descr.itemsize, i
+    if side < SMALL_DIAGONAL:
+        made = cnp.PyArray_ZEROS(2, [side, side], array.descr.type_num, 0)
+        offset = offset if offset >= 0 else -offset * side
+        for i in range(array.shape[0]):
+            memcpy(made.data + (offset + i * (side + 1)) * size, array.data + i * array.strides[0], size)
+        return made
 
 
 cdef object join(str op, arrays, Joining how, axis, out, dtype, casting):
-    if (type(arrays) is not list and type(arrays) is not tuple) or not arrays or out is not None or dtype is not None:
-        return None
-    cdef list pieces = gathered_pieces(arrays) if casting == "same_kind" else None
-    if pieces is None:
-        return None
-    cdef cnp.ndarray piece = pieces[0]
-    cdef Py_ssize_t shape[64]
-    cdef Py_ssize_t other[64]
-    cdef int dim = axis_of(axis, piece.ndim + (how == STACK)) if how <= STACK else 0, ndim, i
-    if dim < 0:
-        return None
-    ndim = padded(piece, how, dim, shape)
-    dim = dim if how <= STACK else min(<int>axis, ndim - 1)
-    cdef Py_ssize_t size = piece.descr.itemsize, rows = 1, inner = 1, pitch = 0, widest = 0, columns, step
-    cdef list layouts = []
-    for i in range(ndim):
-        rows, inner = rows * (shape[i] if i < dim else 1), inner * (shape[i] if i > dim else 1)
-    shape[dim] = 0
-    for piece in pieces:
-        if piece.ndim < dim * (how == STACK) or padded(piece, how, dim, other) != ndim:
-            return None
-        for i in range(ndim):
-            if i != dim and other[i] != shape[i]:
-                return None
-        columns, step = other[dim] * inner, piece.strides[0] if piece.ndim == 1 else size
-        if columns > LARGEST_JOINED:
-            return None
-        layouts += (pitch, columns, step, columns * step)
-        shape[dim], pitch, widest = shape[dim] + other[dim], pitch + columns * size, max(widest, columns * size)
-    cdef Py_ssize_t count = len(pieces), tile = max(JOIN_TILE_BYTES // max(pitch, 1), 1 if pitch > 512 * count else 32)
-    tile = max(min(tile, rows), 1)
-    if tile * widest > LARGEST_JOINED:
-        return None
-    made = dense(piece.descr, ndim, shape)
-    if pitch:
-        grain = 8 * PASS_GRAIN * count // (tile * pitch)
-        run(op, JOIN, (rows + tile - 1) // tile * count, grain, [made] + pieces, [count, rows, tile, pitch] + layouts)
-    return made
+    if dtype is None and takes_a_copy(out) and type(casting) is str and casting == "same_kind":
+        return finished(joined(op, arrays, how, axis), out)
 
 
 def concatenate(arrays, /, axis=0, out=None, *, dtype=None, casting="same_kind"):

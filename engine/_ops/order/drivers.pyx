@@ -2,71 +2,57 @@
 """How the kernels of the order family are called. The impls and `direct.pyx` share these, so they are compiled."""
 
 cimport numpy as cnp
-from cpython.object cimport PyObject, PyTypeObject
-from cpython.ref cimport Py_INCREF
 from libc.stdint cimport int64_t
+from libc.string cimport memcpy
 
+cimport engine._kernels.abi as abi
 from engine._dtypes cimport dtype_code
-from engine._kernels.abi cimport BFLOAT16, BOOL, FLOAT16
-from engine._kernels.order._rows cimport SLACK
-from engine._memory cimport new_array
+from engine._kernels.order._codes cimport COUNTED, FEW_VALUES, ITSELF, MERGED_FALLS, RAISE, Span
+from engine._kernels.order._rows cimport OPTIONS, SLACK
+from engine._ops.order.sorts cimport sort_for
+from engine._ops.order.views cimport dense, dense_copy, viewed
+from engine._tasks cimport launch
 
-import numpy as np
-
-from engine._tasks import kernel, run
+from engine._tasks import kernel
 
 cnp.import_array()
 
 
-cdef extern from *:
-    """
-    #define engine_sort_of(descr, kind) ((size_t)PyDataType_GetArrFuncs(descr)->sort[kind])
-    """
-    size_t engine_sort_of(cnp.dtype descr, int kind)
-    object PyArray_NewFromDescr(
-        PyTypeObject*, cnp.dtype, int, const Py_ssize_t*, const Py_ssize_t*, void*, int, PyObject*
-    )
-    PyTypeObject PyArray_Type
+cdef extern from "numpy/arrayobject.h":
+    cnp.dtype PyArray_PromoteTypes "(PyObject*)PyArray_PromoteTypes"(cnp.dtype, cnp.dtype)
 
 cdef struct Step:  # an axis of a gather's output, with its strides in the source and in the indices
     Py_ssize_t length, source, index
 
-thresholds = {
-    "GRAIN": GRAIN, "PASS_GRAIN": PASS_GRAIN, "SEARCH_GRAIN": SEARCH_GRAIN, "LONG_ROW": LONG_ROW,
-    "RADIX_ROW": RADIX_ROW, "COUNT_GRAIN_BLOCKS": COUNT_GRAIN_BLOCKS,
+cdef enum:
+    MOST_OPTIONS = 3  # of a row kernel
+    TOPK_SPARE = 160  # candidates beyond 2k: half of SORTED_WHOLE, a vector, and SLACK
+
+constants = {
+    "GRAIN": GRAIN, "PASS_GRAIN": PASS_GRAIN, "SEARCH_GRAIN": SEARCH_GRAIN, "CAST_PER_NEEDLE": CAST_PER_NEEDLE,
+    "LONG_ROW": LONG_ROW, "COUNT_GRAIN_BLOCKS": COUNT_GRAIN_BLOCKS, "COUNTED": COUNTED, "FEW_VALUES": FEW_VALUES,
+    "MERGED_FALLS": MERGED_FALLS, "SLACK": SLACK,
 }
 
-cdef cnp.dtype INDEX = np.dtype(np.int64), FLOAT32 = np.dtype("f4"), INT32 = np.dtype("i4"), BYTE = np.dtype("u1")
+cdef cnp.dtype INDEX = cnp.PyArray_DescrFromType(cnp.NPY_INT64), INT32 = cnp.PyArray_DescrFromType(cnp.NPY_INT32)
+cdef cnp.dtype FLOAT32 = cnp.PyArray_DescrFromType(cnp.NPY_FLOAT32)
+cdef size_t SORT_INT32 = sort_for(INT32), SORT_INT64 = sort_for(INDEX)
+cdef size_t SORT_FLOAT64 = sort_for(cnp.PyArray_DescrFromType(cnp.NPY_FLOAT64))
+NO_ROWS = (SORT_INT32, SORT_INT64, SORT_FLOAT64, 0, 0, 0, 0)  # the first integers of a task without the row driver
 
 
-cpdef size_t numpy_sort(cnp.dtype descr, bint stable=False) except 0:
-    """The address of one of NumPy's own sorts, for a kernel to call without the GIL."""
-    cdef size_t found = engine_sort_of(descr, cnp.NPY_MERGESORT if stable else cnp.NPY_QUICKSORT)
-    if not found:
-        raise RuntimeError(f"sort: this NumPy does not publish a sort for {descr}")
-    return found
+cpdef size_t address_of(str name) except 0:
+    return kernel("order_tasks", name)
 
 
-cdef object SORT_INT64 = numpy_sort(INDEX), SORT_FLOAT64 = numpy_sort(np.dtype("f8"))
-NO_ROWS = (SORT_INT64, SORT_FLOAT64, 0, 0, 0, 0)  # the first integers of a task that sorts keys without the row driver
+cdef size_t SORT_ROWS = address_of("sort_rows"), TOPK_ROWS = address_of("topk_rows"), SPANS = address_of("spans")
+cdef size_t SEARCH = address_of("search"), COUNT_BINS = address_of("count_bins"), CHECK = address_of("check_indices")
+cdef size_t GATHER = address_of("gather"), COUNT = address_of("count_selected"), COMPRESS = address_of("compress")
+cdef size_t TRIANGLE = address_of("triangle"), JOIN = address_of("join")
 
 
-cdef cnp.ndarray dense(cnp.dtype descr, int ndim, const Py_ssize_t* shape):
-    cdef double size = descr.itemsize
-    cdef int dim
-    for dim in range(ndim):
-        size *= shape[dim]
-    return new_array(descr, ndim, shape, NULL, <Py_ssize_t>min(size, 2.0**62))
-
-
-cdef cnp.ndarray viewed(cnp.ndarray array, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides):
-    Py_INCREF(array.descr)
-    cdef cnp.ndarray view = PyArray_NewFromDescr(
-        &PyArray_Type, array.descr, ndim, shape, strides, cnp.PyArray_DATA(array),
-        cnp.PyArray_FLAGS(array) & cnp.NPY_ARRAY_WRITEABLE, NULL,
-    )
-    cnp.set_array_base(view, array)
-    return view
+def sort_address(cnp.dtype descr):
+    return sort_for(descr)
 
 
 cpdef cnp.ndarray as_rows(cnp.ndarray array, int axis):
@@ -85,7 +71,7 @@ cpdef cnp.ndarray as_rows(cnp.ndarray array, int axis):
 
 
 cpdef int for_rows(
-    str op, address, cnp.ndarray out, cnp.ndarray rows, cnp.dtype made, Py_ssize_t work_arrays, tuple options,
+    str op, size_t address, cnp.ndarray out, cnp.ndarray rows, cnp.dtype made, Py_ssize_t work_arrays, tuple options,
     tuple more=(), Py_ssize_t work_length=0,
 ) except -1:
     """The other half of `_kernels/order/_rows.pxd`: run a row kernel, and return its status.
@@ -103,48 +89,104 @@ cpdef int for_rows(
     if rows.strides[last] != size or cnp.PyArray_ISBYTESWAPPED(rows):
         made_offset = tile * n * size + 63 & -64
     cdef Py_ssize_t work_offset = made_offset + (tile * results * made.itemsize + 63 & -64)
-    return run(
-        op, address, cnp.PyArray_SIZE(out) // results, GRAIN // longest, (out, rows) + more,
-        (SORT_INT64, SORT_FLOAT64, tile, dtype_code(made), made_offset, work_offset) + options,
-        scratch=work_offset + 8 * work_arrays * ((work_length or n) + <int>SLACK),
+    cdef Py_ssize_t integers[<int>OPTIONS + <int>MOST_OPTIONS]
+    cdef int i
+    integers[:] = [SORT_INT32, SORT_INT64, SORT_FLOAT64, tile, dtype_code(made), made_offset, work_offset, 0, 0, 0]
+    for i in range(min(len(options), <int>MOST_OPTIONS)):
+        integers[<int>OPTIONS + i] = options[i]
+    return launch(
+        op, address, cnp.PyArray_SIZE(out) // results, GRAIN // longest, (out, rows) + more, integers,
+        work_offset + 8 * work_arrays * ((work_length or n) + <int>SLACK),
     )
 
 
-cdef object SORT_ROWS = kernel("order_tasks", "sort_rows"), SPANS = kernel("order_tasks", "spans")
-cdef object CHECK = kernel("order_tasks", "check_indices"), GATHER = kernel("order_tasks", "gather")
-cdef object COUNT = kernel("order_tasks", "count_selected"), COMPRESS = kernel("order_tasks", "compress")
+cdef cnp.dtype widened(cnp.dtype descr):
+    """The native dtype of 4 or 8 bytes that holds a real one."""
+    if descr.itemsize > 2:
+        return cnp.PyArray_DescrFromType(descr.type_num)
+    return FLOAT32 if dtype_code(descr) >= abi.FLOAT16 else INT32
 
 
 cpdef cnp.dtype sorted_as(cnp.dtype descr, Py_ssize_t n):
+    """Small integers stay so, to be counted, if a row has as many items as they have values."""
     cdef int code = dtype_code(descr)
-    if code == FLOAT16 or code == BFLOAT16:
-        return FLOAT32
-    if descr.itemsize <= 2 and n < RADIX_ROW:
-        return INT32
-    return BYTE if code == BOOL else cnp.PyArray_DescrFromType(descr.type_num)
+    if code < abi.INT32 and n >= 1 << 8 * descr.itemsize:
+        return cnp.PyArray_DescrFromType(cnp.NPY_UINT8 if code == abi.BOOL else descr.type_num)
+    return widened(descr)
 
 
 cpdef sort_rows(cnp.ndarray out, cnp.ndarray rows):
     cdef cnp.dtype made = sorted_as(rows.descr, rows.shape[rows.ndim - 1])
-    if for_rows("sort", SORT_ROWS, out, rows, made, 0, (numpy_sort(made, made.itemsize <= 2),)):
-        raise MemoryError("sort: no memory is left for NumPy's radix sort")
+    if made.itemsize > 2:
+        for_rows("sort", SORT_ROWS, out, rows, made, 0, (sort_for(made),))
+    else:
+        for_rows("sort", SORT_ROWS, out, rows, made, 1, (), (), 1 << 8 * made.itemsize)
+
+
+cpdef top_rows(cnp.ndarray out, cnp.ndarray rows, int style):
+    """The positions of the least keys of each row, as many as `out` has room for."""
+    cdef Py_ssize_t room = min(2 * out.shape[out.ndim - 1], rows.shape[rows.ndim - 1]) + <int>TOPK_SPARE
+    for_rows("topk", TOPK_ROWS, out, rows, INDEX, 3, (style, room), (), room)
 
 
 cpdef tuple spans(str op, cnp.ndarray row, cnp.ndarray keys=None, int style=0):
-    """The least and the greatest key of a 1-D array that is not empty, and whether the keys ascend."""
-    cdef Py_ssize_t blocks = (row.shape[0] - 1) // PASS_GRAIN + 1, size = 3 * blocks, i
+    """The least and the greatest key of a 1-D array that is not empty, and how often the keys fall and rise."""
+    cdef Py_ssize_t blocks = (row.shape[0] - 1) // PASS_GRAIN + 1, size = blocks * sizeof(Span) // 8, i
     cdef cnp.ndarray table = dense(INDEX, 1, &size)
-    cdef int64_t* found = <int64_t*>table.data
-    run(op, SPANS, blocks, 1, (table, row, keys), (PASS_GRAIN, style), scratch=8 * min(PASS_GRAIN, row.shape[0]))
-    for i in range(3, size, 3):
-        found[2] &= found[i + 2] and found[1] <= found[i]
-        found[0], found[1] = min(found[0], found[i]), max(found[1], found[i + 1])
-    return found[0], found[1], found[2] != 0
+    cdef Span* found = <Span*>table.data
+    launch(op, SPANS, blocks, 1, (table, row, keys), [PASS_GRAIN, style], 8 * min(PASS_GRAIN, row.shape[0]))
+    for i in range(1, blocks):
+        found.low, found.high = min(found.low, found[i].low), max(found.high, found[i].high)
+        found.falls += found[i].falls + (found[i].first < found[i - 1].last)
+        found.rises += found[i].rises + (found[i].first > found[i - 1].last)
+    return found.low, found.high, found.falls, found.rises
+
+
+cdef cnp.dtype compared_as(cnp.dtype first, cnp.dtype second):
+    """bfloat16 has no common dtype with some, so float32 stands for it."""
+    first = FLOAT32 if dtype_code(first) == abi.BFLOAT16 else first
+    second = FLOAT32 if dtype_code(second) == abi.BFLOAT16 else second
+    return widened(PyArray_PromoteTypes(first, second))
+
+
+cpdef int fill_searched(
+    str op, cnp.ndarray out, cnp.ndarray stack, cnp.ndarray needles, cnp.ndarray sorter, bint right, bint flipped
+) except -1:
+    """The arrays have the same leading axes. Returns a status if an entry of the int64 sorter is out of range."""
+    cdef cnp.dtype common = compared_as(stack.descr, needles.descr)
+    cdef Py_ssize_t count = cnp.PyArray_SIZE(out), code = dtype_code(common)
+    cdef bint ready = dtype_code(stack.descr) == code and cnp.PyArray_ISBEHAVED_RO(stack)
+    if not ready and cnp.PyArray_SIZE(stack) // CAST_PER_NEEDLE <= count:
+        stack, ready = dense_copy(stack, common), True
+    return launch(
+        op, SEARCH, count, SEARCH_GRAIN, (out, needles, stack, sorter), [right, flipped, code, ready and sorter is None]
+    )
+
+
+cpdef fill_counts(
+    str op, cnp.ndarray out, cnp.ndarray x, cnp.ndarray weights, int binning, cnp.ndarray edges, double low, double high
+):
+    """`out` is dense, of float64 with weights and else of int64. The blocks do not depend on the threads."""
+    cdef Py_ssize_t n = x.shape[0], bins = out.shape[0], block, i
+    cdef Py_ssize_t blocks = max(1, min(n // max(<int>PASS_GRAIN, VALUES_PER_BIN * bins), <int>MOST_BINNED_BLOCKS))
+    cdef bint in_place = blocks == 1 and binning == ITSELF and bins  # it has no strays
+    cdef cnp.ndarray totals = viewed(out, 2, [1, bins], NULL) if in_place else dense(out.descr, 2, [blocks, bins + 1])
+    cdef char* more
+    launch(op, COUNT_BINS, blocks, 1, (totals, x, weights, edges), [binning, (n - 1) // blocks + 1], 8192, [low, high])
+    if not in_place:
+        memcpy(out.data, totals.data, 8 * bins)
+    for block in range(1, blocks):
+        more = totals.data + 8 * block * (bins + 1)
+        for i in range(bins):
+            if weights is None:
+                (<int64_t*>out.data)[i] += (<int64_t*>more)[i]
+            else:
+                (<double*>out.data)[i] += (<double*>more)[i]
 
 
 cpdef bint in_range(str op, cnp.ndarray indices, Py_ssize_t low, Py_ssize_t high) except -1:
     """For int64 indices that are dense in some order."""
-    return not run(op, CHECK, cnp.PyArray_SIZE(indices), 4 * PASS_GRAIN, (indices,), (low, high))
+    return not launch(op, CHECK, cnp.PyArray_SIZE(indices), 4 * PASS_GRAIN, (indices,), [low, high])
 
 
 cdef int gather(
@@ -153,8 +195,9 @@ cdef int gather(
     """The steps walk the dense `out` in C order. Neighbours that are one step or one item are merged."""
     cdef Py_ssize_t width = cnp.PyArray_ITEMSIZE(a), items = cnp.PyArray_SIZE(out)
     cdef Step inner = Step(1, 0, 0), step
-    cdef tuple dims = ()
-    cdef int dim
+    cdef Py_ssize_t integers[5 + 3 * 64]
+    cdef Step* merged = <Step*>(integers + 5)
+    cdef int dim, count = 0
     if not items:
         return 0
     for dim in range(ndim - 1, -1, -1):
@@ -168,12 +211,11 @@ cdef int gather(
         elif step.source == inner.length * inner.source and step.index == inner.length * inner.index:
             inner.length *= step.length
         else:
-            dims, inner = dims + (inner.length, inner.source, inner.index), step
-    dims += (inner.length, inner.source, inner.index)
-    run(
-        op, GATHER, items, GATHER_GRAIN_BYTES // (width + 32), (out, a, indices),
-        (width, mode, a.shape[axis], a.strides[axis], len(dims) // 3) + dims,
-    )
+            merged[count], inner, count = inner, step, count + 1
+    merged[count] = inner
+    integers[0], integers[1], integers[4] = width, mode, count + 1
+    integers[2], integers[3] = a.shape[axis], a.strides[axis]
+    return launch(op, GATHER, items, GATHER_GRAIN_BYTES // (width + 32), (out, a, indices), integers)
 
 
 cpdef fill_taken(str op, cnp.ndarray out, cnp.ndarray a, cnp.ndarray indices, int axis, int mode):
@@ -195,7 +237,7 @@ cpdef fill_along(str op, cnp.ndarray out, cnp.ndarray a, cnp.ndarray indices, in
             out.shape[dim], a.strides[dim] * (dim != axis and a.shape[dim] != 1),
             indices.strides[dim] * (indices.shape[dim] != 1),
         )
-    gather(op, out, a, indices, axis, 0, a.ndim, steps)
+    gather(op, out, a, indices, axis, RAISE, a.ndim, steps)
 
 
 cpdef cnp.ndarray count_selected(str op, cnp.ndarray mask):
@@ -204,7 +246,7 @@ cpdef cnp.ndarray count_selected(str op, cnp.ndarray mask):
     cdef cnp.ndarray table = dense(INDEX, 1, &size)
     cdef int64_t* totals = <int64_t*>table.data
     cdef int64_t total = 0
-    run(op, COUNT, blocks, COUNT_GRAIN_BLOCKS, (table, mask), (PASS_GRAIN,))
+    launch(op, COUNT, blocks, COUNT_GRAIN_BLOCKS, (table, mask), [PASS_GRAIN])
     for i in range(blocks):
         totals[i], total = total, total + totals[i]
     totals[blocks] = total
@@ -213,5 +255,44 @@ cpdef cnp.ndarray count_selected(str op, cnp.ndarray mask):
 
 cpdef fill_selected(str op, cnp.ndarray mask, cnp.ndarray totals, tuple shape, tuple arrays):
     """The indices into that shape, an array per axis; or with no shape, an array of values from their 1-D source."""
-    if run(op, COMPRESS, totals.shape[0] - 1, 1, (totals, mask) + arrays, (PASS_GRAIN, len(shape)) + shape):
+    cdef Py_ssize_t integers[2 + 64]
+    cdef int dim
+    integers[0], integers[1] = PASS_GRAIN, len(shape)
+    for dim in range(len(shape)):
+        integers[2 + dim] = shape[dim]
+    if launch(op, COMPRESS, totals.shape[0] - 1, 1, (totals, mask) + arrays, integers):
         raise RuntimeError(f"{op}: the array was changed during the call")
+
+
+cpdef fill_triangle(str op, cnp.ndarray out, cnp.ndarray m, Py_ssize_t k, bint upper):
+    """`out` is dense and not empty, and `m` has its shape and dtype."""
+    cdef Py_ssize_t width = out.shape[out.ndim - 1]
+    launch(op, TRIANGLE, cnp.PyArray_SIZE(out) // width, PASS_GRAIN // width, (out, m), [k, upper])
+
+
+cdef cnp.ndarray fill_joined(
+    str op, list pieces, int ndim, const Py_ssize_t* shape, Py_ssize_t rows, const Py_ssize_t* columns
+):
+    """A new array from pieces of one dtype, each dense or 1-D, as matrices side by side; None if one is too wide."""
+    cdef cnp.ndarray piece = pieces[0]
+    cdef Py_ssize_t count = len(pieces), size = piece.descr.itemsize, pitch = 0, widest = 0, step, tile, i
+    cdef cnp.ndarray table = dense(INDEX, 2, [count + 1, 4])
+    cdef Py_ssize_t* integers = <Py_ssize_t*>table.data
+    cdef Py_ssize_t* layout = integers
+    for i, piece in enumerate(pieces):
+        if columns[i] > LARGEST_JOINED:
+            return None
+        layout, step = layout + 4, piece.strides[0] if piece.ndim == 1 else size
+        layout[0], layout[1], layout[2], layout[3] = pitch, columns[i], step, columns[i] * step
+        pitch, widest = pitch + columns[i] * size, max(widest, columns[i] * size)
+    tile = max(1, min(rows, max(JOIN_TILE_BYTES // max(pitch, 1), 1 if pitch > 512 * count else 32)))
+    if tile * widest > LARGEST_JOINED:
+        return None
+    made = dense(piece.descr, ndim, shape)
+    integers[0], integers[1], integers[2], integers[3] = count, rows, tile, pitch
+    if pitch:
+        launch(
+            op, JOIN, (rows + tile - 1) // tile * count, 8 * PASS_GRAIN * count // (tile * pitch), (made, *pieces),
+            integers,
+        )
+    return made

@@ -19,7 +19,7 @@ _RAISE = 0
 def _check(op: str, indices: np.ndarray, axis: int, n: int, negative: bool) -> None:
     distinct = indices[(*(slice(None if stride else 1) for stride in indices.strides), ...)].ravel("K")
     if not drivers.in_range(op, distinct, -n if negative else 0, n - 1):
-        low, high, _ = drivers.spans(op, distinct)
+        low, high, *_ = drivers.spans(op, distinct)
         raise IndexError(f"{op}: index {high if high >= n else low} is out of bounds for axis {axis} with size {n}")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -74,6 +75,8 @@ def join_meta(op: str, pieces: list[Any], axis: Any, dtype: Any, casting: Any) -
                 raise ValueError(f"{op}: shapes {first} and {other} must match apart from axis {axis}")
         shape = (*first[:axis], sum(each.shape[axis] for each in pieces), *first[axis + 1 :])
         order = _joint_order(pieces)
+    if max(shape) > sys.maxsize:
+        raise ValueError(f"{op}: the result's shape {shape} is too large")
     return Declaration([Output(shape, _joint_dtype(op, pieces, dtype, casting), order=order)], (pieces, axis))
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from engine import _meta_array, _tasks
+from engine import _meta_array
 from engine._meta_array import MetaArray
 from engine._ops import arguments
-from engine._ops.order.arrays import PASS_GRAIN
+from engine._ops.order import drivers
 from engine._python_op import NoKernel
 from engine._registry import ops
 from engine._structured import Declaration, Output
@@ -42,12 +42,10 @@ def triu_meta(m: Any, k: Any) -> Declaration:
 def triangle(out: np.ndarray, op: str, m: np.ndarray, k: int) -> None:
     if not out.size:
         return
-    width = out.shape[-1]
     if m.shape != out.shape or m.dtype != out.dtype or abs(m.strides[-1]) > abs(m.strides[-2]):
         ops.copyto(out, m)  # in tiles, if it transposes
         m = out
-    kernel = _tasks.kernel("order_tasks", "triangle")
-    _tasks.run(op, kernel, out.size // width, PASS_GRAIN // width, (out, m), (k, op == "triu"))
+    drivers.fill_triangle(op, out, m, k, op == "triu")
 
 
 def _diagonal(matrix: Any, k: int) -> Any:

@@ -146,7 +146,7 @@ def _sift(op: str, out: np.ndarray, row: np.ndarray, made: Any, more: tuple[Any,
     views = (results, row, *more, np.empty((count, 5), INDEX), candidates)
     steps = [("choose_brackets", 1, 1, sample), ("sift", n, PASS_GRAIN, 8192), ("conclude", count, 1, room)]
     for name, items, grain, work in steps:
-        kernel, integers = _tasks.kernel("order_tasks", name), (*drivers.NO_ROWS, *options, sample)
+        kernel, integers = drivers.address_of(name), (*drivers.NO_ROWS, *options, sample)
         if _tasks.run(op, kernel, items, grain, views, integers, scratch=8 * (work + SLACK)):
             return False
     ops.copyto(out, results, "unsafe")
@@ -175,7 +175,7 @@ def quantile(out: np.ndarray, a: np.ndarray, q: np.ndarray, weights: np.ndarray 
     options = (method, skip_nan, q.dtype == FLOAT32 and (n <= 2**24 or weights is not None))
     is_exact = method <= _LAST_DISCRETE and not arrays.is_float(a.dtype)
     made = FLOAT64 if not is_exact else out.dtype if out.itemsize == 8 else INDEX
-    kernel = _tasks.kernel("order_tasks", "quantile_rows" if weights is None else "weighted_rows")
+    kernel = drivers.address_of("quantile_rows" if weights is None else "weighted_rows")
     work = 2 if weights is None else 3
     if weights is not None:
         if (weights < 0).any():

@@ -6,22 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from engine import _tasks
 from engine._ops import arguments
 from engine._ops.order import arrays, drivers
-from engine._ops.order.arrays import FLOAT32, INDEX
+from engine._ops.order.arrays import INDEX
 from engine._python_op import NoKernel
 from engine._structured import Declaration, Output
 
-SEARCH_GRAIN = drivers.thresholds["SEARCH_GRAIN"]
 # A sorter with no more entries per needle than this is checked whole. In a longer one, only the entries that a search
 # meets are checked, as in NumPy, so that a few needles do not cost a pass over it.
 CHECKED_PER_NEEDLE = 2**16
-
-
-def _compared_as(first: np.dtype[Any], second: np.dtype[Any]) -> np.dtype[Any]:
-    common = np.promote_types(*(FLOAT32 if dtype.kind == "V" else dtype for dtype in (first, second)))
-    return np.dtype(np.uint8) if common.kind == "b" else FLOAT32 if common == np.float16 else common
 
 
 def _declare(op: str, a: Any, v: Any, right: bool, sorter: Any, dtype: Any = INDEX) -> Declaration:
@@ -83,18 +76,16 @@ def digitize_meta(x: Any, bins: Any, right: Any) -> Declaration:
 
 
 def digitize(out: np.ndarray, op: str, bins: np.ndarray, x: np.ndarray, _: None, right: bool) -> None:
-    flipped = len(bins) > 1 and not drivers.spans(op, bins)[2]
-    if flipped and not drivers.spans(op, bins[::-1])[2]:
+    falls, rises = drivers.spans(op, bins)[2:] if len(bins) else (0, 0)
+    if falls and rises:
         raise ValueError("digitize: bins must be monotonically increasing or decreasing")
-    search(out, op, bins[::-1] if flipped else bins, x, None, right, flipped)
+    search(out, op, bins[::-1] if falls else bins, x, None, right, falls > 0)
 
 
 def search(out: np.ndarray, op: str, a: Any, v: Any, sorter: Any, right: bool, flipped: bool = False) -> None:
     if not out.size:
         return
-    dtype, bad_sorter = _compared_as(a.dtype, v.dtype), f"{op}: Sorter index out of range."
-    if a.dtype != dtype or not a.flags.aligned:
-        a = arrays.dense_as(a, dtype)
+    bad_sorter = f"{op}: Sorter index out of range."
     if a.ndim == 1:
         out, v = out.reshape(-1), arrays.flat(v)
     if sorter is not None:
@@ -103,6 +94,5 @@ def search(out: np.ndarray, op: str, a: Any, v: Any, sorter: Any, right: bool, f
             op, arrays.dense_as(sorter, INDEX), 0, a.shape[-1] - 1
         ):
             raise ValueError(bad_sorter)
-    kernel = _tasks.kernel("order_tasks", "search")
-    if _tasks.run(op, kernel, v.size, SEARCH_GRAIN, (out, v, a, sorter), (right, flipped)):
+    if drivers.fill_searched(op, out, a, v, sorter, right, flipped):
         raise ValueError(bad_sorter)

@@ -1,4 +1,4 @@
-"""Sorts and partitions. NumPy's sort and select do each row, or each piece of a long one, on the engine's threads."""
+"""Sorts and partitions. The threads take whole rows, or pieces of a long one; see Note [NumPy's sorts]."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ from engine._python_op import NoKernel
 from engine._registry import ops
 from engine._structured import Declaration, Output
 
-LONG_ROW = drivers.thresholds["LONG_ROW"]
+LONG_ROW = drivers.constants["LONG_ROW"]
 # Sizes and RowLengths in asv_bench/benchmarks/order.py time these, in items.
 SORTED_PARTITION = 128  # up to here, a sort is the quickest partition
 PIVOT_SAMPLE = 2048
-_COUNTED = 65536  # as in _ranks.pxd
+_COUNTED, _FEW_VALUES, _MERGED_FALLS = (drivers.constants[name] for name in ("COUNTED", "FEW_VALUES", "MERGED_FALLS"))
 
 
 def _along(op: str, a: Any, axis: Any, order: Any) -> tuple[Any, int]:
@@ -52,7 +52,7 @@ def _split(source: np.ndarray, target: np.ndarray, fraction: float) -> int:
     # The pivot's ties go to the side that leaves the sizes nearer to those wanted.
     pivot = sample[after if after < len(sample) and after - wanted < wanted - first else wanted :]
     blocks = -(-len(source) // PASS_GRAIN)
-    totals, kernel = np.zeros(blocks + 1, INDEX), _tasks.kernel("order_tasks", "split")
+    totals, kernel = np.zeros(blocks + 1, INDEX), drivers.address_of("split")
     _tasks.run("sort", kernel, blocks, 1, (None, source, pivot, totals[1:]), (PASS_GRAIN,), scratch=2**15)
     totals = totals.cumsum()
     if _tasks.run("sort", kernel, blocks, 1, (target, source, pivot, totals), (PASS_GRAIN,), scratch=2**15):
@@ -78,30 +78,31 @@ def _sort_long(out: np.ndarray, source: np.ndarray) -> None:
         pieces, current = made, target
     if not rounds:  # another thread has lowered the count
         ops.copyto(out, source)
-    integers = (drivers.numpy_sort(out.dtype), 0, *(stop for _, stop, _ in pieces))
-    _tasks.run("sort", _tasks.kernel("order_tasks", "sort_pieces"), len(pieces), 1, (out,), integers)
+    integers = (drivers.sort_address(out.dtype), 0, *(stop for _, stop, _ in pieces))
+    _tasks.run("sort", drivers.address_of("sort_pieces"), len(pieces), 1, (out,), integers)
 
 
-def _argsort_long(out: np.ndarray, source: np.ndarray, style: int) -> bool:
-    """See Note [Packed argsort]. It leaves keys that can be counted to the row kernel."""
+def _argsort_long(out: np.ndarray, source: np.ndarray, style: int) -> None:
+    """See Note [Packed argsort]. Keys that need no sort are put in order by one thread."""
     n = len(source)
-    keys = _memory.empty((n,), INDEX)
-    low, high, ascending = drivers.spans("argsort", source, keys, style)
-    if ascending:
-        ops.copyto(out, np.arange(n))
-        return True
-    if high - low < _COUNTED:
-        return False
-    words, integers = _memory.empty((n,), FLOAT64), (*drivers.NO_ROWS, low, high, (n - 1).bit_length())
-    _tasks.run("argsort", _tasks.kernel("order_tasks", "pack_words"), n, PASS_GRAIN, (out, keys), integers)
+    keys, words = _memory.empty((n,), INDEX), _memory.empty((n,), FLOAT64)
+    low, high, falls, rises = span = drivers.spans("argsort", source, keys, style)
+    has_few_values = len(set(keys[:: n // (8 * _FEW_VALUES) | 1].tolist())) < _FEW_VALUES
+    if falls < _MERGED_FALLS or not rises or high - low < _COUNTED or has_few_values:
+        _tasks.run("argsort", drivers.address_of("order_keys"), 1, 1, (out, keys, words), (*drivers.NO_ROWS, *span))
+        return
+    integers = (*drivers.NO_ROWS, low, high, (n - 1).bit_length())
+    _tasks.run("argsort", drivers.address_of("pack_words"), n, PASS_GRAIN, (out, keys), integers)
     _sort_long(words, out.view(FLOAT64))
-    _tasks.run("argsort", _tasks.kernel("order_tasks", "unpack_words"), n, PASS_GRAIN, (words, keys, out), integers)
-    return True
+    _tasks.run("argsort", drivers.address_of("unpack_words"), n, PASS_GRAIN, (words, keys, out), integers)
 
 
-def _ascends(row: np.ndarray) -> bool:
-    """A few items rule out nearly every row that does not."""
-    return drivers.spans("sort", row[:: len(row) // 32])[2] and drivers.spans("sort", row)[2]
+def _in_order(row: np.ndarray) -> np.ndarray | None:
+    """The row or its reverse, if either never falls. A few items rule out nearly every other row."""
+    if all(drivers.spans("sort", row[:: len(row) // 32])[2:]):
+        return None
+    _, _, falls, rises = drivers.spans("sort", row)
+    return row if not falls else row[::-1] if not rises else None
 
 
 def _dense_stand_in(row: np.ndarray, dtype: np.dtype[Any]) -> np.ndarray:
@@ -120,12 +121,12 @@ def sort(out: np.ndarray, a: np.ndarray, axis: int) -> None:
     if dtype.itemsize > 2 and _shares_rows(source):
         for index in np.ndindex(source.shape[:-1]):
             row = target[index]
-            if _ascends(source[index]):
-                ops.copyto(row, source[index])
-                continue
-            made = _dense_stand_in(row, dtype)
-            _sort_long(made, source[index])
-            _tasks.run("sort", _tasks.kernel("order_tasks", "sign_zeros"), 1, 1, (made, source[index]))
+            made, ordered = _dense_stand_in(row, dtype), _in_order(source[index])
+            if ordered is None:
+                _sort_long(made, source[index])
+            else:
+                ops.copyto(made, ordered)
+            _tasks.run("sort", drivers.address_of("sign_zeros"), 1, 1, (made, source[index]))
             if made is not row:
                 ops.copyto(row, made, "unsafe")
     else:
@@ -143,34 +144,34 @@ def argsort_meta(a: Any, axis: Any, kind: Any, order: Any, stable: Any) -> Decla
 
 def argsort(out: np.ndarray, a: np.ndarray, axis: int, style: int = ASCENDING) -> None:
     target, source = drivers.as_rows(out, axis), drivers.as_rows(a, axis)
-    kernel = _tasks.kernel("order_tasks", "argsort_rows")
     if (a.itemsize <= 2 and not arrays.is_float(a.dtype)) or not _shares_rows(source):
-        drivers.for_rows("argsort", kernel, target, source, INDEX, 2, (style,))
+        drivers.for_rows("argsort", drivers.address_of("argsort_rows"), target, source, INDEX, 2, (style,))
         return
     for index in np.ndindex(source.shape[:-1]):
         row = target[index]
         made = _dense_stand_in(row, INDEX)
-        if not _argsort_long(made, source[index], style):
-            drivers.for_rows("argsort", kernel, row[None], source[index][None], INDEX, 2, (style,))
-        elif made is not row:
+        _argsort_long(made, source[index], style)
+        if made is not row:
             ops.copyto(row, made)
 
 
 def aten_sort_meta(a: Any, dim: Any, descending: Any, stable: Any) -> Declaration:
     a = arrays.ordered_array("sort", a)
     outputs = [Output(a.shape, a.dtype, dense=True), Output(a.shape, INDEX)]
-    return Declaration(
-        outputs, (a, arrays.axis("sort", dim, a.ndim), bool(descending)), pack=arguments.ValuesAndIndices
-    )
+    axis = arrays.axis("sort", dim, max(a.ndim, 1))
+    return Declaration(outputs, (a, axis, bool(descending)), pack=arguments.ValuesAndIndices)
 
 
 def aten_sort(values: np.ndarray, indices: np.ndarray, a: np.ndarray, axis: int, descending: bool) -> None:
+    if not a.ndim:
+        values, indices, a = values[None], indices[None], a[None]
     argsort(indices, a, axis, DESCENDING if descending else ASCENDING)
     drivers.fill_along("sort", values, a, indices, axis)
 
 
 def msort(x: Any, *, out: Any = None) -> Any:
-    return ops.sort(arrays.ordered_array("msort", x), 0, out=out)
+    x = arrays.ordered_array("msort", x)
+    return ops.sort(x, 0, out=out) if x.ndim else ops.take(x, 0, out=out)
 
 
 def _ranks(op: str, kth: Any, kind: Any, a: Any, axis: int) -> set[int]:
@@ -221,5 +222,5 @@ def argpartition(out: np.ndarray, a: np.ndarray, axis: int, ranks: set[int]) -> 
     if len(ranks) != 1:
         argsort(out, a, axis)
         return
-    kernel = _tasks.kernel("order_tasks", "argpartition_rows")
+    kernel = drivers.address_of("argpartition_rows")
     drivers.for_rows("argpartition", kernel, drivers.as_rows(out, axis), drivers.as_rows(a, axis), INDEX, 2, (*ranks,))
