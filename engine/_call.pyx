@@ -321,6 +321,20 @@ cdef class Op:
         return f"<engine op {self.name!r}>"
 
 
+@cython.final
+cdef class DirectFirst:
+    """DirectFirst(direct, general) calls `direct`, and `general` if that returns None."""
+
+    cdef object direct, general
+
+    def __cinit__(self, direct, general):
+        self.direct, self.general = direct, general
+
+    def __call__(self, *args, **kwargs):
+        result = self.direct(*args, **kwargs)
+        return self.general(*args, **kwargs) if result is None else result
+
+
 cdef object method_of(Op op, str name):
     if op.methods is None:
         op.methods = {}

@@ -11,19 +11,12 @@ from typing import Any
 import numpy as np
 
 from engine import _describe
+from engine._call import DirectFirst
 from engine._spec import OpSpec, Spelling
 
 
 class NoKernel(TypeError):
     """Raised before anything is written, for a call that the op's fallback has to take if there is one."""
-
-
-def _direct_first(direct: Callable[..., Any], general: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        result = direct(*args, **kwargs)
-        return general(*args, **kwargs) if result is None else result
-
-    return call
 
 
 class PythonOp:
@@ -51,7 +44,7 @@ class PythonOp:
             from engine._recipes import Shortcut
 
             return Shortcut(self._spec.function(2), function, self.__signature__)
-        return _direct_first(self._spec.direct_function(), function) if self._spec.direct else function
+        return DirectFirst(self._spec.direct_function(), function) if self._spec.direct else function
 
     @functools.cached_property
     def _bind(self) -> Callable[..., dict[str, Any]]:
