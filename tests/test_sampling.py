@@ -101,6 +101,7 @@ def test_draws_depend_on_neither_threads_nor_size_nor_layout():
             assert_same(draws(), want)
     standard = random.normal(size=1200, rng=7)
     assert_same(random.normal(size=77, rng=7), standard[:77])
+    assert_same(random.uniform(1, 3, (7, 9), rng=7), random.uniform([1], 3, (7, 9), rng=7))
     assert_same(random.normal(rng=7, out=np.empty((400, 3), order="F")), standard.reshape(400, 3))
     loc, scale = np.arange(3), np.arange(400.0)[:, None]
     assert_same(random.normal(loc, scale, rng=7), standard.reshape(400, 3) * scale + loc)

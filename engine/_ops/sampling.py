@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -104,12 +105,26 @@ def _declare(op: str, names: tuple[str, str], first: Any, second: Any, size: Any
     return Declaration([output], (first, second, _source(op, rng)), pack=pack)
 
 
-def _draws_few_legacy(first: Any, second: Any, size: Any, rng: Any, dtype: Any, out: Any) -> bool:
+def _plain_shape(first: Any, second: Any, size: Any, dtype: Any, out: Any) -> tuple[int, ...] | None:
+    """The shape of a call that has only Python's numbers, and so needs no meta."""
+    if not (dtype is out is None and type(first) in _NUMBERS and type(second) in _NUMBERS):
+        return None
+    shape = () if size is None else size if type(size) is tuple else (size,)
+    for length in shape:
+        if type(length) is not int or length < 0:
+            return None
+    return shape
+
+
+def _draws_few_legacy(shape: tuple[int, ...] | None, rng: Any) -> bool:
     """A few numbers from the global generator are NumPy's to draw: a key would cost more."""
-    if not (rng is dtype is out is None and type(first) in _NUMBERS and type(second) in _NUMBERS):
-        return False
-    lengths = () if size is None else size if type(size) is tuple else (size,)
-    return all([type(length) is int and length >= 0 for length in lengths]) and math.prod(lengths) <= FEW_DRAWS
+    return shape is not None and rng is None and math.prod(shape) <= FEW_DRAWS
+
+
+def _filled(op: str, fill: Callable[..., None], shape: tuple[int, ...], first: Any, second: Any, rng: Any) -> Any:
+    given = float(first), float(second), _source(op, rng)
+    fill(made := _memory.empty(shape, _DOUBLE), *given)
+    return made
 
 
 def _like_out(size: Any, dtype: Any, out: Any) -> tuple[Any, Any]:
@@ -123,8 +138,11 @@ def _like_out(size: Any, dtype: Any, out: Any) -> tuple[Any, Any]:
 def normal(
     loc: Any = 0.0, scale: Any = 1.0, size: Any = None, *, rng: Any = None, dtype: Any = None, out: Any = None
 ) -> Any:
-    if _draws_few_legacy(loc, scale, size, rng, dtype, out) and scale > 0:
+    shape = _plain_shape(loc, scale, size, dtype, out)
+    if _draws_few_legacy(shape, rng) and scale > 0:
         return np.random.normal(loc, scale, size)
+    if shape:
+        return _filled("normal", fill_normal, shape, loc, scale, rng)
     return ops._normal(loc, scale, *_like_out(size, dtype, out), rng, out=out)
 
 
@@ -148,8 +166,11 @@ def fill_normal(out: np.ndarray, loc: Any, scale: Any, source: Any) -> None:
 def uniform(
     low: Any = 0.0, high: Any = 1.0, size: Any = None, *, rng: Any = None, dtype: Any = None, out: Any = None
 ) -> Any:
-    if _draws_few_legacy(low, high, size, rng, dtype, out) and math.isfinite(high - low):
+    shape = _plain_shape(low, high, size, dtype, out)
+    if _draws_few_legacy(shape, rng) and math.isfinite(high - low):
         return np.random.uniform(low, high, size)
+    if shape:
+        return _filled("uniform", fill_uniform, shape, low, high, rng)
     return ops._uniform(low, high, *_like_out(size, dtype, out), rng, out=out)
 
 
