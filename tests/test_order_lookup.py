@@ -200,7 +200,7 @@ def test_joining_casts_and_overlaps():
     check("hstack", (1, [2, 3], a))
     assert engine.concatenate(([1.5], [2**60 + 1]), out=a[:2].copy(), casting="unsafe").tolist() == [1, 2**60 + 1]
     assert engine.concatenate((a[3:], a[:3]), out=a).tolist() == [3, 4, 5, 0, 1, 2]
-    with pytest.raises(ValueError, match="concatenate: .* too large"):
+    with pytest.raises(ValueError, match=r"concatenate: .* too large"):
         engine.concatenate([np.empty((2**62, 0), np.int8)] * 4)
     assert engine.aten.cat([np.empty(0), a[None]], 1).shape == (1, 6)
 

@@ -51,7 +51,7 @@ class RowLengths(Timed):
     params = (
         ["sort", "argsort", "partition", "median"],
         ["float64", "int16"],
-        [4, 8, 16, 128, 256, 1024, 2**16],
+        [4, 8, 16, 128, 256, 1024, 2**15, 2**16],
         [0, 1],
         ["engine", "numpy"],
     )
@@ -59,6 +59,49 @@ class RowLengths(Timed):
     def setup(self, op: str, dtype: str, length: int, axis: int, library: str) -> None:
         a = values((2**20 // length, length) if axis else (length, 2**20 // length), dtype)
         self.call = bind(library, op, a, *[length // 2] * (op == "partition"), axis=axis)
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
+def _patterned(pattern: str, size: int) -> np.ndarray:
+    a = values(size)
+    up = np.sort(a)
+    patterns = {
+        "ascending": up,
+        "descending": up[::-1].copy(),
+        "few values": np.round(a / a.max() * 5) / 7,
+        **{f"{count} runs": np.sort(a.reshape(count, -1)).ravel() for count in (2, 4, 8)},
+    }
+    return patterns[pattern]
+
+
+class Patterns(Timed):
+    """Stable sorts of rows with a pattern, on both sides of the lengths from which one is looked for."""
+
+    param_names = ("op", "pattern", "size", "library")
+    params = (
+        ["sort", "argsort"],
+        ["ascending", "descending", "few values", "2 runs", "4 runs", "8 runs"],
+        [128, 256, 512, 2**12, 2**19],
+        ["engine", "numpy"],
+    )
+
+    def setup(self, op: str, pattern: str, size: int, library: str) -> None:
+        self.call = bind(library, op, _patterned(pattern, size), stable=True)
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
+class MixedSearch(Timed):
+    """float64 needles among 2^16 float32 items, which are cast either as they are met or all beforehand."""
+
+    param_names = ("needles", "library")
+    params = ([1, 2**8, 2**10 - 1, 2**10, 2**14], ["engine", "numpy"])
+
+    def setup(self, needles: int, library: str) -> None:
+        self.call = bind(library, "searchsorted", np.sort(values(2**16, "float32")), values(needles))
 
     def time_call(self, *_: Any) -> None:
         self.call()

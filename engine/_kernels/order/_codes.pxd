@@ -1,4 +1,4 @@
-"""The numbers that the kernels and their compiled callers agree on. `drivers.constants` has them for Python."""
+"""The numbers that the kernels and their compiled callers agree on. `drivers.constants` has some for Python."""
 from libc.stdint cimport int64_t
 
 
@@ -17,10 +17,10 @@ cdef enum:  # how a value finds its bin; counting.py has the same order
 cdef enum:  # what a gather does with an index outside the axis; the order of MODES in indexing.py
     RAISE, WRAP, CLIP
 
-cdef enum:  # an argsort needs no sort of the keys if they have fewer than this many...
-    COUNTED = 65536  # values in their range, and fewer than their number
-    FEW_VALUES = 32  # distinct values
-    MERGED_FALLS = 4  # falls from one to the next
+cdef enum:  # an argsort needs no sort below any of these; see RowLengths and Patterns in asv_bench/benchmarks/order.py
+    COUNTED = 65536  # the width of the keys' range, which must also be less than their number
+    FEW_VALUES = 32  # distinct keys
+    MERGED_FALLS = 4  # falls from one key to the next
 
 cdef struct Span:
     int64_t low, high, first, last

@@ -84,7 +84,7 @@ cdef inline void search_typed(
 cdef inline int search_by_keys(
     const Task* task, Haystack hay, const char* sorter, const char* needles, int64_t* found, Py_ssize_t count
 ) noexcept nogil:
-    """For any haystack: only the items that are met are cast. Fails on a position in the sorter that is out of range."""
+    """For any haystack: only the items that are met are cast. Fails on an entry of the sorter that is out of range."""
     cdef const View* stacks = &task.arrays[2]
     cdef int dtype = task.integers[2]
     cdef Py_ssize_t left = hay.n, step = task.arrays[3].strides[stacks.ndim - 1] if sorter else 0, half, at, i

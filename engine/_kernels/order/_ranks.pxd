@@ -1,4 +1,4 @@
-"""Stable argsort and selection among keys. Both end in NumPy's sort, which bounds their work by n log n."""
+"""Stable argsort and selection among keys. Both end in a `Sort`, which bounds their work by n log n."""
 from libc.math cimport sqrt
 from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
@@ -6,9 +6,9 @@ from libc.string cimport memcpy, memset
 from engine._kernels.order._codes cimport COUNTED, FEW_VALUES, MERGED_FALLS, Span
 from engine._kernels.order._rows cimport SORT_FLOAT64, SORT_INT32, SORT_INT64, Sort
 from engine._kernels.task cimport Task
-from engine._kernels.vec cimport Mask, i64, keep, lane_count, larger, smaller
+from engine._kernels.vec cimport Mask, all_lanes, i64, keep, lane_count, larger, smaller
 from engine._kernels.vec.access cimport (
-    greatest_of_lanes, least_of_lanes, load_like, spread_like, store_first, sum_of_lanes,
+    greatest_of_lanes, least_of_lanes, load_like, spread_like, store_first, store_to, sum_of_lanes,
 )
 from engine._kernels.vec.compress cimport store_selected
 
@@ -82,19 +82,23 @@ cdef inline int64_t packed(int64_t key, int64_t position, int64_t low, int dropp
 cdef inline void unpack(
     const Task* task, const int64_t* keys, const int64_t* words, int64_t* order, Py_ssize_t n, int dropped, int bits
 ) noexcept nogil:
-    """Positions from sorted words, perhaps in place."""
+    """Positions from sorted words, perhaps in place. Whole vectors pass while no word ties with the next."""
     cdef int64_t mask = (1LL << bits) - 1, leading
     cdef Py_ssize_t i = 0, start
-    if not dropped:
-        for i in range(n):
-            order[i] = words[i] & mask
-        return
+    cdef i64 x
+    cdef i64 masks = spread_like(x, &mask)
     while i < n:
+        while i + lane_count(x) < n:
+            x = load_like(x, words + i)
+            if dropped and not all_lanes((x ^ load_like(x, words + i + 1)) > masks):
+                break
+            store_to(x & masks, order + i)
+            i += lane_count(x)
         start, leading = i, words[i] >> bits
         while i < n and words[i] >> bits == leading:
             order[i] = words[i] & mask
             i += 1
-        if i - start > 1:
+        if dropped and i - start > 1:
             reorder(task, keys, order + start, i - start, bits)
 
 

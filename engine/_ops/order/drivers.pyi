@@ -28,7 +28,14 @@ def fill_searched(
     op: str, out: ndarray, stack: ndarray, needles: ndarray, sorter: ndarray | None, right: bool, flipped: bool
 ) -> int: ...
 def fill_counts(
-    op: str, out: ndarray, x: ndarray, weights: ndarray | None, binning: int, edges: ndarray | None, low: float, high: float
+    op: str,
+    out: ndarray,
+    x: ndarray,
+    weights: ndarray | None,
+    binning: int,
+    edges: ndarray | None,
+    low: float,
+    high: float,
 ) -> None: ...
 def fill_triangle(op: str, out: ndarray, m: ndarray, k: int, upper: bool) -> None: ...
 def in_range(op: str, indices: ndarray, low: int, high: int) -> bool: ...

@@ -9,7 +9,7 @@ from engine._ops.order.views cimport dense, dense_copy, flat, is_dense, plain, p
 
 
 cdef extern from "numpy/arrayobject.h":
-    cnp.dtype PyArray_ResultType "(PyObject*)PyArray_ResultType"(Py_ssize_t count, cnp.PyArrayObject** arrays, Py_ssize_t, void*)
+    cnp.dtype PyArray_ResultType "(PyObject*)PyArray_ResultType"(Py_ssize_t, cnp.PyArrayObject**, Py_ssize_t, void*)
     cnp.PyArrayObject** items_of "(PyArrayObject**)PySequence_Fast_ITEMS"(list)
 
 cdef enum Joining:

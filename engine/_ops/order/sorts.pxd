@@ -1,8 +1,8 @@
 """Note [NumPy's sorts]
-The kernels call the quicksort in a dtype's `PyArray_ArrFuncs` without the GIL and without an array. From NumPy 2.1 to
-2.5, those of the six dtypes here are the vectorised ones. They take dense, aligned, native items, put NaN last, touch no
-Python object, allocate nothing and return 0; they may change the sign of a zero, which `put_zeros` mends. NumPy 2.5
-itself sorts by other means and its header allows an empty slot, so the C library's sort stands by.
+The kernels call the quicksort in a dtype's `PyArray_ArrFuncs` without the GIL and without an array. For the six dtypes
+here it is the vectorised one. It takes dense, aligned, native items, puts NaN last, touches no Python object, allocates
+nothing and returns 0; it may change the sign of a zero, which `put_zeros` mends. NumPy 2.1 to 2.5 fill the slot, but
+NumPy's own sorting is moving to array methods and the header allows an empty one, so the C library's sort stands by.
 """
 
 cimport numpy as cnp
