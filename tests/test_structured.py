@@ -63,3 +63,11 @@ def test_every_check_runs_in_every_variant(convert):
     with pytest.raises(TypeError, match=r"flip_and_count\(\).*colour"):
         flip_and_count(X, colour=1)
     assert count == 0
+
+
+def test_a_parameter_that_only_a_newer_numpy_has_goes_to_it(monkeypatch):
+    with pytest.raises(TypeError, match=r"ptp.*unexpected keyword argument 'novel'"):
+        engine.ptp(np.ones(3), novel=1)
+    monkeypatch.setattr(np, "ptp", lambda a, axis=None, *, novel=0: (axis, novel))
+    assert engine.ptp(np.ones(3), axis=0, novel=1) == (0, 1)
+    assert engine.ptp(np.ones(3), axis=0) == 0

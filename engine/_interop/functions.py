@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -11,6 +12,7 @@ from engine._interop.calls import overrides_numpy
 from engine._interop.containers import handler_among
 from engine._meta_array import MetaArray, holds_meta
 from engine._python_op import NoKernel
+from engine._spec import OpSpec
 
 _PLAIN = frozenset([np.ndarray, np.memmap, MetaArray, type(None), bool, int, float, complex, str])
 _FEW = 8  # a longer list that starts with a number is taken to hold only those
@@ -50,8 +52,16 @@ def _defer(op: Any, others: list[Any], args: tuple[Any, ...], kwargs: dict[str, 
     raise TypeError(f"{op.__name__}: operands of type {kinds[0].__name__} do not support this op")
 
 
+def _only_the_fallback_takes(spec: OpSpec, keywords: Iterable[str]) -> bool:
+    """A newer NumPy or SciPy may have given a function more parameters."""
+    try:
+        return bool(spec.fallback) and inspect.signature(spec.fallback_function()).parameters.keys() >= {*keywords}
+    except ValueError:  # it has no signature
+        return False
+
+
 def with_foreign_arrays(op: Any, function: Callable[..., Any]) -> Callable[..., Any]:
-    spec = op._spec
+    spec, known = op._spec, frozenset(op.__signature__.parameters)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         if foreign := _foreign((*args, *kwargs.values())):
@@ -62,6 +72,8 @@ def with_foreign_arrays(op: Any, function: Callable[..., Any]) -> Callable[..., 
                 return spec.fallback_function()(*args, **kwargs)
             if spec.kind == "structured" and (others := [x for x in foreign if _is_unknown(x)]):
                 return _defer(op, others, args, kwargs)
+        if not known.issuperset(kwargs) and _only_the_fallback_takes(spec, kwargs) and not holds_meta(args):
+            return spec.fallback_function()(*args, **kwargs)
         try:
             return function(*args, **kwargs)
         except NoKernel:
