@@ -103,6 +103,7 @@ def test_abs_of_every_float8(name):
 
 
 @pytest.mark.per_target
+@pytest.mark.skipif(not hasattr(ml_dtypes, "complex32"), reason="needs ml_dtypes 0.6")
 def test_complex32(rng):
     z = rng.normal(size=(500, 2)).astype("f2").view(ml_dtypes.complex32)[::2, 0]
     wide = z.astype(np.complex64)

@@ -48,10 +48,8 @@ def clip(a: Any, a_min: Any = None, a_max: Any = None, **keywords: Any) -> Any:
     a = as_any_array(a)
     if overrides_numpy(a) and not handler_among([a]):
         return np.clip(a, a_min, a_max, **keywords)
-    if isinstance(getattr(a, "dtype", None), np.dtype) and a.dtype.kind in (
-        "i",
-        "u",
-    ):  # a Python int beyond the dtype's range is no bound
+    # A Python int beyond the dtype's range is no bound.
+    if isinstance(getattr(a, "dtype", None), np.dtype) and a.dtype.kind in "iu":
         limits = np.iinfo(a.dtype)
         a_min = None if type(a_min) is int and a_min < limits.min else a_min
         a_max = None if type(a_max) is int and a_max > limits.max else a_max

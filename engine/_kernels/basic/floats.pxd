@@ -71,11 +71,16 @@ cdef inline real scale_moderate(real x, real n) noexcept nogil:
     return x * two_to_the(half) * two_to_the(n - half)
 
 
+cdef inline real exponent_of(real x) noexcept nogil:
+    """floor(log2 x), for a positive normal x."""
+    cdef real field = bits_as(x, unsigned_bits(x) >> fraction_bits(x))
+    return (field | full_like(x, ROUNDER)) - (full_like(x, ROUNDER) + per_type(127., 1023.))
+
+
 cdef inline real split_normal(real x, real start, real* exponent) noexcept nogil:
     """m and k with x = m * 2^k and m in [start, 2 * start), for a positive normal x and start in [1/2, 1]."""
     cdef real moved = add_bits(x, subtract_bits(full_like(x, 1.), start))
-    cdef real field = bits_as(x, unsigned_bits(moved) >> fraction_bits(x))
-    exponent[0] = (field | full_like(x, ROUNDER)) - (full_like(x, ROUNDER) + per_type(127., 1023.))
+    exponent[0] = exponent_of(moved)
     return add_bits(moved & ~full_like(x, -INF), start)
 
 

@@ -1,6 +1,7 @@
 """A factor times an exponential, for results that are in range although the exponential alone is not."""
 from engine._kernels.basic.floats cimport add_bits, exponent_bits, scale_moderate
 from engine._kernels.elementary._coefficients cimport EXP, LN2_1, LN2_2, LOG2_E_1
+from engine._kernels.elementary.exponential cimport exp_is_normal
 from engine._kernels.elementary.extended cimport exact_product
 from engine._kernels.vec cimport *
 
@@ -13,7 +14,7 @@ cdef inline real scaled_exp(real x, real x_low, real factor) noexcept nogil:
     cdef real rounded = fma(x, LOG2_E_1, ROUNDER), n = rounded - ROUNDER
     cdef real r = fma(n, -LN2_1, x) + fma(n, -LN2_2, x_low)
     cdef real mantissa = fma(factor * r, fma(polynomial(r, EXP), r, 1.), factor)
-    if all_lanes(abs(x) < per_type(86.5, 707.5)):
+    if all_lanes(exp_is_normal(x)):
         return mantissa * add_bits(exponent_bits(rounded), full_like(x, 1.))
     mantissa = select(x > per_type(138., 1100.), INF, keep(~(x < per_type(-138., -1100.)), mantissa))
     return scale_moderate(mantissa, n)

@@ -1,5 +1,5 @@
 """logit and the logarithm of its inverse."""
-from engine._kernels.basic.floats cimport subtract_bits
+from engine._kernels.basic.floats cimport exponent_of, subtract_bits
 from engine._kernels.elementary._coefficients cimport LN2_FULL_1
 from engine._kernels.elementary.exponential cimport exp
 from engine._kernels.elementary.logarithm cimport log, log_extended
@@ -16,9 +16,7 @@ cdef inline real logit(real p) noexcept nogil:
     cdef real q = 1. - p, lost = (1. - q) - p
     cdef real gap = subtract_bits(p, subtract_bits(q, full_like(p, 1.5)))  # its exponent is k
     cdef real m = subtract_bits(p, subtract_bits(gap & full_like(p, INF), full_like(p, 1.)))
-    cdef real field = bits_as(p, unsigned_bits(gap) >> fraction_bits(p))
-    cdef real k = (field | full_like(p, ROUNDER)) - (full_like(p, ROUNDER) + per_type(127., 1023.))
-    cdef real s = ((m - q) - lost) / (m + q), z = s * s
+    cdef real k = exponent_of(gap), s = ((m - q) - lost) / (m + q), z = s * s
     cdef real result = fma(k, LN2_FULL_1, s * fma(z, polynomial(z, LOG_RATIO), 2.))
     cdef Mask ordinary = smaller(p, q) >= SMALLEST_NORMAL
     if all_lanes(ordinary):
