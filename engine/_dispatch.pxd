@@ -6,7 +6,7 @@ from engine._layout cimport MAX_OPERANDS
 
 cdef enum:
     GRAINS_KEEPING_GIL = 16  # releasing and taking the GIL costs about a sixteenth of a grain
-    SHORTCUTS = 4
+    SHORTCUTS = 8
     MAX_SHORTCUT_INPUTS = 3
 
 # See _shortcut.pxd.

@@ -15,6 +15,10 @@ from engine._layout cimport Iter
 
 
 cdef extern from "numpy/arrayobject.h":
+    """
+    #include <numpy/arrayscalars.h>
+    #define engine_scalar_value(scalar) ((char*)&PyArrayScalar_VAL(scalar, Double))
+    """
     ctypedef struct Array "PyArrayObject_fields":
         char* data
         int nd
@@ -22,6 +26,8 @@ cdef extern from "numpy/arrayobject.h":
         void* descr
         int flags
     int PyArray_Type, PyFloat_Type, PyLong_Type
+    char* scalar_value "engine_scalar_value"(PyObject*)  # of one of NumPy's own numbers
+    object PyArray_Scalar(void* data, cnp.dtype descr, void* base)
     double float_value "PyFloat_AS_DOUBLE"(PyObject*)
     long long PyLong_AsLongLongAndOverflow(PyObject*, int* overflow)
     object PyArray_NewFromDescr(void* kind, cnp.dtype, int, const Py_ssize_t*, const Py_ssize_t*, void*, int, void*)
@@ -35,6 +41,7 @@ cdef union Scalar:
     double f64
     float f32
     long long i64
+    double complex128[2]
 
 
 cdef inline bint is_array(PyObject* value) noexcept:
@@ -49,6 +56,7 @@ cdef inline void* kind_of(PyObject* value) noexcept:
 cdef inline void remember(LoopTable table, Resolution resolution, const Iter* it, PyObject** inputs) noexcept:
     """Note a call that the full path has built without keywords, if it needed no cast."""
     cdef Shortcut known
+    cdef cnp.dtype descr
     cdef int index
     if table.nout != 1 or table.nin > MAX_SHORTCUT_INPUTS or resolution.guard or it.size > resolution.small_size:
         return
@@ -58,7 +66,10 @@ cdef inline void remember(LoopTable table, Resolution resolution, const Iter* it
         known.kinds[index] = kind_of(inputs[index]) if index < table.nin else NULL
     for index in range(table.nin):
         # Only objects that the resolution or Python keeps alive are remembered.
-        if known.kinds[index] == <void*>resolution.dtypes[1 + index]:
+        descr = <cnp.dtype>resolution.dtypes[1 + index]
+        if known.kinds[index] == <void*>descr or (
+            known.kinds[index] == <void*>descr.typeobj and not cnp.PyTypeNum_ISUSERDEF(descr.type_num)
+        ):
             if resolution.nominal[1 + index] != resolution.compute[1 + index]:
                 return
         elif it.operands[1 + index].array or not (
@@ -116,17 +127,18 @@ cdef inline object try_shortcut(LoopTable table, PyObject** inputs, PyObject* ou
     cdef const Array* model = NULL
     cdef char* data[1 + MAX_SHORTCUT_INPUTS]
     cdef Py_ssize_t strides[1 + MAX_SHORTCUT_INPUTS]
-    cdef Scalar scalars[MAX_SHORTCUT_INPUTS]
+    cdef Scalar scalars[1 + MAX_SHORTCUT_INPUTS]
     cdef Py_ssize_t size = 1
     cdef int index
     if found == NULL:
         return None
     for index in range(table.nin):
         if not is_array(inputs[index]):
-            if not pack(&scalars[index], inputs[index], (<Resolution>found).nominal[1 + index]):
+            data[1 + index], strides[1 + index] = <char*>&scalars[1 + index], 0
+            if kind_of(inputs[index]) != &PyFloat_Type and kind_of(inputs[index]) != &PyLong_Type:
+                data[1 + index] = scalar_value(inputs[index])
+            elif not pack(&scalars[1 + index], inputs[index], (<Resolution>found).nominal[1 + index]):
                 return None
-            data[1 + index] = <char*>&scalars[index]
-            strides[1 + index] = 0
             continue
         if not (<Array*>inputs[index]).flags & cnp.NPY_ARRAY_C_CONTIGUOUS:
             return None
@@ -136,15 +148,18 @@ cdef inline object try_shortcut(LoopTable table, PyObject** inputs, PyObject* ou
             return None
         data[1 + index] = (<Array*>inputs[index]).data
         strides[1 + index] = ITEMSIZES[(<Resolution>found).nominal[1 + index]]
+    cdef PyObject* descr = <PyObject*>(<Resolution>found).dtypes[0]
+    strides[0] = ITEMSIZES[(<Resolution>found).nominal[0]]
     if model == NULL or model.nd == 0:
-        return None
+        data[0] = <char*>&scalars[0]
+        if out or not run_dense(table, <Resolution>found, data, strides, 1, False):
+            return None
+        return PyArray_Scalar(data[0], <cnp.dtype>descr, NULL)
     for index in range(model.nd):
         size *= model.dimensions[index]
     if size > (<Resolution>found).small_size:
         return None
 
-    cdef PyObject* descr = <PyObject*>(<Resolution>found).dtypes[0]
-    strides[0] = ITEMSIZES[(<Resolution>found).nominal[0]]
     if out == NULL:
         Py_INCREF(<object>descr)
         result = PyArray_NewFromDescr(&PyArray_Type, <cnp.dtype>descr, model.nd, model.dimensions, NULL, NULL, 0, NULL)
@@ -155,13 +170,12 @@ cdef inline object try_shortcut(LoopTable table, PyObject** inputs, PyObject* ou
     else:
         return None
     data[0] = (<Array*>result).data
-    return run_dense(table, <Resolution>found, data, strides, size, result, out != NULL)
+    return result if run_dense(table, <Resolution>found, data, strides, size, out != NULL) else None
 
 
-cdef inline object run_dense(
-    LoopTable table, Resolution resolution, char** data, const Py_ssize_t* strides, Py_ssize_t size, object result,
-    bint may_overlap,
-):
+cdef inline bint run_dense(
+    LoopTable table, Resolution resolution, char** data, const Py_ssize_t* strides, Py_ssize_t size, bint may_overlap
+) except -1:
     """Reading the floating-point flags is slow, so they are not cleared beforehand unless an input gets overwritten.
     If any is set afterwards, the full path repeats the call and tells old flags from new."""
     cdef bint in_place = False
@@ -169,7 +183,7 @@ cdef inline object run_dense(
     for index in range(1, 1 + table.nin if may_overlap else 1):
         if data[index] < data[0] + size * strides[0] and data[0] < data[index] + size * strides[index]:
             if data[index] != data[0] or strides[index] != strides[0]:
-                return None
+                return False
             in_place = True
     if in_place:
         take_flags()
@@ -178,6 +192,4 @@ cdef inline object run_dense(
         raise MemoryError() if status < 0 else resolution.error(table.name, status)
     if in_place:
         report_flags(table.name)
-    elif not resolution.silent and take_flags():
-        return None
-    return result
+    return in_place or resolution.silent or not take_flags()

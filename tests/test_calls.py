@@ -2,6 +2,7 @@
 
 import array
 import gc
+import itertools
 import sys
 from fractions import Fraction
 
@@ -300,3 +301,30 @@ def test_import_changes_nothing_and_loads_no_kernel(run_python):
         print(state() == before, [name for name in sys.modules if name.startswith(late)])
     """
     assert run_python(program) == "True []"
+
+
+@pytest.mark.parametrize("name", ["add", "sqrt", "absolute", "less", "floor_divide", "isnan", "left_shift", "arctan2"])
+def test_scalars_give_the_same_on_the_first_call_and_on_later_ones(name):
+    """A later call with the same kinds of operands builds no iterator."""
+    kinds = [int, float, bool, np.array, np.atleast_1d, *(np.dtype(code).type for code in "?bHiqlLefdFD")]
+    op, reference = getattr(engine, name), getattr(np, name)
+    for chosen in itertools.product(kinds, repeat=op.nin):
+        for values in [(4, 1), (9, 4), (0, 2)]:
+            operands = [kind(value) for kind, value in zip(chosen, values, strict=False)]
+            if (error := outcome(reference, *operands)) is TypeError:
+                assert outcome(op, *operands) is error
+                continue
+            with np.errstate(all="ignore"):
+                want, results = reference(*operands), [op(*operands), op(*operands)]
+            for got in results:
+                assert (got.dtype, got.shape, np.isscalar(got)) == (want.dtype, want.shape, np.isscalar(want))
+                np.testing.assert_allclose(got * 1, want * 1, rtol=3 * np.finfo(np.result_type(want, "f2")).eps)
+
+
+def test_repeated_calls_on_scalars_still_warn_and_refuse():
+    for _ in range(3):
+        assert engine.log(np.float64(1)) == 0 and engine.add(1, 2) == 3
+        with pytest.warns(RuntimeWarning, match="divide by zero"):
+            assert engine.log(np.float64(0)) == -np.inf
+        with pytest.raises(OverflowError):
+            engine.add(2**70, 2)
