@@ -2,15 +2,17 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 
 import engine
 from engine._dispatch import supported_targets
-from tests.conftest import ROOT
+from tests.conftest import ROOT, SANITIZED
 
 
 @pytest.mark.parametrize("target", [name for name in supported_targets() if name != engine.cpu_capability()])
@@ -55,3 +57,22 @@ def test_the_best_target_is_the_default(run_python):
     build = engine._generated.build
     usable = [t for t in build.TARGETS if needs.get(t, set()) <= flags or build.EMULATES_AVX512]
     assert run_python("import engine; print(engine.cpu_capability())", ENGINE_CPU_CAPABILITY="") == usable[-1]
+
+
+@pytest.mark.skipif(not shutil.which("qemu-x86_64") or "avx2" not in supported_targets(), reason="needs qemu-user")
+@pytest.mark.skipif(SANITIZED, reason="ASan does not start under qemu")
+def test_a_cpu_without_avx_gets_the_baseline_s_results(run_python):
+    """Every module is loaded, as static initialisers could hold AVX too. BLAS picks its own kernels by the CPU."""
+    program = textwrap.dedent("""
+        import importlib, pkgutil, engine
+        from tests import workload
+        for module in pkgutil.iter_modules(importlib.import_module("engine._generated.baseline").__path__):
+            importlib.import_module(f"engine._generated.baseline.{module.name}")
+        found = workload.digests(64)
+        print(engine.cpu_capability(), [found[name] for name in found if name not in ("matmul", "solve", "cholesky")])
+    """)
+    command = ["qemu-x86_64", "-cpu", "Nehalem", sys.executable, "-c", program]
+    environment = os.environ | {"ENGINE_CPU_CAPABILITY": ""}
+    done = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.strip() == run_python(program, ENGINE_CPU_CAPABILITY="baseline")
