@@ -16,11 +16,11 @@ from engine._ops.nn import (
     checks,
     class_losses,
     convolution,
-    correlation,
     normalisation,
     padding,
     separable,
     taps,
+    tiling,
     unpooling,
 )
 from tests.checks import as_tuple, assert_same, flags_of
@@ -192,7 +192,7 @@ def tiny_thresholds(monkeypatch):
     limits = {
         checks: {"GRAIN": 1, "LONG_SUM": 3, "EXACT_IN_FLOAT32": 20},
         separable: {"_TILE": 1, "_LARGEST_BUFFER": 200},
-        correlation: {"_POSITIONS": 10, "_ROWS": 7, "_FILTERS": 4, "_SMALLEST_PART": 1, "_DIRECT_TILE_BYTES": 1},
+        tiling: {"_POSITIONS": 10, "_ROWS": 7, "_FILTERS": 4, "_SMALLEST_PART": 1, "_DIRECT_TILE_BYTES": 1},
         class_losses: {"_TARGET_BLOCK": 3},
         unpooling: {"_CHANNEL_BLOCK": 4},
         normalisation: {"_CHANNEL_BLOCK": 11},
@@ -200,13 +200,13 @@ def tiny_thresholds(monkeypatch):
         padding: {"_CACHED_PADDING": 2},
         taps: {"_CACHED_ROWS": 600},
     }
-    limits[correlation]["_DIRECT_SCRATCH_BYTES"] = 8 << 10
+    limits[tiling] |= {"_DIRECT_SCRATCH_BYTES": 8 << 10, "_POSITIONS_PER_FILTER": 0}
     for module, values in limits.items():
         for name, value in values.items():
             monkeypatch.setattr(module, name, value)
-    correlation._plan_direct.cache_clear()
+    tiling.forward.cache_clear()
     yield
-    correlation._plan_direct.cache_clear()
+    tiling.forward.cache_clear()
 
 
 @pytest.mark.per_target

@@ -6,9 +6,10 @@ The gradient of the input is a convolution too; see `_ops/nn/correlation.py`. Ar
 from libc.string cimport memset
 
 from engine._kernels.abi cimport FLOAT32, ITEMSIZES
-from engine._kernels.nn._items cimport WIDEST, ceiling, copy_bytes, dtype_of
-from engine._kernels.nn._product cimport Matrix, add_product
-from engine._kernels.nn._tiles cimport Grid, Tile, move_tile, new_tile
+from engine._kernels.nn._depthwise cimport STEP, Ahead, ahead_in, dot_taps, sum_taps
+from engine._kernels.nn._items cimport LINE, WIDEST, ceiling, copy_bytes, dtype_of
+from engine._kernels.nn._product cimport Matrix, Scattered, add_product, scattered
+from engine._kernels.nn._tiles cimport Grid, Tile, move_tile, new_tile, taps_of
 from engine._kernels.task cimport Task, View, load_run, store_run
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_first, load_like, store_to
@@ -24,15 +25,16 @@ cdef struct Plan:
     Py_ssize_t dtype, positions, tile
     Py_ssize_t interleaved  # whether the tiles of the source are
     Py_ssize_t row_block, filter_block, rows, filters  # for GEMM; the last two are those of a group
-    Py_ssize_t reach  # for the direct kernels: how many positions past its own an output reads
+    Py_ssize_t reach  # where taps are offsets: how many of the window's positions past its own an output reads
+    Py_ssize_t steps[3]  # for `by_filters`: the window's positions from one output to the next
 
 
 cdef inline Py_ssize_t bytes_of(const Tile* tile) noexcept nogil:
     return tile.positions * tile.position_bytes if tile.interleaved else tile.rows * tile.row_bytes
 
 
-cdef void gather(const Task* task, int array, const Grid* grid, const Tile* tile, int filler) noexcept nogil:
-    memset(tile.data, filler, bytes_of(tile))
+cdef void gather(const Task* task, int array, const Grid* grid, const Tile* tile) noexcept nogil:
+    memset(tile.data, 0, bytes_of(tile))
     move(task, array, grid, tile, False)
 
 
@@ -40,7 +42,7 @@ cdef void move(const Task* task, int array, const Grid* grid, const Tile* tile, 
     move_tile(task, &task.arrays[array], grid, tile, store)
 
 
-cdef void multiply(int dtype, Matrix c, Matrix a, Matrix b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k) noexcept nogil:
+cdef void multiply(int dtype, Matrix c, Scattered a, Matrix b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k) noexcept nogil:
     cdef f32 single
     cdef f64 wide
     if dtype == FLOAT32:
@@ -60,9 +62,9 @@ cdef inline Matrix transposed(const Tile* tile) noexcept nogil:
 cdef inline Tile spaced(Tile tile) noexcept nogil:
     """Lines get room for whole vectors, and an odd number of cache lines so that they spread over the cache's sets."""
     if tile.interleaved:
-        tile.position_bytes = ceiling(tile.position_bytes, WIDEST) * WIDEST + 64
+        tile.position_bytes = ceiling(tile.position_bytes, WIDEST) * WIDEST + LINE
     else:
-        tile.row_bytes = ceiling(tile.row_bytes, WIDEST) * WIDEST + 64
+        tile.row_bytes = ceiling(tile.row_bytes, WIDEST) * WIDEST + LINE
     return tile
 
 
@@ -80,6 +82,11 @@ cdef inline void spread(char* target, const char* item, Py_ssize_t size, Py_ssiz
             (<double*>target)[index] = wide
 
 
+cdef inline char* after_tables(const Plan* plan, char* scratch) noexcept nogil:
+    """A GEMM's scratch space starts with an index for each position of a tile and each row of a block."""
+    return scratch + ceiling((plan.tile + plan.row_block) * sizeof(Py_ssize_t), LINE) * LINE
+
+
 cdef inline Tile result_tile(
     const Plan* plan, char* data, bint interleaved, Py_ssize_t group, Py_ssize_t first, Py_ssize_t tile
 ) noexcept nogil:
@@ -93,56 +100,114 @@ cdef inline Tile result_tile(
 cdef inline Tile load_columns(const Task* task, const Tile* result, Py_ssize_t group, Py_ssize_t row) noexcept nogil:
     """The tile of the im2col matrix that goes with a tile of the result, and follows it in the scratch space."""
     cdef const Plan* plan = <const Plan*>task.integers
-    cdef Py_ssize_t channels = plan.rows // (plan.window.kernel[0] * plan.window.kernel[1] * plan.window.kernel[2])
+    cdef Py_ssize_t channels = plan.rows // taps_of(&plan.window)
     cdef Tile columns = spaced(new_tile(
         result.data + bytes_of(result), plan.dtype, ITEMSIZES[plan.dtype], plan.interleaved, group * channels, channels,
         row, min(plan.row_block, plan.rows - row), result.position, result.positions,
     ))
-    gather(task, SOURCE, &plan.window, &columns, 0)
+    gather(task, SOURCE, &plan.window, &columns)
     return columns
 
 
-cdef int by_gemm(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """An item is a tile of positions, a group and a block of filters.
+cdef inline Tile item_tile(const Task* task, char* data, bint interleaved, Py_ssize_t item) noexcept nogil:
+    """An item is a tile of positions, a group and a block of filters. Its results start as the bias."""
+    cdef const Plan* plan = <const Plan*>task.integers
+    cdef Py_ssize_t groups = task.arrays[WEIGHTS].shape[0], blocks = ceiling(plan.filters, plan.filter_block)
+    cdef Py_ssize_t size = ITEMSIZES[plan.dtype], index
+    cdef Tile result = result_tile(
+        plan, data, interleaved, item // blocks % groups, item % blocks * plan.filter_block, item // blocks // groups
+    )
+    cdef const char* bias = task.arrays[BIAS].data + (result.channel + result.row) * size
+    if interleaved:
+        memset(data, 0, bytes_of(&result))
+        for index in range(result.positions):
+            copy_bytes(data + index * result.position_bytes, bias, result.rows * size)
+    else:
+        for index in range(result.rows):
+            spread(data + index * result.row_bytes, bias + index * size, size, result.row_bytes // size)
+    return result
 
-    Vectors run along the positions, and WEIGHTS is (groups, filters, rows); or, with interleaved tiles, along the
-    filters, and WEIGHTS is (groups, rows, filters and room for whole vectors).
+
+cdef inline Matrix weights_at(const Task* task, Py_ssize_t group, Py_ssize_t row, Py_ssize_t column) noexcept nogil:
+    cdef const Py_ssize_t* strides = task.arrays[WEIGHTS].strides
+    return Matrix(
+        task.arrays[WEIGHTS].data + group * strides[0] + row * strides[1] + column * strides[2], strides[1], strides[2]
+    )
+
+
+cdef int by_positions(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """GEMM whose vectors run along the positions. WEIGHTS is (groups, filters, rows)."""
+    cdef const Plan* plan = <const Plan*>task.integers
+    cdef Py_ssize_t item, group, block
+    cdef Tile result, columns
+    for item in range(begin, end):
+        result = item_tile(task, after_tables(plan, scratch), False, item)
+        group = result.channel // plan.filters
+        for block in range(ceiling(plan.rows, plan.row_block)):
+            columns = load_columns(task, &result, group, block * plan.row_block)
+            multiply(
+                plan.dtype, as_matrix(&result),
+                scattered(weights_at(task, group, result.row, columns.row), columns.rows, <Py_ssize_t*>scratch),
+                as_matrix(&columns), result.rows, result.positions, columns.rows,
+            )
+        move(task, RESULT, &plan.plain, &result, True)
+    return 0
+
+
+cdef inline Py_ssize_t list_places(const Plan* plan, const Tile* result, Py_ssize_t* places) noexcept nogil:
+    """Each output's position in the window's grid, less the first one's, which it returns."""
+    cdef const Py_ssize_t* lengths = &plan.plain.extent[0]
+    cdef const Py_ssize_t* extent = &plan.window.extent[0]
+    cdef Py_ssize_t w = result.position % lengths[2], line = result.position // lengths[2], first = 0, place = 0
+    cdef Py_ssize_t index, plane
+    for index in range(result.positions):
+        if index == 0 or w == 0:
+            plane = line // lengths[1]
+            place = plane // lengths[0] * extent[0] + plane % lengths[0] * plan.steps[0]
+            place = (place * extent[1] + line % lengths[1] * plan.steps[1]) * extent[2] + w * plan.steps[2]
+            first = first if index else place
+        places[index] = place - first
+        place += plan.steps[2]
+        w += 1
+        if w == lengths[2]:
+            w, line = 0, line + 1
+    return first
+
+
+cdef int by_filters(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """GEMM whose vectors run along the filters. WEIGHTS is (groups, rows, filters and room for whole vectors).
+
+    It reads the im2col matrix an item at a time, so the matrix need not exist. Along some axes the window has one tap
+    and covers the padded source, and the kernel's taps are offsets in it. OFFSETS has, for each tap of the kernel, its
+    tap of the window and its offset in positions. A block of rows is whole channels.
     """
     cdef const Plan* plan = <const Plan*>task.integers
-    cdef const View* given = &task.arrays[WEIGHTS]
-    cdef Py_ssize_t groups = given.shape[0], size = given.itemsize, blocks = ceiling(plan.filters, plan.filter_block)
-    cdef Py_ssize_t item, group, index
-    cdef Tile result, columns
-    cdef Matrix weights = Matrix(NULL, given.strides[1], given.strides[2])
-    cdef const char* bias
+    cdef const Py_ssize_t* table = <const Py_ssize_t*>task.arrays[OFFSETS].data
+    cdef Py_ssize_t taps = task.arrays[OFFSETS].shape[0], copies = taps_of(&plan.window), channels = plan.rows // taps
+    cdef Py_ssize_t most = plan.row_block // taps, item, group, first, block, count, tap, channel, row
+    cdef Py_ssize_t* places = <Py_ssize_t*>scratch
+    cdef Py_ssize_t* offsets = places + plan.tile
+    cdef Tile result, source
     for item in range(begin, end):
-        group = item // blocks % groups
-        result = result_tile(
-            plan, scratch, plan.interleaved, group, item % blocks * plan.filter_block, item // blocks // groups
-        )
-        bias = task.arrays[BIAS].data + (result.channel + result.row) * size
-        if plan.interleaved:
-            memset(scratch, 0, bytes_of(&result))
-            for index in range(result.positions):
-                copy_bytes(scratch + index * result.position_bytes, bias, result.rows * size)
-        else:
-            for index in range(result.rows):
-                spread(scratch + index * result.row_bytes, bias + index * size, size, result.row_bytes // size)
-        for index in range(ceiling(plan.rows, plan.row_block)):
-            columns = load_columns(task, &result, group, index * plan.row_block)
-            weights.data = given.data + group * given.strides[0]
-            if plan.interleaved:
-                weights.data += columns.row * weights.row_step + result.row * weights.column_step
-                multiply(
-                    plan.dtype, transposed(&result), transposed(&columns), weights, result.positions, result.rows,
-                    columns.rows,
-                )
-            else:
-                weights.data += result.row * weights.row_step + columns.row * weights.column_step
-                multiply(
-                    plan.dtype, as_matrix(&result), weights, as_matrix(&columns), result.rows, result.positions,
-                    columns.rows,
-                )
+        result = item_tile(task, after_tables(plan, scratch), True, item)
+        group, first = result.channel // plan.filters, list_places(plan, &result, places)
+        for block in range(ceiling(channels, most)):
+            count = min(most, channels - block * most)
+            source = spaced(new_tile(
+                result.data + bytes_of(&result), plan.dtype, ITEMSIZES[plan.dtype], plan.interleaved,
+                group * channels + block * most, count, 0, count * copies, first,
+                places[result.positions - 1] + plan.reach + 1,
+            ))
+            gather(task, SOURCE, &plan.window, &source)
+            for channel in range(count):
+                for tap in range(taps):
+                    row = table[2 * tap] * count + channel if plan.interleaved else channel * copies + table[2 * tap]
+                    offsets[channel * taps + tap] = row * source.row_bytes + table[2 * tap + 1] * source.position_bytes
+            multiply(
+                plan.dtype, transposed(&result), Scattered(source.data, places, source.position_bytes, offsets),
+                weights_at(task, group, block * plan.row_block, result.row), result.positions, result.rows,
+                count * taps,
+            )
         move(task, RESULT, &plan.plain, &result, True)
     return 0
 
@@ -165,20 +230,15 @@ cdef int weights_by_gemm(const Task* task, Py_ssize_t begin, Py_ssize_t end, cha
         target.data = sums.data + part * sums.strides[0] + group * sums.strides[1]
         target.data += row * target.row_step + first * target.column_step
         for tile in range(tiles * part // parts, tiles * (part + 1) // parts):
-            result = result_tile(plan, scratch, True, group, first, tile)
-            gather(task, RESULT, &plan.plain, &result, 0)
+            result = result_tile(plan, after_tables(plan, scratch), True, group, first, tile)
+            gather(task, RESULT, &plan.plain, &result)
             columns = load_columns(task, &result, group, row)
             multiply(
-                plan.dtype, target, as_matrix(&columns), transposed(&result), columns.rows, result.rows,
-                result.positions,
+                plan.dtype, target, scattered(as_matrix(&columns), result.positions, <Py_ssize_t*>scratch),
+                transposed(&result), columns.rows, result.rows, result.positions,
             )
     return 0
 
-
-# Note [Depthwise]
-# The source is split into the phases of the stride, on a grid that is larger than the result by the kernel's reach.
-# Each tap is then a constant offset in one flat buffer, and the outputs in the margin are computed and dropped. A
-# buffer holds one channel or, interleaved, WIDEST bytes of channels, so either way weights repeat every WIDEST bytes.
 
 cdef inline Tile channel_tile(
     const Task* task, char* data, Py_ssize_t block, Py_ssize_t tile, Py_ssize_t positions
@@ -193,93 +253,59 @@ cdef inline Tile channel_tile(
     return result
 
 
-cdef char* load_phases(const Task* task, char* data, Py_ssize_t block, Py_ssize_t tile) noexcept nogil:
-    """Fill a buffer per phase, and return their end."""
+cdef char* load_phases(const Task* task, char* data, Py_ssize_t block, Py_ssize_t tile, bint clear) noexcept nogil:
+    """Fill a buffer per phase, and return their end. Another block of the same tile finds the padding cleared."""
     cdef const Plan* plan = <const Plan*>task.integers
     cdef Tile phase = channel_tile(task, data, block, tile, plan.tile + plan.reach)
     cdef Py_ssize_t index
-    for index in range(plan.window.kernel[0] * plan.window.kernel[1] * plan.window.kernel[2]):
+    if clear:
+        memset(data, 0, taps_of(&plan.window) * bytes_of(&phase))
+    for index in range(taps_of(&plan.window)):
         phase.row = index * phase.channels
-        gather(task, SOURCE, &plan.window, &phase, 0)
+        move(task, SOURCE, &plan.window, &phase, False)
         phase.data += bytes_of(&phase)
     return phase.data
 
 
-cdef void sum_taps(
-    real like, const Task* task, const char* phases, const char* weights, char* target, Py_ssize_t n
-) noexcept nogil:
-    """n bytes of results, a multiple of 4 WIDEST. `weights` has WIDEST bytes per tap, and then for the bias."""
-    cdef const Py_ssize_t* offsets = <const Py_ssize_t*>task.arrays[OFFSETS].data
-    cdef Py_ssize_t taps = task.arrays[OFFSETS].shape[0], step, part, at, tap
-    cdef const char* source
-    cdef real a, b, c, d, weight
-    for step in range(n // (4 * WIDEST)):
-        for part in range(WIDEST // sizeof(like)):
-            at = step * 4 * WIDEST + part * sizeof(like)
-            a = load_like(like, weights + taps * WIDEST + part * sizeof(like))
-            b, c, d = a, a, a
-            for tap in range(taps):
-                source = phases + offsets[tap] + at
-                weight = load_like(like, weights + tap * WIDEST + part * sizeof(like))
-                a = fma(load_like(like, source), weight, a)
-                b = fma(load_like(like, source + WIDEST), weight, b)
-                c = fma(load_like(like, source + 2 * WIDEST), weight, c)
-                d = fma(load_like(like, source + 3 * WIDEST), weight, d)
-            store_to(a, target + at)
-            store_to(b, target + at + WIDEST)
-            store_to(c, target + at + 2 * WIDEST)
-            store_to(d, target + at + 3 * WIDEST)
+cdef inline Ahead ahead_of(const Task* task, int array, Py_ssize_t item, Py_ssize_t steps) noexcept nogil:
+    cdef const Plan* plan = <const Plan*>task.integers
+    cdef const View* weights = &task.arrays[WEIGHTS]
+    cdef double images = <double>plan.tile / (plan.plain.extent[0] * plan.plain.extent[1] * plan.plain.extent[2])
+    return ahead_in(
+        &task.arrays[array], item % weights.shape[0] * weights.shape[2], plan.interleaved,
+        item // weights.shape[0] * images, images / steps,
+    )
 
 
 cdef int depthwise(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """An item is a tile and a block of channels. WEIGHTS is (blocks, taps and bias, channels in a block)."""
     cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* given = &task.arrays[WEIGHTS]
-    cdef Py_ssize_t blocks = given.shape[0], size = given.itemsize, item, tap
+    cdef Py_ssize_t blocks = given.shape[0], size = given.itemsize, steps = plan.tile * given.shape[2] * size // STEP
+    cdef Py_ssize_t item, block, tap
     cdef char* phases = scratch + given.shape[1] * WIDEST
+    cdef char* target
     cdef const char* weights
     cdef Tile result
+    cdef Ahead next_source, own_result
     cdef f32 single
     cdef f64 wide
     for item in range(begin, end):
-        weights = given.data + item % blocks * given.shape[1] * given.shape[2] * size
+        block = item % blocks
+        weights = given.data + block * given.shape[1] * given.shape[2] * size
         if not plan.interleaved:
             for tap in range(given.shape[1]):
                 spread(scratch + tap * WIDEST, weights + tap * size, size, WIDEST // size)
             weights = scratch
-        result = channel_tile(
-            task, load_phases(task, phases, item % blocks, item // blocks), item % blocks, item // blocks, plan.tile
-        )
+        target = load_phases(task, phases, block, item // blocks, item == begin or block == 0)
+        next_source, own_result = ahead_of(task, SOURCE, item + 1, steps), ahead_of(task, RESULT, item, steps)
         if size == 4:
-            sum_taps(single, task, phases, weights, result.data, plan.tile * result.position_bytes)
+            sum_taps(single, &task.arrays[OFFSETS], phases, weights, target, steps, next_source, own_result)
         else:
-            sum_taps(wide, task, phases, weights, result.data, plan.tile * result.position_bytes)
+            sum_taps(wide, &task.arrays[OFFSETS], phases, weights, target, steps, next_source, own_result)
+        result = channel_tile(task, target, block, item // blocks, plan.tile)
         move(task, RESULT, &plan.plain, &result, True)
     return 0
-
-
-cdef inline real add_inside(real total, const char* gradient, const char* source) noexcept nogil:
-    """The gradient's margin has all bits set. Zeros would not do there, since the source may be infinite."""
-    cdef real g = load_like(total, gradient)
-    return total + keep(unsigned_bits(g) != -1., g * load_like(total, source))
-
-
-cdef void dot_taps(
-    real like, const Task* task, const char* phases, const char* gradient, char* sums, Py_ssize_t n
-) noexcept nogil:
-    cdef const Py_ssize_t* offsets = <const Py_ssize_t*>task.arrays[OFFSETS].data
-    cdef Py_ssize_t step, part, at, tap
-    cdef char* target
-    cdef real even, odd
-    for tap in range(task.arrays[OFFSETS].shape[0]):
-        for part in range(WIDEST // sizeof(like)):
-            even, odd = full_like(like, 0.), full_like(like, 0.)
-            for step in range(n // (2 * WIDEST)):
-                at = step * 2 * WIDEST + part * sizeof(like)
-                even = add_inside(even, gradient + at, phases + offsets[tap] + at)
-                odd = add_inside(odd, gradient + at + WIDEST, phases + offsets[tap] + at + WIDEST)
-            target = sums + tap * WIDEST + part * sizeof(like)
-            store_to(load_like(like, target) + (even + odd), target)
 
 
 cdef int weights_depthwise(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
@@ -289,18 +315,20 @@ cdef int weights_depthwise(const Task* task, Py_ssize_t begin, Py_ssize_t end, c
     cdef Py_ssize_t parts = sums.shape[0], blocks = sums.shape[1], tiles = ceiling(plan.positions, plan.tile)
     cdef Py_ssize_t item, tile
     cdef Tile result
+    cdef char* gradient
     cdef char* target
     cdef f32 single
     cdef f64 wide
     for item in range(begin, end):
         target = sums.data + item * sums.shape[2] * WIDEST
         for tile in range(tiles * (item // blocks) // parts, tiles * (item // blocks + 1) // parts):
-            result = channel_tile(task, load_phases(task, scratch, item % blocks, tile), item % blocks, tile, plan.tile)
-            gather(task, RESULT, &plan.plain, &result, 0xFF)
+            gradient = load_phases(task, scratch, item % blocks, tile, True)
+            result = channel_tile(task, gradient, item % blocks, tile, plan.tile)
+            gather(task, RESULT, &plan.plain, &result)
             if sums.itemsize == 4:
-                dot_taps(single, task, scratch, result.data, target, plan.tile * result.position_bytes)
+                dot_taps(single, &task.arrays[OFFSETS], scratch, gradient, target, bytes_of(&result) // STEP)
             else:
-                dot_taps(wide, task, scratch, result.data, target, plan.tile * result.position_bytes)
+                dot_taps(wide, &task.arrays[OFFSETS], scratch, gradient, target, bytes_of(&result) // STEP)
     return 0
 
 
@@ -315,7 +343,7 @@ cdef int unfold(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratc
             out.data + item * taps * positions * out.itemsize, out.dtype, out.itemsize, False, item % channels, count,
             0, count * taps, item // channels * positions, positions,
         )
-        gather(task, SOURCE, <const Grid*>task.integers, &tile, 0)
+        gather(task, SOURCE, <const Grid*>task.integers, &tile)
         item += count
     return 0
 
@@ -377,7 +405,8 @@ cdef int fold(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch)
 
 
 addresses = {
-    "by_gemm": <size_t>&by_gemm,
+    "by_positions": <size_t>&by_positions,
+    "by_filters": <size_t>&by_filters,
     "weights_by_gemm": <size_t>&weights_by_gemm,
     "depthwise": <size_t>&depthwise,
     "weights_depthwise": <size_t>&weights_depthwise,

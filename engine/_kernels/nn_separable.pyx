@@ -7,14 +7,15 @@ An item is a block of output rows, or a tile of that along W:
 2. The block is transposed, so that an element's values in all rows lie side by side.
 3. Those runs are combined in the same way, which does W, and the block is transposed back.
 
-Every step works on dense vectors whatever the tables hold, and each output is written once.
+Every step works on dense vectors whatever the tables hold, and each output is written once. Small windows that slide along
+a dense W by one or two need no transposition, and `slide` takes them straight from the source.
 """
 
 from engine._kernels.abi cimport FLOAT32, UINT8
-from engine._kernels.nn._items cimport Extent, ceiling, dtype_of, move_block, transpose_block
+from engine._kernels.nn._items cimport Extent, ceiling, dtype_of, load_alternate, load_bytes, move_block, transpose_block
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport *
-from engine._kernels.vec.access cimport load_first, load_like, store_to
+from engine._kernels.vec.access cimport load_first, load_like, spread_like, store_first, store_to
 
 
 cdef enum:
@@ -31,6 +32,7 @@ cdef struct Plan:
     Py_ssize_t extent[3]
     Py_ssize_t block, tile, buffer_bytes
     Py_ssize_t per_plane  # whether each plane has its own part of the tables
+    Py_ssize_t stride, regular_begin, regular_end  # for `slide`: the outputs whose windows are alike, and this far apart
 
 # An output takes the inputs base + sources[t], with weights[t], for t in [begin, end).
 cdef struct Entry:
@@ -49,6 +51,12 @@ cdef struct Runs:
     const Py_ssize_t* offsets
     const double* weights
     Py_ssize_t scale, count, marks, column
+    bint of_bytes  # the runs are uint8; they are only weighed, and only in pairs of whole vectors
+
+# The taps of a window of a pool, in bytes from its first. A pool's entries all begin at 0, so their ends say which.
+cdef struct Window:
+    Py_ssize_t depth, height, taps
+    Py_ssize_t offsets[BATCH]
 
 
 cdef inline real weigh(real total, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
@@ -59,12 +67,49 @@ cdef inline real weigh(real total, const Runs* runs, Py_ssize_t at, Py_ssize_t n
     return total
 
 
-cdef inline real greatest(real best, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
-    cdef real x, zero = full_like(best, 0.)
+cdef inline void weigh_pair(real* first, real* second, const Runs* runs, Py_ssize_t at) noexcept nogil:
+    """Two whole vectors share the work of finding each run and its weight."""
+    cdef real weight = first[0], a = first[0], b = second[0]
+    cdef const char* run
     cdef Py_ssize_t t
     for t in range(runs.count):
-        x = load_first(zero, runs.base + runs.offsets[t] * runs.scale + at, n)
-        best = select(x != x, x, larger(best, x))
+        run, weight = runs.base + runs.offsets[t] * runs.scale, full_like(a, runs.weights[t])
+        if runs.of_bytes and bit_width(a) == 32:
+            a = fma(load_bytes(a, run + at // 4), weight, a)
+            b = fma(load_bytes(a, run + at // 4 + lane_count(a)), weight, b)
+        else:
+            a = fma(load_like(a, run + at), weight, a)
+            b = fma(load_like(a, run + at + sizeof(a)), weight, b)
+    first[0], second[0] = a, b
+
+
+cdef inline void weigh_pairs(real like, const Runs* runs, char* target, Py_ssize_t n, bint resume) noexcept nogil:
+    """n bytes of sums, which are a pair at least. The last pair overlaps the one before, so it is read first."""
+    cdef Py_ssize_t step = sizeof(like), last = n - 2 * step, at = 0
+    cdef real a, b, zero = full_like(like, 0.)
+    cdef real last_a = load_like(like, target + last) if resume else zero
+    cdef real last_b = load_like(like, target + last + step) if resume else zero
+    while at < n:
+        if at < last:
+            a = load_like(like, target + at) if resume else zero
+            b = load_like(like, target + at + step) if resume else zero
+        else:
+            at, a, b = last, last_a, last_b
+        weigh_pair(&a, &b, runs, at)
+        store_to(a, target + at)
+        store_to(b, target + at + step)
+        at += 2 * step
+
+
+cdef inline real greater(real best, real x) noexcept nogil:
+    return select(x != x, x, larger(best, x))
+
+
+cdef inline real greatest(real best, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
+    cdef real zero = full_like(best, 0.)
+    cdef Py_ssize_t t
+    for t in range(runs.count):
+        best = greater(best, load_first(zero, runs.base + runs.offsets[t] * runs.scale + at, n))
     return best
 
 
@@ -93,6 +138,9 @@ cdef inline void combine_runs(
     """Combine runs of n items, and with `resume` what `target` holds. It stores whole vectors."""
     cdef real value, where
     cdef Py_ssize_t at = 0
+    if mode <= MEAN and n >= 2 * lane_count(like):
+        weigh_pairs(like, &runs, target, n * (bit_width(like) // 8), resume)
+        return
     while n > 0:
         value = load_like(like, target + at) if resume else full_like(like, 0. if mode <= MEAN else -INF)
         if mode <= MEAN:
@@ -108,6 +156,12 @@ cdef inline void combine_runs(
         n -= lane_count(like)
 
 
+cdef inline bint is_dense(const View* source) noexcept nogil:
+    """Whether its rows are dense and in native byte order."""
+    cdef Py_ssize_t lanes = source.shape[5], size = source.itemsize
+    return source.strides[4] == lanes * size and (lanes == 1 or source.strides[5] == size) and not source.swapped
+
+
 cdef inline void combine_rows(
     real like, const Task* task, const Axis* axes, const char* corner, Py_ssize_t d, Py_ssize_t h, Py_ssize_t span,
     char* target, char* spare,
@@ -120,10 +174,11 @@ cdef inline void combine_rows(
     cdef Py_ssize_t i = deep.begin if down.begin < down.end else deep.end, j = down.begin
     cdef Py_ssize_t offsets[BATCH]
     cdef double weights[BATCH]
-    cdef bint is_dense = source.strides[4] == lanes * size and (lanes == 1 or source.strides[5] == size)
-    cdef bint direct = is_dense and source.dtype == dtype_of(like) and not source.swapped
+    cdef bint of_bytes = source.dtype == UINT8 and size == 4 and plan.mode <= MEAN and is_dense(source)
+    of_bytes = of_bytes and span * lanes >= 2 * lane_count(like)
+    cdef bint direct = of_bytes or (source.dtype == dtype_of(like) and is_dense(source))
     cdef bint resume = False
-    cdef Runs runs = Runs(spare, &offsets[0], &weights[0], 1, 0, 0, 0)
+    cdef Runs runs = Runs(spare, &offsets[0], &weights[0], 1, 0, 0, 0, of_bytes)
     if direct:
         runs.base = corner
     while True:
@@ -160,13 +215,19 @@ cdef inline void combine_columns(
     cdef Py_ssize_t step = n * (bit_width(like) // 8), whole = lane_count(like), w, at
     cdef Entry entry
     cdef Runs runs
-    cdef real value, where
+    cdef real value, where, second
     for w in range(first, first + count):
         entry, at = axis.entries[w], 0
         runs = Runs(
             base + entry.base * step, axis.sources + entry.begin, axis.weights + entry.begin, step,
-            entry.end - entry.begin, marks, entry.base,
+            entry.end - entry.begin, marks, entry.base, False,
         )
+        while mode == WEIGHTED and at + <Py_ssize_t>sizeof(like) < step:
+            value, second = full_like(like, 0.), full_like(like, 0.)
+            weigh_pair(&value, &second, &runs, at)
+            store_to(value, target + at)
+            store_to(second, target + at + sizeof(like))
+            at += 2 * sizeof(like)
         while at < step:
             if mode == WEIGHTED:
                 value = weigh(full_like(like, 0.), &runs, at, whole)
@@ -204,10 +265,89 @@ cdef inline void write_block(
     )
 
 
+cdef inline real fold_taps(
+    real like, bint is_mean, const char* start, const Window* window, Py_ssize_t stride
+) noexcept nogil:
+    """The sums or maxima of windows that are `stride` items apart; with 0, of one window in every lane."""
+    cdef real x, value = full_like(like, 0. if is_mean else -INF)
+    cdef Py_ssize_t t
+    for t in range(window.taps):
+        if stride == 2:
+            x = load_alternate(like, start + window.offsets[t])
+        else:
+            x = load_like(like, start + window.offsets[t]) if stride else spread_like(like, start + window.offsets[t])
+        value = value + x if is_mean else greater(value, x)
+    return value
+
+
+cdef inline void slide_run(
+    real like, bint is_mean, const char* start, const Window* window, Py_ssize_t stride,
+    double divisor, char* target, Py_ssize_t n,
+) noexcept nogil:
+    """n bytes of results, which are a vector at least. The last vector overlaps the one before."""
+    cdef Py_ssize_t at = 0, last = n - sizeof(like)
+    cdef real value
+    while at < n:
+        at = min(at, last)
+        value = fold_taps(like, is_mean, start + at * stride, window, stride)
+        store_to(value / divisor if is_mean else value, target + at)
+        at += sizeof(like)
+
+
+cdef inline void list_taps(
+    Window* window, const View* source, const Axis* axes, Entry deep, Entry down, Entry across
+) noexcept nogil:
+    cdef Py_ssize_t i, j, t, line
+    window.taps = 0
+    for i in range(deep.begin, deep.end):
+        for j in range(down.begin, down.end):
+            line = axes[0].sources[i] * source.strides[2] + axes[1].sources[j] * source.strides[3]
+            for t in range(across.begin, across.end):
+                window.offsets[window.taps] = line + axes[2].sources[t] * source.strides[4]
+                window.taps += 1
+
+
+cdef inline void slide(
+    real like, const Task* task, const Axis* axes, Window* regular, const char* plane, Py_ssize_t d, Py_ssize_t h,
+    char* row, Py_ssize_t w, Py_ssize_t stop,
+) noexcept nogil:
+    """Outputs w to `stop` of a row of means or maxima. `regular` is kept from row to row."""
+    cdef const Plan* plan = <const Plan*>task.integers
+    cdef const View* source = &task.arrays[SOURCE]
+    cdef Entry deep = axes[0].entries[d], down = axes[1].entries[h], across
+    cdef Py_ssize_t size = bit_width(like) // 8, n
+    cdef bint is_mean = plan.mode == MEAN
+    cdef double divisor
+    cdef const char* start
+    cdef Window edge
+    cdef real value
+    plane += deep.base * source.strides[2] + down.base * source.strides[3]
+    while w < stop:
+        across, n = axes[2].entries[w], 1
+        start = plane + across.base * size
+        divisor = axes[0].divisors[d] * axes[1].divisors[h] * axes[2].divisors[w] if is_mean else 1.
+        if plan.regular_begin <= w < plan.regular_end:
+            if regular.depth != deep.end or regular.height != down.end:
+                regular.depth, regular.height = deep.end, down.end
+                list_taps(regular, source, axes, deep, down, across)
+            n = min(plan.regular_end, stop) - w
+            if is_mean and plan.stride == 2:
+                slide_run(like, True, start, regular, 2, divisor, row + w * size, n * size)
+            elif plan.stride == 2:
+                slide_run(like, False, start, regular, 2, divisor, row + w * size, n * size)
+            else:
+                slide_run(like, is_mean, start, regular, 1, divisor, row + w * size, n * size)
+        else:
+            list_taps(&edge, source, axes, deep, down, across)
+            value = fold_taps(like, is_mean, start, &edge, 0)
+            store_first(value / divisor if is_mean else value, row + w * size, 1)
+        w += n
+
+
 cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item, char* scratch) noexcept nogil:
     cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* source = &task.arrays[SOURCE]
-    cdef const View* out
+    cdef const View* out = &task.arrays[OUT]
     cdef Py_ssize_t size = bit_width(like) // 8, lanes = source.shape[5], tiles = task.arrays[SPANS].shape[0]
     cdef Py_ssize_t per_plane = plan.extent[0] * plan.extent[1]
     cdef Py_ssize_t group = per_plane if plan.per_plane else per_plane * source.shape[0] * source.shape[1]
@@ -221,17 +361,24 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
     cdef Py_ssize_t pitch = plan.extent[2] * lanes
     cdef double divisor
     cdef bint in_place
+    cdef bint slides = min(plan.regular_end, column + columns) - max(plan.regular_begin, column) >= lane_count(like)
+    cdef const char* corner
     # Each of the two buffers is followed by one for its positions.
     cdef char* first = scratch
     cdef char* second = scratch + 2 * plan.buffer_bytes
     cdef char* divisors = scratch + 4 * plan.buffer_bytes
+    cdef Window regular
+    regular.depth = regular.height = -1
     for r in range(rows):
-        combine_rows(
-            like, task, axes,
-            source.data + n * source.strides[0] + p * source.strides[1] + bounds[0] * source.strides[4],
-            own * plan.extent[0] + d, own * plan.extent[1] + h, span, first + r * width * size, second,
-        )
-        if plan.mode == MEAN:
+        corner = source.data + n * source.strides[0] + p * source.strides[1]
+        if slides:
+            slide(like, task, axes, &regular, corner, d, h, out.data + (row + r) * pitch * size, column, column + columns)
+        else:
+            combine_rows(
+                like, task, axes, corner + bounds[0] * source.strides[4], own * plan.extent[0] + d,
+                own * plan.extent[1] + h, span, first + r * width * size, second,
+            )
+        if plan.mode == MEAN and not slides:
             divisor = axes[0].divisors[d] * axes[1].divisors[h]
             for lane in range(lanes):
                 if size == 4:
@@ -245,6 +392,8 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
                 d, p = 0, p + 1
                 if p == source.shape[1]:
                     p, n = 0, n + 1
+    if slides:
+        return
     store_to(full_like(like, 1.), divisors + run * size)
     if rows > 1:
         for k in range(1 + (plan.mode == LOCATED)):
@@ -253,7 +402,6 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
                 size,
             )
         first, second = second, first
-    out = &task.arrays[OUT]
     # One row of whole vectors needs neither a transposition nor a copy.
     in_place = rows == 1 and lanes % lane_count(like) == 0 and out.dtype == dtype_of(like) and plan.mode != LOCATED
     if in_place:

@@ -1,13 +1,13 @@
 """Sums per channel for batch_norm, and the losses over classes. All compute in float64.
 
-The callers have checked every target. Sums over items are left per item, so they do not depend on the threads.
+Sums over items are left per item, so they do not depend on the threads.
 """
 
 from libc.stdint cimport int64_t
 from libc.string cimport memset
 
 from engine._kernels.abi cimport FLOAT64
-from engine._kernels.nn._items cimport WIDEST, Extent, ceiling, move_block, read_item, write_item
+from engine._kernels.nn._items cimport WIDEST, Extent, ceiling, index_below, move_block, read_item, write_item
 from engine._kernels.task cimport Task, View, load_run, store_run
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport first_lanes, load_first, load_like, store_first, store_to, sum_of_lanes
@@ -118,17 +118,17 @@ cdef int likelihood(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* sc
     cdef double* sums = <double*>task.arrays[1].data
     cdef const int64_t* targets = <const int64_t*>task.arrays[3].data
     cdef const double* weights = <const double*>task.arrays[4].data
-    cdef Py_ssize_t ignored = task.integers[0], block = task.integers[1], item, index, n, s
+    cdef Py_ssize_t ignored = task.integers[0], block = task.integers[1], item, index, target, n, s
     cdef double loss, weight, losses, total
     for item in range(begin, end):
         losses = total = 0
         n, s = item * block // x.shape[2], item * block % x.shape[2]
         for index in range(item * block, min((item + 1) * block, task.arrays[3].shape[0])):
-            loss = 0
-            if targets[index] != ignored:
-                weight = weights[targets[index]] if weights else 1.
+            loss, target = 0, index_below(targets + index, x.shape[1])
+            if target >= 0 and target != ignored:
+                weight = weights[target] if weights else 1.
                 loss = -weight * read_item(
-                    task, x, x.data + n * x.strides[0] + targets[index] * x.strides[1] + s * x.strides[2]
+                    task, x, x.data + n * x.strides[0] + target * x.strides[1] + s * x.strides[2]
                 )
                 losses += loss
                 total += weight
@@ -152,8 +152,8 @@ cdef int likelihood_backward(const Task* task, Py_ssize_t begin, Py_ssize_t end,
     for n in range(begin, end):
         memset(out.data + n * image, 0, image)
         for s in range(length):
-            target = targets[n * length + s]
-            if target != task.integers[0]:
+            target = index_below(targets + n * length + s, out.shape[1])
+            if target >= 0 and target != task.integers[0]:
                 value = read_item(task, gradient, gradient.data + n * gradient.strides[0] + s * gradient.strides[1])
                 value *= -(weights[target] if weights else 1.) / task.reals[0]
                 write_item(task, out, out.data + n * image + (target * length + s) * out.itemsize, value)
@@ -197,7 +197,8 @@ cdef int margins(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scrat
     cdef double* scores = <double*>scratch
     cdef double* others = scores + padded
     cdef double* slopes = others + padded
-    cdef const int64_t* targets
+    cdef Py_ssize_t* targets = <Py_ssize_t*>(slopes + padded)
+    cdef const int64_t* given
     cdef const View* out
     cdef double loss, weight, pull
     for n in range(begin, end):
@@ -205,8 +206,11 @@ cdef int margins(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scrat
         load_run(task, x, x.data + n * x.strides[0], x.strides[1], scratch, FLOAT64, classes)
         for c in range(classes):
             others[c] = 1
-        targets, count, loss = <const int64_t*>task.arrays[4].data + n * labels, 0, 0
-        while count < labels and targets[count] >= 0:
+        given, count, loss = <const int64_t*>task.arrays[4].data + n * labels, 0, 0
+        while count < labels:
+            targets[count] = index_below(given + count, classes)
+            if targets[count] < 0:
+                break
             others[targets[count]] = 0
             count += 1
         for c in range(count):

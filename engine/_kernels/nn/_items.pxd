@@ -1,4 +1,5 @@
 """Single items and blocks of an array of any layout and dtype, to and from the dtype that a kernel computes in."""
+from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES
@@ -13,8 +14,22 @@ cdef extern from "engine/_kernels/vec/transpose.h" namespace "vec" nogil:
         Py_ssize_t width, int size,
     )
 
+cdef extern from "engine/_kernels/vec/pixels.h" namespace "vec" nogil:
+    Vec[T] load_alternate[T](Vec[T], const char* source)  # items 0, 2, 4 and so on; nothing past the last is read
+    Vec[T] load_bytes[T](Vec[T], const char* source)  # a uint8 per lane
+
+cdef extern from * nogil:
+    """
+    // Without the asm, GCC finds that a function which only prefetches has no effect, and drops its calls.
+    #define ENGINE_PREFETCH(address) do { __builtin_prefetch(address, 0, 2); asm volatile(""); } while (0)
+    #define ENGINE_READ_ONCE(address) __atomic_load_n(address, __ATOMIC_RELAXED)
+    """
+    void prefetch "ENGINE_PREFETCH"(const void*)  # into the second-level cache
+    int64_t read_once "ENGINE_READ_ONCE"(const int64_t*)
+
 cdef enum:
     WIDEST = 128  # bytes in a Vec on the widest target; the Python side pads buffers by as much
+    LINE = 64  # bytes in a cache line
 
 # One axis of a block that lies both in an array and in a buffer. Steps are in bytes.
 cdef struct Extent:
@@ -28,6 +43,15 @@ cdef inline int dtype_of(real like) noexcept nogil:
 cdef inline Py_ssize_t ceiling(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
     """a / b rounded up, for b > 0 and an a of either sign."""
     return a if b == 1 else (a + b - 1) // b if a > 0 else a // b
+
+
+cdef inline Py_ssize_t index_below(const int64_t* at, Py_ssize_t stop) noexcept nogil:
+    """A caller's index if it lies in [0, stop), or else -1.
+
+    The op has checked it, but another thread may have changed it since. So the value tested is the very one used.
+    """
+    cdef Py_ssize_t index = read_once(at)
+    return index if <size_t>index < <size_t>stop else -1
 
 
 cdef inline double read_item(const Task* task, const View* view, const char* at) noexcept nogil:
@@ -58,16 +82,20 @@ cdef inline void copy_ends(char* target, const char* source, Py_ssize_t n, Py_ss
     memcpy(target + n - piece, source + n - piece, piece)
 
 
+cdef inline void copy_vectors(char* target, const char* source, Py_ssize_t n) noexcept nogil:
+    """n bytes, which are a vector at least."""
+    cdef f32 like
+    cdef Py_ssize_t at = 0, last = n - sizeof(f32)
+    while at < last:
+        store_to(load_like(like, source + at), target + at)
+        at += sizeof(f32)
+    store_to(load_like(like, source + last), target + last)
+
+
 cdef inline void copy_bytes(char* target, const char* source, Py_ssize_t n) noexcept nogil:
     """The rows of an image are so short that a call of memcpy would cost more than the copy."""
-    cdef f32 like
-    cdef Py_ssize_t at = 0
-    cdef Py_ssize_t width = sizeof(f32)
-    if n >= width:
-        while at < n - width:
-            store_to(load_like(like, source + at), target + at)
-            at += width
-        store_to(load_like(like, source + n - width), target + n - width)
+    if n >= <Py_ssize_t>sizeof(f32):
+        copy_vectors(target, source, n)
     elif n >= 64:
         copy_ends(target, source, n, 64)
     elif n >= 32:
@@ -82,6 +110,16 @@ cdef inline void copy_bytes(char* target, const char* source, Py_ssize_t n) noex
         copy_ends(target, source, n, 2)
     elif n:
         target[0] = source[0]
+
+
+cdef inline void copy_alternate(char* target, const char* source, Py_ssize_t n) noexcept nogil:
+    """Every second item of 4 bytes, until the target has n bytes, which are a vector at least."""
+    cdef f32 like
+    cdef Py_ssize_t at = 0, last = n - sizeof(f32)
+    while at < last:
+        store_to(load_alternate(like, source + 2 * at), target + at)
+        at += sizeof(f32)
+    store_to(load_alternate(like, source + 2 * last), target + last)
 
 
 cdef inline void move_block(
@@ -123,6 +161,11 @@ cdef inline void move_block(
                 transpose_block(here, inner.in_array, there, middle.in_buffer, middle.count, inner.count, size)
             else:
                 transpose_block(there, middle.in_buffer, here, inner.in_array, inner.count, middle.count, size)
+        elif size == 4 and inner.in_array == 8 and inner.count * 4 >= <Py_ssize_t>sizeof(f32) and not store:
+            for _ in range(middle.count):
+                copy_alternate(there, here, inner.count * 4)
+                here += middle.in_array
+                there += middle.in_buffer
         elif store:
             task.transfer.copy_2d(
                 here, inner.in_array, middle.in_array, there, size, middle.in_buffer, inner.count, middle.count, size

@@ -9,59 +9,71 @@ cdef struct Matrix:
     char* data
     Py_ssize_t row_step, column_step
 
+# A matrix whose entry (i, j) lies rows[i] * row_step + columns[j] bytes on. Without `rows`, that of i is i.
+cdef struct Scattered:
+    const char* data
+    const Py_ssize_t* rows
+    Py_ssize_t row_step
+    const Py_ssize_t* columns
+
 cdef enum:
     PANEL_ROWS = 6  # with two registers each, they leave three of AVX2's sixteen for the operands
+    UNROLLED = 2  # terms in a turn of the loop; with more, GCC 12 spills some sums
 
 
 cdef inline void add_to(real x, char* target) noexcept nogil:
     store_to(load_like(x, target) + x, target)
 
 
-cdef inline void add_panel(real like, Matrix c, Matrix a, Matrix b, Py_ssize_t m, Py_ssize_t k) noexcept nogil:
-    """One vector of each of the first rows of c. If there are too few, the last is computed again and dropped."""
-    cdef const char* a1 = a.data + min(m - 1, 1) * a.row_step
-    cdef const char* a2 = a.data + min(m - 1, 2) * a.row_step
-    cdef const char* a3 = a.data + min(m - 1, 3) * a.row_step
-    cdef const char* a4 = a.data + min(m - 1, 4) * a.row_step
-    cdef const char* a5 = a.data + min(m - 1, 5) * a.row_step
-    cdef real row, c0 = full_like(like, 0.), c1 = c0, c2 = c0, c3 = c0, c4 = c0, c5 = c0
-    cdef Py_ssize_t at = 0
-    for _ in range(k):
-        row = load_like(like, b.data)
-        c0 = fma(spread_like(like, a.data + at), row, c0)
-        c1 = fma(spread_like(like, a1 + at), row, c1)
-        c2 = fma(spread_like(like, a2 + at), row, c2)
-        c3 = fma(spread_like(like, a3 + at), row, c3)
-        c4 = fma(spread_like(like, a4 + at), row, c4)
-        c5 = fma(spread_like(like, a5 + at), row, c5)
-        at += a.column_step
+cdef inline Scattered scattered(Matrix a, Py_ssize_t n, Py_ssize_t* columns) noexcept nogil:
+    """It fills `columns`, which has room for a's n columns."""
+    cdef Py_ssize_t column
+    for column in range(n):
+        columns[column] = column * a.column_step
+    return Scattered(a.data, NULL, a.row_step, columns)
+
+
+cdef inline void add_terms(real* sums, const char** rows, const Py_ssize_t* columns, Matrix* b, int n) noexcept nogil:
+    cdef int term, row
+    cdef real x = sums[0]
+    for term in range(n):
+        x = load_like(x, b.data)
+        for row in range(PANEL_ROWS):
+            sums[row] = fma(spread_like(x, rows[row] + columns[term]), x, sums[row])
         b.data += b.row_step
-    add_to(c0, c.data)
-    if m > 1:
-        add_to(c1, c.data + c.row_step)
-    if m > 2:
-        add_to(c2, c.data + 2 * c.row_step)
-    if m > 3:
-        add_to(c3, c.data + 3 * c.row_step)
-    if m > 4:
-        add_to(c4, c.data + 4 * c.row_step)
-    if m > 5:
-        add_to(c5, c.data + 5 * c.row_step)
+
+
+cdef inline void add_panel(
+    real like, Matrix c, Scattered a, Matrix b, Py_ssize_t first, Py_ssize_t m, Py_ssize_t k
+) noexcept nogil:
+    """One vector of each row of c from `first` on. If there are too few, the last is computed again and dropped."""
+    cdef const char* rows[PANEL_ROWS]
+    cdef real sums[PANEL_ROWS]
+    cdef Py_ssize_t column, index
+    cdef int row
+    for row in range(PANEL_ROWS):
+        index = min(first + row, m - 1)
+        rows[row], sums[row] = a.data + (a.rows[index] if a.rows else index) * a.row_step, full_like(like, 0.)
+    for column in range(k // UNROLLED):
+        add_terms(&sums[0], &rows[0], a.columns + column * UNROLLED, &b, UNROLLED)
+    for column in range(k - k % UNROLLED, k):
+        add_terms(&sums[0], &rows[0], a.columns + column, &b, 1)
+    for row in range(PANEL_ROWS):
+        if first + row < m:
+            add_to(sums[row], c.data + (first + row) * c.row_step)
 
 
 cdef inline void add_product(
-    real like, Matrix c, Matrix a, Matrix b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k
+    real like, Matrix c, Scattered a, Matrix b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k
 ) noexcept nogil:
     """c += a b, for c of m by n. The rows of b and c are dense, and have room for whole vectors.
 
     A strip of b, one vector wide, stays in the first-level cache while all of a passes.
     """
-    cdef Py_ssize_t strip, panel, row
+    cdef Py_ssize_t strip, panel
     for strip in range(ceiling(n, lane_count(like))):
         for panel in range(ceiling(m, PANEL_ROWS)):
-            row = panel * PANEL_ROWS
             add_panel(
-                like, Matrix(c.data + row * c.row_step + strip * sizeof(like), c.row_step, 0),
-                Matrix(a.data + row * a.row_step, a.row_step, a.column_step),
-                Matrix(b.data + strip * sizeof(like), b.row_step, 0), m - row, k,
+                like, Matrix(c.data + strip * sizeof(like), c.row_step, 0), a,
+                Matrix(b.data + strip * sizeof(like), b.row_step, 0), panel * PANEL_ROWS, m, k,
             )

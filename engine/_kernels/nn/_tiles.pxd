@@ -25,6 +25,10 @@ cdef struct Tile:
     Py_ssize_t row_bytes, position_bytes
 
 
+cdef inline Py_ssize_t taps_of(const Grid* grid) noexcept nogil:
+    return grid.kernel[0] * grid.kernel[1] * grid.kernel[2]
+
+
 cdef inline Tile new_tile(
     char* data, int dtype, Py_ssize_t size, bint interleaved, Py_ssize_t channel, Py_ssize_t channels, Py_ssize_t row,
     Py_ssize_t rows, Py_ssize_t position, Py_ssize_t positions,
@@ -82,7 +86,7 @@ cdef inline void move_tile(
     const Task* task, const View* view, const Grid* grid, const Tile* tile, bint store
 ) noexcept nogil:
     """Fill a tile from the array, or the array from it. Entries that lie outside the array are left alone."""
-    cdef Py_ssize_t taps = grid.kernel[0] * grid.kernel[1] * grid.kernel[2], rest = tile.position, tap, first, last
+    cdef Py_ssize_t taps = taps_of(grid), rest = tile.position, tap, first, last
     cdef Py_ssize_t per_channel = 1 if tile.interleaved else taps, per_tap = tile.channels if tile.interleaved else 1
     cdef Py_ssize_t start[4]
     cdef Py_ssize_t shift[3]

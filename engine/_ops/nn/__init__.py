@@ -3,7 +3,7 @@
 checks, images                  arguments, dtypes, and the two layouts of a batch of images
 taps, separable                 tables of what each output takes along an axis, and the driver that applies them
 index_maps                      the driver of pads and nearest neighbours
-correlation                     the drivers of convolution: GEMM on tiles, and the direct depthwise kernel
+tiling, correlation             the plans and the drivers of convolution: GEMM on tiles, and the direct depthwise kernel
 pooling, unpooling, resampling, padding, patches, convolution, normalisation, embedding
                                 structured ops; each takes its name and rank from a `partial`
 activations, losses             composites of elementwise kernels, so they fuse

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,6 +19,7 @@ Sizes = tuple[int, ...]
 
 FLOAT32, FLOAT64, INT64 = np.dtype(np.float32), np.dtype(np.float64), np.dtype(np.int64)
 WIDEST = 128  # bytes in a vector of the widest target, as in _kernels/nn/_items.pxd
+LINE = 64  # bytes in a cache line
 GRAIN = 1 << 15  # elements, or multiply-adds of a vector, that are worth a thread; see nn.Threads in the benchmarks
 LONG_SUM = 512  # float32 sums of more terms in a row than this are made in float64
 EXACT_IN_FLOAT32 = 1 << 24
@@ -85,6 +87,8 @@ def integers(op: str, name: str, value: Any, count: int, least: int = 1, most: i
     """`count` integers, from as many or from one for all."""
     if type(value) is int and least <= value <= most:
         return (value,) * count
+    if type(value) is tuple and len(value) == count and all(type(n) is int and least <= n <= most for n in value):
+        return value
     values = [arguments.integer(op, name, each) for each in listed(value)]
     if len(values) not in (1, count):
         raise ValueError(f"{op}: {name} must be one integer or {count}, not {len(values)}")
@@ -157,10 +161,15 @@ def dense(array: Any, dtype: DType) -> Any:
     return copy
 
 
+@functools.cache
+def _kernel(name: str) -> int:
+    return _tasks.kernel(*name.split("."))
+
+
 def run(op: str, kernel: str, items: int, cost: int, *parts: Any, scratch: int = 0) -> None:
     """Run "module.kernel" on items that cost about `cost` elements each."""
     if items:
-        _tasks.run(op, _tasks.kernel(*kernel.split(".")), items, GRAIN // max(cost, 1), *parts, scratch=scratch)
+        _tasks.run(op, _kernel(kernel), items, GRAIN // max(cost, 1), *parts, scratch=scratch)
 
 
 def ceiling(a: int, b: int) -> int:

@@ -256,7 +256,7 @@ def _run_margins(
         arrays,
         (p,),
         (margin,),
-        scratch=3 * (8 * classes + checks.WIDEST),
+        scratch=4 * (8 * classes + checks.WIDEST),
     )
 
 

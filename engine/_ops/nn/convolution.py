@@ -12,7 +12,7 @@ import numpy as np
 
 from engine._ops.nn import checks, correlation, images, normalisation
 from engine._ops.nn.checks import Sizes
-from engine._ops.nn.correlation import POINTWISE, Window
+from engine._ops.nn.tiling import POINTWISE, Window
 from engine._registry import ops
 from engine._structured import Declaration, Output
 

@@ -9,7 +9,7 @@ import numpy as np
 from engine import _dtypes
 from engine._ops import arguments
 from engine._ops.nn import checks, unpooling
-from engine._ops.nn.checks import FLOAT64, INT64
+from engine._ops.nn.checks import INT64
 from engine._registry import ops
 from engine._structured import Declaration, Output
 
@@ -31,14 +31,17 @@ def _reduce_bags(
     bags, width = outs[0].shape
     if not bags:
         return
-    wide = len(table) > checks.EXACT_IN_FLOAT32 if mode == "max" else np.diff(starts).max() > checks.LONG_SUM
+    if mode == "max":
+        wide = len(table) > checks.EXACT_IN_FLOAT32
+    else:
+        wide = len(indices) > checks.LONG_SUM and ops.max(ops.subtract(starts[1:], starts[:-1])) > checks.LONG_SUM
     dtype = checks.compute_dtype(outs[0].dtype, wide)
     checks.run(
         op,
         "nn_indexed.bags",
         bags,
         (len(indices) // bags + 1) * (width + _ENTRY_COST),
-        (*outs, table, checks.dense(indices, INT64), starts, checks.dense(weights, FLOAT64)),
+        (*outs, table, checks.dense(indices, INT64), starts, checks.dense(weights, dtype)),
         (_MODES.index(mode), skipped, _dtypes.code(dtype)),
         scratch=3 * width * dtype.itemsize + 4 * checks.WIDEST,
     )
@@ -121,7 +124,8 @@ def _starts(op: str, indices: np.ndarray, offsets: Any, bags: int) -> np.ndarray
     """Where each bag starts, and where the last one ends."""
     if offsets is None:
         return np.arange(bags + 1) * indices.shape[1]
-    starts = np.append(checks.in_range(op, "offsets", offsets, indices.size + 1), indices.size)[: bags + 1]
+    own = offsets.copy()  # which no other thread can change once it is checked
+    starts = np.append(checks.in_range(op, "offsets", own, indices.size + 1), indices.size)[: bags + 1]
     if bags and (starts[0] or (starts[1:] < starts[:-1]).any()):
         raise ValueError(f"{op}: offsets must start at 0 and never decrease")
     return starts
@@ -172,6 +176,7 @@ def dense_backward(
     )
 
 
+@np.errstate(all="ignore")
 def dense_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, indices: np.ndarray, *rest: Any) -> None:
     """Each row of the table is a bag of the gradient's rows: those of the bags that used it."""
     bag_of, sizes, winners, weights, mode, by_frequency, skipped = rest

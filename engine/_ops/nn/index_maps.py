@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -22,6 +23,11 @@ class IndexMap(NamedTuple):
         return np.insert(self.picks, self.first, np.arange(self.origin, self.origin + self.run))
 
 
+@functools.lru_cache(64)
+def _whole(size: int) -> IndexMap:
+    return IndexMap(None, 0, size, 0)
+
+
 def gather(op: str, out: np.ndarray, x: np.ndarray, maps: Sequence[IndexMap], filler: Any = 0) -> None:
     """`maps` are those of the last axes. `out` is dense, and has its channels last only if `x` does."""
     if not x.size:
@@ -29,22 +35,19 @@ def gather(op: str, out: np.ndarray, x: np.ndarray, maps: Sequence[IndexMap], fi
         return
     if not out.size:
         return
-    rank = len(maps)
-    maps = [IndexMap(None, 0, size, 0) for size in x.shape[: x.ndim - rank]] + list(maps)
     if not out.flags.c_contiguous:
-        order = images.channels_last_order(x.ndim, rank)
-        out, x, maps = out.transpose(order), x.transpose(order), [maps[axis] for axis in order]
+        order = images.channels_last_order(x.ndim, len(maps))
+        out, x, maps = out.transpose(order), x.transpose(order), [*maps, _whole(x.shape[-len(maps) - 1])]
+    maps = [*map(_whole, x.shape[: x.ndim - len(maps)]), *maps]
     is_whole = x.ndim > 1 and x.strides[-1] == x.itemsize and maps[-1].run == x.shape[-1] == out.shape[-1]
     lanes = x.shape[-1] if is_whole else 1
     maps = maps[:-1] if is_whole else maps
     while len(maps) < 2:
-        out, x, maps = out[None], x[None], [IndexMap(None, 0, 1, 0), *maps]
-    row = out.shape[len(maps) - 1] * lanes
-    checks.run(
-        op,
-        "nn_indexed.remap",
-        out.size // row,
-        row,
-        (out, x, np.full(lanes, filler, x.dtype), *(each.picks for each in maps)),
-        (len(maps) - 1, lanes * x.itemsize, *(number for each in maps for number in each[1:])),
-    )
+        out, x, maps = out[None], x[None], [_whole(1), *maps]
+    row, unit = out.shape[len(maps) - 1] * lanes, np.empty(lanes, x.dtype)
+    unit[...] = filler
+    arrays, integers = [out, x, unit], [len(maps) - 1, unit.nbytes]
+    for each in maps:
+        arrays.append(each.picks)
+        integers += each[1:]
+    checks.run(op, "nn_indexed.remap", out.size // row, row, arrays, integers)

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine._ops import arguments
 from engine._ops.nn import checks, images, index_maps, separable, taps
+from engine._ops.nn.checks import Sizes
 from engine._ops.nn.index_maps import IndexMap
 from engine._ops.nn.taps import Axis, Taps
 from engine._structured import Declaration
@@ -40,26 +41,30 @@ def _taps(size: int, length: int, before: int, mode: str) -> Taps:
     return taps.listed(_index_map(size, length, before, mode).indices()[:, None], 1.0, size)
 
 
-def _axes(op: str, mode: str, x: Any, padding: Any, rank: int | None) -> list[Axis]:
-    amounts = checks.listed(padding)
+@functools.lru_cache(64)
+def _padded_axes(op: str, mode: str, shape: Sizes, amounts: Sizes) -> tuple[Axis, ...]:
+    axes = []
+    for size, before, after in zip(shape[::-1], amounts[::2], amounts[1::2], strict=False):
+        length, kept = size + before + after, size + min(before, 0) + min(after, 0)
+        most = {"reflect": size - 1, "circular": kept, "replicate": 2**60 if size else -1}.get(mode, 2**60)
+        if kept < 0 if mode in ("constant", "circular") else length < 1:
+            raise ValueError(f"{op}: padding {amounts} crops too much from an input of {shape}")
+        if max(before, after) > most:
+            raise ValueError(f"{op}: padding {amounts} is too large for mode {mode!r} on an input of {shape}")
+        axes.append(Axis(_taps, size, length, (before, mode)))
+    return tuple(axes[::-1])
+
+
+def _axes(op: str, mode: str, x: Any, padding: Any, rank: int | None) -> tuple[Axis, ...]:
+    amounts = tuple(checks.listed(padding))
     amounts = amounts * 2 * rank if rank and len(amounts) == 1 else amounts
     if len(amounts) % 2 or len(amounts) > 2 * x.ndim or (rank and len(amounts) != 2 * rank):
         needed = rank or f"at most {x.ndim}"
         raise ValueError(f"{op}: an input of {x.shape} takes {needed} pairs of amounts, but got {len(amounts)} amounts")
-    amounts = list(checks.integers(op, "padding", amounts, len(amounts), -(2**60), 2**60))
-    axes = []
-    for size, before, after in zip(x.shape[::-1], amounts[::2], amounts[1::2], strict=False):
-        length, kept = size + before + after, size + min(before, 0) + min(after, 0)
-        most = {"reflect": size - 1, "circular": kept, "replicate": 2**60 if size else -1}.get(mode, 2**60)
-        if kept < 0 if mode in ("constant", "circular") else length < 1:
-            raise ValueError(f"{op}: padding {tuple(amounts)} crops too much from an input of {x.shape}")
-        if max(before, after) > most:
-            raise ValueError(f"{op}: padding {tuple(amounts)} is too large for mode {mode!r} on an input of {x.shape}")
-        axes.append(Axis(_taps, size, length, (before, mode)))
-    return axes[::-1]
+    return _padded_axes(op, mode, x.shape, checks.integers(op, "padding", amounts, len(amounts), -(2**60), 2**60))
 
 
-def _declare(op: str, x: Any, axes: list[Axis], value: Any = 0) -> Declaration:
+def _declare(op: str, x: Any, axes: tuple[Axis, ...], value: Any = 0) -> Declaration:
     dtype = arguments.native(x.dtype)
     number = value if type(value) in (int, bool) or x.dtype.kind == "c" else arguments.real(op, "value", value)
     try:
@@ -95,7 +100,7 @@ def _pad_backward(op: str, rank: int, mode: str, grad_output: Any, input: Any, p
     return separable.declare_backward(op, grad_output, x.shape, _axes(op, mode, x, padding, rank), x)
 
 
-def impl(out: np.ndarray, op: str, x: np.ndarray, axes: list[Axis], filler: np.ndarray) -> None:
+def impl(out: np.ndarray, op: str, x: np.ndarray, axes: tuple[Axis, ...], filler: np.ndarray) -> None:
     if not out.size:
         return
     maps = [

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from engine._ops import arguments
-from engine._ops.nn import checks, correlation, images
+from engine._ops.nn import checks, images, tiling
 from engine._ops.nn.checks import Sizes
-from engine._ops.nn.correlation import Window
+from engine._ops.nn.tiling import Window
 from engine._structured import Declaration, Output
 
 
@@ -24,7 +24,7 @@ def _grid(op: str, sizes: Sizes, kernel_size: Any, dilation: Any, padding: Any, 
     if min(extent) < 1:
         raise ValueError(f"{op}: a kernel of {kernel} with dilation {dilations} does not fit an image of {sizes}")
     window = Window((1, *strides), (1, *dilations), (0, *paddings))
-    return correlation.grid((1, *extent), (1, *kernel), window), math.prod(kernel), math.prod(extent)
+    return tiling.grid((1, *extent), (1, *kernel), window), math.prod(kernel), math.prod(extent)
 
 
 def _unfold(op: str, input: Any, *window: Any) -> Declaration:

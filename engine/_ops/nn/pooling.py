@@ -178,6 +178,7 @@ def fractional(*parts: Any) -> None:
         return
     if samples is None:
         samples = np.random.default_rng(rng).random((math.prod(x.shape[:-rank]), rank))
+    samples = samples.astype(float)  # a copy, which no other thread can change once it is checked
     if not ((samples >= 0) & (samples <= 1)).all():
         raise ValueError(f"{op}: random_samples must lie between 0 and 1")
     columns = samples.reshape(-1, rank).astype(dtype).T[:: -1 if rank == 2 else 1]  # ATen's order: W, H, but D, H, W

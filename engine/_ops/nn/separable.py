@@ -16,12 +16,28 @@ from engine._registry import ops
 from engine._structured import Declaration
 
 WEIGHTED, MEAN, GREATEST, LOCATED = range(4)
+_BATCH = 16  # as in the kernel
 _UNIT = Axis(taps.adaptive, 1, 1)
 
 # nn.Pooling and nn.Interpolation in the benchmarks measure these.
 _RUN = 32  # values that lie side by side in the pass along W: the rows of a block, times the lanes
 _TILE = 1 << 15  # values in a tile's buffer: the buffers stay in the cache, and rows are read in long runs
+_SLIDING_EXCESS = 4  # steps per window that `slide` may take beyond those of rows and then columns
 _LARGEST_BUFFER = 1 << 17  # values; a block of very wide windows gets fewer rows
+
+
+def _slides(mode: int, source: np.ndarray, out: np.ndarray, dtype: DType, tables: Sequence[Taps]) -> bool:
+    """Whether the kernel's `slide` can take the regular windows, and would be the faster way."""
+    deep, down, across = tables
+    rows, columns = deep.widest * down.widest, across.widest
+    return (
+        mode in (MEAN, GREATEST)
+        and 0 < across.regular[0] <= 2
+        and source.dtype == out.dtype == dtype
+        and (source.shape[5], source.strides[4]) == (1, dtype.itemsize)
+        and rows * columns <= _BATCH
+        and (rows - 1) * (columns - 1) <= _SLIDING_EXCESS
+    )
 
 
 def apply(
@@ -48,8 +64,9 @@ def apply(
     rows = planes * extent[0] * extent[1] // groups
     block = min(rows, _RUN // lanes if 2 * lanes < _RUN else 1)
     block -= block % 8 if block > 8 else 0
-    tile = max(_TILE // (block * lanes * ceiling(source.shape[4], extent[2])), 16)
-    tile = extent[2] if per_plane else ceiling(extent[2], ceiling(extent[2], tile))
+    regular = across.regular if _slides(mode, source, out, dtype, tables) else (0, 0, 0)
+    tile = _TILE if regular[0] else max(_TILE // (block * lanes * ceiling(source.shape[4], extent[2])), 1)
+    tile = extent[2] if per_plane else ceiling(extent[2], ceiling(extent[2], max(tile, 16)))
     spans, longest = across.spans(len(across.entries) if per_plane else tile)
     block = max(min(block, _LARGEST_BUFFER // (max(longest, 1) * lanes)), 1)
     values = max(longest, tile) * lanes * block
@@ -60,7 +77,7 @@ def apply(
         groups * ceiling(rows, block) * len(spans),
         (longest * deep.widest * down.widest + tile * across.widest) * lanes * block // 2,
         (out, outs[1] if mode == LOCATED else None, source, spans, *deep.arrays, *down.arrays, *across.arrays),
-        (mode, _dtypes.code(dtype), *extent, block, tile, buffer_bytes, per_plane),
+        (mode, _dtypes.code(dtype), *extent, block, tile, buffer_bytes, per_plane, *regular),
         scratch=4 * buffer_bytes + block * lanes * dtype.itemsize + checks.WIDEST,
     )
 
@@ -90,6 +107,6 @@ def impl(*parts: Any) -> None:
         outs[0][...] = 0
     elif mode == MEAN and x.dtype != np.uint8 and x.flags.c_contiguous and all(map(_is_whole_mean, axes)):
         with np.errstate(all="ignore"):  # a window over a whole plane is a plain reduction, whose driver is faster
-            ops.mean(x, tuple(range(-len(axes), 0)), out=outs[0], keepdims=True)
+            outs[0][...] = ops.mean(x, tuple(range(-len(axes), 0)), keepdims=True)
     elif outs[0].size:
         apply(op, mode, outs, x, [taps.table(axis, backward) for axis in axes])

@@ -15,6 +15,7 @@ class Taps:
     """Output o takes the inputs bases[o] + sources[t], which ascend, with weights[t], for t in [begins[o], ends[o]).
 
     Windows share their `sources`, so a table is small however wide they are. A mean divides by divisors[o].
+    `regular` is a stride and a range of outputs whose windows are alike, and that far apart.
     """
 
     def __init__(
@@ -25,6 +26,7 @@ class Taps:
         self.weights = np.ones(len(sources)) if weights is None else np.ascontiguousarray(weights, float)
         self.divisors = None if divisors is None else np.full(len(self.entries), divisors, float)
         self.widest = int((self.entries[:, 1] - self.entries[:, 0]).max())
+        self.regular = (0, 0, 0)
         self._spans: dict[int, tuple[np.ndarray, int]] = {}
 
     @property
@@ -88,10 +90,15 @@ def sliding(size: int, length: int, kernel: int, stride: int, padding: int, dila
     counts = np.minimum(-((starts - size) // dilation), kernel) - skipped
     if isinstance(divisor, str):
         divisor = counts if divisor == "inside" else np.minimum(kernel, size + padding - starts)
-    return Taps(0, counts, starts + skipped * dilation, np.arange(counts.max()) * dilation, None, divisor)
+    taps = Taps(0, counts, starts + skipped * dilation, np.arange(counts.max()) * dilation, None, divisor)
+    if len(whole := np.flatnonzero(counts == kernel)):
+        taps.regular = (stride, int(whole[0]), int(whole[-1]) + 1)
+    return taps
 
 
 def adaptive(size: int, length: int) -> Taps:
+    if not size % length:
+        return sliding(size, length, size // length, size // length, 0, 1, "inside")
     edges = np.arange(length + 1) * size
     starts = edges[:-1] // length
     counts = -(-edges[1:] // length) - starts
