@@ -1,4 +1,5 @@
 """Activations made of exponentials. They take their limits at the infinities, where x times a gate would be NaN."""
+from engine._kernels.activations._coefficients cimport NORMAL_TAIL, TAIL_SHIFT
 from engine._kernels.elementary.exponential cimport exp, expm1, sigmoid
 from engine._kernels.elementary.scaled cimport scaled_gaussian
 from engine._kernels.probability.error cimport ndtr
@@ -40,7 +41,13 @@ cdef inline real silu_backward(real gradient, real x) noexcept nogil:
 
 
 cdef inline real gelu(real x) noexcept nogil:
-    return larger(x, -1e4) * ndtr(x)
+    """max(x, 0) - |x| ndtr(-|x|). In float32 one polynomial covers that tail, faster than ndtr's table."""
+    cdef real s
+    if real is f32:
+        s = abs(x) / (abs(x) + TAIL_SHIFT)
+        return (larger(x, 0.) - scaled_gaussian(x, -0.5, polynomial(s - 0.5, NORMAL_TAIL) * s)) | sign_of(x)
+    else:
+        return larger(x, -1e4) * ndtr(x)
 
 
 cdef inline real gelu_backward(real gradient, real x) noexcept nogil:
