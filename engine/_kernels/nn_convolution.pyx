@@ -119,7 +119,8 @@ cdef inline Tile item_tile(const Task* task, char* data, bint interleaved, Py_ss
     )
     cdef const char* bias = task.arrays[BIAS].data + (result.channel + result.row) * size
     if interleaved:
-        memset(data, 0, bytes_of(&result))
+        if result.rows * size % WIDEST:  # spare lanes are computed too, and subnormal litter would be slow
+            memset(data, 0, bytes_of(&result))
         for index in range(result.positions):
             copy_bytes(data + index * result.position_bytes, bias, result.rows * size)
     else:

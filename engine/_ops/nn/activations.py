@@ -256,11 +256,16 @@ def glu_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, x: np.ndar
     ops._glu_backward(gradient, *_halves(op, x, dim), out=_halves(op, out, dim))
 
 
+def _softmax_axis(op: str, dim: Any, ndim: int) -> int | None:
+    """As in ATen, a scalar counts as one element along axis 0."""
+    return arguments.axis(op, dim, ndim) if ndim or dim not in (0, -1) else None
+
+
 def _softmax(op: str, input: Any, dim: Any = None, _stacklevel: int = 3, dtype: Any = None) -> Any:
     x = checks.with_shape(input)
     x = x if dtype is None else ops.astype(x, dtype, copy=False)
     axis = (0 if x.ndim in (0, 1, 3) else 1) if dim is None else dim  # PyTorch's old rule
-    return lookup(f"special.{op}")(x, arguments.axis(op, axis, x.ndim) if x.ndim or axis not in (0, -1) else None)
+    return lookup(f"special.{op}")(x, _softmax_axis(op, axis, x.ndim))
 
 
 softmax = partial(_softmax, "softmax")
@@ -273,11 +278,11 @@ def _softmax_backward(op: str, grad_output: Any, output: Any, dim: Any, input_dt
     dtype = checks.float_dtype(gradient, y) if input_dtype is None else np.dtype(input_dtype)
     if dtype != checks.float_dtype(np.empty(0, dtype)):
         raise TypeError(f"{op}: input_dtype must be a float, not {dtype}")
-    return Declaration([Output(y.shape, dtype)], (op, gradient, y, arguments.axis(op, dim, y.ndim)))
+    return Declaration([Output(y.shape, dtype)], (op, gradient, y, _softmax_axis(op, dim, y.ndim)))
 
 
 @np.errstate(all="ignore")
-def softmax_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, y: np.ndarray, axis: int) -> None:
+def softmax_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, y: np.ndarray, axis: int | None) -> None:
     dtype, is_log = checks.compute_dtype(checks.float_dtype(gradient, y)), "log" in op
     terms = gradient if is_log else ops.multiply(gradient, y, out=out if out.dtype == dtype else None, dtype=dtype)
     total = ops.sum(terms, axis, dtype, keepdims=True)

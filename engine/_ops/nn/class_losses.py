@@ -184,10 +184,12 @@ def cross_entropy_impl(out: np.ndarray, op: str, x: np.ndarray, targets: np.ndar
         losses = ops.negative(ops.sum(ops.multiply(logs, mixed, out=logs), axis))
         count = losses.size
     else:
-        losses = np.empty(_loss_shape(x, targets, "none"), dtype)
-        likelihood_impl(losses, op, logs, targets, None, "none", ignored)
-        counted = (targets != ignored).reshape(losses.shape)
-        losses = ops.lerp(losses, ops.where(counted, ops.divide(ops.sum(logs, axis), -classes), 0), smoothing)
+        plain = np.empty(_loss_shape(x, targets, "none"), dtype)
+        likelihood_impl(plain, op, logs, targets, None, "none", ignored)
+        counted = (targets != ignored).reshape(plain.shape)
+        losses = ops.where(counted, ops.multiply(ops.sum(logs, axis), -smoothing / max(classes, 1)), 0)
+        if smoothing < 1:  # not by `lerp`, which would subtract the infinite losses of classes that are ruled out
+            losses = ops.add(losses, plain, alpha=1 - smoothing)
         count = ops.sum(counted) if weight is None else ops.sum(weight[targets[targets != ignored]], dtype=FLOAT64)
     out[...] = losses if reduction == "none" else ops.sum(losses, dtype=FLOAT64) / (count if reduction == "mean" else 1)
 

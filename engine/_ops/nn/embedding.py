@@ -131,10 +131,13 @@ def _starts(op: str, indices: np.ndarray, offsets: Any, bags: int) -> np.ndarray
     return starts
 
 
+@np.errstate(all="ignore")
 def _renormalise(table: np.ndarray, indices: np.ndarray, max_norm: float, norm_type: float) -> None:
     used = np.unique(indices)
     rows = table[used].astype(float)
-    norms = np.linalg.norm(rows, norm_type, axis=1)
+    # Rows are scaled by a power of two, lest their powers overflow. The norm of order 0 is a count.
+    exponents = np.frexp(abs(rows).max(1))[1] * (norm_type != 0)
+    norms = np.ldexp(np.linalg.norm(np.ldexp(rows, -exponents[:, None]), norm_type, axis=1), exponents)
     long = norms > max_norm
     table[used[long]] = rows[long] * (max_norm / (norms[long, None] + 1e-7))
 

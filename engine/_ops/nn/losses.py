@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from engine._meta_array import MetaArray
 from engine._ops import arguments
 from engine._ops.nn import checks
 from engine._ops.reductions.mapped import reduce_mapped
 from engine._registry import lookup, ops
+from engine._structured import Output, given_outputs
 
 REDUCTIONS = ("none", "mean", "sum")  # in the order of ATen's numbers
 
@@ -28,12 +28,9 @@ def reduction_of(op: str, reduction: Any, size_average: Any = None, reduce: Any 
 def _deliver(op: str, result: Any, out: Any) -> Any:
     if out is None:
         return result
-    if not isinstance(out, np.ndarray | MetaArray):
-        raise TypeError(f"{op}: out must be an ndarray, not {type(out).__name__}")
-    if out.shape != result.shape:
-        raise ValueError(f"{op}: out has shape {out.shape}, but the result has shape {result.shape}")
-    ops.copyto(out, result)
-    return out
+    (given,) = given_outputs(op, out, [Output(result.shape, result.dtype)], "same_kind")
+    ops.copyto(given, result)
+    return given
 
 
 def _loss(op: str, inputs: list[Any], reduction: Any, out: Any = None, by_weights: bool = False) -> Any:

@@ -66,8 +66,11 @@ def _per_channel(x: np.ndarray, dtype: DType, *values: Any) -> list[np.ndarray]:
 
 
 def _normalise(out: np.ndarray, x: np.ndarray, mean: Any, invstd: Any, weight: Any, bias: Any) -> None:
-    scale = invstd if weight is None else invstd * weight.astype(float)
-    ops._normalise(x, *_per_channel(x, out.dtype, mean, scale, 0 if bias is None else bias), out=out, dtype=out.dtype)
+    scale, shift = invstd if weight is None else invstd * weight.astype(float), 0 if bias is None else bias
+    if out.dtype != FLOAT64:  # what the mean loses in float32 goes into the bias
+        lost = (mean - np.asarray(mean, np.float32).astype(float)) * scale
+        shift = shift - np.where(np.isfinite(lost), lost, 0)
+    ops._normalise(x, *_per_channel(x, out.dtype, mean, scale, shift), out=out, dtype=out.dtype)
 
 
 def _arrays(op: str, input: Any, **per_channel: Any) -> list[Any]:

@@ -66,10 +66,11 @@ def _axes(op: str, mode: str, x: Any, padding: Any, rank: int | None) -> tuple[A
 
 def _declare(op: str, x: Any, axes: tuple[Axis, ...], value: Any = 0) -> Declaration:
     dtype = arguments.native(x.dtype)
-    number = value if type(value) in (int, bool) or x.dtype.kind == "c" else arguments.real(op, "value", value)
+    if isinstance(value, np.ndarray | np.generic) and not value.ndim:
+        value = value.item()  # NumPy would wrap its own integers round
+    number = value if isinstance(value, int) or dtype.kind == "c" else arguments.real(op, "value", value)
     try:
-        filler = np.array(int(number) if dtype.kind in "iu" and not isinstance(value, np.integer) else value, dtype)
-        filler = filler.reshape(())
+        filler = np.array(int(number) if dtype.kind in "iu" else number, dtype).reshape(())
     except (OverflowError, ValueError, TypeError) as error:
         raise type(error)(f"{op}: {dtype} cannot hold the value {value!r}") from None
     shape = images.resized(x, tuple(axis.length for axis in axes))

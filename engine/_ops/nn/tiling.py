@@ -154,8 +154,16 @@ def _filter_blocks(problem: Problem, tile: int, multiple: int) -> tuple[int, int
     return block, others * ceiling(filters, block)
 
 
+def _tile(problem: Problem, multiple: int) -> int:
+    """The positions in a tile. Threads take runs of tiles, which are equal if _ITEMS divides their number."""
+    tiles = ceiling(problem.positions, _POSITIONS)
+    if tiles > _ITEMS:
+        tiles = round(tiles / _ITEMS) * _ITEMS
+    return ceiling(problem.positions, tiles * multiple) * multiple
+
+
 def _by_positions(problem: Problem) -> Plan:
-    tile = _even_part(problem.positions, _POSITIONS, WIDEST // problem.dtype.itemsize // 2)
+    tile = _tile(problem, WIDEST // problem.dtype.itemsize // 2)
     block, items = _filter_blocks(problem, tile, _PANEL)
     return _on_im2col("by_positions", items, problem, False, tile, _even_part(problem.rows, _ROWS), block)
 
@@ -177,7 +185,7 @@ def _flat_windows(problem: Problem) -> Iterator[tuple[Sizes, Sizes, Sizes, Sizes
 def _by_filters(problem: Problem) -> Plan:
     """Of the windows that the kernel could read, it takes the one whose tiles are smallest."""
     taps, dtype, last = math.prod(problem.kernel), problem.dtype, problem.interleaves(problem.channels)
-    tile, channels = _even_part(problem.positions, _POSITIONS, _PANEL), _even_part(problem.channels, _ROWS // taps)
+    tile, channels = _tile(problem, _PANEL), _even_part(problem.channels, _ROWS // taps)
     firsts = np.arange(0, problem.positions, tile)
     ends = [firsts, np.minimum(firsts + tile, problem.positions) - 1]
     image, *outputs = np.unravel_index(ends, (problem.batch, *problem.lengths))
