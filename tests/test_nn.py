@@ -26,6 +26,7 @@ from engine._ops.nn import (
 from tests.checks import as_tuple, assert_same, flags_of
 from tests.nn import layers, spatial
 from tests.nn.case import Call
+from tests.nn.layouts import channels_last
 from tests.samples import BFLOAT16, LAYOUTS
 
 # More make a longer search: ENGINE_NN_CASES=300 pytest tests/test_nn.py
@@ -51,10 +52,6 @@ def assert_near(got, want, call, tolerance=1e-12):
         assert ours.shape == theirs.shape, call
         error = float(abs(ours - theirs).max(initial=0) / abs(theirs).max(initial=1))
         assert error <= tolerance, call
-
-
-def channels_last(array, axis):
-    return np.moveaxis(np.moveaxis(array, axis, -1).copy(), -1, axis) if array.ndim > 2 else array.copy()
 
 
 @pytest.mark.per_target
@@ -106,7 +103,7 @@ def test_narrow_floats_keep_their_dtype_and_round_once(make, dtype, rng):
     for call in calls_of(make, rng, 3):
         narrow = call.map(lambda x: x.astype(dtype), floats_only=True)
         want = narrow.map(lambda x: x.astype(float), floats_only=True)()
-        for got in (narrow(), narrow.map(functools.partial(channels_last, axis=1)).run()):
+        for got in (narrow(), narrow.map(channels_last).run()):
             assert got[0].dtype == dtype, call
             assert_near(got, want, call, tolerance)
 
@@ -114,7 +111,7 @@ def test_narrow_floats_keep_their_dtype_and_round_once(make, dtype, rng):
 @every_maker
 def test_meta_call_describes_the_real_result(make, rng):
     for plain in calls_of(make, rng, 3):
-        for call in (plain.map(np.copy), plain.map(functools.partial(channels_last, axis=1))):
+        for call in (plain.map(np.copy), plain.map(channels_last)):
             described, real = call.map(engine.meta.like).run(), call.run()
             assert all(isinstance(x, engine.meta.MetaArray) for x in described), call
             assert [(x.shape, x.dtype) for x in described] == [(x.shape, x.dtype) for x in real], call
@@ -213,7 +210,7 @@ def tiny_thresholds(monkeypatch):
 @every_maker
 def test_tiles_and_threads_change_nothing(make, rng, request):
     calls = [call.map(np.copy) for call in calls_of(make, rng, 3)]
-    calls += [call.map(functools.partial(channels_last, axis=1)) for call in calls]
+    calls += [call.map(channels_last) for call in calls]
     calls += [call.map(lambda x: x.astype("f4"), floats_only=True) for call in calls]
     copied = [call.map(lambda x: x.copy("K")) for call in calls]
     wanted = [call.run() for call in copied]

@@ -7,7 +7,7 @@ from libc.string cimport memset
 
 from engine._kernels.abi cimport FLOAT32, ITEMSIZES
 from engine._kernels.nn._depthwise cimport STEP, Ahead, ahead_in, dot_taps, sum_taps
-from engine._kernels.nn._items cimport LINE, WIDEST, ceiling, copy_bytes, dtype_of
+from engine._kernels.nn._items cimport LINE, WIDEST, ceiling, copy_bytes, dtype_of, one_copy
 from engine._kernels.nn._product cimport Matrix, Scattered, add_product, scattered
 from engine._kernels.nn._tiles cimport Grid, Tile, move_tile, new_tile, taps_of
 from engine._kernels.task cimport Task, View, load_run, store_run
@@ -38,11 +38,13 @@ cdef void gather(const Task* task, int array, const Grid* grid, const Tile* tile
     move(task, array, grid, tile, False)
 
 
-cdef void move(const Task* task, int array, const Grid* grid, const Tile* tile, bint store) noexcept nogil:
+cdef one_copy move(const Task* task, int array, const Grid* grid, const Tile* tile, bint store) noexcept nogil:
     move_tile(task, &task.arrays[array], grid, tile, store)
 
 
-cdef void multiply(int dtype, Matrix c, Scattered a, Matrix b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k) noexcept nogil:
+cdef one_copy multiply(
+    int dtype, Matrix c, Scattered a, Matrix b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k
+) noexcept nogil:
     cdef f32 single
     cdef f64 wide
     if dtype == FLOAT32:

@@ -8,7 +8,9 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy, memset
 
 from engine._kernels.abi cimport FLOAT32, INT64
-from engine._kernels.nn._items cimport LINE, WIDEST, ceiling, copy_bytes, copy_vectors, dtype_of, index_below, prefetch
+from engine._kernels.nn._items cimport (
+    LINE, WIDEST, ceiling, copy_bytes, copy_vectors, dtype_of, index_below, one_copy, prefetch
+)
 from engine._kernels.task cimport Task, View, load_run, store_run, swap_items
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_first, load_like, spread_like, store_first, store_to
@@ -78,7 +80,7 @@ cdef inline void pick(
             copy_bytes(target + index * unit, source, unit)
 
 
-cdef void copy_units(
+cdef one_copy copy_units(
     const Task* task, char* target, const char* row, Py_ssize_t stride, Py_ssize_t n, Py_ssize_t unit
 ) noexcept nogil:
     cdef int size = task.arrays[0].itemsize

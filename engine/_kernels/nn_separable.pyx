@@ -12,14 +12,14 @@ a dense W by one or two need no transposition, and `slide` takes them straight f
 """
 
 from engine._kernels.abi cimport FLOAT32, UINT8
-from engine._kernels.nn._items cimport Extent, ceiling, dtype_of, load_alternate, load_bytes, move_block, transpose_block
+from engine._kernels.nn._items cimport Extent, ceiling, dtype_of, load_alternate, move_block, one_copy, transpose_block
+from engine._kernels.nn._runs cimport (
+    GREATEST, LOCATED, MEAN, WEIGHTED, Runs, combine_runs, greater, greatest, locate, weigh, weigh_pair
+)
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport *
-from engine._kernels.vec.access cimport load_first, load_like, spread_like, store_first, store_to
+from engine._kernels.vec.access cimport load_like, spread_like, store_first, store_to
 
-
-cdef enum:
-    WEIGHTED, MEAN, GREATEST, LOCATED  # the modes
 
 cdef enum:
     OUT, POSITIONS, SOURCE, SPANS, TABLES  # the arrays; each axis has four
@@ -44,116 +44,16 @@ cdef struct Axis:
     const double* weights
     const double* divisors
 
-# Run t starts at base + offsets[t] * scale. Under LOCATED its position is weights[t] or, if `marks` is not 0, its
-# column plus the value so many bytes further on. Positions are kept as floats, so that they share the values' lanes.
-cdef struct Runs:
-    const char* base
-    const Py_ssize_t* offsets
-    const double* weights
-    Py_ssize_t scale, count, marks, column
-    bint of_bytes  # the runs are uint8; they are only weighed, and only in pairs of whole vectors
-
 # The taps of a window of a pool, in bytes from its first. A pool's entries all begin at 0, so their ends say which.
 cdef struct Window:
     Py_ssize_t depth, height, taps
     Py_ssize_t offsets[BATCH]
 
 
-cdef inline real weigh(real total, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
-    cdef real zero = full_like(total, 0.)
-    cdef Py_ssize_t t
-    for t in range(runs.count):
-        total = fma(load_first(zero, runs.base + runs.offsets[t] * runs.scale + at, n), runs.weights[t], total)
-    return total
-
-
-cdef inline void weigh_pair(real* first, real* second, const Runs* runs, Py_ssize_t at) noexcept nogil:
-    """Two whole vectors share the work of finding each run and its weight."""
-    cdef real weight = first[0], a = first[0], b = second[0]
-    cdef const char* run
-    cdef Py_ssize_t t
-    for t in range(runs.count):
-        run, weight = runs.base + runs.offsets[t] * runs.scale, full_like(a, runs.weights[t])
-        if runs.of_bytes and bit_width(a) == 32:
-            a = fma(load_bytes(a, run + at // 4), weight, a)
-            b = fma(load_bytes(a, run + at // 4 + lane_count(a)), weight, b)
-        else:
-            a = fma(load_like(a, run + at), weight, a)
-            b = fma(load_like(a, run + at + sizeof(a)), weight, b)
-    first[0], second[0] = a, b
-
-
-cdef inline void weigh_pairs(real like, const Runs* runs, char* target, Py_ssize_t n, bint resume) noexcept nogil:
-    """n bytes of sums, which are a pair at least. The last pair overlaps the one before, so it is read first."""
-    cdef Py_ssize_t step = sizeof(like), last = n - 2 * step, at = 0
-    cdef real a, b, zero = full_like(like, 0.)
-    cdef real last_a = load_like(like, target + last) if resume else zero
-    cdef real last_b = load_like(like, target + last + step) if resume else zero
-    while at < n:
-        if at < last:
-            a = load_like(like, target + at) if resume else zero
-            b = load_like(like, target + at + step) if resume else zero
-        else:
-            at, a, b = last, last_a, last_b
-        weigh_pair(&a, &b, runs, at)
-        store_to(a, target + at)
-        store_to(b, target + at + step)
-        at += 2 * step
-
-
-cdef inline real greater(real best, real x) noexcept nogil:
-    return select(x != x, x, larger(best, x))
-
-
-cdef inline real greatest(real best, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
-    cdef real zero = full_like(best, 0.)
-    cdef Py_ssize_t t
-    for t in range(runs.count):
-        best = greater(best, load_first(zero, runs.base + runs.offsets[t] * runs.scale + at, n))
-    return best
-
-
-cdef inline real locate(real best, real* where, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
-    """As in ATen, the first of equal values wins, and the last NaN."""
-    cdef real x, position, zero = full_like(best, 0.)
-    cdef const char* source
-    cdef Mask earlier, wins
-    cdef Py_ssize_t t
-    for t in range(runs.count):
-        source = runs.base + runs.offsets[t] * runs.scale + at
-        x = load_first(zero, source, n)
-        if runs.marks:
-            position = load_first(zero, source + runs.marks, n) + <double>(runs.column + runs.offsets[t])
-        else:
-            position = full_like(best, runs.weights[t])
-        earlier = position < where[0]
-        wins = (x > best) | ((x == best) & earlier) | ((x != x) & ((best == best) | ~earlier))
-        best, where[0] = select(wins, x, best), select(wins, position, where[0])
-    return best
-
-
-cdef inline void combine_runs(
-    real like, int mode, Runs runs, char* target, Py_ssize_t marks, Py_ssize_t n, bint resume
+cdef one_copy move_rows(
+    const Task* task, const View* view, char* array, char* buffer, Extent rows, Extent items, bint store
 ) noexcept nogil:
-    """Combine runs of n items, and with `resume` what `target` holds. It stores whole vectors."""
-    cdef real value, where
-    cdef Py_ssize_t at = 0
-    if mode <= MEAN and n >= 2 * lane_count(like):
-        weigh_pairs(like, &runs, target, n * (bit_width(like) // 8), resume)
-        return
-    while n > 0:
-        value = load_like(like, target + at) if resume else full_like(like, 0. if mode <= MEAN else -INF)
-        if mode <= MEAN:
-            value = weigh(value, &runs, at, n)
-        elif mode == GREATEST:
-            value = greatest(value, &runs, at, n)
-        else:
-            where = load_like(like, target + marks + at) if resume else full_like(like, INF)
-            value = locate(value, &where, &runs, at, n)
-            store_to(where, target + marks + at)
-        store_to(value, target + at)
-        at += sizeof(like)
-        n -= lane_count(like)
+    move_block(task, view, array, buffer, (<const Plan*>task.integers).dtype, Extent(1, 0, 0), rows, items, store)
 
 
 cdef inline bint is_dense(const View* source) noexcept nogil:
@@ -162,7 +62,7 @@ cdef inline bint is_dense(const View* source) noexcept nogil:
     return source.strides[4] == lanes * size and (lanes == 1 or source.strides[5] == size) and not source.swapped
 
 
-cdef inline void combine_rows(
+cdef one_copy combine_rows(
     real like, const Task* task, const Axis* axes, const char* corner, Py_ssize_t d, Py_ssize_t h, Py_ssize_t span,
     char* target, char* spare,
 ) noexcept nogil:
@@ -195,9 +95,8 @@ cdef inline void combine_rows(
             if j == down.end:
                 i, j = i + 1, down.begin
         if runs.count and not direct:
-            move_block(
-                task, source, <char*>corner + offsets[0], spare, dtype_of(like), Extent(1, 0, 0),
-                Extent(span, source.strides[4], lanes * size),
+            move_rows(
+                task, source, <char*>corner + offsets[0], spare, Extent(span, source.strides[4], lanes * size),
                 Extent(lanes, source.strides[5 if lanes > 1 else 4], size), False,
             )
             offsets[0] = 0
@@ -207,7 +106,7 @@ cdef inline void combine_rows(
             return
 
 
-cdef inline void combine_columns(
+cdef one_copy combine_columns(
     real like, int mode, Axis axis, Py_ssize_t first, Py_ssize_t count, const char* base, char* target,
     Py_ssize_t marks, Py_ssize_t n, const char* divisors,
 ) noexcept nogil:
@@ -238,7 +137,7 @@ cdef inline void combine_columns(
                 value = greatest(full_like(like, -INF), &runs, at, whole)
             else:
                 where = full_like(like, INF)
-                value = locate(full_like(like, -INF), &where, &runs, at, whole)
+                value = locate(full_like(like, -INF), &where, &runs, True, at, whole)
                 store_to(where, target + marks + at)
             store_to(value, target + at)
             at += sizeof(like)
@@ -259,9 +158,9 @@ cdef inline void write_block(
         at += sizeof(like)
     if rows > 1:
         transpose_block(spare, n * size, block, rows * size, n, rows, size)
-    move_block(
-        task, view, corner, spare if rows > 1 else block, dtype_of(like), Extent(1, 0, 0),
-        Extent(rows, pitch * view.itemsize, n * size), Extent(n, view.itemsize, size), True,
+    move_rows(
+        task, view, corner, spare if rows > 1 else block, Extent(rows, pitch * view.itemsize, n * size),
+        Extent(n, view.itemsize, size), True,
     )
 
 
@@ -307,7 +206,7 @@ cdef inline void list_taps(
                 window.taps += 1
 
 
-cdef inline void slide(
+cdef one_copy slide(
     real like, const Task* task, const Axis* axes, Window* regular, const char* plane, Py_ssize_t d, Py_ssize_t h,
     char* row, Py_ssize_t w, Py_ssize_t stop,
 ) noexcept nogil:
@@ -331,10 +230,8 @@ cdef inline void slide(
                 regular.depth, regular.height = deep.end, down.end
                 list_taps(regular, source, axes, deep, down, across)
             n = min(plan.regular_end, stop) - w
-            if is_mean and plan.stride == 2:
-                slide_run(like, True, start, regular, 2, divisor, row + w * size, n * size)
-            elif plan.stride == 2:
-                slide_run(like, False, start, regular, 2, divisor, row + w * size, n * size)
+            if plan.stride == 2:
+                slide_run(like, is_mean, start, regular, 2, divisor, row + w * size, n * size)
             else:
                 slide_run(like, is_mean, start, regular, 1, divisor, row + w * size, n * size)
         else:

@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memset
 
 from engine._kernels.abi cimport FLOAT64
-from engine._kernels.nn._items cimport WIDEST, Extent, ceiling, index_below, move_block, read_item, write_item
+from engine._kernels.nn._items cimport WIDEST, Extent, ceiling, index_below, move_block, one_copy, read_item, write_item
 from engine._kernels.task cimport Task, View, load_run, store_run
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport first_lanes, load_first, load_like, store_first, store_to, sum_of_lanes
@@ -17,7 +17,7 @@ cdef enum:
     CHUNK = 1024  # values of each array that are widened at a time
 
 
-cdef inline void widen_block(
+cdef one_copy widen_block(
     const Task* task, const View* view, const char* corner, double* buffer, Py_ssize_t rows, Py_ssize_t row_stride,
     Py_ssize_t n, Py_ssize_t stride,
 ) noexcept nogil:

@@ -23,7 +23,14 @@ cdef extern from * nogil:
     // Without the asm, GCC finds that a function which only prefetches has no effect, and drops its calls.
     #define ENGINE_PREFETCH(address) do { __builtin_prefetch(address, 0, 2); asm volatile(""); } while (0)
     #define ENGINE_READ_ONCE(address) __atomic_load_n(address, __ATOMIC_RELAXED)
+    #if __has_attribute(noipa)
+    #define ENGINE_ONE_COPY __attribute__((noipa))
+    #else
+    #define ENGINE_ONE_COPY __attribute__((noinline))
+    #endif
     """
+    # The return type of a large function that is neither inlined nor cloned, which keeps the build short.
+    ctypedef void one_copy "ENGINE_ONE_COPY void"
     void prefetch "ENGINE_PREFETCH"(const void*)  # into the second-level cache
     int64_t read_once "ENGINE_READ_ONCE"(const int64_t*)
 
