@@ -65,6 +65,7 @@ class Pooling(_OnImages):
     cases = {  # noqa: RUF012
         "max 3x3 by 2": (IMAGES, "max_pool2d", 3, 2, 1),
         "max with indices": (IMAGES, "max_pool2d", 3, 2, 1, 1, False, True),
+        "max 4x4 by 2": (IMAGES, "max_pool2d", 4, 2, 1),  # 3x3 is the largest square that slides over the source
         "average 2x2": (IMAGES, "avg_pool2d", 2),
         "global average": (IMAGES, "adaptive_avg_pool2d", 1),
         "max 1-D": ((8, 64, 4000), "max_pool1d", 2),
@@ -79,6 +80,15 @@ class Interpolation(_OnImages):
         "bicubic 720p to 448": ((1, 3, 720, 1280), "interpolate", (448, 448), None, "bicubic"),
     }
     params = (list(cases), LAYOUTS, PEERS)
+
+
+class Thumbnails(_Timed):
+    params = (LAYOUTS, PEERS)
+    param_names = ("layout", "library")
+
+    def setup(self, layout: str, library: str) -> None:
+        photo = (images(layout, (1, 3, 720, 1280)) * 40 + 128).astype(np.uint8)
+        self.prepare(library, "interpolate", photo, (224, 224), None, "bilinear", None, None, True)
 
 
 class Images(_OnImages):
@@ -118,6 +128,16 @@ class Convolution(_Timed):
             self.call = lambda: aten.convolution_backward(*arrays, *options)
 
 
+class DeepConvolution(_Timed):
+    """256 filters, on either side of the number of positions from which vectors run along the filters."""
+
+    params = ([11, 12], PEERS)
+    param_names = ("side", "library")
+
+    def setup(self, side: int, library: str) -> None:
+        self.prepare(library, "conv2d", floats(8, 256, side, side), floats(256, 256, 3, 3), None, 1, 1)
+
+
 class Linear(_Timed):
     params = ([1, 2, 512], [128, 1024], PEERS)
     param_names = ("rows", "features", "library")
@@ -129,11 +149,11 @@ class Linear(_Timed):
 class EmbeddingBag(_Timed):
     """The table is far larger than the second-level cache, as real ones are."""
 
-    params = (PEERS,)
-    param_names = ("library",)
+    params = ([16, 64, 300], PEERS)
+    param_names = ("width", "library")
 
-    def setup(self, library: str) -> None:
-        self.prepare(library, "embedding_bag", values((4096, 32), "int64") % 10**5, floats(10**5, 64))
+    def setup(self, width: int, library: str) -> None:
+        self.prepare(library, "embedding_bag", values((4096, 32), "int64") % 10**5, floats(10**5, width))
 
 
 class Threads(_Timed):

@@ -7,9 +7,9 @@ from libc.string cimport memset
 
 from engine._kernels.abi cimport FLOAT32, ITEMSIZES
 from engine._kernels.nn._depthwise cimport STEP, Ahead, ahead_in, dot_taps, sum_taps
-from engine._kernels.nn._items cimport LINE, WIDEST, ceiling, copy_bytes, dtype_of, one_copy
+from engine._kernels.nn._items cimport LINE, WIDEST, ceiling, copy_bytes, dtype_of, one_copy, spread
 from engine._kernels.nn._product cimport Matrix, Scattered, add_product, scattered
-from engine._kernels.nn._tiles cimport Grid, Tile, move_tile, new_tile, taps_of
+from engine._kernels.nn._tiles cimport Grid, Tile, bytes_of, move_tile, new_tile, spaced, taps_of
 from engine._kernels.task cimport Task, View, load_run, store_run
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_first, load_like, store_to
@@ -27,10 +27,6 @@ cdef struct Plan:
     Py_ssize_t row_block, filter_block, rows, filters  # for GEMM; the last two are those of a group
     Py_ssize_t reach  # where taps are offsets: how many of the window's positions past its own an output reads
     Py_ssize_t steps[3]  # for `by_filters`: the window's positions from one output to the next
-
-
-cdef inline Py_ssize_t bytes_of(const Tile* tile) noexcept nogil:
-    return tile.positions * tile.position_bytes if tile.interleaved else tile.rows * tile.row_bytes
 
 
 cdef void gather(const Task* task, int array, const Grid* grid, const Tile* tile) noexcept nogil:
@@ -59,29 +55,6 @@ cdef inline Matrix as_matrix(const Tile* tile) noexcept nogil:
 
 cdef inline Matrix transposed(const Tile* tile) noexcept nogil:
     return Matrix(tile.data, tile.position_bytes, tile.row_bytes)
-
-
-cdef inline Tile spaced(Tile tile) noexcept nogil:
-    """Lines get room for whole vectors, and an odd number of cache lines so that they spread over the cache's sets."""
-    if tile.interleaved:
-        tile.position_bytes = ceiling(tile.position_bytes, WIDEST) * WIDEST + LINE
-    else:
-        tile.row_bytes = ceiling(tile.row_bytes, WIDEST) * WIDEST + LINE
-    return tile
-
-
-cdef inline void spread(char* target, const char* item, Py_ssize_t size, Py_ssize_t n) noexcept nogil:
-    cdef Py_ssize_t index
-    cdef float single
-    cdef double wide
-    if size == 4:
-        single = (<const float*>item)[0]
-        for index in range(n):
-            (<float*>target)[index] = single
-    else:
-        wide = (<const double*>item)[0]
-        for index in range(n):
-            (<double*>target)[index] = wide
 
 
 cdef inline char* after_tables(const Plan* plan, char* scratch) noexcept nogil:

@@ -7,8 +7,8 @@ An item is a block of output rows, or a tile of that along W:
 2. The block is transposed, so that an element's values in all rows lie side by side.
 3. Those runs are combined in the same way, which does W, and the block is transposed back.
 
-Every step works on dense vectors whatever the tables hold, and each output is written once. Small windows that slide along
-a dense W by one or two need no transposition, and `slide` takes them straight from the source.
+Every step works on dense vectors whatever the tables hold, and each output is written once. Small windows that slide
+along a dense W by one or two need no transposition, and `slide` takes them straight from the source.
 """
 
 from engine._kernels.abi cimport FLOAT32, UINT8
@@ -32,7 +32,7 @@ cdef struct Plan:
     Py_ssize_t extent[3]
     Py_ssize_t block, tile, buffer_bytes
     Py_ssize_t per_plane  # whether each plane has its own part of the tables
-    Py_ssize_t stride, regular_begin, regular_end  # for `slide`: the outputs whose windows are alike, and this far apart
+    Py_ssize_t stride, regular_begin, regular_end  # for `slide`: outputs whose windows are alike, and this far apart
 
 # An output takes the inputs base + sources[t], with weights[t], for t in [begin, end).
 cdef struct Entry:
@@ -269,7 +269,9 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
     for r in range(rows):
         corner = source.data + n * source.strides[0] + p * source.strides[1]
         if slides:
-            slide(like, task, axes, &regular, corner, d, h, out.data + (row + r) * pitch * size, column, column + columns)
+            slide(
+                like, task, axes, &regular, corner, d, h, out.data + (row + r) * pitch * size, column, column + columns
+            )
         else:
             combine_rows(
                 like, task, axes, corner + bounds[0] * source.strides[4], own * plan.extent[0] + d,

@@ -84,6 +84,20 @@ cdef inline void write_item(const Task* task, const View* view, char* at, double
         task.transfer.cast[<int>FLOAT64][view.dtype](at, <char*>&value, 1)
 
 
+cdef inline void spread(char* target, const char* item, Py_ssize_t size, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t index
+    cdef float single
+    cdef double wide
+    if size == 4:
+        single = (<const float*>item)[0]
+        for index in range(n):
+            (<float*>target)[index] = single
+    else:
+        wide = (<const double*>item)[0]
+        for index in range(n):
+            (<double*>target)[index] = wide
+
+
 cdef inline void copy_ends(char* target, const char* source, Py_ssize_t n, Py_ssize_t piece) noexcept nogil:
     memcpy(target, source, piece)
     memcpy(target + n - piece, source + n - piece, piece)

@@ -3,7 +3,7 @@
 It is the im2col matrix of an (N, C, D, H, W) array. With a kernel of one tap it is the array itself, so the same
 code takes results back.
 """
-from engine._kernels.nn._items cimport Extent, ceiling, move_block
+from engine._kernels.nn._items cimport LINE, WIDEST, Extent, ceiling, move_block
 from engine._kernels.task cimport Task, View
 
 
@@ -37,6 +37,19 @@ cdef inline Tile new_tile(
         data, dtype, interleaved, channel, channels, row, rows, position, positions,
         size if interleaved else positions * size, rows * size if interleaved else size,
     )
+
+
+cdef inline Tile spaced(Tile tile) noexcept nogil:
+    """Lines get room for whole vectors, and an odd number of cache lines so that they spread over the cache's sets."""
+    if tile.interleaved:
+        tile.position_bytes = ceiling(tile.position_bytes, WIDEST) * WIDEST + LINE
+    else:
+        tile.row_bytes = ceiling(tile.row_bytes, WIDEST) * WIDEST + LINE
+    return tile
+
+
+cdef inline Py_ssize_t bytes_of(const Tile* tile) noexcept nogil:
+    return tile.positions * tile.position_bytes if tile.interleaved else tile.rows * tile.row_bytes
 
 
 cdef inline void move_tap(

@@ -23,7 +23,8 @@ ENGINE_INLINE Native<T> read_alternate(const char* from, std::index_sequence<I..
 
 template <class T>
 ENGINE_INLINE Vec<T> load_alternate(Vec<T>, const char* from) {
-    ENGINE_BOTH(Vec<T>, read_alternate<T>(from + 2 * k * REGISTER_BYTES, std::make_index_sequence<Vec<T>::LANES / 2>()));
+    using Indices = std::make_index_sequence<Vec<T>::LANES / 2>;
+    ENGINE_BOTH(Vec<T>, read_alternate<T>(from + 2 * k * REGISTER_BYTES, Indices()));
 }
 
 template <class T>

@@ -16,7 +16,7 @@ from engine import _dtypes
 from engine._ops.nn import checks
 from engine._ops.nn.checks import LINE, WIDEST, DType, Sizes, ceiling
 
-# nn.Convolution in the benchmarks measures these.
+# nn.Convolution and nn.DeepConvolution in the benchmarks measure these.
 _POSITIONS, _ROWS, _FILTERS = 192, 288, 256  # the largest tile; its im2col part stays in the second-level cache
 _ITEMS = 16  # as many as this are made where the shapes allow, for the threads to share
 _SMALLEST_PART = 1 << 22  # multiply-adds
@@ -90,7 +90,7 @@ def grid(extent: Sizes, kernel: Sizes, window: Window) -> Sizes:
 
 
 def spaced(count: int, dtype: DType) -> int:
-    """The bytes of a tile's line of `count` items, as in the kernels' `spaced`."""
+    """The bytes of a tile's line of `count` items, as in `spaced` of _kernels/nn/_tiles.pxd."""
     return ceiling(count * dtype.itemsize, WIDEST) * WIDEST + LINE
 
 
