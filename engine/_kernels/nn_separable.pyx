@@ -7,18 +7,19 @@ An item is a block of output rows, or a tile of that along W:
 2. The block is transposed, so that an element's values in all rows lie side by side.
 3. Those runs are combined in the same way, which does W, and the block is transposed back.
 
-Every step works on dense vectors whatever the tables hold, and each output is written once.
+Every step works on dense vectors whatever the tables hold, and each output is written once. Small windows that slide
+along a dense W by one or two need no transposition, and `slide` takes them straight from the source.
 """
 
 from engine._kernels.abi cimport FLOAT32, UINT8
-from engine._kernels.nn._items cimport Extent, ceiling, dtype_of, move_block, transpose_block
+from engine._kernels.nn._items cimport Extent, ceiling, dtype_of, load_alternate, move_block, one_copy, transpose_block
+from engine._kernels.nn._runs cimport (
+    GREATEST, LOCATED, MEAN, WEIGHTED, Runs, combine_runs, greater, greatest, locate, weigh, weigh_pair
+)
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport *
-from engine._kernels.vec.access cimport load_first, load_like, store_to
+from engine._kernels.vec.access cimport load_like, spread_like, store_first, store_to
 
-
-cdef enum:
-    WEIGHTED, MEAN, GREATEST, LOCATED  # the modes
 
 cdef enum:
     OUT, POSITIONS, SOURCE, SPANS, TABLES  # the arrays; each axis has four
@@ -31,6 +32,7 @@ cdef struct Plan:
     Py_ssize_t extent[3]
     Py_ssize_t block, tile, buffer_bytes
     Py_ssize_t per_plane  # whether each plane has its own part of the tables
+    Py_ssize_t stride, regular_begin, regular_end  # for `slide`: outputs whose windows are alike, and this far apart
 
 # An output takes the inputs base + sources[t], with weights[t], for t in [begin, end).
 cdef struct Entry:
@@ -42,73 +44,25 @@ cdef struct Axis:
     const double* weights
     const double* divisors
 
-# Run t starts at base + offsets[t] * scale. Under LOCATED its position is weights[t] or, if `marks` is not 0, its
-# column plus the value so many bytes further on. Positions are kept as floats, so that they share the values' lanes.
-cdef struct Runs:
-    const char* base
-    const Py_ssize_t* offsets
-    const double* weights
-    Py_ssize_t scale, count, marks, column
+# The taps of a window of a pool, in bytes from its first. A pool's entries all begin at 0, so their ends say which.
+cdef struct Window:
+    Py_ssize_t depth, height, taps
+    Py_ssize_t offsets[BATCH]
 
 
-cdef inline real weigh(real total, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
-    cdef real zero = full_like(total, 0.)
-    cdef Py_ssize_t t
-    for t in range(runs.count):
-        total = fma(load_first(zero, runs.base + runs.offsets[t] * runs.scale + at, n), runs.weights[t], total)
-    return total
-
-
-cdef inline real greatest(real best, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
-    cdef real x, zero = full_like(best, 0.)
-    cdef Py_ssize_t t
-    for t in range(runs.count):
-        x = load_first(zero, runs.base + runs.offsets[t] * runs.scale + at, n)
-        best = select(x != x, x, larger(best, x))
-    return best
-
-
-cdef inline real locate(real best, real* where, const Runs* runs, Py_ssize_t at, Py_ssize_t n) noexcept nogil:
-    """As in ATen, the first of equal values wins, and the last NaN."""
-    cdef real x, position, zero = full_like(best, 0.)
-    cdef const char* source
-    cdef Mask earlier, wins
-    cdef Py_ssize_t t
-    for t in range(runs.count):
-        source = runs.base + runs.offsets[t] * runs.scale + at
-        x = load_first(zero, source, n)
-        if runs.marks:
-            position = load_first(zero, source + runs.marks, n) + <double>(runs.column + runs.offsets[t])
-        else:
-            position = full_like(best, runs.weights[t])
-        earlier = position < where[0]
-        wins = (x > best) | ((x == best) & earlier) | ((x != x) & ((best == best) | ~earlier))
-        best, where[0] = select(wins, x, best), select(wins, position, where[0])
-    return best
-
-
-cdef inline void combine_runs(
-    real like, int mode, Runs runs, char* target, Py_ssize_t marks, Py_ssize_t n, bint resume
+cdef one_copy move_rows(
+    const Task* task, const View* view, char* array, char* buffer, Extent rows, Extent items, bint store
 ) noexcept nogil:
-    """Combine runs of n items, and with `resume` what `target` holds. It stores whole vectors."""
-    cdef real value, where
-    cdef Py_ssize_t at = 0
-    while n > 0:
-        value = load_like(like, target + at) if resume else full_like(like, 0. if mode <= MEAN else -INF)
-        if mode <= MEAN:
-            value = weigh(value, &runs, at, n)
-        elif mode == GREATEST:
-            value = greatest(value, &runs, at, n)
-        else:
-            where = load_like(like, target + marks + at) if resume else full_like(like, INF)
-            value = locate(value, &where, &runs, at, n)
-            store_to(where, target + marks + at)
-        store_to(value, target + at)
-        at += sizeof(like)
-        n -= lane_count(like)
+    move_block(task, view, array, buffer, (<const Plan*>task.integers).dtype, Extent(1, 0, 0), rows, items, store)
 
 
-cdef inline void combine_rows(
+cdef inline bint is_dense(const View* source) noexcept nogil:
+    """Whether its rows are dense and in native byte order."""
+    cdef Py_ssize_t lanes = source.shape[5], size = source.itemsize
+    return source.strides[4] == lanes * size and (lanes == 1 or source.strides[5] == size) and not source.swapped
+
+
+cdef one_copy combine_rows(
     real like, const Task* task, const Axis* axes, const char* corner, Py_ssize_t d, Py_ssize_t h, Py_ssize_t span,
     char* target, char* spare,
 ) noexcept nogil:
@@ -120,10 +74,11 @@ cdef inline void combine_rows(
     cdef Py_ssize_t i = deep.begin if down.begin < down.end else deep.end, j = down.begin
     cdef Py_ssize_t offsets[BATCH]
     cdef double weights[BATCH]
-    cdef bint is_dense = source.strides[4] == lanes * size and (lanes == 1 or source.strides[5] == size)
-    cdef bint direct = is_dense and source.dtype == dtype_of(like) and not source.swapped
+    cdef bint of_bytes = source.dtype == UINT8 and size == 4 and plan.mode <= MEAN and is_dense(source)
+    of_bytes = of_bytes and span * lanes >= 2 * lane_count(like)
+    cdef bint direct = of_bytes or (source.dtype == dtype_of(like) and is_dense(source))
     cdef bint resume = False
-    cdef Runs runs = Runs(spare, &offsets[0], &weights[0], 1, 0, 0, 0)
+    cdef Runs runs = Runs(spare, &offsets[0], &weights[0], 1, 0, 0, 0, of_bytes)
     if direct:
         runs.base = corner
     while True:
@@ -140,9 +95,8 @@ cdef inline void combine_rows(
             if j == down.end:
                 i, j = i + 1, down.begin
         if runs.count and not direct:
-            move_block(
-                task, source, <char*>corner + offsets[0], spare, dtype_of(like), Extent(1, 0, 0),
-                Extent(span, source.strides[4], lanes * size),
+            move_rows(
+                task, source, <char*>corner + offsets[0], spare, Extent(span, source.strides[4], lanes * size),
                 Extent(lanes, source.strides[5 if lanes > 1 else 4], size), False,
             )
             offsets[0] = 0
@@ -152,7 +106,7 @@ cdef inline void combine_rows(
             return
 
 
-cdef inline void combine_columns(
+cdef one_copy combine_columns(
     real like, int mode, Axis axis, Py_ssize_t first, Py_ssize_t count, const char* base, char* target,
     Py_ssize_t marks, Py_ssize_t n, const char* divisors,
 ) noexcept nogil:
@@ -160,13 +114,19 @@ cdef inline void combine_columns(
     cdef Py_ssize_t step = n * (bit_width(like) // 8), whole = lane_count(like), w, at
     cdef Entry entry
     cdef Runs runs
-    cdef real value, where
+    cdef real value, where, second
     for w in range(first, first + count):
         entry, at = axis.entries[w], 0
         runs = Runs(
             base + entry.base * step, axis.sources + entry.begin, axis.weights + entry.begin, step,
-            entry.end - entry.begin, marks, entry.base,
+            entry.end - entry.begin, marks, entry.base, False,
         )
+        while mode == WEIGHTED and at + <Py_ssize_t>sizeof(like) < step:
+            value, second = full_like(like, 0.), full_like(like, 0.)
+            weigh_pair(&value, &second, &runs, at)
+            store_to(value, target + at)
+            store_to(second, target + at + sizeof(like))
+            at += 2 * sizeof(like)
         while at < step:
             if mode == WEIGHTED:
                 value = weigh(full_like(like, 0.), &runs, at, whole)
@@ -177,7 +137,7 @@ cdef inline void combine_columns(
                 value = greatest(full_like(like, -INF), &runs, at, whole)
             else:
                 where = full_like(like, INF)
-                value = locate(full_like(like, -INF), &where, &runs, at, whole)
+                value = locate(full_like(like, -INF), &where, &runs, True, at, whole)
                 store_to(where, target + marks + at)
             store_to(value, target + at)
             at += sizeof(like)
@@ -198,16 +158,93 @@ cdef inline void write_block(
         at += sizeof(like)
     if rows > 1:
         transpose_block(spare, n * size, block, rows * size, n, rows, size)
-    move_block(
-        task, view, corner, spare if rows > 1 else block, dtype_of(like), Extent(1, 0, 0),
-        Extent(rows, pitch * view.itemsize, n * size), Extent(n, view.itemsize, size), True,
+    move_rows(
+        task, view, corner, spare if rows > 1 else block, Extent(rows, pitch * view.itemsize, n * size),
+        Extent(n, view.itemsize, size), True,
     )
+
+
+cdef inline real fold_taps(
+    real like, bint is_mean, const char* start, const Window* window, Py_ssize_t stride
+) noexcept nogil:
+    """The sums or maxima of windows that are `stride` items apart; with 0, of one window in every lane."""
+    cdef real x, value = full_like(like, 0. if is_mean else -INF)
+    cdef Py_ssize_t t
+    for t in range(window.taps):
+        if stride == 2:
+            x = load_alternate(like, start + window.offsets[t])
+        else:
+            x = load_like(like, start + window.offsets[t]) if stride else spread_like(like, start + window.offsets[t])
+        value = value + x if is_mean else greater(value, x)
+    return value
+
+
+cdef inline void slide_run(
+    real like, bint is_mean, const char* start, const Window* window, Py_ssize_t stride,
+    double divisor, char* target, Py_ssize_t n,
+) noexcept nogil:
+    """n bytes of results, which are a vector at least. The last vector overlaps the one before."""
+    cdef Py_ssize_t at = 0, last = n - sizeof(like)
+    cdef real value
+    while at < n:
+        at = min(at, last)
+        value = fold_taps(like, is_mean, start + at * stride, window, stride)
+        store_to(value / divisor if is_mean else value, target + at)
+        at += sizeof(like)
+
+
+cdef inline void list_taps(
+    Window* window, const View* source, const Axis* axes, Entry deep, Entry down, Entry across
+) noexcept nogil:
+    cdef Py_ssize_t i, j, t, line
+    window.taps = 0
+    for i in range(deep.begin, deep.end):
+        for j in range(down.begin, down.end):
+            line = axes[0].sources[i] * source.strides[2] + axes[1].sources[j] * source.strides[3]
+            for t in range(across.begin, across.end):
+                window.offsets[window.taps] = line + axes[2].sources[t] * source.strides[4]
+                window.taps += 1
+
+
+cdef one_copy slide(
+    real like, const Task* task, const Axis* axes, Window* regular, const char* plane, Py_ssize_t d, Py_ssize_t h,
+    char* row, Py_ssize_t w, Py_ssize_t stop,
+) noexcept nogil:
+    """Outputs w to `stop` of a row of means or maxima. `regular` is kept from row to row."""
+    cdef const Plan* plan = <const Plan*>task.integers
+    cdef const View* source = &task.arrays[SOURCE]
+    cdef Entry deep = axes[0].entries[d], down = axes[1].entries[h], across
+    cdef Py_ssize_t size = bit_width(like) // 8, n
+    cdef bint is_mean = plan.mode == MEAN
+    cdef double divisor
+    cdef const char* start
+    cdef Window edge
+    cdef real value
+    plane += deep.base * source.strides[2] + down.base * source.strides[3]
+    while w < stop:
+        across, n = axes[2].entries[w], 1
+        start = plane + across.base * size
+        divisor = axes[0].divisors[d] * axes[1].divisors[h] * axes[2].divisors[w] if is_mean else 1.
+        if plan.regular_begin <= w < plan.regular_end:
+            if regular.depth != deep.end or regular.height != down.end:
+                regular.depth, regular.height = deep.end, down.end
+                list_taps(regular, source, axes, deep, down, across)
+            n = min(plan.regular_end, stop) - w
+            if plan.stride == 2:
+                slide_run(like, is_mean, start, regular, 2, divisor, row + w * size, n * size)
+            else:
+                slide_run(like, is_mean, start, regular, 1, divisor, row + w * size, n * size)
+        else:
+            list_taps(&edge, source, axes, deep, down, across)
+            value = fold_taps(like, is_mean, start, &edge, 0)
+            store_first(value / divisor if is_mean else value, row + w * size, 1)
+        w += n
 
 
 cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item, char* scratch) noexcept nogil:
     cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* source = &task.arrays[SOURCE]
-    cdef const View* out
+    cdef const View* out = &task.arrays[OUT]
     cdef Py_ssize_t size = bit_width(like) // 8, lanes = source.shape[5], tiles = task.arrays[SPANS].shape[0]
     cdef Py_ssize_t per_plane = plan.extent[0] * plan.extent[1]
     cdef Py_ssize_t group = per_plane if plan.per_plane else per_plane * source.shape[0] * source.shape[1]
@@ -221,17 +258,26 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
     cdef Py_ssize_t pitch = plan.extent[2] * lanes
     cdef double divisor
     cdef bint in_place
+    cdef bint slides = min(plan.regular_end, column + columns) - max(plan.regular_begin, column) >= lane_count(like)
+    cdef const char* corner
     # Each of the two buffers is followed by one for its positions.
     cdef char* first = scratch
     cdef char* second = scratch + 2 * plan.buffer_bytes
     cdef char* divisors = scratch + 4 * plan.buffer_bytes
+    cdef Window regular
+    regular.depth = regular.height = -1
     for r in range(rows):
-        combine_rows(
-            like, task, axes,
-            source.data + n * source.strides[0] + p * source.strides[1] + bounds[0] * source.strides[4],
-            own * plan.extent[0] + d, own * plan.extent[1] + h, span, first + r * width * size, second,
-        )
-        if plan.mode == MEAN:
+        corner = source.data + n * source.strides[0] + p * source.strides[1]
+        if slides:
+            slide(
+                like, task, axes, &regular, corner, d, h, out.data + (row + r) * pitch * size, column, column + columns
+            )
+        else:
+            combine_rows(
+                like, task, axes, corner + bounds[0] * source.strides[4], own * plan.extent[0] + d,
+                own * plan.extent[1] + h, span, first + r * width * size, second,
+            )
+        if plan.mode == MEAN and not slides:
             divisor = axes[0].divisors[d] * axes[1].divisors[h]
             for lane in range(lanes):
                 if size == 4:
@@ -245,6 +291,8 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
                 d, p = 0, p + 1
                 if p == source.shape[1]:
                     p, n = 0, n + 1
+    if slides:
+        return
     store_to(full_like(like, 1.), divisors + run * size)
     if rows > 1:
         for k in range(1 + (plan.mode == LOCATED)):
@@ -253,7 +301,6 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
                 size,
             )
         first, second = second, first
-    out = &task.arrays[OUT]
     # One row of whole vectors needs neither a transposition nor a copy.
     in_place = rows == 1 and lanes % lane_count(like) == 0 and out.dtype == dtype_of(like) and plan.mode != LOCATED
     if in_place:

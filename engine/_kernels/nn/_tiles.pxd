@@ -3,7 +3,7 @@
 It is the im2col matrix of an (N, C, D, H, W) array. With a kernel of one tap it is the array itself, so the same
 code takes results back.
 """
-from engine._kernels.nn._items cimport Extent, ceiling, move_block
+from engine._kernels.nn._items cimport LINE, WIDEST, Extent, ceiling, move_block
 from engine._kernels.task cimport Task, View
 
 
@@ -25,6 +25,10 @@ cdef struct Tile:
     Py_ssize_t row_bytes, position_bytes
 
 
+cdef inline Py_ssize_t taps_of(const Grid* grid) noexcept nogil:
+    return grid.kernel[0] * grid.kernel[1] * grid.kernel[2]
+
+
 cdef inline Tile new_tile(
     char* data, int dtype, Py_ssize_t size, bint interleaved, Py_ssize_t channel, Py_ssize_t channels, Py_ssize_t row,
     Py_ssize_t rows, Py_ssize_t position, Py_ssize_t positions,
@@ -33,6 +37,19 @@ cdef inline Tile new_tile(
         data, dtype, interleaved, channel, channels, row, rows, position, positions,
         size if interleaved else positions * size, rows * size if interleaved else size,
     )
+
+
+cdef inline Tile spaced(Tile tile) noexcept nogil:
+    """Lines get room for whole vectors, and an odd number of cache lines so that they spread over the cache's sets."""
+    if tile.interleaved:
+        tile.position_bytes = ceiling(tile.position_bytes, WIDEST) * WIDEST + LINE
+    else:
+        tile.row_bytes = ceiling(tile.row_bytes, WIDEST) * WIDEST + LINE
+    return tile
+
+
+cdef inline Py_ssize_t bytes_of(const Tile* tile) noexcept nogil:
+    return tile.positions * tile.position_bytes if tile.interleaved else tile.rows * tile.row_bytes
 
 
 cdef inline void move_tap(
@@ -82,7 +99,7 @@ cdef inline void move_tile(
     const Task* task, const View* view, const Grid* grid, const Tile* tile, bint store
 ) noexcept nogil:
     """Fill a tile from the array, or the array from it. Entries that lie outside the array are left alone."""
-    cdef Py_ssize_t taps = grid.kernel[0] * grid.kernel[1] * grid.kernel[2], rest = tile.position, tap, first, last
+    cdef Py_ssize_t taps = taps_of(grid), rest = tile.position, tap, first, last
     cdef Py_ssize_t per_channel = 1 if tile.interleaved else taps, per_tap = tile.channels if tile.interleaved else 1
     cdef Py_ssize_t start[4]
     cdef Py_ssize_t shift[3]
