@@ -64,7 +64,8 @@ cdef struct Share:
 cdef struct Region:
     RangeBody body
     void* context
-    Py_ssize_t begin, end, piece, pieces
+    Py_ssize_t begin, pieces
+    Py_ssize_t piece, longer  # the length of a piece, and how many at the start have one item more
     int workers, status, flags
     Py_ssize_t own_pieces  # of the calling thread, which was at them between these times:
     long long own_start, own_end
@@ -114,8 +115,8 @@ cdef void work(Region* region, int worker) noexcept nogil:
             piece = atomic_fetch_add(&shares[owner].next_piece, 1, RELAXED)
             if piece >= first_piece(region, owner + 1):
                 break
-            start = region.begin + piece * region.piece
-            status = run_or_park(region.body, region.context, start, start + min(region.piece, region.end - start))
+            start = region.begin + piece * region.piece + min(piece, region.longer)
+            status = run_or_park(region.body, region.context, start, start + region.piece + (piece < region.longer))
             if status:
                 atomic_store(&region.status, status, RELAXED)
             if worker == 0:
@@ -168,12 +169,11 @@ cdef int insistent_parallel_for(
         atomic_store(&busy, 0, RELEASE)
         return body(context, begin, end)
 
-    region.body, region.context, region.begin, region.end = body, context, begin, end
+    region.body, region.context, region.begin = body, context, begin
     region.status = region.flags = 0
     region.workers = min(team, grains)
     region.pieces = region.workers * min(grains // region.workers, <Py_ssize_t>PIECES_PER_SHARE)
-    region.piece = (end - begin - 1) // region.pieces + 1
-    region.pieces = (end - begin - 1) // region.piece + 1
+    region.piece, region.longer = (end - begin) // region.pieces, (end - begin) % region.pieces
     for worker in range(region.workers):
         shares[worker].next_piece = first_piece(shared, worker)
     fegetenv(&region.environment)

@@ -49,7 +49,7 @@ def probe(tmp_path_factory):
 
 
 def declarations():
-    text = (ROOT / "engine/capi.pxd").read_text() + (ROOT / "engine/capi_typed.pxi").read_text()
+    text = "".join(Path(engine.__file__).with_name(name).read_text() for name in ("capi.pxd", "capi_typed.pxi"))
     text = re.sub(r'""".*?"""|#[^\n]*', "", text, flags=re.DOTALL).replace("(\n    ", "(").replace("\n)", ")")
     lines = {line.strip() for line in text.splitlines()}
     return {line for line in lines if re.match(r"(cdef|ctypedef) .*[^:]$|[A-Z_]+ = -", line)}

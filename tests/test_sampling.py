@@ -34,7 +34,7 @@ def test_uniform_draws_are_philox_s_bits():
 
 def test_normal_draws_fit():
     draws = random.normal(3, 2, 2**21, rng=0)
-    assert stats.kstest(draws[: 2**18], "norm", (3, 2)).pvalue > LEVEL
+    assert stats.kstest(draws[: 2**18], stats.norm(3, 2).cdf).pvalue > LEVEL
     edges = np.array([-np.inf, *np.linspace(-4.25, 4.25, 69), np.inf])
     expected = np.diff(stats.norm.cdf(edges)) * len(draws)
     assert stats.chisquare(np.histogram((draws - 3) / 2, edges)[0], expected).pvalue > LEVEL

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import argparse
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -56,7 +55,7 @@ def check(options: argparse.Namespace, work: Path) -> None:
     install = (python, "-m", "pip", "install", "--quiet")
     run(*install, "pip>=25.1", "build", cwd=work)
     run("git", "clone", "--quiet", ROOT, suite, cwd=work)
-    shutil.rmtree(suite / "engine")
+    (suite / "engine/__init__.py").unlink()  # some tests read the sources, but none may import them
     pins = oldest_dependencies() if options.oldest else []
     run(*install, distribution(options.kind, python, work), *pins, "--group", "build", "--group", "test", cwd=suite)
     (package,) = work.glob("venv/lib/*/site-packages/engine")

@@ -1,7 +1,7 @@
 // Strided, transposed and indexed copies between arrays and the iterator's buffers.
 #pragma once
 #include "../abi.h"
-#include "register.h"
+#include "transpose.h"
 
 namespace vec {
 inline namespace ENGINE_TARGET {
@@ -38,24 +38,6 @@ ENGINE_OUTLINE void copy_row(char* dst, ptrdiff_t dst_step, const char* src, ptr
     copy_items<Size>(dst, dst_step, src, src_step, n);
 }
 
-// Transposes a square of 16-byte rows in registers: log2(N) rounds of interleaving row i with row i + N/2.
-template <int Size>
-ENGINE_INLINE void transpose_square(char* dst, ptrdiff_t dst_row, const char* src, ptrdiff_t src_row) {
-    constexpr int N = 16 / Size;
-    using R = Native<Unsigned<Size>, 16>;
-    R rows[N], next[N];
-    for (int i = 0; i < N; ++i) rows[i] = read<R>(src + i * src_row);
-#pragma GCC unroll 4
-    for (int round = 1; round < N; round *= 2) {
-        for (int i = 0; i < N / 2; ++i) {
-            next[2 * i] = reg::interleave<0, N>(rows[i], rows[i + N / 2]);
-            next[2 * i + 1] = reg::interleave<1, N>(rows[i], rows[i + N / 2]);
-        }
-        for (int i = 0; i < N; ++i) rows[i] = next[i];
-    }
-    for (int i = 0; i < N; ++i) write(dst + i * dst_row, rows[i]);
-}
-
 // dst[j][i] = src[i][j] for i < height and j < width. It walks along a few source rows at a time and fetches
 // the next few meanwhile, because the hardware prefetcher does not follow such short runs.
 template <int Size>
@@ -68,7 +50,8 @@ void transpose(char* dst, ptrdiff_t dst_row, const char* src, ptrdiff_t src_row,
             if (j * Size % 64 == 0)
                 for (int k = BAND; k < 2 * BAND; ++k) __builtin_prefetch(from + k * src_row, 0, 2);
             for (int k = 0; k < BAND; k += N)
-                transpose_square<Size>(dst + j * dst_row + (i + k) * Size, dst_row, from + k * src_row, src_row);
+                transpose_squares<Unsigned<Size>, 1>(dst + j * dst_row + (i + k) * Size, dst_row, from + k * src_row,
+                                                     src_row);
         }
     }
     for (ptrdiff_t j = wide; j < width; ++j) copy_row<Size>(dst + j * dst_row, Size, src + j * Size, src_row, tall);

@@ -1,10 +1,11 @@
-// The transposition of a block that is in the cache, where copy.h's prefetches and narrow registers only cost time.
+// Transposition in registers, and of a block that is in the cache, where copy.h's prefetches would only cost time.
 #pragma once
 #include "register.h"
 
 namespace vec {
 inline namespace ENGINE_TARGET {
 
+// log2(N) rounds of interleaving row i with row i + N/2.
 // Each 16-byte group of a register holds a square of its own, so no shuffle crosses groups.
 template <class T, int Groups>
 ENGINE_INLINE void transpose_squares(char* dst, ptrdiff_t dst_row, const char* src, ptrdiff_t src_row) {
@@ -15,7 +16,7 @@ ENGINE_INLINE void transpose_squares(char* dst, ptrdiff_t dst_row, const char* s
         if constexpr (Groups == 1) rows[i] = low;
         else rows[i] = reg::pick_lanes<0, 1, 2 * N>(low, read<Native<T, 16>>(src + (i + N) * src_row));
     }
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (int round = 1; round < N; round *= 2) {
         for (int i = 0; i < N / 2; ++i) {
             next[2 * i] = reg::interleave<0, N>(rows[i], rows[i + N / 2]);
