@@ -9,11 +9,19 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from tests import old_oracles
+
 ROOT = Path(__file__).resolve().parent.parent
 SANITIZED = os.environ.get("ENGINE_SANITIZE") == "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if reason := old_oracles.difference_for(item.name):
+            item.add_marker(pytest.mark.xfail(reason=reason))
 
 
 @pytest.fixture

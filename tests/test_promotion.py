@@ -8,6 +8,7 @@ import pytest
 
 import engine
 from tests.checks import assert_same, outcome
+from tests.old_oracles import is_old
 from tests.samples import ALL, BFLOAT16
 
 UFUNCS = {
@@ -17,7 +18,7 @@ UFUNCS = {
 }
 OWN_NAMES = [name for name, ufunc in UFUNCS.items() if ufunc.__name__ == name]
 SCALARS = [True, 3, -3, 300, 2**63, 2**70, 1.5, 1e300, 2j]
-ARRAYS = [np.ones(2, dtype) for dtype in ALL]
+ARRAYS = [np.ones(2, dtype) for dtype in ALL if dtype != BFLOAT16 or not is_old("ml_dtypes")]  # it lacks loops
 
 
 def test_every_numeric_ufunc_is_native():
@@ -103,7 +104,7 @@ def test_abs_of_every_float8(name):
 
 
 @pytest.mark.per_target
-@pytest.mark.skipif(not hasattr(ml_dtypes, "complex32"), reason="needs ml_dtypes 0.6")
+@pytest.mark.skipif(is_old("ml_dtypes"), reason="it has no complex32")
 def test_complex32(rng):
     z = rng.normal(size=(500, 2)).astype("f2").view(ml_dtypes.complex32)[::2, 0]
     wide = z.astype(np.complex64)

@@ -50,7 +50,7 @@ def observed(function, *args, **kwargs):
             result = function(*args, **kwargs)
         except (TypeError, ValueError, OverflowError) as error:
             return type(error), set()
-    return result, {str(warning.message) for warning in caught}
+    return result, {str(warning.message).replace("empty slice.", "empty slice") for warning in caught}  # NumPy 2.1
 
 
 def check(name, x, *args, **options):
