@@ -10,8 +10,8 @@ import pytest
 import xarray as xr
 
 import engine
-from tests.conftest import SANITIZED
 from tests.checks import as_tuple, assert_same
+from tests.conftest import SANITIZED
 
 WITH_NAN_FORMS = ["sum", "prod", "min", "max", "mean", "var", "std"]
 X = np.random.default_rng(0).normal(size=(40, 30))

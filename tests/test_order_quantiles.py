@@ -22,7 +22,9 @@ def check(name, *args, **kwargs):
     for library in (engine, np):
         with warnings.catch_warnings(record=True, action="always") as caught:
             results.append(getattr(library, name)(*args, **kwargs))
-        messages.append({str(each.message).partition(" in ")[0].replace("empty slice.", "empty slice") for each in caught})
+        messages.append(
+            {str(each.message).partition(" in ")[0].replace("empty slice.", "empty slice") for each in caught}
+        )
     assert_same(*results, zero_signs=False)
     assert type(results[0]) is type(results[1]) and messages[0] == messages[1]
 

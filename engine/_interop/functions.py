@@ -54,8 +54,9 @@ def _defer(op: Any, others: list[Any], args: tuple[Any, ...], kwargs: dict[str, 
 
 def _only_the_fallback_takes(spec: OpSpec, keywords: Iterable[str]) -> bool:
     """A newer NumPy or SciPy may have given a function more parameters."""
+    fallback = spec.fallback_function()
     try:
-        return bool(spec.fallback) and inspect.signature(spec.fallback_function()).parameters.keys() >= {*keywords}
+        return fallback is not None and inspect.signature(fallback).parameters.keys() >= {*keywords}
     except ValueError:  # it has no signature
         return False
 
