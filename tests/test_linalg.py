@@ -306,8 +306,8 @@ def test_norms_and_condition_numbers(dtype, rng):
         for array, axis in [(x[0], None), (x, (2, 0)), (x, (0, 1)), *([] if order in ("fro", "nuc") else [(x, 1)])]:
             with np.errstate(divide="ignore"):
                 assert_like(linalg.norm(array, order, axis, keepdims), np.linalg.norm(array, order, axis, keepdims))
-        assert_like(linalg.cond(square, order), np.linalg.cond(square, order))
-        assert_like(aten.linalg_cond(square[0], order), np.linalg.cond(square[0], order))
+        assert_like(linalg.cond(square, order), np.linalg.cond(square, order).real)  # complex in NumPy 2.1
+        assert_like(aten.linalg_cond(square[0], order), np.linalg.cond(square[0], order).real)
     assert_like(linalg.norm(x), np.linalg.norm(x))
     assert_like(aten.nuclear_norm(x[0], True), np.linalg.norm(x[0], "nuc", keepdims=True))
     assert_like(aten.nuclear_norm(x, [0, 2]), np.linalg.norm(x, "nuc", (0, 2)))

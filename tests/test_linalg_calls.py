@@ -101,7 +101,7 @@ def test_numpy_agrees(name, rng):
         if name.rpartition(".")[2] in NOT_UNIQUE:
             assert type(got) is type(want)
             got, want = tuple(map(abs, got)), tuple(map(abs, want))
-        assert_like(got, want)
+        assert_like(got, want.real if name == "linalg.cond" else want)  # which is complex in NumPy 2.1
 
 
 class Tagged(np.ndarray):

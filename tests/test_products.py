@@ -2,15 +2,11 @@
 
 import itertools
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import scipy.linalg  # noqa: F401  loads the BLAS whose threads are counted
-import threadpoolctl
 
 import engine
-from engine._ops import blas
 from engine._ops.linalg import multiplying
 from tests.checks import assert_same, flags_of
 from tests.matrices import assert_like, dense, oracle_on_one_thread  # noqa: F401
@@ -143,28 +139,6 @@ def test_bits_do_not_depend_on_threads(rng):
         for count in (1, 2, 3):
             with engine.threads(count):
                 assert_same(engine.matmul(a, b), want)
-
-
-def test_the_blas_gets_its_threads_back():
-    def counts():
-        return [library["num_threads"] for library in threadpoolctl.threadpool_info() if library["user_api"] == "blas"]
-
-    with threadpoolctl.threadpool_limits(2, "blas"):
-        before = counts()
-        with blas.one_thread():
-            engine.matmul(np.ones((100, 100)), np.ones((100, 100)))
-            assert 1 in counts()
-        assert counts() == before
-        with blas.one_thread():
-            held = counts()
-
-        def count_while_held():
-            with blas.one_thread():
-                return counts()
-
-        with ThreadPoolExecutor(1) as pool:
-            assert pool.submit(count_while_held).result() == held
-        assert counts() == before
 
 
 @pytest.mark.parametrize("sizes", [(9, 2, 2, 2), (2, 9, 9, 9), (1, 60, 60, 60), (1, 60, 60, 1), (1, 2, 40_000, 2)])

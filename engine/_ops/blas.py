@@ -7,7 +7,15 @@ import functools
 import os
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
+
+from engine import _parallel, _tasks
+from engine._python_op import NoKernel
+
+# The OpenBLAS of SciPy's wheels has buffers for twice as many. Beyond those it prints, and then ends the process.
+MOST_CALLERS = 64
+
+Swap = Callable[[int], int]  # sets a thread count, and returns the one that it replaced
 
 _capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
@@ -26,64 +34,114 @@ def _capsules() -> dict[str, Any]:
 def address(name: str) -> int:
     """The function pointer of a routine such as "sgemm". It takes Fortran's arguments, with 32-bit integers."""
     capsule = _capsules()[name]
-    return _capsule_pointer(capsule, _capsule_name(capsule))
+    signature = _capsule_name(capsule)
+    if b" int *" not in signature:  # from 1.18 on, SciPy can be built so
+        raise NoKernel(f"no kernel calls a SciPy whose BLAS takes 64-bit integers, as its {name} does")
+    return _capsule_pointer(capsule, signature)
 
 
-def _controls(library: Any) -> tuple[Callable[[], Any], Callable[[int], Any]]:
-    """The getter and the setter of its thread count. threadpoolctl lets only one Python thread set OpenBLAS's."""
-    for name in ("openblas_{}_num_threads", "scipy_openblas_{}_num_threads"):
-        if hasattr(library.dynlib, name.format("set")):
-            return getattr(library.dynlib, name.format("get")), getattr(library.dynlib, name.format("set"))
-    return library.get_num_threads, library.set_num_threads
+class Counts(NamedTuple):
+    """The thread counts of the BLAS libraries."""
+
+    of_process: list[Swap]
+    of_thread: list[Swap]
+
+
+def _swap(getter: Callable[[], int | None], setter: Callable[[int], object]) -> Swap:
+    def swap(count: int) -> int:
+        if (before := getter() or 1) != count:
+            setter(count)
+        return before
+
+    return swap
+
+
+def _add_library(counts: Counts, library: Any) -> None:
+    """Which threads threadpoolctl's own setters reach, and which may call them, varies with its version."""
+    api, dynlib = library.internal_api, library.dynlib
+    if api == "mkl":
+
+        def count_of_process() -> int:
+            own = dynlib.MKL_Set_Num_Threads_Local(0)
+            count: int = dynlib.MKL_Get_Max_Threads()
+            dynlib.MKL_Set_Num_Threads_Local(own)
+            return count
+
+        counts.of_process.append(_swap(count_of_process, dynlib.MKL_Set_Num_Threads))
+        counts.of_thread.append(dynlib.MKL_Set_Num_Threads_Local)
+    elif api == "openblas" and library.threading_layer == "openmp":
+        counts.of_thread.append(_swap(dynlib.omp_get_max_threads, dynlib.omp_set_num_threads))
+    elif api == "openblas":
+        for name in ("openblas_{}_num_threads", "scipy_openblas_{}_num_threads"):  # not those with 64-bit integers
+            if hasattr(dynlib, name.format("set")):
+                counts.of_process.append(_swap(dynlib[name.format("get")], dynlib[name.format("set")]))
+                return
+    else:
+        counts.of_process.append(_swap(library.get_num_threads, library.set_num_threads))
 
 
 @functools.cache
-def _libraries() -> list[tuple[Callable[[], Any], Callable[[int], Any]]]:
-    """NumPy's wheels have a BLAS of their own, which no kernel calls and which is therefore left alone."""
+def _counts() -> Counts:
     import threadpoolctl
 
     _capsules()
-    found = threadpoolctl.ThreadpoolController().select(user_api="blas").lib_controllers
-    return [_controls(each) for each in found if os.path.basename(os.path.dirname(each.filepath)) != "numpy.libs"]
+    counts = Counts([], [])
+    for library in threadpoolctl.ThreadpoolController().select(user_api="blas").lib_controllers:
+        _add_library(counts, library)
+    return counts
+
+
+def _lower(swaps: list[Swap]) -> list[tuple[Swap, int]]:
+    return [(swap, swap(1)) for swap in swaps]
+
+
+def _restore(lowered: list[tuple[Swap, int]]) -> None:
+    """Backwards, as two libraries may share a count."""
+    while lowered:
+        swap, count = lowered.pop()
+        swap(count)
 
 
 class _Hold:
-    """The thread count of a BLAS is global, so the first holder lowers it and the last one restores it."""
+    """On the counts of the whole process: the first holder lowers them, and the last one restores them."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.holders = 0
-        self.counts: list[tuple[Callable[[int], Any], int]] = []
+        self.lowered: list[tuple[Swap, int]] = []
 
     def __enter__(self) -> None:
         with self.lock:
             if not self.holders:
-                for getter, setter in _libraries():
-                    if (count := getter() or 1) > 1:
-                        self.counts.append((setter, count))
-                        setter(1)
+                self.lowered = _lower(_counts().of_process)
             self.holders += 1
 
     def __exit__(self, *exception: object) -> None:
         with self.lock:
             self.holders -= 1
             if not self.holders:
-                self.restore()
-
-    def restore(self) -> None:
-        while self.counts:
-            setter, count = self.counts.pop()
-            setter(count)
+                _restore(self.lowered)
 
     def forget_other_threads(self) -> None:
         self.lock, self.holders = threading.Lock(), 0
-        self.restore()
+        _restore(self.lowered)
 
 
 _hold = _Hold()
 os.register_at_fork(after_in_child=_hold.forget_other_threads)
 
 
-def one_thread() -> _Hold:
-    """`with one_thread():` keeps the routines of `address` on their caller's thread. It nests, from any thread."""
-    return _hold
+def run(
+    op: str, kernel: int, items: int, grain: int, arrays: Any, integers: Any, scratch: int = 0, errstate: bool = False
+) -> int:
+    """`_tasks.run` for a kernel that calls routines. Each of those stays on the thread that calls it."""
+    grain = max(grain, -(-items // MOST_CALLERS))
+    with _hold:
+        if not (swaps := _counts().of_thread):
+            return _tasks.run(op, kernel, items, grain, arrays, integers, scratch=scratch, errstate=errstate)
+        with _parallel.threads(_parallel.get_num_threads()):  # or the engine would follow OpenMP's count down
+            lowered = _lower(swaps)
+            try:
+                return _tasks.run(op, kernel, items, grain, arrays, integers, scratch=scratch, errstate=errstate)
+            finally:
+                _restore(lowered)

@@ -17,6 +17,7 @@ cdef enum:
 cdef enum:
     GIVES_NAN = 3
     MOST_ARGUMENTS = 16
+    SAFE_EXPONENT = 64  # of the largest entry that geev is given, up and down
 
 
 cdef int check_finite(const double* values, Py_ssize_t n, int failing) noexcept nogil:
@@ -96,6 +97,26 @@ cdef void unpack_pairs(
             vectors[2 * (j * n + i) + 1] = sign * packed[(first + 1) * n + i] if sign else 0
 
 
+cdef void scale_back(const int* count, double* values, const int* shift) noexcept nogil:
+    """A routine for programs: multiplies by 2 to the power of `shift`."""
+    cdef Py_ssize_t k
+    for k in range(count[0] if shift[0] else 0):
+        values[k] = ldexp(values[k], shift[0])
+
+
+cdef void scale_into_range(const int* count, double* values, int* shift) noexcept nogil:
+    """A routine for programs: divides by the least power of two that brings the largest value to a safe size."""
+    cdef double largest = 0
+    cdef Py_ssize_t k
+    cdef int exponent
+    for k in range(count[0]):
+        largest = max(largest, fabs(values[k]))
+    frexp(largest, &exponent)
+    shift[0] = exponent - max(-<int>SAFE_EXPONENT, min(exponent, <int>SAFE_EXPONENT))
+    exponent = -shift[0]
+    scale_back(count, values, &exponent)
+
+
 cdef extern from "<math.h>" nogil:
     bint is_less "__builtin_isless"(double, double)  # raises no flag for NaN
 
@@ -165,4 +186,6 @@ cdef int determinants(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
 
 RUN_PROGRAM = <size_t>&run_program
 UNPACK_PAIRS = <size_t>&unpack_pairs
+SCALE_INTO_RANGE = <size_t>&scale_into_range
+SCALE_BACK = <size_t>&scale_back
 DETERMINANTS = <size_t>&determinants

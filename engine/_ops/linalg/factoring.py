@@ -68,15 +68,13 @@ def _factor_by_panels(op: str, kernel: int, factor: str, a: np.ndarray, exchange
     width = _panel_width(len(a))
     panels, plan = -(-len(a) // width), (width, *_routines(a.dtype, factor))
     threads, shared = min(_parallel.get_num_threads(), max(panels - 2, 1)), np.zeros(2 + panels, np.intp)
-    return _tasks.run(op, kernel, threads, 1, (a, shared, exchanges), plan)
+    return blas.run(op, kernel, threads, 1, (a, shared, exchanges), plan)
 
 
 def _lu_by_panels(op: str, a: np.ndarray, dtype: Dtype) -> tuple[np.ndarray, np.ndarray]:
     lu, exchanges, width = _in_fortran_order(a, dtype), np.empty(len(a), INT32), _panel_width(len(a))
-    with blas.one_thread():
-        _factor_by_panels(op, _panels.LU, "getrf", lu, exchanges)
-        plan = (width, *_routines(dtype, "getrf"))
-        _tasks.run(op, _panels.LU_FINISH, (len(a) - 1) // width, 1, (lu, exchanges), plan)
+    _factor_by_panels(op, _panels.LU, "getrf", lu, exchanges)
+    blas.run(op, _panels.LU_FINISH, (len(a) - 1) // width, 1, (lu, exchanges), (width, *_routines(dtype, "getrf")))
     return lu, exchanges
 
 
@@ -87,9 +85,7 @@ def _substitute_by_panels(op: str, x: np.ndarray, factors: np.ndarray, b: Any, e
     columns, letters = work.reshape(-1, n).T, np.frombuffer("".join(sweeps).encode(), np.uint8).reshape(-1, 3)
     width = min(-(-columns.shape[1] // (8 * CORES)) * 8, 1024)
     plan, grain = (width, *_routines(factors.dtype, "getrf")), THREAD_WORK // (n * n * width)
-    with blas.one_thread():
-        arrays = (columns, factors, exchanges, letters)
-        _tasks.run(op, _panels.SUBSTITUTE, -(-columns.shape[1] // width), grain, arrays, plan)
+    blas.run(op, _panels.SUBSTITUTE, -(-columns.shape[1] // width), grain, (columns, factors, exchanges, letters), plan)
     ops.copyto(x, work.mT)
 
 
@@ -212,9 +208,8 @@ def cholesky(op: str, lower: np.ndarray, a: np.ndarray) -> None:
     elif _suits_panels(count, 2 * n // 3):
         for number, factor, matrix in _each(lower, a):
             work = _in_fortran_order(matrix, dtype)
-            with blas.one_thread():
-                if _factor_by_panels(op, _panels.CHOLESKY, "potrf", work):
-                    raise batches.refusal(op, INDEFINITE, number, a.shape[:-2])
+            if _factor_by_panels(op, _panels.CHOLESKY, "potrf", work):
+                raise batches.refusal(op, INDEFINITE, number, a.shape[:-2])
             ops.copyto(factor, work)
     else:
         _cholesky_finder(dtype, n).run(op, lower, a, problem=INDEFINITE)

@@ -28,7 +28,6 @@ DEEPEST = 1 << 15  # a longer sum is taken in blocks, which bounds its rounding 
 GEMM_DEPTH = 256  # of the blocks of a large tile, so that what BLAS packs of one stays in the second-level cache
 
 _PREFIXES = {"f": "s", "d": "d", "F": "c", "D": "z"}
-_NO_HOLD = contextlib.nullcontext()
 
 
 class Plan(NamedTuple):
@@ -136,10 +135,8 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
     arrays = [out, a, b, addend, scalars]
     if plan.parts > 1:
         arrays = [_memory.empty((plan.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
-    with blas.one_thread() if plan.method == BLAS else _NO_HOLD:
-        _tasks.run(
-            op, _tasks.kernel("products", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True
-        )
+    run = blas.run if plan.method == BLAS else _tasks.run
+    run(op, _tasks.kernel("products", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
     if plan.parts > 1:
         total = np.add.reduce(arrays[0], 0, dtype)
         if len(scalars) > 2:

@@ -23,7 +23,7 @@ from engine._ops.linalg.operands import (
     staged,
     transposed,
 )
-from engine._ops.linalg.programs import ANY_FAILS, INFO, Place, Program, Workspace
+from engine._ops.linalg.programs import ANY_FAILS, INFO, NONE_FAILS, Place, Program, Workspace
 from engine._python_op import NoKernel
 from engine._structured import Declaration, Output
 
@@ -164,6 +164,12 @@ def ormqr(out: np.ndarray, a: np.ndarray, tau: np.ndarray, other: np.ndarray, le
     program.run("ormqr", out, a, tau, other)
 
 
+def _without_spoilt_columns(b: np.ndarray) -> tuple[np.ndarray, Any]:
+    """Zeroes and marks those that are not finite. MKL refuses them, and LAPACK lets an infinity spoil the others."""
+    spoilt = ~np.isfinite(b).all(0)
+    return np.where(spoilt, 0, b) if spoilt.any() else b, spoilt
+
+
 def aten_lstsq_meta(b: Any, a: Any) -> Declaration:
     a, b = operands.of_rank("lstsq", "A", a, 2), arguments.array("lstsq", b)
     b = b[:, None] if b.ndim == 1 else operands.of_rank("lstsq", "the right-hand side", b, 2)
@@ -180,7 +186,10 @@ def _least_squares_solver(dtype: Dtype, m: int, n: int, columns: int) -> Program
     """Arrays: x, a, b, the factors."""
     program = Program(dtype, m * n * (min(m, n) + columns))
     a, x = program.load(1, program.place(m, n)), program.load(2, program.place(max(m, n), columns))
-    program.call("gels", "N", m, n, columns, a, m, x, x.leading, Workspace(dtype), INFO)
+    program.need_finite(a, n, NONE_FAILS)
+    if not columns:  # gels would return without factoring a
+        program.call("laset", "A", m, 1, 0.0, 0.0, x, x.leading)
+    program.call("gels", "N", m, n, max(columns, 1), a, m, x, x.leading, Workspace(dtype), INFO)
     program.store(0, x)
     program.store(3, a)
     return program
@@ -190,7 +199,9 @@ def aten_lstsq(out: np.ndarray, factors: np.ndarray, a: np.ndarray, b: np.ndarra
     problem = "Matrix does not have full rank"
     if not a.any():  # for which LAPACK reports nothing
         raise batches.refusal("lstsq", problem, 0, ())
+    b, spoilt = _without_spoilt_columns(b)
     _least_squares_solver(in_double(out.dtype), *a.shape, b.shape[1]).run("lstsq", out, a, b, factors, problem=problem)
+    out[:, spoilt] = np.nan
 
 
 def lstsq_meta(a: Any, b: Any, rcond: Any) -> Declaration:
@@ -202,7 +213,7 @@ def lstsq_meta(a: Any, b: Any, rcond: Any) -> Declaration:
         raise NoKernel(f"lstsq: no kernel takes the empty shapes {a.shape} and {b.shape}")
     (m, n), columns, dtype = a.shape, b.size // len(b), floating_dtype("lstsq", a.dtype, b.dtype)
     check_size("lstsq", max(m, n), max(min(m, n), columns))
-    cutoff = max(m, n) * float(np.finfo(dtype).eps) if rcond is None else arguments.real("lstsq", "rcond", rcond)
+    cutoff = max(m, n) * float(np.finfo(DOUBLE).eps) if rcond is None else arguments.real("lstsq", "rcond", rcond)
 
     def pack(x: Any, residuals: Any, rank: Any, values: Any) -> Any:
         return x, residuals if isinstance(rank, MetaArray) or rank == n else residuals[:0], rank, values
@@ -232,7 +243,9 @@ def lstsq(x: Any, residuals: Any, rank: Any, values: Any, a: np.ndarray, b: np.n
     (m, n), b, dtype = a.shape, b if b.ndim == 2 else b[:, None], in_double(x.dtype)
     both = np.empty((max(m, n), b.shape[1]), dtype, "F")
     program = _least_norm_solver(dtype, m, n, b.shape[1], cutoff)
+    b, spoilt = _without_spoilt_columns(b)
     program.run("lstsq", both, a, b, rank[None, None], values[:, None], problem="SVD did not converge")
+    both[:, spoilt] = np.nan
     with np.errstate(all="ignore"):
         x[...] = both[:n].reshape(x.shape)
         if m > n:

@@ -6,7 +6,6 @@ those places, and copies the results out. It depends on sizes alone, so the func
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 from typing import Any, NamedTuple
 
@@ -132,10 +131,9 @@ class Program:
         """The first array has the whole batch. A matrix that fails raises `problem`, or without one gives NaN."""
         assert arrays[0] is not None
         failure, count = batches.new_failure(), batches.count_of(arrays[0])
-        alone = count == 1 and self._work >= LIBRARY_THREADS_WORK
+        run = _tasks.run if count == 1 and self._work >= LIBRARY_THREADS_WORK else blas.run
         grain = batches.THREAD_WORK // (4 * self._work + CALL_WORK)
-        with contextlib.nullcontext() if alone else blas.one_thread():
-            everything = (self._constants, failure, *arrays)
-            _tasks.run(op, _lapack.RUN_PROGRAM, count, grain, everything, self._steps, scratch=self._size)
+        everything = (self._constants, failure, *arrays)
+        run(op, _lapack.RUN_PROGRAM, count, grain, everything, self._steps, scratch=self._size)
         if problem:
             batches.check(op, failure, problem, arrays[0].shape[:-2])

@@ -33,6 +33,8 @@ from engine._structured import Declaration, Output
 ACROSS_EIGH_COUNT, ACROSS_EIGH = 4, 24
 
 _NO_EIGENVALUES, _NO_SVD = "Eigenvalues did not converge", "SVD did not converge"
+# Before 2.5, NumPy's eig returns real arrays if the matrix and all its eigenvalues are real.
+_EIG_MAY_BE_REAL = np.linalg.eigvals([[1.0]]).dtype.kind == "f"
 
 
 @functools.lru_cache(256)
@@ -101,14 +103,20 @@ def eigvalsh(values: np.ndarray, a: np.ndarray, upper: bool) -> None:
 
 @functools.lru_cache(256)
 def _eig_finder(dtype: Dtype, n: int, with_vectors: bool, unpacking: bool) -> Program:
-    """Arrays: columns of eigenvalues, or of their two parts; the eigenvectors; a."""
+    """Arrays: columns of eigenvalues, or of their two parts; the eigenvectors; a.
+
+    geev gets a matrix of moderate size. That of SciPy 1.17 rescales one beyond 1e138 or below 1e-138, and does not
+    scale the eigenvalues back; that of SciPy 1.14 often fails to converge from 1e45 on.
+    """
     program, columns = Program(dtype, 10 * n**3), n if with_vectors else 0
     a, values = program.load(2, program.place(n, n)), program.place(n, 2)
     vectors, unused = program.place(n, columns), program.place(2 * n, 1, DOUBLE)
     parts, more = ([values], [unused]) if program.is_complex else ([values, values.at(0, 1)], [])
-    job = "V" if with_vectors else "N"
+    job, shift = "V" if with_vectors else "N", program.place(1, 1, INT32)
     program.need_finite(a, n, ANY_FAILS)
+    program.call_at(_lapack.SCALE_INTO_RANGE, n * n * dtype.itemsize // 8, a, shift)
     program.call("geev", "N", job, n, a, n, *parts, unused, 1, vectors, n, Workspace(dtype), *more, INFO)
+    program.call_at(_lapack.SCALE_BACK, 2 * n, values, shift)
     if unpacking:
         packed = values, vectors
         values, vectors = program.place(n, 1, COMPLEX_DOUBLE), program.place(n, columns, COMPLEX_DOUBLE)
@@ -130,12 +138,12 @@ def aten_eig(values: np.ndarray, vectors: np.ndarray, a: np.ndarray) -> None:
 
 
 def _declare_eig(op: str, a: Any) -> Declaration:
-    """The outputs are complex. Like NumPy, it returns their real parts if a and all eigenvalues are real."""
+    """The outputs are complex. It returns their real parts where NumPy would."""
     a, values, vectors = _eigensystem_outputs(op, a)
     dtype = np.promote_types(vectors.dtype, COMPLEX_SINGLE)
 
     def pack(*results: Any) -> Any:
-        if a.dtype.kind != "c" and not isinstance(a, MetaArray) and not results[0].imag.any():
+        if _EIG_MAY_BE_REAL and a.dtype.kind != "c" and not isinstance(a, MetaArray) and not results[0].imag.any():
             results = tuple(result.real.copy() for result in results)
         return EigResult(*results) if op == "eig" else results[0]
 
