@@ -76,10 +76,11 @@ def _functions_in(path: Path) -> set[str]:
     return {node.name for node in body if isinstance(node, ast.FunctionDef)} | set(map(ast.unparse, made))
 
 
-def _function(package: Path, reference: Any, suffix: str = "py") -> str:
+def _function(package: Path, reference: Any) -> str:
+    """The stub of a compiled module stands for it."""
     module, _, name = str(reference).rpartition(".")
-    path = package / "_ops" / f"{module.replace('.', '/')}.{suffix}"
-    require(name in _functions_in(path), f"engine/_ops has no function {reference!r}")
+    paths = [package / "_ops" / f"{module.replace('.', '/')}.{suffix}" for suffix in ("py", "pyi")]
+    require(any(name in _functions_in(path) for path in paths), f"engine/_ops has no function {reference!r}")
     return str(reference)
 
 
@@ -166,7 +167,7 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
         raw = mapping(raw, "an elementwise entry", ("summary", "meta", "dispatch"), _SHARED_KEYS + _ELEMENTWISE_KEYS)
         entry = Entry(name, raw["summary"], "elementwise")
         signature = _elementwise(entry, raw, package, formulas)
-    entry.direct = _function(package, raw["direct"], "pyi") if "direct" in raw else ""
+    entry.direct = _function(package, raw["direct"]) if "direct" in raw else ""
     require(isinstance(entry.summary, str) and entry.summary.strip(), "summary must be a sentence")
     entry.summary = entry.summary.strip()
     entry.fallback, entry.subok = raw.get("fallback", ""), raw.get("subok", entry.kind == "elementwise")

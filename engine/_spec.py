@@ -43,7 +43,7 @@ class OpSpec(NamedTuple):
     functions: tuple[
         str, ...
     ] = ()  # in _ops: the adapter, the composite, or the meta, the impl and perhaps the shortcut
-    direct: str = ""  # in _ops: a compiled function that serves the usual calls, or empty
+    direct: str = ""  # in _ops: a function that serves the usual calls, or empty
     fallback: str = ""  # where dtypes without a kernel go, as "module.function"
     subok: bool = True
     spellings: tuple[Any, ...] = ()  # the fields of Spellings
