@@ -3437,202 +3437,206 @@ aten.linalg_cond:
 fft.fft:
   summary: The discrete Fourier transform, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.fft_meta
+  meta: fourier.metas.fft_meta
+  direct: fourier.metas.fft
   fallback: numpy.fft.fft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_fft:
   summary: The discrete Fourier transform, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.fft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.fft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.ifft:
   summary: The inverse of fft, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.ifft_meta
+  meta: fourier.metas.ifft_meta
+  direct: fourier.metas.ifft
   fallback: numpy.fft.ifft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_ifft:
   summary: The inverse of fft, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.ifft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.ifft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.rfft:
   summary: The non-negative frequencies of the transform of real input, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.rfft_meta
+  meta: fourier.metas.rfft_meta
+  direct: fourier.metas.rfft
   fallback: numpy.fft.rfft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_rfft:
   summary: The non-negative frequencies of the transform of real input, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.rfft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.rfft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.irfft:
   summary: The inverse of rfft, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.irfft_meta
+  meta: fourier.metas.irfft_meta
+  direct: fourier.metas.irfft
   fallback: numpy.fft.irfft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_irfft:
   summary: The inverse of rfft, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.irfft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.irfft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.hfft:
   summary: The real transform of half a Hermitian signal, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.hfft_meta
+  meta: fourier.metas.hfft_meta
   fallback: numpy.fft.hfft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_hfft:
   summary: The real transform of half a Hermitian signal, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.hfft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.hfft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.ihfft:
   summary: The inverse of hfft, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.ihfft_meta
+  meta: fourier.metas.ihfft_meta
   fallback: numpy.fft.ihfft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_ihfft:
   summary: The inverse of hfft, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.ihfft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.ihfft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.fft2:
   summary: The discrete Fourier transform, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.fftn_meta
+  meta: fourier.metas.fftn_meta
   fallback: numpy.fft.fft2
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.fftn:
   summary: The discrete Fourier transform, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.fftn_meta
+  meta: fourier.metas.fftn_meta
   fallback: numpy.fft.fftn
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_fftn:
   summary: The discrete Fourier transform, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.aten_fftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_fftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_fft2:
   summary: The discrete Fourier transform, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.aten_fftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_fftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.ifft2:
   summary: The inverse of fft2, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.ifftn_meta
+  meta: fourier.metas.ifftn_meta
   fallback: numpy.fft.ifft2
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.ifftn:
   summary: The inverse of fftn, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.ifftn_meta
+  meta: fourier.metas.ifftn_meta
   fallback: numpy.fft.ifftn
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_ifftn:
   summary: The inverse of fftn, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.aten_ifftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_ifftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_ifft2:
   summary: The inverse of fft2, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.aten_ifftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_ifftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.rfft2:
   summary: The non-negative frequencies of the transform of real input, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.rfftn_meta
+  meta: fourier.metas.rfftn_meta
   fallback: numpy.fft.rfft2
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.rfftn:
   summary: The non-negative frequencies of the transform of real input, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.rfftn_meta
+  meta: fourier.metas.rfftn_meta
   fallback: numpy.fft.rfftn
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_rfftn:
   summary: The non-negative frequencies of the transform of real input, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.aten_rfftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_rfftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_rfft2:
   summary: The non-negative frequencies of the transform of real input, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.aten_rfftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_rfftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.irfft2:
   summary: The inverse of rfft2, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.irfftn_meta
+  meta: fourier.metas.irfftn_meta
   fallback: numpy.fft.irfft2
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.irfftn:
   summary: The inverse of rfftn, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.irfftn_meta
+  meta: fourier.metas.irfftn_meta
   fallback: numpy.fft.irfftn
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_irfftn:
   summary: The inverse of rfftn, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.aten_irfftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_irfftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_irfft2:
   summary: The inverse of rfft2, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.aten_irfftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_irfftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten._fft_c2c:
   summary: fftn or ifftn, divided by 1, the root of the length or the length for normalization 0, 1 or 2.
   signature: (self, dim, normalization, forward)
-  meta: fourier.c2c_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.c2c_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten._fft_r2c:
   summary: rfftn, or fftn of real input unless onesided. The normalization is that of _fft_c2c.
   signature: (self, dim, normalization, onesided)
-  meta: fourier.r2c_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.r2c_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten._fft_c2r:
   summary: irfftn. The normalization is that of _fft_c2c.
   signature: (self, dim, normalization, last_dim_size)
-  meta: fourier.c2r_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.c2r_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 # ---- Random draws --------------------------------------------------------------------------------------
 
