@@ -2876,22 +2876,18 @@ matmul:
     (x1, x2, /, out=None, *, axes=None, axis=None, keepdims=False, casting='same_kind', order='K', dtype=None,
     subok=True, signature=None)
   variants: [method]
-  composite: linalg.products.matmul
-  fallback: numpy.matmul
-  subok: true
-
-_matmul:
-  summary: matmul, unless it is small or has a gufunc's keywords.
-  signature: (x1, x2, /)
-  meta: linalg.products.matmul_meta
+  meta: linalg.products.gufunc_meta
+  direct: linalg.direct.matmul
   fallback: numpy.matmul
   dispatch: {CPU: linalg.products.product}
 
 linalg.matmul:
   summary: The matrix product, broadcast over the leading axes.
   signature: (x1, x2, /, *, out=None)
-  composite: linalg.products.linalg_matmul
+  meta: linalg.products.gufunc_meta
+  direct: linalg.direct.linalg_matmul
   fallback: numpy.matmul
+  dispatch: {CPU: linalg.products.product}
 
 aten.matmul:
   summary: The matrix product, broadcast over the leading axes.
@@ -2904,6 +2900,7 @@ mm:
   signature: (input, mat2)
   variants: [method]
   meta: linalg.products.mm_meta
+  direct: linalg.direct.mm
   aten:
     mm: (self, mat2)
   dispatch: {CPU: linalg.products.product}
@@ -2913,6 +2910,7 @@ mv:
   signature: (input, vec)
   variants: [method]
   meta: linalg.products.mv_meta
+  direct: linalg.direct.mv
   aten:
     mv: (self, vec)
   dispatch: {CPU: linalg.products.product}
@@ -2980,14 +2978,8 @@ addbmm:
 dot:
   summary: The sum of products over the last axis of a and the second last, or only, axis of b.
   signature: (a, b, out=None)
-  composite: linalg.tensors.dot
-  fallback: numpy.dot
-  subok: true
-
-_dot:
-  summary: dot, unless it is small.
-  signature: (a, b)
   meta: linalg.tensors.dot_meta
+  direct: linalg.direct.dot
   fallback: numpy.dot
   dispatch: {CPU: linalg.tensors.contract}
 
@@ -3000,14 +2992,8 @@ aten.dot:
 inner:
   summary: The sum of products over the last axes.
   signature: (a, b, /, *, out=None)
-  composite: linalg.tensors.inner
-  fallback: numpy.inner
-  subok: true
-
-_inner:
-  summary: inner, unless it is small.
-  signature: (a, b, /)
   meta: linalg.tensors.inner_meta
+  direct: linalg.direct.inner
   fallback: numpy.inner
   dispatch: {CPU: linalg.tensors.contract}
 
@@ -3020,14 +3006,8 @@ aten.inner:
 vdot:
   summary: The sum of conj(a) * b, both flattened.
   signature: (a, b, /, *, out=None)
-  composite: linalg.tensors.vdot
-  fallback: numpy.vdot
-  subok: true
-
-_vdot:
-  summary: vdot, unless it is small.
-  signature: (a, b, /)
   meta: linalg.tensors.vdot_meta
+  direct: linalg.direct.vdot
   fallback: numpy.vdot
   dispatch: {CPU: linalg.tensors.conjugate_dot}
 
@@ -3073,6 +3053,7 @@ outer:
   summary: The products of each element of a with each of b.
   signature: (a, b, out=None)
   meta: linalg.tensors.outer_meta
+  direct: linalg.direct.outer
   fallback: numpy.outer
   dispatch: {CPU: linalg.tensors.outer}
 
@@ -3148,6 +3129,7 @@ linalg.solve:
   summary: The x with a @ x = b.
   signature: (a, b)
   meta: linalg.systems.solve_meta
+  direct: linalg.direct.solve
   fallback: numpy.linalg.solve
   dispatch: {CPU: linalg.systems.solve}
 
@@ -3167,6 +3149,7 @@ linalg.inv:
   summary: The inverse.
   signature: (a)
   meta: linalg.systems.inv_meta
+  direct: linalg.direct.inv
   aten:
     linalg_inv: (A)
     inverse: (self)
@@ -3177,6 +3160,7 @@ linalg.det:
   summary: The determinant.
   signature: (a)
   meta: linalg.systems.det_meta
+  direct: linalg.direct.det
   fallback: numpy.linalg.det
   dispatch: {CPU: linalg.systems.det}
 
@@ -3184,6 +3168,7 @@ linalg.slogdet:
   summary: The sign of the determinant, and the logarithm of its magnitude.
   signature: (a)
   meta: linalg.systems.slogdet_meta
+  direct: linalg.direct.slogdet
   aten:
     linalg_slogdet: (A)
   fallback: numpy.linalg.slogdet
@@ -3193,6 +3178,7 @@ linalg.cholesky:
   summary: The lower L with L L^H = a, or the upper U with U^H U = a. Only that triangle of a is read.
   signature: (a, /, *, upper=False)
   meta: linalg.systems.cholesky_meta
+  direct: linalg.direct.cholesky
   aten:
     linalg_cholesky: (self, *, upper=False)
     cholesky: (self, upper=False)
@@ -3401,6 +3387,7 @@ linalg.norm:
   summary: A vector norm along one axis, a matrix norm over two, or the 2-norm of everything.
   signature: (x, ord=None, axis=None, keepdims=False, *, out=None)
   composite: linalg.norms.norm
+  direct: linalg.direct.norm
   fallback: numpy.linalg.norm
 
 aten.linalg_norm:

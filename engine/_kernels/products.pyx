@@ -2,7 +2,6 @@
 
 An item is one tile of one result. A tile's operands go to BLAS, or to the loops of matrices/_rows.pxd, where they
 lie; only those of another dtype, or without a dense axis, are first packed into the scratch space, a block at a time.
-`Plan` in engine/_ops/linalg/multiplying.py describes the integers.
 """
 
 from libc.limits cimport INT_MAX
@@ -10,19 +9,13 @@ from libc.limits cimport INT_MAX
 from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES, UINT32
 from engine._kernels.matrices._blocks cimport *
 from engine._kernels.matrices._fortran cimport Routine10, Routine11, Routine13
+from engine._kernels.matrices._plan cimport *
 from engine._kernels.matrices._rows cimport multiply_natively
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport f32, f64, u32, u64
 
 cdef enum:
-    BLAS, ROWS, DOTS  # the methods
-
-cdef enum:
     MIRROR_BAND = 32
-
-cdef struct Plan:
-    Py_ssize_t dtype, method, tile_rows, tile_cols, tiles_across, tiles, depth, parts, conjugate, symmetric
-    Py_ssize_t gemm, gemv, syrk
 
 
 cdef inline bint has_dense_rows(Block block, Py_ssize_t size) noexcept nogil:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,30 +33,25 @@ class Step(NamedTuple):
     target_dtype: np.dtype[Any]
 
 
-Pass = Callable[[Step, np.ndarray, np.ndarray], None]  # takes the target and the source, which may be one array
+def _part(array: np.ndarray, axis: int, start: int, stop: int) -> np.ndarray:
+    return array[(slice(None),) * axis + (slice(start, stop),)]
 
 
-def _outermost_first(array: np.ndarray, left_out: Sequence[int]) -> list[int]:
-    kept = [axis for axis in range(array.ndim) if axis not in left_out]
-    return sorted(kept, key=lambda axis: -abs(array.strides[axis]))
+def _other_axes(array: np.ndarray, axis: int) -> list[int]:
+    """From the outermost in memory on."""
+    return sorted([other for other in range(array.ndim) if other != axis], key=lambda other: -abs(array.strides[other]))
 
 
-def _share(body: Callable[[tuple[slice, ...]], None], array: np.ndarray, whole: Sequence[int], least: int) -> None:
-    """Calls `body` with the index of each chunk. The axes in `whole` are not cut, and the threads play no part."""
-    wanted = max(min(max(CHUNK, least), array.size // 4), SMALLEST_CHUNK)
+def _chunks(array: np.ndarray, axis: int) -> list[tuple[slice, ...]]:
+    """They hold whole lines, and do not depend on the thread count."""
+    wanted = max(min(max(CHUNK, CHUNK_LINES * array.shape[axis]), array.size // 4), SMALLEST_CHUNK)
     cuts, size = [[slice(None)]] * array.ndim, array.size
-    for axis in _outermost_first(array, whole):
+    for other in _other_axes(array, axis):
         if size > wanted:
-            size //= array.shape[axis]
+            size //= array.shape[other]
             step = max(1, wanted // size)
-            cuts[axis] = [slice(start, start + step) for start in range(0, array.shape[axis], step)]
-    chunks = list(itertools.product(*cuts))
-
-    def take(start: int, stop: int) -> None:
-        for chunk in chunks[start:stop]:
-            body(chunk)
-
-    _parallel.python_parallel_for(0, len(chunks), 1, take)
+            cuts[other] = [slice(start, start + step) for start in range(0, array.shape[other], step)]
+    return list(itertools.product(*cuts))
 
 
 def _is_crowded(array: np.ndarray, axis: int) -> bool:
@@ -66,6 +61,7 @@ def _is_crowded(array: np.ndarray, axis: int) -> bool:
 
 
 def _suits(array: np.ndarray, axis: int, dtype: np.dtype[Any]) -> bool:
+    """Whether the routine is best given the array itself."""
     if array.dtype != dtype or not array.flags.aligned or math.gcd(dtype.itemsize, *array.strides) != dtype.itemsize:
         return False
     return array.size == array.shape[axis] or not _is_crowded(array, axis)
@@ -73,7 +69,7 @@ def _suits(array: np.ndarray, axis: int, dtype: np.dtype[Any]) -> bool:
 
 def _buffer(like: np.ndarray, axis: int, length: int, dtype: np.dtype[Any]) -> np.ndarray:
     """For the lines of `like`. If those are columns, they stay so, an odd number of lines of the cache apart."""
-    others = _outermost_first(like, [axis])
+    others = _other_axes(like, axis)
     shape = [like.shape[other] for other in others]
     count, per_line = math.prod(shape), _CACHE_LINE // dtype.itemsize
     if count < per_line or abs(like.strides[axis]) <= abs(like.strides[others[-1]]):
@@ -83,17 +79,15 @@ def _buffer(like: np.ndarray, axis: int, length: int, dtype: np.dtype[Any]) -> n
     return columns.reshape(length, *shape).transpose([order.index(each) for each in range(like.ndim)])
 
 
-def _pass_alone(step: Step, target: np.ndarray, source: np.ndarray) -> None:
+def _run_chunk(step: Step, target: np.ndarray, source: np.ndarray) -> None:
     routine, axis, reads, source_dtype, target_dtype = step
     length, result = source.shape[axis], target
     if length > reads:
-        source = source[(slice(None),) * axis + (slice(reads),)]
+        source = _part(source, axis, 0, reads)
     if buffered := length < reads or not _suits(source, axis, source_dtype):
         given, source = source, _buffer(source, axis, reads, source_dtype)
-        before = (slice(None),) * axis
-        source[(*before, slice(length))] = given
-        if length < reads:
-            source[(*before, slice(length, None))] = 0
+        _part(source, axis, 0, length)[...] = given
+        _part(source, axis, length, reads)[...] = 0
     if not _suits(target, axis, target_dtype):
         in_place = buffered and source_dtype == target_dtype
         result = source if in_place else _buffer(target, axis, target.shape[axis], target_dtype)
@@ -102,15 +96,21 @@ def _pass_alone(step: Step, target: np.ndarray, source: np.ndarray) -> None:
         target[...] = result
 
 
-def _pass_shared(step: Step, target: np.ndarray, source: np.ndarray) -> None:
+def _run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
+    """`source` may be `target` itself."""
     if target.size < 2 * SMALLEST_CHUNK:
-        _pass_alone(step, target, source)
-    else:
-        least = CHUNK_LINES * target.shape[step.axis]
-        _share(lambda chunk: _pass_alone(step, target[chunk], source[chunk]), target, [step.axis], least)
+        _run_chunk(step, target, source)
+        return
+    chunks = _chunks(target, step.axis)
+
+    def body(start: int, stop: int) -> None:
+        for chunk in chunks[start:stop]:
+            _run_chunk(step, target[chunk], source[chunk])
+
+    _parallel.python_parallel_for(0, len(chunks), 1, body)
 
 
-def _complex_passes(run: Pass, out: np.ndarray, x: np.ndarray, steps: Sequence[Step]) -> None:
+def _run_steps(out: np.ndarray, x: np.ndarray, steps: Sequence[Step]) -> None:
     """The first step reads x, cut to the lengths of the later ones, and those work in place."""
     first, *later = steps
     kept = [slice(None)] * x.ndim
@@ -118,23 +118,11 @@ def _complex_passes(run: Pass, out: np.ndarray, x: np.ndarray, steps: Sequence[S
         kept[step.axis] = slice(min(step.reads, x.shape[step.axis]))
     if any(step.reads > x.shape[step.axis] for step in later):
         ops.copyto(out, 0)
-    run(first, out[tuple(kept)], x[tuple(kept)])
+    _run(first, out[tuple(kept)], x[tuple(kept)])
     for step in later:
         kept[step.axis] = slice(None)
         lines = out[tuple(kept)]
-        run(step, lines, lines)
-
-
-def _passes(run: Pass, out: np.ndarray, x: np.ndarray, steps: Sequence[Step]) -> None:
-    *earlier, last = steps
-    if last.target_dtype.kind == "c":
-        _complex_passes(run, out, x, steps)
-        return
-    x = x[(slice(None),) * last.axis + (slice(last.reads),)]
-    shape = tuple(x.shape[axis] if axis == last.axis else extent for axis, extent in enumerate(out.shape))
-    spectrum = _memory.empty(shape, last.source_dtype)
-    _complex_passes(run, spectrum, x, earlier)
-    run(last, out, spectrum)
+        _run(step, lines, lines)
 
 
 def transform(out: np.ndarray, x: np.ndarray, steps: Sequence[Step]) -> None:
@@ -145,11 +133,13 @@ def transform(out: np.ndarray, x: np.ndarray, steps: Sequence[Step]) -> None:
         transform(wide, x, steps)
         ops.copyto(out, wide)
     elif len(steps) == 1:
-        _pass_shared(steps[0], out, x)
+        _run(steps[0], out, x)
+    elif out.dtype.kind == "c":
+        _run_steps(out, x, steps)
     else:
-        axes = [step.axis for step in steps]
-        grid = math.prod([out.shape[axis] for axis in axes])
-        if grid <= min(CHUNK, out.size // 8) and out.size >= 2 * SMALLEST_CHUNK:  # every pass finds it in the cache
-            _share(lambda chunk: _passes(_pass_alone, out[chunk], x[chunk], steps), out, axes, 0)
-        else:
-            _passes(_pass_shared, out, x, steps)
+        *earlier, last = steps
+        x = _part(x, last.axis, 0, last.reads)
+        shape = tuple(x.shape[axis] if axis == last.axis else extent for axis, extent in enumerate(out.shape))
+        spectrum = _memory.empty(shape, last.source_dtype)
+        _run_steps(spectrum, x, earlier)
+        _run(last, out, spectrum)

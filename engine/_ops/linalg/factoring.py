@@ -22,6 +22,7 @@ from engine._ops.linalg.programs import IGNORED_INFO, INFO, Program
 from engine._registry import ops
 
 ACROSS_SIDE = 32  # the largest that is vectorised across a batch
+LONE_SIDE = 8  # the same for a batch of one; each further matrix adds 4
 PANELS_SIDE = 192  # from which the threads share the LU of one matrix; for Cholesky it is half as much again
 
 SINGULAR, INDEFINITE = "Singular matrix", "Matrix is not positive definite"
@@ -32,7 +33,7 @@ LU_SWEEPS = ("LNU", "UNN")
 
 def suits_lanes(count: int, n: int, largest: int = ACROSS_SIDE) -> bool:
     """Idle lanes cost less than calls of LAPACK do if the matrices are very small."""
-    return n <= largest and 4 * count >= n - 4
+    return n <= largest and n <= LONE_SIDE + 4 * (count - 1)
 
 
 def _suits_panels(count: int, n: int, columns: int = 0) -> bool:

@@ -17,7 +17,7 @@ from engine._ops.linalg import batches
 from engine._ops.linalg.batches import CORES, ENTRY_COST, THREAD_WORK
 from engine._ops.linalg.operands import SINGLE, Dtype
 
-BLAS, ROWS, DOTS = range(3)  # the methods of _kernels/products.pyx
+BLAS, ROWS, DOTS = range(3)  # the methods of _kernels/matrices/_plan.pxd
 
 ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectorised across; twice that if complex
 ROWS_SIDE = 48  # up to which the loops of _rows.pxd beat a call of BLAS

@@ -12,7 +12,6 @@ from engine import _memory, _registry
 from engine._ops import arguments
 from engine._ops.linalg import factoring, operands
 from engine._ops.linalg.derived import singular_values
-from engine._ops.linalg.products import SMALL_DEPTH
 from engine._ops.linalg.spectra import svd_outputs
 from engine._registry import ops
 from engine._structured import Declaration
@@ -49,10 +48,6 @@ def _matrix_norm(op: str, x: Any, order: Any, axes: tuple[int, ...], keepdims: A
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False, *, out: Any = None) -> Any:
     x = arguments.array("norm", x)
     if axis is None and ord is None:
-        if type(x) is np.ndarray and x.size <= SMALL_DEPTH and x.dtype.char in "dD" and out is None and not keepdims:
-            squares = np.vdot(x, x).real  # as NumPy does, and in a tenth of the time, unless the range runs out
-            if 1e-280 < squares < 1e300:
-                return np.sqrt(squares)
         return _vector_norm(x, 2, None, keepdims, out)
     axes = arguments.axes("norm", int(axis) if isinstance(axis, float) else axis, x.ndim)
     if len(axes) == 1:

@@ -3,92 +3,16 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from engine import _memory
 from engine._ops import arguments
 from engine._ops.linalg import operands
 from engine._ops.linalg.multiplying import multiply
 from engine._ops.linalg.operands import common_dtype, of_rank
 from engine._python_op import NoKernel
-from engine._registry import ops
 from engine._structured import Declaration, Output
-
-# Up to these sizes NumPy has finished before the engine would have begun, and its BLAS wakes no thread.
-SMALL_DEPTH, SMALL_WORK = 10_000, 1 << 18
-_SHARES = {"f4": 1, "f8": 1, "c8": 65, "c16": 65, "i4": 8, "i8": 8}
-_SMALL_WORK = {np.dtype(name): SMALL_WORK // share for name, share in _SHARES.items()}
-_LIKE_MATMUL = (np.matmul, np.dot)  # for vectors and matrices
-
-
-def is_small(a: Any, b: Any) -> bool:
-    """Whether a product over the last axis of `a` is best left to NumPy."""
-    if not (type(a) is type(b) is np.ndarray and a.ndim and b.ndim and a.dtype == b.dtype):
-        return False
-    k, most = a.shape[-1], _SMALL_WORK.get(a.dtype, -1)
-    if a.ndim > 2 or b.ndim > 2:  # NumPy's result is in C order if these are
-        return 0 < 16 * a.size * b.size <= most * k * k and a.flags.c_contiguous and b.flags.c_contiguous
-    return 0 < k <= SMALL_DEPTH and a.size * b.size * (k if k > 8 else 8) <= most * k * k
-
-
-def _are_plain(a: Any, b: Any) -> bool:
-    alike = type(a) is type(b) is np.ndarray and a.dtype == b.dtype
-    return alike and a.dtype in _SMALL_WORK and 0 < a.ndim <= 2 and 0 < b.ndim <= 2
-
-
-def _can_take(out: Any, result: Any) -> bool:
-    fits = type(out) is np.ndarray and out.shape == result.shape and out.flags.writeable
-    return fits and np.can_cast(result.dtype, out.dtype, "same_kind")
-
-
-def unless_small(numpy_function: Callable[..., Any], op: Any, a: Any, b: Any, out: Any) -> Any:
-    """Every refusal is left to `op`, whose errors name it."""
-    if is_small(a, b):
-        try:
-            result = numpy_function(a, b)
-        except ValueError:
-            return op(a, b)
-        if out is None:
-            return result
-        if _can_take(out, result):
-            out[...] = result
-            return out
-    elif out is None and numpy_function in _LIKE_MATMUL and _are_plain(a, b):  # the op, without its wrappers
-        result = _memory.empty(_matmul_shape(numpy_function.__name__, a.shape, b.shape), a.dtype)
-        product(result, numpy_function.__name__, a, b)
-        return result if result.ndim else result[()]
-    return op(a, b) if out is None else op(a, b, out=out)
-
-
-def matmul(
-    x1: Any,
-    x2: Any,
-    /,
-    out: Any = None,
-    *,
-    axes: Any = None,
-    axis: Any = None,
-    keepdims: Any = False,
-    casting: Any = "same_kind",
-    order: Any = "K",
-    dtype: Any = None,
-    subok: Any = True,
-    signature: Any = None,
-) -> Any:
-    if not (axes is axis is dtype is signature is None and keepdims is False and subok is True) or out is ...:
-        raise NoKernel("matmul: only NumPy's gufunc takes this keyword")
-    if casting != "same_kind" or order != "K":
-        raise NoKernel("matmul: only NumPy's gufunc takes casting and order")
-    if isinstance(out, np.ndarray) and out.shape != _matmul_shape("matmul", np.shape(x1), np.shape(x2)):
-        raise NoKernel(f"matmul: out has shape {out.shape}, which only NumPy's gufunc might broadcast the result to")
-    return unless_small(np.matmul, ops._matmul, x1, x2, out)
-
-
-def linalg_matmul(x1: Any, x2: Any, /, *, out: Any = None) -> Any:
-    return matmul(x1, x2, out)
 
 
 @functools.lru_cache(1024)
@@ -106,6 +30,30 @@ def _declare(op: str, a: Any, b: Any) -> Declaration:
 
 def matmul_meta(x1: Any, x2: Any) -> Declaration:
     return _declare("matmul", arguments.array("matmul", x1), arguments.array("matmul", x2))
+
+
+def gufunc_meta(
+    x1: Any,
+    x2: Any,
+    out: Any,
+    axes: Any = None,
+    axis: Any = None,
+    keepdims: Any = False,
+    casting: Any = "same_kind",
+    order: Any = "K",
+    dtype: Any = None,
+    subok: Any = True,
+    signature: Any = None,
+) -> Declaration:
+    """matmul with the parameters of NumPy's."""
+    if not (axes is axis is dtype is signature is None and keepdims is False and subok is True) or out is ...:
+        raise NoKernel("matmul: only NumPy's gufunc takes this keyword")
+    if casting != "same_kind" or order != "K":
+        raise NoKernel("matmul: only NumPy's gufunc takes casting and order")
+    declared = matmul_meta(x1, x2)
+    if isinstance(out, np.ndarray) and out.shape != declared.outputs[0].shape:
+        raise NoKernel(f"matmul: out has shape {out.shape}, which only NumPy's gufunc might broadcast the result to")
+    return declared
 
 
 def product(out: np.ndarray, op: str, a: np.ndarray, b: np.ndarray) -> None:

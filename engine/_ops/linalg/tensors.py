@@ -15,7 +15,6 @@ from engine._ops import arguments
 from engine._ops.linalg import batches, operands
 from engine._ops.linalg.multiplying import computed_in, multiply
 from engine._ops.linalg.operands import common_dtype, of_rank, reshaped
-from engine._ops.linalg.products import unless_small
 from engine._python_op import NoKernel
 from engine._registry import ops
 from engine._structured import Declaration, Output
@@ -86,18 +85,6 @@ def linear_combination_meta(values: Any, coefficients: Any) -> Declaration:
     return _contraction(op, coefficients, values, [1], [arguments.axis(op, 0, values.ndim)])
 
 
-def dot(a: Any, b: Any, out: Any = None) -> Any:
-    return unless_small(np.dot, ops._dot, a, b, out)
-
-
-def inner(a: Any, b: Any, /, *, out: Any = None) -> Any:
-    return unless_small(np.inner, ops._inner, a, b, out)
-
-
-def vdot(a: Any, b: Any, /, *, out: Any = None) -> Any:
-    return unless_small(np.vdot, ops._vdot, a, b, out)
-
-
 def dot_meta(a: Any, b: Any) -> Declaration:
     a, b = _pair("dot", a, b)
     return _contraction("dot", a, b, *(([a.ndim - 1], [max(b.ndim - 2, 0)]) if a.ndim and b.ndim else ([], [])))
@@ -140,7 +127,7 @@ def multi_dot(arrays: Any, *, out: Any = None) -> Any:
     if len(factors) < 2:
         raise ValueError(f"multi_dot: at least two arrays are needed, not {len(factors)}")
     if len(factors) == 2:
-        return dot(factors[0], factors[1], out)
+        return ops.dot(factors[0], factors[1], out)
     shapes = [factor.shape for factor in factors]
     if {len(shapes[0]), len(shapes[-1])} - {1, 2} or any(len(shape) != 2 for shape in shapes[1:-1]):
         raise LinAlgError(f"multi_dot: all but the first and the last must be matrices, but the shapes are {shapes}")
@@ -152,7 +139,7 @@ def multi_dot(arrays: Any, *, out: Any = None) -> Any:
     def product(start: int, stop: int, out: Any = None) -> Any:
         if stop == start + 1:
             return factors[start]
-        return dot(product(start, splits[start, stop]), product(splits[start, stop], stop), out)
+        return ops.dot(product(start, splits[start, stop]), product(splits[start, stop], stop), out)
 
     return product(0, len(factors), out)
 

@@ -1,0 +1,8 @@
+"""The integers of the kernel of products.pyx. `Plan` in engine/_ops/linalg/multiplying.py describes them."""
+
+cdef enum:
+    BLAS, ROWS, DOTS  # the methods
+
+cdef struct Plan:
+    Py_ssize_t dtype, method, tile_rows, tile_cols, tiles_across, tiles, depth, parts, conjugate, symmetric
+    Py_ssize_t gemm, gemv, syrk
