@@ -22,7 +22,7 @@ from engine._ops.linalg.programs import IGNORED_INFO, INFO, Program
 from engine._registry import ops
 
 ACROSS_SIDE = 32  # the largest that is vectorised across a batch
-LONE_SIDE = 8  # the same for a batch of one; each further matrix adds 4
+LONE_SIDE = 20  # the same for a batch of one; each further matrix adds 4
 PANELS_SIDE = 192  # from which the threads share the LU of one matrix; for Cholesky it is half as much again
 
 SINGULAR, INDEFINITE = "Singular matrix", "Matrix is not positive definite"
@@ -31,9 +31,9 @@ Sweeps = tuple[str, ...]
 LU_SWEEPS = ("LNU", "UNN")
 
 
-def suits_lanes(count: int, n: int, largest: int = ACROSS_SIDE) -> bool:
+def _suits_lanes(count: int, n: int) -> bool:
     """Idle lanes cost less than calls of LAPACK do if the matrices are very small."""
-    return n <= largest and n <= LONE_SIDE + 4 * (count - 1)
+    return n <= min(LONE_SIDE + 4 * (count - 1), ACROSS_SIDE)
 
 
 def _suits_panels(count: int, n: int, columns: int = 0) -> bool:
@@ -110,7 +110,7 @@ def solve(op: str, x: np.ndarray, a: np.ndarray, b: Any, factors: Any = None, pr
     if not (n and count):
         return
     shared = count_of(a) == 1 and factors is None
-    if factors is None and 0 < columns <= ACROSS_SIDE and suits_lanes(count, n):
+    if factors is None and 0 < columns <= ACROSS_SIDE and _suits_lanes(count, n):
         failure = batches.new_failure()
         batches.across(op, "solve", dtype, (x, a, b, failure), n * n * (n // 3 + columns))
         if problem:
@@ -173,7 +173,7 @@ def determinants(op: str, out: np.ndarray, logarithms: np.ndarray | None, a: np.
     """With `logarithms`, `out` gets the signs."""
     n, count, dtype = a.shape[-1], out.size, in_double(out.dtype)
     pivots, exchanges = _memory.empty((*out.shape, 1, n), dtype), None
-    if pivots.size and suits_lanes(count, n):
+    if pivots.size and _suits_lanes(count, n):
         batches.across(op, "pivots", dtype, (pivots, a), n**3 // 3)
     elif pivots.size:
         exchanges = np.empty((*out.shape, n, 1), INT32)
@@ -202,7 +202,7 @@ def cholesky(op: str, lower: np.ndarray, a: np.ndarray) -> None:
     n, count, dtype = a.shape[-1], count_of(a), in_double(lower.dtype)
     if not a.size:
         return
-    if suits_lanes(count, n):
+    if _suits_lanes(count, n):
         failure = batches.new_failure()
         batches.across(op, "cholesky", dtype, (lower, a, failure), n**3 // 6)
         batches.check(op, failure, INDEFINITE, a.shape[:-2])

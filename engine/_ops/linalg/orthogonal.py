@@ -165,9 +165,11 @@ def ormqr(out: np.ndarray, a: np.ndarray, tau: np.ndarray, other: np.ndarray, le
 
 
 def _without_spoilt_columns(b: np.ndarray) -> tuple[np.ndarray, Any]:
-    """Zeroes and marks those that are not finite. MKL refuses them, and LAPACK lets an infinity spoil the others."""
-    spoilt = ~np.isfinite(b).all(0)
-    return np.where(spoilt, 0, b) if spoilt.any() else b, spoilt
+    """Zeroes and indexes those that are not finite. MKL refuses them, and LAPACK lets an infinity spoil the others."""
+    finite = np.isfinite(b)
+    if finite.all():
+        return b, slice(0)
+    return np.where(finite.all(0), b, 0), ~finite.all(0)
 
 
 def aten_lstsq_meta(b: Any, a: Any) -> Declaration:

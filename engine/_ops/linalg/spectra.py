@@ -10,7 +10,6 @@ from numpy.linalg._linalg import EighResult, EigResult, SVDResult
 
 from engine._meta_array import MetaArray
 from engine._ops.linalg import _lapack, batches, operands
-from engine._ops.linalg.factoring import suits_lanes
 from engine._ops.linalg.operands import (
     COMPLEX_DOUBLE,
     COMPLEX_SINGLE,
@@ -57,7 +56,7 @@ def hermitian_eigensystem(op: str, values: np.ndarray, vectors: np.ndarray | Non
     n, count, rows = a.shape[-1], batches.count_of(a), values[..., None, :]
     if not a.size:
         return
-    if a.dtype.kind != "c" and count >= ACROSS_EIGH_COUNT and suits_lanes(count, n, ACROSS_EIGH):
+    if a.dtype.kind != "c" and count >= ACROSS_EIGH_COUNT and n <= ACROSS_EIGH:
         batches.across(op, "eigh", DOUBLE, (rows, vectors, a.mT if upper else a), 16 * n**3)
         return
     program = _eigh_finder(in_double(a.dtype), n, vectors is not None, "U" if upper else "L")
