@@ -1,15 +1,17 @@
 """Fourier transforms, against NumPy's and against the definition."""
 
 import itertools
+import warnings
 
 import numpy as np
 import pytest
 
 import engine
 from engine import aten
-from tests.checks import assert_same
+from engine._ops.fourier import metas, routines
+from tests.checks import assert_same, flags_of
 from tests.matrices import assert_like, assert_near, dense
-from tests.samples import BFLOAT16
+from tests.samples import BFLOAT16, LAYOUTS
 
 LINES = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
 GRIDS = ["fftn", "ifftn", "rfftn", "irfftn"]
@@ -95,3 +97,52 @@ def test_invalid_calls_are_refused_by_name(name, arguments, error):
     for x in (np.ones((3, 1), complex), engine.meta.empty((3, 1), complex)):
         with pytest.raises(error, match=name):
             getattr(engine.fft, name)(x, *arguments)
+
+
+@pytest.mark.parametrize("name", LINES)
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_columns_that_are_whole_pages_apart(name, dtype, rng):
+    """From 32 to 4096 of them go through a buffer, on the way in or out or both."""
+    op, theirs = getattr(engine.fft, name), getattr(np.fft, name)
+    for rows in (31, 32, 100, 4096, 4097):
+        x = np.zeros((rows, 1024), signal(rng, name, 1, dtype).dtype)[:, : 11 if rows > 100 else None]
+        x[...] = signal(rng, name, x.shape, dtype)
+        for given, n, axis in [(x, rows, 0), (x.T, rows + 5, 1), (x[::-1, :3], 40, 0), (x[:, None, :8], rows, 0)]:
+            assert_like(op(given, n, axis), theirs(given, n, axis), 20)
+    x = signal(rng, name, (3, 40, 32, 32), dtype).transpose(0, 3, 1, 2)
+    assert_like(op(x, axis=2), theirs(x, axis=2), 20)
+
+
+@pytest.mark.parametrize("name", ["fft", "rfft", "irfft", "fftn", "irfftn"])
+def test_any_layout_is_read_and_written_in_chunks(name, rng):
+    x, op = signal(rng, name, (300, 256)), getattr(engine.fft, name)
+    want = getattr(np.fft, name)(x)
+    for layout in LAYOUTS.values():
+        assert_like(op(layout(x)), want, 20)
+        if (out := layout(np.zeros_like(want))).flags.writeable:
+            assert_near(op(x, out=out), want, 20)
+
+
+def test_strides_that_are_not_whole_items(rng):
+    records = np.zeros((2, 9), [("z", "c16"), ("other", "f8")])["z"]
+    records[0] = dense(rng, 9, complex)
+    assert_near(engine.fft.fft(records[0], out=records[1]), np.fft.fft(records[0]))
+
+
+def test_rounding_to_float16_honours_errstate_on_any_threads():
+    x = np.full((300, 256), 6e4, "f2")
+    with engine.threads(3):
+        assert flags_of(engine.fft.hfft, x) == {"overflow"}
+        with warnings.catch_warnings(action="error"), np.errstate(over="ignore"):
+            assert np.isinf(engine.fft.hfft(x)[:, 0]).all()
+
+
+def test_scipy_s_public_functions_serve_if_its_compiled_module_changes(monkeypatch, rng):
+    assert routines._find_module() is not None
+    monkeypatch.setattr(routines, "_private", lambda *arguments: lambda source, target: None)
+    assert routines._find_module() is None
+    monkeypatch.setattr(routines, "_module", None)
+    monkeypatch.setattr(metas, "_plan", metas._plan.__wrapped__)
+    for name, norm in itertools.product(LINES + GRIDS, NORMS):
+        x = signal(rng, name, (5, 6))
+        assert_like(getattr(engine.fft, name)(x, norm=norm), getattr(np.fft, name)(x, norm=norm), 20)

@@ -33,6 +33,7 @@ SIZES = [
     *((2, m, k, n) for m, k, n in itertools.product((1, 3, 49), (1, 7, 48, 49), (1, 4, 5, 17, 48, 49))),
     (1, 8, 8, 2100), (1, 9, 8, 300), (1, 2100, 3, 5), (1, 2, 40_000, 3), (1, 1, 70_001, 1), (1, 300, 500, 1),
     (1, 1, 500, 300), (1, 130, 300, 150), (1, 260, 300, 520), (3, 70, 70, 70),
+    *((1, m, k, n) for m, k, n in itertools.product((2, 6, 55), (255, 257), (11, 12, 33))), (1, 1030, 1, 50),
 ]  # fmt: skip
 
 
@@ -49,6 +50,12 @@ def test_every_kernel_is_exact_on_every_layout(dtype, rng):
         out = arrange[first](np.zeros_like(want))
         engine.baddbmm(arrange[second](addend), a, b, beta=3, alpha=-2, out=out)
         assert_same(out, addend * 3 - want * 2, zero_signs=False)
+
+
+@pytest.mark.parametrize("side", [2047, 2048])
+def test_the_largest_products_are_exact(side, rng):
+    a, b, probe = whole(rng, (side, 3), "f4"), whole(rng, (3, side), "f4"), whole(rng, side, "f4")
+    assert_same(matmul(a, b) @ probe, a @ (b @ probe), zero_signs=False)
 
 
 @pytest.mark.parametrize("cores", [1, 3, 16])
@@ -168,14 +175,17 @@ def test_alpha_and_beta_are_weak_scalars():
         engine.addmm(ones, ones, ones, alpha=300)
 
 
-@pytest.mark.parametrize("shape", [(9, 3, 3), (2, 11, 11), (1, 300, 300)])
-def test_errstate_is_honoured_without_spurious_errors(shape):
+@pytest.mark.parametrize("shape", [(3, 3), (9, 3, 3), (2, 11, 11), (1, 61, 61), (1, 300, 300)])
+@pytest.mark.parametrize("matmul", [engine.matmul, matmul], ids=["numpy", "aten"])
+def test_errstate_is_honoured_without_spurious_errors(shape, matmul):
     huge, ones = np.full(shape, 1e30, "f4"), np.ones(shape, "f4")
     assert flags_of(matmul, huge, huge) == {"overflow"}
     assert flags_of(matmul, ones * np.inf, ones * 0) == {"invalid value"}
     assert flags_of(matmul, ones, huge) == set()
-    if shape[-1] < 300:
+    by_blas = multiplying._method(ones.dtype, *[shape[-1]] * 3, False, True, False) == multiplying.BLAS
+    if not by_blas and (len(shape) == 2 or matmul is not engine.matmul):  # a BLAS may pad with zeros
         assert flags_of(matmul, ones * np.inf, ones) == set()
+        assert flags_of(matmul, ones, ones.mT.copy().mT * np.inf) == set()
 
 
 def test_the_keywords_of_numpy_s_gufunc_keep_working(rng):
@@ -226,7 +236,7 @@ def test_vdot_conjugates_its_first_argument(rng):
 def test_a_dimension_beyond_32_bits_is_cut_up():
     a = engine.meta.empty((2**31 + 5, 3), "f4")
     assert engine.matmul(a.T, a).shape == (3, 3)
-    plan = multiplying._plan(np.dtype("f4"), 1, 2**33, 2**33, 2**33, False, False, False, False)[0]
+    plan = multiplying._plan(np.dtype("f4"), multiplying.BLAS, 1, 2**33, 2**33, 2**33, False, False, False)[0]
     assert max(plan.tile_rows, plan.tile_cols, plan.depth) < 2**31
 
 

@@ -1,6 +1,6 @@
 """out = alpha a b + beta addend, for batches of matrices of any size, layout and dtype.
 
-An item is one tile of one result. A tile's operands go to BLAS, or to the loops of matrices/_rows.pxd, where they
+An item is one tile of one result. A tile's operands go to BLAS, or to the loops of matrices/, where they
 lie; only those of another dtype, or without a dense axis, are first packed into the scratch space, a block at a time.
 """
 
@@ -11,11 +11,18 @@ from engine._kernels.matrices._blocks cimport *
 from engine._kernels.matrices._fortran cimport Routine10, Routine11, Routine13
 from engine._kernels.matrices._plan cimport *
 from engine._kernels.matrices._rows cimport multiply_natively
+from engine._kernels.matrices._strips cimport multiply_strips
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport f32, f64, u32, u64
+from engine._kernels.vec.across cimport REGISTER_BYTES
 
 cdef enum:
     MIRROR_BAND = 32
+
+
+cdef inline bint has_strips() noexcept nogil:
+    """They are shaped for the sixteen registers of AVX2. The baseline has no FMA, and BLAS knows AVX-512 better."""
+    return REGISTER_BYTES == 32
 
 
 cdef inline bint has_dense_rows(Block block, Py_ssize_t size) noexcept nogil:
@@ -91,6 +98,7 @@ cdef void accumulate(
     cdef int dtype = plan.dtype
     cdef Py_ssize_t size = ITEMSIZES[dtype], start = 0, depth
     cdef char* room_b = room + whole_lines(plan.tile_rows * plan.depth * size)
+    cdef char* strips = room_b + whole_lines(plan.tile_cols * plan.depth * size)
     cdef const char* one = views[4].data
     cdef const char* alpha = one + 2 * size if views[4].shape[0] > 2 else NULL
     cdef const char* beta = one + 3 * size if views[3].data else NULL
@@ -101,6 +109,8 @@ cdef void accumulate(
         if plan.method == DOTS or plan.conjugate:
             left = by_rows(task, &views[1], left, room, dtype)
             right = transposed(by_rows(task, &views[2], transposed(right), room_b, dtype))
+        elif plan.method == STRIPS:
+            left, right = by_rows(task, &views[1], left, room, dtype), by_either(task, &views[2], right, room_b, dtype)
         else:
             left = by_either(task, &views[1], left, room, dtype)
             if plan.method == BLAS:
@@ -111,8 +121,12 @@ cdef void accumulate(
                 right = by_rows(task, &views[2], right, room_b, dtype)
         if plan.method == BLAS:
             call_blas(plan, c, left, right, alpha if alpha else one, beta if beta else one + size, upper_only)
-        else:
+        elif plan.method != STRIPS:
             call_native(plan, c, left, right, alpha, beta)
+        elif has_strips() and dtype == FLOAT32:
+            multiply_strips(<f32*>strips, task, c, left, right, alpha, beta)
+        elif has_strips():
+            multiply_strips(<f64*>strips, task, c, left, right, alpha, beta)
         beta = one
         start += depth
 
@@ -185,4 +199,4 @@ cdef int multiply(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scra
     return 0
 
 
-addresses = {"multiply": <size_t>&multiply}
+addresses = {"multiply": <size_t>&multiply, "last_method": <int>STRIPS if has_strips() else <int>DOTS}

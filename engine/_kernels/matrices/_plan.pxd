@@ -1,7 +1,7 @@
 """The integers of the kernel of products.pyx. `Plan` in engine/_ops/linalg/multiplying.py describes them."""
 
 cdef enum:
-    BLAS, ROWS, DOTS  # the methods
+    BLAS, ROWS, DOTS, STRIPS  # the methods
 
 cdef struct Plan:
     Py_ssize_t dtype, method, tile_rows, tile_cols, tiles_across, tiles, depth, parts, conjugate, symmetric

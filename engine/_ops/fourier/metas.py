@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine import _memory, _promotion
+from engine import _memory
 from engine._ops import arguments
 from engine._ops.fourier import passes
 from engine._ops.fourier.routines import FROM_REAL, TO_REAL, routine
@@ -34,8 +34,7 @@ def _plan(
     axes: tuple[int, ...],
     norm: str | None,
 ) -> tuple[Output, list[passes.Step]]:
-    is_complex = _promotion.category(dtype) == _promotion.COMPLEX
-    if function in FROM_REAL and is_complex:
+    if function in FROM_REAL and dtype.kind == "c":
         raise TypeError(f"{op}: the input must be real, not {dtype}")
     if not axes and function not in ("fft", "ifft"):
         raise ValueError(f"{op}: at least one axis must be transformed")
@@ -52,8 +51,8 @@ def _plan(
         if own in TO_REAL:
             reads, source, target = length // 2 + 1, spectral, real
         else:
-            reads_x = len(steps) == (function in TO_REAL)
-            reads, source, target = length, real if reads_x and not is_complex else spectral, spectral
+            reads_x = len(steps) == (function in TO_REAL)  # a step to real numbers is moved to the end
+            reads, source, target = length, real if reads_x and dtype.kind != "c" else spectral, spectral
         steps.append(passes.Step(routine(own, axis, length, norm), axis, reads, source, target))
     if function not in TO_REAL:
         return Output(tuple(shape), spectral), steps

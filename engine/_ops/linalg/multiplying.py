@@ -17,7 +17,7 @@ from engine._ops.linalg import batches
 from engine._ops.linalg.batches import CORES, ENTRY_COST, THREAD_WORK
 from engine._ops.linalg.operands import SINGLE, Dtype
 
-BLAS, ROWS, DOTS = range(3)  # the methods of _kernels/matrices/_plan.pxd
+BLAS, ROWS, DOTS, STRIPS = range(4)  # the methods of _kernels/matrices/_plan.pxd
 
 ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectorised across; twice that if complex
 ROWS_SIDE = 48  # up to which the loops of _rows.pxd beat a call of BLAS
@@ -25,8 +25,13 @@ LONGEST_TILE, SHORTEST_TILE = 2048, 64
 CACHED_TILE, CACHED_ENTRIES = 128, 1 << 15  # for blocks that are read back from the cache after packing
 DIRECT_ENTRIES = 1 << 22  # for the blocks of other products; this bounds the scratch space
 DEEPEST = 1 << 15  # a longer sum is taken in blocks, which bounds its rounding error
-GEMM_DEPTH = 256  # of the blocks of a large tile, so that what BLAS packs of one stays in the second-level cache
+GEMM_DEPTH = 256  # of the blocks of a large tile, so that their packing stays in the cache; _strips.pxd takes no more
+# _strips.pxd beats BLAS from so many columns on, until both sides of the result are so long that a no longer stays in
+# the last cache. Its tiles have so many rows, and so many bytes of b at a time.
+STRIPS_COLUMNS, STRIPS_SIDE = 12, 2048
+STRIPS_TILE, STRIPS_BYTES = 1024, 1 << 17
 
+_BAND = 6  # as in _strips.pxd
 _PREFIXES = {"f": "s", "d": "d", "F": "c", "D": "z"}
 
 
@@ -61,13 +66,32 @@ def _plain_scalars(dtype: Dtype) -> np.ndarray:
     return np.array([1, 0], dtype)
 
 
-def _tiles(pieces: int, m: int, n: int, longest: int, square: bool) -> tuple[int, int]:
-    """The largest tiles that share out evenly, as each one packs its rows of a and its columns of b anew."""
-    down, across = -(-m // longest), -(-n // longest)
+def _evenly(length: int, parts: int, multiple: int) -> int:
+    return min(length, -(-length // (parts * multiple)) * multiple)
+
+
+def _cuts(pieces: int, m: int, n: int, tallest: int, widest: int, square: bool = False) -> tuple[int, int]:
+    """The fewest tiles, down and across, that share out evenly, as each one packs its part of a and of b anew."""
+    down, across = -(-m // tallest), -(-n // widest)
     while down * across < 8 * pieces and (down * across) % pieces and max(m // down, n // across) >= 2 * SHORTEST_TILE:
         taller = m // down > n // across
         down, across = down + (taller or square), across + (square or not taller)
-    return min(m, -(-m // (16 * down)) * 16), min(n, -(-n // (16 * across)) * 16)
+    return down, across
+
+
+def _tile(method: int, pieces: int, m: int, n: int, k: int, size: int, packs: bool, symmetric: bool) -> tuple[int, ...]:
+    """Its rows, its columns and its depth."""
+    if method == STRIPS:
+        depth = _evenly(k, -(-k // GEMM_DEPTH), 1)
+        down, across = _cuts(pieces, m, n, STRIPS_TILE, min(STRIPS_BYTES // (depth * size), LONGEST_TILE))
+        return _evenly(m, down, _BAND), _evenly(n, across, 16), depth
+    cached = method == ROWS or (packs and min(m, n) < 16)
+    flat = method == ROWS and min(m, k) <= 8  # few rows of b are read at a time, so they may be long
+    longest = CACHED_TILE if cached and not flat else LONGEST_TILE
+    down, across = _cuts(pieces, m, n, longest, longest, symmetric)
+    rows, cols = _evenly(m, down, 16), _evenly(n, across, 16)
+    deepest = GEMM_DEPTH if min(rows, cols) >= GEMM_DEPTH else DEEPEST
+    return rows, cols, min(k, (CACHED_ENTRIES if cached else DIRECT_ENTRIES) // (rows + cols), deepest)
 
 
 def _suits_rows(m: int, n: int, k: int) -> bool:
@@ -77,26 +101,27 @@ def _suits_rows(m: int, n: int, k: int) -> bool:
     return max(m, k) <= 8
 
 
+def _method(dtype: Dtype, m: int, n: int, k: int, by_dots: bool, a_by_rows: bool, symmetric: bool) -> int:
+    if dtype.kind == "c":
+        return BLAS
+    if by_dots:
+        return DOTS
+    if dtype.kind == "u" or (_suits_rows(m, n, k) and not symmetric):
+        return ROWS
+    suits_strips = m > 1 and n >= STRIPS_COLUMNS and min(m, n) < STRIPS_SIDE and a_by_rows and not symmetric
+    return STRIPS if suits_strips and _tasks.kernel("products", "last_method") == STRIPS else BLAS
+
+
 @functools.lru_cache(1024)
 def _plan(
-    dtype: Dtype, count: int, m: int, n: int, k: int, packs: bool, by_dots: bool, conjugate: bool, symmetric: bool
+    dtype: Dtype, method: int, count: int, m: int, n: int, k: int, packs: bool, conjugate: bool, symmetric: bool
 ) -> tuple[Plan, int, int, int]:
     """The plan, its items, their grain and their scratch bytes."""
-    method = BLAS
-    if by_dots and dtype.kind != "c":
-        method = DOTS
-    elif dtype.kind == "u" or (dtype.kind == "f" and _suits_rows(m, n, k) and not symmetric):
-        method = ROWS
-    symmetric = symmetric and method == BLAS
-    work = (m * n * k + ENTRY_COST * (m * k + k * n + m * n)) * dtype.itemsize // 8
+    size, symmetric = dtype.itemsize, symmetric and method == BLAS
+    work = (m * n * k + ENTRY_COST * (m * k + k * n + m * n)) * size // 8
     pieces = max(1, min(work // THREAD_WORK, 1 if count >= 4 * CORES else CORES))
     parts = pieces if count == 1 and k >= 4 * pieces * max(m, n) else 1
-    cached = method == ROWS or (packs and min(m, n) < 16)
-    flat = method == ROWS and min(m, k) <= 8  # few rows of b are read at a time, so they may be long
-    rows, cols = _tiles(pieces // parts, m, n, CACHED_TILE if cached and not flat else LONGEST_TILE, symmetric)
-    depth = min(k, (CACHED_ENTRIES if cached else DIRECT_ENTRIES) // (rows + cols), DEEPEST)
-    if min(rows, cols) >= GEMM_DEPTH:
-        depth = min(depth, GEMM_DEPTH)
+    rows, cols, depth = _tile(method, pieces // parts, m, n, k, size, packs, symmetric)
     down, across = -(-m // rows), -(-n // cols)
     tiles = (down * down + 1) // 2 if symmetric else down * across
     names = ("gemm", "gemv", "syrk")
@@ -104,7 +129,8 @@ def _plan(
     plan = Plan(
         _dtypes.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, gemm, gemv, syrk
     )
-    scratch = (rows * cols + (rows + cols) * depth) * dtype.itemsize + 128
+    strips = (cols * size + 64) * depth + 64 if method == STRIPS else 0
+    scratch = (rows * cols + (rows + cols) * depth) * size + 128 + strips
     return plan, count * parts * tiles, THREAD_WORK * parts * tiles // work, scratch
 
 
@@ -130,12 +156,12 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
     size = dtype.itemsize
     packs = not (a.dtype == b.dtype == dtype and size in a.strides[-2:] and size in b.strides[-2:])
     symmetric = m == n and addend is None and _is_transpose(a, b)
-    count = out.size // (m * n)
-    plan, items, grain, scratch = _plan(dtype, count, m, n, k, packs, by_dots, conjugate, symmetric)
+    method = _method(dtype, m, n, k, by_dots, abs(a.strides[-1]) <= abs(a.strides[-2]), symmetric)
+    plan, items, grain, scratch = _plan(dtype, method, out.size // (m * n), m, n, k, packs, conjugate, symmetric)
     arrays = [out, a, b, addend, scalars]
     if plan.parts > 1:
         arrays = [_memory.empty((plan.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
-    run = blas.run if plan.method == BLAS else _tasks.run
+    run = blas.run if method == BLAS else _tasks.run
     run(op, _tasks.kernel("products", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
     if plan.parts > 1:
         total = np.add.reduce(arrays[0], 0, dtype)
