@@ -224,7 +224,11 @@ def test_cross_is_numpy_s(dtype, rng):
     parallel = dense(rng, (50, 3), dtype)
     assert not engine.cross(parallel, parallel).any()
     with warnings.catch_warnings(action="ignore"):
-        assert_same(engine.cross(a[0], a[1]), np.cross(a[0], a[1]))
+        if np.lib.NumpyVersion(np.__version__) < "2.5.0.dev0":
+            assert_same(engine.cross(a[0], a[1]), np.cross(a[0], a[1]))
+        else:
+            with pytest.raises(ValueError, match="3-dimensional"):
+                engine.cross(a[0], a[1])
 
 
 def test_vdot_conjugates_its_first_argument(rng):

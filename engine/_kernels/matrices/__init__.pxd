@@ -1,11 +1,15 @@
-"""What the kernels of matrix products and factorisations share. None of it is an elementwise formula.
+"""The kernels of matrix products and factorisations, which matrix_tasks.pyx publishes. None is an elementwise formula.
 
 _blocks     finding, loading and storing the matrices of a batch
 _fortran    calls of BLAS and LAPACK
-_plan       how a product is cut up
-_rows       products vectorised along rows, for integers and small matrices
-_strips     products of large real matrices
-_groups     moving a group of tiny matrices into the lanes of vectors and back
+
+_tiles      the kernel of products, a tile at a time
+_plan       how a product is cut into those
+_rows       tiles vectorised along rows, for integers and small matrices
+_strips     tiles of large real matrices
+
+_lanes      the kernels for batches of tiny matrices, one in each lane
+_groups     moving a group of those into the lanes of vectors and back
 _entries    real and complex arithmetic on such vectors, under the same names
 _factors    LU and Cholesky on them
 _jacobi     symmetric eigenproblems on them

@@ -1,4 +1,4 @@
-"""The integers of the kernel of products.pyx. `Plan` in engine/_ops/linalg/multiplying.py describes them."""
+"""The integers of the kernel of _tiles.pxd. `Plan` in engine/_ops/linalg/multiplying.py describes them."""
 
 cdef enum:
     BLAS, ROWS, DOTS, STRIPS  # the methods

@@ -9,6 +9,7 @@ spectra         eigh, eig, svd
 derived         pinv, matrix_rank, matrix_power
 norms           matrix norms, cond
 sparse          products with scipy.sparse arrays
+direct.pyx      small calls of the commonest of these
 
 What they compute with:
 operands        the checks that their metas share

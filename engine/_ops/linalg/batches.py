@@ -53,9 +53,9 @@ def count_of(array: Any) -> int:
 @functools.cache
 def _across_kernel(symbol: str, dtype: Dtype) -> tuple[int, int, int, int]:
     """Its address, the code of the dtype, the matrices in a group, and the scratch bytes for an entry of one."""
-    vector, parts = _tasks.kernel("tiny_matrices", "vector_bytes"), 2 if dtype.kind == "c" else 1
+    vector, parts = _tasks.kernel("matrix_tasks", "vector_bytes"), 2 if dtype.kind == "c" else 1
     lanes = vector * parts // dtype.itemsize
-    return _tasks.kernel("tiny_matrices", symbol), _dtypes.code(dtype), lanes, parts * (2 * vector + 8)
+    return _tasks.kernel("matrix_tasks", symbol), _dtypes.code(dtype), lanes, parts * (2 * vector + 8)
 
 
 def across(
@@ -66,7 +66,7 @@ def across(
     work: int,
     errstate: bool = False,
 ) -> None:
-    """Run a kernel of _kernels/tiny_matrices.pyx. The first array has the whole batch; `work` is one matrix's."""
+    """Run a kernel of _kernels/matrices/_lanes.pxd. The first array has the whole batch; `work` is one matrix's."""
     kernel, code, lanes, entry_bytes = _across_kernel(symbol, dtype)
     count, entries = count_of(arrays[0]), 0
     for array in arrays:

@@ -47,12 +47,12 @@ cdef struct Operands:
 cdef Py_ssize_t ROWS_SIDE = multiplying.ROWS_SIDE, LONE_SIDE = factoring.LONE_SIDE
 cdef object MATMUL = np.matmul, DOT = np.dot, INNER = np.inner, VDOT = np.vdot
 cdef object VECTOR_NORM = _registry.lookup("linalg.vector_norm"), MULTIPLY = _registry.lookup("multiply")
-cdef TaskKernel PRODUCT = <TaskKernel>find_loop("products", "multiply")
-cdef TaskKernel SOLVE = <TaskKernel>find_loop("tiny_matrices", "solve")
-cdef TaskKernel PIVOTS = <TaskKernel>find_loop("tiny_matrices", "pivots")
-cdef TaskKernel CHOLESKY = <TaskKernel>find_loop("tiny_matrices", "cholesky")
+cdef TaskKernel PRODUCT = <TaskKernel>find_loop("matrix_tasks", "multiply")
+cdef TaskKernel SOLVE = <TaskKernel>find_loop("matrix_tasks", "solve")
+cdef TaskKernel PIVOTS = <TaskKernel>find_loop("matrix_tasks", "pivots")
+cdef TaskKernel CHOLESKY = <TaskKernel>find_loop("matrix_tasks", "cholesky")
 cdef TaskKernel DETERMINANTS = <TaskKernel><size_t>_lapack.DETERMINANTS
-cdef Py_ssize_t VECTOR_BYTES = <size_t>find_loop("tiny_matrices", "vector_bytes")
+cdef Py_ssize_t VECTOR_BYTES = <size_t>find_loop("matrix_tasks", "vector_bytes")
 
 
 cdef int plain_dtype(value) except -2:
@@ -224,7 +224,7 @@ cdef inline int in_double(int dtype) noexcept:
 
 
 cdef bint factor(TaskKernel kernel, Operands* operands, int arrays) except -1:
-    """Runs a kernel of _kernels/tiny_matrices.pyx, where the failure follows the arrays. False if there is one."""
+    """Runs a kernel of _kernels/matrices/_lanes.pxd, where the failure follows the arrays. False if there is one."""
     cdef int index, dtype = in_double(operands.views[1].dtype)
     cdef Py_ssize_t failure = NO_FAILURE, entries = 0
     cdef Py_ssize_t[2] integers = [dtype, 1]

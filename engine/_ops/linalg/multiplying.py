@@ -109,7 +109,7 @@ def _method(dtype: Dtype, m: int, n: int, k: int, by_dots: bool, a_by_rows: bool
     if dtype.kind == "u" or (_suits_rows(m, n, k) and not symmetric):
         return ROWS
     suits_strips = m > 1 and n >= STRIPS_COLUMNS and min(m, n) < STRIPS_SIDE and a_by_rows and not symmetric
-    return STRIPS if suits_strips and _tasks.kernel("products", "last_method") == STRIPS else BLAS
+    return STRIPS if suits_strips and _tasks.kernel("matrix_tasks", "last_method") == STRIPS else BLAS
 
 
 @functools.lru_cache(1024)
@@ -162,7 +162,7 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
     if plan.parts > 1:
         arrays = [_memory.empty((plan.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
     run = blas.run if method == BLAS else _tasks.run
-    run(op, _tasks.kernel("products", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
+    run(op, _tasks.kernel("matrix_tasks", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
     if plan.parts > 1:
         total = np.add.reduce(arrays[0], 0, dtype)
         if len(scalars) > 2:

@@ -1,4 +1,4 @@
-"""Batches of tiny matrices, vectorised across the batch. An item is a group; see matrices/_groups.pxd.
+"""Batches of tiny matrices, vectorised across the batch. An item is a group; see _groups.pxd.
 
 The integers are the dtype to compute in and the size of the batch.
 """
@@ -13,7 +13,7 @@ from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport *
 
 
-cdef void multiply_group(factor* c, const Port* ports, const View* scalars) noexcept nogil:
+cdef inline void multiply_group(factor* c, const Port* ports, const View* scalars) noexcept nogil:
     cdef factor* a = <factor*>ports[1].vectors
     cdef factor* b = <factor*>ports[2].vectors
     cdef factor* addend = <factor*>ports[3].vectors
@@ -37,7 +37,7 @@ cdef void multiply_group(factor* c, const Port* ports, const View* scalars) noex
                 c[i * n + j] = plus_product(c[i * n + j], addend[k], scalar)
 
 
-cdef void cross_group(factor* c, const Port* ports) noexcept nogil:
+cdef inline void cross_group(factor* c, const Port* ports) noexcept nogil:
     """Without FMA, so that parallel vectors give exactly 0."""
     cdef factor* a = <factor*>ports[1].vectors
     cdef factor* b = <factor*>ports[2].vectors
@@ -53,8 +53,8 @@ cdef inline void combine_group(factor* c, const Task* task, const Port* ports) n
         cross_group(c, ports)
 
 
-cdef int combine(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """The arrays of products.pyx. Without scalars it is the cross product of rows."""
+cdef inline int combine(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """The arrays of _tiles.pxd. Without scalars it is the cross product of rows."""
     cdef int dtype = task.integers[0], index, count = 4 if task.arrays[3].data else 3
     cdef Port ports[4]
     cdef Group group
@@ -84,7 +84,7 @@ cdef int combine(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scrat
     return 0
 
 
-cdef void note_lanes(const View* failure, const Group* group, Mask failed) noexcept nogil:
+cdef inline void note_lanes(const View* failure, const Group* group, Mask failed) noexcept nogil:
     cdef f64 flags
     cdef int index
     flags = keep(failed, full_like(flags, 1.))
@@ -93,7 +93,7 @@ cdef void note_lanes(const View* failure, const Group* group, Mask failed) noexc
             note_failure(failure, group.first + index, REFUSED)
 
 
-cdef Mask solve_group(entry* a, entry* x, Py_ssize_t n, Py_ssize_t width, bint inverting) noexcept nogil:
+cdef inline Mask solve_group(entry* a, entry* x, Py_ssize_t n, Py_ssize_t width, bint inverting) noexcept nogil:
     cdef Py_ssize_t k
     cdef Mask singular
     cdef Mask[1] odd
@@ -107,7 +107,7 @@ cdef Mask solve_group(entry* a, entry* x, Py_ssize_t n, Py_ssize_t width, bint i
     return singular
 
 
-cdef int solve(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int solve(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: x, a, b or none for the identity, the failure."""
     cdef int dtype = task.integers[0]
     cdef bint inverting = not task.arrays[2].data
@@ -134,7 +134,7 @@ cdef int solve(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch
     return 0
 
 
-cdef void pivots_group(entry* a, entry* pivots, Py_ssize_t n) noexcept nogil:
+cdef inline void pivots_group(entry* a, entry* pivots, Py_ssize_t n) noexcept nogil:
     cdef Py_ssize_t k
     cdef Mask[1] odd
     eliminate(a, pivots, n, 0, odd)
@@ -143,7 +143,7 @@ cdef void pivots_group(entry* a, entry* pivots, Py_ssize_t n) noexcept nogil:
     pivots[0] = chosen(odd[0], negated(pivots[0]), pivots[0])
 
 
-cdef int pivots(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int pivots(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: rows of numbers whose products are the determinants, a."""
     cdef int dtype = task.integers[0]
     cdef Port out = open_port(&task.arrays[0], dtype, &scratch, False)
@@ -161,7 +161,7 @@ cdef int pivots(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratc
     return 0
 
 
-cdef int cholesky(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int cholesky(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: the lower factor, a, the failure."""
     cdef int dtype = task.integers[0]
     cdef Port out = open_port(&task.arrays[0], dtype, &scratch, False)
@@ -184,7 +184,7 @@ cdef int cholesky(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scra
     return 0
 
 
-cdef int eigh(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int eigh(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: rows of eigenvalues, the eigenvectors or none, a. For real matrices only."""
     cdef Port values = open_port(&task.arrays[0], FLOAT64, &scratch, False), vectors
     cdef Port a = open_port(&task.arrays[2], FLOAT64, &scratch, True)
@@ -201,9 +201,3 @@ cdef int eigh(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch)
         if vectors.vectors:
             store_group(&vectors, &group)
     return 0
-
-
-addresses = {
-    "combine": <size_t>&combine, "solve": <size_t>&solve, "pivots": <size_t>&pivots, "cholesky": <size_t>&cholesky,
-    "eigh": <size_t>&eigh, "vector_bytes": sizeof(f64),
-}

@@ -1,6 +1,6 @@
 """out = alpha a b + beta addend, for batches of matrices of any size, layout and dtype.
 
-An item is one tile of one result. A tile's operands go to BLAS, or to the loops of matrices/, where they
+An item is one tile of one result. A tile's operands go to BLAS, or to _rows.pxd or _strips.pxd, where they
 lie; only those of another dtype, or without a dense axis, are first packed into the scratch space, a block at a time.
 """
 
@@ -36,7 +36,7 @@ cdef inline int leading(Block block, Py_ssize_t size) noexcept nogil:
     return block.cols if block.rows == 1 else block.down // size
 
 
-cdef Block by_rows(const Task* task, const View* view, Block block, char* room, int dtype) noexcept nogil:
+cdef inline Block by_rows(const Task* task, const View* view, Block block, char* room, int dtype) noexcept nogil:
     if view.dtype == dtype and not view.swapped and has_dense_rows(block, ITEMSIZES[dtype]):
         return block
     return packed(task, view, block, room, dtype)
@@ -49,7 +49,7 @@ cdef inline Block by_either(const Task* task, const View* view, Block block, cha
     return by_rows(task, view, block, room, dtype)
 
 
-cdef void call_gemv(const Plan* plan, Block y, Block a, Block x, const char* alpha, const char* beta) noexcept nogil:
+cdef inline void call_gemv(const Plan* plan, Block y, Block a, Block x, const char* alpha, const char* beta) noexcept nogil:
     """x and y are columns. Fortran sees a matrix with dense rows as its transpose."""
     cdef Py_ssize_t size = ITEMSIZES[plan.dtype]
     cdef bint flipped = has_dense_rows(a, size)
@@ -60,7 +60,7 @@ cdef void call_gemv(const Plan* plan, Block y, Block a, Block x, const char* alp
     (<Routine11>plan.gemv)(&how, &m, &n, alpha, a.data, &lda, x.data, &x_step, beta, y.data, &y_step)
 
 
-cdef void call_blas(
+cdef inline void call_blas(
     const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta, bint upper_only
 ) noexcept nogil:
     """Fortran sees the transposes, and so is asked for c^T = b^T a^T."""
@@ -79,7 +79,7 @@ cdef void call_blas(
         (<Routine13>plan.gemm)(&how_b, &how_a, &n, &m, &k, alpha, b.data, &ldb, a.data, &lda, beta, c.data, &ldc)
 
 
-cdef void call_native(const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta) noexcept nogil:
+cdef inline void call_native(const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta) noexcept nogil:
     if plan.dtype == FLOAT32:
         multiply_natively(<f32*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
     elif plan.dtype == FLOAT64:
@@ -90,7 +90,7 @@ cdef void call_native(const Plan* plan, Block c, Block a, Block b, const char* a
         multiply_natively(<u64*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
 
 
-cdef void accumulate(
+cdef inline void accumulate(
     const Task* task, const Plan* plan, Block c, Block a, Block b, bint upper_only, char* room
 ) noexcept nogil:
     """Runs along the inner dimension, `depth` at a time. The scalars are 1, 0, and perhaps alpha and beta."""
@@ -131,7 +131,7 @@ cdef void accumulate(
         start += depth
 
 
-cdef void mirror_upper(const Task* task, Block c, int size) noexcept nogil:
+cdef inline void mirror_upper(const Task* task, Block c, int size) noexcept nogil:
     cdef Py_ssize_t band, row, stop = 0
     while stop < c.rows:
         band, stop = stop, min(stop + MIRROR_BAND, c.rows)
@@ -145,7 +145,7 @@ cdef void mirror_upper(const Task* task, Block c, int size) noexcept nogil:
             )
 
 
-cdef void multiply_tile(const Task* task, Py_ssize_t index, Py_ssize_t i, Py_ssize_t j, char* scratch) noexcept nogil:
+cdef inline void multiply_tile(const Task* task, Py_ssize_t index, Py_ssize_t i, Py_ssize_t j, char* scratch) noexcept nogil:
     """The tile that is number (i, j) in the matrix `index` of the batch."""
     cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* out = &task.arrays[0]
@@ -179,7 +179,7 @@ cdef void multiply_tile(const Task* task, Py_ssize_t index, Py_ssize_t i, Py_ssi
         move_block(task, out, tile, c.data, pitch, dtype, False)
 
 
-cdef int multiply(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int multiply(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: out, a, b, the addend or none, the scalars. With `parts`, out[p] gets a share of the inner dimension."""
     cdef const Plan* plan = <const Plan*>task.integers
     cdef Py_ssize_t item, tile, distance, across = plan.tiles_across
@@ -197,6 +197,3 @@ cdef int multiply(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scra
         if not distance and 2 * tile + 1 < across:  # tiles on the diagonal are half the work, so they go in pairs
             multiply_tile(task, item // plan.tiles, across - 1 - tile, across - 1 - tile, scratch)
     return 0
-
-
-addresses = {"multiply": <size_t>&multiply, "last_method": <int>STRIPS if has_strips() else <int>DOTS}
