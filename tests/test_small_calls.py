@@ -23,7 +23,7 @@ def test_products_are_numpy_s_on_every_layout(dtype, rng):
     layouts = itertools.cycle(itertools.product(LAYOUTS.values(), repeat=2))
     pairs = [((m, k), (k, n)) for m, k, n in itertools.product(SIDES, repeat=3)]
     pairs += [pair for m, k in itertools.product(SIDES, repeat=2) for pair in (((m, k), (k,)), ((k,), (k, m)))]
-    pairs += [((k,), (k,)) for k in (*SIDES, 10_000, 10_001)] + [((n, n), (n, n)) for n in (64, 65)]
+    pairs += [((k,), (k,)) for k in (*SIDES, 10_000, 10_001)] + [((n, n), (n, n)) for n in (64, 65, 101, 102, 128, 129)]
     for shapes in pairs:
         a, b = (rng.integers(-9, 9, shape).astype(dtype) for shape in shapes)
         for first, second in ((np.asarray, np.asarray), next(layouts), next(layouts)):

@@ -33,16 +33,19 @@ class BatchedProduct(Timed):
 
 
 class Product(Timed):
-    """Rows, depth and columns. SMALL_WORK ends at 64 cubed and SMALL_DEPTH at 10000.
+    """Rows, depth and columns. SMALL_WORK ends at 64 cubed, SMALL_DEPTH at 10000, and small strips at 128 cubed.
 
-    Threads start before 80 cubed, at twice THREAD_WORK, and the largest product goes in blocks of GEMM_DEPTH.
+    Threads start at twice THREAD_WORK. Strips run from STRIPS_COLUMNS, 12, up to STRIPS_SIDE, 2048;
+    1024 cubed has full tiles of STRIPS_TILE and STRIPS_BYTES, in blocks of GEMM_DEPTH.
     """
 
     params = (
         LIBRARIES,
         [
-            (64, 64, 64), (65, 65, 65), (80, 80, 80), (256, 256, 256), (1024, 1024, 1024), (1, 10_000, 1),
+            (3, 3, 3), (64, 64, 64), (65, 65, 65), (80, 80, 80), (256, 256, 256), (1024, 1024, 1024), (1, 10_000, 1),
             (1, 10_001, 1), (2000, 2000, 1), (10, 100_000, 10), (100_000, 3, 3), (3, 3, 100_000),
+            (1000, 1000, 11), (1000, 1000, 12), (8, 1000, 1000), (2047, 2047, 2047), (2048, 2048, 2048),
+            (100, 100, 100), (128, 128, 128), (129, 129, 129),
         ],
         ["float32", "float64"],
     )  # fmt: skip
@@ -98,6 +101,15 @@ class BatchedFactorisation(Factorisation):
         ["solve", "inv", "det", "cholesky", "eigh", "svd", "qr"],
         [(3, 3, 3), (4, 3, 3), *(_batch(side) for side in (3, 8, 16, 24, 25, 32, 33))],
     )
+
+    def time_op(self, *parameters: Any) -> None:
+        self.call()
+
+
+class LoneFactorisation(Factorisation):
+    """The cost of a call. LONE_SIDE lies between 20 and 21."""
+
+    params = (LIBRARIES, ["solve", "inv", "det", "cholesky", "eigh"], [(n, n) for n in (3, 20, 21, 64)])
 
     def time_op(self, *parameters: Any) -> None:
         self.call()

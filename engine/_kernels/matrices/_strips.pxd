@@ -1,25 +1,29 @@
 """c = alpha a b + beta c for large real blocks, at the speed of the multiply-adds.
 
 A part of b is packed into strips one vector wide, and stays in the second-level cache. A band of a few rows of a is
-packed into the first-level one, and passes every strip. BLAS would pack all of a as well, once for every tile; here
-tiles can be narrow at no cost, so that a slow core takes fewer of them.
+packed into the first-level one, and passes every strip. A BLAS on one thread would also copy all of a and clear c
+first, for every tile.
 
 Rows and lanes past the end repeat a real one, and so raise no floating-point flag of their own.
 """
 from libc.string cimport memcpy
 
-from engine._kernels.matrices._blocks cimport Block
+from engine._kernels.matrices._blocks cimport Block, part_of
 from engine._kernels.matrices._rows cimport finish, load_some
 from engine._kernels.task cimport Task
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport *
 
 
+cdef extern from "engine/_kernels/vec/band.h" namespace "vec" nogil:
+    enum:
+        BAND
+    void sum_band[T](Vec[T]* sums, const char* band, Py_ssize_t pitch, Vec[T]* strip, Py_ssize_t depth)
+
 cdef extern from * nogil:
     void prefetch "__builtin_prefetch"(const void*)
 
 cdef enum:
-    BAND = 6  # rows. With two registers each, they leave four of sixteen for the operands.
     DEEPEST = 256
     BAND_PITCH = DEEPEST * 8 + 64  # so that they fall into different sets of the cache
     PACKING_AHEAD = 4  # rows of b that are fetched before they are packed
@@ -47,22 +51,18 @@ cdef inline void pack_strips(real* strips, const Task* task, Block b) noexcept n
 
 
 cdef inline void multiply_band(
-    real* strip, Block c, const char* band, Py_ssize_t depth, const char* coming, const char* alpha,
-    const char* beta
+    real* strip, Block c, const char* band, Py_ssize_t depth, const char* alpha, const char* beta
 ) noexcept nogil:
-    """c is one vector wide at most. Meanwhile it fetches c, and a row of a that is `coming`."""
+    """Fills the first vector of the first rows of c."""
     cdef real sums[BAND]
-    cdef real x
-    cdef Py_ssize_t size = bit_width(x) // 8, k
     cdef int row
     for row in range(BAND):
-        sums[row] = full_like(x, 0.)
         prefetch(c.data + row * c.down)
-    for k in range(depth):  # unrolled, it would have GCC keep a sum in memory
-        prefetch(coming + k * size)
-        x = strip[k]
+    sum_band(sums, band, BAND_PITCH, strip, depth)
+    if c.rows >= BAND and c.cols >= lane_count(strip[0]) and not alpha:  # the usual case, with its tests made once
         for row in range(BAND):
-            sums[row] = fma(spread_like(x, band + row * BAND_PITCH + k * size), x, sums[row])
+            finish(sums[row], c.data + row * c.down, lane_count(strip[0]), NULL, beta)
+        return
     for row in range(BAND):
         if row < c.rows:
             finish(sums[row], c.data + row * c.down, c.cols, alpha, beta)
@@ -73,16 +73,15 @@ cdef inline void multiply_strips(
 ) noexcept nogil:
     """`strips` is room for b. The rows of a and c are dense, and a has DEEPEST columns at most."""
     cdef char band[BAND * BAND_PITCH]
-    cdef Py_ssize_t lanes = lane_count(strips[0]), size = sizeof(real) // lanes, number, top, row, strip, col
+    cdef Py_ssize_t lanes = lane_count(strips[0]), size = sizeof(real) // lanes, number, top, row, strip, line
+    cdef Block rest
     pack_strips(strips, task, b)
     for number in range((c.rows - 1) // BAND + 1):
         top = number * BAND
         for row in range(BAND):
             memcpy(band + row * BAND_PITCH, a.data + min(top + row, c.rows - 1) * a.down, a.cols * size)
         for strip in range((c.cols - 1) // lanes + 1):
-            col = strip * lanes
-            multiply_band(
-                strips + strip * b.rows,
-                Block(c.data + top * c.down + col * size, c.rows - top, c.cols - col, c.down, size), band, a.cols,
-                a.data + (top + BAND + min(strip, <Py_ssize_t>BAND - 1)) * a.down, alpha, beta,
-            )
+            for line in range(a.cols * size // 64 + 1 if strip < BAND else 0):  # a row of the next band
+                prefetch(a.data + (top + BAND + strip) * a.down + 64 * line)
+            rest = part_of(c, top, strip * lanes, c.rows - top, c.cols - strip * lanes)
+            multiply_band(strips + strip * b.rows, rest, band, a.cols, alpha, beta)

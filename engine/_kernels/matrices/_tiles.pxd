@@ -49,7 +49,9 @@ cdef inline Block by_either(const Task* task, const View* view, Block block, cha
     return by_rows(task, view, block, room, dtype)
 
 
-cdef inline void call_gemv(const Plan* plan, Block y, Block a, Block x, const char* alpha, const char* beta) noexcept nogil:
+cdef inline void call_gemv(
+    const Plan* plan, Block y, Block a, Block x, const char* alpha, const char* beta
+) noexcept nogil:
     """x and y are columns. Fortran sees a matrix with dense rows as its transpose."""
     cdef Py_ssize_t size = ITEMSIZES[plan.dtype]
     cdef bint flipped = has_dense_rows(a, size)
@@ -79,7 +81,9 @@ cdef inline void call_blas(
         (<Routine13>plan.gemm)(&how_b, &how_a, &n, &m, &k, alpha, b.data, &ldb, a.data, &lda, beta, c.data, &ldc)
 
 
-cdef inline void call_native(const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta) noexcept nogil:
+cdef inline void call_native(
+    const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta
+) noexcept nogil:
     if plan.dtype == FLOAT32:
         multiply_natively(<f32*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
     elif plan.dtype == FLOAT64:
@@ -145,7 +149,9 @@ cdef inline void mirror_upper(const Task* task, Block c, int size) noexcept nogi
             )
 
 
-cdef inline void multiply_tile(const Task* task, Py_ssize_t index, Py_ssize_t i, Py_ssize_t j, char* scratch) noexcept nogil:
+cdef inline void multiply_tile(
+    const Task* task, Py_ssize_t index, Py_ssize_t i, Py_ssize_t j, char* scratch
+) noexcept nogil:
     """The tile that is number (i, j) in the matrix `index` of the batch."""
     cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* out = &task.arrays[0]

@@ -2,7 +2,7 @@
 """Small calls on plain arrays, without Python between them and the kernels.
 
 Each function has the signature of its op, and returns None for a call that it leaves to the op. It refuses nothing
-itself, so every message has one home. The calls are short, so they keep the GIL and wake no thread.
+itself, so every message has one home. The kernels that run here are short, and keep the GIL.
 """
 
 cimport numpy as cnp
@@ -14,15 +14,16 @@ from engine._execution cimport report_flags
 from engine._fenv cimport take_flags
 from engine._kernels.abi cimport COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, INT32, INT64, ITEMSIZES, UINT32, UINT64
 from engine._kernels.matrices._blocks cimport is_complex
-from engine._kernels.matrices._plan cimport DOTS, ROWS, Plan
+from engine._kernels.matrices._plan cimport DOTS, ROWS, STRIPS, Plan, scratch_bytes
 from engine._kernels.task cimport Task, TaskKernel, View
 from engine._memory cimport allocate_scratch
 
 import numpy as np
 from numpy.linalg._linalg import SlogdetResult
 
-from engine import _registry
+from engine import _memory, _registry
 from engine._ops.linalg import _lapack, factoring, multiplying
+from engine._python_op import NoKernel
 
 cnp.import_array()
 
@@ -34,6 +35,9 @@ cdef enum:  # Product in asv_bench/benchmarks/linalg.py times these
     INTEGER_COST = 8
     COMPLEX_COST = 65
     BATCH_COST = 16
+    # Up to this side, and these multiply-adds times the item size, strips are over before a thread would have paid.
+    SMALL_STRIPS_SIDE = 128
+    SMALL_STRIPS_WORK = 1 << 23
 
 cdef enum:
     MOST_ARRAYS = 5
@@ -44,7 +48,9 @@ cdef struct Operands:
     View views[MOST_ARRAYS]
     Py_ssize_t extents[MOST_ARRAYS][4]  # the shape and then the strides
 
-cdef Py_ssize_t ROWS_SIDE = multiplying.ROWS_SIDE, LONE_SIDE = factoring.LONE_SIDE
+cdef Py_ssize_t ROWS_SIDE = multiplying.ROWS_SIDE, STRIPS_COLUMNS = multiplying.STRIPS_COLUMNS
+cdef Py_ssize_t LONE_SIDE = factoring.LONE_SIDE
+cdef bint HAS_STRIPS = <size_t>find_loop("matrix_tasks", "last_method") == STRIPS
 cdef object MATMUL = np.matmul, DOT = np.dot, INNER = np.inner, VDOT = np.vdot
 cdef object VECTOR_NORM = _registry.lookup("linalg.vector_norm"), MULTIPLY = _registry.lookup("multiply")
 cdef TaskKernel PRODUCT = <TaskKernel>find_loop("matrix_tasks", "multiply")
@@ -114,22 +120,32 @@ cdef int run(TaskKernel kernel, const Operands* operands, const void* integers, 
     return 0
 
 
+cdef int method_for(Py_ssize_t m, Py_ssize_t n, Py_ssize_t k, int dtype) noexcept:
+    """The one that takes a product of real matrices as a single tile, or -1."""
+    if max(m, n) <= ROWS_SIDE and k <= (SMALL_DEPTH if m * n == 1 else ROWS_SIDE):
+        return DOTS if n == 1 else ROWS
+    if HAS_STRIPS and is_inexact(dtype) and m > 1 and n >= STRIPS_COLUMNS and max(m, n, k) <= SMALL_STRIPS_SIDE:
+        return STRIPS if m * n * k * ITEMSIZES[dtype] <= SMALL_STRIPS_WORK else -1
+    return -1
+
+
 cdef object multiplied(str op, cnp.ndarray a, cnp.ndarray b, int dtype):
-    """Of real vectors and matrices, if it suits the loops of _kernels/matrices/_rows.pxd."""
+    """Of real vectors and matrices, or None."""
     cdef Py_ssize_t m = a.shape[0] if a.ndim == 2 else 1, n = b.shape[1] if b.ndim == 2 else 1, k = b.shape[0]
-    if a.shape[a.ndim - 1] != k or max(m, n) > ROWS_SIDE or k > (SMALL_DEPTH if m * n == 1 else ROWS_SIDE):
+    cdef int method = method_for(m, n, k, dtype)
+    if a.shape[a.ndim - 1] != k or method < 0:
         return None
     cdef Py_ssize_t[2] shape = [m if a.ndim == 2 else n, n]
     cdef cnp.ndarray made = new_array(a.ndim + b.ndim - 2, shape, cnp.PyArray_TYPE(a))
     cdef Operands operands
     dtype = UINT32 if dtype == INT32 else UINT64 if dtype == INT64 else dtype
-    cdef Plan plan = Plan(dtype, DOTS if n == 1 else ROWS, m, n, 1, 1, k, 1, False, False, 0, 0, 0)
+    cdef Plan plan = Plan(dtype, method, m, n, 1, 1, k, 1, False, False, 0, 0, 0)
     clear(&operands)
     set_dense(&operands, 0, cnp.PyArray_DATA(made), dtype, m, n)
     set_array(&operands, 1, a, dtype, a.ndim == 1)
     set_array(&operands, 2, b, dtype)
     set_dense(&operands, 4, NULL, dtype, 0, 1)  # one block without alpha and beta reads no scalar
-    run(PRODUCT, &operands, &plan, (m * n + (m + n) * k) * ITEMSIZES[dtype] + 128)
+    run(PRODUCT, &operands, &plan, scratch_bytes(&plan))
     report_flags(op)
     return finished(made)
 
@@ -142,6 +158,16 @@ cdef bint is_small(cnp.ndarray a, cnp.ndarray b, int dtype) noexcept:
         in_order = cnp.PyArray_IS_C_CONTIGUOUS(a) and cnp.PyArray_IS_C_CONTIGUOUS(b)
         return in_order and work * BATCH_COST <= k * SMALL_WORK
     return k <= SMALL_DEPTH and work * max(k, 8.) <= k * SMALL_WORK
+
+
+cdef object by_the_impl(str op, a, b):
+    """A product of two matrices of any size. Up to a side of some hundreds, the op's checks would still show."""
+    made = _memory.empty((len(a), b.shape[1]), a.dtype)
+    try:
+        multiplying.multiply(op, made, a, b)
+    except NoKernel:
+        return None
+    return made
 
 
 cdef object product(str op, a, b, out, numpy_function, int most_axes):
@@ -159,6 +185,8 @@ cdef object product(str op, a, b, out, numpy_function, int most_axes):
             result = numpy_function(a, b)
         except ValueError:
             return None
+    if result is None and out is None and rank(a) == rank(b) == most_axes == 2 and a.shape[1] == len(b):
+        return by_the_impl(op, a, b)
     if result is None or out is None:
         return result
     if out.shape == result.shape and np.can_cast(result.dtype, out.dtype, "same_kind"):

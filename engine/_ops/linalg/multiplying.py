@@ -29,9 +29,9 @@ GEMM_DEPTH = 256  # of the blocks of a large tile, so that their packing stays i
 # _strips.pxd beats BLAS from so many columns on, until both sides of the result are so long that a no longer stays in
 # the last cache. Its tiles have so many rows, and so many bytes of b at a time.
 STRIPS_COLUMNS, STRIPS_SIDE = 12, 2048
-STRIPS_TILE, STRIPS_BYTES = 1024, 1 << 17
+STRIPS_TILE, STRIPS_BYTES = 1024, 1 << 18
 
-_BAND = 6  # as in _strips.pxd
+_BAND = 6  # as in _kernels/vec/band.h
 _PREFIXES = {"f": "s", "d": "d", "F": "c", "D": "z"}
 
 
@@ -129,8 +129,8 @@ def _plan(
     plan = Plan(
         _dtypes.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, gemm, gemv, syrk
     )
-    strips = (cols * size + 64) * depth + 64 if method == STRIPS else 0
-    scratch = (rows * cols + (rows + cols) * depth) * size + 128 + strips
+    strips = (cols * size + 64) * depth if method == STRIPS else 0
+    scratch = (rows * cols + (rows + cols) * depth) * size + strips + 3 * 64  # as `scratch_bytes` in _plan.pxd
     return plan, count * parts * tiles, THREAD_WORK * parts * tiles // work, scratch
 
 
