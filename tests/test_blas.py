@@ -72,7 +72,7 @@ def test_a_scipy_with_64_bit_integers_is_never_called(run_python):
         from engine._ops import blas
         name_of = blas._capsule_name
         blas._capsule_name = lambda capsule: name_of(capsule).replace(b"int *", b"blas_int *")
-        a = np.random.default_rng(0).normal(size=(200, 200))
+        a = np.random.default_rng(0).normal(size=(200, 200)) * (1 + 1j)
         print((engine.linalg.inv(a) == np.linalg.inv(a)).all(), (engine.matmul(a, a) == a @ a).all())
         try:
             engine.aten.geqrf(a)
