@@ -2880,22 +2880,18 @@ matmul:
     (x1, x2, /, out=None, *, axes=None, axis=None, keepdims=False, casting='same_kind', order='K', dtype=None,
     subok=True, signature=None)
   variants: [method]
-  composite: linalg.products.matmul
-  fallback: numpy.matmul
-  subok: true
-
-_matmul:
-  summary: matmul, unless it is small or has a gufunc's keywords.
-  signature: (x1, x2, /)
-  meta: linalg.products.matmul_meta
+  meta: linalg.products.gufunc_meta
+  direct: linalg.direct.matmul
   fallback: numpy.matmul
   dispatch: {CPU: linalg.products.product}
 
 linalg.matmul:
   summary: The matrix product, broadcast over the leading axes.
   signature: (x1, x2, /, *, out=None)
-  composite: linalg.products.linalg_matmul
+  meta: linalg.products.gufunc_meta
+  direct: linalg.direct.linalg_matmul
   fallback: numpy.matmul
+  dispatch: {CPU: linalg.products.product}
 
 aten.matmul:
   summary: The matrix product, broadcast over the leading axes.
@@ -2908,6 +2904,7 @@ mm:
   signature: (input, mat2)
   variants: [method]
   meta: linalg.products.mm_meta
+  direct: linalg.direct.mm
   aten:
     mm: (self, mat2)
   dispatch: {CPU: linalg.products.product}
@@ -2917,6 +2914,7 @@ mv:
   signature: (input, vec)
   variants: [method]
   meta: linalg.products.mv_meta
+  direct: linalg.direct.mv
   aten:
     mv: (self, vec)
   dispatch: {CPU: linalg.products.product}
@@ -2984,14 +2982,8 @@ addbmm:
 dot:
   summary: The sum of products over the last axis of a and the second last, or only, axis of b.
   signature: (a, b, out=None)
-  composite: linalg.tensors.dot
-  fallback: numpy.dot
-  subok: true
-
-_dot:
-  summary: dot, unless it is small.
-  signature: (a, b)
   meta: linalg.tensors.dot_meta
+  direct: linalg.direct.dot
   fallback: numpy.dot
   dispatch: {CPU: linalg.tensors.contract}
 
@@ -3004,14 +2996,8 @@ aten.dot:
 inner:
   summary: The sum of products over the last axes.
   signature: (a, b, /, *, out=None)
-  composite: linalg.tensors.inner
-  fallback: numpy.inner
-  subok: true
-
-_inner:
-  summary: inner, unless it is small.
-  signature: (a, b, /)
   meta: linalg.tensors.inner_meta
+  direct: linalg.direct.inner
   fallback: numpy.inner
   dispatch: {CPU: linalg.tensors.contract}
 
@@ -3024,14 +3010,8 @@ aten.inner:
 vdot:
   summary: The sum of conj(a) * b, both flattened.
   signature: (a, b, /, *, out=None)
-  composite: linalg.tensors.vdot
-  fallback: numpy.vdot
-  subok: true
-
-_vdot:
-  summary: vdot, unless it is small.
-  signature: (a, b, /)
   meta: linalg.tensors.vdot_meta
+  direct: linalg.direct.vdot
   fallback: numpy.vdot
   dispatch: {CPU: linalg.tensors.conjugate_dot}
 
@@ -3077,6 +3057,7 @@ outer:
   summary: The products of each element of a with each of b.
   signature: (a, b, out=None)
   meta: linalg.tensors.outer_meta
+  direct: linalg.direct.outer
   fallback: numpy.outer
   dispatch: {CPU: linalg.tensors.outer}
 
@@ -3152,6 +3133,7 @@ linalg.solve:
   summary: The x with a @ x = b.
   signature: (a, b)
   meta: linalg.systems.solve_meta
+  direct: linalg.direct.solve
   fallback: numpy.linalg.solve
   dispatch: {CPU: linalg.systems.solve}
 
@@ -3171,6 +3153,7 @@ linalg.inv:
   summary: The inverse.
   signature: (a)
   meta: linalg.systems.inv_meta
+  direct: linalg.direct.inv
   aten:
     linalg_inv: (A)
     inverse: (self)
@@ -3181,6 +3164,7 @@ linalg.det:
   summary: The determinant.
   signature: (a)
   meta: linalg.systems.det_meta
+  direct: linalg.direct.det
   fallback: numpy.linalg.det
   dispatch: {CPU: linalg.systems.det}
 
@@ -3188,6 +3172,7 @@ linalg.slogdet:
   summary: The sign of the determinant, and the logarithm of its magnitude.
   signature: (a)
   meta: linalg.systems.slogdet_meta
+  direct: linalg.direct.slogdet
   aten:
     linalg_slogdet: (A)
   fallback: numpy.linalg.slogdet
@@ -3197,6 +3182,7 @@ linalg.cholesky:
   summary: The lower L with L L^H = a, or the upper U with U^H U = a. Only that triangle of a is read.
   signature: (a, /, *, upper=False)
   meta: linalg.systems.cholesky_meta
+  direct: linalg.direct.cholesky
   aten:
     linalg_cholesky: (self, *, upper=False)
     cholesky: (self, upper=False)
@@ -3405,6 +3391,7 @@ linalg.norm:
   summary: A vector norm along one axis, a matrix norm over two, or the 2-norm of everything.
   signature: (x, ord=None, axis=None, keepdims=False, *, out=None)
   composite: linalg.norms.norm
+  direct: linalg.direct.norm
   fallback: numpy.linalg.norm
 
 aten.linalg_norm:
@@ -3441,202 +3428,206 @@ aten.linalg_cond:
 fft.fft:
   summary: The discrete Fourier transform, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.fft_meta
+  meta: fourier.metas.fft_meta
+  direct: fourier.metas.fft
   fallback: numpy.fft.fft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_fft:
   summary: The discrete Fourier transform, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.fft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.fft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.ifft:
   summary: The inverse of fft, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.ifft_meta
+  meta: fourier.metas.ifft_meta
+  direct: fourier.metas.ifft
   fallback: numpy.fft.ifft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_ifft:
   summary: The inverse of fft, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.ifft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.ifft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.rfft:
   summary: The non-negative frequencies of the transform of real input, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.rfft_meta
+  meta: fourier.metas.rfft_meta
+  direct: fourier.metas.rfft
   fallback: numpy.fft.rfft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_rfft:
   summary: The non-negative frequencies of the transform of real input, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.rfft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.rfft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.irfft:
   summary: The inverse of rfft, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.irfft_meta
+  meta: fourier.metas.irfft_meta
+  direct: fourier.metas.irfft
   fallback: numpy.fft.irfft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_irfft:
   summary: The inverse of rfft, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.irfft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.irfft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.hfft:
   summary: The real transform of half a Hermitian signal, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.hfft_meta
+  meta: fourier.metas.hfft_meta
   fallback: numpy.fft.hfft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_hfft:
   summary: The real transform of half a Hermitian signal, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.hfft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.hfft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.ihfft:
   summary: The inverse of hfft, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.ihfft_meta
+  meta: fourier.metas.ihfft_meta
   fallback: numpy.fft.ihfft
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_ihfft:
   summary: The inverse of hfft, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.ihfft_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.ihfft_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.fft2:
   summary: The discrete Fourier transform, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.fftn_meta
+  meta: fourier.metas.fftn_meta
   fallback: numpy.fft.fft2
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.fftn:
   summary: The discrete Fourier transform, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.fftn_meta
+  meta: fourier.metas.fftn_meta
   fallback: numpy.fft.fftn
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_fftn:
   summary: The discrete Fourier transform, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.aten_fftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_fftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_fft2:
   summary: The discrete Fourier transform, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.aten_fftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_fftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.ifft2:
   summary: The inverse of fft2, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.ifftn_meta
+  meta: fourier.metas.ifftn_meta
   fallback: numpy.fft.ifft2
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.ifftn:
   summary: The inverse of fftn, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.ifftn_meta
+  meta: fourier.metas.ifftn_meta
   fallback: numpy.fft.ifftn
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_ifftn:
   summary: The inverse of fftn, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.aten_ifftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_ifftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_ifft2:
   summary: The inverse of fft2, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.aten_ifftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_ifftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.rfft2:
   summary: The non-negative frequencies of the transform of real input, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.rfftn_meta
+  meta: fourier.metas.rfftn_meta
   fallback: numpy.fft.rfft2
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.rfftn:
   summary: The non-negative frequencies of the transform of real input, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.rfftn_meta
+  meta: fourier.metas.rfftn_meta
   fallback: numpy.fft.rfftn
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_rfftn:
   summary: The non-negative frequencies of the transform of real input, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.aten_rfftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_rfftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_rfft2:
   summary: The non-negative frequencies of the transform of real input, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.aten_rfftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_rfftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.irfft2:
   summary: The inverse of rfft2, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.irfftn_meta
+  meta: fourier.metas.irfftn_meta
   fallback: numpy.fft.irfft2
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 fft.irfftn:
   summary: The inverse of rfftn, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.irfftn_meta
+  meta: fourier.metas.irfftn_meta
   fallback: numpy.fft.irfftn
-  dispatch: {CPU: fourier.transform}
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_irfftn:
   summary: The inverse of rfftn, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.aten_irfftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_irfftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten.fft_irfft2:
   summary: The inverse of rfft2, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.aten_irfftn_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.aten_irfftn_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten._fft_c2c:
   summary: fftn or ifftn, divided by 1, the root of the length or the length for normalization 0, 1 or 2.
   signature: (self, dim, normalization, forward)
-  meta: fourier.c2c_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.c2c_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten._fft_r2c:
   summary: rfftn, or fftn of real input unless onesided. The normalization is that of _fft_c2c.
   signature: (self, dim, normalization, onesided)
-  meta: fourier.r2c_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.r2c_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 aten._fft_c2r:
   summary: irfftn. The normalization is that of _fft_c2c.
   signature: (self, dim, normalization, last_dim_size)
-  meta: fourier.c2r_meta
-  dispatch: {CPU: fourier.transform}
+  meta: fourier.metas.c2r_meta
+  dispatch: {CPU: fourier.passes.transform}
 
 # ---- Random draws --------------------------------------------------------------------------------------
 

@@ -22,6 +22,7 @@ from engine._ops.linalg.programs import IGNORED_INFO, INFO, Program
 from engine._registry import ops
 
 ACROSS_SIDE = 32  # the largest that is vectorised across a batch
+LONE_SIDE = 20  # the same for a batch of one; each further matrix adds 4
 PANELS_SIDE = 192  # from which the threads share the LU of one matrix; for Cholesky it is half as much again
 
 SINGULAR, INDEFINITE = "Singular matrix", "Matrix is not positive definite"
@@ -30,9 +31,9 @@ Sweeps = tuple[str, ...]
 LU_SWEEPS = ("LNU", "UNN")
 
 
-def suits_lanes(count: int, n: int, largest: int = ACROSS_SIDE) -> bool:
+def _suits_lanes(count: int, n: int) -> bool:
     """Idle lanes cost less than calls of LAPACK do if the matrices are very small."""
-    return n <= largest and 4 * count >= n - 4
+    return n <= min(LONE_SIDE + 4 * (count - 1), ACROSS_SIDE)
 
 
 def _suits_panels(count: int, n: int, columns: int = 0) -> bool:
@@ -68,15 +69,13 @@ def _factor_by_panels(op: str, kernel: int, factor: str, a: np.ndarray, exchange
     width = _panel_width(len(a))
     panels, plan = -(-len(a) // width), (width, *_routines(a.dtype, factor))
     threads, shared = min(_parallel.get_num_threads(), max(panels - 2, 1)), np.zeros(2 + panels, np.intp)
-    return _tasks.run(op, kernel, threads, 1, (a, shared, exchanges), plan)
+    return blas.run(op, kernel, threads, 1, (a, shared, exchanges), plan)
 
 
 def _lu_by_panels(op: str, a: np.ndarray, dtype: Dtype) -> tuple[np.ndarray, np.ndarray]:
     lu, exchanges, width = _in_fortran_order(a, dtype), np.empty(len(a), INT32), _panel_width(len(a))
-    with blas.one_thread():
-        _factor_by_panels(op, _panels.LU, "getrf", lu, exchanges)
-        plan = (width, *_routines(dtype, "getrf"))
-        _tasks.run(op, _panels.LU_FINISH, (len(a) - 1) // width, 1, (lu, exchanges), plan)
+    _factor_by_panels(op, _panels.LU, "getrf", lu, exchanges)
+    blas.run(op, _panels.LU_FINISH, (len(a) - 1) // width, 1, (lu, exchanges), (width, *_routines(dtype, "getrf")))
     return lu, exchanges
 
 
@@ -87,9 +86,7 @@ def _substitute_by_panels(op: str, x: np.ndarray, factors: np.ndarray, b: Any, e
     columns, letters = work.reshape(-1, n).T, np.frombuffer("".join(sweeps).encode(), np.uint8).reshape(-1, 3)
     width = min(-(-columns.shape[1] // (8 * CORES)) * 8, 1024)
     plan, grain = (width, *_routines(factors.dtype, "getrf")), THREAD_WORK // (n * n * width)
-    with blas.one_thread():
-        arrays = (columns, factors, exchanges, letters)
-        _tasks.run(op, _panels.SUBSTITUTE, -(-columns.shape[1] // width), grain, arrays, plan)
+    blas.run(op, _panels.SUBSTITUTE, -(-columns.shape[1] // width), grain, (columns, factors, exchanges, letters), plan)
     ops.copyto(x, work.mT)
 
 
@@ -113,7 +110,7 @@ def solve(op: str, x: np.ndarray, a: np.ndarray, b: Any, factors: Any = None, pr
     if not (n and count):
         return
     shared = count_of(a) == 1 and factors is None
-    if factors is None and 0 < columns <= ACROSS_SIDE and suits_lanes(count, n):
+    if factors is None and 0 < columns <= ACROSS_SIDE and _suits_lanes(count, n):
         failure = batches.new_failure()
         batches.across(op, "solve", dtype, (x, a, b, failure), n * n * (n // 3 + columns))
         if problem:
@@ -176,7 +173,7 @@ def determinants(op: str, out: np.ndarray, logarithms: np.ndarray | None, a: np.
     """With `logarithms`, `out` gets the signs."""
     n, count, dtype = a.shape[-1], out.size, in_double(out.dtype)
     pivots, exchanges = _memory.empty((*out.shape, 1, n), dtype), None
-    if pivots.size and suits_lanes(count, n):
+    if pivots.size and _suits_lanes(count, n):
         batches.across(op, "pivots", dtype, (pivots, a), n**3 // 3)
     elif pivots.size:
         exchanges = np.empty((*out.shape, n, 1), INT32)
@@ -205,16 +202,15 @@ def cholesky(op: str, lower: np.ndarray, a: np.ndarray) -> None:
     n, count, dtype = a.shape[-1], count_of(a), in_double(lower.dtype)
     if not a.size:
         return
-    if suits_lanes(count, n):
+    if _suits_lanes(count, n):
         failure = batches.new_failure()
         batches.across(op, "cholesky", dtype, (lower, a, failure), n**3 // 6)
         batches.check(op, failure, INDEFINITE, a.shape[:-2])
     elif _suits_panels(count, 2 * n // 3):
         for number, factor, matrix in _each(lower, a):
             work = _in_fortran_order(matrix, dtype)
-            with blas.one_thread():
-                if _factor_by_panels(op, _panels.CHOLESKY, "potrf", work):
-                    raise batches.refusal(op, INDEFINITE, number, a.shape[:-2])
+            if _factor_by_panels(op, _panels.CHOLESKY, "potrf", work):
+                raise batches.refusal(op, INDEFINITE, number, a.shape[:-2])
             ops.copyto(factor, work)
     else:
         _cholesky_finder(dtype, n).run(op, lower, a, problem=INDEFINITE)

@@ -1,8 +1,7 @@
 """out = alpha a b + beta addend, for batches of matrices of any size, layout and dtype.
 
-An item is one tile of one result. A tile's operands go to BLAS, or to the loops of matrices/_rows.pxd, where they
+An item is one tile of one result. A tile's operands go to BLAS, or to _rows.pxd or _strips.pxd, where they
 lie; only those of another dtype, or without a dense axis, are first packed into the scratch space, a block at a time.
-`Plan` in engine/_ops/linalg/multiplying.py describes the integers.
 """
 
 from libc.limits cimport INT_MAX
@@ -10,19 +9,20 @@ from libc.limits cimport INT_MAX
 from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES, UINT32
 from engine._kernels.matrices._blocks cimport *
 from engine._kernels.matrices._fortran cimport Routine10, Routine11, Routine13
+from engine._kernels.matrices._plan cimport *
 from engine._kernels.matrices._rows cimport multiply_natively
+from engine._kernels.matrices._strips cimport multiply_strips
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport f32, f64, u32, u64
-
-cdef enum:
-    BLAS, ROWS, DOTS  # the methods
+from engine._kernels.vec.across cimport REGISTER_BYTES
 
 cdef enum:
     MIRROR_BAND = 32
 
-cdef struct Plan:
-    Py_ssize_t dtype, method, tile_rows, tile_cols, tiles_across, tiles, depth, parts, conjugate, symmetric
-    Py_ssize_t gemm, gemv, syrk
+
+cdef inline bint has_strips() noexcept nogil:
+    """They are shaped for the sixteen registers of AVX2. The baseline has no FMA, and BLAS knows AVX-512 better."""
+    return REGISTER_BYTES == 32
 
 
 cdef inline bint has_dense_rows(Block block, Py_ssize_t size) noexcept nogil:
@@ -36,7 +36,7 @@ cdef inline int leading(Block block, Py_ssize_t size) noexcept nogil:
     return block.cols if block.rows == 1 else block.down // size
 
 
-cdef Block by_rows(const Task* task, const View* view, Block block, char* room, int dtype) noexcept nogil:
+cdef inline Block by_rows(const Task* task, const View* view, Block block, char* room, int dtype) noexcept nogil:
     if view.dtype == dtype and not view.swapped and has_dense_rows(block, ITEMSIZES[dtype]):
         return block
     return packed(task, view, block, room, dtype)
@@ -49,7 +49,9 @@ cdef inline Block by_either(const Task* task, const View* view, Block block, cha
     return by_rows(task, view, block, room, dtype)
 
 
-cdef void call_gemv(const Plan* plan, Block y, Block a, Block x, const char* alpha, const char* beta) noexcept nogil:
+cdef inline void call_gemv(
+    const Plan* plan, Block y, Block a, Block x, const char* alpha, const char* beta
+) noexcept nogil:
     """x and y are columns. Fortran sees a matrix with dense rows as its transpose."""
     cdef Py_ssize_t size = ITEMSIZES[plan.dtype]
     cdef bint flipped = has_dense_rows(a, size)
@@ -60,7 +62,7 @@ cdef void call_gemv(const Plan* plan, Block y, Block a, Block x, const char* alp
     (<Routine11>plan.gemv)(&how, &m, &n, alpha, a.data, &lda, x.data, &x_step, beta, y.data, &y_step)
 
 
-cdef void call_blas(
+cdef inline void call_blas(
     const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta, bint upper_only
 ) noexcept nogil:
     """Fortran sees the transposes, and so is asked for c^T = b^T a^T."""
@@ -79,7 +81,9 @@ cdef void call_blas(
         (<Routine13>plan.gemm)(&how_b, &how_a, &n, &m, &k, alpha, b.data, &ldb, a.data, &lda, beta, c.data, &ldc)
 
 
-cdef void call_native(const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta) noexcept nogil:
+cdef inline void call_native(
+    const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta
+) noexcept nogil:
     if plan.dtype == FLOAT32:
         multiply_natively(<f32*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
     elif plan.dtype == FLOAT64:
@@ -90,7 +94,7 @@ cdef void call_native(const Plan* plan, Block c, Block a, Block b, const char* a
         multiply_natively(<u64*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
 
 
-cdef void accumulate(
+cdef inline void accumulate(
     const Task* task, const Plan* plan, Block c, Block a, Block b, bint upper_only, char* room
 ) noexcept nogil:
     """Runs along the inner dimension, `depth` at a time. The scalars are 1, 0, and perhaps alpha and beta."""
@@ -98,6 +102,7 @@ cdef void accumulate(
     cdef int dtype = plan.dtype
     cdef Py_ssize_t size = ITEMSIZES[dtype], start = 0, depth
     cdef char* room_b = room + whole_lines(plan.tile_rows * plan.depth * size)
+    cdef char* strips = room_b + whole_lines(plan.tile_cols * plan.depth * size)
     cdef const char* one = views[4].data
     cdef const char* alpha = one + 2 * size if views[4].shape[0] > 2 else NULL
     cdef const char* beta = one + 3 * size if views[3].data else NULL
@@ -108,6 +113,8 @@ cdef void accumulate(
         if plan.method == DOTS or plan.conjugate:
             left = by_rows(task, &views[1], left, room, dtype)
             right = transposed(by_rows(task, &views[2], transposed(right), room_b, dtype))
+        elif plan.method == STRIPS:
+            left, right = by_rows(task, &views[1], left, room, dtype), by_either(task, &views[2], right, room_b, dtype)
         else:
             left = by_either(task, &views[1], left, room, dtype)
             if plan.method == BLAS:
@@ -118,13 +125,17 @@ cdef void accumulate(
                 right = by_rows(task, &views[2], right, room_b, dtype)
         if plan.method == BLAS:
             call_blas(plan, c, left, right, alpha if alpha else one, beta if beta else one + size, upper_only)
-        else:
+        elif plan.method != STRIPS:
             call_native(plan, c, left, right, alpha, beta)
+        elif has_strips() and dtype == FLOAT32:
+            multiply_strips(<f32*>strips, task, c, left, right, alpha, beta)
+        elif has_strips():
+            multiply_strips(<f64*>strips, task, c, left, right, alpha, beta)
         beta = one
         start += depth
 
 
-cdef void mirror_upper(const Task* task, Block c, int size) noexcept nogil:
+cdef inline void mirror_upper(const Task* task, Block c, int size) noexcept nogil:
     cdef Py_ssize_t band, row, stop = 0
     while stop < c.rows:
         band, stop = stop, min(stop + MIRROR_BAND, c.rows)
@@ -138,7 +149,9 @@ cdef void mirror_upper(const Task* task, Block c, int size) noexcept nogil:
             )
 
 
-cdef void multiply_tile(const Task* task, Py_ssize_t index, Py_ssize_t i, Py_ssize_t j, char* scratch) noexcept nogil:
+cdef inline void multiply_tile(
+    const Task* task, Py_ssize_t index, Py_ssize_t i, Py_ssize_t j, char* scratch
+) noexcept nogil:
     """The tile that is number (i, j) in the matrix `index` of the batch."""
     cdef const Plan* plan = <const Plan*>task.integers
     cdef const View* out = &task.arrays[0]
@@ -172,7 +185,7 @@ cdef void multiply_tile(const Task* task, Py_ssize_t index, Py_ssize_t i, Py_ssi
         move_block(task, out, tile, c.data, pitch, dtype, False)
 
 
-cdef int multiply(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+cdef inline int multiply(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Arrays: out, a, b, the addend or none, the scalars. With `parts`, out[p] gets a share of the inner dimension."""
     cdef const Plan* plan = <const Plan*>task.integers
     cdef Py_ssize_t item, tile, distance, across = plan.tiles_across
@@ -190,6 +203,3 @@ cdef int multiply(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scra
         if not distance and 2 * tile + 1 < across:  # tiles on the diagonal are half the work, so they go in pairs
             multiply_tile(task, item // plan.tiles, across - 1 - tile, across - 1 - tile, scratch)
     return 0
-
-
-addresses = {"multiply": <size_t>&multiply}
