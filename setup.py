@@ -17,6 +17,8 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import Cython
@@ -24,6 +26,7 @@ import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.modified import newer_group
 
 ROOT = Path(__file__).resolve().parent
 sys.path.insert(0, str(ROOT))
@@ -55,6 +58,16 @@ AVX2_FLAGS = ["-mavx2", "-mfma", "-mf16c"]
 AVX512_FLAGS = [] if EMULATE_AVX512 else ["-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl"]
 # Bytes in a register, and the flags that allow the instructions.
 TARGETS = {"baseline": (16, []), "avx2": (32, AVX2_FLAGS), "avx512": (64, AVX2_FLAGS + AVX512_FLAGS)}
+COMMON_HEADERS = """
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <limits>
+#include <utility>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+"""
+FEWEST_SHARING_HEADERS = 6
 DIRECTIVES = {
     "language_level": 3, "cdivision": True, "wraparound": False, "auto_pickle": False,
     "emit_code_comments": False, "boundscheck": False,
@@ -139,6 +152,32 @@ class ParallelBuild(build_ext):
     def finalize_options(self) -> None:
         super().finalize_options()
         self.parallel = self.parallel or JOBS
+
+    def build_extensions(self) -> None:
+        """Reading the same headers for each module would take an eighth of the build, so they are precompiled."""
+        stale = defaultdict(list)
+        for module in self.extensions:
+            if newer_group([*module.sources, *module.depends], self.get_ext_fullpath(module.name), "newer"):
+                stale[tuple(module.extra_compile_args)].append(module)
+        groups = [modules for modules in stale.values() if len(modules) >= FEWEST_SHARING_HEADERS]
+        with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(JOBS) as pool:
+            headers = [Path(folder, f"common{number}.cpp") for number in range(len(groups))]
+            list(pool.map(self.share_headers, groups, headers))
+            super().build_extensions()
+
+    def share_headers(self, modules: list[Extension], header: Path) -> None:
+        first = modules[0]
+        header.write_text(COMMON_HEADERS)
+        (compiled,) = self.compiler.compile(
+            [str(header)],
+            output_dir=str(header.parent),
+            macros=[*first.define_macros],
+            extra_preargs=["-x", "c++-header"],
+            extra_postargs=first.extra_compile_args,
+        )
+        os.rename(compiled, f"{header}.gch")
+        for module in modules:
+            module.extra_compile_args = [*module.extra_compile_args, "-include", str(header)]
 
     def run(self) -> None:
         super().run()
