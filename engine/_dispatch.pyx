@@ -48,6 +48,8 @@ def supported_targets():
 
 def choose_target():
     supported = supported_targets()
+    if not supported:
+        raise ImportError(f"the engine was built only for {' and '.join(build.TARGETS)}, which this CPU does not run")
     wanted = os.environ.get("ENGINE_CPU_CAPABILITY", "").strip().lower() or supported[len(supported) - 1]
     if wanted not in ("baseline", "avx2", "avx512"):
         raise ValueError(f"ENGINE_CPU_CAPABILITY must be baseline, avx2 or avx512, not {wanted!r}")

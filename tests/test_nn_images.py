@@ -155,9 +155,12 @@ def test_a_network_s_shapes_without_data():
 
 
 @pytest.mark.parametrize("convert", [int, np.int64, np.array])
-def test_a_pad_s_integer_is_exact_or_refused(convert):
+def test_a_pad_s_integer_is_exact_and_only_a_numpy_scalar_wraps(convert):
     assert nn.pad(np.zeros(1, np.int64), (1, 0), value=convert(2**62 + 1)).tolist() == [2**62 + 1, 0]
     for value in (-1, 256):
+        if convert is np.int64:
+            assert nn.pad(np.ones(1, np.uint8), (1, 0), value=convert(value)).tolist() == [value % 256, 1]
+            continue
         with pytest.raises(OverflowError, match="pad: uint8 cannot hold"):
             nn.pad(np.zeros(1, np.uint8), (1, 0), value=convert(value))
 

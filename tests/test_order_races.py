@@ -9,11 +9,13 @@ PROGRAM = """
 
     sys.setswitchinterval(1e-4)
     rng, n, done = np.random.default_rng(0), 2**17, threading.Event()
+    stopped_in_time = threading.Event()
     {setup}
 
     def disturb():
         while not done.is_set():
             change()
+        stopped_in_time.set()
 
     thread = threading.Thread(target=disturb)
     thread.start()
@@ -25,6 +27,7 @@ PROGRAM = """
     finally:
         done.set()
         thread.join()
+    assert stopped_in_time.is_set(), "the other thread has failed"
 """
 
 

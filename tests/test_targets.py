@@ -39,6 +39,12 @@ def test_an_unknown_target_is_refused(run_python):
         run_python("import engine", ENGINE_CPU_CAPABILITY="mmx")
 
 
+def test_a_build_without_a_target_for_this_cpu_says_so(monkeypatch):
+    monkeypatch.setattr(engine._generated.build, "TARGETS", ())
+    with pytest.raises(ImportError, match="this CPU does not run"):
+        engine._dispatch.choose_target()
+
+
 def test_a_target_beyond_the_cpu_falls_back_with_a_warning(run_python):
     program = """
         import warnings
@@ -59,7 +65,7 @@ def test_the_best_target_is_the_default(run_python):
     assert run_python("import engine; print(engine.cpu_capability())", ENGINE_CPU_CAPABILITY="") == usable[-1]
 
 
-@pytest.mark.skipif(not shutil.which("qemu-x86_64") or "avx2" not in supported_targets(), reason="needs qemu-user")
+@pytest.mark.skipif(not shutil.which("qemu-x86_64") or supported_targets()[:2] != ["baseline", "avx2"], reason="needs qemu-user")
 @pytest.mark.skipif(SANITIZED, reason="ASan does not start under qemu")
 def test_a_cpu_without_avx_gets_the_baseline_s_results(run_python):
     """Every module is loaded, as static initialisers could hold AVX too. BLAS picks its own kernels by the CPU."""
@@ -69,7 +75,8 @@ def test_a_cpu_without_avx_gets_the_baseline_s_results(run_python):
         for module in pkgutil.iter_modules(importlib.import_module("engine._generated.baseline").__path__):
             importlib.import_module(f"engine._generated.baseline.{module.name}")
         found = workload.digests(64)
-        print(engine.cpu_capability(), [found[name] for name in found if name not in ("matmul", "solve", "cholesky")])
+        by_blas = ("matmul", "solve", "cholesky", "svd")
+        print(engine.cpu_capability(), [item for item in found.items() if item[0] not in by_blas])
     """)
     command = ["qemu-x86_64", "-cpu", "Nehalem", sys.executable, "-c", program]
     environment = os.environ | {"ENGINE_CPU_CAPABILITY": ""}

@@ -52,6 +52,10 @@ def _defer(op: Any, others: list[Any], args: tuple[Any, ...], kwargs: dict[str, 
     raise TypeError(f"{op.__name__}: operands of type {kinds[0].__name__} do not support this op")
 
 
+def _has_meta(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    return holds_meta((*args, *kwargs.values()))
+
+
 def _only_the_fallback_takes(spec: OpSpec, keywords: Iterable[str]) -> bool:
     """A newer NumPy or SciPy may have given a function more parameters."""
     fallback = spec.fallback_function()
@@ -73,12 +77,12 @@ def with_foreign_arrays(op: Any, function: Callable[..., Any]) -> Callable[..., 
                 return spec.fallback_function()(*args, **kwargs)
             if spec.kind == "structured" and (others := [x for x in foreign if _is_unknown(x)]):
                 return _defer(op, others, args, kwargs)
-        if not known.issuperset(kwargs) and _only_the_fallback_takes(spec, kwargs) and not holds_meta(args):
+        if not known.issuperset(kwargs) and _only_the_fallback_takes(spec, kwargs) and not _has_meta(args, kwargs):
             return spec.fallback_function()(*args, **kwargs)
         try:
             return function(*args, **kwargs)
         except NoKernel:
-            if not spec.fallback or holds_meta(args):
+            if not spec.fallback or _has_meta(args, kwargs):
                 raise
         return spec.fallback_function()(*args, **kwargs)
 

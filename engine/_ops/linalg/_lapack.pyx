@@ -18,6 +18,7 @@ cdef enum:
     GIVES_NAN = 3
     MOST_ARGUMENTS = 16
     SAFE_EXPONENT = 64  # of the largest entry that geev is given, up and down
+    UNSCALED_EXPONENT = 456  # up to which geev leaves a matrix as it is
 
 
 cdef int check_finite(const double* values, Py_ssize_t n, int failing) noexcept nogil:
@@ -105,14 +106,21 @@ cdef void scale_back(const int* count, double* values, const int* shift) noexcep
 
 
 cdef void scale_into_range(const int* count, double* values, int* shift) noexcept nogil:
-    """A routine for programs: divides by the least power of two that brings the largest value to a safe size."""
-    cdef double largest = 0
+    """A routine for programs: divides by the least power of two that brings the largest value to a safe size.
+
+    Where small values would come near underflow by that, it goes only as far as geev would go itself.
+    """
+    cdef double largest = 0, smallest = 1e300
     cdef Py_ssize_t k
-    cdef int exponent
+    cdef int exponent, lowest
     for k in range(count[0]):
         largest = max(largest, fabs(values[k]))
+        smallest = min(smallest, fabs(values[k])) if values[k] else smallest
     frexp(largest, &exponent)
+    frexp(smallest, &lowest)
     shift[0] = exponent - max(-<int>SAFE_EXPONENT, min(exponent, <int>SAFE_EXPONENT))
+    if shift[0] > 0:
+        shift[0] = max(min(shift[0], lowest + UNSCALED_EXPONENT), exponent - UNSCALED_EXPONENT, 0)
     exponent = -shift[0]
     scale_back(count, values, &exponent)
 

@@ -146,7 +146,8 @@ cdef object multiplied(str op, cnp.ndarray a, cnp.ndarray b, int dtype):
     set_array(&operands, 2, b, dtype)
     set_dense(&operands, 4, NULL, dtype, 0, 1)  # one block without alpha and beta reads no scalar
     run(PRODUCT, &operands, &plan, scratch_bytes(&plan))
-    report_flags(op)
+    if op != "vdot":  # NumPy's reports nothing
+        report_flags(op)
     return finished(made)
 
 

@@ -66,8 +66,10 @@ def _axes(op: str, mode: str, x: Any, padding: Any, rank: int | None) -> tuple[A
 
 def _declare(op: str, x: Any, axes: tuple[Axis, ...], value: Any = 0) -> Declaration:
     dtype = arguments.native(x.dtype)
+    if isinstance(value, np.integer) and dtype.kind in "iu":
+        value = value.astype(dtype)  # unlike Python's integers, NumPy's wrap round
     if isinstance(value, np.ndarray | np.generic) and not value.ndim:
-        value = value.item()  # NumPy would wrap its own integers round
+        value = value.item()
     number = value if isinstance(value, int) or dtype.kind == "c" else arguments.real(op, "value", value)
     try:
         filler = np.array(int(number) if dtype.kind in "iu" else number, dtype).reshape(())
