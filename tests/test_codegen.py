@@ -66,6 +66,7 @@ def test_one_entry_gives_every_spelling_and_reduced_floats_add_no_kernel():
         ("dtypes: float", "dtypes: float65", "unknown dtype 'float65'"),
         ("dtypes: float", "dtypes: [float, float32]", r"two loops take \(float32, float32\)"),
         ("dtypes: float", "dtypes: float8_e5m2", "no vector type"),
+        ("formula: add", "formula: add, ordinary: exp_is_normal", "`ordinary` is for real loops of one input"),
         ("formula: add", "formula: absent", "has a formula 'absent'"),
     ],
 )

@@ -146,3 +146,19 @@ def test_complex_reciprocal_has_numpy_s_signs_of_zero():
     z = z[(z.real == 0) | (z.imag == 0)]
     with np.errstate(all="ignore"):
         assert_same(engine.reciprocal(z), np.reciprocal(z), [z])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize(
+    ("name", "value", "error"),
+    [
+        ("exp", 1e4, "overflow"), ("exp2", 1e4, "overflow"), ("log", 0, "divide by zero"), ("log2", -1, "invalid value"),
+        ("log10", 0, "divide by zero"), ("sin", np.inf, "invalid value"), ("cos", -np.inf, "invalid value"),
+        ("tan", np.inf, "invalid value"),
+    ],
+)  # fmt: skip
+def test_one_error_is_found_in_any_lane_among_ordinary_values(name, value, error, dtype):
+    for position in range(70):
+        x = np.full(70, 1.5, dtype)
+        x[position] = value
+        assert flags_of(getattr(engine, name), x) == {error}

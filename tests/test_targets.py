@@ -65,7 +65,9 @@ def test_the_best_target_is_the_default(run_python):
     assert run_python("import engine; print(engine.cpu_capability())", ENGINE_CPU_CAPABILITY="") == usable[-1]
 
 
-@pytest.mark.skipif(not shutil.which("qemu-x86_64") or supported_targets()[:2] != ["baseline", "avx2"], reason="needs qemu-user")
+@pytest.mark.skipif(
+    not shutil.which("qemu-x86_64") or supported_targets()[:2] != ["baseline", "avx2"], reason="needs qemu-user"
+)
 @pytest.mark.skipif(SANITIZED, reason="ASan does not start under qemu")
 def test_a_cpu_without_avx_gets_the_baseline_s_results(run_python):
     """Every module is loaded, as static initialisers could hold AVX too. BLAS picks its own kernels by the CPU."""
