@@ -152,9 +152,9 @@ def test_complex_reciprocal_has_numpy_s_signs_of_zero():
 @pytest.mark.parametrize(
     ("name", "value", "error"),
     [
-        ("exp", 1e4, "overflow"), ("exp2", 1e4, "overflow"), ("log", 0, "divide by zero"), ("log2", -1, "invalid value"),
-        ("log10", 0, "divide by zero"), ("sin", np.inf, "invalid value"), ("cos", -np.inf, "invalid value"),
-        ("tan", np.inf, "invalid value"),
+        ("exp", 1e4, "overflow"), ("exp2", 1e4, "overflow"), ("log", 0, "divide by zero"),
+        ("log2", -1, "invalid value"), ("log10", 0, "divide by zero"), ("sin", np.inf, "invalid value"),
+        ("cos", -np.inf, "invalid value"), ("tan", np.inf, "invalid value"),
     ],
 )  # fmt: skip
 def test_one_error_is_found_in_any_lane_among_ordinary_values(name, value, error, dtype):
