@@ -10,13 +10,15 @@ from packaging.version import Version
 
 FOLLOWED = {"numpy": "2.4", "scipy": "1.17", "ml_dtypes": "0.6"}
 DIFFERENCES = [
-    ("numpy", "test_values_match_the_reference[[]arc[sc][io][ns]*", "its own complex functions treat NaN otherwise"),
+    ("numpy", "test_values_match_the_reference[[]arcsin*", "complex NaN gives another sign"),
+    ("numpy", "test_values_match_the_reference[[]arccosh]", "complex NaN gives another imaginary part"),
     ("numpy", "test_norms_and_condition_numbers[[]c*", "cond of a complex matrix is complex"),
     ("numpy", "test_numpy_agrees[[]linalg.cond]", "cond of a complex matrix is complex"),
     ("numpy", "test_counts_of_every_dtype_and_layout*", "bincount refuses uint64"),
     ("numpy", "test_every_dtype_is_interpolated_in_float64*", "quantile has other result dtypes"),
     ("numpy", "test_weights", "quantile misplaces weights over several axes"),
-    ("scipy", "test_*[[]special.gamma]", "gamma is inf at its poles"),
+    ("scipy", "test_values_match_the_reference[[]special.gamma]", "gamma is inf at its poles"),
+    ("scipy", "test_every_reduced_float[[]special.gamma]", "gamma is inf at its poles"),
     ("scipy", "test_every_piece_of_the_tables[[]gamma]", "gamma is inf at its poles"),
     ("scipy", "test_values_match_the_reference[[]igamma*", "gammainc of NaN is not always NaN"),
     ("scipy", "test_weights_and_signs", "logsumexp warns of a negative sum"),
