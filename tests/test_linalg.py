@@ -59,9 +59,7 @@ def test_pivoting_handles_zeros_and_tiny_entries_on_the_diagonal(dtype, rng):
         n = shape[-1]
         permutations = np.array([np.eye(n)[rng.permutation(n)] for _ in range(shape[0])], dtype)
         assert_same(linalg.inv(permutations), permutations.mT, zero_signs=False)
-        with np.errstate(all="ignore"):  # NumPy's warns on Arm
-            signs = np.linalg.det(permutations).round()
-        assert_same(linalg.det(permutations), signs, zero_signs=False)
+        assert_same(linalg.det(permutations), np.linalg.det(permutations).round(), zero_signs=False)
         nearly = permutations + 1e-18 * dense(rng, shape, dtype)
         assert_near(linalg.inv(nearly), permutations.mT, 2)
         for scale in (1e-300, 1e300):
