@@ -137,6 +137,8 @@ cdef void settle(const Region* region, long long start) noexcept nogil:
     cdef long long now = nanoseconds()
     if region.own_pieces and not region.status:
         credit += (region.own_end - region.own_start) * region.pieces // region.own_pieces - (now - start)
+    elif not region.status:  # a worker has pushed this thread off its core
+        credit -= now - start
     credit = min(credit, <long long>MOST_CREDIT)
     if credit < 0:
         resting_until, credit = now + min(-credit * REST_PER_LOSS, <long long>LONGEST_REST), 0
