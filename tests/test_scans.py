@@ -116,9 +116,42 @@ def test_diff(rng):
             assert_same(engine.diff(x, n, axis, **edges), np.diff(x, n, axis, **edges))
 
 
+class LeftFold:
+    """The methods of a NumPy ufunc whose operands have an order, computed with one plain call per step.
+
+    NumPy's own `power.reduce` and `arctan2.reduce` are wrong along a contiguous axis on a CPU with AVX-512.
+    """
+
+    def __init__(self, ufunc):
+        self.ufunc = ufunc
+
+    def accumulate(self, x, axis=0, dtype=None):
+        dtype = self.ufunc.accumulate(x, axis, dtype).dtype
+        steps = itertools.accumulate(np.moveaxis(x.astype(dtype), axis, 0), self.ufunc)
+        return np.stack(list(steps), axis).astype(dtype)
+
+    def reduce(self, x, axis=0, dtype=None, keepdims=False, initial=None, where=True):
+        dtype = self.ufunc.accumulate(x, axis, dtype).dtype
+        rows = np.moveaxis(x.astype(dtype), axis, 0)
+        total, rows = (rows[0], rows[1:]) if initial is None else (dtype.type(initial), rows)
+        for row in rows:
+            total = np.where(where, self.ufunc(total, row), total).astype(dtype)[()]
+        return np.expand_dims(total, axis) if keepdims else total
+
+    def reduceat(self, x, starts, axis=0):
+        stops = np.maximum([*starts[1:], x.shape[axis]], starts + 1)
+        return np.stack([self.reduce(x.take(range(*span), axis), axis) for span in zip(starts, stops, strict=True)], axis)
+
+
+def oracle_for_methods(name):
+    ufunc = getattr(np, name)
+    is_ordered = outcome(ufunc.reduce, np.ones((2, 2), int), None) is ValueError
+    return LeftFold(ufunc) if is_ordered else ufunc
+
+
 @pytest.mark.parametrize("name", BINARY)
 def test_methods_have_numpy_s_dtypes_values_and_errors(name, rng):
-    starts = np.array([0, 2, 2, 7, 1, 10])
+    starts, oracle = np.array([0, 2, 2, 7, 1, 10]), oracle_for_methods(name)
     calls = [
         lambda op, x: op.reduce(x),
         lambda op, x: op.reduce(x, 1, keepdims=True),
@@ -142,9 +175,9 @@ def test_methods_have_numpy_s_dtypes_values_and_errors(name, rng):
         assert issubclass(found, expected.__mro__[-4]) if isinstance(expected, type) else found == expected, dtype
         if not isinstance(expected, type):
             with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-                got, want = (call(getattr(xp, name), x) for xp in (engine, np))
+                got, want = call(getattr(engine, name), x), call(oracle, x)
                 if want.dtype == "f2" and name not in ("nextafter", "ldexp"):  # NumPy rounds to float16 at every step
-                    want = call(getattr(np, name), x.astype("f4")).astype("f2")
+                    want = call(oracle, x.astype("f4")).astype("f2")
             if want.dtype not in INEXACT:
                 assert_same(got, want)
             elif name != "nextafter" and not (dtype.kind == "c" and "power" in name):  # those are chaotic
