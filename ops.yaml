@@ -7,7 +7,7 @@ add:
   summary: The sum x1 + alpha * x2.
   signature: (x1, x2, /, *, alpha=1)
   meta: binary
-  adapter: options.add
+  adapter: elementwise.overloads.add
   aten:
     add: (self, other, *, alpha=1)
   fallback: numpy.add
@@ -32,7 +32,7 @@ subtract:
   summary: The difference x1 - alpha * x2.
   signature: (x1, x2, /, *, alpha=1)
   meta: binary
-  adapter: options.subtract
+  adapter: elementwise.overloads.subtract
   aliases: [sub]
   aten:
     sub: (self, other, *, alpha=1)
@@ -71,7 +71,7 @@ divide:
   signature: (x1, x2, /, *, rounding_mode=None)
   meta: binary
   promotion: floating
-  adapter: options.divide
+  adapter: elementwise.overloads.divide
   aliases: [true_divide, div]
   aten:
     div: (self, other, *, rounding_mode=None)
@@ -207,7 +207,7 @@ addcmul:
   summary: x + value * tensor1 * tensor2.
   signature: (x, /, tensor1, tensor2, *, value=1)
   meta: ternary
-  adapter: options.addcmul
+  adapter: elementwise.overloads.addcmul
   aten:
     addcmul: (self, tensor1, tensor2, *, value=1)
   dispatch:
@@ -232,7 +232,7 @@ addcdiv:
   signature: (x, /, tensor1, tensor2, *, value=1)
   meta: ternary
   promotion: floating
-  adapter: options.addcdiv
+  adapter: elementwise.overloads.addcdiv
   aten:
     addcdiv: (self, tensor1, tensor2, *, value=1)
   dispatch:
@@ -570,7 +570,7 @@ isclose:
   summary: Whether |a - b| <= atol + rtol * |b|, or a and b are the same infinity.
   signature: (a, b, rtol=1e-05, atol=1e-08, equal_nan=False)
   variants: [method]
-  composite: elementwise.isclose
+  composite: elementwise.composites.isclose
   fallback: numpy.isclose
   subok: true
 
@@ -772,7 +772,7 @@ clip:
   meta: ternary
   promotion: bounds
   errstate: silent
-  adapter: options.clip
+  adapter: elementwise.overloads.clip
   aliases: [clamp]
   aten:
     clamp: (self, min=None, max=None)
@@ -787,7 +787,7 @@ clip:
 clamp_min:
   summary: x, raised to at least min.
   signature: (x, /, min, *, out=None)
-  composite: elementwise.clamp_min
+  composite: elementwise.composites.clamp_min
   variants: [inplace, method]
   aten:
     clamp_min: (self, min, *, out=None)
@@ -795,7 +795,7 @@ clamp_min:
 clamp_max:
   summary: x, lowered to at most max.
   signature: (x, /, max, *, out=None)
-  composite: elementwise.clamp_max
+  composite: elementwise.composites.clamp_max
   variants: [inplace, method]
   aten:
     clamp_max: (self, max, *, out=None)
@@ -806,7 +806,7 @@ where:
   meta: ternary
   types: bool, T, T -> T
   promotion: select
-  adapter: options.where
+  adapter: elementwise.overloads.where
   subok: false
   variants: []
   fallback: numpy.where
@@ -830,14 +830,14 @@ heaviside:
 nan_to_num:
   summary: x with NaN, +inf and -inf replaced; the infinities by default with the largest finite numbers.
   signature: (x, copy=True, nan=0.0, posinf=None, neginf=None)
-  composite: elementwise.nan_to_num
+  composite: elementwise.composites.nan_to_num
   fallback: numpy.nan_to_num
   subok: true
 
 aten.nan_to_num:
   summary: nan_to_num without the copy argument.
   signature: (self, nan=None, posinf=None, neginf=None, *, out=None)
-  composite: elementwise.aten_nan_to_num
+  composite: elementwise.composites.aten_nan_to_num
   variants: [inplace]
 
 _nan_to_num:
@@ -904,7 +904,7 @@ trunc:
 round:
   summary: a rounded to that many decimals; a tie goes to the even digit.
   signature: (a, decimals=0, out=None)
-  composite: elementwise.round
+  composite: elementwise.composites.round
   variants: [inplace, method]
   aliases: [around]
   aten:
@@ -1352,17 +1352,17 @@ arctanh:
 real:
   summary: The real part, as a view.
   signature: (val)
-  composite: elementwise.real
+  composite: elementwise.composites.real
 
 imag:
   summary: The imaginary part, as a view where val is complex.
   signature: (val)
-  composite: elementwise.imag
+  composite: elementwise.composites.imag
 
 angle:
   summary: The argument of z, in [-pi, pi], or in degrees.
   signature: (z, deg=False)
-  composite: elementwise.angle
+  composite: elementwise.composites.angle
   fallback: numpy.angle
   subok: true
 
@@ -1409,14 +1409,14 @@ polar:
 astype:
   summary: x cast to another dtype.
   signature: (x, dtype, /, *, copy=True, device=None)
-  composite: elementwise.astype
+  composite: elementwise.composites.astype
   fallback: numpy.astype
   subok: true
 
 copyto:
   summary: Copies src, broadcast and cast, into dst.
   signature: (dst, src, casting='same_kind', where=True)
-  composite: elementwise.copyto
+  composite: elementwise.composites.copyto
   fallback: numpy.copyto
   subok: true
 
@@ -1456,7 +1456,7 @@ logit:
   meta: binary_float
   types: T, parameter -> T
   parameters: 1
-  adapter: special.logit
+  adapter: elementwise.special.logit
   aten:
     logit: (self, eps=None)
   dispatch:
@@ -1467,7 +1467,7 @@ special.logit:
   summary: log(x / (1 - x)), the inverse of expit; eps is that of `logit`.
   signature: (x, /, *, eps=None)
   <<: *special
-  adapter: special.logit
+  adapter: elementwise.special.logit
   variants: []
   fallback: scipy.special.logit
   dispatch:
@@ -1661,7 +1661,7 @@ polygamma:
 aten.polygamma:
   summary: polygamma of one order, which must not be negative.
   signature: (n, self, *, out=None)
-  composite: special.aten_polygamma
+  composite: elementwise.special.aten_polygamma
 
 igamma:
   summary: The regularised lower incomplete gamma function P(x1, x2).
@@ -1827,16 +1827,16 @@ special.k1e:
 kaiser:
   summary: The symmetric Kaiser window of M samples.
   signature: (M, beta)
-  meta: special.kaiser_meta
+  meta: elementwise.special.kaiser_meta
   dispatch:
-    CPU: special.kaiser
+    CPU: elementwise.special.kaiser
 
 aten.kaiser_window:
   summary: The Kaiser window, periodic unless told otherwise.
   signature: (window_length, periodic=True, beta=12.0, *, dtype=None, device=None)
-  meta: special.kaiser_window_meta
+  meta: elementwise.special.kaiser_window_meta
   dispatch:
-    CPU: special.kaiser
+    CPU: elementwise.special.kaiser
 
 _kaiser:
   summary: The kernel of kaiser.
@@ -1901,7 +1901,7 @@ nansum:
   signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
   variants: [method]
   meta: reductions.folds.nansum_meta
-  shortcut: reductions.folds.nansum_recipe
+  shortcut: reductions.folds.nansum_plan
   fallback: numpy.nansum
   dispatch: {CPU: reductions.folds.fold}
 
@@ -1909,7 +1909,7 @@ prod:
   summary: The product of the items.
   signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
   meta: reductions.folds.prod_meta
-  shortcut: reductions.folds.prod_recipe
+  shortcut: reductions.folds.prod_plan
   fallback: numpy.prod
   dispatch: {CPU: reductions.folds.fold}
 
@@ -1924,7 +1924,7 @@ min:
   summary: The least item, or NaN if there is one.
   signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
   meta: reductions.folds.min_meta
-  shortcut: reductions.folds.min_recipe
+  shortcut: reductions.folds.min_plan
   aliases: [amin]
   fallback: numpy.min
   dispatch: {CPU: reductions.folds.fold}
@@ -1933,7 +1933,7 @@ max:
   summary: The greatest item, or NaN if there is one.
   signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
   meta: reductions.folds.max_meta
-  shortcut: reductions.folds.max_recipe
+  shortcut: reductions.folds.max_plan
   aliases: [amax]
   fallback: numpy.max
   dispatch: {CPU: reductions.folds.fold}
@@ -1942,7 +1942,7 @@ nanmin:
   summary: The least item that is not NaN.
   signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
   meta: reductions.folds.nanmin_meta
-  shortcut: reductions.folds.nanmin_recipe
+  shortcut: reductions.folds.nanmin_plan
   fallback: numpy.nanmin
   dispatch: {CPU: reductions.folds.nan_extreme}
 
@@ -1950,7 +1950,7 @@ nanmax:
   summary: The greatest item that is not NaN.
   signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
   meta: reductions.folds.nanmax_meta
-  shortcut: reductions.folds.nanmax_recipe
+  shortcut: reductions.folds.nanmax_plan
   fallback: numpy.nanmax
   dispatch: {CPU: reductions.folds.nan_extreme}
 
@@ -1958,7 +1958,7 @@ any:
   summary: Whether any item is true.
   signature: (a, axis=None, out=None, keepdims=False, *, where=True)
   meta: reductions.folds.any_meta
-  shortcut: reductions.folds.any_recipe
+  shortcut: reductions.folds.any_plan
   fallback: numpy.any
   dispatch: {CPU: reductions.folds.fold}
 
@@ -1966,7 +1966,7 @@ all:
   summary: Whether every item is true.
   signature: (a, axis=None, out=None, keepdims=False, *, where=True)
   meta: reductions.folds.all_meta
-  shortcut: reductions.folds.all_recipe
+  shortcut: reductions.folds.all_plan
   fallback: numpy.all
   dispatch: {CPU: reductions.folds.fold}
 
@@ -1975,7 +1975,7 @@ count_nonzero:
   signature: (a, axis=None, *, keepdims=False)
   variants: [method]
   meta: reductions.folds.count_nonzero_meta
-  shortcut: reductions.folds.count_recipe
+  shortcut: reductions.folds.count_plan
   fallback: numpy.count_nonzero
   dispatch: {CPU: reductions.folds.fold}
 
@@ -1983,7 +1983,7 @@ mean:
   summary: The arithmetic mean.
   signature: (a, axis=None, dtype=None, out=None, keepdims=False, *, where=True)
   meta: reductions.moments.mean_meta
-  shortcut: reductions.moments.mean_recipe
+  shortcut: reductions.moments.mean_plan
   fallback: numpy.mean
   dispatch: {CPU: reductions.moments.mean}
 
@@ -1992,7 +1992,7 @@ nanmean:
   signature: (a, axis=None, dtype=None, out=None, keepdims=False, *, where=True)
   variants: [method]
   meta: reductions.moments.nanmean_meta
-  shortcut: reductions.moments.nanmean_recipe
+  shortcut: reductions.moments.nanmean_plan
   fallback: numpy.nanmean
   dispatch: {CPU: reductions.moments.mean}
 
@@ -2000,7 +2000,7 @@ var:
   summary: The sum of squared distances from the mean, over n - ddof.
   signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
   meta: reductions.moments.var_meta
-  shortcut: reductions.moments.var_recipe
+  shortcut: reductions.moments.var_plan
   fallback: numpy.var
   dispatch: {CPU: reductions.moments.spread}
 
@@ -2008,7 +2008,7 @@ std:
   summary: The square root of the variance.
   signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
   meta: reductions.moments.std_meta
-  shortcut: reductions.moments.std_recipe
+  shortcut: reductions.moments.std_plan
   fallback: numpy.std
   dispatch: {CPU: reductions.moments.spread}
 
@@ -2016,7 +2016,7 @@ nanvar:
   summary: The variance of the items that are not NaN.
   signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
   meta: reductions.moments.nanvar_meta
-  shortcut: reductions.moments.nanvar_recipe
+  shortcut: reductions.moments.nanvar_plan
   fallback: numpy.nanvar
   dispatch: {CPU: reductions.moments.spread}
 
@@ -2024,7 +2024,7 @@ nanstd:
   summary: The standard deviation of the items that are not NaN.
   signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
   meta: reductions.moments.nanstd_meta
-  shortcut: reductions.moments.nanstd_recipe
+  shortcut: reductions.moments.nanstd_plan
   fallback: numpy.nanstd
   dispatch: {CPU: reductions.moments.spread}
 
@@ -2032,7 +2032,7 @@ argmin:
   summary: The index of the first least item, or of the first NaN.
   signature: (a, axis=None, out=None, *, keepdims=False)
   meta: reductions.extremes.argmin_meta
-  shortcut: reductions.extremes.argmin_recipe
+  shortcut: reductions.extremes.argmin_plan
   fallback: numpy.argmin
   dispatch: {CPU: reductions.extremes.search}
 
@@ -2040,7 +2040,7 @@ argmax:
   summary: The index of the first greatest item, or of the first NaN.
   signature: (a, axis=None, out=None, *, keepdims=False)
   meta: reductions.extremes.argmax_meta
-  shortcut: reductions.extremes.argmax_recipe
+  shortcut: reductions.extremes.argmax_plan
   fallback: numpy.argmax
   dispatch: {CPU: reductions.extremes.search}
 
@@ -2048,7 +2048,7 @@ nanargmin:
   summary: The index of the first least item that is not NaN.
   signature: (a, axis=None, out=None, *, keepdims=False)
   meta: reductions.extremes.nanargmin_meta
-  shortcut: reductions.extremes.nanargmin_recipe
+  shortcut: reductions.extremes.nanargmin_plan
   fallback: numpy.nanargmin
   dispatch: {CPU: reductions.extremes.nan_search}
 
@@ -2056,7 +2056,7 @@ nanargmax:
   summary: The index of the first greatest item that is not NaN.
   signature: (a, axis=None, out=None, *, keepdims=False)
   meta: reductions.extremes.nanargmax_meta
-  shortcut: reductions.extremes.nanargmax_recipe
+  shortcut: reductions.extremes.nanargmax_plan
   fallback: numpy.nanargmax
   dispatch: {CPU: reductions.extremes.nan_search}
 
@@ -2092,7 +2092,7 @@ linalg.vector_norm:
   summary: The norm of order `ord` of the items along some axes.
   signature: (x, /, *, axis=None, keepdims=False, ord=2)
   meta: reductions.norms.vector_norm_meta
-  shortcut: reductions.norms.euclidean_recipe
+  shortcut: reductions.norms.euclidean_plan
   fallback: numpy.linalg.vector_norm
   dispatch: {CPU: reductions.norms.vector_norm}
 
@@ -2115,7 +2115,7 @@ special.logsumexp:
   summary: log(sum(b * exp(a))), without overflow.
   signature: (a, axis=None, b=None, keepdims=False, return_sign=False)
   meta: reductions.log_sums.logsumexp_meta
-  shortcut: reductions.log_sums.logsumexp_recipe
+  shortcut: reductions.log_sums.logsumexp_plan
   fallback: scipy.special.logsumexp
   dispatch: {CPU: reductions.log_sums.logsumexp}
 
@@ -2165,7 +2165,7 @@ cumsum:
   summary: The running sums. Each is the exact sum rounded, or nearly so.
   signature: (a, axis=None, dtype=None, out=None)
   meta: reductions.scans.cumsum_meta
-  shortcut: reductions.scans.cumsum_recipe
+  shortcut: reductions.scans.cumsum_plan
   fallback: numpy.cumsum
   dispatch: {CPU: reductions.scans.running_total}
 
@@ -2173,7 +2173,7 @@ cumprod:
   summary: The running products.
   signature: (a, axis=None, dtype=None, out=None)
   meta: reductions.scans.cumprod_meta
-  shortcut: reductions.scans.cumprod_recipe
+  shortcut: reductions.scans.cumprod_plan
   fallback: numpy.cumprod
   dispatch: {CPU: reductions.scans.running_total}
 
@@ -2240,7 +2240,7 @@ diff:
   composite: reductions.scans.diff
   fallback: numpy.diff
 
-# ---- ATen's spellings of reductions and scans ----------------------------------------------------------
+# ---- ATen's overloads of reductions and scans ----------------------------------------------------------
 
 aten.sum:
   summary: The sum along some dimensions, or along all.
@@ -2437,47 +2437,47 @@ _log_softmax:
 sort:
   summary: A sorted copy, with NaN last. Every kind is stable.
   signature: (a, axis=-1, kind=None, order=None, *, stable=None)
-  direct: order.direct.sort
-  meta: order.sorting.sort_meta
-  dispatch: {CPU: order.sorting.sort}
+  direct: sorting.direct.sort
+  meta: sorting.sorting.sort_meta
+  dispatch: {CPU: sorting.sorting.sort}
   fallback: numpy.sort
 
 argsort:
   summary: The indices that would sort the array. Every kind is stable.
   signature: (a, axis=-1, kind=None, order=None, *, stable=None)
-  direct: order.direct.argsort
-  meta: order.sorting.argsort_meta
-  dispatch: {CPU: order.sorting.argsort}
+  direct: sorting.direct.argsort
+  meta: sorting.sorting.argsort_meta
+  dispatch: {CPU: sorting.sorting.argsort}
   fallback: numpy.argsort
 
 aten.sort:
   summary: The sorted values and their indices. It is always stable.
   signature: (self, dim=-1, descending=False, *, stable=None)
-  meta: order.sorting.aten_sort_meta
-  dispatch: {CPU: order.sorting.aten_sort}
+  meta: sorting.sorting.aten_sort_meta
+  dispatch: {CPU: sorting.sorting.aten_sort}
 
 msort:
   summary: A copy sorted along the first axis.
   signature: (x, *, out=None)
   variants: [method]
-  composite: order.sorting.msort
+  composite: sorting.sorting.msort
   aten:
     msort: (self, *, out=None)
 
 partition:
   summary: A copy with each kth element in its sorted place, none greater before it and none less after it.
   signature: (a, kth, axis=-1, kind='introselect', order=None)
-  direct: order.direct.partition
-  meta: order.sorting.partition_meta
-  dispatch: {CPU: order.sorting.partition}
+  direct: sorting.direct.partition
+  meta: sorting.sorting.partition_meta
+  dispatch: {CPU: sorting.sorting.partition}
   fallback: numpy.partition
 
 argpartition:
   summary: The indices that would partition the array.
   signature: (a, kth, axis=-1, kind='introselect', order=None)
-  direct: order.direct.argpartition
-  meta: order.sorting.argpartition_meta
-  dispatch: {CPU: order.sorting.argpartition}
+  direct: sorting.direct.argpartition
+  meta: sorting.sorting.argpartition_meta
+  dispatch: {CPU: sorting.sorting.argpartition}
   fallback: numpy.argpartition
 
 # ---- Order statistics ------------------------------------------------------------------------------------
@@ -2486,9 +2486,9 @@ topk:
   summary: The k largest or smallest values along an axis, best first, and their indices.
   signature: (x, k, dim=None, largest=True, sorted=True, *, axis=None)
   variants: [method]
-  direct: order.direct.topk
-  meta: order.selection.topk_meta
-  dispatch: {CPU: order.selection.topk}
+  direct: sorting.direct.topk
+  meta: sorting.selection.topk_meta
+  dispatch: {CPU: sorting.selection.topk}
   aten:
     topk: (self, k, dim=-1, largest=True, sorted=True)
 
@@ -2496,8 +2496,8 @@ kthvalue:
   summary: The k-th smallest value along an axis, counted from 1, and its index.
   signature: (x, k, dim=None, keepdim=None, *, axis=None, keepdims=None)
   variants: [method]
-  meta: order.selection.kthvalue_meta
-  dispatch: {CPU: order.selection.pick_one}
+  meta: sorting.selection.kthvalue_meta
+  dispatch: {CPU: sorting.selection.pick_one}
   aten:
     kthvalue: (self, k, dim=-1, keepdim=False)
 
@@ -2505,8 +2505,8 @@ mode:
   summary: The least of the most frequent values along an axis, and its last index.
   signature: (x, dim=None, keepdim=None, *, axis=None, keepdims=None)
   variants: [method]
-  meta: order.selection.mode_meta
-  dispatch: {CPU: order.selection.pick_one}
+  meta: sorting.selection.mode_meta
+  dispatch: {CPU: sorting.selection.pick_one}
   aten:
     mode: (self, dim=-1, keepdim=False)
     _mode: (self, dim=-1, keepdim=False)
@@ -2514,131 +2514,131 @@ mode:
 _lower_median:
   summary: The lower middle value along an axis, and its index.
   signature: (x, dim, keepdim, skip_nan)
-  meta: order.selection.lower_median_meta
-  dispatch: {CPU: order.selection.pick_one}
+  meta: sorting.selection.lower_median_meta
+  dispatch: {CPU: sorting.selection.pick_one}
 
 aten.median:
   summary: The lower middle value; along an axis, also its index.
   signature: (self, dim=None, keepdim=False, *, out=None)
-  composite: order.selection.aten_median
+  composite: sorting.selection.aten_median
 
 aten.nanmedian:
   summary: The lower middle value of those that are not NaN; along an axis, also its index.
   signature: (self, dim=None, keepdim=False, *, out=None)
-  composite: order.selection.aten_nanmedian
+  composite: sorting.selection.aten_nanmedian
 
 median:
   summary: The middle value, or the mean of the middle two.
   signature: (a, axis=None, out=None, overwrite_input=False, keepdims=False)
   variants: [method]
-  direct: order.direct.median
-  meta: order.quantiles.median_meta
-  dispatch: {CPU: order.quantiles.quantile}
+  direct: sorting.direct.median
+  meta: sorting.quantiles.median_meta
+  dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.median
 
 quantile:
   summary: The quantiles q, from 0 to 1.
   signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
   variants: [method]
-  direct: order.direct.quantile
-  meta: order.quantiles.quantile_meta
-  dispatch: {CPU: order.quantiles.quantile}
+  direct: sorting.direct.quantile
+  meta: sorting.quantiles.quantile_meta
+  dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.quantile
 
 percentile:
   summary: The percentiles q, from 0 to 100.
   signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
-  direct: order.direct.percentile
-  meta: order.quantiles.percentile_meta
-  dispatch: {CPU: order.quantiles.quantile}
+  direct: sorting.direct.percentile
+  meta: sorting.quantiles.percentile_meta
+  dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.percentile
 
 aten.quantile:
   summary: The quantiles q, from 0 to 1.
   signature: (self, q, dim=None, keepdim=False, *, interpolation='linear', out=None)
-  composite: order.quantiles.aten_quantile
+  composite: sorting.quantiles.aten_quantile
 
 nanmedian:
   summary: The middle value, or the mean of the middle two, ignoring NaN.
   signature: (a, axis=None, out=None, overwrite_input=False, keepdims=False)
   variants: [method]
-  meta: order.quantiles.nanmedian_meta
-  dispatch: {CPU: order.quantiles.quantile}
+  meta: sorting.quantiles.nanmedian_meta
+  dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanmedian
 
 nanquantile:
   summary: The quantiles q, from 0 to 1, ignoring NaN.
   signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
   variants: [method]
-  meta: order.quantiles.nanquantile_meta
-  dispatch: {CPU: order.quantiles.quantile}
+  meta: sorting.quantiles.nanquantile_meta
+  dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanquantile
 
 nanpercentile:
   summary: The percentiles q, from 0 to 100, ignoring NaN.
   signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
-  meta: order.quantiles.nanpercentile_meta
-  dispatch: {CPU: order.quantiles.quantile}
+  meta: sorting.quantiles.nanpercentile_meta
+  dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanpercentile
 
 aten.nanquantile:
   summary: The quantiles q, from 0 to 1, ignoring NaN.
   signature: (self, q, dim=None, keepdim=False, *, interpolation='linear', out=None)
-  composite: order.quantiles.aten_nanquantile
+  composite: sorting.quantiles.aten_nanquantile
 
 # ---- Searching and counting ------------------------------------------------------------------------------
 
 searchsorted:
   summary: Where each value would go in a sorted 1-D array.
   signature: (a, v, side='left', sorter=None)
-  direct: order.direct.searchsorted
-  meta: order.searching.searchsorted_meta
-  dispatch: {CPU: order.searching.search}
+  direct: sorting.direct.searchsorted
+  meta: sorting.searching.searchsorted_meta
+  dispatch: {CPU: sorting.searching.search}
   fallback: numpy.searchsorted
 
 aten.searchsorted:
   summary: Where each value would go in one sorted sequence, or in that of its own row.
   signature: (sorted_sequence, self, *, out_int32=False, right=False, side=None, sorter=None)
-  meta: order.searching.aten_searchsorted_meta
-  dispatch: {CPU: order.searching.search}
+  meta: sorting.searching.aten_searchsorted_meta
+  dispatch: {CPU: sorting.searching.search}
 
 bucketize:
   summary: The bucket of each value. With right, a bucket includes its left boundary.
   signature: (x, boundaries, *, out_int32=False, right=False)
-  meta: order.searching.bucketize_meta
-  dispatch: {CPU: order.searching.search}
+  meta: sorting.searching.bucketize_meta
+  dispatch: {CPU: sorting.searching.search}
   aten:
     bucketize: (self, boundaries, *, out_int32=False, right=False)
 
 digitize:
   summary: The bin of each value. With right, a bin includes its right edge.
   signature: (x, bins, right=False)
-  direct: order.direct.digitize
-  meta: order.searching.digitize_meta
-  dispatch: {CPU: order.searching.digitize}
+  direct: sorting.direct.digitize
+  meta: sorting.searching.digitize_meta
+  dispatch: {CPU: sorting.searching.digitize}
   fallback: numpy.digitize
 
 bincount:
   summary: How often each non-negative integer occurs, or the sum of its weights.
   signature: (x, /, weights=None, minlength=0)
-  direct: order.direct.bincount
-  meta: order.counting.bincount_meta
-  dispatch: {CPU: order.counting.bincount}
+  direct: sorting.direct.bincount
+  meta: sorting.counting.bincount_meta
+  dispatch: {CPU: sorting.counting.bincount}
   fallback: numpy.bincount
 
 histogram:
   summary: The count, weight or density of the values in each bin, and the edges of the bins.
   signature: (a, bins=10, range=None, density=None, weights=None)
-  meta: order.counting.histogram_meta
-  dispatch: {CPU: order.counting.histogram}
+  meta: sorting.counting.histogram_meta
+  dispatch: {CPU: sorting.counting.histogram}
   fallback: numpy.histogram
 
 histc:
   summary: The counts in equal bins from min to max, or over the values' own range if those are equal.
   signature: (x, bins=100, min=0, max=0)
   variants: [method]
-  meta: order.counting.histc_meta
-  dispatch: {CPU: order.counting.histc}
+  meta: sorting.counting.histc_meta
+  dispatch: {CPU: sorting.counting.histc}
   aten:
     histc: (self, bins=100, min=0, max=0)
 
@@ -2647,88 +2647,88 @@ histc:
 take:
   summary: The elements at the given indices of an axis, or of the flattened array.
   signature: (a, indices, axis=None, out=None, mode='raise')
-  direct: order.direct.take
-  meta: order.indexing.take_meta
-  dispatch: {CPU: order.indexing.take}
+  direct: sorting.direct.take
+  meta: sorting.indexing.take_meta
+  dispatch: {CPU: sorting.indexing.take}
   fallback: numpy.take
 
 aten.take:
   summary: The elements at the given indices of the flattened array.
   signature: (self, index)
-  meta: order.indexing.aten_take_meta
-  dispatch: {CPU: order.indexing.take}
+  meta: sorting.indexing.aten_take_meta
+  dispatch: {CPU: sorting.indexing.take}
 
 index_select:
   summary: The slices at the given indices of an axis.
   signature: (x, dim=None, index=None, *, axis=None)
   variants: [method]
-  direct: order.direct.index_select
-  meta: order.indexing.index_select_meta
-  dispatch: {CPU: order.indexing.take}
+  direct: sorting.direct.index_select
+  meta: sorting.indexing.index_select_meta
+  dispatch: {CPU: sorting.indexing.take}
   aten:
     index_select: (self, dim, index)
 
 take_along_axis:
   summary: From each row along an axis, the elements at that row's indices.
   signature: (arr, indices, axis=-1)
-  direct: order.direct.take_along_axis
-  meta: order.indexing.take_along_axis_meta
-  dispatch: {CPU: order.indexing.take_along}
+  direct: sorting.direct.take_along_axis
+  meta: sorting.indexing.take_along_axis_meta
+  dispatch: {CPU: sorting.indexing.take_along}
   fallback: numpy.take_along_axis
 
 aten.take_along_dim:
   summary: From each row along an axis, the elements at that row's indices.
   signature: (self, indices, dim=None)
-  meta: order.indexing.take_along_dim_meta
-  dispatch: {CPU: order.indexing.take_along}
+  meta: sorting.indexing.take_along_dim_meta
+  dispatch: {CPU: sorting.indexing.take_along}
 
 gather:
   summary: Like take_along_axis, but the result has the shape of the index, which does not broadcast.
   signature: (x, dim=None, index=None, *, sparse_grad=False, axis=None)
   variants: [method]
-  direct: order.direct.gather
-  meta: order.indexing.gather_meta
-  dispatch: {CPU: order.indexing.take_along}
+  direct: sorting.direct.gather
+  meta: sorting.indexing.gather_meta
+  dispatch: {CPU: sorting.indexing.take_along}
   aten:
     gather: (self, dim, index, *, sparse_grad=False)
 
 nonzero:
   summary: The indices of the elements that are not zero, as an array per axis.
   signature: (a)
-  direct: order.direct.nonzero
-  meta: order.masks.nonzero_meta
-  dispatch: {CPU: order.masks.nonzero}
+  direct: sorting.direct.nonzero
+  meta: sorting.masks.nonzero_meta
+  dispatch: {CPU: sorting.masks.nonzero}
   fallback: numpy.nonzero
 
 flatnonzero:
   summary: The indices in the flattened array of the elements that are not zero.
   signature: (a)
-  direct: order.direct.flatnonzero
-  meta: order.masks.flatnonzero_meta
-  dispatch: {CPU: order.masks.nonzero}
+  direct: sorting.direct.flatnonzero
+  meta: sorting.masks.flatnonzero_meta
+  dispatch: {CPU: sorting.masks.nonzero}
   fallback: numpy.flatnonzero
 
 argwhere:
   summary: The indices of the elements that are not zero, as a row per element.
   signature: (a)
-  direct: order.direct.argwhere
-  meta: order.masks.argwhere_meta
-  dispatch: {CPU: order.masks.argwhere}
+  direct: sorting.direct.argwhere
+  meta: sorting.masks.argwhere_meta
+  dispatch: {CPU: sorting.masks.argwhere}
   fallback: numpy.argwhere
 
 aten.nonzero:
   summary: The indices of the elements that are not zero, as a row per element.
   signature: (self)
-  meta: order.masks.aten_nonzero_meta
-  dispatch: {CPU: order.masks.argwhere}
+  meta: sorting.masks.aten_nonzero_meta
+  dispatch: {CPU: sorting.masks.argwhere}
 
 masked_select:
   summary: The elements where the mask is true, in C order. The two arrays broadcast.
   signature: (x, mask)
   variants: [method]
-  direct: order.direct.masked_select
-  meta: order.masks.masked_select_meta
-  dispatch: {CPU: order.masks.masked_select}
+  direct: sorting.direct.masked_select
+  meta: sorting.masks.masked_select_meta
+  dispatch: {CPU: sorting.masks.masked_select}
   aten:
     masked_select: (self, mask)
 
@@ -2737,129 +2737,129 @@ masked_select:
 _join:
   summary: What concatenate and the stack family come down to.
   signature: (op, pieces, axis, dtype, casting)
-  meta: order.joining.join_meta
-  dispatch: {CPU: order.joining.join}
+  meta: sorting.joining.join_meta
+  dispatch: {CPU: sorting.joining.join}
 
 concatenate:
   summary: The arrays joined along an axis that they have.
   signature: (arrays, /, axis=0, out=None, *, dtype=None, casting='same_kind')
-  direct: order.direct.concatenate
-  composite: order.joining.concatenate
+  direct: sorting.direct.concatenate
+  composite: sorting.joining.concatenate
   aliases: [concat]
   fallback: numpy.concatenate
 
 stack:
   summary: The arrays joined along a new axis.
   signature: (arrays, axis=0, out=None, *, dtype=None, casting='same_kind')
-  direct: order.direct.stack
-  composite: order.joining.stack
+  direct: sorting.direct.stack
+  composite: sorting.joining.stack
   fallback: numpy.stack
 
 hstack:
   summary: The arrays joined along the second axis, or along the only one.
   signature: (tup, *, dtype=None, casting='same_kind')
-  direct: order.direct.hstack
-  composite: order.joining.hstack
+  direct: sorting.direct.hstack
+  composite: sorting.joining.hstack
   fallback: numpy.hstack
 
 vstack:
   summary: The arrays joined along the first axis, with vectors as rows.
   signature: (tup, *, dtype=None, casting='same_kind')
-  direct: order.direct.vstack
-  composite: order.joining.vstack
+  direct: sorting.direct.vstack
+  composite: sorting.joining.vstack
   fallback: numpy.vstack
 
 dstack:
   summary: The arrays joined along the third axis.
   signature: (tup)
-  direct: order.direct.dstack
-  composite: order.joining.dstack
+  direct: sorting.direct.dstack
+  composite: sorting.joining.dstack
   fallback: numpy.dstack
 
 column_stack:
   summary: The arrays joined along the second axis, with vectors as columns.
   signature: (tup)
-  direct: order.direct.column_stack
-  composite: order.joining.column_stack
+  direct: sorting.direct.column_stack
+  composite: sorting.joining.column_stack
   fallback: numpy.column_stack
 
 aten.cat:
   summary: The arrays joined along an axis that they have.
   signature: (tensors, dim=0, *, out=None)
-  composite: order.joining.aten_cat
+  composite: sorting.joining.aten_cat
   aliases: [aten._cat]
 
 aten.stack:
   summary: The arrays joined along a new axis.
   signature: (tensors, dim=0, *, out=None)
-  composite: order.joining.aten_stack
+  composite: sorting.joining.aten_stack
   aliases: [aten._stack]
 
 aten.hstack:
   summary: The arrays joined along the second axis, or along the only one.
   signature: (tensors, *, out=None)
-  composite: order.joining.aten_hstack
+  composite: sorting.joining.aten_hstack
 
 aten.vstack:
   summary: The arrays joined along the first axis, with vectors as rows.
   signature: (tensors, *, out=None)
-  composite: order.joining.aten_vstack
+  composite: sorting.joining.aten_vstack
   aliases: [aten.row_stack]
 
 aten.dstack:
   summary: The arrays joined along the third axis.
   signature: (tensors, *, out=None)
-  composite: order.joining.aten_dstack
+  composite: sorting.joining.aten_dstack
 
 aten.column_stack:
   summary: The arrays joined along the second axis, with vectors as columns.
   signature: (tensors, *, out=None)
-  composite: order.joining.aten_column_stack
+  composite: sorting.joining.aten_column_stack
 
 tril:
   summary: A copy with zeros above the k-th diagonal of the last two axes.
   signature: (m, k=0)
   variants: [method]
-  direct: order.direct.tril
-  meta: order.parts.tril_meta
-  dispatch: {CPU: order.parts.triangle}
+  direct: sorting.direct.tril
+  meta: sorting.parts.tril_meta
+  dispatch: {CPU: sorting.parts.triangle}
   fallback: numpy.tril
 
 triu:
   summary: A copy with zeros below the k-th diagonal of the last two axes.
   signature: (m, k=0)
   variants: [method]
-  direct: order.direct.triu
-  meta: order.parts.triu_meta
-  dispatch: {CPU: order.parts.triangle}
+  direct: sorting.direct.triu
+  meta: sorting.parts.triu_meta
+  dispatch: {CPU: sorting.parts.triangle}
   fallback: numpy.triu
 
 aten.tril:
   summary: A copy with zeros above a diagonal of the last two axes.
   signature: (self, diagonal=0)
-  meta: order.parts.tril_meta
-  dispatch: {CPU: order.parts.triangle}
+  meta: sorting.parts.tril_meta
+  dispatch: {CPU: sorting.parts.triangle}
   variants: [inplace]
 
 aten.triu:
   summary: A copy with zeros below a diagonal of the last two axes.
   signature: (self, diagonal=0)
-  meta: order.parts.triu_meta
-  dispatch: {CPU: order.parts.triangle}
+  meta: sorting.parts.triu_meta
+  dispatch: {CPU: sorting.parts.triangle}
   variants: [inplace]
 
 diag:
   summary: A read-only view of the k-th diagonal of a matrix, or a matrix with a vector on it.
   signature: (v, k=0)
-  direct: order.direct.diag
-  composite: order.parts.diag
+  direct: sorting.direct.diag
+  composite: sorting.parts.diag
   fallback: numpy.diag
 
 _diag:
   summary: A copy of a diagonal of a matrix, or a matrix with a vector on it.
   signature: (v, diagonal=0)
-  meta: order.parts.diag_meta
-  dispatch: {CPU: order.parts.fill_diag}
+  meta: sorting.parts.diag_meta
+  dispatch: {CPU: sorting.parts.fill_diag}
   aten:
     diag: (self, diagonal=0)
 
@@ -2867,8 +2867,8 @@ narrow_copy:
   summary: A copy of length items of an axis, from start on.
   signature: (x, dim=None, start=None, length=None, *, axis=None)
   variants: [method]
-  meta: order.parts.narrow_copy_meta
-  dispatch: {CPU: order.parts.narrow_copy}
+  meta: sorting.parts.narrow_copy_meta
+  dispatch: {CPU: sorting.parts.narrow_copy}
   aten:
     narrow_copy: (self, dim, start, length)
 
@@ -3428,254 +3428,254 @@ aten.linalg_cond:
 fft.fft:
   summary: The discrete Fourier transform, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.metas.fft_meta
-  direct: fourier.metas.fft
+  meta: fft.metas.fft_meta
+  direct: fft.metas.fft
   fallback: numpy.fft.fft
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_fft:
   summary: The discrete Fourier transform, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.metas.fft_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.fft_meta
+  dispatch: {CPU: fft.passes.transform}
 
 fft.ifft:
   summary: The inverse of fft, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.metas.ifft_meta
-  direct: fourier.metas.ifft
+  meta: fft.metas.ifft_meta
+  direct: fft.metas.ifft
   fallback: numpy.fft.ifft
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ifft:
   summary: The inverse of fft, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.metas.ifft_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.ifft_meta
+  dispatch: {CPU: fft.passes.transform}
 
 fft.rfft:
   summary: The non-negative frequencies of the transform of real input, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.metas.rfft_meta
-  direct: fourier.metas.rfft
+  meta: fft.metas.rfft_meta
+  direct: fft.metas.rfft
   fallback: numpy.fft.rfft
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_rfft:
   summary: The non-negative frequencies of the transform of real input, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.metas.rfft_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.rfft_meta
+  dispatch: {CPU: fft.passes.transform}
 
 fft.irfft:
   summary: The inverse of rfft, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.metas.irfft_meta
-  direct: fourier.metas.irfft
+  meta: fft.metas.irfft_meta
+  direct: fft.metas.irfft
   fallback: numpy.fft.irfft
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_irfft:
   summary: The inverse of rfft, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.metas.irfft_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.irfft_meta
+  dispatch: {CPU: fft.passes.transform}
 
 fft.hfft:
   summary: The real transform of half a Hermitian signal, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.metas.hfft_meta
+  meta: fft.metas.hfft_meta
   fallback: numpy.fft.hfft
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_hfft:
   summary: The real transform of half a Hermitian signal, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.metas.hfft_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.hfft_meta
+  dispatch: {CPU: fft.passes.transform}
 
 fft.ihfft:
   summary: The inverse of hfft, along one axis.
   signature: (a, n=None, axis=-1, norm=None, out=None)
-  meta: fourier.metas.ihfft_meta
+  meta: fft.metas.ihfft_meta
   fallback: numpy.fft.ihfft
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ihfft:
   summary: The inverse of hfft, along one dimension.
   signature: (self, n=None, dim=-1, norm=None)
-  meta: fourier.metas.ihfft_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.ihfft_meta
+  dispatch: {CPU: fft.passes.transform}
 
 fft.fft2:
   summary: The discrete Fourier transform, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.metas.fftn_meta
+  meta: fft.metas.fftn_meta
   fallback: numpy.fft.fft2
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 fft.fftn:
   summary: The discrete Fourier transform, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.metas.fftn_meta
+  meta: fft.metas.fftn_meta
   fallback: numpy.fft.fftn
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_fftn:
   summary: The discrete Fourier transform, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.metas.aten_fftn_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.aten_fftn_meta
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_fft2:
   summary: The discrete Fourier transform, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.metas.aten_fftn_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.aten_fftn_meta
+  dispatch: {CPU: fft.passes.transform}
 
 fft.ifft2:
   summary: The inverse of fft2, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.metas.ifftn_meta
+  meta: fft.metas.ifftn_meta
   fallback: numpy.fft.ifft2
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 fft.ifftn:
   summary: The inverse of fftn, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.metas.ifftn_meta
+  meta: fft.metas.ifftn_meta
   fallback: numpy.fft.ifftn
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ifftn:
   summary: The inverse of fftn, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.metas.aten_ifftn_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.aten_ifftn_meta
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ifft2:
   summary: The inverse of fft2, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.metas.aten_ifftn_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.aten_ifftn_meta
+  dispatch: {CPU: fft.passes.transform}
 
 fft.rfft2:
   summary: The non-negative frequencies of the transform of real input, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.metas.rfftn_meta
+  meta: fft.metas.rfftn_meta
   fallback: numpy.fft.rfft2
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 fft.rfftn:
   summary: The non-negative frequencies of the transform of real input, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.metas.rfftn_meta
+  meta: fft.metas.rfftn_meta
   fallback: numpy.fft.rfftn
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_rfftn:
   summary: The non-negative frequencies of the transform of real input, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.metas.aten_rfftn_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.aten_rfftn_meta
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_rfft2:
   summary: The non-negative frequencies of the transform of real input, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.metas.aten_rfftn_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.aten_rfftn_meta
+  dispatch: {CPU: fft.passes.transform}
 
 fft.irfft2:
   summary: The inverse of rfft2, along two axes.
   signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
-  meta: fourier.metas.irfftn_meta
+  meta: fft.metas.irfftn_meta
   fallback: numpy.fft.irfft2
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 fft.irfftn:
   summary: The inverse of rfftn, along several axes.
   signature: (a, s=None, axes=None, norm=None, out=None)
-  meta: fourier.metas.irfftn_meta
+  meta: fft.metas.irfftn_meta
   fallback: numpy.fft.irfftn
-  dispatch: {CPU: fourier.passes.transform}
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_irfftn:
   summary: The inverse of rfftn, along several dimensions.
   signature: (self, s=None, dim=None, norm=None)
-  meta: fourier.metas.aten_irfftn_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.aten_irfftn_meta
+  dispatch: {CPU: fft.passes.transform}
 
 aten.fft_irfft2:
   summary: The inverse of rfft2, along two dimensions.
   signature: (self, s=None, dim=(-2, -1), norm=None)
-  meta: fourier.metas.aten_irfftn_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.aten_irfftn_meta
+  dispatch: {CPU: fft.passes.transform}
 
 aten._fft_c2c:
   summary: fftn or ifftn, divided by 1, the root of the length or the length for normalization 0, 1 or 2.
   signature: (self, dim, normalization, forward)
-  meta: fourier.metas.c2c_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.c2c_meta
+  dispatch: {CPU: fft.passes.transform}
 
 aten._fft_r2c:
   summary: rfftn, or fftn of real input unless onesided. The normalization is that of _fft_c2c.
   signature: (self, dim, normalization, onesided)
-  meta: fourier.metas.r2c_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.r2c_meta
+  dispatch: {CPU: fft.passes.transform}
 
 aten._fft_c2r:
   summary: irfftn. The normalization is that of _fft_c2c.
   signature: (self, dim, normalization, last_dim_size)
-  meta: fourier.metas.c2r_meta
-  dispatch: {CPU: fourier.passes.transform}
+  meta: fft.metas.c2r_meta
+  dispatch: {CPU: fft.passes.transform}
 
 # ---- Random draws --------------------------------------------------------------------------------------
 
 random.normal:
   summary: Draws from normal distributions. rng is a seed or a NumPy Generator.
   signature: (loc=0.0, scale=1.0, size=None, *, rng=None, dtype=None, out=None)
-  composite: sampling.normal
+  composite: random.sampling.normal
 
 _normal:
   summary: random.normal, unless it is a few numbers from NumPy's global generator.
   signature: (loc, scale, size, dtype, rng, /)
-  meta: sampling.normal_meta
-  dispatch: {CPU: sampling.fill_normal}
+  meta: random.sampling.normal_meta
+  dispatch: {CPU: random.sampling.fill_normal}
 
 aten.normal:
   summary: Draws from normal distributions, in the dtype of their parameters.
   signature: (mean, std=1.0, size=None, *, generator=None, rng=None)
-  meta: sampling.aten_normal_meta
-  dispatch: {CPU: sampling.fill_normal}
+  meta: random.sampling.aten_normal_meta
+  dispatch: {CPU: random.sampling.fill_normal}
 
 random.uniform:
   summary: Draws from [low, high). rng is a seed or a NumPy Generator.
   signature: (low=0.0, high=1.0, size=None, *, rng=None, dtype=None, out=None)
-  composite: sampling.uniform
+  composite: random.sampling.uniform
 
 _uniform:
   summary: random.uniform, unless it is a few numbers from NumPy's global generator.
   signature: (low, high, size, dtype, rng, /)
-  meta: sampling.uniform_meta
-  dispatch: {CPU: sampling.fill_uniform}
+  meta: random.sampling.uniform_meta
+  dispatch: {CPU: random.sampling.fill_uniform}
 
 random.bernoulli:
   summary: True with probability p. rng is a seed or a NumPy Generator.
   signature: (p=0.5, size=None, *, rng=None, dtype=None)
-  meta: sampling.bernoulli_meta
-  dispatch: {CPU: sampling.fill_bernoulli}
+  meta: random.sampling.bernoulli_meta
+  dispatch: {CPU: random.sampling.fill_bernoulli}
 
 aten.bernoulli:
   summary: 1 with the probability that self or else p gives, in the shape and dtype of self.
   signature: (self, p=None, *, generator=None, rng=None)
-  meta: sampling.aten_bernoulli_meta
-  dispatch: {CPU: sampling.fill_bernoulli}
+  meta: random.sampling.aten_bernoulli_meta
+  dispatch: {CPU: random.sampling.fill_bernoulli}
 
 aten.multinomial:
   summary: For each row of weights, the indices of categories drawn in proportion to them.
   signature: (self, num_samples, replacement=False, *, generator=None, rng=None)
-  meta: sampling.multinomial_meta
-  dispatch: {CPU: sampling.multinomial}
+  meta: random.sampling.multinomial_meta
+  dispatch: {CPU: random.sampling.multinomial}
 
 # ---- Activations -----------------------------------------------------------------------------------------
 

@@ -67,7 +67,7 @@ COMMON_HEADERS = """
 #include <immintrin.h>
 #endif
 """
-FEWEST_SHARING_HEADERS = 6
+MIN_SHARING_HEADERS = 6
 DIRECTIVES = {
     "language_level": 3, "cdivision": True, "wraparound": False, "auto_pickle": False,
     "emit_code_comments": False, "boundscheck": False,
@@ -126,7 +126,7 @@ def compile_through_stub(name: str, source: str, flags: list[str], link_flags: l
 
 
 def extensions(families: list[str], targets: list[str]) -> list[Extension]:
-    kernels = [GENERATED / f"{family}.pyx" for family in families] + sorted(Path("engine/_kernels").glob("*.pyx"))
+    kernels = [GENERATED / f"{family}.pyx" for family in families] + sorted(Path("engine/_kernels").glob("*/*.pyx"))
     others = sorted(path for path in Path("engine").rglob("*.pyx") if path.parts[1] not in ("_generated", "_kernels"))
     translated = cythonize(
         [Extension(".".join(path.with_suffix("").parts), [str(path)], language="c++") for path in kernels + others],
@@ -143,7 +143,7 @@ def extensions(families: list[str], targets: list[str]) -> list[Extension]:
             name = f"engine._generated.{target}.{module.name.rpartition('.')[2]}"
             modules.append(compile_through_stub(name, module.sources[0], flags, []))
     for module in translated[len(kernels) :]:
-        openmp = openmp_flags() if module.name == "engine._parallel" else []
+        openmp = openmp_flags() if module.name == "engine._parallel.pool" else []
         modules.append(compile_through_stub(module.name, module.sources[0], LIGHT_OPTIMISATION + openmp, openmp))
     return modules
 
@@ -159,7 +159,7 @@ class ParallelBuild(build_ext):
         for module in self.extensions:
             if newer_group([*module.sources, *module.depends], self.get_ext_fullpath(module.name), "newer"):
                 stale[tuple(module.extra_compile_args)].append(module)
-        groups = [modules for modules in stale.values() if len(modules) >= FEWEST_SHARING_HEADERS]
+        groups = [modules for modules in stale.values() if len(modules) >= MIN_SHARING_HEADERS]
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(JOBS) as pool:
             headers = [Path(folder, f"common{number}.cpp") for number in range(len(groups))]
             list(pool.map(self.share_headers, groups, headers))

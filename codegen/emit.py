@@ -14,7 +14,7 @@ from codegen import signatures
 from codegen.conveniences import conveniences
 from codegen.dtypes import GRAIN_BYTES, GROUPS, ITEMSIZES
 from codegen.loops import Formula, Kernel, Loop, Slot
-from codegen.schema import NAMESPACES, Entry, Spelling, load, preset_entries
+from codegen.schema import NAMESPACES, Entry, Overload, load, preset_entries
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -82,11 +82,11 @@ def _family_module(kernels: dict[Kernel, str]) -> str:
     return render("family.pyx", loops=loops, modules=sorted({(f.family, f.module) for f in formulas if f}))
 
 
-def _spelling_row(entry: Entry, spelling: Spelling) -> tuple[Any, ...]:
-    inputs = spelling.signature[: entry.nin or 1]
+def _overload_row(entry: Entry, overload: Overload) -> tuple[Any, ...]:
+    inputs = overload.signature[: entry.nin or 1]
     names = tuple("" if parameter.kind == signatures.POSITIONAL else parameter.name for parameter in inputs)
     required = sum(parameter.default is None for parameter in inputs)
-    return spelling.names, signatures.render(spelling.signature), names, required, spelling.inplace
+    return overload.names, signatures.render(overload.signature), names, required, overload.inplace
 
 
 def _loop_row(loop: Loop, symbols: dict[Kernel, str]) -> tuple[Any, ...]:
@@ -97,28 +97,28 @@ def _loop_row(loop: Loop, symbols: dict[Kernel, str]) -> tuple[Any, ...]:
 
 
 def _table_row(entry: Entry) -> tuple[Any, ...]:
-    """The fields of engine._spec.OpSpec."""
-    spellings = tuple(_spelling_row(entry, spelling) for spelling in entry.spellings)
+    """The fields of engine._core.schema.OpSpec."""
+    overloads = tuple(_overload_row(entry, overload) for overload in entry.overloads)
     return (
         entry.name, entry.summary, entry.kind, entry.nin, entry.nout, entry.parameters, entry.promotion,
-        entry.grain_bytes, entry.functions, entry.direct, entry.fallback, entry.subok, spellings,
+        entry.grain_bytes, entry.functions, entry.direct, entry.fallback, entry.subok, overloads,
     )  # fmt: skip
 
 
 def _method_names(entries: list[Entry]) -> tuple[str, ...]:
-    spellings = [spelling for entry in entries if "method" in entry.variants for spelling in entry.spellings]
-    return tuple(name for spelling in spellings for name in spelling.names if "." not in name)
+    overloads = [overload for entry in entries if "method" in entry.variants for overload in entry.overloads]
+    return tuple(name for overload in overloads for name in overload.names if "." not in name)
 
 
 def _stub(namespace: str, entries: list[Entry]) -> str:
     ops = []
     for entry in entries:
-        for spelling in entry.spellings:
-            names = [n.rpartition(".")[2] for n in spelling.names if n.rpartition(".")[0] == namespace]
+        for overload in entry.overloads:
+            names = [n.rpartition(".")[2] for n in overload.names if n.rpartition(".")[0] == namespace]
             if names and not entry.is_private:
                 types = _KEYWORD_TYPES if entry.kind == "elementwise" else {}
                 receiver = signatures.Parameter("op", signatures.POSITIONAL)
-                text = signatures.render((receiver, *spelling.signature), types).replace("op: Any", "op", 1)
+                text = signatures.render((receiver, *overload.signature), types).replace("op: Any", "op", 1)
                 ops.append({"entry": entry, "names": names, "signature": text})
     return render("namespace.pyi", namespace=namespace, ops=ops)
 

@@ -63,7 +63,7 @@ class Loop:
 def find_formulas(kernels: Path) -> dict[str, Formula]:
     """Every inline function in a family's folder, by name."""
     formulas: dict[str, Formula] = {}
-    for path in sorted(kernels.glob("*/[!_]*.pxd")):
+    for path in sorted(kernels.glob("elementwise/*/[!_]*.pxd")):
         for name, parameters in _DEFINITION.findall(path.read_text(encoding="utf-8")):
             require(name not in formulas, f"{path}: {name!r} is defined in {formulas.get(name)} too")
             formulas[name] = Formula(name, path.parent.name, path.stem, parameters.count(",") + 1)

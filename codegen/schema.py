@@ -17,7 +17,7 @@ from codegen.errors import SchemaError, choice, listed, mapping, require
 from codegen.loops import Formula, Loop, expand_dtypes, expand_loops, find_formulas, in_promotion_order, typed_loop
 from codegen.signatures import Signature
 
-__all__ = ["NAMESPACES", "Entry", "SchemaError", "Spelling", "load"]
+__all__ = ["NAMESPACES", "Entry", "SchemaError", "Overload", "load"]
 
 NAMESPACES = ("", "special", "aten", "linalg", "fft", "random", "nn")
 VARIANTS = ("inplace", "method")
@@ -28,7 +28,7 @@ _NAME = re.compile(rf"(({'|'.join(NAMESPACES[1:])})\.)?[a-z_][a-z0-9_]*")
 
 
 @dataclass(frozen=True)
-class Spelling:
+class Overload:
     names: tuple[str, ...]
     signature: Signature
     inplace: bool = False
@@ -50,7 +50,7 @@ class Entry:
     fallback: str = ""
     subok: bool = True
     variants: tuple[str, ...] = ()
-    spellings: list[Spelling] = field(default_factory=list)
+    overloads: list[Overload] = field(default_factory=list)
 
     @property
     def is_private(self) -> bool:
@@ -120,33 +120,33 @@ def _complete(entry: Entry, signature: Signature, like_numpy: bool) -> Signature
     return signatures.with_out(signature, positional=like_numpy) + signatures.UFUNC_KEYWORDS
 
 
-def _aten_spellings(entry: Entry, raw: Any, own: Signature) -> list[Spelling]:
+def _aten_overloads(entry: Entry, raw: Any, own: Signature) -> list[Overload]:
     """Names alone take the usual parameters: ATen's `self` and `other`, or a Python op's own."""
     if not isinstance(raw, dict):
         usual = {1: "(self)", 2: "(self, other)"}.get(entry.nin) if entry.kind == "elementwise" else None
         raw = dict.fromkeys(listed(raw), usual or signatures.render(own))
-    spellings = []
+    overloads = []
     for name, text in raw.items():
         signature = signatures.parse(text)
         unknown = {p.name for p in signature[max(entry.nin, 1) :]} - {p.name for p in own}
         require(not unknown, f"aten.{name} has parameters that the op lacks: {', '.join(sorted(unknown))}")
-        spellings.append(Spelling((f"aten.{name}",), _complete(entry, signature, like_numpy=False)))
-    return spellings
+        overloads.append(Overload((f"aten.{name}",), _complete(entry, signature, like_numpy=False)))
+    return overloads
 
 
 def _spell(entry: Entry, raw: dict[str, Any], signature: Signature) -> None:
     own = _complete(entry, signature, like_numpy=not entry.name.startswith("aten."))
-    entry.spellings = [Spelling((entry.name, *listed(raw.get("aliases", []))), own)]
-    entry.spellings += _aten_spellings(entry, raw.get("aten", []), signature)
+    entry.overloads = [Overload((entry.name, *listed(raw.get("aliases", []))), own)]
+    entry.overloads += _aten_overloads(entry, raw.get("aten", []), signature)
     usual = VARIANTS if entry.kind == "elementwise" and entry.nout == 1 and not entry.is_private else ()
     entry.variants = tuple(choice(name, VARIANTS, "variant") for name in listed(raw.get("variants", [*usual])))
     if "inplace" in entry.variants:
         require(entry.nout == 1, "an op with several outputs has no in-place variant")
-        for spelling in [*entry.spellings]:
-            require(any(p.name == "out" for p in spelling.signature), "the in-place variant needs an `out` parameter")
+        for overload in [*entry.overloads]:
+            require(any(p.name == "out" for p in overload.signature), "the in-place variant needs an `out` parameter")
             # The other namespaces have the names of SciPy, NumPy or PyTorch, and no more.
-            if names := tuple(f"{name}_" for name in spelling.names if name.rpartition(".")[0] in ("", "aten")):
-                entry.spellings.append(Spelling(names, signatures.without_out(spelling.signature), inplace=True))
+            if names := tuple(f"{name}_" for name in overload.names if name.rpartition(".")[0] in ("", "aten")):
+                entry.overloads.append(Overload(names, signatures.without_out(overload.signature), inplace=True))
 
 
 def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> Entry:
@@ -206,7 +206,7 @@ def load(text: str, package: Path) -> list[Entry]:
     for name, raw in document.items():
         try:
             entries.append(_entry(str(name), raw, package, formulas))
-            for spelled in (n for spelling in entries[-1].spellings for n in spelling.names):
+            for spelled in (n for overload in entries[-1].overloads for n in overload.names):
                 require(isinstance(spelled, str) and _NAME.fullmatch(spelled), f"{spelled!r} is not a valid name")
                 require(spelled not in owners, f"the name {spelled!r} belongs to {owners.get(spelled)!r} already")
                 owners[spelled] = name

@@ -12,18 +12,20 @@ import sys
 import numpy as np
 
 import engine
-from engine import _bench, _dispatch, _memory, _parallel
+from engine import _bench
+from engine._core import allocator, cpu
 from engine._generated import build
+from engine._parallel import pool
 
 
 def info() -> int:
-    threads = f"{engine.get_num_threads()}" if _parallel.HAS_OPENMP else "1 (built without OpenMP)"
+    threads = f"{engine.get_num_threads()}" if pool.HAS_OPENMP else "1 (built without OpenMP)"
     emulated = " (avx512 is emulated)" if build.EMULATES_AVX512 else ""
     facts = {
         "engine": f"{engine.__version__}, {len(engine.ops())} native names",
-        "target": f"{engine.cpu_capability()} (this CPU runs {', '.join(_dispatch.supported_targets())})",
+        "target": f"{engine.cpu_capability()} (this CPU runs {', '.join(cpu.supported_targets())})",
         "threads": threads,
-        "output cache": f"at most {_memory.cache_info()[1] / 2**20:.0f} MiB",
+        "output cache": f"at most {allocator.cache_info()[1] / 2**20:.0f} MiB",
         "built for": f"{', '.join(build.TARGETS)}{emulated}",
         "built with": f"{build.COMPILER}; Cython {build.CYTHON}; NumPy {build.NUMPY}",
         "running on": f"Python {platform.python_version()}; NumPy {np.__version__}; {platform.machine()}",

@@ -1,7 +1,7 @@
 from cpython.object cimport PyObject
 
-from engine._dispatch cimport LoopTable, Resolution
-from engine._layout cimport Iter, Operand
+from engine._loops.operands cimport Iter, Operand
+from engine._loops.resolution cimport LoopTable, Resolution
 
 
 # A call's keywords. The references are borrowed, and null where the default holds.

@@ -4,8 +4,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from engine._call import Op
-from engine._meta_array import MetaArray
+from engine._core.meta_array import MetaArray
+from engine._dispatch.ufunc import Op
 
 def describe_outputs(
     name: str, inputs: list[Any], outs: tuple[Any, ...], dtypes: tuple[np.dtype[Any], ...], order: str | None

@@ -10,21 +10,21 @@ from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
 from cpython.long cimport PyLong_CheckExact
 from cpython.ref cimport Py_INCREF, Py_XDECREF
 
-from engine._dispatch cimport transfer
-from engine._dtypes cimport NO_KERNEL, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, dtype_code
-from engine._execution cimport compute, compute_in_python
-from engine._geometry cimport can_use_32bit_indexing, lay_out, split
+from engine._core.cpu cimport transfer
+from engine._core.dtypes cimport NO_KERNEL, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, dtype_code
+from engine._core.meta_array cimport MetaArray, wrap
+from engine._core.overlap cimport compact_copy, is_same_view, may_overlap, may_overlap_itself
 from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX128, FLOAT64, ITEMSIZES
-from engine._layout cimport MAX_OPERANDS, Operand
-from engine._meta_array cimport MetaArray, wrap
-from engine._overlap cimport compact_copy, is_same_view, may_overlap, may_overlap_itself
-from engine._plan cimport choose_path
+from engine._loops.buffering cimport choose_path
+from engine._loops.execution cimport compute, compute_in_python
+from engine._loops.operands cimport MAX_OPERANDS, Operand
+from engine._loops.strides cimport can_use_32bit_indexing, lay_out, split
 
 import warnings
 
 import numpy as np
 
-from engine import _keywords, _promotion, _registry
+from engine._core import arguments, promotion, registry
 
 cnp.import_array()
 
@@ -37,7 +37,7 @@ cdef extern from "numpy/arrayobject.h":
 
 cdef enum:
     KEY_BITS = 5
-    MOST_KEYED_INPUTS = 12
+    MAX_KEYED_INPUTS = 12
 
 cdef tuple WEAK_TYPES = (int, float, complex)
 cdef tuple PATH_NAMES = ("contiguous", "rows", "buffered", "gathered", "tiled", "masked")
@@ -115,7 +115,7 @@ cdef tuple input_types(const Iter* it):
 cdef Resolution resolve(const Iter* it, LoopTable table, const Options* options, str casting):
     """None if the op's fallback has to take these dtypes."""
     cdef long long packed = 0
-    cdef bint native = True, packs = table.nin <= MOST_KEYED_INPUTS
+    cdef bint native = True, packs = table.nin <= MAX_KEYED_INPUTS
     cdef bint plain = not (options.dtype or options.signature or options.casting)
     cdef int index
     for index in range(it.outputs, it.count):
@@ -128,18 +128,18 @@ cdef Resolution resolve(const Iter* it, LoopTable table, const Options* options,
 
     dtype, signature = optional(options.dtype), optional(options.signature)
     if not native:
-        fixed = _keywords.fixed_dtypes(table.spec, dtype, signature)
-        _promotion.refuse_or_delegate(table.spec, input_types(it), fixed, casting)
+        fixed = arguments.fixed_dtypes(table.spec, dtype, signature)
+        promotion.refuse_or_delegate(table.spec, input_types(it), fixed, casting)
         return None
     if packs and plain:
         key = packed
     elif packs and signature is None and (dtype is None or isinstance(dtype, (cnp.dtype, type, str))):
         key = (packed, dtype, casting)
     else:
-        key = (input_types(it), _keywords.fixed_dtypes(table.spec, dtype, signature), casting)
+        key = (input_types(it), arguments.fixed_dtypes(table.spec, dtype, signature), casting)
     found = table.resolutions.get(key, table)
     if found is table:
-        fixed = _keywords.fixed_dtypes(table.spec, dtype, signature)
+        fixed = arguments.fixed_dtypes(table.spec, dtype, signature)
         found = table.resolutions.setdefault(key, table.resolve(input_types(it), fixed, casting))
     if packs and plain:
         table.last, table.last_key = found, packed
@@ -170,7 +170,7 @@ cdef bint check_output(Iter* it, int index, LoopTable table, Resolution resoluti
     cdef const Operand* operand = &it.operands[index]
     if not PyArray_CanCastTypeTo(<cnp.dtype>resolution.dtypes[index], dtype_of(operand), CASTING_CODES[casting]):
         dtypes = resolution.dtypes[it.outputs:] + resolution.dtypes[:it.outputs]
-        _promotion.refuse_output(table.spec, index, dtypes, dtype_of(operand), casting)
+        promotion.refuse_output(table.spec, index, dtypes, dtype_of(operand), casting)
     if operand.stored != operand.nominal and (
         operand.stored == NO_KERNEL or it.transfer.cast[operand.nominal][operand.stored] == NULL
     ):
@@ -216,7 +216,7 @@ cdef void release(Iter* it) noexcept:
 cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options):
     """Fill `it`, which the caller releases whatever happens. None if the op's fallback has to take the call."""
     cdef Resolution resolution = take_operands(it, table, inputs, outs, options)
-    cdef char order = _keywords.order(table.name, <object>options.order) if options.order else <char>b"K"
+    cdef char order = arguments.order(table.name, <object>options.order) if options.order else <char>b"K"
     cdef int index
     if resolution is None:
         return None
@@ -238,7 +238,7 @@ cdef Resolution take_operands(Iter* it, LoopTable table, PyObject** inputs, PyOb
     it.transfer = transfer()
     casting = <object>options.casting if options.casting else "same_kind"
     if options.casting and not (type(casting) is str and casting in CASTING_CODES):
-        casting = _keywords.casting(table.name, casting)
+        casting = arguments.casting(table.name, casting)
 
     for index in range(table.nin):
         take_input(it, &it.operands[it.outputs + index], <object>inputs[index], table.nin == 1)
@@ -275,7 +275,7 @@ cdef Resolution rebuild_in_range(
 ):
     """Some ops have a meaning for a Python int that the loop's dtype cannot hold, as in `uint8 < 300`."""
     cdef PyObject* pointers[MAX_OPERANDS]
-    replaced = _promotion.replace_large_integers(
+    replaced = promotion.replace_large_integers(
         table.spec, [<object>inputs[index] for index in range(table.nin)], dtype
     )
     if replaced is None:
@@ -306,7 +306,7 @@ def describe_outputs(str name, list inputs, tuple outs, tuple dtypes, order):
                 it.operands[index].itemsize = dtypes[index].itemsize
             else:
                 take_output(&it, &it.operands[index], outs[index], name)
-        lay_out(&it, name, dtypes, _keywords.order(name, order))
+        lay_out(&it, name, dtypes, arguments.order(name, order))
         return [output_at(&it, index) for index in range(it.outputs)]
     finally:
         release(&it)
@@ -328,15 +328,15 @@ cdef class TensorIteratorBase:
             self.whole, self.is_part = op, True
             self.it, self.table, self.resolution = self.whole.it, self.whole.table, self.whole.resolution
             return
-        if isinstance(op, str) and not hasattr(_registry.ops, f"_preset_{op}"):
+        if isinstance(op, str) and not hasattr(registry.ops, f"_preset_{op}"):
             raise ValueError(f"TensorIteratorBase: unknown preset {op!r}")
-        table = getattr(_registry.lookup(f"_preset_{op}") if isinstance(op, str) else op, "_table", None)
+        table = getattr(registry.lookup(f"_preset_{op}") if isinstance(op, str) else op, "_table", None)
         if not isinstance(table, LoopTable):
             raise TypeError(f"TensorIteratorBase: {op!r} is not an elementwise op")
         self.table = table
         if len(inputs) != self.table.nin:
             raise TypeError(f"{self.table.name} takes {self.table.nin} inputs, not {len(inputs)}")
-        values = _keywords.outputs(self.table.spec, out) + inputs
+        values = arguments.outputs(self.table.spec, out) + inputs
         for index, value in enumerate(values):
             operands[index] = <PyObject*>NULL if value is None and index < self.table.nout else <PyObject*>value
         self.resolution = build(&self.it, self.table, &operands[self.table.nout], operands, &options)

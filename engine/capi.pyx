@@ -3,23 +3,25 @@
 from cpython.object cimport PyObject
 from libc.string cimport memcpy, memset
 
-cimport engine._parallel as parallel
-cimport engine._walker as walker
-from engine._dispatch cimport Resolution, find_loop, transfer
-from engine._dtypes cimport dtype_code
-from engine._execution cimport execute
-from engine._fenv cimport FE_INVALID, feclearexcept, feraiseexcept, fetestexcept
-from engine._grid cimport Grid, cut_work, shape_tiles
-from engine._guests cimport Guest, run_guest
+cimport engine._parallel.pool as parallel
+cimport engine._loops.for_each as walker
+from engine._core.cpu cimport find_loop, transfer
+from engine._core.dtypes cimport dtype_code
+from engine._core.fenv cimport FE_INVALID, feclearexcept, feraiseexcept, fetestexcept
+from engine._dispatch.reduction cimport ReductionPlan
 from engine._iterator cimport TensorIteratorBase
 from engine._kernels cimport abi
-from engine._layout cimport MAX_OPERANDS, Iter
-from engine._recipes cimport Recipe
-from engine._reduction cimport TOO_FEW, run_grid
+from engine._library.user_loops cimport Guest, run_guest
+from engine._loops.execution cimport execute
+from engine._loops.grid cimport Grid, cut_work, shape_tiles
+from engine._loops.operands cimport MAX_OPERANDS, Iter
+from engine._loops.reduce cimport TOO_FEW, run_grid
+from engine._loops.resolution cimport Resolution
 
 import numpy as np
 
-from engine import _keywords, _pointers, _registry, _warnings
+from engine._core import arguments, registry, silence
+from engine._library import pointers
 
 
 cdef extern from "Python.h" nogil:
@@ -78,7 +80,7 @@ cdef int check(int status) except -1:
 
 
 cdef object op_of(str caller, object op):
-    found = _registry.get(op) if isinstance(op, str) and not op.startswith("_") else op
+    found = registry.get(op) if isinstance(op, str) and not op.startswith("_") else op
     if not hasattr(found, "_spec"):
         raise ValueError(f"{caller}: the engine has no op {op!r}; engine.ops() lists the names")
     return found
@@ -91,7 +93,7 @@ cdef Kernel find_kernel(object op, object dtypes) except NULL:
     spec = op_of("find_kernel", op)._spec
     if spec.kind != "elementwise":
         raise TypeError(f"find_kernel: {spec.short_name} is not an elementwise kernel")
-    inputs = tuple(map(_keywords.as_dtype, dtypes if isinstance(dtypes, (tuple, list)) else [dtypes] * spec.nin))
+    inputs = tuple(map(arguments.as_dtype, dtypes if isinstance(dtypes, (tuple, list)) else [dtypes] * spec.nin))
     loops = {loop.dtypes[:spec.nin]: loop for loop in spec.loop_specs()}
     names = tuple([dtype.name if dtype.isnative else dtype.str for dtype in inputs])
     if names not in loops:
@@ -158,8 +160,8 @@ cdef int run_kernel(Kernel kernel, char** data, const Py_ssize_t* strides, Py_ss
 cdef Reduction find_reduction(object op, object dtype) except NULL:
     cdef Handle handle = Handle()
     cdef ReductionHandle* reduction = &handle.reduction
-    cdef Recipe recipe = None
-    op, dtype = op_of("find_reduction", op), _keywords.as_dtype(dtype)
+    cdef ReductionPlan recipe = None
+    op, dtype = op_of("find_reduction", op), arguments.as_dtype(dtype)
     if len(op._spec.functions) > 2 and dtype.isnative and 0 <= dtype_code(dtype) <= abi.COMPLEX128:
         recipe = op._spec.function(2)(dtype)
     if recipe is None or recipe.reducer.scans:
@@ -168,7 +170,7 @@ cdef Reduction find_reduction(object op, object dtype) except NULL:
     reduction.recipe, reduction.transfer, reduction.dtype = <PyObject*>recipe, transfer(), <PyObject*>result
     reduction.stored, reduction.result, reduction.outputs = dtype_code(dtype), dtype_code(result), len(recipe.results)
     try:
-        with np.errstate(all="ignore"), _warnings.ignored():
+        with np.errstate(all="ignore"), silence.ignored():
             of_nothing = op(np.empty(0, dtype))
         identity = of_nothing.tobytes()
         memcpy(reduction.identity, <const char*>identity, len(identity))
@@ -203,8 +205,8 @@ cdef int run_reduction(
         it.operands[index].stored = reduction.stored if index == it.outputs else reduction.result
         it.operands[index].itemsize = abi.ITEMSIZES[it.operands[index].stored]
     it.operands[it.outputs - 1].data, it.operands[it.outputs].data = <char*>result, <char*>items
-    it.operands[it.outputs].nominal = (<Recipe>reduction.recipe).item_code
-    grid.reducer, grid.parameter = &(<Recipe>reduction.recipe).reducer, (<Recipe>reduction.recipe).parameter
+    it.operands[it.outputs].nominal = (<ReductionPlan>reduction.recipe).item_code
+    grid.reducer, grid.parameter = &(<ReductionPlan>reduction.recipe).reducer, (<ReductionPlan>reduction.recipe).parameter
     grid.loop = NULL
     grid.ordered, grid.reduced[0], grid.weights[0], grid.count = False, True, 1, n
     shape_tiles(&grid, 1)
@@ -295,11 +297,11 @@ cdef int thread_count() noexcept nogil:
 
 
 cdef object wrap_loop(Loop loop, void* context):
-    return _pointers.Pointer(<size_t>loop, <size_t>context)
+    return pointers.Pointer(<size_t>loop, <size_t>context)
 
 
 cdef object wrap_scalars(void* function, str dtype, int inputs):
-    return _pointers.Pointer(<size_t>function, 0, (np.dtype(dtype),) * (inputs + 1))
+    return pointers.Pointer(<size_t>function, 0, (np.dtype(dtype),) * (inputs + 1))
 
 
 cdef object wrap_unary_f32(float (*function)(float) noexcept nogil):

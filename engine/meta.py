@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
-from engine import _meta_array, _parallel
-from engine._interop.calls import as_array
-from engine._meta_array import MetaArray
+from engine._core import meta_array
+from engine._core.arguments import as_array
+from engine._core.meta_array import MetaArray
+from engine._parallel import pool
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -31,8 +32,8 @@ def empty(shape: SupportsIndex | Iterable[SupportsIndex], dtype: DTypeLike = flo
     model = np.empty(0, dtype)  # NumPy gives a length to an unsized dtype, and axes to a subarray one
     extents += model.shape[1:]
     if order == "F":
-        return _meta_array.from_layout(extents[::-1], model.dtype).T
-    return _meta_array.from_layout(extents, model.dtype)
+        return meta_array.from_layout(extents[::-1], model.dtype).T
+    return meta_array.from_layout(extents, model.dtype)
 
 
 def like(array: Any) -> MetaArray:
@@ -40,7 +41,7 @@ def like(array: Any) -> MetaArray:
     if isinstance(array, MetaArray):
         return array
     array = as_array(array)
-    return _meta_array.from_layout(array.shape, array.dtype, array.strides, array.flags.writeable)
+    return meta_array.from_layout(array.shape, array.dtype, array.strides, array.flags.writeable)
 
 
 def parallel_for(begin: int, end: int, grain: int, body: Callable[[int, int], object]) -> None:
@@ -51,4 +52,4 @@ def parallel_for(begin: int, end: int, grain: int, body: Callable[[int, int], ob
     here, and pieces that have not started by then never do.
     """
     context = contextvars.copy_context()  # it holds np.errstate
-    _parallel.python_parallel_for(begin, end, grain, lambda start, stop: context.copy().run(body, start, stop))
+    pool.python_parallel_for(begin, end, grain, lambda start, stop: context.copy().run(body, start, stop))

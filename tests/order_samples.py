@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine import _registry
+from engine._core import registry
 from tests.samples import BFLOAT16, BOOL, LAYOUTS, NUMBERS, edge_values, random_values
 
 REAL = BOOL + NUMBERS
@@ -49,7 +49,7 @@ def on_threads(function, *args, **kwargs):
 def both_paths(request, monkeypatch):
     """Runs a test once as it stands, and once with every call going through the meta and the impl."""
     if request.param == "general":
-        for op in {_registry.lookup(name) for name in engine.ops()}:
+        for op in {registry.lookup(name) for name in engine.ops()}:
             if op._spec.direct:
-                general = type(op)(op._spec._replace(direct=""), op._spelling, op._functional)
+                general = type(op)(op._spec._replace(direct=""), op._overload, op._functional)
                 monkeypatch.setitem(vars(op), "_function", general._function)

@@ -26,9 +26,9 @@ def load(text):
     return schema.load(text, ROOT / "engine")
 
 
-def test_one_entry_gives_every_spelling_and_reduced_floats_add_no_kernel():
+def test_one_entry_gives_every_overload_and_reduced_floats_add_no_kernel():
     (entry,) = load(GOOD)
-    assert [s.names for s in entry.spellings] == [
+    assert [s.names for s in entry.overloads] == [
         ("twice", "double"),
         ("aten.twice",),
         ("twice_", "double_"),

@@ -15,7 +15,7 @@ def test_info_names_target_threads_and_build():
     facts = {line[:14].strip(): line[14:] for line in text.splitlines()}
     assert facts["target"].startswith(engine.cpu_capability())
     assert int(facts["threads"].split()[0]) == engine.get_num_threads()
-    assert ("without OpenMP" in facts["threads"]) != engine._parallel.HAS_OPENMP
+    assert ("without OpenMP" in facts["threads"]) != engine._parallel.pool.HAS_OPENMP
     assert "Cython" in facts["built with"]
 
 

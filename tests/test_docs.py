@@ -23,7 +23,7 @@ def test_examples_run(page):
     ("language", "source"),
     [
         ("yaml", "ops.yaml"),
-        ("cython", "engine/_kernels/division/divisors.pxd"),
+        ("cython", "engine/_kernels/elementwise/division/divisors.pxd"),
         ("text", "tests/records/arithmetic.py"),
     ],
 )

@@ -29,7 +29,9 @@ def imports():
 
 def test_no_import_leads_back(imports):
     order = [*graphlib.TopologicalSorter(imports).static_order()]
-    assert order.index("engine._parallel") < order.index("engine._iterator") < order.index("engine._call")
+    assert (
+        order.index("engine._parallel.pool") < order.index("engine._iterator") < order.index("engine._dispatch.ufunc")
+    )
 
 
 def test_kernels_know_nothing_above_them(imports):

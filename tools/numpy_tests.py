@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import engine
-from engine import _replacing
+from engine._accelerate import loops as _replacing
 
 MODULES = ["test_umath", "test_ufunc", "test_umath_complex", "test_umath_accuracy", "test_half", "test_mem_overlap"]
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import engine
-from engine import _accelerate
+from engine._accelerate import api
 
 from .common import Timed, values
 
@@ -40,7 +40,7 @@ _CALLS: dict[str, Callable[[], Callable[[], Any]]] = {
     "norm.cdf of 10": lambda: functools.partial(_library("scipy.stats").norm.cdf, values(10)),
     "sort, no ufunc": lambda: functools.partial(np.sort, values(_SIZE)),
 }
-_LOOPS = {f"{op._spec.name} {dtypes[0]}": (ufunc, dtypes[0]) for ufunc, op, dtypes in _accelerate.candidates()}
+_LOOPS = {f"{op._spec.name} {dtypes[0]}": (ufunc, dtypes[0]) for ufunc, op, dtypes in api.candidates()}
 
 
 class _Switched(Timed):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import engine
-from engine import _tasks
+from engine._dispatch import launch
 
 from .common import Timed, values
 
@@ -46,7 +46,7 @@ class KernelCall(Timed):
     def setup(self, folder: str, way: str) -> None:
         loop = next(loop for loop in engine.add._spec.loop_specs() if loop.dtypes[0] == "float64")
         self.call = functools.partial(
-            _module(folder).add_many_times, way, _tasks.kernel(loop.family, loop.symbol), 10**6
+            _module(folder).add_many_times, way, launch.kernel(loop.family, loop.symbol), 10**6
         )
 
     def time_million_calls(self, folder: str, way: str) -> None:

@@ -1,4 +1,4 @@
-"""The iterator's paths, on both sides of the thresholds in engine/_plan.pyx."""
+"""The iterator's paths, on both sides of the thresholds in engine/_loops/buffering.pyx."""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ class Sweep(Timed):
 
 
 class BusyCores(Timed):
-    """The default must stay near one thread's time; see Note [Busy cores] in engine/_parallel.pyx."""
+    """The default must stay near one thread's time; see Note [Busy cores] in engine/_parallel/pool.pyx."""
 
     params = (["default", "one thread"], [10**5, 10**6])
     param_names = ("threads", "size")

@@ -1,8 +1,8 @@
 """`engine.fuse`. Imports run downwards in this list.
 
 fused.py       the decorator's object: arguments, the caches, `out=`, `explain` and pickling
-tracing.py     runs a function on stand-ins
-tracers.py     the stand-ins for arrays and scalars
+tracing.py     runs a function on proxies
+tracers.py     the proxies for arrays and scalars
 calls.py       decides what becomes of a call on them
 recording.py   makes its nodes
 stages.py      cuts a graph into steps for given shapes

@@ -1,4 +1,4 @@
-"""What becomes of a call that has stand-ins among its arguments: which nodes, and which stand-ins for its results."""
+"""What becomes of a call that has proxies among its arguments: which nodes, and which proxies for its results."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from engine import _trees
+from engine._core import trees
+from engine._core.meta_array import MetaArray
+from engine._core.registry import ops
 from engine._fuse import recording
-from engine._fuse.graph import Graph, Kind, Node
+from engine._fuse.ir import Graph, Kind, Node
 from engine._fuse.recording import FuseError, is_stand_in, refuse
-from engine._meta_array import MetaArray
-from engine._registry import ops
 
 
 def _is_traced_array(value: Any) -> bool:
@@ -43,7 +43,7 @@ def _stand_ins(graph: Graph, node: Node, example: Any, of_scalars: bool) -> Any:
 
 def _stand_ins_among(args: Any, kwargs: dict[str, Any]) -> list[Any]:
     found: list[Any] = []
-    _trees.flatten((tuple(args), kwargs), is_stand_in, found)
+    trees.flatten((tuple(args), kwargs), is_stand_in, found)
     return found
 
 
@@ -97,7 +97,7 @@ def _written(function: Any, args: Any, kwargs: dict[str, Any], out: tuple[Any, .
 
 
 def with_out(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    """An intermediate value may be written to: its stand-in then stands for the new value."""
+    """An intermediate value may be written to: its proxy then stands for the new value."""
     kwargs = dict(kwargs)
     out = kwargs.pop("out")
     targets = out if type(out) is tuple else (out,)

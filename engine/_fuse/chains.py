@@ -1,4 +1,4 @@
-"""Joins runs of float additions, multiplications and their kin into chains; see `_kernels/chain.pxd`.
+"""Joins runs of float additions, multiplications and their kin into chains; see `_kernels/fuse/chain.pxd`.
 
 Each of them is quicker than a load and a store, so the gain is in keeping the running value in registers, and in
 reading several inputs side by side.
@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from engine import _dtypes
-from engine._fuse.program import OPCODES
+from engine._core import dtypes
+from engine._fuse.interpreter import OPCODES
 from engine._fuse.values import Instruction, Value, note_last_uses
 
-_MOST_PARTS = 10  # of a chain: with three values each, they fit a loop's operands
-_FLOATS = {_dtypes.code(np.dtype(kind)): kind for kind in (np.float32, np.float64)}
+_MAX_PARTS = 10  # of a chain: with three values each, they fit a loop's operands
+_FLOATS = {dtypes.code(np.dtype(kind)): kind for kind in (np.float32, np.float64)}
 # The opcodes for a running value that is the first operand, and the second.
 _OPCODES = {
     "add": ("add", "add"),
@@ -74,7 +74,7 @@ def join_chains(instructions: list[Instruction]) -> list[Instruction]:
     for index, instruction in enumerate([*instructions, None]):
         plain = instruction and _simplified(instruction)
         same_dtype = instruction and plain and run and run[0][0].results[0].code == instruction.results[0].code
-        if run and (not same_dtype or len(run) == _MOST_PARTS):
+        if run and (not same_dtype or len(run) == _MAX_PARTS):
             joined.append(_chain(run, index))
             run = []
         if instruction and plain:

@@ -1,4 +1,4 @@
-"""Turns calls into nodes. Stand-ins are known here only as `StandIn`: tracers.py gives them their behaviour."""
+"""Turns calls into nodes. Proxies are known here only as `Proxy`: tracers.py gives them their behaviour."""
 
 from __future__ import annotations
 
@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from engine import _dtypes, _iterator, _trees, _warnings
-from engine._fuse.graph import Errstate, Graph, Kind, Node, Retrace, ancestry, evaluate
-from engine._fuse.program import Call
-from engine._fuse.stages import broadcast
-from engine._meta_array import MetaArray, from_layout
-from engine._ops.arguments import native
-from engine._registry import ops
+from engine import _iterator
+from engine._core import dtypes, silence, trees
+from engine._core.arguments import native
+from engine._core.meta_array import MetaArray, from_layout
+from engine._core.registry import ops
+from engine._fuse.interpreter import Call
+from engine._fuse.ir import Errstate, Graph, Kind, Node, Retrace, ancestry, evaluate
+from engine._fuse.scheduler import broadcast
 
 WEAK = (int, float, complex)
 _SNAPSHOT_BYTES = 1 << 18
@@ -32,7 +33,7 @@ class FuseError(TypeError):
     __module__ = "engine"
 
 
-class StandIn:
+class Proxy:
     """What a traced function gets for an array or a number."""
 
     _graph: Graph
@@ -40,7 +41,7 @@ class StandIn:
 
 
 def is_stand_in(value: Any) -> bool:
-    return issubclass(type(value), StandIn)
+    return issubclass(type(value), Proxy)
 
 
 def refuse(graph: Graph, what: str, instead: str) -> FuseError:
@@ -109,7 +110,7 @@ def _fingerprint(array: np.ndarray) -> Any:
     if array.flags.forc and not array.dtype.hasobject:
         return zlib.crc32(array.ravel("K").view(np.uint8))  # type: ignore[arg-type]
     with np.errstate(all="ignore"):
-        return repr(ops.nansum(array)) if _dtypes.has_casts(array.dtype) else None
+        return repr(ops.nansum(array)) if dtypes.has_casts(array.dtype) else None
 
 
 def settle_constants(graph: Graph) -> None:
@@ -185,7 +186,7 @@ def elementwise(graph: Graph, op: Any, inputs: Any, keywords: dict[str, Any]) ->
     operands = tuple([node_of(graph, value) for value in inputs])
     if all(node.is_weak for node in operands):
         return None
-    if not all(node.is_weak or _dtypes.has_casts(node.dtype) for node in operands):
+    if not all(node.is_weak or dtypes.has_casts(node.dtype) for node in operands):
         return None
     key = op, operands, repr(keywords), errstate
     if graph.find((key, 0)) is None:
@@ -221,7 +222,7 @@ def reduction(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Node 
             return None
         source = ops.astype(source, dtype, copy=False)
     node = node_of(graph, source)
-    recipe = op._spec.function(2)(node.dtype) if _dtypes.has_casts(node.dtype) else None
+    recipe = op._spec.function(2)(node.dtype) if dtypes.has_casts(node.dtype) else None
     if recipe is None or recipe.scans or not node.shape or (dtype is not None and recipe.results != (node.dtype,)):
         return None
     axis, keepdims = bound["axis"], bool(bound.get("keepdims")) and bound["keepdims"] is not np._NoValue
@@ -263,17 +264,17 @@ def opaque(
     Unless a meta call tells, the real one is made for it, on arrays that it cannot write to.
     """
     leaves: list[Any] = []
-    outline = _trees.flatten((tuple(args), kwargs), lambda x: is_stand_in(x) or type(x) is np.ndarray, leaves)
+    outline = trees.flatten((tuple(args), kwargs), lambda x: is_stand_in(x) or type(x) is np.ndarray, leaves)
     inputs = tuple([node_of(graph, leaf) for leaf in leaves])
     flat = len(leaves) == len(args) and all(x is y for x, y in zip(args, leaves, strict=True)) and not kwargs
-    call = function if flat else functools.partial(_trees.call_with, function, outline)
+    call = function if flat else functools.partial(trees.call_with, function, outline)
     of_numbers = all(type(getattr(node, "value", None)) in (*WEAK, bool) for node in inputs)
     example, values = None, [node.value if node.kind is Kind.CONSTANT else _example(node) for node in inputs]
     if takes_meta and not of_numbers:
         with contextlib.suppress(AttributeError, TypeError, ValueError):
             example = call(*values)
     if computed := example is None:
-        with np.errstate(all="ignore"), _warnings.ignored():  # the plan's run will warn
+        with np.errstate(all="ignore"), silence.ignored():  # the plan's run will warn
             values = [*map(_read_only, evaluate([*inputs], {}))]
             example = call(*values)
         call = functools.partial(_like_the_trace, call, _kind_of(example), ArithmeticError if of_numbers else ())

@@ -5,10 +5,10 @@ cimport numpy as cnp
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.object cimport PyObject
 
-from engine._dtypes cimport dtype_code
-from engine._meta_array cimport MetaArray
+from engine._core.dtypes cimport dtype_code
+from engine._core.meta_array cimport MetaArray
 
-from engine._fuse.graph import Retrace
+from engine._fuse.ir import Retrace
 
 cnp.import_array()
 

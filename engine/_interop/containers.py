@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from engine import _trees
+from engine._core import trees
 
 # Called with the op, its arguments and its keywords. NotImplemented leaves the call to NumPy's protocols.
 Handler = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
 
 # A container comes before those that it can hold.
 _CONTAINERS = [
-    ("xarray", ("DataArray", "Dataset", "Variable"), "engine._interop.with_xarray"),
-    ("pandas", ("Series", "DataFrame"), "engine._interop.with_pandas"),
-    ("dask.array", ("Array",), "engine._interop.with_dask"),
+    ("xarray", ("DataArray", "Dataset", "Variable"), "engine._interop.xarray"),
+    ("pandas", ("Series", "DataFrame"), "engine._interop.pandas"),
+    ("dask.array", ("Array",), "engine._interop.dask"),
 ]
 # Ops written in Python that look at their arrays, and yet work element by element.
 _ELEMENTWISE = frozenset(["angle", "imag", "isclose", "nan_to_num", "aten.nan_to_num", "real", "round"])
@@ -48,7 +48,7 @@ class Elementwise:
         self.__name__ = op.__name__
 
     def __call__(self, *arrays: Any) -> Any:
-        return _trees.call_with(self.op, self.outline, *arrays)
+        return trees.call_with(self.op, self.outline, *arrays)
 
 
 def is_array(value: Any) -> bool:
@@ -60,7 +60,7 @@ def split_elementwise(
 ) -> tuple[Elementwise, list[Any]] | None:
     """The function and its arrays, or None if the call is not elementwise. `dtype_of` may guess for a mixed table."""
     arrays: list[Any] = []
-    outline = _trees.flatten((args, kwargs), lambda x: is_array(x) or _trees.is_numbers(x), arrays)
+    outline = trees.flatten((args, kwargs), lambda x: is_array(x) or trees.is_numbers(x), arrays)
     if not hasattr(op, "_spec"):
         outputs = op._elementwise_outputs(outline, arrays, dtype_of)
     elif op._spec.kind == "elementwise":

@@ -1,5 +1,5 @@
 """The ops under the names and signatures of `torch.ops.aten`. Promotion, `out=` and errors are NumPy's."""
 
-from engine import _assembly
+from engine._dispatch import namespaces
 
-_assembly.publish(globals(), "aten")
+namespaces.publish(globals(), "aten")

@@ -1,5 +1,5 @@
 """The names of `numpy.fft`. One that is not a native op resolves to NumPy's own object."""
 
-from engine import _assembly
+from engine._dispatch import namespaces
 
-_assembly.publish(globals(), "fft", borrow_from="numpy.fft")
+namespaces.publish(globals(), "fft", borrow_from="numpy.fft")

@@ -1,5 +1,5 @@
 """The names of `numpy.linalg`. One that is not a native op resolves to NumPy's own object."""
 
-from engine import _assembly
+from engine._dispatch import namespaces
 
-_assembly.publish(globals(), "linalg", borrow_from="numpy.linalg")
+namespaces.publish(globals(), "linalg", borrow_from="numpy.linalg")

@@ -1,5 +1,5 @@
 """Neural-network and image ops with the signatures of `torch.nn.functional`, and their backward ops."""
 
-from engine import _assembly
+from engine._dispatch import namespaces
 
-_assembly.publish(globals(), "nn")
+namespaces.publish(globals(), "nn")

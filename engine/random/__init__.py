@@ -1,5 +1,5 @@
 """The names of `numpy.random`. One that is not a native op resolves to NumPy's own object."""
 
-from engine import _assembly
+from engine._dispatch import namespaces
 
-_assembly.publish(globals(), "random", borrow_from="numpy.random")
+namespaces.publish(globals(), "random", borrow_from="numpy.random")

@@ -1,5 +1,5 @@
 """Special functions under the names of `scipy.special`. A name without a kernel resolves to SciPy's own."""
 
-from engine import _assembly
+from engine._dispatch import namespaces
 
-_assembly.publish(globals(), "special", borrow_from="scipy.special")
+namespaces.publish(globals(), "special", borrow_from="scipy.special")

@@ -10,7 +10,7 @@ from tests.samples import ALL, INEXACT, INTEGERS, LAYOUTS, edge_values
 
 EXTREMES = [2**31 - 1, 2**31, 2**32 + 1, 2**40, 2**61, 2**62, 2**63 - 1, 2**63, 2**64 - 1, 10**30]
 EXTENTS = [0, 1, 1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 33, 64, 65, 129, 257, 1025, 4099, 70001]
-MOST_ITEMS = 150_000
+MAX_ITEMS = 150_000
 _ODD_DTYPES = [np.dtype(name) for name in ("g", "G", "O", "M8[s]", "m8[s]", "U2", "S0", "V3", "q", "Q", ">i4", ">f8")]
 _REALS = [0.0, -0.0, 0.5, 1.0, -1.5, 5e-324, 1e-30, 1e10, 1e30, 1e308, -1e308, math.inf, -math.inf, math.nan]
 _WORDS = [
@@ -26,7 +26,7 @@ def _integer(rng, near=0):
 
 
 def _resized(array, shape):
-    return np.resize(array, shape) if math.prod(shape) <= MOST_ITEMS else array
+    return np.resize(array, shape) if math.prod(shape) <= MAX_ITEMS else array
 
 
 def _with_edges(rng, array):

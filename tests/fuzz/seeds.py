@@ -7,7 +7,7 @@ import inspect
 import numpy as np
 
 import engine
-from engine import _registry
+from engine._core import registry
 from tests.nn import layers, spatial
 from tests.nn.case import pick
 from tests.records import RECORDS, linalg
@@ -21,7 +21,7 @@ _RECORDS = {record.name: record for record in RECORDS}
 
 
 def _spec(name):
-    return _registry.lookup(name)._spec
+    return registry.lookup(name)._spec
 
 
 def targets():
@@ -78,15 +78,15 @@ def _values(name, dtype):
 
 
 def _of_op(rng, name):
-    op, spec = _registry.lookup(name), _spec(name)
+    op, spec = registry.lookup(name), _spec(name)
     if spec.name in linalg.CALLS:
         args, kwargs = linalg.sample(spec.name, rng, pick(rng, *WIDE_FLOATS, *COMPLEX))
         if name == f"{name.rstrip('_')}_":  # in place, the first argument has the result's shape
-            args[0] = _registry.lookup(spec.name)(*args, **kwargs)
+            args[0] = registry.lookup(spec.name)(*args, **kwargs)
         return args, kwargs
     if spec.name not in _RECORDS and spec.name in _nn_makers():
-        spellings = _nn_makers()[spec.name]
-        call = pick(rng, *spellings.get(name) or pick(rng, *spellings.values()))
+        overloads = _nn_makers()[spec.name]
+        call = pick(rng, *overloads.get(name) or pick(rng, *overloads.values()))
         return list(call.args), dict(call.kwargs)
     if spec.name not in _RECORDS:
         return _from_signature(rng, op)
@@ -136,7 +136,7 @@ def function_of(target):
     name, _, part = target.partition(":")
     if name == "fuse":
         return _fused(int(part))
-    return getattr(_registry.lookup(name), part) if part else _registry.lookup(name)
+    return getattr(registry.lookup(name), part) if part else registry.lookup(name)
 
 
 def seed(rng, target):
@@ -157,5 +157,5 @@ def keywords_of(target):
     if method:
         reducing = {"keepdims": False, "initial": None, "where": True} if method == "reduce" else {}
         return {"axis": 0, "dtype": None, "out": None, **reducing}
-    parameters = inspect.signature(_registry.lookup(name)).parameters.values()
+    parameters = inspect.signature(registry.lookup(name)).parameters.values()
     return {each.name: each.default for each in parameters if each.default is not each.empty}

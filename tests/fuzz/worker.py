@@ -55,7 +55,7 @@ def fuzz_once(target, turn, seed, log):
         except _NO_SUCH_ARRAY:
             continue
     accepted, result = _attempt(rng, target, turn, args, kwargs, log)
-    small = sum(each.size for each in mutations.arrays_in(result)) <= mutations.MOST_ITEMS
+    small = sum(each.size for each in mutations.arrays_in(result)) <= mutations.MAX_ITEMS
     if accepted and small and "out" in defaults and rng.random() < 0.5:
         try:
             out = mutations.outputs_like(rng, result, mutations.arrays_in(args))

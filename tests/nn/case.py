@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import _registry
+from engine._core import registry
 from tests.checks import as_tuple
 
 
@@ -17,7 +17,7 @@ class Call:
 
     @property
     def op(self):
-        return _registry.lookup(self.name)
+        return registry.lookup(self.name)
 
     def map(self, function, floats_only=False):
         def change(value):
@@ -41,14 +41,14 @@ class Case:
     call: Call
     expected: np.ndarray | tuple
     # Calls whose first result is the same.
-    spellings: Sequence[Call] = ()
+    overloads: Sequence[Call] = ()
     # Given a gradient of the first result, each makes a call that returns the gradients of the arguments `inputs`.
     backwards: Sequence[Callable] = ()
     inputs: Sequence[int] = (0,)
 
     def calls(self, rng):
         gradient = np.asarray(rng.normal(size=np.shape(as_tuple(self.expected)[0])))
-        return [self.call, *self.spellings, *(backward(gradient) for backward in self.backwards)]
+        return [self.call, *self.overloads, *(backward(gradient) for backward in self.backwards)]
 
 
 def ints(rng, low, high, count):

@@ -46,11 +46,11 @@ def _activation(name):
     def make(rng, turn):
         x = _values(rng, turn)
         other, *given = backward(x, definition(x))
-        spellings = {"relu6": [], "logsigmoid": ["log_sigmoid", "log_sigmoid_forward"]}.get(name, [name])
+        overloads = {"relu6": [], "logsigmoid": ["log_sigmoid", "log_sigmoid_forward"]}.get(name, [name])
         return Case(
             Call(f"nn.{name}", x, *parameters),
             definition(x),
-            [Call(f"aten.{each}", x, *parameters) for each in spellings],
+            [Call(f"aten.{each}", x, *parameters) for each in overloads],
             [lambda g: Call(f"aten.{other}_backward", g, *given)],
         )
 
@@ -80,11 +80,11 @@ def add_relu(rng, turn):
 def rrelu(rng, turn):
     x = _values(rng, turn)
     noise = np.where(x > 0, 1, 0.375)
-    spellings = [Call("aten.rrelu_with_noise", x, noise, 0.25, 0.5)]
+    overloads = [Call("aten.rrelu_with_noise", x, noise, 0.25, 0.5)]
     backwards = [
         lambda g, t=t: Call("aten.rrelu_with_noise_backward", g, x, noise, 0.25, 0.5, t, False) for t in (False, True)
     ]
-    return Case(Call("nn.rrelu", x, 0.25, 0.5), x * noise, spellings, backwards)
+    return Case(Call("nn.rrelu", x, 0.25, 0.5), x * noise, overloads, backwards)
 
 
 def logit(rng, turn):

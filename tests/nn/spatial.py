@@ -54,8 +54,8 @@ def adaptive_max_pool(rng, rank):
 def adaptive_avg_pool(rng, rank):
     (x, lengths, windows), name = _adaptive(rng, rank), f"adaptive_avg_pool{rank}d"
     backward = [lambda g: Call(f"aten.{'_' * (rank > 1)}{name}_backward", g, x)]
-    spellings = [Call(f"aten.{name}", x, lengths)]
-    return Case(Call(f"nn.{name}", x, lengths), references.avg_pool(x, windows), spellings, backward)
+    overloads = [Call(f"aten.{name}", x, lengths)]
+    return Case(Call(f"nn.{name}", x, lengths), references.avg_pool(x, windows), overloads, backward)
 
 
 def fractional_max_pool(rng, rank):
@@ -145,7 +145,7 @@ def _interpolation(rng, rank, mode, antialias=False):
         backwards=[lambda g: Call("nn.interpolate_backward", g, x, *options, **keywords)],
     )
     if not antialias and mode not in ("area", "nearest-exact"):
-        case.spellings = [Call(name, x, lengths, *corners, *factors)]
+        case.overloads = [Call(name, x, lengths, *corners, *factors)]
         case.backwards += [lambda g: Call(f"{name}_backward", g, lengths, x.shape, *corners, *factors)]
     return case
 
@@ -217,15 +217,15 @@ def _convolution(rng, rank, transposed, groups, channels, filters, dilated=True)
     case = Case(Call(f"nn.{name}{rank}d", x, w, bias, *options), getattr(references, name)(x, w, bias, *options))
     case.inputs = (0, 1, 2)
     case.backwards = [lambda g: Call("aten.convolution_backward", g, x, w, bias.shape, *general, [True] * 3)]
-    case.spellings = [Call("aten.convolution", x, w, bias, *general)]
+    case.overloads = [Call("aten.convolution", x, w, bias, *general)]
     older = (x, w, kernel, bias, stride, padding)
     if transposed and groups == 1 and rank > 1:
-        case.spellings += [Call(f"aten.slow_conv_transpose{rank}d", *older, extra, dilation)]
+        case.overloads += [Call(f"aten.slow_conv_transpose{rank}d", *older, extra, dilation)]
     elif not (transposed or dilated) and rank > 1:
         name = "aten.thnn_conv2d" if rank == 2 else "aten.slow_conv3d"
-        case.spellings += [Call(name, *older), Call(f"{name}_forward", *older)]
+        case.overloads += [Call(name, *older), Call(f"{name}_forward", *older)]
     elif not transposed and channels == 1 and rank == 2:
-        case.spellings += [Call(f"aten.thnn_conv_depthwise2d{end}", *older, dilation) for end in ("", "_forward")]
+        case.overloads += [Call(f"aten.thnn_conv_depthwise2d{end}", *older, dilation) for end in ("", "_forward")]
     return case
 
 

@@ -1,4 +1,4 @@
-"""One record per op, a file per family. tests/test_ops.py runs every generic test on each.
+"""One record per op, a file per family. tests/ops/test_ops.py runs every generic test on each.
 
 A file's TESTED_APART names the ops that those tests do not fit, and that have tests of their own.
 """

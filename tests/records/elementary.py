@@ -1,4 +1,4 @@
-"""The tolerances are the promised bounds. tests/test_accuracy.py holds the functions to them against mpmath."""
+"""The tolerances are the promised bounds. tests/ops/elementwise/test_accuracy.py holds the functions to them against mpmath."""
 
 import numpy as np
 import scipy.special

@@ -1,4 +1,4 @@
-"""A call of each product, factorisation, transform and draw. tests/test_linalg_calls.py runs its tests on each."""
+"""A call of each product, factorisation, transform and draw. tests/ops/linalg/test_linalg_calls.py runs its tests on each."""
 
 from typing import NamedTuple
 
@@ -86,7 +86,7 @@ _CALLS = {
     "aten.multinomial": [_CHANCES, 3, {"rng": 1}],
 }
 CALLS = {name: call for names, call in _CALLS.items() for name in names.split()}
-TESTED_APART = {*CALLS, "linalg.multi_dot"}  # which takes a list; tests/test_products.py has it
+TESTED_APART = {*CALLS, "linalg.multi_dot"}  # which takes a list; tests/ops/linalg/test_products.py has it
 
 
 def sample(name, rng, dtype):

@@ -1,4 +1,4 @@
-"""The neural-network ops take several arrays of related shapes, so tests/test_nn.py has generic tests of its own.
+"""The neural-network ops take several arrays of related shapes, so tests/ops/nn/test_nn.py has generic tests of its own.
 
 An op counts as tested if one of the cases there calls it.
 """

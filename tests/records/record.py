@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine import _registry
+from engine._core import registry
 from tests.samples import COMPLEX, FLOATS, operands
 
 
@@ -40,7 +40,7 @@ class Record:
 
     @property
     def op(self):
-        return _registry.lookup(self.name)
+        return registry.lookup(self.name)
 
     @property
     def oracle(self):

@@ -110,7 +110,7 @@ RECORDS = [
         ulps=8, sample=lambda rng, dtype: (3, rng.uniform(-5, 5, 40).astype(dtype)),
         invalid=[(ValueError, (-1, np.ones(3)), {}), (TypeError, (1.5, np.ones(3)), {})],
     ),
-    # The tolerance of the windows is NumPy's error; tests/test_special.py holds them to mpmath.
+    # The tolerance of the windows is NumPy's error; tests/ops/elementwise/test_special.py holds them to mpmath.
     Record(
         "kaiser", WIDE_FLOATS[1:], np.kaiser, ulps=32, sample=lambda rng, dtype: (51, 5.0),
         invalid=[

@@ -16,7 +16,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from engine._dispatch import supported_targets
+from engine._loops.resolution import supported_targets
+
 from tools.accuracy.measure import DTYPES, FULL, QUICK, Case, Worst, worst_error
 
 FAMILIES = ("elementary", "special")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import mpmath as mp
 import numpy as np
 
-from engine import _registry
+from engine._core import registry
 from tools.accuracy.points import Sampler
 
 DTYPES = ("float32", "float64")
@@ -84,7 +84,7 @@ def _peer_is_worse(case: Case, point: tuple[float, ...], error: Any, dtype: np.d
 
 
 def worst_error(case: Case, dtype_name: str, effort: Effort) -> Worst:
-    dtype, op = np.dtype(dtype_name), _registry.lookup(case.name)
+    dtype, op = np.dtype(dtype_name), registry.lookup(case.name)
     rng = np.random.default_rng(zlib.crc32(case.name.encode()))
     worst, at, peer_worst, excused = -1.0, (0.0,), 0.0, 0
     bound = case.bounds[DTYPES.index(dtype_name)]

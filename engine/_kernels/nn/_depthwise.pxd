@@ -13,7 +13,7 @@ from engine._kernels.vec.access cimport load_like, store_to
 
 cdef enum:
     STEP = 4 * WIDEST  # bytes of results that are made together
-    MOST_HOPS = 16  # per step; a stride that needs more skips much of the source
+    MAX_HOPS = 16  # per step; a stride that needs more skips much of the source
 
 # Memory would be idle during the sums, and the copies around them would wait for it. So each step asks for the
 # next `count` hops of the part of an array that will be copied next. All in bytes.
@@ -29,7 +29,7 @@ cdef inline Ahead ahead_in(
     cdef Py_ssize_t pixel = view.strides[4], image_bytes = view.shape[2] * view.shape[3] * view.shape[4] * pixel
     cdef Py_ssize_t image = <Py_ssize_t>first, hop = pixel if interleaved else WIDEST, count = 0
     cdef bint is_even = view.shape[3] == 1 or view.strides[3] == view.shape[4] * pixel
-    if is_even and image_bytes > 0 and per_step * image_bytes <= MOST_HOPS * hop:
+    if is_even and image_bytes > 0 and per_step * image_bytes <= MAX_HOPS * hop:
         count = ceiling(<Py_ssize_t>(per_step * image_bytes), hop)
     return Ahead(
         view.data + image * view.strides[0] + channel * view.strides[1],

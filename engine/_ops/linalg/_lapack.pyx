@@ -7,8 +7,8 @@ from libc.math cimport INFINITY, M_LN2, fabs, frexp, hypot, isfinite, isnan, lde
 from libc.string cimport memcpy, memset
 
 from engine._kernels.abi cimport COMPLEX128, FLOAT64, ITEMSIZES
-from engine._kernels.matrices._blocks cimport *
-from engine._kernels.matrices._fortran cimport AnyRoutine
+from engine._kernels.linalg._blocks cimport *
+from engine._kernels.linalg._fortran cimport AnyRoutine
 from engine._kernels.task cimport Task, View, item_at, store_run
 
 cdef enum:
@@ -16,7 +16,7 @@ cdef enum:
 
 cdef enum:
     GIVES_NAN = 3
-    MOST_ARGUMENTS = 16
+    MAX_ARGUMENTS = 16
     SAFE_EXPONENT = 64  # of the largest entry that geev is given, up and down
     UNSCALED_EXPONENT = 456  # up to which geev leaves a matrix as it is
 
@@ -35,9 +35,9 @@ cdef int check_finite(const double* values, Py_ssize_t n, int failing) noexcept 
 
 cdef int call(const Py_ssize_t* step, char* scratch) noexcept nogil:
     """The step is an address, a count and the offsets of the arguments. The scratch space starts with `info`."""
-    cdef char* p[MOST_ARGUMENTS]
+    cdef char* p[MAX_ARGUMENTS]
     cdef int index
-    for index in range(MOST_ARGUMENTS):
+    for index in range(MAX_ARGUMENTS):
         p[index] = scratch + step[2 + index] if index < step[1] else NULL
     (<int*>scratch)[0] = 0
     (<AnyRoutine>step[0])(

@@ -9,7 +9,7 @@ those with earlier tickets, which running threads hold, so any number of threads
 
 from libc.string cimport memset
 
-from engine._kernels.matrices._fortran cimport *
+from engine._kernels.linalg._fortran cimport *
 from engine._kernels.task cimport Task, View
 
 

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from engine import _dtypes, _tasks
+from engine._core import dtypes
+from engine._dispatch import launch
 from engine._ops.linalg.operands import Dtype, Shape
 
 # Work is cut up for the machine and not for the threads in use, so that results do not depend on those.
@@ -21,7 +22,7 @@ THREAD_WORK = 1 << 18
 ENTRY_COST = 8
 
 _NO_FAILURE = np.array([np.iinfo(np.intp).max])
-_CAUSES, _NOT_FINITE = 4, 1  # as in _kernels/matrices/_blocks.pxd
+_CAUSES, _NOT_FINITE = 4, 1  # as in _kernels/linalg/_blocks.pxd
 
 
 def new_failure() -> np.ndarray:
@@ -53,9 +54,9 @@ def count_of(array: Any) -> int:
 @functools.cache
 def _across_kernel(symbol: str, dtype: Dtype) -> tuple[int, int, int, int]:
     """Its address, the code of the dtype, the matrices in a group, and the scratch bytes for an entry of one."""
-    vector, parts = _tasks.kernel("matrix_tasks", "vector_bytes"), 2 if dtype.kind == "c" else 1
+    vector, parts = launch.kernel("matrices", "vector_bytes"), 2 if dtype.kind == "c" else 1
     lanes = vector * parts // dtype.itemsize
-    return _tasks.kernel("matrix_tasks", symbol), _dtypes.code(dtype), lanes, parts * (2 * vector + 8)
+    return launch.kernel("matrices", symbol), dtypes.code(dtype), lanes, parts * (2 * vector + 8)
 
 
 def across(
@@ -66,13 +67,13 @@ def across(
     work: int,
     errstate: bool = False,
 ) -> None:
-    """Run a kernel of _kernels/matrices/_lanes.pxd. The first array has the whole batch; `work` is one matrix's."""
+    """Run a kernel of _kernels/linalg/_lanes.pxd. The first array has the whole batch; `work` is one matrix's."""
     kernel, code, lanes, entry_bytes = _across_kernel(symbol, dtype)
     count, entries = count_of(arrays[0]), 0
     for array in arrays:
         if array is not None and array.ndim > 1:
             entries += array.shape[-1] * array.shape[-2]
-    _tasks.run(
+    launch.run(
         op,
         kernel,
         -(-count // lanes),

@@ -6,22 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from engine import _memory
-from engine._ops import arguments
+from engine._core import allocator, arguments
+from engine._core.arguments import NoKernel
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.linalg import factoring, operands
 from engine._ops.linalg.multiplying import computed_in, multiply
 from engine._ops.linalg.operands import DOUBLE, adjoint, floating_dtype, in_double, squares, staged
 from engine._ops.linalg.spectra import singular_system, svd_outputs
-from engine._python_op import NoKernel
-from engine._registry import ops
-from engine._structured import Declaration, Output
 
 _NUMPY_RTOL = 1e-15
 
 
 def singular_values(op: str, a: np.ndarray, hermitian: bool = False) -> np.ndarray:
     """In double precision, from the largest down."""
-    values = _memory.empty((*a.shape[:-2], min(a.shape[-2:])), DOUBLE)
+    values = allocator.empty((*a.shape[:-2], min(a.shape[-2:])), DOUBLE)
     singular_system(op, None, values, None, a, hermitian)
     return values
 
@@ -82,7 +81,7 @@ def matrix_power(out: np.ndarray, a: np.ndarray, n: int) -> None:
     """By squaring, from the highest bit of n down. Reduced floats are rounded at the end only."""
     dtype = out.dtype if out.dtype.kind in "biu" else computed_in(out.dtype)
     if n < 0:
-        inverse = _memory.empty(a.shape, dtype)
+        inverse = allocator.empty(a.shape, dtype)
         factoring.solve("matrix_power", inverse, a, None)
         a = inverse
     if abs(n) < 2:
@@ -91,6 +90,6 @@ def matrix_power(out: np.ndarray, a: np.ndarray, n: int) -> None:
     squarings = [step for bit in f"{abs(n):b}"[1:] for step in ([True, False] if bit == "1" else [True])]
     power = a
     for left, squaring in zip(range(len(squarings) - 1, -1, -1), squarings, strict=True):
-        target = _memory.empty(a.shape, dtype) if left else out
+        target = allocator.empty(a.shape, dtype) if left else out
         multiply("matrix_power", target, power, power if squaring else a)
         power = target

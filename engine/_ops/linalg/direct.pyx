@@ -8,22 +8,22 @@ itself, so every message has one home. The kernels that run here are short, and 
 cimport numpy as cnp
 from libc.stdlib cimport free
 
-from engine._dispatch cimport find_loop, transfer
-from engine._dtypes cimport dtype_code
-from engine._execution cimport report_flags
-from engine._fenv cimport take_flags
+from engine._core.allocator cimport allocate_scratch
+from engine._core.cpu cimport find_loop, transfer
+from engine._core.dtypes cimport dtype_code
+from engine._core.fenv cimport take_flags
 from engine._kernels.abi cimport COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, INT32, INT64, ITEMSIZES, UINT32, UINT64
-from engine._kernels.matrices._blocks cimport is_complex
-from engine._kernels.matrices._plan cimport DOTS, ROWS, STRIPS, Plan, scratch_bytes
+from engine._kernels.linalg._blocks cimport is_complex
+from engine._kernels.linalg._plan cimport DOTS, ROWS, STRIPS, Plan, scratch_bytes
 from engine._kernels.task cimport Task, TaskKernel, View
-from engine._memory cimport allocate_scratch
+from engine._loops.execution cimport report_flags
 
 import numpy as np
 from numpy.linalg._linalg import SlogdetResult
 
-from engine import _memory, _registry
+from engine._core import allocator, registry
 from engine._ops.linalg import _lapack, factoring, multiplying
-from engine._python_op import NoKernel
+from engine._core.arguments import NoKernel
 
 cnp.import_array()
 
@@ -40,25 +40,25 @@ cdef enum:  # Product in asv_bench/benchmarks/linalg.py times these
     SMALL_STRIPS_WORK = 1 << 23
 
 cdef enum:
-    MOST_ARRAYS = 5
+    MAX_ARRAYS = 5
     NO_FAILURE = 1 << 30
 
 # The arrays of a call, each as a matrix. Those that are not set are absent.
 cdef struct Operands:
-    View views[MOST_ARRAYS]
-    Py_ssize_t extents[MOST_ARRAYS][4]  # the shape and then the strides
+    View views[MAX_ARRAYS]
+    Py_ssize_t extents[MAX_ARRAYS][4]  # the shape and then the strides
 
 cdef Py_ssize_t ROWS_SIDE = multiplying.ROWS_SIDE, STRIPS_COLUMNS = multiplying.STRIPS_COLUMNS
 cdef Py_ssize_t LONE_SIDE = factoring.LONE_SIDE
-cdef bint HAS_STRIPS = <size_t>find_loop("matrix_tasks", "last_method") == STRIPS
+cdef bint HAS_STRIPS = <size_t>find_loop("matrices", "last_method") == STRIPS
 cdef object MATMUL = np.matmul, DOT = np.dot, INNER = np.inner, VDOT = np.vdot
-cdef object VECTOR_NORM = _registry.lookup("linalg.vector_norm"), MULTIPLY = _registry.lookup("multiply")
-cdef TaskKernel PRODUCT = <TaskKernel>find_loop("matrix_tasks", "multiply")
-cdef TaskKernel SOLVE = <TaskKernel>find_loop("matrix_tasks", "solve")
-cdef TaskKernel PIVOTS = <TaskKernel>find_loop("matrix_tasks", "pivots")
-cdef TaskKernel CHOLESKY = <TaskKernel>find_loop("matrix_tasks", "cholesky")
+cdef object VECTOR_NORM = registry.lookup("linalg.vector_norm"), MULTIPLY = registry.lookup("multiply")
+cdef TaskKernel PRODUCT = <TaskKernel>find_loop("matrices", "multiply")
+cdef TaskKernel SOLVE = <TaskKernel>find_loop("matrices", "solve")
+cdef TaskKernel PIVOTS = <TaskKernel>find_loop("matrices", "pivots")
+cdef TaskKernel CHOLESKY = <TaskKernel>find_loop("matrices", "cholesky")
 cdef TaskKernel DETERMINANTS = <TaskKernel><size_t>_lapack.DETERMINANTS
-cdef Py_ssize_t VECTOR_BYTES = <size_t>find_loop("matrix_tasks", "vector_bytes")
+cdef Py_ssize_t VECTOR_BYTES = <size_t>find_loop("matrices", "vector_bytes")
 
 
 cdef int plain_dtype(value) except -2:
@@ -104,7 +104,7 @@ cdef void set_array(Operands* operands, int index, cnp.ndarray array, int dtype,
 
 cdef inline void clear(Operands* operands) noexcept:
     cdef int index
-    for index in range(MOST_ARRAYS):
+    for index in range(MAX_ARRAYS):
         operands.views[index].data = NULL
 
 
@@ -163,7 +163,7 @@ cdef bint is_small(cnp.ndarray a, cnp.ndarray b, int dtype) noexcept:
 
 cdef object by_the_impl(str op, a, b):
     """A product of two matrices of any size. Up to a side of some hundreds, the op's checks would still show."""
-    made = _memory.empty((len(a), b.shape[1]), a.dtype)
+    made = allocator.empty((len(a), b.shape[1]), a.dtype)
     try:
         multiplying.multiply(op, made, a, b)
     except NoKernel:
@@ -253,7 +253,7 @@ cdef inline int in_double(int dtype) noexcept:
 
 
 cdef bint factor(TaskKernel kernel, Operands* operands, int arrays) except -1:
-    """Runs a kernel of _kernels/matrices/_lanes.pxd, where the failure follows the arrays. False if there is one."""
+    """Runs a kernel of _kernels/linalg/_lanes.pxd, where the failure follows the arrays. False if there is one."""
     cdef int index, dtype = in_double(operands.views[1].dtype)
     cdef Py_ssize_t failure = NO_FAILURE, entries = 0
     cdef Py_ssize_t[2] integers = [dtype, 1]

@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from engine import _memory, _parallel, _tasks
-from engine._ops import blas
-from engine._ops.linalg import _lapack, _panels, batches
+from engine._core import allocator
+from engine._core.registry import ops
+from engine._dispatch import launch
+from engine._ops.linalg import _lapack, _panels, batches, blas
 from engine._ops.linalg.batches import CORES, THREAD_WORK, count_of
 from engine._ops.linalg.operands import DOUBLE, INT32, Dtype, in_double
 from engine._ops.linalg.programs import IGNORED_INFO, INFO, Program
-from engine._registry import ops
+from engine._parallel import pool
 
 ACROSS_SIDE = 32  # the largest that is vectorised across a batch
 LONE_SIDE = 20  # the same for a batch of one; each further matrix adds 4
@@ -41,7 +42,7 @@ def _suits_panels(count: int, n: int, columns: int = 0) -> bool:
 
 
 def _in_fortran_order(matrix: np.ndarray, dtype: Dtype) -> np.ndarray:
-    copy = _memory.empty(matrix.shape[::-1], dtype).T
+    copy = allocator.empty(matrix.shape[::-1], dtype).T
     ops.copyto(copy, matrix)
     return copy
 
@@ -68,7 +69,7 @@ def _panel_width(n: int) -> int:
 def _factor_by_panels(op: str, kernel: int, factor: str, a: np.ndarray, exchanges: np.ndarray | None = None) -> int:
     width = _panel_width(len(a))
     panels, plan = -(-len(a) // width), (width, *_routines(a.dtype, factor))
-    threads, shared = min(_parallel.get_num_threads(), max(panels - 2, 1)), np.zeros(2 + panels, np.intp)
+    threads, shared = min(pool.get_num_threads(), max(panels - 2, 1)), np.zeros(2 + panels, np.intp)
     return blas.run(op, kernel, threads, 1, (a, shared, exchanges), plan)
 
 
@@ -81,7 +82,7 @@ def _lu_by_panels(op: str, a: np.ndarray, dtype: Dtype) -> tuple[np.ndarray, np.
 
 def _substitute_by_panels(op: str, x: np.ndarray, factors: np.ndarray, b: Any, exchanges: Any, sweeps: Sweeps) -> None:
     """All columns of x, which may be a batch, go with the one matrix of `factors`."""
-    n, work = len(factors), _memory.empty(x.mT.shape, factors.dtype)
+    n, work = len(factors), allocator.empty(x.mT.shape, factors.dtype)
     ops.copyto(work, np.identity(n, bool) if b is None else b.mT)
     columns, letters = work.reshape(-1, n).T, np.frombuffer("".join(sweeps).encode(), np.uint8).reshape(-1, 3)
     width = min(-(-columns.shape[1] // (8 * CORES)) * 8, 1024)
@@ -172,7 +173,7 @@ def _pivot_finder(dtype: Dtype, n: int) -> Program:
 def determinants(op: str, out: np.ndarray, logarithms: np.ndarray | None, a: np.ndarray) -> None:
     """With `logarithms`, `out` gets the signs."""
     n, count, dtype = a.shape[-1], out.size, in_double(out.dtype)
-    pivots, exchanges = _memory.empty((*out.shape, 1, n), dtype), None
+    pivots, exchanges = allocator.empty((*out.shape, 1, n), dtype), None
     if pivots.size and _suits_lanes(count, n):
         batches.across(op, "pivots", dtype, (pivots, a), n**3 // 3)
     elif pivots.size:
@@ -184,7 +185,7 @@ def determinants(op: str, out: np.ndarray, logarithms: np.ndarray | None, a: np.
         else:
             _pivot_finder(dtype, n).run(op, pivots, a, exchanges)
     arrays = (out, logarithms, pivots.reshape(count, n), exchanges)
-    _tasks.run(op, _lapack.DETERMINANTS, count, THREAD_WORK // (32 * n + 64), arrays, errstate=logarithms is None)
+    launch.run(op, _lapack.DETERMINANTS, count, THREAD_WORK // (32 * n + 64), arrays, errstate=logarithms is None)
 
 
 @functools.lru_cache(256)

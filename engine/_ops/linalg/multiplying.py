@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine import _dtypes, _memory, _tasks
-from engine._ops import blas
-from engine._ops.linalg import batches
+from engine._core import allocator, dtypes
+from engine._dispatch import launch
+from engine._ops.linalg import batches, blas
 from engine._ops.linalg.batches import CORES, ENTRY_COST, THREAD_WORK
 from engine._ops.linalg.operands import SINGLE, Dtype
 
-BLAS, ROWS, DOTS, STRIPS = range(4)  # the methods of _kernels/matrices/_plan.pxd
+BLAS, ROWS, DOTS, STRIPS = range(4)  # the methods of _kernels/linalg/_plan.pxd
 
 ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectorised across; twice that if complex
 ROWS_SIDE = 48  # up to which the loops of _rows.pxd beat a call of BLAS
@@ -109,7 +109,7 @@ def _method(dtype: Dtype, m: int, n: int, k: int, by_dots: bool, a_by_rows: bool
     if dtype.kind == "u" or (_suits_rows(m, n, k) and not symmetric):
         return ROWS
     suits_strips = m > 1 and n >= STRIPS_COLUMNS and min(m, n) < STRIPS_SIDE and a_by_rows and not symmetric
-    return STRIPS if suits_strips and _tasks.kernel("matrix_tasks", "last_method") == STRIPS else BLAS
+    return STRIPS if suits_strips and launch.kernel("matrices", "last_method") == STRIPS else BLAS
 
 
 @functools.lru_cache(1024)
@@ -127,7 +127,7 @@ def _plan(
     names = ("gemm", "gemv", "syrk")
     gemm, gemv, syrk = (blas.address(_PREFIXES[dtype.char] + name) if method == BLAS else 0 for name in names)
     plan = Plan(
-        _dtypes.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, gemm, gemv, syrk
+        dtypes.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, gemm, gemv, syrk
     )
     strips = (cols * size + 64) * depth if method == STRIPS else 0
     scratch = (rows * cols + (rows + cols) * depth) * size + strips + 3 * 64  # as `scratch_bytes` in _plan.pxd
@@ -160,9 +160,9 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
     plan, items, grain, scratch = _plan(dtype, method, out.size // (m * n), m, n, k, packs, conjugate, symmetric)
     arrays = [out, a, b, addend, scalars]
     if plan.parts > 1:
-        arrays = [_memory.empty((plan.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
-    run = blas.run if method == BLAS else _tasks.run
-    run(op, _tasks.kernel("matrix_tasks", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
+        arrays = [allocator.empty((plan.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
+    run = blas.run if method == BLAS else launch.run
+    run(op, launch.kernel("matrices", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
     if plan.parts > 1:
         total = np.add.reduce(arrays[0], 0, dtype)
         if len(scalars) > 2:

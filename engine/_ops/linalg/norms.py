@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from engine import _memory, _registry
-from engine._ops import arguments
+from engine._core import allocator, arguments, registry
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration
 from engine._ops.linalg import factoring, operands
 from engine._ops.linalg.derived import singular_values
 from engine._ops.linalg.spectra import svd_outputs
-from engine._registry import ops
-from engine._structured import Declaration
 
 _FROBENIUS = (None, "fro", "f")
 _OF_SPECTRUM = {2: math.inf, -2: -math.inf, "nuc": 1}  # the order of the norm of the singular values
@@ -22,7 +21,7 @@ _OF_SUMS = (1, -1, math.inf, -math.inf)
 
 
 def _vector_norm(x: Any, order: Any, axis: Any, keepdims: Any, out: Any = None) -> Any:
-    return _registry.lookup("linalg.vector_norm")(x, axis=axis, keepdims=keepdims, ord=order, out=out)
+    return registry.lookup("linalg.vector_norm")(x, axis=axis, keepdims=keepdims, ord=order, out=out)
 
 
 def _matrix_order(op: str, order: Any) -> Any:
@@ -38,7 +37,7 @@ def _matrix_norm(op: str, x: Any, order: Any, axes: tuple[int, ...], keepdims: A
         order = 2
     elif order in _OF_SPECTRUM:
         moved = (*(axis for axis in range(x.ndim) if axis not in axes), *axes)
-        values = _registry.lookup("linalg.svdvals")(x.transpose(moved))
+        values = registry.lookup("linalg.svdvals")(x.transpose(moved))
         x, order = values[..., None].transpose([moved.index(axis) for axis in range(x.ndim)]), _OF_SPECTRUM[order]
     else:
         x, order = _vector_norm(x, 1, axes[0] if abs(order) == 1 else axes[1], True), math.copysign(math.inf, order)
@@ -107,7 +106,7 @@ def cond(out: np.ndarray, x: np.ndarray, order: Any) -> None:
             values = singular_values("cond", x)
             ratio = values.sum(-1) * (1 / values).sum(-1)
         else:
-            inverse, axes = _memory.empty(x.shape, operands.in_double(x.dtype)), (x.ndim - 2, x.ndim - 1)
+            inverse, axes = allocator.empty(x.shape, operands.in_double(x.dtype)), (x.ndim - 2, x.ndim - 1)
             factoring.solve("cond", inverse, x, None, problem=None)
             ratio = _matrix_norm("cond", x, order, axes, False) * _matrix_norm("cond", inverse, order, axes, False)
         out[...] = ops.where(ops.isnan(ratio) & ~ops.isnan(x).any((-2, -1)), math.inf, ratio)

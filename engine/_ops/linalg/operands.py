@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from engine import _memory, _promotion
-from engine._ops import arguments
-from engine._python_op import NoKernel
-from engine._registry import ops
-from engine._structured import Output
+from engine._core import allocator, arguments, promotion
+from engine._core.arguments import NoKernel
+from engine._core.registry import ops
+from engine._dispatch.structured import Output
 
 Dtype = np.dtype[Any]
 Shape = tuple[int, ...]
 
 SINGLE, DOUBLE, COMPLEX_SINGLE, COMPLEX_DOUBLE, INT32 = map(np.dtype, ("f4", "f8", "c8", "c16", "i4"))
 # LAPACK counts its workspace in 32 bits, and asks for up to five times the entries or 64 times the longer side.
-_MOST_ENTRIES, _LONGEST_SIDE = 2**28, 2**24
+_MAX_ENTRIES, _LONGEST_SIDE = 2**28, 2**24
 
 
 class Staged(Output):
@@ -38,7 +37,7 @@ class TooLargeForLapack(NoKernel, ValueError):
 
 
 def check_size(op: str, rows: int, cols: int) -> None:
-    if rows * cols > _MOST_ENTRIES or max(rows, cols) > _LONGEST_SIDE:
+    if rows * cols > _MAX_ENTRIES or max(rows, cols) > _LONGEST_SIDE:
         error = ValueError if max(rows, cols) >= 2**31 else TooLargeForLapack
         raise error(f"{op}: a matrix of shape {(rows, cols)} is too large for LAPACK's 32-bit sizes")
 
@@ -46,7 +45,7 @@ def check_size(op: str, rows: int, cols: int) -> None:
 @functools.cache
 def common_dtype(*operands: Any) -> Dtype:
     """Of dtypes, and of the types of Python scalars."""
-    return arguments.native(_promotion._common_dtype(operands))
+    return arguments.native(promotion._common_dtype(operands))
 
 
 @functools.cache
@@ -122,6 +121,6 @@ def reshaped(array: np.ndarray, shape: Shape) -> np.ndarray:
     try:
         return array.reshape(shape, copy=False)
     except ValueError:
-        dense = _memory.empty(array.shape, arguments.native(array.dtype))
+        dense = allocator.empty(array.shape, arguments.native(array.dtype))
         ops.copyto(dense, array)
         return dense.reshape(shape)

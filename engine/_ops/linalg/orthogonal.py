@@ -9,8 +9,10 @@ import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.linalg._linalg import QRResult
 
-from engine._meta_array import MetaArray
-from engine._ops import arguments
+from engine._core import arguments
+from engine._core.arguments import NoKernel
+from engine._core.meta_array import MetaArray
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.linalg import batches, operands
 from engine._ops.linalg.operands import (
     DOUBLE,
@@ -24,8 +26,6 @@ from engine._ops.linalg.operands import (
     transposed,
 )
 from engine._ops.linalg.programs import ANY_FAILS, INFO, NONE_FAILS, Place, Program, Workspace
-from engine._python_op import NoKernel
-from engine._structured import Declaration, Output
 
 
 def _factored(dtype: Dtype, m: int, n: int, room: int) -> tuple[Program, Place, Place]:

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._core.arguments import NoKernel
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.linalg import operands
 from engine._ops.linalg.multiplying import multiply
 from engine._ops.linalg.operands import common_dtype, of_rank
-from engine._python_op import NoKernel
-from engine._structured import Declaration, Output
 
 
 @functools.lru_cache(1024)

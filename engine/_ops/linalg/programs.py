@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine import _dtypes, _tasks
-from engine._ops import blas
-from engine._ops.linalg import _lapack, batches
+from engine._core import dtypes
+from engine._dispatch import launch
+from engine._ops.linalg import _lapack, batches, blas
 from engine._ops.linalg.operands import DOUBLE, INT32, Dtype
 
 # Multiply-adds from which BLAS's own threads gain more on one matrix than their spinning afterwards costs.
@@ -84,11 +84,11 @@ class Program:
         self._steps[-1:-1] = step
 
     def load(self, array: int, place: Place) -> Place:
-        self._add(_LOAD, array, place.offset, _dtypes.code(place.dtype), place.leading)
+        self._add(_LOAD, array, place.offset, dtypes.code(place.dtype), place.leading)
         return place
 
     def store(self, array: int, place: Place) -> None:
-        self._add(_STORE, array, place.offset, _dtypes.code(place.dtype), place.leading)
+        self._add(_STORE, array, place.offset, dtypes.code(place.dtype), place.leading)
 
     def need_finite(self, place: Place, cols: int, failing: int) -> None:
         """LAPACK's iterations may not end otherwise. Such a matrix gives NaN, but for the `failing` values."""
@@ -131,7 +131,7 @@ class Program:
         """The first array has the whole batch. A matrix that fails raises `problem`, or without one gives NaN."""
         assert arrays[0] is not None
         failure, count = batches.new_failure(), batches.count_of(arrays[0])
-        run = _tasks.run if count == 1 and self._work >= LIBRARY_THREADS_WORK else blas.run
+        run = launch.run if count == 1 and self._work >= LIBRARY_THREADS_WORK else blas.run
         grain = batches.THREAD_WORK // (4 * self._work + CALL_WORK)
         everything = (self._constants, failure, *arrays)
         run(op, _lapack.RUN_PROGRAM, count, grain, everything, self._steps, scratch=self._size)

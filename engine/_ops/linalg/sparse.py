@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from engine._meta_array import MetaArray
+from engine._core.meta_array import MetaArray
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.linalg import products
 from engine._ops.linalg.operands import Dtype, of_rank
-from engine._registry import ops
-from engine._structured import Declaration, Output
 
 
 def _checked(op: str, name: str, matrix: Any) -> Any:

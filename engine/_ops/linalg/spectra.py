@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.linalg._linalg import EighResult, EigResult, SVDResult
 
-from engine._meta_array import MetaArray
+from engine._core.meta_array import MetaArray
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.linalg import _lapack, batches, operands
 from engine._ops.linalg.operands import (
     COMPLEX_DOUBLE,
@@ -25,8 +27,6 @@ from engine._ops.linalg.operands import (
     staged,
 )
 from engine._ops.linalg.programs import ANY_FAILS, INFO, NAN_FAILS, NONE_FAILS, Program, Workspace
-from engine._registry import ops
-from engine._structured import Declaration, Output
 
 # A batch of at least so many real matrices, up to this side, is vectorised across; see asv_bench/benchmarks/linalg.py.
 ACROSS_EIGH_COUNT, ACROSS_EIGH = 4, 24

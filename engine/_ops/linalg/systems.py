@@ -9,11 +9,11 @@ import numpy as np
 from numpy.linalg import LinAlgError
 from numpy.linalg._linalg import SlogdetResult
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.linalg import factoring, operands
 from engine._ops.linalg.operands import floating_dtype, matrices, solution_shape, squares, staged, transposed
-from engine._registry import ops
-from engine._structured import Declaration, Output
 
 
 def _declare_solve(a: Any, b: Any, is_vector: bool, left: bool = True) -> Declaration:

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from engine._meta_array import MetaArray, from_layout
-from engine._ops import arguments
+from engine._core import arguments
+from engine._core.arguments import NoKernel
+from engine._core.meta_array import MetaArray, from_layout
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.linalg import batches, operands
 from engine._ops.linalg.multiplying import computed_in, multiply
 from engine._ops.linalg.operands import common_dtype, of_rank, reshaped
-from engine._python_op import NoKernel
-from engine._registry import ops
-from engine._structured import Declaration, Output
 
 
 def _pair(op: str, a: Any, b: Any) -> tuple[Any, Any]:

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._core.registry import lookup, ops
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.nn import checks
-from engine._registry import lookup, ops
-from engine._structured import Declaration, Output
 
 
 def _call(name: str, out: Any, *inputs: Any) -> Any:

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from engine import _memory, _promotion, _tasks
-from engine._interop.calls import as_any_array, is_writeable
-from engine._meta_array import MetaArray
-from engine._ops import arguments
-from engine._registry import ops
+from engine._core import allocator, arguments, promotion
+from engine._core.arguments import is_writeable
+from engine._core.meta_array import MetaArray
+from engine._core.registry import ops
+from engine._dispatch import launch
+from engine._dispatch.overrides import as_any_array
 
 DType = np.dtype[Any]
 Sizes = tuple[int, ...]
@@ -28,7 +29,7 @@ _LARGEST_SETTING = 2**31 - 1
 
 
 def with_shape(value: Any) -> Any:
-    """For a composite: anything with NumPy's `shape` and `dtype` stays as it is, as fusion's stand-ins must."""
+    """For a composite: anything with NumPy's `shape` and `dtype` stays as it is, as fusion's proxies must."""
     return value if isinstance(getattr(value, "dtype", None), np.dtype) else as_any_array(value)
 
 
@@ -64,7 +65,7 @@ def index_array(op: str, name: str, value: Any, shape: Sequence[int] | None = No
 
 def updated_array(op: str, name: str, value: Any, shape: Sequence[int]) -> Any:
     """An argument that the op writes into."""
-    if not isinstance(value, np.ndarray | MetaArray) or _promotion.category(value.dtype) != _promotion.FLOAT:
+    if not isinstance(value, np.ndarray | MetaArray) or promotion.category(value.dtype) != promotion.FLOAT:
         raise TypeError(f"{op}: {name} is updated in place, so it must be an array of floats")
     if not is_writeable(value):
         raise ValueError(f"{op}: {name} is updated in place, but is read-only")
@@ -145,7 +146,7 @@ def float_dtype(*arrays: Any) -> DType:
     dtypes = {arguments.native(array.dtype) for array in arrays if array is not None}
     if len(dtypes) == 1 and (only := next(iter(dtypes))).kind == "f":
         return only
-    return _promotion._floating(list(dtypes))[0] if dtypes else FLOAT64
+    return promotion._floating(list(dtypes))[0] if dtypes else FLOAT64
 
 
 def compute_dtype(dtype: DType, wide: bool = False) -> DType:
@@ -156,20 +157,20 @@ def dense(array: Any, dtype: DType) -> Any:
     """The array in C order, aligned and of `dtype`; a copy only if need be. None stays."""
     if array is None or (array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned):
         return array
-    copy = _memory.empty(array.shape, dtype)
+    copy = allocator.empty(array.shape, dtype)
     ops.copyto(copy, array, "unsafe")
     return copy
 
 
 @functools.cache
 def _kernel(name: str) -> int:
-    return _tasks.kernel(*name.split("."))
+    return launch.kernel(*name.split("."))
 
 
 def run(op: str, kernel: str, items: int, cost: int, *parts: Any, scratch: int = 0) -> None:
     """Run "module.kernel" on items that cost about `cost` elements each."""
     if items:
-        _tasks.run(op, _kernel(kernel), items, GRAIN // max(cost, 1), *parts, scratch=scratch)
+        launch.run(op, _kernel(kernel), items, GRAIN // max(cost, 1), *parts, scratch=scratch)
 
 
 def ceiling(a: int, b: int) -> int:

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._core.registry import lookup, ops
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.nn import checks
 from engine._ops.nn.checks import FLOAT64, INT64, Sizes
 from engine._ops.nn.losses import reduction_of
-from engine._registry import lookup, ops
-from engine._structured import Declaration, Output
 
 _TARGET_BLOCK = 2048  # targets whose losses are summed as one item
 _TARGET_COST = 8  # in elements
@@ -77,7 +77,7 @@ def likelihood_impl(out: np.ndarray, *parts: Any) -> None:
     sums = np.empty((2, checks.ceiling(len(targets), _TARGET_BLOCK)))
     arrays = (out if out.ndim else None, sums, scores, targets, checks.dense(weight, FLOAT64))
     checks.run(
-        op, "nn_statistics.likelihood", sums.shape[1], _TARGET_BLOCK * _TARGET_COST, arrays, (ignored, _TARGET_BLOCK)
+        op, "statistics.likelihood", sums.shape[1], _TARGET_BLOCK * _TARGET_COST, arrays, (ignored, _TARGET_BLOCK)
     )
     loss, total = sums.sum(axis=1)
     if not out.ndim:
@@ -121,7 +121,7 @@ def likelihood_backward_impl(
     divisor = 1.0 if total is None else float(total.reshape(()))
     checks.run(
         op,
-        "nn_statistics.likelihood_backward",
+        "statistics.likelihood_backward",
         images,
         (classes // 4 + _TARGET_COST) * length,
         arrays,
@@ -252,7 +252,7 @@ def _run_margins(
     arrays = (*outs, scores, labels, checks.dense(weight, FLOAT64), gradient)
     checks.run(
         op,
-        "nn_statistics.margins",
+        "statistics.margins",
         rows,
         8 * classes,
         arrays,

@@ -1,4 +1,4 @@
-"""Convolutions, plain and transposed, `linear`, and their gradients: the checks, and ATen's many spellings."""
+"""Convolutions, plain and transposed, `linear`, and their gradients: the checks, and ATen's many overloads."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.nn import checks, correlation, images, normalisation
 from engine._ops.nn.checks import Sizes
 from engine._ops.nn.tiling import POINTWISE, Window
-from engine._registry import ops
-from engine._structured import Declaration, Output
 
 # With fewer rows, `matmul` beats the convolution's GEMM, whose lanes are rows; see nn.Linear in the benchmarks.
 _FEW_ROWS = 2
@@ -111,7 +111,7 @@ def _conv_transpose(op: str, rank: int, input: Any, weight: Any, bias: Any, *opt
 
 
 def _sized(op: str, rank: int, input: Any, weight: Any, kernel_size: Any, bias: Any, *options: Any) -> Declaration:
-    """ATen's older spellings repeat the kernel's size."""
+    """ATen's older overloads repeat the kernel's size."""
     declared = _convolution(op, rank, input, weight, bias, *options)
     shape = declared.arguments[2].shape
     if checks.integers(op, "kernel_size", kernel_size, rank) != shape[2:]:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from engine import _memory
+from engine._core import allocator
+from engine._core.registry import ops
 from engine._ops.nn import checks, tiling
 from engine._ops.nn.checks import LINE, WIDEST, DType, Sizes, ceiling
 from engine._ops.nn.tiling import Plan, Problem, Window
-from engine._registry import ops
 
 _BYTE = np.dtype(np.uint8)
 
@@ -26,7 +26,7 @@ def _problem(result: np.ndarray, x: np.ndarray, weights: np.ndarray, window: Win
 def _with_room(shape: Sizes, dtype: DType) -> np.ndarray:
     """An empty array whose last axis is lengthened with zeros as a tile's is, and starts on cache lines."""
     pitch = tiling.spaced(shape[-1], dtype)
-    memory = _memory.empty((math.prod(shape[:-1]) * pitch + LINE,), _BYTE)
+    memory = allocator.empty((math.prod(shape[:-1]) * pitch + LINE,), _BYTE)
     padded: np.ndarray = np.ndarray((*shape[:-1], pitch // dtype.itemsize), dtype, memory, -memory.ctypes.data % LINE)
     padded[..., shape[-1] :] = 0
     return padded

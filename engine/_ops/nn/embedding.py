@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from engine import _dtypes
-from engine._ops import arguments
+from engine._core import arguments, dtypes
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.nn import checks, unpooling
 from engine._ops.nn.checks import INT64
-from engine._registry import ops
-from engine._structured import Declaration, Output
 
 _MODES = ("sum", "mean", "max")
 _ENTRY_COST = 32  # of fetching a row from anywhere in the table, in elements
@@ -38,11 +37,11 @@ def _reduce_bags(
     dtype = checks.compute_dtype(outs[0].dtype, wide)
     checks.run(
         op,
-        "nn_indexed.bags",
+        "indexed.bags",
         bags,
         (len(indices) // bags + 1) * (width + _ENTRY_COST),
         (*outs, table, checks.dense(indices, INT64), starts, checks.dense(weights, dtype)),
-        (_MODES.index(mode), skipped, _dtypes.code(dtype)),
+        (_MODES.index(mode), skipped, dtypes.code(dtype)),
         scratch=3 * width * dtype.itemsize + 4 * checks.WIDEST,
     )
 

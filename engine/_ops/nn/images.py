@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from engine._dispatch.structured import Output
 from engine._ops.nn import checks
 from engine._ops.nn.checks import DType, Sizes
-from engine._structured import Output
 
 
 def check(op: str, name: str, array: Any, rank: int) -> Any:

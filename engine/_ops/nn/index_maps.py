@@ -50,4 +50,4 @@ def gather(op: str, out: np.ndarray, x: np.ndarray, maps: Sequence[IndexMap], fi
     for each in maps:
         arrays.append(each.picks)
         integers += each[1:]
-    checks.run(op, "nn_indexed.remap", out.size // row, row, arrays, integers)
+    checks.run(op, "indexed.remap", out.size // row, row, arrays, integers)

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._core.registry import lookup, ops
+from engine._dispatch.structured import Output, given_outputs
 from engine._ops.nn import checks
 from engine._ops.reductions.mapped import reduce_mapped
-from engine._registry import lookup, ops
-from engine._structured import Output, given_outputs
 
 REDUCTIONS = ("none", "mean", "sum")  # in the order of ATen's numbers
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.nn import checks, images
 from engine._ops.nn.checks import FLOAT64, DType
-from engine._registry import ops
-from engine._structured import Declaration, Output
 
 _PARTS = 16  # the sums are cut into about this many items, whatever the number of threads
 _CHANNEL_BLOCK = 64  # channels of an item when they come last
@@ -25,10 +25,10 @@ def _moments(op: str, centres: np.ndarray, a: np.ndarray, b: np.ndarray | None =
     arrays = [images.flattened(each, each.ndim - 2) for each in ((a,) if b is None else (a, b))]
     pixels = arrays[0].shape[2]
     if pixels == 1 or all(images.is_channels_last(x, 1) and x.strides[0] == pixels * x.strides[2] for x in arrays):
-        kernel, block = "nn_statistics.interleaved_moments", _CHANNEL_BLOCK
+        kernel, block = "statistics.interleaved_moments", _CHANNEL_BLOCK
         arrays = [each.transpose(0, 2, 1).reshape(count, channels) for each in arrays]
     else:
-        kernel, block = "nn_statistics.planar_moments", 1
+        kernel, block = "statistics.planar_moments", 1
     blocks = checks.ceiling(channels, block)
     parts = max(min(checks.ceiling(_PARTS, blocks), a.size // blocks // checks.GRAIN), 1)
     sums = np.zeros((2, parts, channels))

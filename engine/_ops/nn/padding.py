@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._dispatch.structured import Declaration
 from engine._ops.nn import checks, images, index_maps, separable, taps
 from engine._ops.nn.checks import Sizes
 from engine._ops.nn.index_maps import IndexMap
 from engine._ops.nn.taps import Axis, Taps
-from engine._structured import Declaration
 
 _CACHED_PADDING = 1024  # a map with more picks than this is cheap beside the copy that it directs
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.nn import checks, images, tiling
 from engine._ops.nn.checks import Sizes
 from engine._ops.nn.tiling import Window
-from engine._structured import Declaration, Output
 
 
 def _grid(op: str, sizes: Sizes, kernel_size: Any, dilation: Any, padding: Any, stride: Any) -> tuple[Sizes, int, int]:
@@ -41,7 +41,7 @@ def unfold_impl(out: np.ndarray, op: str, x: np.ndarray, grid: Sizes) -> None:
         planes, each = math.prod(columns.shape[:2]), math.prod(columns.shape[2:])
         # Small planes are done several at a time, but no more than stay in the cache.
         checks.run(
-            op, "nn_convolution.unfold", planes, each, (columns, source), (*grid, checks.ceiling(checks.GRAIN, each))
+            op, "convolution.unfold", planes, each, (columns, source), (*grid, checks.ceiling(checks.GRAIN, each))
         )
 
 
@@ -60,7 +60,7 @@ def fold_impl(out: np.ndarray, op: str, x: np.ndarray, grid: Sizes) -> None:
         columns, rows = x.reshape(*result.shape[:2], -1, x.shape[-1]), out.size // out.shape[-1]
         width, stride = out.shape[-1], grid[8]
         scratch = min(stride, width) * (checks.ceiling(width, stride) * 8 + checks.WIDEST) + width * 8
-        checks.run(op, "nn_convolution.fold", rows, x.size // rows + width, (result, columns), grid, scratch=scratch)
+        checks.run(op, "convolution.fold", rows, x.size // rows + width, (result, columns), grid, scratch=scratch)
 
 
 unfold = partial(_unfold, "unfold")

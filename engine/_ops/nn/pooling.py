@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.nn import checks, images, separable, taps
 from engine._ops.nn.checks import DType, Sizes
 from engine._ops.nn.separable import GREATEST, LOCATED, MEAN
 from engine._ops.nn.taps import Axis
-from engine._structured import Declaration, Output
 
 
 def strides(op: str, stride: Any, kernel: Sizes) -> Sizes:

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._dispatch.structured import Declaration
 from engine._ops.nn import checks, images, index_maps, pooling, separable, taps
 from engine._ops.nn.checks import Sizes
 from engine._ops.nn.index_maps import IndexMap
 from engine._ops.nn.taps import Axis
-from engine._structured import Declaration
 
 _RANKS = {"linear": 1, "bilinear": 2, "bicubic": 2, "lanczos": 2, "trilinear": 3}
 _RADII = {"bicubic": 2, "lanczos": 3}

@@ -1,4 +1,4 @@
-"""Applies a table of taps per axis to a batch of images. `_kernels/nn_separable.pyx` says how."""
+"""Applies a table of taps per axis to a batch of images. `_kernels/nn/separable.pyx` says how."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from engine import _dtypes
+from engine._core import dtypes as _dtypes
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration
 from engine._ops.nn import checks, images, taps
 from engine._ops.nn.checks import DType, ceiling
 from engine._ops.nn.taps import Axis, Taps
-from engine._registry import ops
-from engine._structured import Declaration
 
 WEIGHTED, MEAN, GREATEST, LOCATED = range(4)
 _BATCH = 16  # as in the kernel
@@ -73,7 +73,7 @@ def apply(
     buffer_bytes = ceiling(values * dtype.itemsize + checks.WIDEST, 64) * 64
     checks.run(
         op,
-        "nn_separable.separable",
+        "separable.separable",
         groups * ceiling(rows, block) * len(spans),
         (longest * deep.widest * down.widest + tile * across.widest) * lanes * block // 2,
         (out, outs[1] if mode == LOCATED else None, source, spans, *deep.arrays, *down.arrays, *across.arrays),

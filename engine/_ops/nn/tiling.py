@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine import _dtypes
+from engine._core import dtypes
 from engine._ops.nn import checks
 from engine._ops.nn.checks import LINE, WIDEST, DType, Sizes, ceiling
 
@@ -80,7 +80,7 @@ class Plan(NamedTuple):
     parts: int = 1  # of the sums of the weights' gradient
 
     def run(self, op: str, result: np.ndarray, source: np.ndarray, weights: np.ndarray, bias: object = None) -> None:
-        arrays, kernel = (result, source, weights, bias, self.offsets), f"nn_convolution.{self.kernel}"
+        arrays, kernel = (result, source, weights, bias, self.offsets), f"convolution.{self.kernel}"
         checks.run(op, kernel, self.items, self.cost, arrays, self.integers, scratch=self.scratch)
 
 
@@ -124,7 +124,7 @@ def _depthwise(problem: Problem, last: bool) -> Plan | None:
     offsets = np.ravel_multi_index(buffers, phases) * (tile + reach) + shifts[1] * extent[2] + shifts[2]
     grids = grid(tuple(extent), tuple(phases), window._replace(dilation=tuple(steps)))
     grids += grid(tuple(extent), ONES, POINTWISE)
-    integers = (*grids, _dtypes.code(dtype), positions, tile, last, 0, 0, 0, 0, reach)
+    integers = (*grids, dtypes.code(dtype), positions, tile, last, 0, 0, 0, 0, reach)
     items, cost = ceiling(positions, tile) * ceiling(problem.groups, lanes), tile * lanes * (2 + offsets.size // 8)
     return Plan("depthwise", items, cost, integers, offsets.ravel() * unit, scratch, lanes)
 
@@ -137,7 +137,7 @@ def _direct(problem: Problem) -> Plan | None:
 
 def _integers(problem: Problem, source: Sizes, last: bool, tile: int, rows: int, filters: int) -> Sizes:
     sizes = (problem.positions, tile, last, rows, filters, problem.rows, problem.filters)
-    return (*source, *grid(problem.lengths, ONES, POINTWISE), _dtypes.code(problem.dtype), *sizes)
+    return (*source, *grid(problem.lengths, ONES, POINTWISE), dtypes.code(problem.dtype), *sizes)
 
 
 def _on_im2col(kernel: str, items: int, problem: Problem, last: bool, tile: int, rows: int, filters: int) -> Plan:

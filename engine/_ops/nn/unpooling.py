@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from engine._core.registry import ops
+from engine._dispatch.structured import Declaration
 from engine._ops.nn import checks, images, pooling
 from engine._ops.nn.checks import Sizes
-from engine._registry import ops
-from engine._structured import Declaration
 
 ADD, PLACE, FETCH = range(3)
 _CHANNEL_BLOCK = 64  # channels of an item when they come last
@@ -27,7 +27,7 @@ def follow(op: str, mode: int, out: np.ndarray, values: np.ndarray, indices: np.
     block = 1 if result.strides[2] == result.itemsize or result.strides[1] != result.itemsize else _CHANNEL_BLOCK
     items = out.shape[0] * checks.ceiling(out.shape[1], block)
     cost = (4 * indices.shape[2] + out.shape[2]) * min(block, out.shape[1])
-    checks.run(op, "nn_indexed.follow", items, cost, (result, values, indices), (mode, block))
+    checks.run(op, "indexed.follow", items, cost, (result, values, indices), (mode, block))
     if result is not out:
         ops.copyto(out, result, "unsafe")
 

@@ -1,4 +1,4 @@
-"""ATen's spellings of the reductions and scans. In a list of dimensions, none means all."""
+"""ATen's overloads of the reductions and scans. In a list of dimensions, none means all."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
-from engine._ops.arguments import aten_dims
-from engine._registry import lookup, ops
+from engine._core import arguments
+from engine._core.arguments import aten_dims
+from engine._core.registry import lookup, ops
 
 
 def sum(self: Any, dim: Any = None, keepdim: bool = False, *, dtype: Any = None, out: Any = None) -> Any:

@@ -2,55 +2,54 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
-from engine._ops.reductions.folds import fold_dtype, max_recipe, min_recipe
+from engine._core import arguments
+from engine._core.arguments import NoKernel
+from engine._core.registry import ops
+from engine._core.results import (
+    Bounds,  # released pickles find it here too
+    ValuesAndIndices,
+)
+from engine._dispatch.reduction import ReductionPlan
+from engine._dispatch.structured import Declaration, Output
+from engine._ops.reductions.folds import fold_dtype, max_plan, min_plan
 from engine._ops.reductions.items import INTP, Items, computed_as, is_inexact, out_dtype, recipe
-from engine._python_op import NoKernel
-from engine._recipes import Recipe
-from engine._registry import ops
-from engine._structured import Declaration, Output
 
 
-class Bounds(NamedTuple):
-    min: Any
-    max: Any
-
-
-def _search_recipe(kernel: str, source: np.dtype[Any], values: np.dtype[Any] | None = None) -> Recipe | None:
+def _search_plan(kernel: str, source: np.dtype[Any], values: np.dtype[Any] | None = None) -> ReductionPlan | None:
     kernel = kernel if is_inexact(source) else kernel.removeprefix("nan")
     return None if source.kind == "c" else recipe(f"{kernel} {computed_as(source)}", source, values, INTP)
 
 
-def argmin_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return _search_recipe("argmin", source)
+def argmin_plan(source: np.dtype[Any]) -> ReductionPlan | None:
+    return _search_plan("argmin", source)
 
 
-def argmax_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return _search_recipe("argmax", source)
+def argmax_plan(source: np.dtype[Any]) -> ReductionPlan | None:
+    return _search_plan("argmax", source)
 
 
-def nanargmin_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return _search_recipe("nanargmin", source)
+def nanargmin_plan(source: np.dtype[Any]) -> ReductionPlan | None:
+    return _search_plan("nanargmin", source)
 
 
-def nanargmax_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return _search_recipe("nanargmax", source)
+def nanargmax_plan(source: np.dtype[Any]) -> ReductionPlan | None:
+    return _search_plan("nanargmax", source)
 
 
 def _search_meta(name: str, kernel: str, a: Any, axis: Any, keepdims: Any, with_values: bool = False) -> Declaration:
     items = Items.of(name, a, None if axis is None else arguments.integer(name, "axis", axis), keepdims)
-    how = _search_recipe(kernel, items.dtype, items.dtype if with_values else None)
+    how = _search_plan(kernel, items.dtype, items.dtype if with_values else None)
     if how is None:
         raise NoKernel(f"{name}: no kernel takes {items.dtype}")
     if not items.length:
         raise ValueError(f"{name}: attempt to get {kernel.removeprefix('nan')} of an empty sequence")
     shape = items.output(INTP).shape
     outputs = [Output(shape, dtype) for dtype in how.results if dtype is not None]
-    return Declaration(outputs, (items, how), pack=arguments.ValuesAndIndices if with_values else None)
+    return Declaration(outputs, (items, how), pack=ValuesAndIndices if with_values else None)
 
 
 def _index_meta(name: str, a: Any, axis: Any, out: Any, keepdims: Any) -> Declaration:
@@ -89,7 +88,7 @@ def search(*outputs_and_arguments: Any) -> None:
     items.apply(how, outputs)
 
 
-def nan_search(out: np.ndarray, items: Items, how: Recipe) -> None:
+def nan_search(out: np.ndarray, items: Items, how: ReductionPlan) -> None:
     """The indices are found apart from `out`, which a refused call leaves alone."""
     found = items.scratch(INTP)
     if items.apply(how, [found]):
@@ -112,8 +111,8 @@ def aminmax_meta(a: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> De
 def aminmax(low: np.ndarray, high: np.ndarray, items: Items) -> None:
     item = low.dtype
     if item.kind in "cb":
-        items.apply(min_recipe(item), [low])
-        items.apply(max_recipe(item), [high])
+        items.apply(min_plan(item), [low])
+        items.apply(max_plan(item), [high])
     else:
         items.apply(recipe(f"aminmax {computed_as(item)}", item, item, item), [low, high])
 

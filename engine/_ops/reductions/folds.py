@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
+from engine._core import arguments
+from engine._core.registry import ops
+from engine._dispatch.reduction import ReductionPlan
+from engine._dispatch.structured import Declaration
 from engine._ops.reductions.items import (
     BOOL,
     INTP,
@@ -20,9 +23,6 @@ from engine._ops.reductions.items import (
     recipe,
     requested_dtype,
 )
-from engine._recipes import Recipe
-from engine._registry import ops
-from engine._structured import Declaration
 
 
 def total_dtype(source: np.dtype[Any]) -> np.dtype[Any]:
@@ -43,82 +43,82 @@ def wide_kernel(item: np.dtype[Any]) -> str:
 
 
 @functools.cache
-def op_recipe(op: Any, item: np.dtype[Any], scans: bool = False) -> Recipe:
+def op_plan(op: Any, item: np.dtype[Any], scans: bool = False) -> ReductionPlan:
     """For an op that takes its operands in any order, and has a loop for `item`."""
-    found = Recipe.fold(op, item, True, scans)
+    found = ReductionPlan.fold(op, item, True, scans)
     assert found is not None
     return found
 
 
 @functools.cache
-def sum_recipe(source: np.dtype[Any], item: np.dtype[Any] | None = None, kernel: str = "sum") -> Recipe:
+def sum_plan(source: np.dtype[Any], item: np.dtype[Any] | None = None, kernel: str = "sum") -> ReductionPlan:
     item = total_dtype(source) if item is None else item
     if item == BOOL:
-        return any_recipe(source)
+        return any_plan(source)
     if source == BOOL and kernel == "sum" and item.kind != "c":
         return recipe("count bool", BOOL, item)
     return recipe(f"{kernel} {wide_kernel(item)}", item, item)
 
 
-def sum_shortcut(source: np.dtype[Any], *, dtype: Any = None) -> Recipe | None:
+def sum_shortcut(source: np.dtype[Any], *, dtype: Any = None) -> ReductionPlan | None:
     if dtype is None:
-        return sum_recipe(source)
+        return sum_plan(source)
     item = plain_dtype(source, dtype)
-    return None if item is None else sum_recipe(source, item)
+    return None if item is None else sum_plan(source, item)
 
 
-def prod_recipe(source: np.dtype[Any], item: np.dtype[Any] | None = None) -> Recipe:
+def prod_plan(source: np.dtype[Any], item: np.dtype[Any] | None = None) -> ReductionPlan:
     item = total_dtype(source) if item is None else item
     if item == BOOL:
-        return all_recipe(source)
-    return op_recipe(ops.multiply, item) if item.kind == "c" else recipe(f"prod {wide_kernel(item)}", item, item)
+        return all_plan(source)
+    return op_plan(ops.multiply, item) if item.kind == "c" else recipe(f"prod {wide_kernel(item)}", item, item)
 
 
-def any_recipe(source: np.dtype[Any]) -> Recipe:
+def any_plan(source: np.dtype[Any]) -> ReductionPlan:
     return recipe("max bool", BOOL, BOOL)
 
 
-def all_recipe(source: np.dtype[Any]) -> Recipe:
+def all_plan(source: np.dtype[Any]) -> ReductionPlan:
     return recipe("min bool", BOOL, BOOL)
 
 
-def count_recipe(source: np.dtype[Any]) -> Recipe:
+def count_plan(source: np.dtype[Any]) -> ReductionPlan:
     return recipe("count bool", BOOL, INTP)
 
 
-def _extreme_recipe(kernel: str, op: Any, item: np.dtype[Any]) -> Recipe:
+def _extreme_plan(kernel: str, op: Any, item: np.dtype[Any]) -> ReductionPlan:
     if item.kind == "c":
-        return op_recipe(op, item)
+        return op_plan(op, item)
     return recipe(f"{kernel if is_inexact(item) else kernel.removeprefix('nan')} {computed_as(item)}", item, item)
 
 
-def min_recipe(source: np.dtype[Any]) -> Recipe:
-    return _extreme_recipe("min", ops.minimum, source)
+def min_plan(source: np.dtype[Any]) -> ReductionPlan:
+    return _extreme_plan("min", ops.minimum, source)
 
 
-def max_recipe(source: np.dtype[Any]) -> Recipe:
-    return _extreme_recipe("max", ops.maximum, source)
+def max_plan(source: np.dtype[Any]) -> ReductionPlan:
+    return _extreme_plan("max", ops.maximum, source)
 
 
-def fmin_recipe(source: np.dtype[Any]) -> Recipe:
-    return _extreme_recipe("nanmin", ops.fmin, source)
+def fmin_plan(source: np.dtype[Any]) -> ReductionPlan:
+    return _extreme_plan("nanmin", ops.fmin, source)
 
 
-def fmax_recipe(source: np.dtype[Any]) -> Recipe:
-    return _extreme_recipe("nanmax", ops.fmax, source)
+def fmax_plan(source: np.dtype[Any]) -> ReductionPlan:
+    return _extreme_plan("nanmax", ops.fmax, source)
 
 
-def nanmin_recipe(source: np.dtype[Any]) -> Recipe | None:
+def nanmin_plan(source: np.dtype[Any]) -> ReductionPlan | None:
     """The fold of complex numbers does not tell of slices that hold only NaN."""
-    return None if source.kind == "c" else fmin_recipe(source)
+    return None if source.kind == "c" else fmin_plan(source)
 
 
-def nanmax_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return None if source.kind == "c" else fmax_recipe(source)
+def nanmax_plan(source: np.dtype[Any]) -> ReductionPlan | None:
+    return None if source.kind == "c" else fmax_plan(source)
 
 
-def nansum_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return None if source.kind == "c" else sum_recipe(source, None, "nansum" if is_inexact(source) else "sum")
+def nansum_plan(source: np.dtype[Any]) -> ReductionPlan | None:
+    return None if source.kind == "c" else sum_plan(source, None, "nansum" if is_inexact(source) else "sum")
 
 
 def starting_value(name: str, initial: Any, item: np.dtype[Any]) -> np.ndarray | None:
@@ -133,7 +133,7 @@ def starting_value(name: str, initial: Any, item: np.dtype[Any]) -> np.ndarray |
     return value
 
 
-def fold_meta(items: Items, how: Recipe, op: Any, identity: Any, initial: Any) -> Declaration:
+def fold_meta(items: Items, how: ReductionPlan, op: Any, identity: Any, initial: Any) -> Declaration:
     """`op` takes its operands in any order. One without an identity must not mind meeting `initial` twice."""
     result = how.results[0]
     assert result is not None
@@ -148,7 +148,7 @@ def fold_meta(items: Items, how: Recipe, op: Any, identity: Any, initial: Any) -
     return Declaration([items.output(result)], (items, how, op, identity, initial), "unsafe")
 
 
-def fold(out: np.ndarray, items: Items, how: Recipe, op: Any, identity: Any, initial: Any) -> None:
+def fold(out: np.ndarray, items: Items, how: ReductionPlan, op: Any, identity: Any, initial: Any) -> None:
     if not items.length:
         out[...] = np.asarray(identity if initial is None else initial)
         return
@@ -161,7 +161,7 @@ def _sum_meta(items: Items, dtype: Any, out: Any, initial: Any) -> Declaration:
     item, kernel = fold_dtype(items.name, items.dtype, dtype, out, total_dtype(items.dtype)), "sum"
     if items.skip_nan and items.dtype.kind != "c" and item.kind == "f":  # a kernel skips NaN by itself
         items, kernel = items._replace(skip_nan=False), "nansum"
-    return fold_meta(items, sum_recipe(items.dtype, item, kernel), ops.add, items.dtype.type(0), initial)
+    return fold_meta(items, sum_plan(items.dtype, item, kernel), ops.add, items.dtype.type(0), initial)
 
 
 def sum_meta(a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Declaration:
@@ -174,7 +174,7 @@ def nansum_meta(a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, initial:
 
 def _prod_meta(items: Items, dtype: Any, out: Any, initial: Any) -> Declaration:
     item = fold_dtype(items.name, items.dtype, dtype, out, total_dtype(items.dtype))
-    return fold_meta(items, prod_recipe(items.dtype, item), ops.multiply, items.dtype.type(1), initial)
+    return fold_meta(items, prod_plan(items.dtype, item), ops.multiply, items.dtype.type(1), initial)
 
 
 def prod_meta(a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Declaration:
@@ -190,19 +190,19 @@ def _extreme_meta(items: Items, choose: Any, op: Any, out: Any, initial: Any) ->
 
 
 def min_meta(a: Any, axis: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Declaration:
-    return _extreme_meta(Items.of("min", a, axis, keepdims, where), min_recipe, ops.minimum, out, initial)
+    return _extreme_meta(Items.of("min", a, axis, keepdims, where), min_plan, ops.minimum, out, initial)
 
 
 def max_meta(a: Any, axis: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Declaration:
-    return _extreme_meta(Items.of("max", a, axis, keepdims, where), max_recipe, ops.maximum, out, initial)
+    return _extreme_meta(Items.of("max", a, axis, keepdims, where), max_plan, ops.maximum, out, initial)
 
 
 def nanmin_meta(a: Any, axis: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Declaration:
-    return _extreme_meta(Items.of("nanmin", a, axis, keepdims, where), fmin_recipe, ops.fmin, out, initial)
+    return _extreme_meta(Items.of("nanmin", a, axis, keepdims, where), fmin_plan, ops.fmin, out, initial)
 
 
 def nanmax_meta(a: Any, axis: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Declaration:
-    return _extreme_meta(Items.of("nanmax", a, axis, keepdims, where), fmax_recipe, ops.fmax, out, initial)
+    return _extreme_meta(Items.of("nanmax", a, axis, keepdims, where), fmax_plan, ops.fmax, out, initial)
 
 
 def nan_extreme(out: np.ndarray, *arguments_of_fold: Any) -> None:
@@ -213,13 +213,13 @@ def nan_extreme(out: np.ndarray, *arguments_of_fold: Any) -> None:
 
 def any_meta(a: Any, axis: Any, out: Any, keepdims: Any, where: Any) -> Declaration:
     out_dtype("any", out)
-    return fold_meta(Items.of("any", a, axis, keepdims, where), any_recipe(BOOL), ops.logical_or, np.False_, None)
+    return fold_meta(Items.of("any", a, axis, keepdims, where), any_plan(BOOL), ops.logical_or, np.False_, None)
 
 
 def all_meta(a: Any, axis: Any, out: Any, keepdims: Any, where: Any) -> Declaration:
     out_dtype("all", out)
-    return fold_meta(Items.of("all", a, axis, keepdims, where), all_recipe(BOOL), ops.logical_and, np.True_, None)
+    return fold_meta(Items.of("all", a, axis, keepdims, where), all_plan(BOOL), ops.logical_and, np.True_, None)
 
 
 def count_nonzero_meta(a: Any, axis: Any, keepdims: Any) -> Declaration:
-    return fold_meta(Items.of("count_nonzero", a, axis, keepdims), count_recipe(BOOL), ops.add, 0, None)
+    return fold_meta(Items.of("count_nonzero", a, axis, keepdims), count_plan(BOOL), ops.add, 0, None)

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine import _dtypes, _keywords, _memory, _promotion
-from engine._meta_array import MetaArray
-from engine._ops import arguments
-from engine._python_op import NoKernel
-from engine._recipes import Recipe
-from engine._registry import ops
-from engine._structured import Output, memory_order
+from engine._core import allocator, arguments, dtypes, promotion
+from engine._core.arguments import NoKernel
+from engine._core.meta_array import MetaArray
+from engine._core.registry import ops
+from engine._dispatch.reduction import ReductionPlan
+from engine._dispatch.structured import Output, memory_order
 
 BOOL, INTP, FLOAT64, COMPLEX128 = map(np.dtype, (bool, np.intp, np.float64, np.complex128))
 _NO_VALUE = np._NoValue
@@ -26,12 +25,12 @@ def given(value: Any, default: Any = None) -> Any:
 
 
 @functools.cache
-def recipe(kernel: str, item: np.dtype[Any], *results: np.dtype[Any] | None, cost: int = 1) -> Recipe:
-    return Recipe(kernel, item, results, 0, cost)
+def recipe(kernel: str, item: np.dtype[Any], *results: np.dtype[Any] | None, cost: int = 1) -> ReductionPlan:
+    return ReductionPlan(kernel, item, results, 0, cost)
 
 
 def is_inexact(dtype: np.dtype[Any]) -> bool:
-    return _promotion.category(dtype) >= _promotion.FLOAT
+    return promotion.category(dtype) >= promotion.FLOAT
 
 
 def floating(dtype: np.dtype[Any]) -> np.dtype[Any]:
@@ -50,8 +49,8 @@ def computed_as(dtype: np.dtype[Any]) -> str:
 
 def requested_dtype(name: str, dtype: Any, source: np.dtype[Any]) -> np.dtype[Any]:
     """`dtype=`, which items of dtype `source` are cast to."""
-    found = _keywords.as_dtype(dtype)
-    if not (_dtypes.has_casts(found) and found.isnative):
+    found = arguments.as_dtype(dtype)
+    if not (dtypes.has_casts(found) and found.isnative):
         raise NoKernel(f"{name}: no kernel computes in {found}")
     if source.kind == "c" and found.kind not in "cb":
         arguments.warn("Casting complex values to real discards the imaginary part", np.exceptions.ComplexWarning)
@@ -123,13 +122,13 @@ class Items(NamedTuple):
 
     def scratch(self, dtype: np.dtype[Any]) -> np.ndarray:
         """An array of the result's shape, for a value on the way to it."""
-        return self.output(dtype).new(_memory.empty)
+        return self.output(dtype).new(allocator.empty)
 
-    def apply(self, how: Recipe, outputs: list[np.ndarray], op: Any = None, *inputs: Any) -> bool:
+    def apply(self, how: ReductionPlan, outputs: list[np.ndarray], op: Any = None, *inputs: Any) -> bool:
         """Reduce the array or, with `op`, what that makes of `inputs`. Whether some result had too few items."""
         return how.run(self.name, self.array.shape, self.axes, outputs, inputs or (self.array,), op)
 
-    def reduce(self, how: Recipe, outputs: list[np.ndarray], filler: Any = None) -> bool:
+    def reduce(self, how: ReductionPlan, outputs: list[np.ndarray], filler: Any = None) -> bool:
         """As `apply`, with `filler` in the place of the items that do not count."""
         if self.skip_nan:
             return self.apply(how, outputs, ops._fill_skipped, self.array, filler, self.selected)

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from engine._meta_array import MetaArray, from_layout
-from engine._ops import arguments
-from engine._ops.reductions.folds import max_recipe, sum_recipe
+from engine._core import arguments
+from engine._core.arguments import NoKernel
+from engine._core.meta_array import MetaArray, from_layout
+from engine._core.registry import ops
+from engine._dispatch.reduction import ReductionPlan
+from engine._dispatch.structured import Declaration
+from engine._ops.reductions.folds import max_plan, sum_plan
 from engine._ops.reductions.items import FLOAT64, Items, computed_as, floating, is_inexact, recipe
-from engine._python_op import NoKernel
-from engine._recipes import Recipe
-from engine._registry import ops
-from engine._structured import Declaration
 
 EXP_COST = 8
 
@@ -25,11 +25,11 @@ def float_dtype(name: str, source: np.dtype[Any]) -> np.dtype[Any]:
     return floating(source)
 
 
-def _recipe(kernel: str, item: np.dtype[Any], *results: np.dtype[Any]) -> Recipe:
+def _recipe(kernel: str, item: np.dtype[Any], *results: np.dtype[Any]) -> ReductionPlan:
     return recipe(f"{kernel} {computed_as(item)}", item, *results, cost=EXP_COST)
 
 
-def logsumexp_recipe(source: np.dtype[Any]) -> Recipe | None:
+def logsumexp_plan(source: np.dtype[Any]) -> ReductionPlan | None:
     item = floating(source)
     return None if source.kind == "c" else _recipe("logsumexp", item, item)
 
@@ -68,9 +68,9 @@ def logsumexp(*outputs_and_arguments: Any) -> None:
 def _weighted(out: np.ndarray, items: Items, weights: np.ndarray) -> Any:
     """The greatest terms are summed apart, so that the others keep their digits. Returns the sign of the sum."""
     top, ties, rest = items._replace(keepdims=True).scratch(FLOAT64), items.scratch(FLOAT64), items.scratch(FLOAT64)
-    items.apply(max_recipe(FLOAT64), [top], ops._weighted_exponent, items.array, weights)
-    items.apply(sum_recipe(FLOAT64), [ties], ops._weighted_term, items.array, weights, top, True)
-    items.apply(sum_recipe(FLOAT64), [rest], ops._weighted_term, items.array, weights, top, False)
+    items.apply(max_plan(FLOAT64), [top], ops._weighted_exponent, items.array, weights)
+    items.apply(sum_plan(FLOAT64), [ties], ops._weighted_term, items.array, weights, top, True)
+    items.apply(sum_plan(FLOAT64), [rest], ops._weighted_term, items.array, weights, top, False)
     ratio, total = ops.divide(rest, ties), ops.add(ties, rest)
     size = ops.where(abs(ratio) < 0.5, ops.log(abs(ties)) + ops.log1p(ratio), ops.log(abs(total)))
     ops.add(top.reshape(out.shape), size, out=out)

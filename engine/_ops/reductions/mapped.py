@@ -6,10 +6,10 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from engine._interop.calls import as_operand
-from engine._recipes import MappedReduction
-from engine._registry import ops
-from engine._structured import Output, given_outputs
+from engine._core.arguments import as_operand
+from engine._core.registry import ops
+from engine._dispatch.reduction import MappedReduction
+from engine._dispatch.structured import Output, given_outputs
 
 
 def mapped_reduction(op: Any, reduction: Any, axis: Any, keepdims: bool) -> Callable[..., Any]:

@@ -8,30 +8,30 @@ from typing import Any
 
 import numpy as np
 
-from engine import _describe, _memory
-from engine._interop.calls import own_kind_among
-from engine._interop.functions import has_foreign_arrays
-from engine._meta_array import MetaArray, from_layout, holds_meta
-from engine._ops import arguments
+from engine._core import allocator, arguments
+from engine._core.arguments import NoKernel
+from engine._core.meta_array import MetaArray, from_layout, holds_meta
+from engine._core.registry import ops
+from engine._dispatch import describe
+from engine._dispatch.fallback import has_foreign_arrays
+from engine._dispatch.overrides import own_kind_among
+from engine._dispatch.reduction import ReductionPlan, Shortcut
+from engine._dispatch.structured import Declaration, structured
 from engine._ops.reductions import folds, scans
 from engine._ops.reductions.items import BOOL, INTP, Items, is_inexact, out_dtype, requested_dtype
-from engine._ops.reductions.log_sums import logsumexp_recipe
-from engine._python_op import NoKernel
-from engine._recipes import Recipe, Shortcut
-from engine._registry import ops
-from engine._structured import Declaration, structured
+from engine._ops.reductions.log_sums import logsumexp_plan
 
 # The ops with kernels of their own: the recipe of the reduction, and the name of the scan.
 _KERNELS: dict[str, tuple[Callable[..., Any], str]] = {
-    "add": (lambda item: folds.sum_recipe(item, item), "cumsum"),
-    "multiply": (lambda item: folds.prod_recipe(item, item), "cumprod"),
-    "minimum": (folds.min_recipe, "cummin"),
-    "maximum": (folds.max_recipe, "cummax"),
-    "fmin": (folds.fmin_recipe, "nancummin"),
-    "fmax": (folds.fmax_recipe, "nancummax"),
-    "logical_and": (folds.all_recipe, "cummin"),
-    "logical_or": (folds.any_recipe, "cummax"),
-    "logaddexp": (logsumexp_recipe, "logcumsumexp"),
+    "add": (lambda item: folds.sum_plan(item, item), "cumsum"),
+    "multiply": (lambda item: folds.prod_plan(item, item), "cumprod"),
+    "minimum": (folds.min_plan, "cummin"),
+    "maximum": (folds.max_plan, "cummax"),
+    "fmin": (folds.fmin_plan, "nancummin"),
+    "fmax": (folds.fmax_plan, "nancummax"),
+    "logical_and": (folds.all_plan, "cummin"),
+    "logical_or": (folds.any_plan, "cummax"),
+    "logaddexp": (logsumexp_plan, "logcumsumexp"),
 }
 
 
@@ -62,9 +62,9 @@ def _loop_dtype(op: Any, source: np.dtype[Any], target: np.dtype[Any] | None) ->
 
 
 @functools.lru_cache(256)
-def _recipe(op: Any, item: np.dtype[Any], scanning: bool = False) -> Recipe:
+def _recipe(op: Any, item: np.dtype[Any], scanning: bool = False) -> ReductionPlan:
     try:
-        how = Recipe.fold(op, item, _is_reorderable(op), scanning)
+        how = ReductionPlan.fold(op, item, _is_reorderable(op), scanning)
     except TypeError:
         how = None
     if how is None or (op._spec.promotion == "logical" and item != BOOL):
@@ -72,7 +72,7 @@ def _recipe(op: Any, item: np.dtype[Any], scanning: bool = False) -> Recipe:
     if op._spec.name not in _KERNELS:
         return how
     reduction, scan = _KERNELS[op._spec.name]
-    return scans.scan_recipe(scan, item) if scanning else reduction(item)
+    return scans.scan_plan(scan, item) if scanning else reduction(item)
 
 
 @functools.lru_cache(256)
@@ -103,11 +103,11 @@ def _reduce_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any
         raise NoKernel(f"{items.name}: no kernel skips items for an op that is not reorderable")
     how = _recipe(op, item)
     if initial is not None:
-        how = Recipe.fold(op, item, False, False, initial) or how
+        how = ReductionPlan.fold(op, item, False, False, initial) or how
     return folds.fold_meta(items, how, op, None, initial)
 
 
-def _reduce(out: np.ndarray, items: Items, how: Recipe, op: Any, identity: Any, initial: Any) -> None:
+def _reduce(out: np.ndarray, items: Items, how: ReductionPlan, op: Any, identity: Any, initial: Any) -> None:
     if _is_reorderable(op) or not items.length:
         return folds.fold(out, items, how, op, identity, initial)
     _check_values(op, items, how.item, initial is None)
@@ -130,7 +130,7 @@ def _accumulate_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Declar
     return Declaration([scans.scanned(items, item)], (items, _recipe(op, item, True), op), "unsafe")
 
 
-def _accumulate(out: np.ndarray, items: Items, how: Recipe, op: Any) -> None:
+def _accumulate(out: np.ndarray, items: Items, how: ReductionPlan, op: Any) -> None:
     _check_values(op, items, how.item, 1)
     items.apply(how, [out])
 
@@ -153,7 +153,7 @@ def _reduceat_meta(op: Any, a: Any, indices: Any, axis: Any, dtype: Any, out: An
     return Declaration([output._replace(shape=shape)], (items, _recipe(op, item), op, starts), "unsafe")
 
 
-def _reduceat(out: np.ndarray, items: Items, how: Recipe, op: Any, starts: np.ndarray) -> None:
+def _reduceat(out: np.ndarray, items: Items, how: ReductionPlan, op: Any, starts: np.ndarray) -> None:
     if out.size and _is_guarded(op):
         _check_segments(op, items, how.item, starts)
     how.run(items.name, items.array.shape, items.axes, [out], (items.array,), None, starts)
@@ -161,7 +161,7 @@ def _reduceat(out: np.ndarray, items: Items, how: Recipe, op: Any, starts: np.nd
 
 def _check_segments(op: Any, items: Items, item: np.dtype[Any], starts: np.ndarray) -> None:
     """Only what follows the first item of a segment is a second operand."""
-    follows = _memory.empty((items.length,), BOOL)
+    follows = allocator.empty((items.length,), BOOL)
     follows[...] = False
     for start, stop in zip(starts.tolist(), [*starts[1:].tolist(), items.length], strict=True):
         follows[start + 1 : stop] = True
@@ -170,7 +170,7 @@ def _check_segments(op: Any, items: Items, item: np.dtype[Any], starts: np.ndarr
 
 def _full_path(op: Any, method: str) -> Callable[..., Any]:
     meta, impl, signature = _METHODS[method]
-    native = structured(f"{op.__name__}.{method}", functools.partial(meta, op), impl, _describe.signature(signature))
+    native = structured(f"{op.__name__}.{method}", functools.partial(meta, op), impl, describe.signature(signature))
     fallback = getattr(op._spec.fallback_function(), method, None)
 
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -210,11 +210,11 @@ def method_of(op: Any, method: str) -> Callable[..., Any]:
     if method == "reduceat" or _is_guarded(op) or not (plain or method == "accumulate"):
         return _full_path(op, method)
 
-    def choose(source: np.dtype[Any]) -> Recipe | None:
+    def choose(source: np.dtype[Any]) -> ReductionPlan | None:
         try:
             return _recipe(op, _loop_dtype(op, source, None), method == "accumulate")
         except TypeError:
             return None
 
-    signature = _describe.signature(_METHODS[method][2])
+    signature = describe.signature(_METHODS[method][2])
     return Shortcut(f"{op.__name__}.{method}", choose, _full_path(op, method), signature)

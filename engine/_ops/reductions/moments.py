@@ -11,8 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine._ops import arguments
-from engine._ops.reductions.folds import fold, sum_recipe
+from engine._core import arguments
+from engine._core.arguments import NoKernel
+from engine._core.registry import ops
+from engine._dispatch.reduction import ReductionPlan
+from engine._dispatch.structured import Declaration
+from engine._ops.reductions.folds import fold, sum_plan
 from engine._ops.reductions.items import (
     COMPLEX128,
     FLOAT64,
@@ -27,10 +31,6 @@ from engine._ops.reductions.items import (
     recipe,
     requested_dtype,
 )
-from engine._python_op import NoKernel
-from engine._recipes import Recipe
-from engine._registry import ops
-from engine._structured import Declaration
 
 _MOMENTS_COST = 2
 
@@ -50,18 +50,18 @@ def _quietly(items: Items) -> contextlib.AbstractContextManager[Any]:
 
 def _divided_sum(out: np.ndarray, items: Items, item: np.dtype[Any], counts: Any) -> None:
     total = items.scratch(item if not is_inexact(item) else COMPLEX128 if item.kind == "c" else FLOAT64)
-    how = sum_recipe(items.dtype, total.dtype)
+    how = sum_plan(items.dtype, total.dtype)
     fold(total, items, how, None, items.dtype.type(0), None)
     with _quietly(items):
         ops.divide(total, counts, out=out, casting="unsafe")
 
 
-def mean_recipe(source: np.dtype[Any]) -> Recipe:
-    return sum_recipe(source, floating(source), "mean")
+def mean_plan(source: np.dtype[Any]) -> ReductionPlan:
+    return sum_plan(source, floating(source), "mean")
 
 
-def nanmean_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return None if source.kind == "c" else sum_recipe(source, floating(source), "nanmean")
+def nanmean_plan(source: np.dtype[Any]) -> ReductionPlan | None:
+    return None if source.kind == "c" else sum_plan(source, floating(source), "nanmean")
 
 
 def _mean_meta(items: Items, dtype: Any, out: Any) -> Declaration:
@@ -80,7 +80,7 @@ def nanmean_meta(a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, where: 
 def mean(out: np.ndarray, items: Items) -> None:
     is_complex = "c" in (items.dtype.kind, out.dtype.kind)
     if items.length and is_inexact(out.dtype) and (not is_complex if items.skip_nan else items.mask is None):
-        how = sum_recipe(items.dtype, out.dtype, "nanmean" if items.skip_nan else "mean")
+        how = sum_plan(items.dtype, out.dtype, "nanmean" if items.skip_nan else "mean")
         if items._replace(skip_nan=False).reduce(how, [out], np.nan):
             arguments.warn("Mean of empty slice")
         return
@@ -99,28 +99,28 @@ class Spread(NamedTuple):
 
 
 @functools.lru_cache(64)
-def _spread_recipe(kernel: str, source: np.dtype[Any], ddof: float = 0) -> Recipe:
+def _spread_plan(kernel: str, source: np.dtype[Any], ddof: float = 0) -> ReductionPlan:
     item = floating(source)
-    return Recipe(f"{kernel} {computed_as(item)}", item, (item,), ddof, _MOMENTS_COST)
+    return ReductionPlan(f"{kernel} {computed_as(item)}", item, (item,), ddof, _MOMENTS_COST)
 
 
-def _spread_shortcut(kernel: str, source: np.dtype[Any], ddof: Any) -> Recipe | None:
-    return _spread_recipe(kernel, source, ddof) if source.kind != "c" and ddof in (0, 1) else None
+def _spread_shortcut(kernel: str, source: np.dtype[Any], ddof: Any) -> ReductionPlan | None:
+    return _spread_plan(kernel, source, ddof) if source.kind != "c" and ddof in (0, 1) else None
 
 
-def var_recipe(source: np.dtype[Any], *, ddof: Any = 0) -> Recipe | None:
+def var_plan(source: np.dtype[Any], *, ddof: Any = 0) -> ReductionPlan | None:
     return _spread_shortcut("var", source, ddof)
 
 
-def std_recipe(source: np.dtype[Any], *, ddof: Any = 0) -> Recipe | None:
+def std_plan(source: np.dtype[Any], *, ddof: Any = 0) -> ReductionPlan | None:
     return _spread_shortcut("std", source, ddof)
 
 
-def nanvar_recipe(source: np.dtype[Any], *, ddof: Any = 0) -> Recipe | None:
+def nanvar_plan(source: np.dtype[Any], *, ddof: Any = 0) -> ReductionPlan | None:
     return _spread_shortcut("nanvar", source, ddof)
 
 
-def nanstd_recipe(source: np.dtype[Any], *, ddof: Any = 0) -> Recipe | None:
+def nanstd_plan(source: np.dtype[Any], *, ddof: Any = 0) -> ReductionPlan | None:
     return _spread_shortcut("nanstd", source, ddof)
 
 
@@ -180,7 +180,7 @@ def spread(out: np.ndarray, items: Items, how: Spread) -> None:
     if not (one_pass and items.length and how.centre is None and items.dtype.kind != "c"):
         return _spread_in_two_passes(out, items, how)
     kernel = "nan" * items.skip_nan + ("std" if how.root else "var")
-    if items._replace(skip_nan=False).reduce(_spread_recipe(kernel, items.dtype, how.ddof), [out], np.nan):
+    if items._replace(skip_nan=False).reduce(_spread_plan(kernel, items.dtype, how.ddof), [out], np.nan):
         _warn_of_freedom(items)
 
 

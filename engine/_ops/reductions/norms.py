@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from engine._ops import arguments
-from engine._ops.reductions.folds import count_recipe, max_recipe, min_recipe, sum_recipe
+from engine._core import arguments
+from engine._core.registry import ops
+from engine._dispatch.reduction import ReductionPlan
+from engine._dispatch.structured import Declaration
+from engine._ops.reductions.folds import count_plan, max_plan, min_plan, sum_plan
 from engine._ops.reductions.items import (
     FLOAT64,
     Items,
@@ -19,12 +22,9 @@ from engine._ops.reductions.items import (
     recipe,
     requested_dtype,
 )
-from engine._recipes import Recipe
-from engine._registry import ops
-from engine._structured import Declaration
 
 
-def euclidean_recipe(source: np.dtype[Any], *, ord: Any = 2) -> Recipe | None:
+def euclidean_plan(source: np.dtype[Any], *, ord: Any = 2) -> ReductionPlan | None:
     size = floating(source)
     return recipe(f"norm {computed_as(size)}", size, size) if ord == 2 and source.kind != "c" else None
 
@@ -55,18 +55,18 @@ def vector_norm(out: np.ndarray, items: Items, order: float) -> None:
     if not items.length:
         out[...] = 0 if order >= 0 else math.inf
     elif order == 0:
-        items.apply(count_recipe(items.dtype), [out])
-    elif how := euclidean_recipe(items.dtype, ord=order):
+        items.apply(count_plan(items.dtype), [out])
+    elif how := euclidean_plan(items.dtype, ord=order):
         items.apply(how, [out])
     elif order in (1, math.inf, -math.inf):
-        how = sum_recipe(size) if order == 1 else max_recipe(size) if order > 0 else min_recipe(size)
+        how = sum_plan(size) if order == 1 else max_plan(size) if order > 0 else min_plan(size)
         items.apply(how, [out], magnitude, items.array)
     else:
         total = items.scratch(FLOAT64)
         if order == 2:
-            items.apply(sum_recipe(FLOAT64), [total], ops._squared_distance, items.array, np.complex128(), True, False)
+            items.apply(sum_plan(FLOAT64), [total], ops._squared_distance, items.array, np.complex128(), True, False)
         else:
-            items.apply(sum_recipe(FLOAT64), [total], ops._magnitude_to_the, items.array, np.float64(order))
+            items.apply(sum_plan(FLOAT64), [total], ops._magnitude_to_the, items.array, np.float64(order))
         _root(out, total, order)
 
 

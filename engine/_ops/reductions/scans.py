@@ -7,27 +7,28 @@ from typing import Any
 
 import numpy as np
 
-from engine._meta_array import MetaArray, from_layout
-from engine._ops import arguments
-from engine._ops.reductions.folds import fold_dtype, op_recipe, total_dtype, wide_kernel
+from engine._core import arguments
+from engine._core.arguments import NoKernel
+from engine._core.meta_array import MetaArray, from_layout
+from engine._core.registry import ops
+from engine._core.results import ValuesAndIndices
+from engine._dispatch.reduction import ReductionPlan
+from engine._dispatch.structured import Declaration, Output
+from engine._ops.reductions.folds import fold_dtype, op_plan, total_dtype, wide_kernel
 from engine._ops.reductions.items import BOOL, INTP, Items, given, is_inexact, recipe
 from engine._ops.reductions.log_sums import EXP_COST, float_dtype
-from engine._python_op import NoKernel
-from engine._recipes import Recipe
-from engine._registry import ops
-from engine._structured import Declaration, Output
 
 SCAN_COST = 4
 
 
 @functools.cache
-def scan_recipe(kernel: str, item: np.dtype[Any]) -> Recipe:
+def scan_plan(kernel: str, item: np.dtype[Any]) -> ReductionPlan:
     """For "cumsum", "cumprod", "cummin", "cummax", "nancummin", "nancummax" and "logcumsumexp"."""
     if item == BOOL:
         return recipe("cummax uint64" if kernel.endswith(("sum", "max")) else "cummin uint64", item, item)
     if item.kind == "c":
         names = {"cumsum": "add", "cumprod": "multiply", "cummin": "minimum", "cummax": "maximum"}
-        return op_recipe(getattr(ops, names.get(kernel) or f"f{kernel[-3:]}"), item, True)
+        return op_plan(getattr(ops, names.get(kernel) or f"f{kernel[-3:]}"), item, True)
     if kernel == "logcumsumexp":
         return recipe("logcumsumexp float64", item, item, cost=SCAN_COST * EXP_COST)
     if kernel.startswith("nan") and is_inexact(item):
@@ -35,12 +36,12 @@ def scan_recipe(kernel: str, item: np.dtype[Any]) -> Recipe:
     return recipe(f"{kernel.removeprefix('nan')} {wide_kernel(item)}", item, item, cost=SCAN_COST)
 
 
-def cumsum_recipe(source: np.dtype[Any]) -> Recipe | None:
-    return None if source.kind == "c" else scan_recipe("cumsum", total_dtype(source))
+def cumsum_plan(source: np.dtype[Any]) -> ReductionPlan | None:
+    return None if source.kind == "c" else scan_plan("cumsum", total_dtype(source))
 
 
-def cumprod_recipe(source: np.dtype[Any]) -> Recipe:
-    return scan_recipe("cumprod", total_dtype(source))
+def cumprod_plan(source: np.dtype[Any]) -> ReductionPlan:
+    return scan_plan("cumprod", total_dtype(source))
 
 
 def scanned(items: Items, dtype: np.dtype[Any]) -> Output:
@@ -109,11 +110,11 @@ def running_total(out: np.ndarray, items: Items, kernel: str) -> None:
     if flattens:
         items = items._replace(array=items.array.reshape(-1), axes=(0,))
     if splits:
-        how = scan_recipe(kernel, out.real.dtype)
+        how = scan_plan(kernel, out.real.dtype)
         items._replace(array=items.array.real).apply(how, [out.real])
         items._replace(array=items.array.imag).apply(how, [out.imag])
     else:
-        items.reduce(scan_recipe(kernel, out.dtype), [out], identity)
+        items.reduce(scan_plan(kernel, out.dtype), [out], identity)
 
 
 def _along_one_axis(name: str, x: Any, dim: Any, axis: Any) -> Items:
@@ -126,7 +127,7 @@ def _running_extreme_meta(name: str, x: Any, dim: Any, axis: Any) -> Declaration
         raise NoKernel(f"{name}: no kernel takes {items.dtype}")
     how = recipe(f"{name} {wide_kernel(items.dtype)}", items.dtype, items.dtype, INTP, cost=SCAN_COST)
     outputs = [scanned(items, items.dtype), scanned(items, INTP)]
-    return Declaration(outputs, (items, how), pack=arguments.ValuesAndIndices)
+    return Declaration(outputs, (items, how), pack=ValuesAndIndices)
 
 
 def cummin_meta(x: Any, dim: Any, axis: Any) -> Declaration:
@@ -140,7 +141,7 @@ def cummax_meta(x: Any, dim: Any, axis: Any) -> Declaration:
 def logcumsumexp_meta(x: Any, dim: Any, axis: Any) -> Declaration:
     items = _along_one_axis("logcumsumexp", x, dim, axis)
     item = float_dtype("logcumsumexp", items.dtype)
-    return Declaration([scanned(items, item)], (items, scan_recipe("logcumsumexp", item)))
+    return Declaration([scanned(items, item)], (items, scan_plan("logcumsumexp", item)))
 
 
 def _edge(value: Any, a: Any, axis: int) -> Any:

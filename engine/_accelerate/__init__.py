@@ -1,0 +1,1 @@
+"""Hooks into NumPy, and `Tensor`."""

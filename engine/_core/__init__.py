@@ -1,0 +1,1 @@
+"""Dtypes, promotion, meta arrays, overlap, allocation, and what the schema says of each op."""

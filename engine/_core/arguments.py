@@ -1,0 +1,192 @@
+"""Check and normalise the arguments that ops share. Each error names the op."""
+
+from __future__ import annotations
+
+import numbers
+import operator
+import sys
+import warnings
+from typing import Any
+
+import numpy as np
+
+from engine._core import dtypes, promotion
+from engine._core.meta_array import MetaArray
+from engine._core.schema import OpSpec
+
+SCALARS = (bool, int, float, complex)
+CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
+_DLPACK_CPU = 1
+
+
+class NoKernel(TypeError):
+    """Hand the call to the op's fallback, if it has one. Raise it before anything is written; its text is the reason."""
+
+
+def as_operand(value: Any) -> Any:
+    """`value` as a plain ndarray, without a copy where it has memory. Python scalars and meta arrays stay."""
+    if type(value) in SCALARS or isinstance(value, MetaArray):
+        return value
+    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
+        return np.asarray(value)
+    if value.__dlpack_device__()[0] != _DLPACK_CPU:
+        raise TypeError(f"the engine computes on the CPU, and this {type(value).__name__} is on another device")
+    # PyTorch's DLPack export drops a view's lazy negation, which its __array__ refuses.
+    return np.asarray(value) if hasattr(value, "__array__") else np.from_dlpack(value)
+
+
+def as_array(value: Any) -> Any:
+    """`value` as a plain ndarray or a meta array."""
+    value = as_operand(value)
+    return value if isinstance(value, MetaArray) else np.asarray(value)
+
+
+def is_writeable(array: np.ndarray | MetaArray) -> bool:
+    return array.writeable if isinstance(array, MetaArray) else array.flags.writeable
+
+
+def array(op: str, value: Any) -> Any:
+    """`value` as a plain ndarray or a meta array, of a dtype that the engine casts between."""
+    if type(value) is not np.ndarray:
+        value = as_array(value)
+    if not dtypes.has_casts(value.dtype):
+        raise NoKernel(f"{op}: no kernel takes {value.dtype}")
+    return value
+
+
+def native(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return dtype if dtype.isnative else dtype.newbyteorder()
+
+
+def integer(op: str, name: str, value: Any) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{op}: {name} must be an integer, not {type(value).__name__}") from None
+
+
+def real(op: str, name: str, value: Any) -> float:
+    is_0d = isinstance(value, np.ndarray | np.generic) and not value.ndim
+    is_real_array = is_0d and promotion.category(value.dtype) < promotion.COMPLEX
+    if not (is_real_array or isinstance(value, numbers.Real)):
+        raise TypeError(f"{op}: {name} must be a real number, not {type(value).__name__}")
+    return float(value)
+
+
+def axis(op: str, value: Any, ndim: int) -> int:
+    """One axis, counted from the first."""
+    if type(value) is int and -ndim <= value < ndim:
+        return value % ndim
+    if isinstance(value, bool | np.bool_):
+        raise TypeError(f"{op}: axis must be an integer, not bool")
+    index = integer(op, "axis", value)
+    if not -ndim <= index < ndim:
+        raise np.exceptions.AxisError(index, ndim, op)
+    return index % ndim
+
+
+def axes(op: str, value: Any, ndim: int) -> tuple[int, ...]:
+    """None for all axes, one axis, or a sequence of distinct ones."""
+    if value is None:
+        return tuple(range(ndim))
+    if not isinstance(value, (tuple, list)):
+        return (axis(op, value, ndim),)
+    found = tuple([axis(op, each, ndim) for each in value])
+    if len(set(found)) < len(found):
+        raise ValueError(f"{op}: duplicate value in axis {value}")
+    return found
+
+
+def aten_dims(dim: Any) -> Any:
+    """ATen's list of dimensions as NumPy's `axis`: an empty one means all."""
+    return (tuple(dim) or None) if isinstance(dim, list | tuple) else dim
+
+
+def either(op: str, default: Any, **overloads: Any) -> Any:
+    """The value of a parameter that has several names, such as `dim` and `axis`. None means not given."""
+    given = [value for value in overloads.values() if value is not None]
+    if len(given) > 1:
+        raise TypeError(f"{op}: give {' or '.join(overloads)}, not both")
+    return given[0] if given else default
+
+
+def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
+    """A warning that points at the line which called the engine."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("engine._"):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)
+
+
+def need_values(op: str, *arrays: Any) -> None:
+    """For an op that cannot tell the size of its result from shapes alone."""
+    if any(isinstance(each, MetaArray) for each in arrays):
+        raise ValueError(f"{op}: the size of the result depends on values, which a meta array lacks")
+
+
+def casting(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name}: casting must be a str, not {type(value).__name__}")
+    if value not in CASTINGS:
+        raise ValueError(f"{name}: casting must be one of {', '.join(map(repr, CASTINGS))}, not {value!r}")
+    return str(value)
+
+
+def order(name: str, value: Any) -> int:
+    """The code of "K", "A", "C" or "F"."""
+    if value is None:
+        return ord("K")
+    if not isinstance(value, str):
+        raise TypeError(f"{name}: order must be a str, not {type(value).__name__}")
+    if value.upper() not in ("K", "A", "C", "F"):
+        raise ValueError(f"{name}: order must be 'K', 'A', 'C' or 'F', not {value!r}")
+    return ord(value.upper())
+
+
+def check_device(name: str, device: Any) -> None:
+    if device not in (None, "cpu"):
+        raise ValueError(f"{name}: the only device is 'cpu', not {device!r}")
+
+
+def outputs(spec: OpSpec, out: Any) -> tuple[Any, ...]:
+    """`out=` as a tuple with an array or None for each output."""
+    if out is None:
+        return (None,) * spec.nout
+    if type(out) is not tuple:
+        if spec.nout > 1:
+            raise TypeError(f"{spec.short_name}: out must be a tuple of {spec.nout} arrays")
+        return (out,)
+    if len(out) != spec.nout:
+        raise ValueError(f"{spec.short_name}: out must have {spec.nout} entries, one per output, not {len(out)}")
+    return out
+
+
+def as_dtype(value: Any) -> np.dtype[Any]:
+    """`np.dtype` would take a class such as np.dtypes.Float32DType for the object dtype."""
+    is_class = type(value) is type(np.dtype)
+    return np.dtype(value.type if is_class else value)
+
+
+def _dtype(name: str, value: Any) -> np.dtype[Any] | None:
+    if value is None:
+        return None
+    dtype = as_dtype(value)
+    if not dtype.isnative:
+        raise TypeError(f"{name}: dtype selects a kind of number, not a byte order as in {dtype}")
+    return dtype
+
+
+def fixed_dtypes(spec: OpSpec, dtype: Any, signature: Any) -> tuple[np.dtype[Any] | None, ...]:
+    """The dtypes that `dtype=` or `signature=` demand of the loop, inputs first, with None for a free one."""
+    name = spec.short_name
+    if signature is None:
+        return (None,) * spec.nin + (_dtype(name, dtype),) * spec.nout
+    if dtype is not None:
+        raise TypeError(f"{name}: give dtype or signature, not both")
+    if isinstance(signature, str):
+        signature = tuple(signature.replace("->", "", 1)) if signature[spec.nin :].startswith("->") else ()
+    if type(signature) is not tuple:
+        raise TypeError(f"{name}: signature must be a tuple or a str, not {type(signature).__name__}")
+    if len(signature) != spec.nin + spec.nout:
+        raise ValueError(f"{name}: signature must name {spec.nin} inputs and {spec.nout} outputs")
+    return tuple(_dtype(name, value) for value in signature)

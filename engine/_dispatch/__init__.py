@@ -1,0 +1,1 @@
+"""The call paths, from Python's arguments to a running kernel."""

@@ -1,0 +1,65 @@
+"""Makes the callables of the ops in the generated table, and puts them in the public namespaces.
+
+Nothing is made, and no kernel module or Python implementation is imported, before it is first asked for.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import Any
+
+from engine._core import registry
+from engine._core.schema import OpSpec, Overload
+from engine._dispatch.python_op import PythonOp
+from engine._dispatch.ufunc import Op
+from engine._generated.table import OPS
+
+_made: dict[int, dict[str, Any]] = {}
+
+
+def _make(row: int, name: str) -> Any:
+    """An entry's overloads are made together, once, whichever threads ask."""
+    spec, by_name = OpSpec(*OPS[row]), {}
+    kind = Op if spec.kind == "elementwise" else PythonOp
+    functional: Any = None
+    for overload in map(Overload._make, () if row in _made else spec.overloads):
+        op = kind(spec, overload, functional)
+        functional = op if functional is None else functional
+        by_name.update(dict.fromkeys(overload.names, op))
+    return _made.setdefault(row, by_name)[name]
+
+
+def assemble() -> None:
+    registry.declare({name: row for row, fields in enumerate(OPS) for names, *_ in fields[-1] for name in names}, _make)
+
+
+def publish(module: dict[str, Any], prefix: str, borrow_from: str = "", later: dict[str, str] | None = None) -> None:
+    """Give a namespace its ops; the names that it lacks resolve to those of `borrow_from`.
+
+    `later` maps more names to the modules that hold them; a submodule holds itself.
+    """
+    later, own = later or {}, module.pop("__all__", [])
+
+    def all_names() -> list[str]:
+        lent = importlib.import_module(borrow_from).__all__ if borrow_from else []
+        # A star import must not replace Python's own `complex`.
+        ops = [name for name in registry.names_in(prefix) if name != "complex" or prefix]
+        return sorted({*own, *later, *ops, *(name for name in lent if not name.startswith("_"))})
+
+    def find(name: str) -> Any:
+        if name == "__all__":
+            return all_names()
+        if name in later:
+            source = importlib.import_module(later[name])
+            return module.setdefault(name, source if later[name] == f"engine.{name}" else getattr(source, name))
+        if (prefix or not name.startswith("_")) and (op := registry.get(f"{prefix}.{name}".lstrip("."))):
+            return module.setdefault(name, op)
+        try:
+            if borrow_from and not name.startswith("_"):
+                return module.setdefault(name, getattr(importlib.import_module(borrow_from), name))
+        except AttributeError:
+            pass
+        raise AttributeError(f"module {module['__name__']!r} has no attribute {name!r}")
+
+    module["__getattr__"] = find
+    module["__dir__"] = lambda: sorted({*module, *all_names(), *registry.names_in(prefix)})

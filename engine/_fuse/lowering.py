@@ -1,0 +1,165 @@
+"""Turns elementwise nodes into one op, whose loop is a Program.
+
+Each node keeps the loop and the casts of its eager call, so each value has the same bits.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from engine._core import dtypes as _dtypes
+from engine._core import promotion
+from engine._core.schema import LoopSpec, OpSpec, Overload
+from engine._dispatch.ufunc import Op
+from engine._fuse.chains import join_chains
+from engine._fuse.interpreter import Program
+from engine._fuse.ir import Kind, Node
+from engine._fuse.values import Instruction, Value, note_last_uses
+
+
+def is_embedded(node: Node) -> bool:
+    """Whether a node is a Python scalar that the program holds itself."""
+    return node.kind is Kind.CONSTANT and node.is_weak
+
+
+def inputs_of(node: Node, position: int) -> tuple[Node, int]:
+    """An op's input: a Python scalar is one for each dtype that it is rounded to."""
+    operand = node.inputs[position]
+    return operand, node.call.chains[node.call.op.nout + position][0]
+
+
+class _StageSpec(OpSpec):
+    loop: LoopSpec
+    expected: list[Any]
+
+    def resolve(self, operands: tuple[Any, ...], fixed: Any, casting: str) -> LoopSpec:
+        for operand, wanted in zip(operands, self.expected, strict=True):
+            if operand is not wanted and (isinstance(wanted, type) or _code(operand) != _code(wanted)):
+                raise TypeError(f"{self.name}: the stage was planned for {wanted}, not {operand}")
+        return self.loop
+
+
+def _code(operand: Any) -> int:
+    return -1 if isinstance(operand, type) else _dtypes.code(operand)
+
+
+class Stage:
+    """`op(*values of inputs)` computes the nodes `outputs`. `nodes` has all that lie between, in order."""
+
+    def __init__(self, name: str, nodes: list[Node], outputs: list[Node]) -> None:
+        self.nodes, self.outputs = nodes, outputs
+        self.inputs: list[Node] = []
+        self._input_codes: list[int] = []
+        self._instructions: list[Instruction] = []
+        self._values: dict[Any, Any] = {}
+        for node in nodes:
+            self._emit(node)
+        for number, node in enumerate(outputs):
+            self._values[node].place, self._values[node].number = "output", number
+        self._instructions = join_chains(self._instructions)
+        self._constants = [*{value: 0 for each in self._instructions for value in each.operands if value.constant}]
+        for number, value in enumerate(self._constants):
+            value.number = number
+        self._buffers = self._assign_buffers()
+        self._program = self._make_program()
+        self.op = self._make_op(name)
+        self.may_fail = any(node.call.guard_error or node.call.op._spec.can_fail for node in nodes)
+
+    def _cast(self, value: Value, code: int, ignored: tuple[str, ...]) -> Value:
+        if value.code == code:
+            return value
+        if (value, code, ignored) not in self._values:
+            self._values[value, code, ignored] = Value(code)
+            self._instructions.append(Instruction("cast", [self._values[value, code, ignored]], [value], ignored))
+        return self._values[value, code, ignored]
+
+    def _operand(self, node: Node, position: int) -> Value:
+        operand, code = key = inputs_of(node, position)
+        if operand in self._values:
+            return self._values[operand]
+        if is_embedded(operand):
+            key = node.call.packed[position], code
+        if key not in self._values:
+            if is_embedded(operand):
+                self._values[key] = Value(code, "constant", constant=node.call.packed[position])
+            else:
+                self._values[key] = Value(code, "input", len(self.inputs))
+                self.inputs.append(operand)
+                self._input_codes.append(code)
+        return self._values[key]
+
+    def _emit(self, node: Node) -> None:
+        call, ignored = node.call, tuple(name for name, _ in node.errstate)
+        if call not in self._values:  # the nodes of an op's several outputs share it
+            operands = []
+            for position, (_, nominal, compute) in enumerate(call.chains[call.op.nout :]):
+                operands.append(
+                    self._cast(self._cast(self._operand(node, position), nominal, ignored), compute, ignored)
+                )
+            if call.guard_error:
+                self._instructions.append(Instruction(call, [], operands[-1:], ()))
+            if call.only_casts and call.chains[1][0] != call.chains[1][1] and node not in self.outputs:
+                self._values[call] = operands
+            else:
+                self._values[call] = [Value(compute) for _, _, compute in call.chains[: call.op.nout]]
+                self._instructions.append(Instruction(call, self._values[call], operands, ignored))
+        self._values[node] = self._cast(self._values[call][node.port], call.chains[node.port][1], ignored)
+
+    def _assign_buffers(self) -> int:
+        """A buffer is free again after its last use. No result shares one with its own operands."""
+        note_last_uses(self._instructions)
+        free: list[int] = []
+        count = 0
+        for index, instruction in enumerate(self._instructions):
+            for value in instruction.results:
+                if value.place == "buffer":
+                    value.number, count = (free.pop(), count) if free else (count, count + 1)
+            values = dict.fromkeys(instruction.results + instruction.operands)
+            free += [value.number for value in values if value.place == "buffer" and value.last_use == index]
+        return count
+
+    def _make_program(self) -> Program:
+        first = {"output": 0, "input": len(self.outputs), "constant": len(self.outputs) + len(self.inputs)}
+        first["buffer"] = first["constant"] + len(self._constants)
+        rows = []
+        for index, (what, results, operands, ignored, _) in enumerate(self._instructions):
+            values = results + operands
+            last = all(value.place == "output" and value.last_use == index for value in results)
+            slots = tuple([first[value.place] + value.number for value in values])
+            rows.append((what, slots, tuple([value.code for value in values]), ignored, last))
+        return Program(
+            rows, len(self.outputs), len(self.inputs), [value.constant for value in self._constants], self._buffers
+        )
+
+    def _make_op(self, name: str) -> Op:
+        codes = self._input_codes + [self._values[node].code for node in self.outputs]
+        names = tuple([_dtypes.NAMES[code] for code in codes])
+        widest = max(promotion.dtype_named(each).itemsize for each in names)
+        grain = 1 / sum(1 / call.grain for call in {node.call for node in self.nodes})
+        nin, nout = len(self.inputs), len(self.outputs)
+        spec = _StageSpec(name, "", "elementwise", nin, nout, grain_bytes=int(grain * widest) + 1)
+        spec.expected = [node.dtype for node in self.inputs]
+        spec.loop = LoopSpec(names, names, "", "", False, False, "", self._program)
+        return Op(spec, Overload((name,), "()", ("",) * nin, nin, False), None)
+
+    def describe(self, names: dict[Node, str]) -> list[str]:
+        """The buffers, and a line per instruction."""
+
+        def show(value: Value) -> str:
+            if value.place == "constant":
+                dtype = promotion.dtype_named(_dtypes.NAMES[value.code])
+                return str(np.frombuffer(value.constant, dtype)[0])
+            if value.place == "buffer":
+                return f"buffer{value.number}" if value.number >= 0 else "register"
+            return names[(self.inputs if value.place == "input" else self.outputs)[value.number]]
+
+        size = self._program.buffer_bytes
+        lines = [f"tiles of {self._program.tile} items; buffers: {self._buffers} of {size} bytes"]
+        for what, results, operands, *_ in [part for each in self._instructions for part in each.parts or [each]]:
+            label = "cast" if what == "cast" else what.op._spec.short_name
+            call = f"{label}({', '.join(map(show, operands))})"
+            dtypes = ", ".join(_dtypes.NAMES[value.code] for value in results)
+            lines.append(f"{', '.join(map(show, results))} = {call}: {dtypes}" if results else f"check for {call}")
+        return lines

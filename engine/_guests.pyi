@@ -1,7 +1,0 @@
-from collections.abc import Callable
-from typing import Any
-
-class GuestLoop:
-    def __init__(
-        self, pointer: Any, dtypes: tuple[Any, ...], outputs: int, error: Callable[[str, int], Exception]
-    ) -> None: ...

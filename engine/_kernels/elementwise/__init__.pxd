@@ -1,0 +1,1 @@
+"""Elementwise formulas. Each folder here becomes one module per target."""

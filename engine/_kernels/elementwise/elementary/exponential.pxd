@@ -1,0 +1,81 @@
+"""Exponentials: x = n ln 2 + r with |r| <= ln 2 / 2, a polynomial in r, and n added to the exponent.
+
+`rounded` is n + ROUNDER throughout.
+"""
+from engine._kernels.elementwise.basic.floats cimport add_bits, exponent_bits, scale_moderate
+from engine._kernels.elementwise.elementary._coefficients cimport *
+from engine._kernels.elementwise.elementary.extended cimport ordered_sum
+from engine._kernels.vec cimport *
+
+
+cdef inline Mask exp_is_normal(real x) noexcept nogil:
+    """Where exp(x) is surely a normal number."""
+    return abs(x) < per_type(86.5, 707.5)
+
+
+cdef inline Mask exp2_is_normal(real x) noexcept nogil:
+    return exp_is_normal(x * LN2_FULL_1)
+
+
+cdef inline real finish_exp(real x, real mantissa, real rounded) noexcept nogil:
+    """mantissa * 2^n, which is exp(x) but for a factor near 1. Far out of range the mantissa may be anything."""
+    if all_lanes(exp_is_normal(x)):
+        return add_bits(mantissa, exponent_bits(rounded))
+    # Making the lanes that underflow zero beforehand spares them the CPU's slow path for subnormal results.
+    mantissa = select(x > per_type(100., 800.), INF, keep(~(x < per_type(-104., -746.)), mantissa))
+    return select(x != x, x, scale_moderate(mantissa, rounded - ROUNDER))
+
+
+cdef inline real reduce_exp(real x, real* rounded, real* low) noexcept nogil:
+    """r as an exact part and a small correction."""
+    rounded[0] = fma(x, LOG2_E_1, ROUNDER)
+    cdef real n = rounded[0] - ROUNDER
+    low[0] = n * -LN2_2
+    return fma(n, -LN2_1, x)
+
+
+cdef inline real exp(real x) noexcept nogil:
+    cdef real rounded = fma(x, LOG2_E_1, ROUNDER), n = rounded - ROUNDER
+    cdef real r = fma(n, -LN2_2, fma(n, -LN2_1, x))
+    return finish_exp(x, fma(fma(polynomial(r, EXP), r, 1.), r, 1.), rounded)
+
+
+cdef inline real exp_parts(real x, real x_low, real* rounded, real* low) noexcept nogil:
+    """exp(x + x_low) = (result + low) * 2^n, with an error of about a quarter of an ULP."""
+    cdef real r_low, lost, exact = reduce_exp(x, rounded, &r_low)
+    r_low = r_low + x_low
+    cdef real r = exact + r_low, high = ordered_sum(full_like(x, 1.), exact, &lost)
+    low[0] = fma(r * r, polynomial(r, EXPM1), lost + r_low)
+    return high
+
+
+cdef inline real exp_extended(real x, real x_low) noexcept nogil:
+    """exp(x + x_low). A result that a float can hold comes out exactly."""
+    cdef real rounded, low, high = exp_parts(x, x_low, &rounded, &low)
+    return finish_exp(x, high + low, rounded)
+
+
+cdef inline real exp2(real x) noexcept nogil:
+    cdef real rounded = x + ROUNDER, r = x - (rounded - ROUNDER)
+    return finish_exp(x * LN2_FULL_1, fma(polynomial(r, EXP2), r, 1.), rounded)
+
+
+cdef inline real expm1_moderate(real x) noexcept nogil:
+    """2^n - 1 + 2^n r is exact wherever it cancels, so only the terms from r^2 on are rounded before the last sum."""
+    cdef real rounded, r_low, exact = reduce_exp(x, &rounded, &r_low), r = exact + r_low
+    cdef real power = add_bits(exponent_bits(rounded), full_like(x, 1.))
+    return fma(power, fma(r * r, polynomial(r, EXPM1), r_low), fma(power, exact, power - 1.))
+
+
+cdef inline real expm1(real x) noexcept nogil:
+    cdef real result = expm1_moderate(x) | sign_of(x)
+    cdef Mask far = abs(x) > per_type(16., 36.)  # 2^n - 1 is no longer exact
+    if any_lane(far):
+        return select(far, out_of_line(x, exp[real]) - 1., result)
+    return result
+
+
+cdef inline real sigmoid(real x) noexcept nogil:
+    """Written with exp(-|x|), which cannot overflow, and keeps the subnormal results of the lower tail."""
+    cdef real decay = exp(-abs(x))
+    return select(x < 0., decay, 1.) / (decay + 1.)

@@ -1,0 +1,106 @@
+"""log(e^a + e^b) and log2(2^a + 2^b), as high + log1p(e^(low - high)).
+
+Where `high` is negative and the two terms cancel, the result is log1p(expm1(high) + exp(low)) instead, with the
+sum taken in twice the precision of float64. That keeps the error bound until the terms agree to 48 bits.
+"""
+from engine._kernels.elementwise.basic.floats cimport scale, scale_moderate, two_to_the
+from engine._kernels.elementwise.elementary._coefficients cimport *
+from engine._kernels.elementwise.elementary.exponential cimport exp_parts
+from engine._kernels.elementwise.elementary.extended cimport exact_sum, extended_product, ordered_sum
+from engine._kernels.elementwise.elementary.logarithm cimport log_tail, reduce_log1p
+from engine._kernels.vec cimport *
+
+
+cdef inline real in_nats(real x, real* low, bint binary) noexcept nogil:
+    return extended_product(x, low[0], full_like(x, LN2_FULL_1), full_like(x, LN2_FULL_2), low) if binary else x
+
+
+cdef inline real from_nats(real x, real* low, bint binary) noexcept nogil:
+    return extended_product(x, low[0], full_like(x, LOG2_E_1), full_like(x, LOG2_E_2), low) if binary else x
+
+
+cdef inline real log1p_parts(real x, real x_low, real* low) noexcept nogil:
+    """log1p(x + x_low) for x in [-0.6, 1]."""
+    cdef real k, small, lost, f = reduce_log1p(x, &k, &small), high = ordered_sum(k * LN2_1, f, &lost)
+    return ordered_sum(high, log_tail(f, small + (x_low / (x + 1.) + lost)), low)
+
+
+cdef inline f64 expm1_long(f64 x, bint binary, f64* n, f64* low) noexcept nogil:
+    """e^x or 2^x = 2^n (1 + result + low), by Taylor's series, to about 104 bits."""
+    cdef f64 r, r_low, lost, total, total_low, index
+    cdef int order
+    if binary:
+        n[0] = rint(x)
+        r_low = full_like(x, 0.)
+        r = in_nats(x - n[0], &r_low, True)
+    else:
+        n[0] = rint(x * LOG2_E_1)
+        r = exact_sum(fma(n[0], -LN2_LONG_1, x), n[0] * -LN2_LONG_2, &r_low)
+        r = exact_sum(r, fma(n[0], -LN2_LONG_3, r_low), &r_low)
+    total = full_like(x, 0.)
+    total_low = total
+    for order in range(22, -1, -1):
+        index = full_like(x, ROUNDER) + <double>order
+        if order > 12:  # these terms are below the last digit of the first part
+            total = (total + lookup(index, INVERSE_FACTORIALS)) * r
+        else:
+            total = ordered_sum(lookup(index, INVERSE_FACTORIALS), total, &lost)
+            total_low = total_low + lost + lookup(index, INVERSE_FACTORIALS_LOW)
+            total = extended_product(total, total_low, r, r_low, &total_low)
+    low[0] = total_low
+    return total
+
+
+cdef inline f64 cancelling_log_sum(f64 high, f64 low, bint binary) noexcept nogil:
+    """For high in (-2, 0). Everything is scaled by 2^300, so that the low parts of tiny terms do not underflow."""
+    cdef f64 n, m, first_low, second_low, lost, more, result_low, big = full_like(high, power_of_two(300))
+    cdef f64 boost = select(high > -1e-200, big, 1.)  # expm1 is linear there
+    cdef f64 first = expm1_long(high * boost, binary, &n, &first_low), power = two_to_the(n)
+    cdef f64 second = expm1_long(larger(low, -1100.), binary, &m, &second_low)
+    cdef f64 weight = power * (big / boost), other = scale_moderate(full_like(high, 1.), m + 300.)
+    cdef f64 total = exact_sum((power - 1.) * big, other, &more)
+    total = exact_sum(total, first * weight, &lost)
+    more = more + lost
+    total = exact_sum(total, second * other, &lost)
+    total = exact_sum(total, (more + lost) + fma(first_low, weight, second_low * other), &lost)
+    cdef Mask linear = abs(total) < 1.
+    cdef f64 shrink = select(linear, power_of_two(-100), full_like(high, power_of_two(-300)))
+    cdef f64 result = from_nats(log1p_parts(total * shrink, lost * shrink, &result_low), &result_low, binary)
+    return (result + result_low) * (power_of_two(-300) / shrink)
+
+
+cdef inline real log_sum(real a, real b, bint binary) noexcept nogil:
+    cdef real high = larger(a, b), low = smaller(a, b), gap_low, rounded, term_low, lost
+    cdef real gap = exact_sum(low, -high, &gap_low)
+    cdef Mask near = gap > -1200.
+    gap_low = keep(near, gap_low)
+    gap = in_nats(select(near, gap, -1200.), &gap_low, binary)
+    cdef real term = exp_parts(gap, gap_low, &rounded, &term_low), n = rounded - ROUNDER
+    term = ordered_sum(term, term_low, &term_low)
+    # Below 2^-60 the logarithm is linear, so it is taken there and then scaled on down.
+    cdef real early = larger(n, -60.), power = two_to_the(early)
+    term = from_nats(log1p_parts(term * power, term_low * power, &term_low), &term_low, binary)
+    if any_lane(n < early):
+        term = scale(term, n - early)
+        term_low = scale(term_low, n - early)
+    cdef real result = exact_sum(high, term, &lost)
+    result = result + (lost + term_low)
+    cdef Mask cancels = (high < 0.) & (abs(result) < term)
+    if any_lane(cancels):
+        if real is f32:
+            term = narrow(
+                out_of_line(widen_low(high), cancelling_log_sum, widen_low(low), binary),
+                out_of_line(widen_high(high), cancelling_log_sum, widen_high(low), binary),
+            )
+        else:
+            term = out_of_line(high, cancelling_log_sum, low, binary)
+        result = select(cancels, term, result)
+    return select((a != a) | (b != b), a + b, select(abs(high) < INF, result, high))
+
+
+cdef inline real logaddexp(real a, real b) noexcept nogil:
+    return log_sum(a, b, False)
+
+
+cdef inline real logaddexp2(real a, real b) noexcept nogil:
+    return log_sum(a, b, True)

@@ -1,0 +1,313 @@
+"""Stable argsort and selection among keys. Both end in a `Sort`, which bounds their work by n log n."""
+from libc.math cimport sqrt
+from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from engine._kernels.sorting._codes cimport COUNTED, FEW_VALUES, MERGED_FALLS, Span
+from engine._kernels.sorting._rows cimport SORT_FLOAT64, SORT_INT32, SORT_INT64, Sort
+from engine._kernels.task cimport Task
+from engine._kernels.vec cimport Mask, all_lanes, i64, keep, lane_count, larger, smaller
+from engine._kernels.vec.access cimport (
+    greatest_of_lanes, least_of_lanes, load_like, spread_like, store_first, store_to, sum_of_lanes,
+)
+from engine._kernels.vec.compress cimport store_selected
+
+
+cdef extern from * nogil:
+    int leading_zeros "__builtin_clzll"(uint64_t)
+
+cdef enum:  # the thresholds are timed by RowLengths and Patterns in asv_bench/benchmarks/order.py
+    INSERTED = 6  # the most keys that are sorted by insertion
+    SORTED_WHOLE = 128  # the most keys that a selection sorts without narrowing them down
+    PATTERNED = 256  # the fewest keys that are searched for runs or repeats
+    LARGEST_SAMPLE = 1024
+    PACKED_BITS = 61
+    SLOT_BITS = 10  # few values in this many slots seldom collide
+
+cdef struct Bracket:
+    int64_t low, high
+
+
+cdef inline int bit_length(uint64_t x) noexcept nogil:
+    return 64 - leading_zeros(x) if x else 0
+
+
+cdef inline void sort_keys(const Task* task, int64_t* keys, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i, j
+    if n > INSERTED:
+        (<Sort>task.integers[SORT_INT64])(keys, n, NULL)
+        return
+    for i in range(1, n):
+        for j in range(i, 0, -1):
+            keys[j - 1], keys[j] = min(keys[j - 1], keys[j]), max(keys[j - 1], keys[j])
+
+
+cdef inline Span span_of(const int64_t* keys, Py_ssize_t n) noexcept nogil:
+    """For n > 0."""
+    cdef int64_t low = keys[0], high = low, falls = 0, rises = 0, one = 1
+    cdef Py_ssize_t done = 1
+    cdef i64 x, before, lows, highs, fallen, risen
+    if n > 4 * lane_count(x):
+        lows = highs = spread_like(x, keys)
+        fallen = risen = spread_like(x, &falls)
+        while done + lane_count(x) <= n:
+            x, before = load_like(x, keys + done), load_like(x, keys + done - 1)
+            lows, highs = smaller(lows, x), larger(highs, x)
+            fallen = fallen + keep(x < before, spread_like(x, &one))
+            risen = risen + keep(x > before, spread_like(x, &one))
+            done += lane_count(x)
+        store_first(least_of_lanes(lows), &low, 1)
+        store_first(greatest_of_lanes(highs), &high, 1)
+        store_first(sum_of_lanes(fallen), &falls, 1)
+        store_first(sum_of_lanes(risen), &rises, 1)
+    while done < n:
+        falls, rises = falls + (keys[done] < keys[done - 1]), rises + (keys[done] > keys[done - 1])
+        low, high, done = min(low, keys[done]), max(high, keys[done]), done + 1
+    return Span(low, high, keys[0], keys[n - 1], falls, rises)
+
+
+# Note [Packed argsort]
+# A key's leading bits and its position share one word, so that a plain sort of the words is a stable argsort. The
+# words are made positive normal doubles, which vector units compare faster than integers. Words that agree in the
+# leading bits are then sorted again, by the bits that were dropped. Each round uses 61 - log2(n) bits or more.
+
+cdef inline int dropped_bits(int64_t low, int64_t high, int position_bits) noexcept nogil:
+    return max(0, bit_length(<uint64_t>high - <uint64_t>low) + position_bits - <int>PACKED_BITS)
+
+
+cdef inline int64_t packed(int64_t key, int64_t position, int64_t low, int dropped, int position_bits) noexcept nogil:
+    return 1ULL << <int>PACKED_BITS | (<uint64_t>key - <uint64_t>low) >> dropped << position_bits | position
+
+
+cdef inline void unpack(
+    const Task* task, const int64_t* keys, const int64_t* words, int64_t* order, Py_ssize_t n, int dropped, int bits
+) noexcept nogil:
+    """Positions from sorted words, perhaps in place. Whole vectors pass while no word ties with the next."""
+    cdef int64_t mask = (1LL << bits) - 1, leading
+    cdef Py_ssize_t i = 0, start
+    cdef i64 x
+    cdef i64 masks = spread_like(x, &mask)
+    while i < n:
+        while i + lane_count(x) < n:
+            x = load_like(x, words + i)
+            if dropped and not all_lanes((x ^ load_like(x, words + i + 1)) > masks):
+                break
+            store_to(x & masks, order + i)
+            i += lane_count(x)
+        start, leading = i, words[i] >> bits
+        while i < n and words[i] >> bits == leading:
+            order[i] = words[i] & mask
+            i += 1
+        if dropped and i - start > 1:
+            reorder(task, keys, order + start, i - start, bits)
+
+
+cdef inline void reorder(const Task* task, const int64_t* keys, int64_t* order, Py_ssize_t n, int bits) noexcept nogil:
+    """Sort ascending positions, each below 2^bits, by their keys."""
+    cdef int64_t low = keys[order[0]], high = low
+    cdef bint falls = False
+    cdef Py_ssize_t i
+    for i in range(1, n):
+        falls |= keys[order[i]] < high
+        low, high = min(low, keys[order[i]]), max(high, keys[order[i]])
+    cdef int dropped = dropped_bits(low, high, bits)
+    if falls:
+        for i in range(n):
+            order[i] = packed(keys[order[i]], order[i], low, dropped, bits)
+        sort_keys(task, order, n)
+        unpack(task, keys, order, order, n, dropped, bits)
+
+
+cdef inline void order_reversed(const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t* starts) noexcept nogil:
+    """For keys that never rise. The runs of ties change places, and each keeps its own order."""
+    cdef Py_ssize_t start = 0, stop = n, i
+    starts[0] = 0
+    for i in range(1, n):
+        start = max(start, i & -<Py_ssize_t>(keys[i] != keys[i - 1]))
+        starts[i] = start
+    for i in range(n - 1, -1, -1):
+        order[n - stop + i - starts[i]] = i
+        stop += (i - stop) & -<Py_ssize_t>(starts[i] == i)
+
+
+cdef inline void order_counted(
+    const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t low, Py_ssize_t values, int64_t* places
+) noexcept nogil:
+    """For keys among that many values from `low` on."""
+    cdef int64_t total = 0, at
+    cdef Py_ssize_t i
+    memset(places, 0, 8 * values)
+    for i in range(n):
+        places[keys[i] - low] += 1
+    for i in range(values):
+        places[i], total = total, total + places[i]
+    for i in range(n):
+        at = places[keys[i] - low]
+        places[keys[i] - low], order[at] = at + 1, i
+
+
+cdef inline bint rank_few_values(const int64_t* keys, Py_ssize_t n, int64_t* ranks) noexcept nogil:
+    """Each key's rank among the distinct ones. It gives up when they reach FEW_VALUES, which most rows do at once."""
+    cdef uint8_t slots[1 << SLOT_BITS]  # a hash table of places in `seen`, counted from 1
+    cdef int64_t seen[FEW_VALUES]
+    cdef int64_t rank_of[FEW_VALUES]
+    cdef Py_ssize_t count = 1, slot, i, j
+    memset(slots, 0, sizeof(slots))
+    for i in range(n):
+        slot = (<uint64_t>keys[i] ^ <uint64_t>keys[i] >> 32) * 0x9E3779B97F4A7C15ULL >> (64 - <int>SLOT_BITS)
+        while slots[slot] and seen[slots[slot]] != keys[i]:
+            slot = (slot + 1) % sizeof(slots)
+        if not slots[slot]:
+            if count == FEW_VALUES:
+                return False
+            slots[slot], seen[count], count = count, keys[i], count + 1
+        ranks[i] = slots[slot]
+    for i in range(1, count):
+        rank_of[i] = 0
+        for j in range(1, count):
+            rank_of[i] += seen[j] < seen[i]
+    for i in range(n):
+        ranks[i] = rank_of[ranks[i]]
+    return True
+
+
+cdef inline Py_ssize_t end_of_run(const int64_t* words, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
+    while start + 1 < n and words[start] < words[start + 1]:
+        start += 1
+    return min(start + 1, n)
+
+
+cdef inline void merge_runs(const int64_t* words, int64_t* merged, Py_ssize_t n) noexcept nogil:
+    """Halve the number of ascending runs."""
+    cdef Py_ssize_t left, right, middle, stop = 0, second
+    while stop < n:
+        left = stop
+        right = middle = end_of_run(words, left, n)
+        stop = end_of_run(words, middle, n)
+        while left < middle and right < stop:
+            second = words[right] < words[left]
+            merged[left + right - middle] = min(words[left], words[right])
+            left, right = left + 1 - second, right + second
+        memcpy(merged + left + right - middle, words + left, 8 * (middle - left))
+        memcpy(merged + right, words + right, 8 * (stop - right))
+
+
+cdef inline void order_packed(
+    const Task* task, const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t* work, Span span
+) noexcept nogil:
+    cdef int bits = bit_length(n - 1), dropped = dropped_bits(span.low, span.high, bits)
+    cdef int merges = bit_length(span.falls) if span.falls < MERGED_FALLS and n >= PATTERNED else 0
+    cdef int64_t* words = work if merges % 2 else order
+    cdef int64_t* spare = order if merges % 2 else work
+    cdef int32_t* halves = <int32_t*>work
+    cdef Py_ssize_t i
+    if not merges and bit_length(<uint64_t>span.high - <uint64_t>span.low) + bits < 32:  # half words sort twice as fast
+        for i in range(n):
+            halves[i] = (keys[i] - span.low) << bits | i
+        (<Sort>task.integers[SORT_INT32])(halves, n, NULL)
+        for i in range(n):
+            order[i] = halves[i] & ((1U << bits) - 1)
+        return
+    for i in range(n):
+        words[i] = packed(keys[i], i, span.low, dropped, bits)
+    if not merges:
+        (<Sort>task.integers[SORT_FLOAT64])(words, n, NULL)
+    for _ in range(merges):
+        merge_runs(words, spare, n)
+        words, spare = spare, words
+    unpack(task, keys, order, order, n, dropped, bits)
+
+
+cdef inline void argsort_keys(
+    const Task* task, const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t* work, Span span
+) noexcept nogil:
+    """Stable, for n > 0 keys with that span. `work` has room for n items."""
+    cdef uint64_t width = <uint64_t>span.high - <uint64_t>span.low
+    cdef int64_t places[FEW_VALUES]
+    cdef Py_ssize_t i, j, at, first = n - 1 if span.falls else 0, step = -1 if span.falls else 1
+    if span.falls == 0 or span.falls == n - 1:
+        for i in range(n):
+            order[i] = first + i * step
+    elif n <= 2 * INSERTED:
+        for i in range(n):
+            at = 0
+            for j in range(n):
+                at += (keys[j] < keys[i]) | (keys[j] == keys[i]) & (j < i)
+            order[at] = i
+    elif not span.rises:
+        order_reversed(keys, order, n, work)
+    elif width < <uint64_t>min(n, <Py_ssize_t>COUNTED):
+        order_counted(keys, order, n, span.low, width + 1, work)
+    elif n >= PATTERNED and rank_few_values(keys, n, work):
+        order_counted(work, order, n, 0, FEW_VALUES, places)
+    else:
+        order_packed(task, keys, order, n, work, span)
+
+
+cdef inline Py_ssize_t sample_position(Py_ssize_t number, Py_ssize_t step) noexcept nogil:
+    """One position in each stretch of `step`, at an offset that follows no short period."""
+    return number * step + <Py_ssize_t>(<uint64_t>(<unsigned>number * 2654435769U) * <uint64_t>step >> 32)
+
+
+cdef inline Bracket bracket(const int64_t* sample, Py_ssize_t size, double fraction, double deviations) noexcept nogil:
+    """Two keys of a sorted sample that are likely to enclose that quantile of all the keys."""
+    cdef double margin = deviations * sqrt(size * fraction * (1 - fraction)) + 1
+    cdef double first = fraction * size - margin, last = fraction * size + margin
+    return Bracket(
+        sample[<Py_ssize_t>first] if first >= 0 else INT64_MIN, sample[<Py_ssize_t>last] if last < size else INT64_MAX
+    )
+
+
+cdef inline Py_ssize_t keep_between(
+    const int64_t* keys, Py_ssize_t n, int64_t low, int64_t high, int64_t* kept, Py_ssize_t* below
+) noexcept nogil:
+    """Copy the keys from `low` to `high`, perhaps in place, and count those below."""
+    cdef int64_t under = 0, one = 1, key
+    cdef i64 x
+    cdef i64 lows = spread_like(x, &low), highs = spread_like(x, &high), ones = spread_like(x, &one)
+    cdef i64 counts = spread_like(x, &under)
+    cdef Mask less
+    cdef Py_ssize_t done = 0, count = 0, i
+    while done + lane_count(x) <= n:
+        x = load_like(x, keys + done)
+        less = x < lows
+        counts = counts + keep(less, ones)
+        count += store_selected(x, ~(less | (x > highs)), kept + count)
+        done += lane_count(x)
+    store_first(sum_of_lanes(counts), &under, 1)
+    for i in range(done, n):
+        key = keys[i]
+        kept[count] = key
+        under += key < low
+        count += (key >= low) & (key <= high)
+    below[0] = under
+    return count
+
+
+cdef inline void select_keys(
+    const Task* task, const int64_t* keys, Py_ssize_t n, Py_ssize_t rank, bint with_next, int64_t* work, int64_t* pair
+) noexcept nogil:
+    """The key of that rank, and the next or the same again. Samples narrow the keys down until few are left to sort."""
+    cdef int64_t sample[LARGEST_SAMPLE]
+    cdef const int64_t* left = keys
+    cdef Py_ssize_t count = n, at = rank, before = 2 * n, size, step, below, i
+    cdef Bracket span
+    while SORTED_WHOLE < count < before - before // 8:
+        size = min(<Py_ssize_t>LARGEST_SAMPLE, <Py_ssize_t>1 << (bit_length(count - 1) + 3) // 2)
+        step = count // size
+        for i in range(size):
+            sample[i] = left[sample_position(i, step)]
+        sort_keys(task, sample, size)
+        span = bracket(sample, size, (at + 0.5) / count, 2.3)
+        before, count = count, keep_between(left, count, span.low, span.high, work, &below)
+        left, at = work, at - below
+        if at < 0 or at + with_next >= count:  # the sample misled
+            left, count, at = keys, n, rank
+            break
+        if span.low == span.high:
+            pair[0] = pair[1] = span.low
+            return
+    if left != work:
+        memcpy(work, left, 8 * count)
+    sort_keys(task, work, count)
+    pair[0], pair[1] = work[at], work[at + with_next]

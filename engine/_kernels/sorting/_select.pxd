@@ -1,0 +1,185 @@
+"""Positions of order statistics in rows. `_ops/sorting/selection.py` and `sorting.py` drive them."""
+
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+
+from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES
+from engine._kernels.sorting._codes cimport ASCENDING, DESCENDING
+from engine._kernels.sorting._keys cimport CHUNK, make_keys
+from engine._kernels.sorting._ranks cimport SORTED_WHOLE, argsort_keys, select_keys, sort_keys, span_of
+from engine._kernels.sorting._rows cimport SLACK, Row, for_rows, work_array
+from engine._kernels.task cimport Task
+from engine._kernels.vec cimport any_lane, f32, f64, i64, lane_count, real
+from engine._kernels.vec.access cimport lane_numbers, load_like, spread_like
+from engine._kernels.vec.compress cimport store_selected
+
+cdef enum:
+    SPARSE = 64  # after this many times k items, few vectors of a shuffled row hold one of the best k
+
+
+cdef inline int64_t key_of_rank(
+    const Task* task, const int64_t* keys, Py_ssize_t n, Py_ssize_t rank, int64_t* work, Py_ssize_t* below
+) noexcept nogil:
+    """Also counts the keys below it."""
+    cdef int64_t pair[2]
+    cdef Py_ssize_t i, count = 0
+    select_keys(task, keys, n, rank, False, work, pair)
+    for i in range(n):
+        count += keys[i] < pair[0]
+    below[0] = count
+    return pair[0]
+
+
+cdef inline int rank_row(const Row* row) noexcept nogil:
+    """The position that a stable sort would put at a rank.
+
+    Options: the rank; or -1 for the lower median, which is the first NaN if there is one, or -2 for that of the rest.
+    """
+    cdef int64_t* keys = row.work
+    cdef Py_ssize_t nans = make_keys(row.task, row.data, row.dtype, keys, row.n, ASCENDING)
+    cdef Py_ssize_t rank = row.options[0], below, i = -1
+    if rank < 0:
+        rank = row.n - nans if nans and rank == -1 else max(row.n - nans - 1, 0) // 2
+    cdef int64_t key = key_of_rank(row.task, keys, row.n, rank, work_array(row, 1), &below)
+    while below <= rank:
+        i += 1
+        below += keys[i] == key
+    (<int64_t*>row.made)[0] = i
+    return 0
+
+
+cdef inline int argpartition_row(const Row* row) noexcept nogil:
+    """Options: the rank. The positions of greater keys collect in place of the keys that have been read."""
+    cdef int64_t* keys = row.work
+    cdef int64_t* ties = work_array(row, 1)
+    cdef int64_t* order = <int64_t*>row.made
+    cdef int64_t pair[2]
+    cdef int64_t done = 0, key
+    cdef Py_ssize_t less = 0, same = 0, more = 0
+    cdef i64 x, positions
+    make_keys(row.task, row.data, row.dtype, keys, row.n, ASCENDING)
+    select_keys(row.task, keys, row.n, row.options[0], False, ties, pair)
+    cdef i64 pivots = spread_like(x, pair)
+    while done + lane_count(x) <= row.n:
+        x, positions = load_like(x, keys + done), lane_numbers(x) + spread_like(x, &done)
+        less += store_selected(positions, x < pivots, order + less)
+        more += store_selected(positions, x > pivots, keys + more)
+        if any_lane(x == pivots):
+            same += store_selected(positions, x == pivots, ties + same)
+        done += lane_count(x)
+    while done < row.n:
+        key = keys[done]
+        order[less] = ties[same] = keys[more] = done
+        less, same, more, done = less + (key < pair[0]), same + (key == pair[0]), more + (key > pair[0]), done + 1
+    memcpy(order + less, ties, 8 * same)
+    memcpy(order + less + same, keys, 8 * more)
+    return 0
+
+
+cdef inline int64_t keep_least(const Row* row, Py_ssize_t count, Py_ssize_t room, Py_ssize_t* where) noexcept nogil:
+    """Of `count` candidates keep the least, in order, and the earliest among ties.
+
+    Returns the greatest key that stays, and says `where` in the row it is.
+    """
+    cdef int64_t* keys = row.work
+    cdef int64_t* positions = keys + room
+    cdef Py_ssize_t below, kept = 0, i
+    cdef int64_t bound = key_of_rank(row.task, keys, count, row.results - 1, positions + room, &below), key
+    cdef Py_ssize_t ties = row.results - below
+    for i in range(count):
+        key = keys[i]
+        keys[kept], positions[kept] = key, positions[i]
+        ties -= key == bound
+        if key == bound:
+            where[0] = positions[i]
+        kept += (key < bound) | (key == bound) & (ties >= 0)
+    return bound
+
+
+cdef inline Py_ssize_t skip_worse(real* unused, const Row* row, Py_ssize_t done, Py_ssize_t rival) noexcept nogil:
+    """Pass the whole vectors of floats in which none can beat the one at `rival`. They need no keys."""
+    cdef real x
+    cdef Py_ssize_t size = sizeof(x) // lane_count(x)
+    cdef real bounds = spread_like(x, row.data + rival * size)
+    while done + lane_count(x) <= row.n:
+        x = load_like(x, row.data + done * size)
+        if any_lane(~(x <= bounds) if row.options[0] == DESCENDING else ~(x >= bounds)):
+            break
+        done += lane_count(x)
+    return done
+
+
+cdef inline int topk_row(const Row* row) noexcept nogil:
+    """One pass keeps the keys that beat the k-th best so far. Options: the style of the keys, and the candidates' room.
+
+    There is room for more than 2k, so each selection is paid for by k new candidates.
+    """
+    cdef int64_t chunk[CHUNK + SLACK]
+    cdef Py_ssize_t k = row.results, room = row.options[1], count = 0, done = 0, rival = 0, size, start, i
+    cdef int64_t* keys = row.work
+    cdef int64_t* positions = keys + room
+    cdef int64_t* order = <int64_t*>row.made
+    cdef int64_t bound = 0
+    cdef bint bounded = False
+    cdef i64 x
+    while done < row.n:
+        size = CHUNK
+        if bounded and done > SPARSE * k and (row.dtype == FLOAT32 or row.dtype == FLOAT64):
+            if row.dtype == FLOAT32:
+                done = skip_worse(<f32*>NULL, row, done, rival)
+            else:
+                done = skip_worse(<f64*>NULL, row, done, rival)
+            size = 2 * lane_count(x)
+        size = min(row.n - done, size)
+        make_keys(row.task, row.data + done * ITEMSIZES[row.dtype], row.dtype, chunk, size, row.options[0])
+        start = 0
+        while start < size:
+            if not bounded or any_lane(load_like(x, chunk + start) < spread_like(x, &bound)):
+                for i in range(start, min(start + lane_count(x), size)):
+                    keys[count], positions[count] = chunk[i], done + i
+                    count += (chunk[i] < bound) | (not bounded)
+                if count >= 2 * k + SORTED_WHOLE // 2:
+                    bound, bounded, count = keep_least(row, count, room, &rival), True, k
+            start += lane_count(x)
+        done += size
+    if count > k:
+        keep_least(row, count, room, &rival)
+    argsort_keys(row.task, keys, order, k, positions + room, span_of(keys, k))
+    for i in range(k):
+        order[i] = positions[order[i]]
+    return 0
+
+
+cdef inline int mode_row(const Row* row) noexcept nogil:
+    """The last position of the least of the most frequent values."""
+    cdef int64_t* keys = row.work
+    cdef int64_t* ordered = work_array(row, 1)
+    cdef Py_ssize_t run = 1, longest = 1, best = 0, i
+    make_keys(row.task, row.data, row.dtype, keys, row.n, ASCENDING)
+    memcpy(ordered, keys, 8 * row.n)
+    sort_keys(row.task, ordered, row.n)
+    for i in range(1, row.n):
+        run = (run & -<Py_ssize_t>(ordered[i] == ordered[i - 1])) + 1
+        if run > longest:
+            longest, best = run, i
+    i = row.n - 1
+    while keys[i] != ordered[best]:
+        i -= 1
+    (<int64_t*>row.made)[0] = i
+    return 0
+
+
+cdef inline int rank_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    return for_rows(task, begin, end, scratch, rank_row)
+
+
+cdef inline int argpartition_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    return for_rows(task, begin, end, scratch, argpartition_row)
+
+
+cdef inline int topk_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    return for_rows(task, begin, end, scratch, topk_row)
+
+
+cdef inline int mode_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    return for_rows(task, begin, end, scratch, mode_row)

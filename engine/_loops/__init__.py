@@ -1,0 +1,1 @@
+"""Drivers that feed a kernel from arrays of any layout."""

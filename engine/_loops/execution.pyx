@@ -1,0 +1,159 @@
+"""Runs an op's loop on a built iterator: the GIL, guards on values, and floating-point errors."""
+
+cimport numpy as cnp
+from libc.string cimport memcpy
+
+from engine._core.fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
+from engine._kernels.abi cimport Cast
+from engine._loops.buffering cimport CONTIGUOUS, choose_path
+from engine._loops.for_each cimport NO_MEMORY, for_each
+from engine._loops.resolution cimport GRAINS_KEEPING_GIL
+
+import numpy as np
+
+from engine._core import promotion
+
+cnp.import_array()
+cnp.import_umath()
+
+
+cdef extern from "numpy/ufuncobject.h":
+    int PyUFunc_GiveFloatingpointErrors(const char* name, int errors) except -1
+    enum:
+        NPY_FPE_DIVIDEBYZERO, NPY_FPE_OVERFLOW, NPY_FPE_UNDERFLOW, NPY_FPE_INVALID
+
+cdef enum:
+    STREAMED_BYTES = 1 << 25  # an output this large outgrows a last-level cache; see asv_bench/benchmarks/memory.py
+
+
+cdef int walk(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1:
+    """Run the loop and return its status. The floating-point flags are then those that it raised."""
+    cdef int status
+    take_flags()
+    if it.size <= grain // GRAINS_KEEPING_GIL:
+        status = for_each(it, loop, context, grain)
+    else:
+        with nogil:
+            status = for_each(it, loop, context, grain)
+    if status == NO_MEMORY:
+        raise MemoryError(f"{name}: no memory is left for the iterator's buffers")
+    return status
+
+
+cdef int report_flags(str name) except -1:
+    """Warn or raise for this thread's floating-point flags, as np.errstate asks."""
+    cdef int flags = take_flags()
+    if flags == 0:
+        return 0
+    return PyUFunc_GiveFloatingpointErrors(
+        name.encode(),
+        (NPY_FPE_DIVIDEBYZERO if flags & FE_DIVBYZERO else 0) | (NPY_FPE_OVERFLOW if flags & FE_OVERFLOW else 0)
+        | (NPY_FPE_UNDERFLOW if flags & FE_UNDERFLOW else 0) | (NPY_FPE_INVALID if flags & FE_INVALID else 0),
+    )
+
+
+cdef int execute(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1:
+    """Run the loop and return its status. If that is 0, floating-point errors are reported."""
+    return walk(it, loop, context, grain, name) or report_flags(name)
+
+
+cdef int check_guard(const Iter* it, Resolution resolution, str name) except -1:
+    """Pass the last input through the loop's guard, which raises the invalid flag to refuse it."""
+    cdef Iter last
+    cdef int dim, index
+    last.outputs, last.count, last.masked, last.serial, last.transfer = 0, 1, it.masked, False, it.transfer
+    last.ndim, last.size = 0, min(it.size, 1)
+    for index in range(1 + it.masked):
+        last.operands[index] = it.operands[it.count - 1 + index]
+    for dim in range(it.ndim):
+        last.shape[last.ndim] = 1
+        for index in range(1 + it.masked):
+            last.strides[last.ndim][index] = it.strides[dim][it.count - 1 + index]
+            if last.strides[last.ndim][index]:
+                last.shape[last.ndim] = it.shape[dim]
+        last.size *= last.shape[last.ndim]
+        last.ndim += last.shape[last.ndim] > 1
+    last.ndim = max(last.ndim, 1)
+    walk(&last, resolution.guard, NULL, resolution.grain, name)
+    if take_flags() & FE_INVALID:
+        raise ValueError(f"{name}: {resolution.spec.guard_error}")
+    return 0
+
+
+cdef bint should_stream(const Iter* it) noexcept nogil:
+    """A store that bypasses the cache saves reading the line first, unless an input has just brought it in."""
+    cdef int index
+    if it.size < STREAMED_BYTES // it.operands[0].itemsize or choose_path(it) != CONTIGUOUS:
+        return False
+    for index in range(it.outputs, it.count):
+        if it.operands[index].data == it.operands[0].data:
+            return False
+    return True
+
+
+cdef int cast_run(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* cast) noexcept nogil:
+    (<Cast>cast)(data[0], data[1], n)
+    return 0
+
+
+cdef int cast_directly(Iter* it, Py_ssize_t grain, str name) except -1:
+    """A copy with one cast in it makes that cast its loop, which saves the pass through a buffer."""
+    cdef int index
+    for index in range(2):
+        it.operands[index].nominal = it.operands[index].compute = it.operands[index].stored
+    return execute(it, cast_run, <void*>it.transfer.cast[it.operands[1].stored][it.operands[0].stored], grain, name)
+
+
+cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) except -1:
+    """Fill the outputs with the op's own loop."""
+    cdef void* context = resolution.context
+    if resolution.guard:
+        check_guard(it, resolution, name)
+    if resolution.only_casts and it.strides[0][1] and it.operands[0].stored != it.operands[1].stored and (
+        resolution.nominal[0] in (it.operands[0].stored, it.operands[1].stored)
+        and it.operands[0].data != it.operands[1].data
+    ):
+        return cast_directly(it, grain, name)
+    if it.size >= STREAMED_BYTES // 16 and should_stream(it):
+        context = resolution.streaming_context
+    cdef int status = execute(it, resolution.loop, context, grain, name)
+    if status:
+        raise resolution.error(name, status)
+    return 0
+
+
+cdef int call_python(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept with gil:
+    """A Loop around a Python function. It works on copies, so that no array outlives the buffers."""
+    function, dtypes, outputs, errors = <tuple>context
+    cdef cnp.ndarray run
+    cdef int index
+    try:
+        inputs = []
+        for index in range(outputs, len(dtypes)):
+            run = np.empty(n if strides[index] else 1, dtypes[index])
+            memcpy(cnp.PyArray_DATA(run), data[index], cnp.PyArray_NBYTES(run))
+            inputs.append(np.broadcast_to(run, n))
+        results = function(*inputs)
+        results = (results,) if outputs == 1 else tuple(results)
+        if len(results) != outputs:
+            raise ValueError(f"for_each: the function returned {len(results)} results, not {outputs}")
+        for index in range(outputs):
+            run = np.empty(n, dtypes[index])
+            np.copyto(run, results[index])
+            memcpy(data[index], cnp.PyArray_DATA(run), cnp.PyArray_NBYTES(run))
+    except BaseException as error:
+        errors.append(error)
+        return 1
+    return 0
+
+
+cdef int compute_in_python(const Iter* it, Resolution resolution, Py_ssize_t grain, object function) except -1:
+    """Fill the outputs with `function(*inputs)`, run by run."""
+    cdef list errors = []
+    cdef int nin = it.count - it.outputs
+    cdef tuple computes = resolution.spec.computes
+    cdef list dtypes = [promotion.dtype_named(name) for name in computes[nin:] + computes[:nin]]
+    cdef tuple context = (function, dtypes, it.outputs, errors)  # Cython 3.3 hangs inferring this tuple's type
+    if walk(it, call_python, <void*>context, grain, "for_each"):
+        raise errors[0]
+    return 0

@@ -1,0 +1,292 @@
+"""Runs a loop over an iterator, box by box, along the routes that _plan.pyx lays down."""
+
+from libc.stdlib cimport free
+
+from engine._core.allocator cimport allocate_scratch
+from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES
+from engine._loops.buffering cimport CONTIGUOUS, LINE, Plan, Route, choose_path, make_plan
+from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Operand
+from engine._parallel.pool cimport parallel_for
+
+
+cdef enum:
+    ELEMENTS_PER_RUN = 48  # a mask with longer runs is done run by run; see asv_bench/benchmarks/layouts.py
+    RANGE_UNIT = 64  # threads meet at multiples of it, so that no vector is split
+
+# What one thread keeps between boxes.
+cdef struct Walk:
+    const Plan* plan
+    char* scratch
+    # An input's buffer still holds this many elements, in rows of this length, from this address.
+    char* loaded_from[MAX_OPERANDS]
+    Py_ssize_t loaded_count[MAX_OPERANDS]
+    Py_ssize_t loaded_row[MAX_OPERANDS]
+
+
+cdef void copy_box(
+    const Iter* it, int index, char* buffer, char* data, const Py_ssize_t* extents, int depth, Py_ssize_t count
+) noexcept nogil:
+    """Copy `count` elements between an operand and a dense buffer: into an output, out of an input."""
+    cdef int size = it.operands[index].itemsize
+    cdef Py_ssize_t position, rows = extents[1] if depth > 1 else 1, row_stride = it.strides[depth > 1][index]
+    if depth > 2:
+        count //= extents[depth - 1]
+        for position in range(extents[depth - 1]):
+            copy_box(
+                it, index, buffer + position * count * size, data + position * it.strides[depth - 1][index],
+                extents, depth - 1, count,
+            )
+    elif index < it.outputs:
+        it.transfer.copy_2d(
+            data, it.strides[0][index], row_stride, buffer, size, size * extents[0], extents[0], rows, size
+        )
+    else:
+        it.transfer.copy_2d(
+            buffer, size, size * extents[0], data, it.strides[0][index], row_stride, extents[0], rows, size
+        )
+
+
+cdef void swap_bytes(const Iter* it, int index, char* data, Py_ssize_t count) noexcept nogil:
+    cdef const Operand* operand = &it.operands[index]
+    cdef int parts = 2 if COMPLEX32 <= operand.stored <= COMPLEX128 else 1
+    if operand.swapped:
+        it.transfer.swap_bytes(data, count * parts, operand.itemsize // parts)
+
+
+cdef void cast(const Walk* walk, const Route* route, char* dst, const char* src, Py_ssize_t count) noexcept nogil:
+    cdef char* middle = walk.scratch + walk.plan.spare[1]
+    if route.casts[1]:
+        route.casts[0](middle, src, count)
+        route.casts[1](dst, middle, count)
+    elif route.casts[0]:
+        route.casts[0](dst, src, count)
+
+
+cdef inline char* uncast_buffer(const Walk* walk, const Route* route) noexcept nogil:
+    """Where an operand's elements stand in their own dtype, on their way to or from its buffer."""
+    return walk.scratch + (walk.plan.spare[0] if route.casts[0] else route.buffer)
+
+
+cdef void load(Walk* walk, int index, char* data, const Py_ssize_t* extents, Py_ssize_t count) noexcept nogil:
+    cdef const Plan* plan = walk.plan
+    cdef const Route* route = &plan.routes[index]
+    cdef int depth = 1 if route.repeats[1] else plan.depth
+    cdef Py_ssize_t column[2]
+    if route.repeats[0]:
+        column[:] = [1, extents[1] if depth > 1 else 1]
+        extents, count = column, column[1]
+    elif route.repeats[1]:
+        count = extents[0]
+    if (
+        walk.loaded_from[index] == data and walk.loaded_count[index] == count and walk.loaded_row[index] == extents[0]
+    ):
+        return
+    walk.loaded_from[index], walk.loaded_count[index], walk.loaded_row[index] = data, count, extents[0]
+    if not route.dense or plan.it.operands[index].swapped:
+        copy_box(plan.it, index, uncast_buffer(walk, route), data, extents, depth, count)
+        data = uncast_buffer(walk, route)
+        swap_bytes(plan.it, index, data, count)
+    cast(walk, route, walk.scratch + route.buffer, data, count)
+
+
+cdef void store(Walk* walk, int index, char* data, const Py_ssize_t* extents, Py_ssize_t count) noexcept nogil:
+    cdef const Plan* plan = walk.plan
+    cdef const Route* route = &plan.routes[index]
+    cdef bint in_place = route.dense and route.casts[0] != NULL
+    cdef char* uncast = data if in_place else uncast_buffer(walk, route)
+    cast(walk, route, uncast, walk.scratch + route.buffer, count)
+    swap_bytes(plan.it, index, uncast, count)
+    if not in_place:
+        copy_box(plan.it, index, uncast, data, extents, plan.depth, count)
+
+
+cdef int run_box(Walk* walk, char* const* corner, const Py_ssize_t* extents, Py_ssize_t count) noexcept nogil:
+    cdef const Plan* plan = walk.plan
+    cdef const Iter* it = plan.it
+    cdef const Route* route
+    cdef char* data[MAX_OPERANDS]
+    cdef Py_ssize_t steps[MAX_OPERANDS]
+    cdef Py_ssize_t row_steps[MAX_OPERANDS]
+    cdef Py_ssize_t _row, length = extents[0] if plan.by_rows else count
+    cdef int index, status
+    for index in range(it.count):
+        route = &plan.routes[index]
+        steps[index] = route.step
+        if route.direct:
+            data[index], row_steps[index] = corner[index], it.strides[plan.depth > 1][index]
+            continue
+        data[index] = walk.scratch + route.buffer
+        row_steps[index] = 0 if route.repeats[1] else route.step * length or ITEMSIZES[it.operands[index].compute]
+        if index >= it.outputs:
+            load(walk, index, corner[index], extents, count)
+    for _row in range(count // length):
+        status = plan.loop(data, steps, length, plan.context)
+        if status:
+            return status
+        for index in range(it.count):
+            data[index] += row_steps[index]
+    for index in range(it.outputs):
+        if not plan.routes[index].direct:
+            store(walk, index, corner[index], extents, count)
+    return 0
+
+
+cdef int run_selected_runs(Walk* walk, char* const* corner, const char* mask, Py_ssize_t count) noexcept nogil:
+    """For a box of one dimension: each run of selected elements is a box of its own."""
+    cdef const Iter* it = walk.plan.it
+    cdef char* start[MAX_OPERANDS]
+    cdef Py_ssize_t length, begin = it.transfer.find_run(mask, 0, count, True)
+    cdef int index, status = 0
+    while begin < count and not status:
+        length = it.transfer.find_run(mask, begin, count, False) - begin
+        for index in range(it.count):
+            start[index] = corner[index] + begin * it.strides[0][index]
+        status = run_box(walk, start, &length, length)
+        begin = it.transfer.find_run(mask, begin + length, count, True)
+    return status
+
+
+cdef int run_selected_elements(Walk* walk, char* const* corner, Py_ssize_t selected) noexcept nogil:
+    """Gathers the elements whose positions in the box stand in the picks."""
+    cdef const Plan* plan = walk.plan
+    cdef const Iter* it = plan.it
+    cdef const Route* route
+    cdef char* data[MAX_OPERANDS]
+    cdef Py_ssize_t steps[MAX_OPERANDS]
+    cdef int* picks = <int*>(walk.scratch + plan.picks)
+    cdef char* uncast
+    cdef Py_ssize_t own
+    cdef int index, status
+    for index in range(it.count):
+        route = &plan.routes[index]
+        data[index], steps[index] = walk.scratch + route.buffer, route.step
+        if index >= it.outputs:
+            own, uncast = selected if route.step else 1, uncast_buffer(walk, route)
+            it.transfer.gather(uncast, corner[index], offsets_of(walk, index), picks, own, it.operands[index].itemsize)
+            swap_bytes(it, index, uncast, own)
+            cast(walk, route, data[index], uncast, own)
+            walk.loaded_from[index] = NULL
+    status = plan.loop(data, steps, selected, plan.context)
+    for index in range(0 if status else it.outputs):
+        uncast = uncast_buffer(walk, &plan.routes[index])
+        cast(walk, &plan.routes[index], uncast, data[index], selected)
+        swap_bytes(it, index, uncast, selected)
+        it.transfer.scatter(
+            corner[index], uncast, offsets_of(walk, index), picks, selected, it.operands[index].itemsize
+        )
+    return status
+
+
+cdef inline Py_ssize_t* offsets_of(const Walk* walk, int index) noexcept nogil:
+    return <Py_ssize_t*>(walk.scratch + walk.plan.routes[index].offsets)
+
+
+cdef void tabulate_offsets(Walk* walk, int index) noexcept nogil:
+    """Each element's distance from its box's corner. Only a box's last dimension varies, so one table serves."""
+    cdef const Plan* plan = walk.plan
+    cdef Py_ssize_t* offsets = offsets_of(walk, index)
+    cdef Py_ssize_t position, done = 1
+    cdef int dim
+    for position in range(plan.box[0]):
+        offsets[position] = position * plan.it.strides[0][index]
+    for dim in range(1, plan.depth):
+        done *= plan.box[dim - 1]
+        for position in range(done, done * plan.box[dim]):
+            offsets[position] = offsets[position - done] + plan.it.strides[dim][index]
+
+
+cdef int run_masked_box(Walk* walk, char* const* corner, const Py_ssize_t* extents, Py_ssize_t count) noexcept nogil:
+    cdef const Iter* it = walk.plan.it
+    cdef const Route* route = &walk.plan.routes[it.count]
+    cdef const char* mask = corner[it.count]
+    cdef Py_ssize_t runs, selected
+    if route.repeats[0]:
+        return run_box(walk, corner, extents, count) if mask[0] else 0
+    if not route.direct:
+        load(walk, it.count, corner[it.count], extents, count)
+        mask = walk.scratch + route.buffer
+    runs = it.transfer.count_runs(mask, count, &selected)
+    if selected == 0:
+        return 0
+    if selected == count:
+        return run_box(walk, corner, extents, count)
+    if walk.plan.depth == 1 and runs * ELEMENTS_PER_RUN <= selected:
+        return run_selected_runs(walk, corner, mask, count)
+    it.transfer.list_selected(mask, count, <int*>(walk.scratch + walk.plan.picks))
+    return run_selected_elements(walk, corner, selected)
+
+
+cdef int run_boxes(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
+    cdef const Plan* plan = <const Plan*>context
+    cdef const Iter* it = plan.it
+    cdef Walk walk
+    cdef char* corner[MAX_OPERANDS]
+    cdef Py_ssize_t position[MAX_DIMS]
+    cdef Py_ssize_t extents[MAX_DIMS]
+    cdef Py_ssize_t _box, count, along, rest = begin
+    cdef int dim, index, status = 0
+    cdef char* memory = allocate_scratch(plan.scratch_bytes + LINE)
+    if memory == NULL:
+        return NO_MEMORY
+    walk.plan, walk.scratch = plan, memory + (-<size_t>memory & (LINE - 1))
+    for index in range(it.count + it.masked):
+        walk.loaded_from[index] = NULL
+        if it.masked and index < it.count:
+            tabulate_offsets(&walk, index)
+    for dim in range(it.ndim):
+        along = (it.shape[dim] - 1) // plan.box[dim] + 1
+        position[dim] = rest % along * plan.box[dim]
+        rest //= along
+
+    for _box in range(begin, end):
+        count = 1
+        for dim in range(plan.depth):
+            extents[dim] = min(plan.box[dim], it.shape[dim] - position[dim])
+            count *= extents[dim]
+        for index in range(it.count + it.masked):
+            corner[index] = it.operands[index].data
+            for dim in range(it.ndim):
+                corner[index] += position[dim] * it.strides[dim][index]
+        status = run_masked_box(&walk, corner, extents, count) if it.masked else run_box(&walk, corner, extents, count)
+        if status:
+            break
+        for dim in range(it.ndim):
+            position[dim] += plan.box[dim]
+            if position[dim] < it.shape[dim]:
+                break
+            position[dim] = 0
+    free(memory)
+    return status
+
+
+cdef int run_range(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
+    cdef const Plan* plan = <const Plan*>context
+    cdef const Iter* it = plan.it
+    cdef char* data[MAX_OPERANDS]
+    cdef int index
+    begin, end = begin * RANGE_UNIT, min(end * RANGE_UNIT, it.size)
+    for index in range(it.count):
+        data[index] = it.operands[index].data + begin * it.strides[0][index]
+    return plan.loop(data, it.strides[0], end - begin, plan.context)
+
+
+cdef int for_each(const Iter* it, Loop loop, void* context, Py_ssize_t grain) noexcept nogil:
+    """Run `loop` over every element, on as many threads as get `grain` elements each. Returns a status.
+
+    With the size as its grain, it stays on the calling thread.
+    """
+    cdef Plan plan
+    cdef Py_ssize_t units
+    cdef bint serial = it.serial or it.size // 2 < grain
+    if it.size == 0:
+        return 0
+    plan.it, plan.loop, plan.context, plan.path = it, loop, context, choose_path(it)
+    if plan.path == CONTIGUOUS:
+        units = (it.size - 1) // RANGE_UNIT + 1
+        if serial:
+            return run_range(&plan, 0, units)
+        return parallel_for(0, units, max(1, grain // RANGE_UNIT), run_range, &plan)
+    make_plan(&plan, grain)
+    if serial:
+        return run_boxes(&plan, 0, plan.boxes)
+    return parallel_for(0, plan.boxes, max(1, grain // plan.capacity), run_boxes, &plan)

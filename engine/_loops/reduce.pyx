@@ -1,0 +1,382 @@
+"""The one driver of reductions and scans: it feeds tiles to a Reducer, merges blocks, and stores the results."""
+
+from libc.stdlib cimport free
+from libc.string cimport memcpy
+
+from engine._core.allocator cimport allocate_scratch
+from engine._core.fenv cimport take_flags
+from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES
+from engine._kernels.reducer cimport DECIDED, Reducer, Tile
+from engine._loops.buffering cimport LINE
+from engine._loops.for_each cimport NO_MEMORY, for_each
+from engine._loops.grid cimport SHORT_REDUCED, pieces
+from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Iter, Operand
+from engine._parallel.pool cimport parallel_for
+
+
+cdef extern from * nogil:
+    enum:
+        RELAXED "__ATOMIC_RELAXED"
+    Py_ssize_t atomic_load "__atomic_load_n"(const Py_ssize_t*, int)
+    void atomic_store "__atomic_store_n"(Py_ssize_t*, Py_ssize_t, int)
+    bint compare_exchange "__atomic_compare_exchange_n"(Py_ssize_t*, Py_ssize_t*, Py_ssize_t, bint, int, int)
+
+# What the threads share.
+cdef struct Run:
+    const Grid* grid
+    const Reducer* reducer
+    const Segments* segments
+    char* partials  # the states of every block, if there are several
+    Py_ssize_t last_block  # that can still matter: one that found DECIDED makes those after it needless
+    Py_ssize_t too_few
+
+# What one thread keeps.
+cdef struct Walk:
+    Run* run
+    char* memory
+    char* states
+    char* buffers[4]  # two for items on their way in and results on their way out; two for what a scan emits
+    char* corner[MAX_OPERANDS]  # of the group
+    Py_ssize_t width, length  # the group's states, and the items along the axis
+    Iter mapping  # of one tile, where a loop makes the items
+
+
+cdef bint start_walk(Walk* walk, Run* run) noexcept nogil:
+    cdef const Grid* grid = run.grid
+    cdef int index, buffers = 4 if grid.reducer.scans else 2
+    walk.run, walk.length = run, grid.it.shape[grid.axis]
+    walk.memory = allocate_scratch(LINE + grid.state_bytes + buffers * grid.buffer_bytes)
+    walk.states = walk.memory + (-<size_t>walk.memory & (LINE - 1))
+    for index in range(buffers):
+        walk.buffers[index] = walk.states + grid.state_bytes + index * grid.buffer_bytes
+    if grid.loop:
+        walk.mapping.outputs, walk.mapping.count = 1, 1 + grid.it.count - grid.it.outputs
+        walk.mapping.masked = walk.mapping.serial = False
+        walk.mapping.transfer, walk.mapping.operands[0] = grid.it.transfer, grid.mapped
+        for index in range(1, walk.mapping.count):
+            walk.mapping.operands[index] = grid.it.operands[grid.it.outputs + index - 1]
+    return walk.memory != NULL
+
+
+cdef void enter_group(Walk* walk, Py_ssize_t group) noexcept nogil:
+    cdef const Grid* grid = walk.run.grid
+    cdef const Iter* it = &grid.it
+    cdef Py_ssize_t along, position
+    cdef int dim, index
+    for index in range(it.count):
+        walk.corner[index] = it.operands[index].data
+    walk.width = grid.box[grid.kept]
+    for dim in range(it.ndim if group else 0):
+        if not grid.reduced[dim]:
+            along = pieces(it.shape[dim], grid.box[dim])
+            position = group % along * grid.box[dim]
+            group //= along
+            if dim == grid.kept:
+                walk.width = min(walk.width, it.shape[dim] - position)
+            for index in range(it.count):
+                walk.corner[index] += position * it.strides[dim][index]
+
+
+cdef void load_items(Walk* walk, Tile* tile, const char* data, Py_ssize_t col, Py_ssize_t row) noexcept nogil:
+    """Copy, swap and cast the input's tile, whose strides are `col` and `row`, into a buffer."""
+    cdef const Iter* it = &walk.run.grid.it
+    cdef const Operand* source = &it.operands[it.outputs]
+    cdef int step, size = source.itemsize, turn = 0, parts = 2 if COMPLEX32 <= source.stored <= COMPLEX128 else 1
+    cdef Py_ssize_t line, cols = tile.cols
+    cdef int chain[3]
+    chain[:] = [source.stored, source.nominal, walk.run.reducer.input]
+    if col != size or source.swapped or (cols < SHORT_REDUCED and row != cols * size):
+        it.transfer.copy_2d(walk.buffers[0], size, cols * size, data, col, row, cols, tile.rows, size)
+        if source.swapped:
+            it.transfer.swap_bytes(walk.buffers[0], cols * tile.rows * parts, size // parts)
+        data, row, turn = walk.buffers[0], cols * size, 1
+    for step in range(2):
+        if chain[step] == chain[step + 1]:
+            continue
+        size = ITEMSIZES[chain[step + 1]]
+        if row == cols * ITEMSIZES[chain[step]]:
+            it.transfer.cast[chain[step]][chain[step + 1]](walk.buffers[turn], data, cols * tile.rows)
+        else:
+            for line in range(tile.rows):
+                it.transfer.cast[chain[step]][chain[step + 1]](
+                    walk.buffers[turn] + line * cols * size, data + line * row, cols
+                )
+        data, row, turn = walk.buffers[turn], cols * size, 1 - turn
+    tile.items, tile.row_stride = data, row
+
+
+cdef int map_items(Walk* walk, Tile* tile, char* const* data, int cols, int rows) noexcept nogil:
+    """Compute the tile into a buffer. The inputs are walked in their own order, even where that transposes."""
+    cdef const Grid* grid = walk.run.grid
+    cdef Iter* mapping = &walk.mapping
+    cdef int index, across = cols > rows and tile.rows > 1, along = 1 - across
+    cdef bint continues = not across
+    tile.items, tile.row_stride = walk.buffers[0], tile.cols * grid.mapped.itemsize
+    mapping.size, mapping.shape[across], mapping.shape[along] = tile.cols * tile.rows, tile.cols, tile.rows
+    mapping.operands[0].data = walk.buffers[0]
+    mapping.strides[across][0], mapping.strides[along][0] = grid.mapped.itemsize, tile.row_stride
+    for index in range(1, mapping.count):
+        mapping.operands[index].data = data[grid.it.outputs + index - 1]
+        mapping.strides[across][index] = grid.it.strides[cols][grid.it.outputs + index - 1]
+        mapping.strides[along][index] = grid.it.strides[rows][grid.it.outputs + index - 1]
+        continues &= mapping.strides[0][index] * tile.cols == mapping.strides[1][index]
+    mapping.ndim = 2
+    if continues or tile.rows == 1:
+        mapping.ndim, mapping.shape[0] = 1, mapping.size
+    return for_each(mapping, grid.loop, grid.context, mapping.size)
+
+
+cdef void store_results(
+    Walk* walk, int index, char* data, const char* results, Py_ssize_t cols, Py_ssize_t rows, Py_ssize_t col,
+    Py_ssize_t row,
+) noexcept nogil:
+    """From dense rows of the reducer's dtype into an output whose strides are `col` and `row`."""
+    cdef const Iter* it = &walk.run.grid.it
+    cdef int source = walk.run.reducer.results[index], size = it.operands[index].itemsize
+    if source != it.operands[index].stored:
+        it.transfer.cast[source][it.operands[index].stored](walk.buffers[1], results, cols * rows)
+        results = walk.buffers[1]
+    it.transfer.copy_2d(data, col, row, results, size, cols * size, cols, rows, size)
+
+
+cdef int feed_tile(Walk* walk, Tile* tile, char* const* data) noexcept nogil:
+    cdef const Grid* grid = walk.run.grid
+    cdef const Iter* it = &grid.it
+    cdef const Reducer* reducer = walk.run.reducer
+    cdef int index, status = 0, cols = grid.axis if grid.along else grid.kept, rows = grid.axis + grid.kept - cols
+    cdef const Operand* output
+    cdef int emitting = it.outputs if reducer.scans else 0
+    if grid.direct:
+        tile.items, tile.row_stride = data[it.outputs], it.strides[rows][it.outputs]
+    elif grid.loop:
+        status = map_items(walk, tile, data, cols, rows)
+    else:
+        load_items(walk, tile, data[it.outputs], it.strides[cols][it.outputs], it.strides[rows][it.outputs])
+    tile.emitted[1] = NULL
+    for index in range(emitting):
+        output = &it.operands[index]
+        if output.stored == reducer.results[index] and it.strides[cols][index] == output.itemsize:
+            tile.emitted[index], tile.emitted_strides[index] = data[index], it.strides[rows][index]
+        else:
+            tile.emitted[index] = walk.buffers[2 + index]
+            tile.emitted_strides[index] = tile.cols * ITEMSIZES[reducer.results[index]]
+    status = status or (reducer.along(reducer, tile) if grid.along else reducer.across(reducer, tile))
+    for index in range(0 if status else emitting):
+        if tile.emitted[index] != data[index]:
+            store_results(
+                walk, index, data[index], tile.emitted[index], tile.cols, tile.rows, it.strides[cols][index],
+                it.strides[rows][index],
+            )
+    return status
+
+
+cdef int feed_tiles(Walk* walk, char* states, bint fresh, Py_ssize_t first, Py_ssize_t last) noexcept nogil:
+    """Take the group's tiles [first, last) into `states`."""
+    cdef const Grid* grid = walk.run.grid
+    cdef const Iter* it = &grid.it
+    cdef char* data[MAX_OPERANDS]
+    cdef Py_ssize_t position[MAX_DIMS]
+    cdef Py_ssize_t _tile, along, length, rest = first
+    cdef int dim, index, status
+    cdef Tile tile
+    tile.states, tile.pitch, tile.fresh, tile.step = states, grid.pitch, fresh, grid.weights[grid.axis]
+    for dim in range(it.ndim):
+        position[dim] = 0
+        if rest and grid.reduced[dim]:
+            along = pieces(it.shape[dim], grid.box[dim])
+            position[dim] = rest % along * grid.box[dim]
+            rest //= along
+    for _tile in range(first, last):
+        tile.first = 0
+        for index in range(it.count):
+            data[index] = walk.corner[index]
+        for dim in range(it.ndim):
+            if position[dim]:
+                tile.first += position[dim] * grid.weights[dim]
+                for index in range(it.count):
+                    data[index] += position[dim] * it.strides[dim][index]
+        length = min(grid.box[grid.axis], walk.length - position[grid.axis])
+        tile.cols, tile.rows = (length, walk.width) if grid.along else (walk.width, length)
+        status = feed_tile(walk, &tile, data)
+        if status and (status != DECIDED or can_stop_early(walk)):
+            return status
+        tile.fresh = False
+        for dim in range(it.ndim):
+            if grid.reduced[dim]:
+                position[dim] += grid.box[dim]
+                if position[dim] < it.shape[dim]:
+                    break
+                position[dim] = 0
+    return 0
+
+
+cdef inline bint can_stop_early(const Walk* walk) noexcept nogil:
+    """A search may stop only where the tiles come in the order of their indices."""
+    cdef const Grid* grid = walk.run.grid
+    return walk.width == 1 and (not grid.reducer.indexed or grid.count == grid.it.shape[grid.axis])
+
+
+cdef void finish_group(Walk* walk, char* states, Py_ssize_t segment_stride=0) noexcept nogil:
+    cdef const Grid* grid = walk.run.grid
+    cdef const Reducer* reducer = grid.reducer
+    cdef int index
+    if reducer.finish and reducer.finish(states, grid.pitch, walk.width, grid.count, grid.parameter):
+        atomic_store(&walk.run.too_few, 1, RELAXED)
+    for index in range(0 if reducer.scans else grid.it.outputs):
+        if grid.it.operands[index].data:
+            store_results(
+                walk, index, walk.corner[index], states + index * grid.pitch, walk.width, 1,
+                segment_stride or grid.it.strides[grid.kept][index], 0,
+            )
+
+
+cdef inline Py_ssize_t first_tile(const Grid* grid, Py_ssize_t block) noexcept nogil:
+    return grid.tiles // grid.blocks * block + min(block, grid.tiles % grid.blocks)
+
+
+cdef int do_group(Walk* walk, Py_ssize_t group) noexcept nogil:
+    cdef int status
+    enter_group(walk, group)
+    status = feed_tiles(walk, walk.states, True, 0, walk.run.grid.tiles)
+    if status and status != DECIDED:
+        return status
+    finish_group(walk, walk.states)
+    return 0
+
+
+cdef int do_block(Walk* walk, Py_ssize_t item) noexcept nogil:
+    """A reduction's block gives its states. A scan's block starts from those that the blocks before it left."""
+    cdef Run* run = walk.run
+    cdef const Grid* grid = run.grid
+    cdef Py_ssize_t last, block = item // grid.groups
+    cdef int status
+    if block > atomic_load(&run.last_block, RELAXED):
+        return 0
+    enter_group(walk, item % grid.groups)
+    if run.reducer.scans and block:
+        memcpy(walk.states, run.partials + (item - 1) * grid.state_bytes, grid.state_bytes)
+    status = feed_tiles(
+        walk, walk.states, not (run.reducer.scans and block), first_tile(grid, block), first_tile(grid, block + 1)
+    )
+    if not run.reducer.scans:
+        memcpy(run.partials + item * grid.state_bytes, walk.states, grid.state_bytes)
+    if status == DECIDED and grid.groups == 1:
+        last = atomic_load(&run.last_block, RELAXED)
+        while block < last and not compare_exchange(&run.last_block, &last, block, False, RELAXED, RELAXED):
+            pass
+    return 0 if status == DECIDED else status
+
+
+cdef int do_segments(Walk* walk, Py_ssize_t item) noexcept nogil:
+    """Where a segment has one result, many are finished and stored together."""
+    cdef const Grid* grid = walk.run.grid
+    cdef const Segments* segments = walk.run.segments
+    cdef Py_ssize_t segment, start, stop, batch = segments_per_item(grid), first = item // grid.groups * batch
+    cdef Py_ssize_t last = min(first + batch, segments.count), piece = grid.box[grid.axis]
+    cdef Py_ssize_t size = ITEMSIZES[grid.reducer.results[0]], stride = grid.it.strides[grid.axis][1]
+    cdef Tile tile
+    cdef int status
+    enter_group(walk, item % grid.groups)
+    cdef char* items = walk.corner[1]
+    tile.rows, tile.row_stride, tile.pitch, tile.fresh = 1, 0, grid.pitch, True
+    for segment in range(first, last):
+        start = segments.starts[segment]
+        stop = segments.starts[segment + 1] if segment + 1 < segments.count else grid.count
+        walk.corner[1], walk.length = items + start * stride, max(stop - start, 1)
+        tile.items, tile.cols, tile.states = walk.corner[1], walk.length, walk.states + (segment - first) * size
+        if batch > 1 and grid.direct:
+            status = grid.reducer.along(grid.reducer, &tile)
+        else:
+            status = feed_tiles(walk, tile.states, True, 0, pieces(walk.length, piece))
+        if status and status != DECIDED:
+            return status
+    walk.corner[0] += first * segments.output_stride
+    if batch > 1:
+        walk.width = last - first
+    finish_group(walk, walk.states, segments.output_stride if batch > 1 else 0)
+    return 0
+
+
+cdef inline Py_ssize_t segments_per_item(const Grid* grid) noexcept nogil:
+    return SEGMENTS_AT_ONCE if grid.along and grid.it.shape[grid.kept] == 1 else 1
+
+
+cdef int do_items(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
+    cdef Run* run = <Run*>context
+    cdef Walk walk
+    cdef Py_ssize_t item
+    cdef int status = 0
+    if not start_walk(&walk, run):
+        return NO_MEMORY
+    for item in range(begin, end):
+        if run.segments:
+            status = do_segments(&walk, item)
+        else:
+            status = do_block(&walk, item) if run.partials else do_group(&walk, item)
+        if status:
+            break
+    free(walk.memory)
+    return status
+
+
+cdef int merge_blocks(Run* run) noexcept nogil:
+    """Each block's states take in those of all before it, so that the last block's are the whole group's."""
+    cdef const Grid* grid = run.grid
+    cdef Py_ssize_t group, _block, step = grid.groups * grid.state_bytes
+    cdef char* states
+    cdef Walk walk
+    cdef int status = 0
+    if not start_walk(&walk, run):
+        return NO_MEMORY
+    for group in range(grid.groups):
+        enter_group(&walk, group)
+        states = run.partials + group * grid.state_bytes
+        for _block in range(run.last_block):
+            status = status or run.reducer.merge(run.reducer, states + step, states, grid.pitch, walk.width)
+            states += step
+        if not grid.reducer.scans and not status:
+            finish_group(&walk, states)
+    free(walk.memory)
+    return status
+
+
+cdef inline int share(Run* run, Py_ssize_t items, Py_ssize_t size, Py_ssize_t grain) noexcept nogil:
+    """Do `items` pieces of work of about `size` elements each."""
+    if items == 1:
+        return do_items(run, 0, 1)
+    return parallel_for(0, items, max(1, grain // max(size, 1)), do_items, run)
+
+
+cdef int run_grid(const Grid* grid, Py_ssize_t grain) noexcept nogil:
+    """Fill the outputs, on as many threads as get `grain` items each. Returns a status."""
+    cdef Run run = Run(grid, grid.reducer, NULL, NULL, grid.blocks - 1, 0)
+    cdef Py_ssize_t size = grid.count * grid.box[grid.kept], first = grid.reducer.decides and grid.groups == 1
+    cdef int status
+    if grid.blocks == 1:
+        return share(&run, grid.groups, size, grain) or (TOO_FEW if run.too_few else 0)
+    run.partials = allocate_scratch(grid.groups * grid.blocks * grid.state_bytes)
+    if run.partials == NULL:
+        return NO_MEMORY
+    if grid.reducer.scans:
+        run.reducer, run.last_block = grid.reducer.totals, grid.blocks - 2
+    # The first block often settles a question about bools, and then no thread need wake.
+    status = do_items(&run, 0, first) if first else 0
+    if not status and (run.last_block or not first):
+        status = parallel_for(first, grid.groups * grid.blocks, max(1, grain * grid.blocks // size), do_items, &run)
+    status = status or merge_blocks(&run)
+    if grid.reducer.scans and not status:
+        run.reducer, run.last_block = grid.reducer, grid.blocks - 1
+        if take_flags():  # taken in turn, the items may not overflow
+            free(run.partials)
+            run.partials = NULL
+        status = share(&run, grid.blocks if run.partials else 1, size // grid.blocks, grain)
+    free(run.partials)
+    return status or (TOO_FEW if run.too_few else 0)
+
+
+cdef int run_segments(const Grid* grid, const Segments* segments, Py_ssize_t grain) noexcept nogil:
+    """As `run_grid`, for an ordered grid. A segment that does not end after its start is that one item."""
+    cdef Run run = Run(grid, grid.reducer, segments, NULL, 0, 0)
+    cdef Py_ssize_t batch = segments_per_item(grid)
+    cdef Py_ssize_t size = (grid.count // segments.count + SHORT_REDUCED) * grid.box[grid.kept] * batch
+    return share(&run, grid.groups * pieces(segments.count, batch), size, grain)

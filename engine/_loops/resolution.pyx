@@ -1,0 +1,69 @@
+"""Find an elementwise op's loop for given dtypes, and cache the answer."""
+
+cimport cython
+
+from engine._core.cpu cimport find_loop
+from engine._core.dtypes cimport code_named
+from engine._kernels.abi cimport ITEMSIZES, Hints
+
+from engine._core import promotion
+
+cdef Hints streaming
+streaming.stream = True
+
+
+@cython.final
+cdef class Resolution:
+    """A loop and the dtypes around it."""
+
+    def __cinit__(self, op, loop, tuple operands):
+        cdef int index, widest = 1
+        names = loop.dtypes[op.nin:] + loop.dtypes[:op.nin]
+        computes = loop.computes[op.nin:] + loop.computes[:op.nin]
+        self.spec, self.only_casts = loop, op.promotion == "cast"
+        self.dtypes = tuple([promotion.dtype_named(name) for name in names])
+        # NumPy rounds a scalar to a reduced float first. An op of the engine's own keeps its float32 digits.
+        self.scalar_dtypes = self.dtypes if op.fallback else tuple([promotion.dtype_named(name) for name in computes])
+        for index in range(len(names)):
+            self.nominal[index] = code_named(names[index])
+            self.compute[index] = code_named(computes[index])
+            widest = max(widest, ITEMSIZES[self.compute[index]])
+        self.grain = max(1, op.grain_bytes // widest)
+        self.small_size, self.silent = self.grain // GRAINS_KEEPING_GIL, loop.silent
+        for operand, dtype in zip(operands, self.dtypes[op.nout:]):
+            to_real = promotion.category(dtype) in (promotion.INTEGER, promotion.FLOAT)
+            self.discards_imaginary |= to_real and promotion.category(operand) == promotion.COMPLEX
+        if loop.symbol:
+            self.loop = find_loop(loop.family, loop.symbol)
+            self.streaming_context = &streaming
+        if loop.owner is not None:
+            address, context, streaming_context = loop.owner.addresses
+            self.loop, self.context = <Loop><size_t>address, <void*><size_t>context
+            self.streaming_context = <void*><size_t>streaming_context
+        if loop.has_at:
+            self.loop_at = find_loop(loop.family, f"{loop.symbol}_at")
+        if loop.guard_error:
+            self.guard = find_loop(loop.family, f"{loop.symbol}_guard")
+
+    cdef object error(self, str name, int status):
+        """The exception for a status that the loop has returned."""
+        return self.spec.owner.error(name, status)
+
+
+@cython.final
+cdef class LoopTable:
+    """An op's loops, with the resolutions found so far. All overloads of an op share one."""
+
+    def __cinit__(self, spec):
+        self.spec = spec
+        self.name = spec.short_name
+        self.nin = spec.nin
+        self.nout = spec.nout
+        self.resolutions = {}
+        self.last_key = -1
+
+    cdef Resolution resolve(self, tuple operands, tuple fixed, str casting):
+        """See `promotion.resolve`. The caller keeps the answer in `resolutions`."""
+        own = getattr(self.spec, "resolve", None)
+        loop = own(operands, fixed, casting) if own else promotion.resolve(self.spec, operands, fixed, casting)
+        return None if loop is None else Resolution(self.spec, loop, operands)

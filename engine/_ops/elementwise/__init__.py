@@ -1,0 +1,1 @@
+"""Elementwise ops whose signatures are not a ufunc's, and the `outer` and `at` methods."""

@@ -1,0 +1,97 @@
+"""ATen's ops that pick values along an axis and say where they were. A kernel finds the indices; a gather follows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from engine._core import arguments, meta_array
+from engine._core.registry import ops
+from engine._core.results import ValuesAndIndices
+from engine._dispatch.structured import Declaration, Output
+from engine._ops.sorting import arrays, drivers, sorting
+from engine._ops.sorting.arrays import ASCENDING, DESCENDING, INDEX
+
+_MEDIAN, _NANMEDIAN = -1, -2  # the ranks that stand for these in `rank_row`
+
+
+def _along(op: str, x: Any, dim: Any, axis: Any) -> tuple[Any, int, int]:
+    """The array, the axis and its length. As in ATen, a 0-d array counts as a row of one item."""
+    x = arrays.ordered_array(op, x)
+    axis = arguments.axis(op, arguments.either(op, -1, dim=dim, axis=axis), max(x.ndim, 1))
+    return x, axis, x.shape[axis] if x.ndim else 1
+
+
+def _declare(x: Any, axis: int, lengths: tuple[int, ...], *more: Any) -> Declaration:
+    shape = (*x.shape[:axis], *lengths, *x.shape[axis + 1 :]) if x.ndim else ()
+    outputs = [Output(shape, x.dtype, dense=True), Output(shape, INDEX)]
+    return Declaration(outputs, (x if x.ndim else x.reshape(1), axis, *more), pack=ValuesAndIndices)
+
+
+def _declare_one(op: str, x: Any, axis: int, keepdim: Any, keepdims: Any, kernel: str, rank: int = 0) -> Declaration:
+    if x.ndim and not x.shape[axis]:
+        raise ValueError(f"{op}: axis {axis} of shape {x.shape} is empty")
+    keep = arguments.either(op, False, keepdim=keepdim, keepdims=keepdims)
+    return _declare(x, axis, (1,) if keep else (), op, kernel, rank)
+
+
+def pick_one(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, op: str, name: str, rank: int) -> None:
+    if values.ndim < x.ndim:
+        kept = (*[slice(None)] * axis, None, ...)
+        values, indices = values[kept], indices[kept]
+    kernel = drivers.address_of(name)
+    drivers.for_rows(op, kernel, drivers.as_rows(indices, axis), drivers.as_rows(x, axis), INDEX, 2, (rank,))
+    drivers.fill_along(op, values, x, indices, axis)
+
+
+def kthvalue_meta(x: Any, k: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
+    x, axis, n = _along("kthvalue", x, dim, axis)
+    k = arguments.integer("kthvalue", "k", k)
+    if not 1 <= k <= n:
+        raise ValueError(f"kthvalue: k must be from 1 to {n}, the length of the axis, not {k}")
+    return _declare_one("kthvalue", x, axis, keepdim, keepdims, "rank_rows", k - 1)
+
+
+def mode_meta(x: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
+    return _declare_one("mode", *_along("mode", x, dim, axis)[:2], keepdim, keepdims, "mode_rows")
+
+
+def lower_median_meta(x: Any, dim: Any, keepdim: Any, skip_nan: bool) -> Declaration:
+    op, rank = ("nanmedian", _NANMEDIAN) if skip_nan else ("median", _MEDIAN)
+    return _declare_one(op, *_along(op, x, dim, None)[:2], keepdim, None, "rank_rows", rank)
+
+
+def _aten_median(op: str, x: Any, dim: Any, keepdim: Any, out: Any) -> Any:
+    if dim is not None:
+        return ops._lower_median(x, dim, keepdim, op == "nanmedian", out=out)
+    x = arrays.flat(arrays.ordered_array(op, x))
+    if not x.size and arrays.is_float(x.dtype):
+        x = np.full(1, np.nan, x.dtype) if isinstance(x, np.ndarray) else meta_array.from_layout((1,), x.dtype)
+    return ops._lower_median(x, 0, False, op == "nanmedian", out=(out, None)).values
+
+
+def aten_median(self: Any, dim: Any = None, keepdim: Any = False, *, out: Any = None) -> Any:
+    return _aten_median("median", self, dim, keepdim, out)
+
+
+def aten_nanmedian(self: Any, dim: Any = None, keepdim: Any = False, *, out: Any = None) -> Any:
+    return _aten_median("nanmedian", self, dim, keepdim, out)
+
+
+def topk_meta(x: Any, k: Any, dim: Any, largest: Any, sorted: Any, axis: Any) -> Declaration:
+    x, axis, n = _along("topk", x, dim, axis)
+    k = arguments.integer("topk", "k", k)
+    if not 0 <= k <= n:
+        raise ValueError(f"topk: k must be from 0 to {n}, the length of the axis, not {k}")
+    return _declare(x, axis, (k,), DESCENDING if largest else ASCENDING)
+
+
+def topk(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, style: int) -> None:
+    if not values.ndim:
+        values, indices = values[None], indices[None]
+    if indices.shape[axis] == x.shape[axis]:
+        sorting.argsort(indices, x, axis, style)
+    else:
+        drivers.top_rows(drivers.as_rows(indices, axis), drivers.as_rows(x, axis), style)
+    drivers.fill_along("topk", values, x, indices, axis)

@@ -1,0 +1,1 @@
+"""The thread pool: the only `prange`, and the thread count."""

@@ -1,0 +1,156 @@
+"""Where the engine meets SciPy's BLAS and LAPACK: their threads, their integers, and what they do at the extremes."""
+
+import ctypes
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import scipy.linalg  # noqa: F401  loads the BLAS whose threads are counted
+import threadpoolctl
+from numpy.linalg import LinAlgError
+
+import engine
+from engine import aten, linalg
+from engine._dispatch import launch
+from engine._ops.linalg import blas
+from tests.checks import as_tuple, assert_same
+from tests.matrices import assert_like, assert_near, conditioned, dense, oracle_on_one_thread  # noqa: F401
+
+doubles = pytest.mark.parametrize("dtype", ["f8", "c16"])
+
+
+def counts():
+    return [library["num_threads"] for library in threadpoolctl.threadpool_info() if library["user_api"] == "blas"]
+
+
+def while_held(monkeypatch, function):
+    """What `function` returns in the place of a kernel that calls BLAS."""
+    monkeypatch.setattr(launch, "run", lambda *arguments, **keywords: function())
+    return blas.run("test", 0, 1, 1, (), ())
+
+
+def test_the_blas_has_one_thread_meanwhile_and_the_engine_keeps_its_own(monkeypatch):
+    with threadpoolctl.threadpool_limits(2, "blas"):
+        before, own = counts(), engine.get_num_threads()
+        assert while_held(monkeypatch, engine.get_num_threads) == own
+        assert 1 in while_held(monkeypatch, counts)
+        assert counts() == before
+
+
+def test_the_hold_lasts_until_its_last_holder_leaves(monkeypatch):
+    def hold_from_another_thread():
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(while_held, monkeypatch, counts).result(), counts()
+
+    with threadpoolctl.threadpool_limits(2, "blas"):
+        before = counts()
+        theirs, ours = while_held(monkeypatch, hold_from_another_thread)
+        assert 1 in theirs
+        assert 1 in ours
+        assert counts() == before
+
+
+def test_a_count_that_belongs_to_the_calling_thread_is_restored_after_an_error(monkeypatch):
+    """As that of MKL does, and of an OpenBLAS with OpenMP."""
+    history = [8]
+    swap = blas._swap(lambda: history[-1], history.append)
+    monkeypatch.setattr(blas, "_counts", lambda: blas.Counts([], [swap, swap]))
+    with pytest.raises(ZeroDivisionError):
+        while_held(monkeypatch, lambda: 1 / 0)
+    assert history == [8, 1, 8]
+
+
+@pytest.mark.parametrize("items", [64, 65, 127, 1000])
+def test_no_more_threads_call_the_blas_than_it_has_buffers_for(items, monkeypatch):
+    monkeypatch.setattr(launch, "run", lambda op, kernel, items, grain, *rest, **keywords: items // grain)
+    assert blas.MAX_CALLERS // 2 <= blas.run("test", 0, items, 1, (), ()) <= blas.MAX_CALLERS
+
+
+def test_a_scipy_with_64_bit_integers_is_never_called(run_python):
+    program = """
+        import numpy as np, engine
+        from engine._ops.linalg import blas
+        name_of = blas._capsule_name
+        blas._capsule_name = lambda capsule: name_of(capsule).replace(b"int *", b"blas_int *")
+        a = np.random.default_rng(0).normal(size=(200, 200)) * (1 + 1j)
+        print((engine.linalg.inv(a) == np.linalg.inv(a)).all(), (engine.matmul(a, a) == a @ a).all())
+        try:
+            engine.aten.geqrf(a)
+        except TypeError as error:
+            print(error)
+    """
+    assert run_python(program).startswith("True True\nno kernel calls a SciPy whose BLAS takes 64-bit integers")
+
+
+@doubles
+@pytest.mark.parametrize("exponent", [-1000, -461, -68, -60, 60, 68, 150, 300, 461, 1015])
+def test_results_scale_with_the_matrix(dtype, exponent, rng):
+    def sorted_eigenvalues(a):
+        return np.sort(abs(linalg.eigvals(a)))
+
+    scale = 2.0**exponent
+    for n in (1, 5, 40):
+        a = conditioned(rng, (2, n, n), dtype)
+        for op in (sorted_eigenvalues, linalg.eigvalsh, linalg.svdvals, lambda a: linalg.qr(a, "r")):
+            assert_near(op(a * scale) / scale, op(a), 500)
+        values, vectors = linalg.eig(a * scale)
+        assert_near(vectors * (values / scale)[..., None, :], a @ vectors, 500)
+        assert_near(linalg.lstsq(a[0] * scale, a[1] * scale)[0], np.linalg.solve(*a), 500)
+
+
+@doubles
+def test_lapack_prints_nothing_for_empty_matrices_or_extreme_values(dtype, rng, capfd):
+    def with_reflectors(a):
+        return aten.ormqr(*aten.geqrf(a), a), aten.ormqr(*aten.geqrf(a), a.T, False), aten.orgqr(*aten.geqrf(a[:, :2]))
+
+    ops = [linalg.inv, linalg.det, linalg.cholesky, linalg.eigh, linalg.eig, linalg.svd, linalg.pinv, linalg.qr]
+    ops += [lambda a: linalg.qr(a, "complete"), lambda a: aten.lstsq(a, a), lambda a: linalg.lstsq(a, a)]
+    ops += [lambda a: linalg.lstsq(dense(rng, a.shape), a), lambda a: aten.cholesky_solve(a, a), with_reflectors]
+    huge, finished = np.array(1.7e308 + 1.7e308j if dtype == "c16" else 1.7e308), 0
+    shapes = [(0, 0), (0, 3), (3, 0), (1, 1), (3, 5), (5, 3), (40, 40), (70, 30)]
+    for shape, value, op in itertools.product(shapes, (np.nan, np.inf, huge, 5e-324, 0), ops):
+        a = dense(rng, shape, dtype)
+        a.flat[::7] = value
+        try:
+            with np.errstate(all="ignore"):
+                finished += len(as_tuple(op(a))) > 0
+        except (LinAlgError, ValueError):
+            pass
+    ctypes.CDLL(None).fflush(None)
+    assert capfd.readouterr() == ("", "")
+    assert finished > 250
+
+
+def test_lu_solve_takes_any_order_of_exchanges(rng):
+    """Those of a factorisation never name an earlier row, but a caller's may."""
+    for n in (1, 2, 3, 4, 5, 9, 200):
+        b, pivots = dense(rng, (20, n, 3)), rng.integers(1, n + 1, (20, n))
+        want = b.copy()
+        for rows, exchanges in zip(want, pivots - 1, strict=True):
+            for row, other in enumerate(exchanges):
+                rows[[row, other]] = rows[[other, row]]
+        identities = np.broadcast_to(np.eye(n), (20, n, n))
+        assert_same(aten.lu_solve(b, identities, pivots), want)
+        assert_same(aten.lu_solve(b[0], identities[0], pivots[0]), want[0])
+
+
+def test_lstsq_of_single_precision_cuts_off_as_double_precision_does(rng):
+    a, b = conditioned(rng, (200, 5), "f4", 1e6), dense(rng, 200, "f4")
+    assert linalg.lstsq(a, b)[2] == 5
+    assert_like(linalg.lstsq(a, b), np.linalg.lstsq(a, b))
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_right_hand_side_that_is_not_finite_leaves_the_others_alone(bad, rng):
+    a, b = dense(rng, (6, 3)), dense(rng, (6, 3))
+    want = np.linalg.lstsq(a, b)
+    b[4, 1] = bad
+    for got, right in [*zip(linalg.lstsq(a, b)[:2], want, strict=False), (aten.lstsq(b, a)[0][:3], want[0])]:
+        assert np.isnan(got[..., 1]).all()
+        assert_near(got[..., ::2], right[..., ::2])
+
+
+def test_aten_lstsq_factors_the_matrix_even_without_a_right_hand_side(rng):
+    a = dense(rng, (5, 3))
+    assert_same(aten.lstsq(a[:, :0], a)[1], aten.lstsq(a, a)[1])

@@ -1,0 +1,211 @@
+"""Threads: their number, parallel_for, Python threads, the GIL and fork."""
+
+import os
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import engine
+from engine._core import system
+from engine._parallel import pool as _parallel
+from engine.meta import parallel_for
+from tests.checks import assert_same
+
+needs_openmp = pytest.mark.skipif(not _parallel.HAS_OPENMP, reason="a serial build")
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+@pytest.mark.parametrize(
+    ("begin", "end", "grain"), [(0, 0, 1), (5, 2, 1), (0, 1, 1), (-7, 93, 1), (0, 1001, 10), (3, 20, 9)]
+)
+def test_pieces_cover_the_range_once(begin, end, grain, threads):
+    seen = []
+    with engine.threads(threads):
+        parallel_for(begin, end, grain, lambda start, stop: seen.extend(range(start, stop)))
+    assert sorted(seen) == list(range(begin, end))
+
+
+@needs_openmp
+def test_all_threads_run_at_once_and_nested_calls_stay_serial():
+    barrier, nested = threading.Barrier(3, timeout=30), []
+
+    def body(start, stop):
+        barrier.wait()
+        assert np.geterr()["over"] == "raise"
+        parallel_for(0, 100, 1, lambda *piece: nested.append(piece))
+
+    with engine.threads(3), np.errstate(over="raise"):
+        parallel_for(0, 3, 1, body)
+    assert nested == [(0, 100)] * 3
+
+
+def test_under_two_grains_no_thread_wakes():
+    pieces = []
+    with engine.threads(4):
+        parallel_for(0, 199, 100, lambda *piece: pieces.append((*piece, threading.get_ident())))
+    assert pieces == [(0, 199, threading.get_ident())]
+
+
+def test_an_exception_in_a_piece_reaches_the_caller():
+    with engine.threads(3), pytest.raises(ZeroDivisionError):
+        parallel_for(0, 100, 1, lambda start, stop: 1 / (100 - stop))
+    with pytest.raises(ValueError, match="grain"):
+        parallel_for(0, 10, 0, print)
+
+
+@needs_openmp
+def test_a_threads_block_holds_for_its_own_thread_only():
+    default = engine.get_num_threads()
+    with engine.threads(7), ThreadPoolExecutor(1) as pool:
+        with engine.threads(3):
+            assert engine.get_num_threads() == 3
+        assert engine.get_num_threads() == 7
+        assert pool.submit(engine.get_num_threads).result() == default
+        engine.set_num_threads(5)
+        assert pool.submit(engine.get_num_threads).result() == 5
+    assert engine.get_num_threads() == 5
+    engine.set_num_threads(default)
+
+
+@pytest.mark.parametrize("control", [engine.threads, engine.set_num_threads])
+def test_bad_counts_are_refused(control):
+    for count, exception in [(0, ValueError), (-1, ValueError), (10**30, ValueError), (2.0, TypeError)]:
+        with pytest.raises(exception):
+            control(count)
+
+
+@needs_openmp
+def test_the_environment_sets_the_default(run_python):
+    program = "import engine; print(engine.get_num_threads())"
+    assert run_python(program, ENGINE_NUM_THREADS="5", OMP_NUM_THREADS="1") == "5"
+    assert run_python(program, OMP_NUM_THREADS="1,4") == "1"
+    with pytest.raises(AssertionError, match="ENGINE_NUM_THREADS must be an integer of at least 1, not 'many'"):
+        run_python(program, ENGINE_NUM_THREADS="many")
+
+
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        ("0::/outer/inner", {"outer/cpu.max": "250000 100000", "outer/inner/cpu.max": "max 100000",
+             "memory.max": "4096"}),
+        (
+            "3:cpu,cpuacct:/job 2:memory:/job",
+            {"cpu,cpuacct/job/cpu.cfs_quota_us": "250000", "cpu,cpuacct/job/cpu.cfs_period_us": "100000",
+             "cpu,cpuacct/cpu.cfs_quota_us": "-1", "cpu,cpuacct/cpu.cfs_period_us": "100000",
+             "memory/job/memory.limit_in_bytes": "4096"},
+        ),
+    ],
+)  # fmt: skip
+def test_container_limits_are_read(membership, files, monkeypatch):
+    contents = {f"/sys/fs/cgroup/{path}": text for path, text in files.items()} | {"/proc/self/cgroup": membership}
+    monkeypatch.setattr(system, "_words", lambda path: contents.get(os.path.normpath(path), "").split())
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    assert (system.usable_cores(64), system.usable_memory()) == (3, 4096)
+
+
+def test_many_python_threads_at_once():
+    def work(seed):
+        a = np.random.default_rng(seed).random((300, 400))
+        for _ in range(10):
+            assert_same(engine.sqrt(engine.add(a, a.astype("f4")[::-1])), np.sqrt(a + a.astype("f4")[::-1]))
+        return seed
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(work, range(16))) == list(range(16))
+
+
+def test_the_gil_is_released_during_a_large_call():
+    """With switching off, the other thread can only see a half-written output if the call lets go of the GIL."""
+    a, out, seen = np.ones(2_000_000), np.zeros(2_000_000), threading.Event()
+
+    def compute():
+        with engine.threads(1):
+            for turn in range(300):
+                if not seen.is_set():
+                    engine.power(a + turn + 1, 1.5, out=out)
+
+    worker, interval = threading.Thread(target=compute), sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        worker.start()
+        while worker.is_alive():
+            if out[0] != out[-1]:
+                seen.set()
+            worker.join(0.001)
+    finally:
+        sys.setswitchinterval(interval)
+    assert seen.is_set()
+
+
+@pytest.mark.parametrize("imports_first", [True, False])
+def test_a_forked_child_computes_serially(imports_first, run_python):
+    program = f"""
+        import os, signal, sys, numpy as np
+        a = np.ones(1_000_000)
+        if {imports_first}:
+            import engine
+            engine.add(a, a)
+        if os.fork() == 0:
+            signal.alarm(60)
+            import engine
+            print(engine.add(a, a).sum(), engine.get_num_threads() if {imports_first} or sys.platform == "linux" else 1)
+        else:
+            os.wait()
+    """
+    assert run_python(program, ENGINE_NUM_THREADS="3") == "2000000.0 1"
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64" or sys.platform != "linux", reason="uses glibc's FE_UPWARD for x86")
+def test_workers_take_the_caller_s_rounding_mode(run_python):
+    program = """
+        import ctypes, numpy as np, engine
+        a = np.ones(1_000_000)
+        engine.add(a, 1e-30)
+        ctypes.CDLL("libm.so.6").fesetround(0x800)
+        print((engine.add(a, 1e-30) > 1).all())
+    """
+    assert run_python(program, ENGINE_NUM_THREADS="3") == "True"
+
+
+@needs_openmp
+@pytest.mark.parametrize("variables", [{"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "threads"}])
+def test_binding_threads_to_cores_keeps_their_number(variables, run_python):
+    program = "import engine; print(engine.get_num_threads())"
+    assert run_python(program, **variables) == run_python(program)
+    assert run_python(program, OMP_THREAD_LIMIT="1") == "1"
+
+
+@needs_openmp
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the OpenMP library through the engine's module")
+def test_the_workers_hang_no_other_user_of_openmp_in_a_forked_child(run_python):
+    program = """
+        import ctypes, os, signal, numpy as np, engine
+        with engine.threads(2):
+            engine.exp(np.ones(1_000_000))
+        if os.fork() == 0:
+            signal.alarm(20)
+            ctypes.CDLL(engine._parallel.pool.__file__).GOMP_parallel(ctypes.CDLL(None).getpid, None, 2, 0)
+            os._exit(0)
+        with engine.threads(2):
+            print(os.wait()[1], engine.add(np.ones(1_000_000), 1).sum())
+    """
+    assert run_python(program) == "0 2000000.0"
+
+
+@pytest.mark.parametrize("call", ["partition(a, 5)", "fft.rfft(a)", "meta.parallel_for(0, 64, 1, lambda *_: a.sum())"])
+def test_the_interpreter_exits_while_a_daemon_thread_is_in_a_call(call, run_python):
+    program = f"""
+        import threading, numpy as np, engine
+        a, running = np.random.default_rng(0).random((512, 1024)), threading.Event()
+        def work():
+            with engine.threads(2):
+                while True:
+                    engine.{call}
+                    running.set()
+        threading.Thread(target=work, daemon=True).start()
+        print(running.wait())
+    """
+    assert run_python(program) == "True"
