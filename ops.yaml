@@ -4,10 +4,11 @@
 # ---- Arithmetic ------------------------------------------------------------------------------------------
 
 add:
+  kind: elementwise
   summary: The sum x1 + alpha * x2.
-  signature: (x1, x2, /, *, alpha=1)
+  signature: "(x1, x2, /, *, alpha: Operand = 1)"
   meta: binary
-  adapter: elementwise.overloads.add
+  options: _add_with_alpha
   aten:
     add: (self, other, *, alpha=1)
   fallback: numpy.add
@@ -18,7 +19,15 @@ add:
       - {dtypes: float, formula: add, at: true}
       - {dtypes: complex, formula: complex_add}
 
+_add_with_alpha:
+  kind: composite
+  summary: The calls of add that give an option or omit an input.
+  signature: "(x1: Operand, x2: Operand, *, alpha: Operand, **keywords)"
+  composite: elementwise.overloads.add
+  tags: [passes_foreign]
+
 _add:
+  kind: elementwise
   summary: add with an alpha other than 1.
   meta: ternary
   dispatch:
@@ -29,10 +38,11 @@ _add:
       - {dtypes: complex, formula: complex_add_scaled, errstate: derived}
 
 subtract:
+  kind: elementwise
   summary: The difference x1 - alpha * x2.
-  signature: (x1, x2, /, *, alpha=1)
+  signature: "(x1, x2, /, *, alpha: Operand = 1)"
   meta: binary
-  adapter: elementwise.overloads.subtract
+  options: _subtract_with_alpha
   aliases: [sub]
   aten:
     sub: (self, other, *, alpha=1)
@@ -44,7 +54,15 @@ subtract:
       - {dtypes: float, formula: subtract, at: true}
       - {dtypes: complex, formula: complex_subtract}
 
+_subtract_with_alpha:
+  kind: composite
+  summary: The calls of subtract that give an option or omit an input.
+  signature: "(x1: Operand, x2: Operand, *, alpha: Operand, **keywords)"
+  composite: elementwise.overloads.subtract
+  tags: [passes_foreign]
+
 _subtract:
+  kind: elementwise
   summary: subtract with an alpha other than 1.
   meta: ternary
   dispatch:
@@ -54,6 +72,7 @@ _subtract:
       - {dtypes: complex, formula: complex_subtract_scaled, errstate: derived}
 
 multiply:
+  kind: elementwise
   summary: The product x1 * x2.
   meta: binary
   aliases: [mul]
@@ -67,11 +86,12 @@ multiply:
       - {dtypes: complex, formula: complex_multiply, errstate: derived}
 
 divide:
+  kind: elementwise
   summary: The quotient x1 / x2; with rounding_mode "trunc" or "floor", rounded to an integer that way.
-  signature: (x1, x2, /, *, rounding_mode=None)
+  signature: "(x1, x2, /, *, rounding_mode: str = None)"
   meta: binary
   promotion: floating
-  adapter: elementwise.overloads.divide
+  options: _divide_with_rounding
   aliases: [true_divide, div]
   aten:
     div: (self, other, *, rounding_mode=None)
@@ -83,7 +103,15 @@ divide:
       - {dtypes: float, formula: divide, at: true}
       - {dtypes: complex, formula: complex_divide, errstate: derived}
 
+_divide_with_rounding:
+  kind: composite
+  summary: The calls of divide that give an option or omit an input.
+  signature: "(x1: Operand, x2: Operand, *, rounding_mode: str, **keywords)"
+  composite: elementwise.overloads.divide
+  tags: [passes_foreign]
+
 negative:
+  kind: elementwise
   summary: The negation -x.
   meta: unary
   promotion: common
@@ -97,6 +125,7 @@ negative:
       - {dtypes: [complex32, complex], formula: complex_negative}
 
 positive:
+  kind: elementwise
   summary: A copy, +x.
   meta: unary
   promotion: common
@@ -107,6 +136,7 @@ positive:
       - {dtypes: complex128, formula: complex_identity}
 
 conjugate:
+  kind: elementwise
   summary: The complex conjugate.
   meta: unary
   aliases: [conj, conj_physical]
@@ -118,6 +148,7 @@ conjugate:
       - {dtypes: [complex32, complex], formula: conjugate}
 
 absolute:
+  kind: elementwise
   summary: The magnitude |x|. That of a signed dtype's lowest integer wraps to itself.
   meta: unary
   aliases: [abs]
@@ -132,6 +163,7 @@ absolute:
       - {dtypes: [complex32, complex], formula: hypot, types: T -> real, errstate: derived}
 
 fabs:
+  kind: elementwise
   summary: The magnitude |x|, as a float.
   meta: unary_float
   fallback: numpy.fabs
@@ -140,6 +172,7 @@ fabs:
       - {dtypes: float, formula: clear_sign, lanes: unsigned}
 
 sign:
+  kind: elementwise
   summary: The value -1, 0 or 1 by the sign of x, or NaN; x / |x| for a complex x.
   meta: unary
   promotion: common
@@ -153,6 +186,7 @@ sign:
       - {dtypes: [complex32, complex], formula: complex_sign}
 
 square:
+  kind: elementwise
   summary: The square x * x.
   meta: unary
   aten: [square]
@@ -164,6 +198,7 @@ square:
       - {dtypes: complex, formula: complex_square, errstate: derived}
 
 reciprocal:
+  kind: elementwise
   summary: 1 / x. For integers it is an integer, and so 0 unless x is 1 or -1.
   meta: unary
   fallback: numpy.reciprocal
@@ -174,6 +209,7 @@ reciprocal:
       - {dtypes: complex, formula: complex_reciprocal, errstate: derived}
 
 aten.reciprocal:
+  kind: elementwise
   summary: 1 / x, as a float for integers too.
   signature: (self)
   meta: unary_float
@@ -183,6 +219,7 @@ aten.reciprocal:
       - {dtypes: complex, formula: complex_reciprocal, errstate: derived}
 
 sqrt:
+  kind: elementwise
   summary: The square root, correctly rounded for floats.
   meta: unary_float
   cost: moderate
@@ -194,6 +231,7 @@ sqrt:
       - {dtypes: complex, formula: complex_sqrt, errstate: derived}
 
 rsqrt:
+  kind: elementwise
   summary: 1 / sqrt(x).
   meta: unary_float
   cost: moderate
@@ -204,10 +242,11 @@ rsqrt:
       - {dtypes: complex, formula: complex_reciprocal_root, errstate: derived}
 
 addcmul:
+  kind: elementwise
   summary: x + value * tensor1 * tensor2.
-  signature: (x, /, tensor1, tensor2, *, value=1)
+  signature: "(x, /, tensor1, tensor2, *, value: Operand = 1)"
   meta: ternary
-  adapter: elementwise.overloads.addcmul
+  options: _addcmul_with_value
   aten:
     addcmul: (self, tensor1, tensor2, *, value=1)
   dispatch:
@@ -216,7 +255,15 @@ addcmul:
       - {dtypes: float, formula: add_product}
       - {dtypes: complex, formula: complex_add_scaled, errstate: derived}
 
+_addcmul_with_value:
+  kind: composite
+  summary: The calls of addcmul that give an option or omit an input.
+  signature: "(x: Operand, tensor1: Operand, tensor2: Operand, *, value: Operand, **keywords)"
+  composite: elementwise.overloads.addcmul
+  tags: [passes_foreign]
+
 _addcmul:
+  kind: elementwise
   summary: addcmul with a value.
   signature: (x, tensor1, tensor2, value, /)
   meta: ternary
@@ -228,11 +275,12 @@ _addcmul:
       - {dtypes: complex, formula: complex_add_scaled_product, errstate: derived}
 
 addcdiv:
+  kind: elementwise
   summary: x + value * tensor1 / tensor2.
-  signature: (x, /, tensor1, tensor2, *, value=1)
+  signature: "(x, /, tensor1, tensor2, *, value: Operand = 1)"
   meta: ternary
   promotion: floating
-  adapter: elementwise.overloads.addcdiv
+  options: _addcdiv_with_value
   aten:
     addcdiv: (self, tensor1, tensor2, *, value=1)
   dispatch:
@@ -240,7 +288,15 @@ addcdiv:
       - {dtypes: float, formula: add_quotient}
       - {dtypes: complex, formula: complex_add_quotient, errstate: derived}
 
+_addcdiv_with_value:
+  kind: composite
+  summary: The calls of addcdiv that give an option or omit an input.
+  signature: "(x: Operand, tensor1: Operand, tensor2: Operand, *, value: Operand, **keywords)"
+  composite: elementwise.overloads.addcdiv
+  tags: [passes_foreign]
+
 _addcdiv:
+  kind: elementwise
   summary: addcdiv with a value.
   signature: (x, tensor1, tensor2, value, /)
   meta: ternary
@@ -252,6 +308,7 @@ _addcdiv:
       - {dtypes: complex, formula: complex_add_scaled_quotient, errstate: derived}
 
 lerp:
+  kind: elementwise
   summary: start + weight * (end - start), exact at weights 0 and 1.
   signature: (start, /, end, weight)
   meta: ternary
@@ -265,6 +322,7 @@ lerp:
       - {dtypes: complex, formula: complex_lerp}
 
 deg2rad:
+  kind: elementwise
   summary: Degrees in radians.
   meta: unary_float
   aten: [deg2rad]
@@ -274,6 +332,7 @@ deg2rad:
       - {dtypes: float, formula: to_radians}
 
 rad2deg:
+  kind: elementwise
   summary: Radians in degrees.
   meta: unary_float
   aten: [rad2deg]
@@ -283,6 +342,7 @@ rad2deg:
       - {dtypes: float, formula: to_degrees}
 
 radians:
+  kind: elementwise
   summary: Degrees in radians. As with NumPy's, bfloat16 gives float32.
   meta: unary_float
   fallback: numpy.radians
@@ -291,6 +351,7 @@ radians:
       - {dtypes: [float16, float32, float64], formula: to_radians}
 
 degrees:
+  kind: elementwise
   summary: Radians in degrees. As with NumPy's, bfloat16 gives float32.
   meta: unary_float
   fallback: numpy.degrees
@@ -301,6 +362,7 @@ degrees:
 # ---- Integer division and remainders ---------------------------------------------------------------------
 
 floor_divide:
+  kind: elementwise
   summary: The quotient rounded down, x1 // x2.
   meta: binary
   promotion: safe
@@ -318,6 +380,7 @@ floor_divide:
       - {dtypes: float, formula: real_floored_quotient}
 
 _divide:
+  kind: elementwise
   summary: The quotient rounded towards zero.
   meta: binary
   promotion: safe
@@ -331,6 +394,7 @@ _divide:
       - {dtypes: float, formula: real_truncated_quotient}
 
 remainder:
+  kind: elementwise
   summary: The remainder of floor_divide, x1 % x2, which has the sign of x2.
   meta: binary
   promotion: safe
@@ -347,6 +411,7 @@ remainder:
       - {dtypes: float, formula: real_floored_remainder}
 
 fmod:
+  kind: elementwise
   summary: The remainder of the truncated quotient, which has the sign of x1.
   meta: binary
   promotion: safe
@@ -362,6 +427,7 @@ fmod:
       - {dtypes: float, formula: real_fmod}
 
 divmod:
+  kind: elementwise
   summary: floor_divide and remainder together.
   meta: binary
   types: T, T -> T, T
@@ -377,6 +443,7 @@ divmod:
       - {dtypes: float, formula: real_floored_parts}
 
 gcd:
+  kind: elementwise
   summary: The greatest common divisor of |x1| and |x2|.
   meta: binary
   errstate: silent
@@ -389,6 +456,7 @@ gcd:
       - {dtypes: [int32, uint32, int64, uint64], formula: gcd}
 
 lcm:
+  kind: elementwise
   summary: The least common multiple of |x1| and |x2|.
   meta: binary
   errstate: silent
@@ -403,6 +471,7 @@ lcm:
 # ---- Comparisons and tests -------------------------------------------------------------------------------
 
 equal:
+  kind: elementwise
   summary: Whether x1 == x2.
   meta: comparison
   errstate: silent
@@ -419,6 +488,7 @@ equal:
       - {dtypes: complex, formula: complex_equal}
 
 not_equal:
+  kind: elementwise
   summary: Whether x1 != x2.
   meta: comparison
   errstate: silent
@@ -435,6 +505,7 @@ not_equal:
       - {dtypes: complex, formula: complex_not_equal}
 
 less:
+  kind: elementwise
   summary: Whether x1 < x2.
   meta: comparison
   errstate: silent
@@ -450,6 +521,7 @@ less:
       - {dtypes: complex, formula: complex_less}
 
 less_equal:
+  kind: elementwise
   summary: Whether x1 <= x2.
   meta: comparison
   errstate: silent
@@ -465,6 +537,7 @@ less_equal:
       - {dtypes: complex, formula: complex_less_equal}
 
 greater:
+  kind: elementwise
   summary: Whether x1 > x2.
   meta: comparison
   errstate: silent
@@ -480,6 +553,7 @@ greater:
       - {dtypes: complex, formula: complex_greater}
 
 greater_equal:
+  kind: elementwise
   summary: Whether x1 >= x2.
   meta: comparison
   errstate: silent
@@ -495,6 +569,7 @@ greater_equal:
       - {dtypes: complex, formula: complex_greater_equal}
 
 isnan:
+  kind: elementwise
   summary: Whether x is NaN.
   meta: predicate
   errstate: silent
@@ -507,6 +582,7 @@ isnan:
       - {dtypes: complex, formula: complex_is_nan}
 
 isinf:
+  kind: elementwise
   summary: Whether x is infinite.
   meta: predicate
   errstate: silent
@@ -519,6 +595,7 @@ isinf:
       - {dtypes: complex, formula: complex_is_infinite}
 
 isfinite:
+  kind: elementwise
   summary: Whether x is neither infinite nor NaN.
   meta: predicate
   errstate: silent
@@ -531,6 +608,7 @@ isfinite:
       - {dtypes: complex, formula: complex_is_finite}
 
 isposinf:
+  kind: elementwise
   summary: Whether x is +inf.
   signature: (x)
   meta: predicate
@@ -544,6 +622,7 @@ isposinf:
       - {dtypes: float, formula: is_positive_infinity}
 
 isneginf:
+  kind: elementwise
   summary: Whether x is -inf.
   signature: (x)
   meta: predicate
@@ -557,6 +636,7 @@ isneginf:
       - {dtypes: float, formula: is_negative_infinity}
 
 signbit:
+  kind: elementwise
   summary: Whether the sign bit of x is set, as it is in -0.
   meta: predicate
   errstate: silent
@@ -567,14 +647,17 @@ signbit:
       - {dtypes: float, formula: has_sign_bit}
 
 isclose:
+  kind: composite
   summary: Whether |a - b| <= atol + rtol * |b|, or a and b are the same infinity.
-  signature: (a, b, rtol=1e-05, atol=1e-08, equal_nan=False)
+  signature: "(a: Operand, b: Operand, rtol: Operand = 1e-05, atol: Operand = 1e-08, equal_nan: bool = False)"
+  tags: [pointwise]
   variants: [method]
   composite: elementwise.composites.isclose
   fallback: numpy.isclose
   subok: true
 
 _isclose:
+  kind: elementwise
   summary: The kernel of isclose.
   signature: (a, b, rtol, atol, equal_nan, /)
   meta: comparison
@@ -590,6 +673,7 @@ _isclose:
 # ---- Logic and bits --------------------------------------------------------------------------------------
 
 logical_and:
+  kind: elementwise
   summary: Whether both of x1 and x2 are true, that is, not zero.
   meta: comparison
   promotion: logical
@@ -601,6 +685,7 @@ logical_and:
       - {dtypes: integer, formula: both_nonzero, lanes: unsigned}
 
 logical_or:
+  kind: elementwise
   summary: Whether either of x1 and x2 is true, that is, not zero.
   meta: comparison
   promotion: logical
@@ -612,6 +697,7 @@ logical_or:
       - {dtypes: integer, formula: either_nonzero, lanes: unsigned}
 
 logical_xor:
+  kind: elementwise
   summary: Whether exactly one of x1 and x2 is true, that is, not zero.
   meta: comparison
   promotion: logical
@@ -623,6 +709,7 @@ logical_xor:
       - {dtypes: integer, formula: one_nonzero, lanes: unsigned}
 
 logical_not:
+  kind: elementwise
   summary: Whether x is zero.
   meta: predicate
   promotion: logical
@@ -634,6 +721,7 @@ logical_not:
       - {dtypes: integer, formula: is_zero, lanes: unsigned}
 
 bitwise_and:
+  kind: elementwise
   summary: The bits x1 & x2.
   meta: binary
   promotion: safe
@@ -645,6 +733,7 @@ bitwise_and:
       - {dtypes: integer, formula: bitwise_and, lanes: unsigned}
 
 bitwise_or:
+  kind: elementwise
   summary: The bits x1 | x2.
   meta: binary
   promotion: safe
@@ -656,6 +745,7 @@ bitwise_or:
       - {dtypes: integer, formula: bitwise_or, lanes: unsigned}
 
 bitwise_xor:
+  kind: elementwise
   summary: The bits x1 ^ x2.
   meta: binary
   promotion: safe
@@ -667,6 +757,7 @@ bitwise_xor:
       - {dtypes: integer, formula: bitwise_xor, lanes: unsigned}
 
 invert:
+  kind: elementwise
   summary: The bits ~x; for bools, not x.
   meta: unary
   aliases: [bitwise_not, bitwise_invert]
@@ -678,6 +769,7 @@ invert:
       - {dtypes: integer, formula: invert, lanes: unsigned}
 
 left_shift:
+  kind: elementwise
   summary: x1 << x2. A count that is negative or at least the width gives 0.
   meta: binary
   errstate: silent
@@ -692,6 +784,7 @@ left_shift:
         scalar_cases: {when: shifts_within, formula: left_shift_by_scalar}
 
 right_shift:
+  kind: elementwise
   summary: x1 >> x2. A count that is negative or at least the width leaves only the sign.
   meta: binary
   errstate: silent
@@ -705,6 +798,7 @@ right_shift:
         scalar_cases: {when: shifts_within, formula: right_shift_by_scalar}
 
 bitwise_count:
+  kind: elementwise
   summary: The number of set bits in |x|.
   meta: unary
   types: T -> uint8
@@ -717,6 +811,7 @@ bitwise_count:
 # ---- Choosing --------------------------------------------------------------------------------------------
 
 maximum:
+  kind: elementwise
   summary: The larger of x1 and x2, or NaN if either is.
   meta: binary
   errstate: silent
@@ -729,6 +824,7 @@ maximum:
       - {dtypes: complex, formula: complex_maximum}
 
 fmax:
+  kind: elementwise
   summary: The larger of x1 and x2, or NaN only if both are.
   meta: binary
   errstate: silent
@@ -742,6 +838,7 @@ fmax:
       - {dtypes: complex, formula: complex_maximum_number}
 
 minimum:
+  kind: elementwise
   summary: The smaller of x1 and x2, or NaN if either is.
   meta: binary
   errstate: silent
@@ -754,6 +851,7 @@ minimum:
       - {dtypes: complex, formula: complex_minimum}
 
 fmin:
+  kind: elementwise
   summary: The smaller of x1 and x2, or NaN only if both are.
   meta: binary
   errstate: silent
@@ -767,12 +865,13 @@ fmin:
       - {dtypes: complex, formula: complex_minimum_number}
 
 clip:
+  kind: elementwise
   summary: a, limited to [a_min, a_max]. None is no limit, and a_max wins if the limits cross.
-  signature: (a, a_min=None, a_max=None, *, min=None, max=None)
+  signature: "(a, a_min=None, a_max=None, *, min: Operand = None, max: Operand = None)"
   meta: ternary
   promotion: bounds
   errstate: silent
-  adapter: elementwise.overloads.clip
+  options: _clip_with_options
   aliases: [clamp]
   aten:
     clamp: (self, min=None, max=None)
@@ -784,29 +883,41 @@ clip:
       - {dtypes: number, formula: clip}
       - {dtypes: complex, formula: complex_clip}
 
+_clip_with_options:
+  kind: composite
+  summary: The calls of clip that give an option or omit an input.
+  signature: >-
+    (a: Operand, a_min: Operand = None, a_max: Operand = None, *, min: Operand = None, max: Operand = None,
+    **keywords)
+  composite: elementwise.overloads.clip
+  tags: [passes_foreign]
+
 clamp_min:
+  kind: composite
   summary: x, raised to at least min.
-  signature: (x, /, min, *, out=None)
+  signature: "(x: Operand, /, min: Operand, *, out=None)"
   composite: elementwise.composites.clamp_min
   variants: [inplace, method]
   aten:
     clamp_min: (self, min, *, out=None)
 
 clamp_max:
+  kind: composite
   summary: x, lowered to at most max.
-  signature: (x, /, max, *, out=None)
+  signature: "(x: Operand, /, max: Operand, *, out=None)"
   composite: elementwise.composites.clamp_max
   variants: [inplace, method]
   aten:
     clamp_max: (self, max, *, out=None)
 
 where:
+  kind: elementwise
   summary: x where the condition holds and y elsewhere. With the condition alone, NumPy's nonzero.
   signature: (condition, x=None, y=None, /)
   meta: ternary
   types: bool, T, T -> T
   promotion: select
-  adapter: elementwise.overloads.where
+  options: _where_with_options
   subok: false
   variants: []
   fallback: numpy.where
@@ -816,7 +927,15 @@ where:
       - {dtypes: [number, complex64], formula: choose, lanes: unsigned}
       - {dtypes: complex128, formula: complex_choose}
 
+_where_with_options:
+  kind: composite
+  summary: The calls of where that give an option or omit an input.
+  signature: "(condition: Operand, x: Operand = ..., y: Operand = ..., **keywords)"
+  composite: elementwise.overloads.where
+  tags: [passes_foreign]
+
 heaviside:
+  kind: elementwise
   summary: 0 where x1 < 0, x2 where x1 is 0, and 1 where x1 > 0.
   meta: binary_float
   errstate: silent
@@ -828,19 +947,25 @@ heaviside:
       - {dtypes: float, formula: heaviside}
 
 nan_to_num:
+  kind: composite
   summary: x with NaN, +inf and -inf replaced; the infinities by default with the largest finite numbers.
-  signature: (x, copy=True, nan=0.0, posinf=None, neginf=None)
+  signature: >-
+    (x: Written[Operand], copy: bool = True, nan: Operand = 0.0, posinf: Operand = None, neginf: Operand = None)
+  tags: [pointwise]
   composite: elementwise.composites.nan_to_num
   fallback: numpy.nan_to_num
   subok: true
 
 aten.nan_to_num:
+  kind: composite
   summary: nan_to_num without the copy argument.
-  signature: (self, nan=None, posinf=None, neginf=None, *, out=None)
+  signature: "(self: Operand, nan: Operand = None, posinf: Operand = None, neginf: Operand = None, *, out=None)"
+  tags: [pointwise]
   composite: elementwise.composites.aten_nan_to_num
   variants: [inplace]
 
 _nan_to_num:
+  kind: elementwise
   summary: The kernel of nan_to_num.
   signature: (x, nan, posinf, neginf, /)
   meta: unary
@@ -855,6 +980,7 @@ _nan_to_num:
 # ---- Rounding, and the parts of a float ------------------------------------------------------------------
 
 rint:
+  kind: elementwise
   summary: The nearest integer; a tie goes to the even one.
   meta: unary_float
   errstate: silent
@@ -865,6 +991,7 @@ rint:
       - {dtypes: complex, formula: complex_round_nearest}
 
 floor:
+  kind: elementwise
   summary: x rounded down to an integer.
   meta: unary
   errstate: silent
@@ -877,6 +1004,7 @@ floor:
       - {dtypes: float, formula: round_down}
 
 ceil:
+  kind: elementwise
   summary: x rounded up to an integer.
   meta: unary
   errstate: silent
@@ -889,6 +1017,7 @@ ceil:
       - {dtypes: float, formula: round_up}
 
 trunc:
+  kind: elementwise
   summary: x rounded towards zero to an integer.
   meta: unary
   errstate: silent
@@ -902,8 +1031,10 @@ trunc:
       - {dtypes: float, formula: round_to_zero}
 
 round:
+  kind: composite
   summary: a rounded to that many decimals; a tie goes to the even digit.
-  signature: (a, decimals=0, out=None)
+  signature: "(a: Operand, decimals: int = 0, out=None)"
+  tags: [pointwise]
   composite: elementwise.composites.round
   variants: [inplace, method]
   aliases: [around]
@@ -913,6 +1044,7 @@ round:
   subok: true
 
 _round:
+  kind: elementwise
   summary: round to a positive number of decimals.
   signature: (a, scale, /)
   meta: unary
@@ -925,6 +1057,7 @@ _round:
       - {dtypes: complex, formula: complex_round_to_fraction}
 
 _round_to_multiple:
+  kind: elementwise
   summary: round to a negative number of decimals.
   signature: (a, step, /)
   meta: unary
@@ -939,6 +1072,7 @@ _round_to_multiple:
       - {dtypes: complex, formula: complex_round_to_multiple}
 
 frac:
+  kind: elementwise
   summary: x - trunc(x).
   meta: unary_float
   errstate: derived
@@ -948,6 +1082,7 @@ frac:
       - {dtypes: float, formula: fraction}
 
 modf:
+  kind: elementwise
   summary: The fractional and the whole part of x, both with its sign.
   meta: unary_float
   types: T -> T, T
@@ -958,6 +1093,7 @@ modf:
       - {dtypes: float, formula: split_fraction}
 
 frexp:
+  kind: elementwise
   summary: m and e with x = m * 2**e and 0.5 <= |m| < 1.
   meta: unary_float
   types: T -> T, int32
@@ -969,6 +1105,7 @@ frexp:
       - {dtypes: float, formula: frexp}
 
 ldexp:
+  kind: elementwise
   summary: x1 * 2**x2 for an integer x2, rounded once.
   meta: binary_float
   errstate: derived
@@ -979,6 +1116,7 @@ ldexp:
       - {dtypes: float, formula: ldexp, types: "T, int64 -> T"}
 
 aten.ldexp:
+  kind: elementwise
   summary: self * 2**other, for any other.
   signature: (self, other)
   meta: binary
@@ -991,6 +1129,7 @@ aten.ldexp:
       - {dtypes: complex, formula: complex_scale_by_power}
 
 copysign:
+  kind: elementwise
   summary: The magnitude of x1 with the sign of x2.
   meta: binary_float
   aten: [copysign]
@@ -1000,6 +1139,7 @@ copysign:
       - {dtypes: float, formula: copysign}
 
 nextafter:
+  kind: elementwise
   summary: The next float after x1 in the direction of x2.
   meta: binary_float
   aten: [nextafter]
@@ -1010,6 +1150,7 @@ nextafter:
       - {dtypes: [float16, float32, float64], formula: next_after, lanes: unsigned}
 
 spacing:
+  kind: elementwise
   summary: The distance from x to the next float.
   meta: unary_float
   fallback: numpy.spacing
@@ -1022,6 +1163,7 @@ spacing:
 # ---- Elementary functions --------------------------------------------------------------------------------
 
 exp:
+  kind: elementwise
   summary: The exponential e**x.
   meta: unary_float
   errstate: derived
@@ -1034,6 +1176,7 @@ exp:
       - {dtypes: complex, formula: complex_exp}
 
 exp2:
+  kind: elementwise
   summary: 2**x.
   meta: unary_float
   errstate: derived
@@ -1046,6 +1189,7 @@ exp2:
       - {dtypes: complex, formula: complex_exp2}
 
 expm1:
+  kind: elementwise
   summary: e**x - 1, accurate near 0.
   meta: unary_float
   errstate: derived
@@ -1058,6 +1202,7 @@ expm1:
       - {dtypes: complex, formula: complex_expm1}
 
 log:
+  kind: elementwise
   summary: The natural logarithm.
   meta: unary_float
   errstate: derived
@@ -1070,6 +1215,7 @@ log:
       - {dtypes: complex, formula: complex_log}
 
 log2:
+  kind: elementwise
   summary: The logarithm to base 2.
   meta: unary_float
   errstate: derived
@@ -1082,6 +1228,7 @@ log2:
       - {dtypes: complex, formula: complex_log2}
 
 log10:
+  kind: elementwise
   summary: The logarithm to base 10.
   meta: unary_float
   errstate: derived
@@ -1094,6 +1241,7 @@ log10:
       - {dtypes: complex, formula: complex_log10}
 
 log1p:
+  kind: elementwise
   summary: log(1 + x), accurate near 0.
   meta: unary_float
   errstate: pole
@@ -1106,6 +1254,7 @@ log1p:
       - {dtypes: complex, formula: complex_log1p}
 
 logaddexp:
+  kind: elementwise
   summary: log(exp(x1) + exp(x2)), without overflow.
   meta: binary_float
   errstate: silent
@@ -1117,6 +1266,7 @@ logaddexp:
       - {dtypes: float, formula: logaddexp}
 
 logaddexp2:
+  kind: elementwise
   summary: log2(2**x1 + 2**x2), without overflow.
   meta: binary_float
   errstate: silent
@@ -1128,6 +1278,7 @@ logaddexp2:
       - {dtypes: float, formula: logaddexp2}
 
 power:
+  kind: elementwise
   summary: x1**x2. Integers have no negative powers.
   meta: binary
   promotion: safe
@@ -1152,6 +1303,7 @@ power:
       - {dtypes: complex, formula: complex_power}
 
 float_power:
+  kind: elementwise
   summary: x1**x2, in float64 or complex128. As with NumPy's, bfloat16 stays bfloat16.
   meta: binary_float
   errstate: derived
@@ -1165,6 +1317,7 @@ float_power:
       - {dtypes: complex128, formula: complex_power}
 
 cbrt:
+  kind: elementwise
   summary: The real cube root.
   meta: unary_float
   errstate: silent
@@ -1175,6 +1328,7 @@ cbrt:
       - {dtypes: float, formula: cbrt}
 
 hypot:
+  kind: elementwise
   summary: sqrt(x1**2 + x2**2), without overflow or underflow on the way.
   meta: binary_float
   errstate: derived
@@ -1186,6 +1340,7 @@ hypot:
       - {dtypes: float, formula: hypot}
 
 sin:
+  kind: elementwise
   summary: The sine of an angle in radians.
   meta: unary_float
   errstate: derived
@@ -1198,6 +1353,7 @@ sin:
       - {dtypes: complex, formula: complex_sin}
 
 cos:
+  kind: elementwise
   summary: The cosine of an angle in radians.
   meta: unary_float
   errstate: derived
@@ -1210,6 +1366,7 @@ cos:
       - {dtypes: complex, formula: complex_cos}
 
 tan:
+  kind: elementwise
   summary: The tangent of an angle in radians.
   meta: unary_float
   errstate: derived
@@ -1222,6 +1379,7 @@ tan:
       - {dtypes: complex, formula: complex_tan}
 
 arcsin:
+  kind: elementwise
   summary: The inverse sine, in radians.
   meta: unary_float
   errstate: derived
@@ -1235,6 +1393,7 @@ arcsin:
       - {dtypes: complex, formula: complex_asin}
 
 arccos:
+  kind: elementwise
   summary: The inverse cosine, in radians.
   meta: unary_float
   errstate: derived
@@ -1248,6 +1407,7 @@ arccos:
       - {dtypes: complex, formula: complex_acos}
 
 arctan:
+  kind: elementwise
   summary: The inverse tangent, in radians.
   meta: unary_float
   errstate: pole
@@ -1261,6 +1421,7 @@ arctan:
       - {dtypes: complex, formula: complex_atan}
 
 arctan2:
+  kind: elementwise
   summary: The angle of the point (x2, x1), in [-pi, pi].
   meta: binary_float
   errstate: silent
@@ -1273,6 +1434,7 @@ arctan2:
       - {dtypes: float, formula: atan2}
 
 sinh:
+  kind: elementwise
   summary: The hyperbolic sine.
   meta: unary_float
   errstate: derived
@@ -1285,6 +1447,7 @@ sinh:
       - {dtypes: complex, formula: complex_sinh}
 
 cosh:
+  kind: elementwise
   summary: The hyperbolic cosine.
   meta: unary_float
   errstate: derived
@@ -1297,6 +1460,7 @@ cosh:
       - {dtypes: complex, formula: complex_cosh}
 
 tanh:
+  kind: elementwise
   summary: The hyperbolic tangent.
   meta: unary_float
   errstate: derived
@@ -1309,6 +1473,7 @@ tanh:
       - {dtypes: complex, formula: complex_tanh}
 
 arcsinh:
+  kind: elementwise
   summary: The inverse hyperbolic sine.
   meta: unary_float
   errstate: derived
@@ -1322,6 +1487,7 @@ arcsinh:
       - {dtypes: complex, formula: complex_asinh}
 
 arccosh:
+  kind: elementwise
   summary: The inverse hyperbolic cosine.
   meta: unary_float
   errstate: derived
@@ -1335,6 +1501,7 @@ arccosh:
       - {dtypes: complex, formula: complex_acosh}
 
 arctanh:
+  kind: elementwise
   summary: The inverse hyperbolic tangent.
   meta: unary_float
   errstate: pole
@@ -1350,23 +1517,30 @@ arctanh:
 # ---- Complex numbers -------------------------------------------------------------------------------------
 
 real:
+  kind: composite
   summary: The real part, as a view.
-  signature: (val)
+  signature: "(val: Viewed[Operand])"
+  tags: [pointwise]
   composite: elementwise.composites.real
 
 imag:
+  kind: composite
   summary: The imaginary part, as a view where val is complex.
-  signature: (val)
+  signature: "(val: Viewed[Operand])"
+  tags: [pointwise]
   composite: elementwise.composites.imag
 
 angle:
+  kind: composite
   summary: The argument of z, in [-pi, pi], or in degrees.
-  signature: (z, deg=False)
+  signature: "(z: Operand, deg: bool = False)"
+  tags: [pointwise]
   composite: elementwise.composites.angle
   fallback: numpy.angle
   subok: true
 
 aten.angle:
+  kind: elementwise
   summary: The argument of a number. For a real one it is pi or 0, and 0 for -0 too.
   signature: (self)
   meta: unary_float
@@ -1379,6 +1553,7 @@ aten.angle:
       - {dtypes: complex, formula: complex_angle, types: T -> real}
 
 complex:
+  kind: elementwise
   summary: The complex number real + imag * 1j, exact for infinities and NaN too.
   signature: (real, imag)
   meta: binary_float
@@ -1391,6 +1566,7 @@ complex:
       - {dtypes: [float32, float64], formula: complex_identity}
 
 polar:
+  kind: elementwise
   summary: The complex number with that magnitude and argument.
   signature: (abs, angle)
   meta: binary_float
@@ -1407,20 +1583,23 @@ polar:
 # ---- Copies and casts ------------------------------------------------------------------------------------
 
 astype:
+  kind: composite
   summary: x cast to another dtype.
-  signature: (x, dtype, /, *, copy=True, device=None)
+  signature: "(x: Viewed[Operand], dtype: DType, /, *, copy: bool = True, device: str = None)"
   composite: elementwise.composites.astype
   fallback: numpy.astype
   subok: true
 
 copyto:
+  kind: composite
   summary: Copies src, broadcast and cast, into dst.
-  signature: (dst, src, casting='same_kind', where=True)
+  signature: "(dst: Written[Operand], src: Operand, casting: str = 'same_kind', where: Operand = True)"
   composite: elementwise.composites.copyto
   fallback: numpy.copyto
   subok: true
 
 _copyto:
+  kind: elementwise
   summary: The kernel of copyto. The iterator does the casting.
   meta: unary
   promotion: cast
@@ -1431,6 +1610,7 @@ _copyto:
       - {dtypes: complex128, formula: complex_identity}
 
 _astype:
+  kind: elementwise
   summary: The kernel of astype.
   meta: unary
   promotion: cast
@@ -1439,6 +1619,7 @@ _astype:
 # ---- Special functions -----------------------------------------------------------------------------------
 
 sigmoid:
+  kind: elementwise
   summary: The logistic function 1 / (1 + exp(-x)).
   <<: &special {meta: unary_float, promotion: floating, errstate: silent, cost: moderate}
   aliases: [special.expit]
@@ -1450,24 +1631,33 @@ sigmoid:
       - {dtypes: complex, formula: complex_sigmoid}
 
 logit:
+  kind: elementwise
   summary: log(x / (1 - x)), with x first clamped to [eps, 1 - eps] if eps is given.
   signature: (x, /, eps=None)
   <<: *special
   meta: binary_float
   types: T, parameter -> T
   parameters: 1
-  adapter: elementwise.special.logit
+  options: _logit_with_eps
   aten:
     logit: (self, eps=None)
   dispatch:
     CPU:
       - {dtypes: float, formula: logit_clamped}
 
+_logit_with_eps:
+  kind: composite
+  summary: The calls of logit that give an option or omit an input.
+  signature: "(x: Operand, eps: Operand = None, **keywords)"
+  composite: elementwise.special.logit
+  tags: [passes_foreign]
+
 special.logit:
+  kind: elementwise
   summary: log(x / (1 - x)), the inverse of expit; eps is that of `logit`.
-  signature: (x, /, *, eps=None)
+  signature: "(x, /, *, eps: Operand = None)"
   <<: *special
-  adapter: elementwise.special.logit
+  options: _logit_with_eps
   variants: []
   fallback: scipy.special.logit
   dispatch:
@@ -1475,6 +1665,7 @@ special.logit:
       - {dtypes: float, formula: logit}
 
 special.log_expit:
+  kind: elementwise
   summary: The logarithm of expit, accurate in both tails.
   <<: *special
   variants: []
@@ -1484,6 +1675,7 @@ special.log_expit:
       - {dtypes: float, formula: log_expit}
 
 special.entr:
+  kind: elementwise
   summary: The entropy term -x log x; 0 at 0 and -inf below.
   <<: *special
   variants: []
@@ -1494,6 +1686,7 @@ special.entr:
       - {dtypes: float, formula: entr}
 
 xlogy:
+  kind: elementwise
   summary: x1 * log(x2), and 0 where x1 is 0.
   <<: *special
   meta: binary_float
@@ -1505,6 +1698,7 @@ xlogy:
       - {dtypes: float, formula: xlogy}
 
 special.xlog1py:
+  kind: elementwise
   summary: x1 * log1p(x2), and 0 where x1 is 0.
   <<: *special
   meta: binary_float
@@ -1516,6 +1710,7 @@ special.xlog1py:
       - {dtypes: float, formula: xlog1py}
 
 erf:
+  kind: elementwise
   summary: The error function.
   <<: *special
   aliases: [special.erf]
@@ -1526,6 +1721,7 @@ erf:
       - {dtypes: float, formula: erf}
 
 erfc:
+  kind: elementwise
   summary: 1 - erf(x), accurate in the tail.
   <<: *special
   cost: heavy
@@ -1537,6 +1733,7 @@ erfc:
       - {dtypes: float, formula: erfc}
 
 special.erfcx:
+  kind: elementwise
   summary: exp(x**2) * erfc(x).
   <<: *special
   cost: heavy
@@ -1548,6 +1745,7 @@ special.erfcx:
       - {dtypes: float, formula: erfcx}
 
 erfinv:
+  kind: elementwise
   summary: The inverse of erf.
   <<: *special
   aliases: [special.erfinv]
@@ -1558,6 +1756,7 @@ erfinv:
       - {dtypes: float, formula: erfinv}
 
 special.erfcinv:
+  kind: elementwise
   summary: The inverse of erfc.
   <<: *special
   variants: []
@@ -1567,6 +1766,7 @@ special.erfcinv:
       - {dtypes: float, formula: erfcinv}
 
 special.ndtr:
+  kind: elementwise
   summary: The distribution function of the standard normal distribution.
   <<: *special
   cost: heavy
@@ -1577,6 +1777,7 @@ special.ndtr:
       - {dtypes: float, formula: ndtr}
 
 special.log_ndtr:
+  kind: elementwise
   summary: The logarithm of ndtr, accurate in both tails.
   <<: *special
   cost: heavy
@@ -1588,6 +1789,7 @@ special.log_ndtr:
       - {dtypes: float, formula: log_ndtr}
 
 special.ndtri:
+  kind: elementwise
   summary: The inverse of ndtr.
   <<: *special
   variants: []
@@ -1598,6 +1800,7 @@ special.ndtri:
       - {dtypes: float, formula: ndtri}
 
 sinc:
+  kind: elementwise
   summary: sin(pi x) / (pi x); exactly 0 at every integer but 0.
   signature: (x)
   <<: *special
@@ -1610,6 +1813,7 @@ sinc:
       - {dtypes: complex, formula: complex_sinc}
 
 special.gamma:
+  kind: elementwise
   summary: The gamma function.
   <<: *special
   cost: heavy
@@ -1620,6 +1824,7 @@ special.gamma:
       - {dtypes: float, formula: gamma}
 
 lgamma:
+  kind: elementwise
   summary: The logarithm of the absolute value of gamma; inf at -inf, as in C.
   <<: *special
   aten: [lgamma, special_gammaln]
@@ -1628,6 +1833,7 @@ lgamma:
       - {dtypes: float, formula: lgamma}
 
 special.gammaln:
+  kind: elementwise
   summary: The logarithm of the absolute value of gamma; -inf at -inf, as in SciPy.
   <<: *special
   variants: []
@@ -1637,6 +1843,7 @@ special.gammaln:
       - {dtypes: float, formula: gammaln}
 
 digamma:
+  kind: elementwise
   summary: The derivative of log gamma.
   <<: *special
   aliases: [special.digamma, special.psi]
@@ -1647,6 +1854,7 @@ digamma:
       - {dtypes: float, formula: digamma}
 
 polygamma:
+  kind: elementwise
   summary: The n-th derivative of digamma; NaN unless n is a whole number and not negative.
   signature: (n, x)
   <<: *special
@@ -1659,11 +1867,13 @@ polygamma:
       - {dtypes: float, formula: polygamma}
 
 aten.polygamma:
+  kind: composite
   summary: polygamma of one order, which must not be negative.
-  signature: (n, self, *, out=None)
+  signature: "(n: int, self: Operand, *, out=None)"
   composite: elementwise.special.aten_polygamma
 
 igamma:
+  kind: elementwise
   summary: The regularised lower incomplete gamma function P(x1, x2).
   <<: *special
   meta: binary_float
@@ -1676,6 +1886,7 @@ igamma:
       - {dtypes: float, formula: gammainc}
 
 igammac:
+  kind: elementwise
   summary: The regularised upper incomplete gamma function Q(x1, x2) = 1 - P(x1, x2).
   <<: *special
   meta: binary_float
@@ -1688,6 +1899,7 @@ igammac:
       - {dtypes: float, formula: gammaincc}
 
 i0:
+  kind: elementwise
   summary: The modified Bessel function of the first kind of order 0.
   signature: (x)
   <<: *special
@@ -1699,6 +1911,7 @@ i0:
       - {dtypes: float, formula: bessel_i0}
 
 special.i0:
+  kind: elementwise
   summary: The modified Bessel function of the first kind of order 0.
   <<: *special
   cost: heavy
@@ -1710,6 +1923,7 @@ special.i0:
       - {dtypes: float, formula: bessel_i0}
 
 special.i1:
+  kind: elementwise
   summary: The modified Bessel function of the first kind of order 1.
   <<: *special
   cost: heavy
@@ -1721,6 +1935,7 @@ special.i1:
       - {dtypes: float, formula: bessel_i1}
 
 special.i0e:
+  kind: elementwise
   summary: exp(-abs(x)) * i0(x).
   <<: *special
   variants: []
@@ -1731,6 +1946,7 @@ special.i0e:
       - {dtypes: float, formula: bessel_i0e}
 
 special.i1e:
+  kind: elementwise
   summary: exp(-abs(x)) * i1(x).
   <<: *special
   variants: []
@@ -1741,6 +1957,7 @@ special.i1e:
       - {dtypes: float, formula: bessel_i1e}
 
 special.j0:
+  kind: elementwise
   summary: The Bessel function of the first kind of order 0.
   <<: *special
   cost: heavy
@@ -1752,6 +1969,7 @@ special.j0:
       - {dtypes: float, formula: bessel_j0}
 
 special.j1:
+  kind: elementwise
   summary: The Bessel function of the first kind of order 1.
   <<: *special
   cost: heavy
@@ -1763,6 +1981,7 @@ special.j1:
       - {dtypes: float, formula: bessel_j1}
 
 special.y0:
+  kind: elementwise
   summary: The Bessel function of the second kind of order 0.
   <<: *special
   cost: heavy
@@ -1774,6 +1993,7 @@ special.y0:
       - {dtypes: float, formula: bessel_y0}
 
 special.y1:
+  kind: elementwise
   summary: The Bessel function of the second kind of order 1.
   <<: *special
   cost: heavy
@@ -1785,6 +2005,7 @@ special.y1:
       - {dtypes: float, formula: bessel_y1}
 
 special.k0:
+  kind: elementwise
   summary: The modified Bessel function of the second kind of order 0.
   <<: *special
   cost: heavy
@@ -1796,6 +2017,7 @@ special.k0:
       - {dtypes: float, formula: bessel_k0}
 
 special.k1:
+  kind: elementwise
   summary: The modified Bessel function of the second kind of order 1.
   <<: *special
   cost: heavy
@@ -1807,6 +2029,7 @@ special.k1:
       - {dtypes: float, formula: bessel_k1}
 
 special.k0e:
+  kind: elementwise
   summary: exp(x) * k0(x).
   <<: *special
   variants: []
@@ -1816,6 +2039,7 @@ special.k0e:
       - {dtypes: float, formula: bessel_k0e}
 
 special.k1e:
+  kind: elementwise
   summary: exp(x) * k1(x).
   <<: *special
   variants: []
@@ -1825,20 +2049,24 @@ special.k1e:
       - {dtypes: float, formula: bessel_k1e}
 
 kaiser:
+  kind: structured
   summary: The symmetric Kaiser window of M samples.
-  signature: (M, beta)
+  signature: "(M: float, beta: Scalar)"
   meta: elementwise.special.kaiser_meta
   dispatch:
     CPU: elementwise.special.kaiser
 
 aten.kaiser_window:
+  kind: structured
   summary: The Kaiser window, periodic unless told otherwise.
-  signature: (window_length, periodic=True, beta=12.0, *, dtype=None, device=None)
+  signature: >-
+    (window_length: int, periodic: bool = True, beta: Scalar = 12.0, *, dtype: DType = None, device: str = None)
   meta: elementwise.special.kaiser_window_meta
   dispatch:
     CPU: elementwise.special.kaiser
 
 _kaiser:
+  kind: elementwise
   summary: The kernel of kaiser.
   signature: (index, start, last, beta, /)
   <<: *special
@@ -1851,6 +2079,7 @@ _kaiser:
 # SciPy's own versions of NumPy's functions give float64 for every integer, and no warnings.
 
 special.expm1:
+  kind: elementwise
   summary: e**x - 1, accurate near 0.
   <<: *special
   variants: []
@@ -1860,6 +2089,7 @@ special.expm1:
       - {dtypes: float, formula: expm1}
 
 special.log1p:
+  kind: elementwise
   summary: log(1 + x), accurate near 0.
   <<: *special
   variants: []
@@ -1869,6 +2099,7 @@ special.log1p:
       - {dtypes: float, formula: log1p}
 
 special.exp2:
+  kind: elementwise
   summary: 2**x.
   <<: *special
   variants: []
@@ -1878,6 +2109,7 @@ special.exp2:
       - {dtypes: float, formula: exp2}
 
 special.cbrt:
+  kind: elementwise
   summary: The cube root.
   <<: *special
   variants: []
@@ -1889,187 +2121,255 @@ special.cbrt:
 # ---- Reductions ----------------------------------------------------------------------------------------
 
 sum:
+  kind: structured
   summary: The sum of the items. Floats are summed at least as accurately as pairwise, along every axis.
-  signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
+  signature: >-
+    (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
+    where: Operand = True)
+  tags: [reduction]
   meta: reductions.folds.sum_meta
-  shortcut: reductions.folds.sum_shortcut
+  reducer: reductions.folds.sum_shortcut
   fallback: numpy.sum
   dispatch: {CPU: reductions.folds.fold}
 
 nansum:
+  kind: structured
   summary: The sum of the items that are not NaN.
-  signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
+  signature: >-
+    (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
+    where: Operand = True)
+  tags: [reduction]
   variants: [method]
   meta: reductions.folds.nansum_meta
-  shortcut: reductions.folds.nansum_plan
+  reducer: reductions.folds.nansum_plan
   fallback: numpy.nansum
   dispatch: {CPU: reductions.folds.fold}
 
 prod:
+  kind: structured
   summary: The product of the items.
-  signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
+  signature: >-
+    (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
+    where: Operand = True)
+  tags: [reduction]
   meta: reductions.folds.prod_meta
-  shortcut: reductions.folds.prod_plan
+  reducer: reductions.folds.prod_plan
   fallback: numpy.prod
   dispatch: {CPU: reductions.folds.fold}
 
 nanprod:
+  kind: structured
   summary: The product of the items that are not NaN.
-  signature: (a, axis=None, dtype=None, out=None, keepdims=False, initial=None, where=True)
+  signature: >-
+    (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
+    where: Operand = True)
+  tags: [reduction]
   meta: reductions.folds.nanprod_meta
   fallback: numpy.nanprod
   dispatch: {CPU: reductions.folds.fold}
 
 min:
+  kind: structured
   summary: The least item, or NaN if there is one.
-  signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
+  signature: >-
+    (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
+  tags: [reduction]
   meta: reductions.folds.min_meta
-  shortcut: reductions.folds.min_plan
+  reducer: reductions.folds.min_plan
   aliases: [amin]
   fallback: numpy.min
   dispatch: {CPU: reductions.folds.fold}
 
 max:
+  kind: structured
   summary: The greatest item, or NaN if there is one.
-  signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
+  signature: >-
+    (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
+  tags: [reduction]
   meta: reductions.folds.max_meta
-  shortcut: reductions.folds.max_plan
+  reducer: reductions.folds.max_plan
   aliases: [amax]
   fallback: numpy.max
   dispatch: {CPU: reductions.folds.fold}
 
 nanmin:
+  kind: structured
   summary: The least item that is not NaN.
-  signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
+  signature: >-
+    (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
+  tags: [reduction]
   meta: reductions.folds.nanmin_meta
-  shortcut: reductions.folds.nanmin_plan
+  reducer: reductions.folds.nanmin_plan
   fallback: numpy.nanmin
   dispatch: {CPU: reductions.folds.nan_extreme}
 
 nanmax:
+  kind: structured
   summary: The greatest item that is not NaN.
-  signature: (a, axis=None, out=None, keepdims=False, initial=None, where=True)
+  signature: >-
+    (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
+  tags: [reduction]
   meta: reductions.folds.nanmax_meta
-  shortcut: reductions.folds.nanmax_plan
+  reducer: reductions.folds.nanmax_plan
   fallback: numpy.nanmax
   dispatch: {CPU: reductions.folds.nan_extreme}
 
 any:
+  kind: structured
   summary: Whether any item is true.
-  signature: (a, axis=None, out=None, keepdims=False, *, where=True)
+  signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
+  tags: [reduction]
   meta: reductions.folds.any_meta
-  shortcut: reductions.folds.any_plan
+  reducer: reductions.folds.any_plan
   fallback: numpy.any
   dispatch: {CPU: reductions.folds.fold}
 
 all:
+  kind: structured
   summary: Whether every item is true.
-  signature: (a, axis=None, out=None, keepdims=False, *, where=True)
+  signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
+  tags: [reduction]
   meta: reductions.folds.all_meta
-  shortcut: reductions.folds.all_plan
+  reducer: reductions.folds.all_plan
   fallback: numpy.all
   dispatch: {CPU: reductions.folds.fold}
 
 count_nonzero:
+  kind: structured
   summary: How many items are not zero.
-  signature: (a, axis=None, *, keepdims=False)
+  signature: "(a: Array, axis: Axes = None, *, keepdims: bool = False)"
+  tags: [reduction]
   variants: [method]
   meta: reductions.folds.count_nonzero_meta
-  shortcut: reductions.folds.count_plan
+  reducer: reductions.folds.count_plan
   fallback: numpy.count_nonzero
   dispatch: {CPU: reductions.folds.fold}
 
 mean:
+  kind: structured
   summary: The arithmetic mean.
-  signature: (a, axis=None, dtype=None, out=None, keepdims=False, *, where=True)
+  signature: >-
+    (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
+  tags: [reduction]
   meta: reductions.moments.mean_meta
-  shortcut: reductions.moments.mean_plan
+  reducer: reductions.moments.mean_plan
   fallback: numpy.mean
   dispatch: {CPU: reductions.moments.mean}
 
 nanmean:
+  kind: structured
   summary: The mean of the items that are not NaN.
-  signature: (a, axis=None, dtype=None, out=None, keepdims=False, *, where=True)
+  signature: >-
+    (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
+  tags: [reduction]
   variants: [method]
   meta: reductions.moments.nanmean_meta
-  shortcut: reductions.moments.nanmean_plan
+  reducer: reductions.moments.nanmean_plan
   fallback: numpy.nanmean
   dispatch: {CPU: reductions.moments.mean}
 
 var:
+  kind: structured
   summary: The sum of squared distances from the mean, over n - ddof.
-  signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
+  signature: >-
+    (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
+    where: Operand = True, mean: Operand = None, correction: float = None)
+  tags: [reduction]
   meta: reductions.moments.var_meta
-  shortcut: reductions.moments.var_plan
+  reducer: reductions.moments.var_plan
   fallback: numpy.var
   dispatch: {CPU: reductions.moments.spread}
 
 std:
+  kind: structured
   summary: The square root of the variance.
-  signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
+  signature: >-
+    (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
+    where: Operand = True, mean: Operand = None, correction: float = None)
+  tags: [reduction]
   meta: reductions.moments.std_meta
-  shortcut: reductions.moments.std_plan
+  reducer: reductions.moments.std_plan
   fallback: numpy.std
   dispatch: {CPU: reductions.moments.spread}
 
 nanvar:
+  kind: structured
   summary: The variance of the items that are not NaN.
-  signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
+  signature: >-
+    (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
+    where: Operand = True, mean: Operand = None, correction: float = None)
+  tags: [reduction]
   meta: reductions.moments.nanvar_meta
-  shortcut: reductions.moments.nanvar_plan
+  reducer: reductions.moments.nanvar_plan
   fallback: numpy.nanvar
   dispatch: {CPU: reductions.moments.spread}
 
 nanstd:
+  kind: structured
   summary: The standard deviation of the items that are not NaN.
-  signature: (a, axis=None, dtype=None, out=None, ddof=0, keepdims=False, *, where=True, mean=None, correction=None)
+  signature: >-
+    (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
+    where: Operand = True, mean: Operand = None, correction: float = None)
+  tags: [reduction]
   meta: reductions.moments.nanstd_meta
-  shortcut: reductions.moments.nanstd_plan
+  reducer: reductions.moments.nanstd_plan
   fallback: numpy.nanstd
   dispatch: {CPU: reductions.moments.spread}
 
 argmin:
+  kind: structured
   summary: The index of the first least item, or of the first NaN.
-  signature: (a, axis=None, out=None, *, keepdims=False)
+  signature: "(a: Array, axis: Axes = None, out=None, *, keepdims: bool = False)"
+  tags: [reduction]
   meta: reductions.extremes.argmin_meta
-  shortcut: reductions.extremes.argmin_plan
+  reducer: reductions.extremes.argmin_plan
   fallback: numpy.argmin
   dispatch: {CPU: reductions.extremes.search}
 
 argmax:
+  kind: structured
   summary: The index of the first greatest item, or of the first NaN.
-  signature: (a, axis=None, out=None, *, keepdims=False)
+  signature: "(a: Array, axis: Axes = None, out=None, *, keepdims: bool = False)"
+  tags: [reduction]
   meta: reductions.extremes.argmax_meta
-  shortcut: reductions.extremes.argmax_plan
+  reducer: reductions.extremes.argmax_plan
   fallback: numpy.argmax
   dispatch: {CPU: reductions.extremes.search}
 
 nanargmin:
+  kind: structured
   summary: The index of the first least item that is not NaN.
-  signature: (a, axis=None, out=None, *, keepdims=False)
+  signature: "(a: Array, axis: Axes = None, out=None, *, keepdims: bool = False)"
+  tags: [reduction]
   meta: reductions.extremes.nanargmin_meta
-  shortcut: reductions.extremes.nanargmin_plan
+  reducer: reductions.extremes.nanargmin_plan
   fallback: numpy.nanargmin
   dispatch: {CPU: reductions.extremes.nan_search}
 
 nanargmax:
+  kind: structured
   summary: The index of the first greatest item that is not NaN.
-  signature: (a, axis=None, out=None, *, keepdims=False)
+  signature: "(a: Array, axis: Axes = None, out=None, *, keepdims: bool = False)"
+  tags: [reduction]
   meta: reductions.extremes.nanargmax_meta
-  shortcut: reductions.extremes.nanargmax_plan
+  reducer: reductions.extremes.nanargmax_plan
   fallback: numpy.nanargmax
   dispatch: {CPU: reductions.extremes.nan_search}
 
 ptp:
+  kind: structured
   summary: The greatest item minus the least.
-  signature: (a, axis=None, out=None, keepdims=False)
+  signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False)"
+  tags: [reduction]
   meta: reductions.extremes.ptp_meta
   fallback: numpy.ptp
   dispatch: {CPU: reductions.extremes.ptp}
 
 aminmax:
+  kind: structured
   summary: The least and the greatest item, found in one pass.
-  signature: (a, dim=None, keepdim=None, *, axis=None, keepdims=None)
+  signature: "(a: Array, dim: Axes = None, keepdim: bool = None, *, axis: Axes = None, keepdims: bool = None)"
+  tags: [reduction]
   variants: [method]
   meta: reductions.extremes.aminmax_meta
   aten:
@@ -2077,34 +2377,40 @@ aminmax:
   dispatch: {CPU: reductions.extremes.aminmax}
 
 _min:
+  kind: structured
   summary: The least items along a dimension, and their indices.
-  signature: (x, dim, keepdim)
+  signature: "(x: Array, dim: Axes, keepdim: bool)"
   meta: reductions.extremes.min_with_indices_meta
   dispatch: {CPU: reductions.extremes.search}
 
 _max:
+  kind: structured
   summary: The greatest items along a dimension, and their indices.
-  signature: (x, dim, keepdim)
+  signature: "(x: Array, dim: Axes, keepdim: bool)"
   meta: reductions.extremes.max_with_indices_meta
   dispatch: {CPU: reductions.extremes.search}
 
 linalg.vector_norm:
+  kind: structured
   summary: The norm of order `ord` of the items along some axes.
-  signature: (x, /, *, axis=None, keepdims=False, ord=2)
+  signature: "(x: Array, /, *, axis: Axes = None, keepdims: bool = False, ord: Any = 2)"
+  tags: [reduction]
   meta: reductions.norms.vector_norm_meta
-  shortcut: reductions.norms.euclidean_plan
+  reducer: reductions.norms.euclidean_plan
   fallback: numpy.linalg.vector_norm
   dispatch: {CPU: reductions.norms.vector_norm}
 
 aten.linalg_vector_norm:
+  kind: structured
   summary: The norm of order `ord` of the items along some dimensions.
-  signature: (self, ord=2, dim=None, keepdim=False, *, dtype=None)
+  signature: "(self: Array, ord: Any = 2, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None)"
   meta: reductions.norms.aten_vector_norm_meta
   dispatch: {CPU: reductions.norms.vector_norm}
 
 renorm:
+  kind: structured
   summary: x, with each slice along a dimension whose p-norm exceeds maxnorm scaled down to it.
-  signature: (x, p, dim=None, maxnorm=None, *, axis=None)
+  signature: "(x: Array, p: Any, dim: Axes = None, maxnorm: float = None, *, axis: Axes = None)"
   meta: reductions.norms.renorm_meta
   variants: [inplace, method]
   aten:
@@ -2112,102 +2418,125 @@ renorm:
   dispatch: {CPU: reductions.norms.renorm}
 
 special.logsumexp:
+  kind: structured
   summary: log(sum(b * exp(a))), without overflow.
-  signature: (a, axis=None, b=None, keepdims=False, return_sign=False)
+  signature: "(a: Operand, axis: Axes = None, b: Operand = None, keepdims: bool = False, return_sign: bool = False)"
+  tags: [reduction]
   meta: reductions.log_sums.logsumexp_meta
-  shortcut: reductions.log_sums.logsumexp_plan
+  reducer: reductions.log_sums.logsumexp_plan
   fallback: scipy.special.logsumexp
   dispatch: {CPU: reductions.log_sums.logsumexp}
 
 special.softmax:
+  kind: structured
   summary: exp(x) over its sum along the axes, without overflow.
-  signature: (x, axis=None)
+  signature: "(x: Array, axis: Axes = None)"
   meta: reductions.log_sums.softmax_meta
   fallback: scipy.special.softmax
   dispatch: {CPU: reductions.log_sums.softmax}
 
 special.log_softmax:
+  kind: structured
   summary: The logarithm of softmax, without underflow.
-  signature: (x, axis=None)
+  signature: "(x: Array, axis: Axes = None)"
   meta: reductions.log_sums.log_softmax_meta
   fallback: scipy.special.log_softmax
   dispatch: {CPU: reductions.log_sums.log_softmax}
 
 aten._log_softmax:
+  kind: structured
   summary: log_softmax along a dimension; with half_to_float, a reduced float gives float32.
-  signature: (self, dim, half_to_float)
+  signature: "(self: Array, dim: Axes, half_to_float: bool)"
   meta: reductions.log_sums.aten_log_softmax_meta
   dispatch: {CPU: reductions.log_sums.log_softmax}
 
 logsumexp:
+  kind: composite
   summary: log(sum(exp(self))) along some dimensions, without overflow.
-  signature: (self, dim=None, keepdim=None, *, axis=None, keepdims=None, out=None)
+  signature: >-
+    (self: Operand, dim: Axes = None, keepdim: bool = None, *, axis: Axes = None, keepdims: bool = None, out=None)
   variants: [method]
   composite: reductions.aten.logsumexp
   aten:
     logsumexp: (self, dim, keepdim=False, *, out=None)
 
 softmax:
+  kind: composite
   summary: exp(self) over its sum along a dimension.
-  signature: (self, dim=None, *, axis=None, out=None)
+  signature: "(self: Operand, dim: Axes = None, *, axis: Axes = None, out=None)"
   variants: [method]
   composite: reductions.aten.softmax
 
 log_softmax:
+  kind: composite
   summary: The logarithm of softmax along a dimension.
-  signature: (self, dim=None, *, axis=None, out=None)
+  signature: "(self: Operand, dim: Axes = None, *, axis: Axes = None, out=None)"
   variants: [method]
   composite: reductions.aten.log_softmax
 
 # ---- Scans ---------------------------------------------------------------------------------------------
 
 cumsum:
+  kind: structured
   summary: The running sums. Each is the exact sum rounded, or nearly so.
-  signature: (a, axis=None, dtype=None, out=None)
+  signature: "(a: Array, axis: Axes = None, dtype: DType = None, out=None)"
+  tags: [scan]
   meta: reductions.scans.cumsum_meta
-  shortcut: reductions.scans.cumsum_plan
+  reducer: reductions.scans.cumsum_plan
   fallback: numpy.cumsum
   dispatch: {CPU: reductions.scans.running_total}
 
 cumprod:
+  kind: structured
   summary: The running products.
-  signature: (a, axis=None, dtype=None, out=None)
+  signature: "(a: Array, axis: Axes = None, dtype: DType = None, out=None)"
+  tags: [scan]
   meta: reductions.scans.cumprod_meta
-  shortcut: reductions.scans.cumprod_plan
+  reducer: reductions.scans.cumprod_plan
   fallback: numpy.cumprod
   dispatch: {CPU: reductions.scans.running_total}
 
 nancumsum:
+  kind: structured
   summary: The running sums, with NaN taken as 0.
-  signature: (a, axis=None, dtype=None, out=None)
+  signature: "(a: Array, axis: Axes = None, dtype: DType = None, out=None)"
+  tags: [scan]
   meta: reductions.scans.nancumsum_meta
   fallback: numpy.nancumsum
   dispatch: {CPU: reductions.scans.running_total}
 
 nancumprod:
+  kind: structured
   summary: The running products, with NaN taken as 1.
-  signature: (a, axis=None, dtype=None, out=None)
+  signature: "(a: Array, axis: Axes = None, dtype: DType = None, out=None)"
+  tags: [scan]
   meta: reductions.scans.nancumprod_meta
   fallback: numpy.nancumprod
   dispatch: {CPU: reductions.scans.running_total}
 
 cumulative_sum:
+  kind: structured
   summary: The running sums along one axis, from 0 if include_initial.
-  signature: (x, /, *, axis=None, dtype=None, out=None, include_initial=False)
+  signature: "(x: Array, /, *, axis: Axes = None, dtype: DType = None, out=None, include_initial: bool = False)"
+  tags: [scan]
   meta: reductions.scans.cumulative_sum_meta
   fallback: numpy.cumulative_sum
   dispatch: {CPU: reductions.scans.running_total}
 
 cumulative_prod:
+  kind: structured
   summary: The running products along one axis, from 1 if include_initial.
-  signature: (x, /, *, axis=None, dtype=None, out=None, include_initial=False)
+  signature: "(x: Array, /, *, axis: Axes = None, dtype: DType = None, out=None, include_initial: bool = False)"
+  tags: [scan]
   meta: reductions.scans.cumulative_prod_meta
   fallback: numpy.cumulative_prod
   dispatch: {CPU: reductions.scans.running_total}
 
 cummin:
+  kind: structured
   summary: The least item so far, and the last index at which it stood.
-  signature: (x, dim=None, *, axis=None)
+  signature: "(x: Array, dim: Axes = None, *, axis: Axes = None)"
+  tags: [scan]
   variants: [method]
   meta: reductions.scans.cummin_meta
   aten:
@@ -2215,8 +2544,10 @@ cummin:
   dispatch: {CPU: reductions.extremes.search}
 
 cummax:
+  kind: structured
   summary: The greatest item so far, and the last index at which it stood.
-  signature: (x, dim=None, *, axis=None)
+  signature: "(x: Array, dim: Axes = None, *, axis: Axes = None)"
+  tags: [scan]
   variants: [method]
   meta: reductions.scans.cummax_meta
   aten:
@@ -2224,8 +2555,10 @@ cummax:
   dispatch: {CPU: reductions.extremes.search}
 
 logcumsumexp:
+  kind: structured
   summary: The logarithms of the running sums of exp(x), without overflow.
-  signature: (x, dim=None, *, axis=None)
+  signature: "(x: Array, dim: Axes = None, *, axis: Axes = None)"
+  tags: [scan]
   variants: [method]
   meta: reductions.scans.logcumsumexp_meta
   aten:
@@ -2234,8 +2567,10 @@ logcumsumexp:
   dispatch: {CPU: reductions.extremes.search}
 
 diff:
+  kind: composite
   summary: The n-th differences of neighbours along an axis.
-  signature: (a, n=1, axis=-1, prepend=None, append=None, *, out=None)
+  signature: >-
+    (a: Viewed[Operand], n: int = 1, axis: Axes = -1, prepend: Operand = None, append: Operand = None, *, out=None)
   variants: [method]
   composite: reductions.scans.diff
   fallback: numpy.diff
@@ -2243,107 +2578,132 @@ diff:
 # ---- ATen's overloads of reductions and scans ----------------------------------------------------------
 
 aten.sum:
+  kind: composite
   summary: The sum along some dimensions, or along all.
-  signature: (self, dim=None, keepdim=False, *, dtype=None, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
   composite: reductions.aten.sum
 
 aten.nansum:
+  kind: composite
   summary: The sum, without NaN, along some dimensions, or along all.
-  signature: (self, dim=None, keepdim=False, *, dtype=None, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
   composite: reductions.aten.nansum
 
 aten.prod:
+  kind: composite
   summary: The product along some dimensions, or along all.
-  signature: (self, dim=None, keepdim=False, *, dtype=None, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
   composite: reductions.aten.prod
 
 aten.mean:
+  kind: composite
   summary: The mean along some dimensions, or along all.
-  signature: (self, dim=None, keepdim=False, *, dtype=None, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
   composite: reductions.aten.mean
 
 aten.var:
+  kind: composite
   summary: The variance, which divides by n - 1 unless told otherwise.
-  signature: (self, dim=None, unbiased=None, keepdim=False, *, correction=None, out=None)
+  signature: >-
+    (self: Operand, dim: Axes = None, unbiased: bool = None, keepdim: bool = False, *, correction: float = None,
+    out=None)
   composite: reductions.aten.var
 
 aten.std:
+  kind: composite
   summary: The standard deviation, which divides by n - 1 unless told otherwise.
-  signature: (self, dim=None, unbiased=None, keepdim=False, *, correction=None, out=None)
+  signature: >-
+    (self: Operand, dim: Axes = None, unbiased: bool = None, keepdim: bool = False, *, correction: float = None,
+    out=None)
   composite: reductions.aten.std
 
 aten.amin:
+  kind: composite
   summary: The least item along some dimensions, or along all.
-  signature: (self, dim=(), keepdim=False, *, out=None)
+  signature: "(self: Operand, dim: Axes = (), keepdim: bool = False, *, out=None)"
   composite: reductions.aten.amin
 
 aten.min:
+  kind: composite
   summary: The least item; with a dimension, the least along it and their indices; with two arrays, their minimum.
-  signature: (self, other=None, keepdim=False, *, dim=None, out=None)
+  signature: "(self: Operand, other: Operand = None, keepdim: bool = False, *, dim: Axes = None, out=None)"
   composite: reductions.aten.min
 
 aten.argmin:
+  kind: composite
   summary: The index of the first least item.
-  signature: (self, dim=None, keepdim=False, *, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
   composite: reductions.aten.argmin
 
 aten.amax:
+  kind: composite
   summary: The greatest item along some dimensions, or along all.
-  signature: (self, dim=(), keepdim=False, *, out=None)
+  signature: "(self: Operand, dim: Axes = (), keepdim: bool = False, *, out=None)"
   composite: reductions.aten.amax
 
 aten.max:
+  kind: composite
   summary: The greatest item; with a dimension, the greatest along it and their indices; with two arrays, their maximum.
-  signature: (self, other=None, keepdim=False, *, dim=None, out=None)
+  signature: "(self: Operand, other: Operand = None, keepdim: bool = False, *, dim: Axes = None, out=None)"
   composite: reductions.aten.max
 
 aten.argmax:
+  kind: composite
   summary: The index of the first greatest item.
-  signature: (self, dim=None, keepdim=False, *, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
   composite: reductions.aten.argmax
 
 aten.all:
+  kind: composite
   summary: Whether every item is true.
-  signature: (self, dim=None, keepdim=False, *, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
   composite: reductions.aten.all
 
 aten.any:
+  kind: composite
   summary: Whether any item is true.
-  signature: (self, dim=None, keepdim=False, *, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
   composite: reductions.aten.any
 
 aten.cumsum:
+  kind: composite
   summary: The running sums along a dimension.
-  signature: (self, dim, *, dtype=None, out=None)
+  signature: "(self: Operand, dim: Axes, *, dtype: DType = None, out=None)"
   composite: reductions.aten.cumsum
   aliases: [aten._cumsum]
   variants: [inplace]
 
 aten.cumprod:
+  kind: composite
   summary: The running products along a dimension.
-  signature: (self, dim, *, dtype=None, out=None)
+  signature: "(self: Operand, dim: Axes, *, dtype: DType = None, out=None)"
   composite: reductions.aten.cumprod
   aliases: [aten._cumprod]
   variants: [inplace]
 
 aten.diff:
+  kind: composite
   summary: The n-th differences of neighbours along a dimension.
-  signature: (self, n=1, dim=-1, prepend=None, append=None, *, out=None)
+  signature: >-
+    (self: Viewed[Operand], n: int = 1, dim: Axes = -1, prepend: Operand = None, append: Operand = None, *, out=None)
   composite: reductions.aten.diff
 
 aten.norm:
+  kind: composite
   summary: The p-norm of the items along some dimensions.
-  signature: (self, p=2, dim=None, keepdim=False, *, dtype=None, out=None)
+  signature: "(self: Operand, p: Any = 2, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
   composite: reductions.aten.norm
 
 aten.frobenius_norm:
+  kind: composite
   summary: The 2-norm of the items along one or two dimensions.
-  signature: (self, dim, keepdim=False, *, out=None)
+  signature: "(self: Operand, dim: Axes, keepdim: bool = False, *, out=None)"
   composite: reductions.aten.frobenius_norm
 
 # ---- Elementwise steps of reductions -------------------------------------------------------------------
 
 _counts:
+  kind: elementwise
   summary: Whether an item is selected and, if NaN is skipped, a number.
   signature: (x, selected, skip_nan, /)
   meta: ternary
@@ -2355,6 +2715,7 @@ _counts:
       - {dtypes: complex, formula: complex_counts}
 
 _fill_skipped:
+  kind: elementwise
   summary: x, or the filler where x is NaN or not selected.
   signature: (x, filler, selected, /)
   meta: ternary
@@ -2366,6 +2727,7 @@ _fill_skipped:
       - {dtypes: complex, formula: complex_fill_skipped}
 
 _squared_distance:
+  kind: elementwise
   summary: The squared distance of x from the mean, or 0 for an item that does not count.
   signature: (x, mean, selected, skip_nan, /)
   meta: ternary
@@ -2377,6 +2739,7 @@ _squared_distance:
       - {dtypes: complex128, formula: complex_squared_distance}
 
 _magnitude_to_the:
+  kind: elementwise
   summary: abs(x) ** exponent.
   signature: (x, exponent, /)
   meta: ternary
@@ -2390,6 +2753,7 @@ _magnitude_to_the:
       - {dtypes: complex128, formula: complex_magnitude_to_the}
 
 _weighted_exponent:
+  kind: elementwise
   summary: x, or -inf where the weight is 0.
   signature: (x, weight, /)
   meta: ternary
@@ -2400,6 +2764,7 @@ _weighted_exponent:
       - {dtypes: float64, formula: weighted_exponent}
 
 _weighted_term:
+  kind: elementwise
   summary: weight * exp(x - top), either for the items that equal top or for the others.
   signature: (x, weight, top, of_top, /)
   meta: ternary
@@ -2412,6 +2777,7 @@ _weighted_term:
       - {dtypes: float64, formula: weighted_term}
 
 _softmax:
+  kind: elementwise
   summary: exp(x - top) / total.
   signature: (x, top, total, /)
   meta: ternary
@@ -2423,6 +2789,7 @@ _softmax:
       - {dtypes: [float32, float64], formula: softmax_of}
 
 _log_softmax:
+  kind: elementwise
   summary: (x - top) - log_total.
   signature: (x, top, log_total, /)
   meta: ternary
@@ -2435,47 +2802,49 @@ _log_softmax:
 # ---- Sorting and partitioning ----------------------------------------------------------------------------
 
 sort:
+  kind: structured
   summary: A sorted copy, with NaN last. Every kind is stable.
-  signature: (a, axis=-1, kind=None, order=None, *, stable=None)
-  direct: sorting.direct.sort
+  signature: "(a: Array, axis: Axes = -1, kind: str = None, order: str = None, *, stable: bool = None)"
   meta: sorting.sorting.sort_meta
   dispatch: {CPU: sorting.sorting.sort}
   fallback: numpy.sort
 
 argsort:
+  kind: structured
   summary: The indices that would sort the array. Every kind is stable.
-  signature: (a, axis=-1, kind=None, order=None, *, stable=None)
-  direct: sorting.direct.argsort
+  signature: "(a: Array, axis: Axes = -1, kind: str = None, order: str = None, *, stable: bool = None)"
   meta: sorting.sorting.argsort_meta
   dispatch: {CPU: sorting.sorting.argsort}
   fallback: numpy.argsort
 
 aten.sort:
+  kind: structured
   summary: The sorted values and their indices. It is always stable.
-  signature: (self, dim=-1, descending=False, *, stable=None)
+  signature: "(self: Array, dim: Axes = -1, descending: bool = False, *, stable: bool = None)"
   meta: sorting.sorting.aten_sort_meta
   dispatch: {CPU: sorting.sorting.aten_sort}
 
 msort:
+  kind: composite
   summary: A copy sorted along the first axis.
-  signature: (x, *, out=None)
+  signature: "(x: Operand, *, out=None)"
   variants: [method]
   composite: sorting.sorting.msort
   aten:
     msort: (self, *, out=None)
 
 partition:
+  kind: structured
   summary: A copy with each kth element in its sorted place, none greater before it and none less after it.
-  signature: (a, kth, axis=-1, kind='introselect', order=None)
-  direct: sorting.direct.partition
+  signature: "(a: Array, kth: Ints, axis: Axes = -1, kind: str = 'introselect', order: str = None)"
   meta: sorting.sorting.partition_meta
   dispatch: {CPU: sorting.sorting.partition}
   fallback: numpy.partition
 
 argpartition:
+  kind: structured
   summary: The indices that would partition the array.
-  signature: (a, kth, axis=-1, kind='introselect', order=None)
-  direct: sorting.direct.argpartition
+  signature: "(a: Array, kth: Ints, axis: Axes = -1, kind: str = 'introselect', order: str = None)"
   meta: sorting.sorting.argpartition_meta
   dispatch: {CPU: sorting.sorting.argpartition}
   fallback: numpy.argpartition
@@ -2483,18 +2852,19 @@ argpartition:
 # ---- Order statistics ------------------------------------------------------------------------------------
 
 topk:
+  kind: structured
   summary: The k largest or smallest values along an axis, best first, and their indices.
-  signature: (x, k, dim=None, largest=True, sorted=True, *, axis=None)
+  signature: "(x: Array, k: int, dim: Axes = None, largest: bool = True, sorted: bool = True, *, axis: Axes = None)"
   variants: [method]
-  direct: sorting.direct.topk
   meta: sorting.selection.topk_meta
   dispatch: {CPU: sorting.selection.topk}
   aten:
     topk: (self, k, dim=-1, largest=True, sorted=True)
 
 kthvalue:
+  kind: structured
   summary: The k-th smallest value along an axis, counted from 1, and its index.
-  signature: (x, k, dim=None, keepdim=None, *, axis=None, keepdims=None)
+  signature: "(x: Array, k: int, dim: Axes = None, keepdim: bool = None, *, axis: Axes = None, keepdims: bool = None)"
   variants: [method]
   meta: sorting.selection.kthvalue_meta
   dispatch: {CPU: sorting.selection.pick_one}
@@ -2502,8 +2872,9 @@ kthvalue:
     kthvalue: (self, k, dim=-1, keepdim=False)
 
 mode:
+  kind: structured
   summary: The least of the most frequent values along an axis, and its last index.
-  signature: (x, dim=None, keepdim=None, *, axis=None, keepdims=None)
+  signature: "(x: Array, dim: Axes = None, keepdim: bool = None, *, axis: Axes = None, keepdims: bool = None)"
   variants: [method]
   meta: sorting.selection.mode_meta
   dispatch: {CPU: sorting.selection.pick_one}
@@ -2512,130 +2883,155 @@ mode:
     _mode: (self, dim=-1, keepdim=False)
 
 _lower_median:
+  kind: structured
   summary: The lower middle value along an axis, and its index.
-  signature: (x, dim, keepdim, skip_nan)
+  signature: "(x: Array, dim: Axes, keepdim: bool, skip_nan: bool)"
   meta: sorting.selection.lower_median_meta
   dispatch: {CPU: sorting.selection.pick_one}
 
 aten.median:
+  kind: composite
   summary: The lower middle value; along an axis, also its index.
-  signature: (self, dim=None, keepdim=False, *, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
   composite: sorting.selection.aten_median
 
 aten.nanmedian:
+  kind: composite
   summary: The lower middle value of those that are not NaN; along an axis, also its index.
-  signature: (self, dim=None, keepdim=False, *, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
   composite: sorting.selection.aten_nanmedian
 
 median:
+  kind: structured
   summary: The middle value, or the mean of the middle two.
-  signature: (a, axis=None, out=None, overwrite_input=False, keepdims=False)
+  signature: "(a: Array, axis: Axes = None, out=None, overwrite_input: bool = False, keepdims: bool = False)"
   variants: [method]
-  direct: sorting.direct.median
   meta: sorting.quantiles.median_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.median
 
 quantile:
+  kind: structured
   summary: The quantiles q, from 0 to 1.
-  signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
+  signature: >-
+    (a: Array, q: Operand, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
+    keepdims: bool = False, *, weights: Array = None)
   variants: [method]
-  direct: sorting.direct.quantile
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.quantile
 
 percentile:
+  kind: structured
   summary: The percentiles q, from 0 to 100.
-  signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
-  direct: sorting.direct.percentile
+  signature: >-
+    (a: Array, q: Operand, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
+    keepdims: bool = False, *, weights: Array = None)
   meta: sorting.quantiles.percentile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.percentile
 
 aten.quantile:
+  kind: composite
   summary: The quantiles q, from 0 to 1.
-  signature: (self, q, dim=None, keepdim=False, *, interpolation='linear', out=None)
+  signature: >-
+    (self: Operand, q: Operand, dim: Axes = None, keepdim: bool = False, *, interpolation: str = 'linear', out=None)
   composite: sorting.quantiles.aten_quantile
 
 nanmedian:
+  kind: structured
   summary: The middle value, or the mean of the middle two, ignoring NaN.
-  signature: (a, axis=None, out=None, overwrite_input=False, keepdims=False)
+  signature: "(a: Array, axis: Axes = None, out=None, overwrite_input: bool = False, keepdims: bool = False)"
   variants: [method]
   meta: sorting.quantiles.nanmedian_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanmedian
 
 nanquantile:
+  kind: structured
   summary: The quantiles q, from 0 to 1, ignoring NaN.
-  signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
+  signature: >-
+    (a: Array, q: Operand, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
+    keepdims: bool = False, *, weights: Array = None)
   variants: [method]
   meta: sorting.quantiles.nanquantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanquantile
 
 nanpercentile:
+  kind: structured
   summary: The percentiles q, from 0 to 100, ignoring NaN.
-  signature: (a, q, axis=None, out=None, overwrite_input=False, method='linear', keepdims=False, *, weights=None)
+  signature: >-
+    (a: Array, q: Operand, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
+    keepdims: bool = False, *, weights: Array = None)
   meta: sorting.quantiles.nanpercentile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanpercentile
 
 aten.nanquantile:
+  kind: composite
   summary: The quantiles q, from 0 to 1, ignoring NaN.
-  signature: (self, q, dim=None, keepdim=False, *, interpolation='linear', out=None)
+  signature: >-
+    (self: Operand, q: Operand, dim: Axes = None, keepdim: bool = False, *, interpolation: str = 'linear', out=None)
   composite: sorting.quantiles.aten_nanquantile
 
 # ---- Searching and counting ------------------------------------------------------------------------------
 
 searchsorted:
+  kind: structured
   summary: Where each value would go in a sorted 1-D array.
-  signature: (a, v, side='left', sorter=None)
-  direct: sorting.direct.searchsorted
+  signature: "(a: Array, v: Array, side: str = 'left', sorter: Array = None)"
   meta: sorting.searching.searchsorted_meta
   dispatch: {CPU: sorting.searching.search}
   fallback: numpy.searchsorted
 
 aten.searchsorted:
+  kind: structured
   summary: Where each value would go in one sorted sequence, or in that of its own row.
-  signature: (sorted_sequence, self, *, out_int32=False, right=False, side=None, sorter=None)
+  signature: >-
+    (sorted_sequence: Array, self: Array, *, out_int32: bool = False, right: bool = False, side: str = None,
+    sorter: Array = None)
   meta: sorting.searching.aten_searchsorted_meta
   dispatch: {CPU: sorting.searching.search}
 
 bucketize:
+  kind: structured
   summary: The bucket of each value. With right, a bucket includes its left boundary.
-  signature: (x, boundaries, *, out_int32=False, right=False)
+  signature: "(x: Array, boundaries: Array, *, out_int32: bool = False, right: bool = False)"
   meta: sorting.searching.bucketize_meta
   dispatch: {CPU: sorting.searching.search}
   aten:
     bucketize: (self, boundaries, *, out_int32=False, right=False)
 
 digitize:
+  kind: structured
   summary: The bin of each value. With right, a bin includes its right edge.
-  signature: (x, bins, right=False)
-  direct: sorting.direct.digitize
+  signature: "(x: Array, bins: Operand, right: bool = False)"
   meta: sorting.searching.digitize_meta
   dispatch: {CPU: sorting.searching.digitize}
   fallback: numpy.digitize
 
 bincount:
+  kind: structured
   summary: How often each non-negative integer occurs, or the sum of its weights.
-  signature: (x, /, weights=None, minlength=0)
-  direct: sorting.direct.bincount
+  signature: "(x: Array, /, weights: Array = None, minlength: int = 0)"
+  tags: [dynamic_shape]
   meta: sorting.counting.bincount_meta
   dispatch: {CPU: sorting.counting.bincount}
   fallback: numpy.bincount
 
 histogram:
+  kind: structured
   summary: The count, weight or density of the values in each bin, and the edges of the bins.
-  signature: (a, bins=10, range=None, density=None, weights=None)
+  signature: "(a: Array, bins: Operand = 10, range: Any = None, density: bool = None, weights: Array = None)"
   meta: sorting.counting.histogram_meta
   dispatch: {CPU: sorting.counting.histogram}
   fallback: numpy.histogram
 
 histc:
+  kind: structured
   summary: The counts in equal bins from min to max, or over the values' own range if those are equal.
-  signature: (x, bins=100, min=0, max=0)
+  signature: "(x: Array, bins: Operand = 100, min: float = 0, max: float = 0)"
   variants: [method]
   meta: sorting.counting.histc_meta
   dispatch: {CPU: sorting.counting.histc}
@@ -2645,88 +3041,96 @@ histc:
 # ---- Moving data by index or by mask ---------------------------------------------------------------------
 
 take:
+  kind: structured
   summary: The elements at the given indices of an axis, or of the flattened array.
-  signature: (a, indices, axis=None, out=None, mode='raise')
-  direct: sorting.direct.take
+  signature: "(a: Array, indices: Array, axis: Axes = None, out=None, mode: str = 'raise')"
   meta: sorting.indexing.take_meta
   dispatch: {CPU: sorting.indexing.take}
   fallback: numpy.take
 
 aten.take:
+  kind: structured
   summary: The elements at the given indices of the flattened array.
-  signature: (self, index)
+  signature: "(self: Array, index: Array)"
   meta: sorting.indexing.aten_take_meta
   dispatch: {CPU: sorting.indexing.take}
 
 index_select:
+  kind: structured
   summary: The slices at the given indices of an axis.
-  signature: (x, dim=None, index=None, *, axis=None)
+  signature: "(x: Array, dim: Axes = None, index: Array = None, *, axis: Axes = None)"
   variants: [method]
-  direct: sorting.direct.index_select
   meta: sorting.indexing.index_select_meta
   dispatch: {CPU: sorting.indexing.take}
   aten:
     index_select: (self, dim, index)
 
 take_along_axis:
+  kind: structured
   summary: From each row along an axis, the elements at that row's indices.
-  signature: (arr, indices, axis=-1)
-  direct: sorting.direct.take_along_axis
+  signature: "(arr: Array, indices: Array, axis: Axes = -1)"
   meta: sorting.indexing.take_along_axis_meta
   dispatch: {CPU: sorting.indexing.take_along}
   fallback: numpy.take_along_axis
 
 aten.take_along_dim:
+  kind: structured
   summary: From each row along an axis, the elements at that row's indices.
-  signature: (self, indices, dim=None)
+  signature: "(self: Array, indices: Array, dim: Axes = None)"
   meta: sorting.indexing.take_along_dim_meta
   dispatch: {CPU: sorting.indexing.take_along}
 
 gather:
+  kind: structured
   summary: Like take_along_axis, but the result has the shape of the index, which does not broadcast.
-  signature: (x, dim=None, index=None, *, sparse_grad=False, axis=None)
+  signature: "(x: Array, dim: Axes = None, index: Array = None, *, sparse_grad: bool = False, axis: Axes = None)"
   variants: [method]
-  direct: sorting.direct.gather
   meta: sorting.indexing.gather_meta
   dispatch: {CPU: sorting.indexing.take_along}
   aten:
     gather: (self, dim, index, *, sparse_grad=False)
 
 nonzero:
+  kind: structured
   summary: The indices of the elements that are not zero, as an array per axis.
-  signature: (a)
-  direct: sorting.direct.nonzero
+  signature: "(a: Array)"
+  tags: [dynamic_shape]
   meta: sorting.masks.nonzero_meta
   dispatch: {CPU: sorting.masks.nonzero}
   fallback: numpy.nonzero
 
 flatnonzero:
+  kind: structured
   summary: The indices in the flattened array of the elements that are not zero.
-  signature: (a)
-  direct: sorting.direct.flatnonzero
+  signature: "(a: Array)"
+  tags: [dynamic_shape]
   meta: sorting.masks.flatnonzero_meta
   dispatch: {CPU: sorting.masks.nonzero}
   fallback: numpy.flatnonzero
 
 argwhere:
+  kind: structured
   summary: The indices of the elements that are not zero, as a row per element.
-  signature: (a)
-  direct: sorting.direct.argwhere
+  signature: "(a: Array)"
+  tags: [dynamic_shape]
   meta: sorting.masks.argwhere_meta
   dispatch: {CPU: sorting.masks.argwhere}
   fallback: numpy.argwhere
 
 aten.nonzero:
+  kind: structured
   summary: The indices of the elements that are not zero, as a row per element.
-  signature: (self)
+  signature: "(self: Array)"
+  tags: [dynamic_shape]
   meta: sorting.masks.aten_nonzero_meta
   dispatch: {CPU: sorting.masks.argwhere}
 
 masked_select:
+  kind: structured
   summary: The elements where the mask is true, in C order. The two arrays broadcast.
-  signature: (x, mask)
+  signature: "(x: Array, mask: Array)"
+  tags: [dynamic_shape]
   variants: [method]
-  direct: sorting.direct.masked_select
   meta: sorting.masks.masked_select_meta
   dispatch: {CPU: sorting.masks.masked_select}
   aten:
@@ -2735,137 +3139,148 @@ masked_select:
 # ---- Joining arrays, and parts of one --------------------------------------------------------------------
 
 _join:
+  kind: structured
   summary: What concatenate and the stack family come down to.
-  signature: (op, pieces, axis, dtype, casting)
+  signature: "(op: str, pieces: Arrays, axis: Axes, dtype: DType, casting: str)"
   meta: sorting.joining.join_meta
   dispatch: {CPU: sorting.joining.join}
 
 concatenate:
+  kind: composite
   summary: The arrays joined along an axis that they have.
-  signature: (arrays, /, axis=0, out=None, *, dtype=None, casting='same_kind')
-  direct: sorting.direct.concatenate
+  signature: "(arrays: Arrays, /, axis: Axes = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
   composite: sorting.joining.concatenate
   aliases: [concat]
   fallback: numpy.concatenate
 
 stack:
+  kind: composite
   summary: The arrays joined along a new axis.
-  signature: (arrays, axis=0, out=None, *, dtype=None, casting='same_kind')
-  direct: sorting.direct.stack
+  signature: "(arrays: Arrays, axis: Axes = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
   composite: sorting.joining.stack
   fallback: numpy.stack
 
 hstack:
+  kind: composite
   summary: The arrays joined along the second axis, or along the only one.
-  signature: (tup, *, dtype=None, casting='same_kind')
-  direct: sorting.direct.hstack
+  signature: "(tup: Arrays, *, dtype: DType = None, casting: str = 'same_kind')"
   composite: sorting.joining.hstack
   fallback: numpy.hstack
 
 vstack:
+  kind: composite
   summary: The arrays joined along the first axis, with vectors as rows.
-  signature: (tup, *, dtype=None, casting='same_kind')
-  direct: sorting.direct.vstack
+  signature: "(tup: Arrays, *, dtype: DType = None, casting: str = 'same_kind')"
   composite: sorting.joining.vstack
   fallback: numpy.vstack
 
 dstack:
+  kind: composite
   summary: The arrays joined along the third axis.
-  signature: (tup)
-  direct: sorting.direct.dstack
+  signature: "(tup: Arrays)"
   composite: sorting.joining.dstack
   fallback: numpy.dstack
 
 column_stack:
+  kind: composite
   summary: The arrays joined along the second axis, with vectors as columns.
-  signature: (tup)
-  direct: sorting.direct.column_stack
+  signature: "(tup: Arrays)"
   composite: sorting.joining.column_stack
   fallback: numpy.column_stack
 
 aten.cat:
+  kind: composite
   summary: The arrays joined along an axis that they have.
-  signature: (tensors, dim=0, *, out=None)
+  signature: "(tensors: Arrays, dim: Axes = 0, *, out=None)"
   composite: sorting.joining.aten_cat
   aliases: [aten._cat]
 
 aten.stack:
+  kind: composite
   summary: The arrays joined along a new axis.
-  signature: (tensors, dim=0, *, out=None)
+  signature: "(tensors: Arrays, dim: Axes = 0, *, out=None)"
   composite: sorting.joining.aten_stack
   aliases: [aten._stack]
 
 aten.hstack:
+  kind: composite
   summary: The arrays joined along the second axis, or along the only one.
-  signature: (tensors, *, out=None)
+  signature: "(tensors: Arrays, *, out=None)"
   composite: sorting.joining.aten_hstack
 
 aten.vstack:
+  kind: composite
   summary: The arrays joined along the first axis, with vectors as rows.
-  signature: (tensors, *, out=None)
+  signature: "(tensors: Arrays, *, out=None)"
   composite: sorting.joining.aten_vstack
   aliases: [aten.row_stack]
 
 aten.dstack:
+  kind: composite
   summary: The arrays joined along the third axis.
-  signature: (tensors, *, out=None)
+  signature: "(tensors: Arrays, *, out=None)"
   composite: sorting.joining.aten_dstack
 
 aten.column_stack:
+  kind: composite
   summary: The arrays joined along the second axis, with vectors as columns.
-  signature: (tensors, *, out=None)
+  signature: "(tensors: Arrays, *, out=None)"
   composite: sorting.joining.aten_column_stack
 
 tril:
+  kind: structured
   summary: A copy with zeros above the k-th diagonal of the last two axes.
-  signature: (m, k=0)
+  signature: "(m: Array, k: int = 0)"
   variants: [method]
-  direct: sorting.direct.tril
   meta: sorting.parts.tril_meta
   dispatch: {CPU: sorting.parts.triangle}
   fallback: numpy.tril
 
 triu:
+  kind: structured
   summary: A copy with zeros below the k-th diagonal of the last two axes.
-  signature: (m, k=0)
+  signature: "(m: Array, k: int = 0)"
   variants: [method]
-  direct: sorting.direct.triu
   meta: sorting.parts.triu_meta
   dispatch: {CPU: sorting.parts.triangle}
   fallback: numpy.triu
 
 aten.tril:
+  kind: structured
   summary: A copy with zeros above a diagonal of the last two axes.
-  signature: (self, diagonal=0)
+  signature: "(self: Array, diagonal: int = 0)"
   meta: sorting.parts.tril_meta
   dispatch: {CPU: sorting.parts.triangle}
   variants: [inplace]
 
 aten.triu:
+  kind: structured
   summary: A copy with zeros below a diagonal of the last two axes.
-  signature: (self, diagonal=0)
+  signature: "(self: Array, diagonal: int = 0)"
   meta: sorting.parts.triu_meta
   dispatch: {CPU: sorting.parts.triangle}
   variants: [inplace]
 
 diag:
+  kind: composite
   summary: A read-only view of the k-th diagonal of a matrix, or a matrix with a vector on it.
-  signature: (v, k=0)
-  direct: sorting.direct.diag
+  signature: "(v: Viewed[Operand], k: int = 0)"
   composite: sorting.parts.diag
   fallback: numpy.diag
 
 _diag:
+  kind: structured
   summary: A copy of a diagonal of a matrix, or a matrix with a vector on it.
-  signature: (v, diagonal=0)
+  signature: "(v: Array, diagonal: int = 0)"
   meta: sorting.parts.diag_meta
   dispatch: {CPU: sorting.parts.fill_diag}
   aten:
     diag: (self, diagonal=0)
 
 narrow_copy:
+  kind: structured
   summary: A copy of length items of an axis, from start on.
-  signature: (x, dim=None, start=None, length=None, *, axis=None)
+  signature: "(x: Array, dim: Axes = None, start: int = None, length: int = None, *, axis: Axes = None)"
   variants: [method]
   meta: sorting.parts.narrow_copy_meta
   dispatch: {CPU: sorting.parts.narrow_copy}
@@ -2875,53 +3290,55 @@ narrow_copy:
 # ---- Matrix products -----------------------------------------------------------------------------------
 
 matmul:
+  kind: structured
   summary: The matrix product, broadcast over the leading axes.
   signature: >-
-    (x1, x2, /, out=None, *, axes=None, axis=None, keepdims=False, casting='same_kind', order='K', dtype=None,
-    subok=True, signature=None)
+    (x1: Array, x2: Array, /, out=None, *, axes: Axes = None, axis: Axes = None, keepdims: bool = False,
+    casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None)
   variants: [method]
   meta: linalg.products.gufunc_meta
-  direct: linalg.direct.matmul
   fallback: numpy.matmul
   dispatch: {CPU: linalg.products.product}
 
 linalg.matmul:
+  kind: structured
   summary: The matrix product, broadcast over the leading axes.
-  signature: (x1, x2, /, *, out=None)
+  signature: "(x1: Array, x2: Array, /, *, out=None)"
   meta: linalg.products.gufunc_meta
-  direct: linalg.direct.linalg_matmul
   fallback: numpy.matmul
   dispatch: {CPU: linalg.products.product}
 
 aten.matmul:
+  kind: structured
   summary: The matrix product, broadcast over the leading axes.
-  signature: (self, other)
+  signature: "(self: Array, other: Array)"
   meta: linalg.products.matmul_meta
   dispatch: {CPU: linalg.products.product}
 
 mm:
+  kind: structured
   summary: The product of two matrices.
-  signature: (input, mat2)
+  signature: "(input: Array, mat2: Array)"
   variants: [method]
   meta: linalg.products.mm_meta
-  direct: linalg.direct.mm
   aten:
     mm: (self, mat2)
   dispatch: {CPU: linalg.products.product}
 
 mv:
+  kind: structured
   summary: The product of a matrix and a vector.
-  signature: (input, vec)
+  signature: "(input: Array, vec: Array)"
   variants: [method]
   meta: linalg.products.mv_meta
-  direct: linalg.direct.mv
   aten:
     mv: (self, vec)
   dispatch: {CPU: linalg.products.product}
 
 bmm:
+  kind: structured
   summary: The products of two batches of matrices.
-  signature: (input, mat2)
+  signature: "(input: Array, mat2: Array)"
   variants: [method]
   meta: linalg.products.bmm_meta
   aten:
@@ -2929,14 +3346,16 @@ bmm:
   dispatch: {CPU: linalg.products.product}
 
 aten._bmm:
+  kind: structured
   summary: bmm, which is always deterministic.
-  signature: (self, mat2, *, deterministic=False)
+  signature: "(self: Array, mat2: Array, *, deterministic: bool = False)"
   meta: linalg.products.bmm_meta
   dispatch: {CPU: linalg.products.product}
 
 addmm:
+  kind: structured
   summary: beta * input + alpha * (mat1 @ mat2). If beta is 0, input is not read.
-  signature: (input, mat1, mat2, *, beta=1, alpha=1)
+  signature: "(input: Array, mat1: Array, mat2: Array, *, beta: Scalar = 1, alpha: Scalar = 1)"
   meta: linalg.products.addmm_meta
   variants: [inplace, method]
   aten:
@@ -2944,8 +3363,9 @@ addmm:
   dispatch: {CPU: linalg.products.product_sum}
 
 addmv:
+  kind: structured
   summary: beta * input + alpha * (mat @ vec). If beta is 0, input is not read.
-  signature: (input, mat, vec, *, beta=1, alpha=1)
+  signature: "(input: Array, mat: Array, vec: Array, *, beta: Scalar = 1, alpha: Scalar = 1)"
   meta: linalg.products.addmv_meta
   variants: [inplace, method]
   aten:
@@ -2953,8 +3373,9 @@ addmv:
   dispatch: {CPU: linalg.products.product_sum}
 
 addr:
+  kind: structured
   summary: beta * input + alpha * outer(vec1, vec2). If beta is 0, input is not read.
-  signature: (input, vec1, vec2, *, beta=1, alpha=1)
+  signature: "(input: Array, vec1: Array, vec2: Array, *, beta: Scalar = 1, alpha: Scalar = 1)"
   meta: linalg.products.addr_meta
   variants: [inplace, method]
   aten:
@@ -2962,8 +3383,9 @@ addr:
   dispatch: {CPU: linalg.products.product_sum}
 
 baddbmm:
+  kind: structured
   summary: beta * input + alpha * (batch1 @ batch2). If beta is 0, input is not read.
-  signature: (input, batch1, batch2, *, beta=1, alpha=1)
+  signature: "(input: Array, batch1: Array, batch2: Array, *, beta: Scalar = 1, alpha: Scalar = 1)"
   meta: linalg.products.baddbmm_meta
   variants: [inplace, method]
   aten:
@@ -2971,8 +3393,9 @@ baddbmm:
   dispatch: {CPU: linalg.products.product_sum}
 
 addbmm:
+  kind: structured
   summary: beta * input + alpha * (batch1 @ batch2).sum(0). If beta is 0, input is not read.
-  signature: (input, batch1, batch2, *, beta=1, alpha=1)
+  signature: "(input: Array, batch1: Array, batch2: Array, *, beta: Scalar = 1, alpha: Scalar = 1)"
   meta: linalg.products.addbmm_meta
   variants: [inplace, method]
   aten:
@@ -2980,97 +3403,107 @@ addbmm:
   dispatch: {CPU: linalg.products.product_sum}
 
 dot:
+  kind: structured
   summary: The sum of products over the last axis of a and the second last, or only, axis of b.
-  signature: (a, b, out=None)
+  signature: "(a: Operand, b: Operand, out=None)"
   meta: linalg.tensors.dot_meta
-  direct: linalg.direct.dot
   fallback: numpy.dot
   dispatch: {CPU: linalg.tensors.contract}
 
 aten.dot:
+  kind: structured
   summary: The sum of products of two vectors.
-  signature: (self, tensor)
+  signature: "(self: Array, tensor: Array)"
   meta: linalg.products.aten_dot_meta
   dispatch: {CPU: linalg.products.product}
 
 inner:
+  kind: structured
   summary: The sum of products over the last axes.
-  signature: (a, b, /, *, out=None)
+  signature: "(a: Operand, b: Operand, /, *, out=None)"
   meta: linalg.tensors.inner_meta
-  direct: linalg.direct.inner
   fallback: numpy.inner
   dispatch: {CPU: linalg.tensors.contract}
 
 aten.inner:
+  kind: structured
   summary: The sum of products over the last axes.
-  signature: (self, other)
+  signature: "(self: Operand, other: Operand)"
   meta: linalg.tensors.inner_meta
   dispatch: {CPU: linalg.tensors.contract}
 
 vdot:
+  kind: structured
   summary: The sum of conj(a) * b, both flattened.
-  signature: (a, b, /, *, out=None)
+  signature: "(a: Operand, b: Operand, /, *, out=None)"
   meta: linalg.tensors.vdot_meta
-  direct: linalg.direct.vdot
   fallback: numpy.vdot
   dispatch: {CPU: linalg.tensors.conjugate_dot}
 
 aten.vdot:
+  kind: structured
   summary: The sum of conj(self) * other, for two vectors.
-  signature: (self, other)
+  signature: "(self: Array, other: Array)"
   meta: linalg.tensors.aten_vdot_meta
   dispatch: {CPU: linalg.tensors.conjugate_dot}
 
 tensordot:
+  kind: structured
   summary: The sum of products over pairs of axes.
-  signature: (a, b, axes=2)
+  signature: "(a: Array, b: Array, axes: Axes = 2)"
   meta: linalg.tensors.tensordot_meta
   fallback: numpy.tensordot
   dispatch: {CPU: linalg.tensors.contract}
 
 linalg.tensordot:
+  kind: structured
   summary: The sum of products over pairs of axes.
-  signature: (x1, x2, /, *, axes=2)
+  signature: "(x1: Array, x2: Array, /, *, axes: Axes = 2)"
   meta: linalg.tensors.tensordot_meta
   fallback: numpy.linalg.tensordot
   dispatch: {CPU: linalg.tensors.contract}
 
 aten.tensordot:
+  kind: structured
   summary: The sum of products over pairs of axes.
-  signature: (self, other, dims_self, dims_other)
+  signature: "(self: Array, other: Array, dims_self: Axes, dims_other: Axes)"
   meta: linalg.tensors.aten_tensordot_meta
   dispatch: {CPU: linalg.tensors.contract}
 
 aten._compute_linear_combination:
+  kind: structured
   summary: For each row of coefficients, the sum of input[j] times its entry j.
-  signature: (input, coefficients)
+  signature: "(input: Array, coefficients: Array)"
   meta: linalg.tensors.linear_combination_meta
   dispatch: {CPU: linalg.tensors.contract}
 
 linalg.multi_dot:
+  kind: composite
   summary: The product of a chain of matrices, in the order that takes the least work.
-  signature: (arrays, *, out=None)
+  signature: "(arrays: Arrays, *, out=None)"
   composite: linalg.tensors.multi_dot
   fallback: numpy.linalg.multi_dot
 
 outer:
+  kind: structured
   summary: The products of each element of a with each of b.
-  signature: (a, b, out=None)
+  signature: "(a: Operand, b: Operand, out=None)"
   meta: linalg.tensors.outer_meta
-  direct: linalg.direct.outer
   fallback: numpy.outer
   dispatch: {CPU: linalg.tensors.outer}
 
 linalg.outer:
+  kind: structured
   summary: The outer product of two vectors.
-  signature: (x1, x2, /)
+  signature: "(x1: Array, x2: Array, /)"
   meta: linalg.tensors.vector_outer_meta
   fallback: numpy.linalg.outer
   dispatch: {CPU: linalg.tensors.outer}
 
 ger:
+  kind: structured
   summary: The outer product of two vectors.
-  signature: (input, vec2)
+  signature: "(input: Array, vec2: Array)"
   variants: [method]
   meta: linalg.tensors.vector_outer_meta
   aten:
@@ -3079,81 +3512,91 @@ ger:
   dispatch: {CPU: linalg.tensors.outer}
 
 kron:
+  kind: structured
   summary: The Kronecker product.
-  signature: (a, b)
+  signature: "(a: Operand, b: Operand)"
   meta: linalg.tensors.kron_meta
   fallback: numpy.kron
   dispatch: {CPU: linalg.tensors.kron}
 
 aten.kron:
+  kind: structured
   summary: The Kronecker product.
-  signature: (self, other)
+  signature: "(self: Array, other: Array)"
   meta: linalg.tensors.kron_meta
   dispatch: {CPU: linalg.tensors.kron}
 
 cross:
+  kind: structured
   summary: The cross product of vectors along an axis.
-  signature: (a, b, axisa=-1, axisb=-1, axisc=-1, axis=None)
+  signature: "(a: Array, b: Array, axisa: Axis = -1, axisb: Axis = -1, axisc: Axis = -1, axis: Axes = None)"
   meta: linalg.tensors.cross_meta
   fallback: numpy.cross
   dispatch: {CPU: linalg.tensors.cross}
 
 linalg.cross:
+  kind: structured
   summary: The cross product of vectors along an axis.
-  signature: (x1, x2, /, *, axis=-1)
+  signature: "(x1: Array, x2: Array, /, *, axis: Axes = -1)"
   meta: linalg.tensors.linalg_cross_meta
   fallback: numpy.linalg.cross
   dispatch: {CPU: linalg.tensors.cross}
 
 aten.cross:
+  kind: structured
   summary: The cross product along a dimension, by default the first of length 3.
-  signature: (self, other, dim=None)
+  signature: "(self: Array, other: Array, dim: Axes = None)"
   meta: linalg.tensors.aten_cross_meta
   dispatch: {CPU: linalg.tensors.cross}
 
 aten.hspmm:
+  kind: composite
   summary: The product of a scipy.sparse matrix and a dense one, as a CSR array or in a dense out.
-  signature: (mat1, mat2, *, out=None)
+  signature: "(mat1: Operand, mat2: Operand, *, out=None)"
   composite: linalg.sparse.hspmm
 
 aten.sspaddmm:
+  kind: composite
   summary: beta * self + alpha * hspmm(mat1, mat2), where self is sparse too.
-  signature: (self, mat1, mat2, *, beta=1, alpha=1, out=None)
+  signature: "(self: Operand, mat1: Operand, mat2: Operand, *, beta: Scalar = 1, alpha: Scalar = 1, out=None)"
   composite: linalg.sparse.sspaddmm
 
 _sparse_product:
+  kind: structured
   summary: sspaddmm with a dense result.
-  signature: (addend, a, b, beta, alpha, dtype, /)
+  signature: "(addend: Array, a: Array, b: Array, beta: Scalar, alpha: Scalar, dtype: DType, /)"
   meta: linalg.sparse.dense_meta
   dispatch: {CPU: linalg.sparse.dense}
 
 # ---- Linear algebra ------------------------------------------------------------------------------------
 
 linalg.solve:
+  kind: structured
   summary: The x with a @ x = b.
-  signature: (a, b)
+  signature: "(a: Array, b: Array)"
   meta: linalg.systems.solve_meta
-  direct: linalg.direct.solve
   fallback: numpy.linalg.solve
   dispatch: {CPU: linalg.systems.solve}
 
 aten.linalg_solve:
+  kind: structured
   summary: The X with A @ X = B, or with X @ A = B.
-  signature: (A, B, *, left=True)
+  signature: "(A: Array, B: Array, *, left: bool = True)"
   meta: linalg.systems.aten_solve_meta
   dispatch: {CPU: linalg.systems.solve}
 
 aten.solve:
+  kind: structured
   summary: The X with A @ X = self, and the LU factors of A.
-  signature: (self, A)
+  signature: "(self: Array, A: Array)"
   meta: linalg.systems.solve_with_factors_meta
   dispatch: {CPU: linalg.systems.solve_with_factors}
 
 linalg.inv:
+  kind: structured
   summary: The inverse.
-  signature: (a)
+  signature: "(a: Array)"
   meta: linalg.systems.inv_meta
-  direct: linalg.direct.inv
   aten:
     linalg_inv: (A)
     inverse: (self)
@@ -3161,28 +3604,28 @@ linalg.inv:
   dispatch: {CPU: linalg.systems.inv}
 
 linalg.det:
+  kind: structured
   summary: The determinant.
-  signature: (a)
+  signature: "(a: Array)"
   meta: linalg.systems.det_meta
-  direct: linalg.direct.det
   fallback: numpy.linalg.det
   dispatch: {CPU: linalg.systems.det}
 
 linalg.slogdet:
+  kind: structured
   summary: The sign of the determinant, and the logarithm of its magnitude.
-  signature: (a)
+  signature: "(a: Array)"
   meta: linalg.systems.slogdet_meta
-  direct: linalg.direct.slogdet
   aten:
     linalg_slogdet: (A)
   fallback: numpy.linalg.slogdet
   dispatch: {CPU: linalg.systems.slogdet}
 
 linalg.cholesky:
+  kind: structured
   summary: The lower L with L L^H = a, or the upper U with U^H U = a. Only that triangle of a is read.
-  signature: (a, /, *, upper=False)
+  signature: "(a: Array, /, *, upper: bool = False)"
   meta: linalg.systems.cholesky_meta
-  direct: linalg.direct.cholesky
   aten:
     linalg_cholesky: (self, *, upper=False)
     cholesky: (self, upper=False)
@@ -3190,32 +3633,37 @@ linalg.cholesky:
   dispatch: {CPU: linalg.systems.cholesky}
 
 aten.cholesky_solve:
+  kind: structured
   summary: The X with A @ X = self, where input2 is the Cholesky factor of A.
-  signature: (self, input2, upper=False)
+  signature: "(self: Array, input2: Array, upper: bool = False)"
   meta: linalg.systems.cholesky_solve_meta
   dispatch: {CPU: linalg.systems.cholesky_solve}
 
 aten.cholesky_inverse:
+  kind: structured
   summary: The inverse of the matrix that has this Cholesky factor.
-  signature: (self, upper=False)
+  signature: "(self: Array, upper: bool = False)"
   meta: linalg.systems.cholesky_inverse_meta
   dispatch: {CPU: linalg.systems.cholesky_inverse}
 
 aten.triangular_solve:
+  kind: structured
   summary: The X with A @ X = self, for one triangle of A, and a copy of A.
-  signature: (self, A, upper=True, transpose=False, unitriangular=False)
+  signature: "(self: Array, A: Array, upper: bool = True, transpose: bool = False, unitriangular: bool = False)"
   meta: linalg.systems.triangular_solve_meta
   dispatch: {CPU: linalg.systems.triangular_solve}
 
 aten.lu_solve:
+  kind: structured
   summary: The X with A @ X = self, from the LU factors of A and its pivots, which count from 1.
-  signature: (self, LU_data, LU_pivots)
+  signature: "(self: Array, LU_data: Array, LU_pivots: Array)"
   meta: linalg.systems.lu_solve_meta
   dispatch: {CPU: linalg.systems.lu_solve}
 
 linalg.tensorinv:
+  kind: structured
   summary: The inverse under tensordot over `ind` axes.
-  signature: (a, ind=2)
+  signature: "(a: Array, ind: int = 2)"
   meta: linalg.systems.tensorinv_meta
   aten:
     linalg_tensorinv: (self, ind=2)
@@ -3223,77 +3671,89 @@ linalg.tensorinv:
   dispatch: {CPU: linalg.systems.solve_flattened}
 
 linalg.tensorsolve:
+  kind: structured
   summary: The x whose tensordot with the first argument, over all axes of x, is the second.
-  signature: (a, b, axes=None)
+  signature: "(a: Array, b: Array, axes: Axes = None)"
   meta: linalg.systems.tensorsolve_meta
   fallback: numpy.linalg.tensorsolve
   dispatch: {CPU: linalg.systems.solve_flattened}
 
 aten.linalg_tensorsolve:
+  kind: structured
   summary: The x whose tensordot with the first argument, over all axes of x, is the second.
-  signature: (self, other, dims=None)
+  signature: "(self: Array, other: Array, dims: Axes = None)"
   meta: linalg.systems.tensorsolve_meta
   dispatch: {CPU: linalg.systems.solve_flattened}
 
 linalg.qr:
+  kind: structured
   summary: An orthonormal Q and an upper triangular R whose product is the matrix.
-  signature: (a, mode='reduced')
+  signature: "(a: Array, mode: str = 'reduced')"
   meta: linalg.orthogonal.qr_meta
   fallback: numpy.linalg.qr
   dispatch: {CPU: linalg.orthogonal.qr}
 
 aten.linalg_qr:
+  kind: structured
   summary: An orthonormal Q and an upper triangular R whose product is the matrix.
-  signature: (A, mode='reduced')
+  signature: "(A: Array, mode: str = 'reduced')"
   meta: linalg.orthogonal.linalg_qr_meta
   dispatch: {CPU: linalg.orthogonal.qr}
 
 aten.qr:
+  kind: structured
   summary: Q and R, reduced unless `some` is false.
-  signature: (self, some=True)
+  signature: "(self: Array, some: bool = True)"
   meta: linalg.orthogonal.aten_qr_meta
   dispatch: {CPU: linalg.orthogonal.qr}
 
 aten.geqrf:
+  kind: structured
   summary: R with the Householder reflectors of Q below it, and their factors tau.
-  signature: (self)
+  signature: "(self: Array)"
   meta: linalg.orthogonal.geqrf_meta
   dispatch: {CPU: linalg.orthogonal.geqrf}
 
 aten.linalg_householder_product:
+  kind: structured
   summary: The first columns of Q, from the results of geqrf.
-  signature: (input, tau)
+  signature: "(input: Array, tau: Array)"
   meta: linalg.orthogonal.householder_product_meta
   dispatch: {CPU: linalg.orthogonal.householder_product}
 
 aten.orgqr:
+  kind: structured
   summary: The first columns of Q, from the results of geqrf.
-  signature: (self, input2)
+  signature: "(self: Array, input2: Array)"
   meta: linalg.orthogonal.householder_product_meta
   dispatch: {CPU: linalg.orthogonal.householder_product}
 
 aten.ormqr:
+  kind: structured
   summary: input3 multiplied by Q or Q^H, from the results of geqrf.
-  signature: (self, input2, input3, left=True, transpose=False)
+  signature: "(self: Array, input2: Array, input3: Array, left: bool = True, transpose: bool = False)"
   meta: linalg.orthogonal.ormqr_meta
   dispatch: {CPU: linalg.orthogonal.ormqr}
 
 linalg.lstsq:
+  kind: structured
   summary: The shortest x that minimises |b - a @ x|, the squared residuals, and the rank and singular values of a.
-  signature: (a, b, rcond=None)
+  signature: "(a: Array, b: Array, rcond: Operand = None)"
   meta: linalg.orthogonal.lstsq_meta
   fallback: numpy.linalg.lstsq
   dispatch: {CPU: linalg.orthogonal.lstsq}
 
 aten.lstsq:
+  kind: structured
   summary: The least-squares or least-norm X for an A of full rank, above its residuals; and the factors of A.
-  signature: (self, A)
+  signature: "(self: Array, A: Array)"
   meta: linalg.orthogonal.aten_lstsq_meta
   dispatch: {CPU: linalg.orthogonal.aten_lstsq}
 
 linalg.eigh:
+  kind: structured
   summary: The ascending eigenvalues and the eigenvectors of a Hermitian matrix, from one triangle.
-  signature: (a, UPLO='L')
+  signature: "(a: Array, UPLO: str = 'L')"
   meta: linalg.spectra.eigh_meta
   aten:
     linalg_eigh: (self, UPLO='L')
@@ -3301,67 +3761,77 @@ linalg.eigh:
   dispatch: {CPU: linalg.spectra.eigh}
 
 linalg.eigvalsh:
+  kind: structured
   summary: The ascending eigenvalues of a Hermitian matrix, from one triangle.
-  signature: (a, UPLO='L')
+  signature: "(a: Array, UPLO: str = 'L')"
   meta: linalg.spectra.eigvalsh_meta
   fallback: numpy.linalg.eigvalsh
   dispatch: {CPU: linalg.spectra.eigvalsh}
 
 aten.symeig:
+  kind: structured
   summary: The eigenvalues of a Hermitian matrix, and its eigenvectors or an empty array.
-  signature: (self, eigenvectors=False, upper=True)
+  signature: "(self: Array, eigenvectors: bool = False, upper: bool = True)"
   meta: linalg.spectra.symeig_meta
   dispatch: {CPU: linalg.spectra.eigh}
 
 linalg.eig:
+  kind: structured
   summary: The eigenvalues and the right eigenvectors.
-  signature: (a)
+  signature: "(a: Array)"
   meta: linalg.spectra.eig_meta
   fallback: numpy.linalg.eig
   dispatch: {CPU: linalg.spectra.eig}
 
 linalg.eigvals:
+  kind: structured
   summary: The eigenvalues.
-  signature: (a)
+  signature: "(a: Array)"
   meta: linalg.spectra.eigvals_meta
   fallback: numpy.linalg.eigvals
   dispatch: {CPU: linalg.spectra.eigvals}
 
 aten.eig:
+  kind: structured
   summary: The eigenvalues and, if asked for, eigenvectors. Those of a real matrix are split into real parts.
-  signature: (self, eigenvectors=False)
+  signature: "(self: Array, eigenvectors: bool = False)"
   meta: linalg.spectra.aten_eig_meta
   dispatch: {CPU: linalg.spectra.aten_eig}
 
 linalg.svd:
+  kind: structured
   summary: U, the descending singular values S and Vh, where U @ diag(S) @ Vh is the matrix.
-  signature: (a, full_matrices=True, compute_uv=True, hermitian=False)
+  signature: "(a: Array, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False)"
   meta: linalg.spectra.svd_meta
   fallback: numpy.linalg.svd
   dispatch: {CPU: linalg.spectra.svd}
 
 aten.linalg_svd:
+  kind: structured
   summary: U, the descending singular values S and Vh, where U @ diag(S) @ Vh is the matrix.
-  signature: (A, full_matrices=True, *, driver=None)
+  signature: "(A: Array, full_matrices: bool = True, *, driver: str = None)"
   meta: linalg.spectra.linalg_svd_meta
   dispatch: {CPU: linalg.spectra.svd}
 
 linalg.svdvals:
+  kind: structured
   summary: The descending singular values.
-  signature: (x, /)
+  signature: "(x: Array, /)"
   meta: linalg.spectra.svdvals_meta
   fallback: numpy.linalg.svdvals
   dispatch: {CPU: linalg.spectra.svd}
 
 aten.svd:
+  kind: structured
   summary: U, S and V, reduced unless `some` is false. Without compute_uv, U and V are zeros.
-  signature: (self, some=True, compute_uv=True)
+  signature: "(self: Array, some: bool = True, compute_uv: bool = True)"
   meta: linalg.spectra.aten_svd_meta
   dispatch: {CPU: linalg.spectra.aten_svd}
 
 linalg.pinv:
+  kind: structured
   summary: The pseudo-inverse. Singular values up to rcond or rtol times the largest count as 0.
-  signature: (a, rcond=None, hermitian=False, *, rtol=1e-15)
+  signature: "(a: Array, rcond: Operand = None, hermitian: bool = False, *, rtol: Operand = 1e-15)"
   meta: linalg.derived.pinv_meta
   aten:
     linalg_pinv: (self, rcond=None, hermitian=False)
@@ -3369,8 +3839,9 @@ linalg.pinv:
   dispatch: {CPU: linalg.derived.pinv}
 
 linalg.matrix_rank:
+  kind: structured
   summary: The number of singular values above tol, or above rtol times the largest.
-  signature: (A, tol=None, hermitian=False, *, rtol=None)
+  signature: "(A: Array, tol: Operand = None, hermitian: bool = False, *, rtol: Operand = None)"
   meta: linalg.derived.matrix_rank_meta
   aten:
     linalg_matrix_rank: (self, tol=None, hermitian=False)
@@ -3378,8 +3849,9 @@ linalg.matrix_rank:
   dispatch: {CPU: linalg.derived.matrix_rank}
 
 linalg.matrix_power:
+  kind: structured
   summary: The matrix to an integer power.
-  signature: (a, n)
+  signature: "(a: Array, n: int)"
   meta: linalg.derived.matrix_power_meta
   aten:
     linalg_matrix_power: (self, n)
@@ -3388,298 +3860,355 @@ linalg.matrix_power:
   dispatch: {CPU: linalg.derived.matrix_power}
 
 linalg.norm:
+  kind: composite
   summary: A vector norm along one axis, a matrix norm over two, or the 2-norm of everything.
-  signature: (x, ord=None, axis=None, keepdims=False, *, out=None)
+  signature: "(x: Operand, ord: Any = None, axis: Axes = None, keepdims: bool = False, *, out=None)"
   composite: linalg.norms.norm
-  direct: linalg.direct.norm
   fallback: numpy.linalg.norm
 
 aten.linalg_norm:
+  kind: composite
   summary: A vector norm along one axis, a matrix norm over two, or the 2-norm of everything.
-  signature: (self, ord=None, dim=None, keepdim=False, *, dtype=None, out=None)
+  signature: >-
+    (self: Operand, ord: Any = None, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)
   composite: linalg.norms.aten_norm
 
 linalg.matrix_norm:
+  kind: composite
   summary: A matrix norm over the last two axes.
-  signature: (x, /, *, keepdims=False, ord='fro', out=None)
+  signature: "(x: Operand, /, *, keepdims: bool = False, ord: Any = 'fro', out=None)"
   composite: linalg.norms.matrix_norm
   fallback: numpy.linalg.matrix_norm
 
 aten.nuclear_norm:
+  kind: composite
   summary: The sum of the singular values.
-  signature: (self, dim=None, keepdim=False, *, out=None)
+  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
   composite: linalg.norms.nuclear_norm
 
 linalg.cond:
+  kind: structured
   summary: The condition number in the matrix norm p, by default the 2-norm.
-  signature: (x, p=None)
+  signature: "(x: Array, p: Any = None)"
   meta: linalg.norms.cond_meta
   fallback: numpy.linalg.cond
   dispatch: {CPU: linalg.norms.cond}
 
 aten.linalg_cond:
+  kind: structured
   summary: The condition number in the matrix norm p, by default the 2-norm.
-  signature: (self, p=None)
+  signature: "(self: Array, p: Any = None)"
   meta: linalg.norms.aten_cond_meta
   dispatch: {CPU: linalg.norms.cond}
 
 # ---- Fourier transforms --------------------------------------------------------------------------------
 
 fft.fft:
+  kind: structured
   summary: The discrete Fourier transform, along one axis.
-  signature: (a, n=None, axis=-1, norm=None, out=None)
+  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
   meta: fft.metas.fft_meta
-  direct: fft.metas.fft
   fallback: numpy.fft.fft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_fft:
+  kind: structured
   summary: The discrete Fourier transform, along one dimension.
-  signature: (self, n=None, dim=-1, norm=None)
+  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
   meta: fft.metas.fft_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.ifft:
+  kind: structured
   summary: The inverse of fft, along one axis.
-  signature: (a, n=None, axis=-1, norm=None, out=None)
+  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
   meta: fft.metas.ifft_meta
-  direct: fft.metas.ifft
   fallback: numpy.fft.ifft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ifft:
+  kind: structured
   summary: The inverse of fft, along one dimension.
-  signature: (self, n=None, dim=-1, norm=None)
+  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
   meta: fft.metas.ifft_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.rfft:
+  kind: structured
   summary: The non-negative frequencies of the transform of real input, along one axis.
-  signature: (a, n=None, axis=-1, norm=None, out=None)
+  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
   meta: fft.metas.rfft_meta
-  direct: fft.metas.rfft
   fallback: numpy.fft.rfft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_rfft:
+  kind: structured
   summary: The non-negative frequencies of the transform of real input, along one dimension.
-  signature: (self, n=None, dim=-1, norm=None)
+  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
   meta: fft.metas.rfft_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.irfft:
+  kind: structured
   summary: The inverse of rfft, along one axis.
-  signature: (a, n=None, axis=-1, norm=None, out=None)
+  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
   meta: fft.metas.irfft_meta
-  direct: fft.metas.irfft
   fallback: numpy.fft.irfft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_irfft:
+  kind: structured
   summary: The inverse of rfft, along one dimension.
-  signature: (self, n=None, dim=-1, norm=None)
+  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
   meta: fft.metas.irfft_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.hfft:
+  kind: structured
   summary: The real transform of half a Hermitian signal, along one axis.
-  signature: (a, n=None, axis=-1, norm=None, out=None)
+  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
   meta: fft.metas.hfft_meta
   fallback: numpy.fft.hfft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_hfft:
+  kind: structured
   summary: The real transform of half a Hermitian signal, along one dimension.
-  signature: (self, n=None, dim=-1, norm=None)
+  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
   meta: fft.metas.hfft_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.ihfft:
+  kind: structured
   summary: The inverse of hfft, along one axis.
-  signature: (a, n=None, axis=-1, norm=None, out=None)
+  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
   meta: fft.metas.ihfft_meta
   fallback: numpy.fft.ihfft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ihfft:
+  kind: structured
   summary: The inverse of hfft, along one dimension.
-  signature: (self, n=None, dim=-1, norm=None)
+  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
   meta: fft.metas.ihfft_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.fft2:
+  kind: structured
   summary: The discrete Fourier transform, along two axes.
-  signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
+  signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.fftn_meta
   fallback: numpy.fft.fft2
   dispatch: {CPU: fft.passes.transform}
 
 fft.fftn:
+  kind: structured
   summary: The discrete Fourier transform, along several axes.
-  signature: (a, s=None, axes=None, norm=None, out=None)
+  signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.fftn_meta
   fallback: numpy.fft.fftn
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_fftn:
+  kind: structured
   summary: The discrete Fourier transform, along several dimensions.
-  signature: (self, s=None, dim=None, norm=None)
+  signature: "(self: Array, s: Ints = None, dim: Axes = None, norm: str = None)"
   meta: fft.metas.aten_fftn_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_fft2:
+  kind: structured
   summary: The discrete Fourier transform, along two dimensions.
-  signature: (self, s=None, dim=(-2, -1), norm=None)
+  signature: "(self: Array, s: Ints = None, dim: Axes = (-2, -1), norm: str = None)"
   meta: fft.metas.aten_fftn_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.ifft2:
+  kind: structured
   summary: The inverse of fft2, along two axes.
-  signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
+  signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.ifftn_meta
   fallback: numpy.fft.ifft2
   dispatch: {CPU: fft.passes.transform}
 
 fft.ifftn:
+  kind: structured
   summary: The inverse of fftn, along several axes.
-  signature: (a, s=None, axes=None, norm=None, out=None)
+  signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.ifftn_meta
   fallback: numpy.fft.ifftn
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ifftn:
+  kind: structured
   summary: The inverse of fftn, along several dimensions.
-  signature: (self, s=None, dim=None, norm=None)
+  signature: "(self: Array, s: Ints = None, dim: Axes = None, norm: str = None)"
   meta: fft.metas.aten_ifftn_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ifft2:
+  kind: structured
   summary: The inverse of fft2, along two dimensions.
-  signature: (self, s=None, dim=(-2, -1), norm=None)
+  signature: "(self: Array, s: Ints = None, dim: Axes = (-2, -1), norm: str = None)"
   meta: fft.metas.aten_ifftn_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.rfft2:
+  kind: structured
   summary: The non-negative frequencies of the transform of real input, along two axes.
-  signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
+  signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.rfftn_meta
   fallback: numpy.fft.rfft2
   dispatch: {CPU: fft.passes.transform}
 
 fft.rfftn:
+  kind: structured
   summary: The non-negative frequencies of the transform of real input, along several axes.
-  signature: (a, s=None, axes=None, norm=None, out=None)
+  signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.rfftn_meta
   fallback: numpy.fft.rfftn
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_rfftn:
+  kind: structured
   summary: The non-negative frequencies of the transform of real input, along several dimensions.
-  signature: (self, s=None, dim=None, norm=None)
+  signature: "(self: Array, s: Ints = None, dim: Axes = None, norm: str = None)"
   meta: fft.metas.aten_rfftn_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_rfft2:
+  kind: structured
   summary: The non-negative frequencies of the transform of real input, along two dimensions.
-  signature: (self, s=None, dim=(-2, -1), norm=None)
+  signature: "(self: Array, s: Ints = None, dim: Axes = (-2, -1), norm: str = None)"
   meta: fft.metas.aten_rfftn_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.irfft2:
+  kind: structured
   summary: The inverse of rfft2, along two axes.
-  signature: (a, s=None, axes=(-2, -1), norm=None, out=None)
+  signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.irfftn_meta
   fallback: numpy.fft.irfft2
   dispatch: {CPU: fft.passes.transform}
 
 fft.irfftn:
+  kind: structured
   summary: The inverse of rfftn, along several axes.
-  signature: (a, s=None, axes=None, norm=None, out=None)
+  signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.irfftn_meta
   fallback: numpy.fft.irfftn
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_irfftn:
+  kind: structured
   summary: The inverse of rfftn, along several dimensions.
-  signature: (self, s=None, dim=None, norm=None)
+  signature: "(self: Array, s: Ints = None, dim: Axes = None, norm: str = None)"
   meta: fft.metas.aten_irfftn_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_irfft2:
+  kind: structured
   summary: The inverse of rfft2, along two dimensions.
-  signature: (self, s=None, dim=(-2, -1), norm=None)
+  signature: "(self: Array, s: Ints = None, dim: Axes = (-2, -1), norm: str = None)"
   meta: fft.metas.aten_irfftn_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten._fft_c2c:
+  kind: structured
   summary: fftn or ifftn, divided by 1, the root of the length or the length for normalization 0, 1 or 2.
-  signature: (self, dim, normalization, forward)
+  signature: "(self: Array, dim: Axes, normalization: int, forward: bool)"
   meta: fft.metas.c2c_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten._fft_r2c:
+  kind: structured
   summary: rfftn, or fftn of real input unless onesided. The normalization is that of _fft_c2c.
-  signature: (self, dim, normalization, onesided)
+  signature: "(self: Array, dim: Axes, normalization: int, onesided: bool)"
   meta: fft.metas.r2c_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten._fft_c2r:
+  kind: structured
   summary: irfftn. The normalization is that of _fft_c2c.
-  signature: (self, dim, normalization, last_dim_size)
+  signature: "(self: Array, dim: Axes, normalization: int, last_dim_size: int)"
   meta: fft.metas.c2r_meta
   dispatch: {CPU: fft.passes.transform}
 
 # ---- Random draws --------------------------------------------------------------------------------------
 
 random.normal:
+  kind: composite
   summary: Draws from normal distributions. rng is a seed or a NumPy Generator.
-  signature: (loc=0.0, scale=1.0, size=None, *, rng=None, dtype=None, out=None)
+  signature: >-
+    (loc: Operand = 0.0, scale: Operand = 1.0, size: Ints = None, *, rng: Generator = None, dtype: DType = None,
+    out=None)
+  tags: [random]
   composite: random.sampling.normal
 
 _normal:
+  kind: structured
   summary: random.normal, unless it is a few numbers from NumPy's global generator.
-  signature: (loc, scale, size, dtype, rng, /)
+  signature: "(loc: Operand, scale: Operand, size: Ints, dtype: DType, rng: Generator, /)"
+  tags: [random]
   meta: random.sampling.normal_meta
   dispatch: {CPU: random.sampling.fill_normal}
 
 aten.normal:
+  kind: structured
   summary: Draws from normal distributions, in the dtype of their parameters.
-  signature: (mean, std=1.0, size=None, *, generator=None, rng=None)
+  signature: >-
+    (mean: Operand, std: Operand = 1.0, size: Ints = None, *, generator: Generator = None, rng: Generator = None)
+  tags: [random]
   meta: random.sampling.aten_normal_meta
   dispatch: {CPU: random.sampling.fill_normal}
 
 random.uniform:
+  kind: composite
   summary: Draws from [low, high). rng is a seed or a NumPy Generator.
-  signature: (low=0.0, high=1.0, size=None, *, rng=None, dtype=None, out=None)
+  signature: >-
+    (low: Operand = 0.0, high: Operand = 1.0, size: Ints = None, *, rng: Generator = None, dtype: DType = None,
+    out=None)
+  tags: [random]
   composite: random.sampling.uniform
 
 _uniform:
+  kind: structured
   summary: random.uniform, unless it is a few numbers from NumPy's global generator.
-  signature: (low, high, size, dtype, rng, /)
+  signature: "(low: Operand, high: Operand, size: Ints, dtype: DType, rng: Generator, /)"
+  tags: [random]
   meta: random.sampling.uniform_meta
   dispatch: {CPU: random.sampling.fill_uniform}
 
 random.bernoulli:
+  kind: structured
   summary: True with probability p. rng is a seed or a NumPy Generator.
-  signature: (p=0.5, size=None, *, rng=None, dtype=None)
+  signature: "(p: Operand = 0.5, size: Ints = None, *, rng: Generator = None, dtype: DType = None)"
+  tags: [random]
   meta: random.sampling.bernoulli_meta
   dispatch: {CPU: random.sampling.fill_bernoulli}
 
 aten.bernoulli:
+  kind: structured
   summary: 1 with the probability that self or else p gives, in the shape and dtype of self.
-  signature: (self, p=None, *, generator=None, rng=None)
+  signature: "(self: Operand, p: Operand = None, *, generator: Generator = None, rng: Generator = None)"
+  tags: [random]
   meta: random.sampling.aten_bernoulli_meta
   dispatch: {CPU: random.sampling.fill_bernoulli}
 
 aten.multinomial:
+  kind: structured
   summary: For each row of weights, the indices of categories drawn in proportion to them.
-  signature: (self, num_samples, replacement=False, *, generator=None, rng=None)
+  signature: >-
+    (self: Operand, num_samples: int, replacement: bool = False, *, generator: Generator = None,
+    rng: Generator = None)
+  tags: [random]
   meta: random.sampling.multinomial_meta
   dispatch: {CPU: random.sampling.multinomial}
 
 # ---- Activations -----------------------------------------------------------------------------------------
 
 aten.relu:
+  kind: elementwise
   summary: max(x, 0).
   signature: (self)
   <<: &nn {meta: unary_float, promotion: floating, errstate: silent}
@@ -3687,6 +4216,7 @@ aten.relu:
   dispatch: {CPU: [{dtypes: number, formula: relu}]}
 
 aten.silu:
+  kind: elementwise
   summary: x * sigmoid(x).
   signature: (self)
   <<: *nn
@@ -3694,18 +4224,21 @@ aten.silu:
   dispatch: {CPU: [{dtypes: float, formula: silu}]}
 
 aten.hardsigmoid:
+  kind: elementwise
   summary: clip(x / 6 + 1 / 2, 0, 1).
   signature: (self)
   <<: *nn
   dispatch: {CPU: [{dtypes: float, formula: hardsigmoid}]}
 
 aten.hardswish:
+  kind: elementwise
   summary: x * hardsigmoid(x).
   signature: (self)
   <<: *nn
   dispatch: {CPU: [{dtypes: float, formula: hardswish}]}
 
 aten.threshold:
+  kind: elementwise
   summary: value where x <= threshold, and x elsewhere.
   signature: (self, threshold, value)
   <<: *nn
@@ -3714,62 +4247,74 @@ aten.threshold:
   dispatch: {CPU: [{dtypes: float, formula: threshold}]}
 
 nn.relu:
+  kind: composite
   summary: max(x, 0).
-  signature: (input, inplace=False)
+  signature: "(input: Written[Operand], inplace: bool = False)"
   composite: nn.activations.relu
 
 nn.relu6:
+  kind: composite
   summary: clip(x, 0, 6).
-  signature: (input, inplace=False)
+  signature: "(input: Written[Operand], inplace: bool = False)"
   composite: nn.activations.relu6
 
 nn.silu:
+  kind: composite
   summary: x * sigmoid(x).
-  signature: (input, inplace=False)
+  signature: "(input: Written[Operand], inplace: bool = False)"
   composite: nn.activations.silu
 
 nn.hardsigmoid:
+  kind: composite
   summary: clip(x / 6 + 1 / 2, 0, 1).
-  signature: (input, inplace=False)
+  signature: "(input: Written[Operand], inplace: bool = False)"
   composite: nn.activations.hardsigmoid
 
 nn.hardswish:
+  kind: composite
   summary: x * hardsigmoid(x).
-  signature: (input, inplace=False)
+  signature: "(input: Written[Operand], inplace: bool = False)"
   composite: nn.activations.hardswish
 
 nn.sigmoid:
+  kind: composite
   summary: 1 / (1 + exp(-x)).
-  signature: (input)
+  signature: "(input: Operand)"
   composite: nn.activations.sigmoid
 
 nn.tanh:
+  kind: composite
   summary: The hyperbolic tangent.
-  signature: (input)
+  signature: "(input: Operand)"
   composite: nn.activations.tanh
 
 nn.logsigmoid:
+  kind: composite
   summary: log(sigmoid(x)), accurate in both tails.
-  signature: (input)
+  signature: "(input: Operand)"
   composite: nn.activations.logsigmoid
 
 nn.threshold:
+  kind: composite
   summary: value where x <= threshold, and x elsewhere.
-  signature: (input, threshold, value, inplace=False)
+  signature: "(input: Written[Operand], threshold: float, value: Scalar, inplace: bool = False)"
   composite: nn.activations.threshold
 
 nn.hardtanh:
+  kind: composite
   summary: clip(x, min_val, max_val).
-  signature: (input, min_val=-1.0, max_val=1.0, inplace=False)
+  signature: "(input: Written[Operand], min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False)"
   composite: nn.activations.hardtanh
 
 aten.hardtanh:
+  kind: composite
   summary: clip(x, min_val, max_val).
-  signature: (self, min_val=-1, max_val=1, *, out=None)
+  signature: "(self: Operand, min_val: float = -1, max_val: float = 1, *, out=None)"
   composite: nn.activations.aten_hardtanh
   variants: [inplace]
 
 _hardtanh:
+  kind: elementwise
   summary: The kernel of hardtanh.
   signature: (x, low, high, /)
   <<: *nn
@@ -3778,17 +4323,20 @@ _hardtanh:
   dispatch: {CPU: [{dtypes: float, formula: hardtanh}]}
 
 nn.leaky_relu:
+  kind: composite
   summary: x where it is positive, and negative_slope * x elsewhere.
-  signature: (input, negative_slope=0.01, inplace=False)
+  signature: "(input: Written[Operand], negative_slope: float = 0.01, inplace: bool = False)"
   composite: nn.activations.leaky_relu
 
 aten.leaky_relu:
+  kind: composite
   summary: x where it is positive, and negative_slope * x elsewhere.
-  signature: (self, negative_slope=0.01, *, out=None)
+  signature: "(self: Operand, negative_slope: float = 0.01, *, out=None)"
   composite: nn.activations.aten_leaky_relu
   variants: [inplace]
 
 _leaky_relu:
+  kind: elementwise
   summary: The kernel of leaky_relu.
   signature: (x, slope, /)
   <<: *nn
@@ -3797,17 +4345,20 @@ _leaky_relu:
   dispatch: {CPU: [{dtypes: float, formula: leaky_relu}]}
 
 nn.elu:
+  kind: composite
   summary: x where it is positive, and alpha * expm1(x) elsewhere.
-  signature: (input, alpha=1.0, inplace=False)
+  signature: "(input: Written[Operand], alpha: Scalar = 1.0, inplace: bool = False)"
   composite: nn.activations.elu
 
 aten.elu:
+  kind: composite
   summary: scale * elu(x), with x times input_scale where it is negative.
-  signature: (self, alpha=1, scale=1, input_scale=1, *, out=None)
+  signature: "(self: Operand, alpha: Scalar = 1, scale: float = 1, input_scale: float = 1, *, out=None)"
   composite: nn.activations.aten_elu
   variants: [inplace]
 
 _elu:
+  kind: elementwise
   summary: The kernel of elu.
   signature: (x, alpha, scale, input_scale, /)
   <<: *nn
@@ -3817,17 +4368,20 @@ _elu:
   dispatch: {CPU: [{dtypes: float, formula: elu}]}
 
 nn.gelu:
+  kind: composite
   summary: x * ndtr(x), or its approximation by tanh.
-  signature: (input, approximate='none')
+  signature: "(input: Operand, approximate: str = 'none')"
   composite: nn.activations.gelu
 
 aten.gelu:
+  kind: composite
   summary: x * ndtr(x), or its approximation by tanh.
-  signature: (self, *, approximate='none', out=None)
+  signature: "(self: Operand, *, approximate: str = 'none', out=None)"
   composite: nn.activations.aten_gelu
   variants: [inplace]
 
 _gelu:
+  kind: elementwise
   summary: The kernel of gelu.
   signature: (x, /)
   <<: *nn
@@ -3835,16 +4389,19 @@ _gelu:
   dispatch: {CPU: [{dtypes: float, formula: gelu}]}
 
 nn.softplus:
+  kind: composite
   summary: log1p(exp(beta * x)) / beta, and x where beta * x > threshold.
-  signature: (input, beta=1.0, threshold=20.0)
+  signature: "(input: Operand, beta: Scalar = 1.0, threshold: float = 20.0)"
   composite: nn.activations.softplus
 
 aten.softplus:
+  kind: composite
   summary: log1p(exp(beta * x)) / beta, and x where beta * x > threshold.
-  signature: (self, beta=1, threshold=20, *, out=None)
+  signature: "(self: Operand, beta: Scalar = 1, threshold: float = 20, *, out=None)"
   composite: nn.activations.aten_softplus
 
 _softplus:
+  kind: elementwise
   summary: The kernel of softplus.
   signature: (x, beta, threshold, /)
   <<: *nn
@@ -3854,16 +4411,19 @@ _softplus:
   dispatch: {CPU: [{dtypes: float, formula: softplus}]}
 
 nn.softshrink:
+  kind: composite
   summary: x, moved towards 0 by at most lambd.
-  signature: (input, lambd=0.5)
+  signature: "(input: Operand, lambd: float = 0.5)"
   composite: nn.activations.softshrink
 
 aten.softshrink:
+  kind: composite
   summary: x, moved towards 0 by at most lambd.
-  signature: (self, lambd=0.5, *, out=None)
+  signature: "(self: Operand, lambd: float = 0.5, *, out=None)"
   composite: nn.activations.aten_softshrink
 
 _softshrink:
+  kind: elementwise
   summary: The kernel of softshrink.
   signature: (x, lambd, /)
   <<: *nn
@@ -3872,16 +4432,19 @@ _softshrink:
   dispatch: {CPU: [{dtypes: float, formula: softshrink}]}
 
 nn.glu:
+  kind: composite
   summary: The first half along dim, times the sigmoid of the second.
-  signature: (input, dim=-1)
+  signature: "(input: Operand, dim: Axes = -1)"
   composite: nn.activations.glu
 
 aten.glu:
+  kind: composite
   summary: The first half along dim, times the sigmoid of the second.
-  signature: (self, dim=-1, *, out=None)
+  signature: "(self: Operand, dim: Axes = -1, *, out=None)"
   composite: nn.activations.aten_glu
 
 _glu:
+  kind: elementwise
   summary: The kernel of glu.
   signature: (x, gate, /)
   <<: *nn
@@ -3890,6 +4453,7 @@ _glu:
   dispatch: {CPU: [{dtypes: float, formula: glu}]}
 
 _gelu_tanh:
+  kind: elementwise
   summary: The kernel of gelu's approximation.
   signature: (x, /)
   <<: *nn
@@ -3897,12 +4461,14 @@ _gelu_tanh:
   dispatch: {CPU: [{dtypes: float, formula: gelu_tanh}]}
 
 aten._add_relu:
+  kind: composite
   summary: relu(self + alpha * other).
-  signature: (self, other, *, alpha=1, out=None)
+  signature: "(self: Operand, other: Operand, *, alpha: Scalar = 1, out=None)"
   composite: nn.activations.add_relu
   variants: [inplace]
 
 _add_relu:
+  kind: elementwise
   summary: The kernel of _add_relu.
   signature: (x, y, alpha, /)
   <<: *nn
@@ -3911,45 +4477,60 @@ _add_relu:
   dispatch: {CPU: [{dtypes: float, formula: add_relu}]}
 
 aten.log_sigmoid:
+  kind: composite
   summary: log(sigmoid(x)), accurate in both tails.
-  signature: (self, *, out=None)
+  signature: "(self: Operand, *, out=None)"
   composite: nn.activations.log_sigmoid
 
 aten.log_sigmoid_forward:
+  kind: composite
   summary: log_sigmoid, and ATen's buffer exp(-|x|).
-  signature: (self)
+  signature: "(self: Operand)"
   composite: nn.activations.log_sigmoid_forward
 
 nn.rrelu:
+  kind: composite
   summary: leaky_relu with slopes drawn from [lower, upper) in training, and their mean otherwise.
-  signature: (input, lower=0.125, upper=0.3333333333333333, training=False, inplace=False, *, rng=None)
+  signature: >-
+    (input: Written[Operand], lower: float = 0.125, upper: float = 0.3333333333333333, training: bool = False,
+    inplace: bool = False, *, rng: Generator = None)
+  tags: [random]
   composite: nn.activations.rrelu
 
 aten.rrelu_with_noise:
+  kind: composite
   summary: rrelu; in training it leaves the slopes in noise. generator is a seed or a NumPy Generator.
-  signature: (self, noise, lower=0.125, upper=0.3333333333333333, training=False, generator=None, *, out=None)
+  signature: >-
+    (self: Operand, noise: Written[Operand], lower: float = 0.125, upper: float = 0.3333333333333333,
+    training: bool = False, generator: Generator = None, *, out=None)
+  tags: [random]
   composite: nn.activations.rrelu_with_noise
   variants: [inplace]
 
 _rrelu_slopes:
+  kind: structured
   summary: The random slopes of rrelu, and 1 where the input is positive.
-  signature: (op, input, lower, upper, rng)
+  signature: "(op: str, input: Array, lower: float, upper: float, rng: Generator)"
+  tags: [random]
   meta: nn.activations.slopes_meta
   dispatch: {CPU: nn.activations.slopes}
 
 nn.softmax:
+  kind: composite
   summary: exp(x) over its sum along dim.
-  signature: (input, dim=None, _stacklevel=3, dtype=None)
+  signature: "(input: Operand, dim: Axes = None, _stacklevel: int = 3, dtype: DType = None)"
   composite: nn.activations.softmax
 
 nn.log_softmax:
+  kind: composite
   summary: x minus its logsumexp along dim.
-  signature: (input, dim=None, _stacklevel=3, dtype=None)
+  signature: "(input: Operand, dim: Axes = None, _stacklevel: int = 3, dtype: DType = None)"
   composite: nn.activations.log_softmax
 
 # ---- Gradients of activations ----------------------------------------------------------------------------
 
 aten.threshold_backward:
+  kind: elementwise
   summary: The gradient of the input of threshold, and with a threshold of 0 of relu.
   signature: (grad_output, self, threshold)
   <<: *nn
@@ -3959,6 +4540,7 @@ aten.threshold_backward:
   dispatch: {CPU: [{dtypes: float, formula: threshold_backward}]}
 
 aten.hardtanh_backward:
+  kind: elementwise
   summary: The gradient of the input of hardtanh.
   signature: (grad_output, self, min_val, max_val)
   <<: *nn
@@ -3968,6 +4550,7 @@ aten.hardtanh_backward:
   dispatch: {CPU: [{dtypes: float, formula: hardtanh_backward}]}
 
 aten.hardsigmoid_backward:
+  kind: elementwise
   summary: The gradient of the input of hardsigmoid.
   signature: (grad_output, self)
   <<: *nn
@@ -3976,6 +4559,7 @@ aten.hardsigmoid_backward:
   dispatch: {CPU: [{dtypes: float, formula: hardsigmoid_backward}]}
 
 aten.hardswish_backward:
+  kind: elementwise
   summary: The gradient of the input of hardswish.
   signature: (grad_output, self)
   <<: *nn
@@ -3984,6 +4568,7 @@ aten.hardswish_backward:
   dispatch: {CPU: [{dtypes: float, formula: hardswish_backward}]}
 
 aten.softshrink_backward:
+  kind: elementwise
   summary: The gradient of the input of softshrink.
   signature: (grad_output, self, lambd)
   <<: *nn
@@ -3993,6 +4578,7 @@ aten.softshrink_backward:
   dispatch: {CPU: [{dtypes: float, formula: softshrink_backward}]}
 
 aten.silu_backward:
+  kind: elementwise
   summary: The gradient of the input of silu.
   signature: (grad_output, self)
   <<: *nn
@@ -4002,6 +4588,7 @@ aten.silu_backward:
   dispatch: {CPU: [{dtypes: float, formula: silu_backward}]}
 
 aten.softplus_backward:
+  kind: elementwise
   summary: The gradient of the input of softplus.
   signature: (grad_output, self, beta, threshold)
   <<: *nn
@@ -4012,6 +4599,7 @@ aten.softplus_backward:
   dispatch: {CPU: [{dtypes: float, formula: softplus_backward}]}
 
 aten.sigmoid_backward:
+  kind: elementwise
   summary: The gradient of the input of sigmoid, from its result.
   signature: (grad_output, output)
   <<: *nn
@@ -4020,6 +4608,7 @@ aten.sigmoid_backward:
   dispatch: {CPU: [{dtypes: float, formula: sigmoid_backward}]}
 
 aten.tanh_backward:
+  kind: elementwise
   summary: The gradient of the input of tanh, from its result.
   signature: (grad_output, output)
   <<: *nn
@@ -4028,11 +4617,13 @@ aten.tanh_backward:
   dispatch: {CPU: [{dtypes: float, formula: tanh_backward}]}
 
 aten.leaky_relu_backward:
+  kind: composite
   summary: The gradient of the input of leaky_relu.
-  signature: (grad_output, self, negative_slope, self_is_result, *, out=None)
+  signature: "(grad_output: Operand, self: Operand, negative_slope: float, self_is_result: bool, *, out=None)"
   composite: nn.activations.leaky_relu_backward
 
 _leaky_relu_backward:
+  kind: elementwise
   summary: The kernel of leaky_relu_backward.
   signature: (gradient, x, slope, /)
   <<: *nn
@@ -4041,11 +4632,15 @@ _leaky_relu_backward:
   dispatch: {CPU: [{dtypes: float, formula: leaky_relu_backward}]}
 
 aten.elu_backward:
+  kind: composite
   summary: The gradient of the input of elu.
-  signature: (grad_output, alpha, scale, input_scale, is_result, self_or_result, *, out=None)
+  signature: >-
+    (grad_output: Operand, alpha: Scalar, scale: float, input_scale: float, is_result: bool, self_or_result: Operand,
+    *, out=None)
   composite: nn.activations.elu_backward
 
 _elu_backward:
+  kind: elementwise
   summary: The kernel of elu_backward.
   signature: (gradient, x, alpha, scale, input_scale, /)
   <<: *nn
@@ -4055,11 +4650,13 @@ _elu_backward:
   dispatch: {CPU: [{dtypes: float, formula: elu_backward}]}
 
 aten.gelu_backward:
+  kind: composite
   summary: The gradient of the input of gelu.
-  signature: (grad_output, self, *, approximate='none', out=None)
+  signature: "(grad_output: Operand, self: Operand, *, approximate: str = 'none', out=None)"
   composite: nn.activations.gelu_backward
 
 _gelu_backward:
+  kind: elementwise
   summary: The kernel of gelu_backward.
   signature: (gradient, x, /)
   <<: *nn
@@ -4068,11 +4665,13 @@ _gelu_backward:
   dispatch: {CPU: [{dtypes: float, formula: gelu_backward}]}
 
 aten.logit_backward:
+  kind: composite
   summary: The gradient of the input of logit.
-  signature: (grad_output, self, eps=None, *, out=None)
+  signature: "(grad_output: Operand, self: Operand, eps: float = None, *, out=None)"
   composite: nn.activations.logit_backward
 
 _logit_backward:
+  kind: elementwise
   summary: The kernel of logit_backward.
   signature: (gradient, x, eps, /)
   <<: *nn
@@ -4081,6 +4680,7 @@ _logit_backward:
   dispatch: {CPU: [{dtypes: float, formula: logit_backward}]}
 
 _elu_result_backward:
+  kind: elementwise
   summary: The kernel of elu_backward that has elu's result.
   signature: (gradient, y, alpha, scale, input_scale, /)
   <<: *nn
@@ -4089,6 +4689,7 @@ _elu_result_backward:
   dispatch: {CPU: [{dtypes: float, formula: elu_result_backward}]}
 
 _gelu_tanh_backward:
+  kind: elementwise
   summary: The kernel of gelu_backward for the approximation.
   signature: (gradient, x, /)
   <<: *nn
@@ -4097,11 +4698,13 @@ _gelu_tanh_backward:
   dispatch: {CPU: [{dtypes: float, formula: gelu_tanh_backward}]}
 
 aten.log_sigmoid_backward:
+  kind: composite
   summary: The gradient of the input of log_sigmoid. It does not read the buffer.
-  signature: (grad_output, self, buffer=None, *, out=None)
+  signature: "(grad_output: Operand, self: Operand, buffer: Operand = None, *, out=None)"
   composite: nn.activations.log_sigmoid_backward
 
 _log_sigmoid_backward:
+  kind: elementwise
   summary: The kernel of log_sigmoid_backward.
   signature: (gradient, x, /)
   <<: *nn
@@ -4110,17 +4713,22 @@ _log_sigmoid_backward:
   dispatch: {CPU: [{dtypes: float, formula: log_sigmoid_backward}]}
 
 aten.rrelu_with_noise_backward:
+  kind: composite
   summary: The gradient of the input of rrelu_with_noise.
-  signature: (grad_output, self, noise, lower, upper, training, self_is_result, *, out=None)
+  signature: >-
+    (grad_output: Operand, self: Operand, noise: Operand, lower: float, upper: float, training: bool,
+    self_is_result: bool, *, out=None)
   composite: nn.activations.rrelu_with_noise_backward
 
 aten.glu_backward:
+  kind: structured
   summary: The gradient of the input of glu.
-  signature: (grad_output, self, dim)
+  signature: "(grad_output: Array, self: Array, dim: Axes)"
   meta: nn.activations.glu_backward
   dispatch: {CPU: nn.activations.glu_backward_impl}
 
 _glu_backward:
+  kind: elementwise
   summary: The gradients of both halves of glu's input.
   signature: (gradient, x, gate, /)
   <<: *nn
@@ -4129,12 +4737,14 @@ _glu_backward:
   dispatch: {CPU: [{dtypes: float, formula: glu_backward}]}
 
 aten._softmax_backward_data:
+  kind: structured
   summary: The gradient of the input of softmax, from its result.
-  signature: (grad_output, output, dim, input_dtype=None)
+  signature: "(grad_output: Array, output: Array, dim: Axes, input_dtype: DType = None)"
   meta: nn.activations.softmax_backward_data
   dispatch: {CPU: nn.activations.softmax_backward_impl}
 
 _softmax_backward:
+  kind: elementwise
   summary: The elementwise step of the gradient of softmax.
   signature: (gradient, y, total, /)
   <<: *nn
@@ -4142,12 +4752,14 @@ _softmax_backward:
   dispatch: {CPU: [{dtypes: float, formula: softmax_backward}]}
 
 aten._log_softmax_backward_data:
+  kind: structured
   summary: The gradient of the input of log_softmax, from its result.
-  signature: (grad_output, output, dim, input_dtype=None)
+  signature: "(grad_output: Array, output: Array, dim: Axes, input_dtype: DType = None)"
   meta: nn.activations.log_softmax_backward_data
   dispatch: {CPU: nn.activations.softmax_backward_impl}
 
 _log_softmax_backward:
+  kind: elementwise
   summary: The elementwise step of the gradient of log_softmax.
   signature: (gradient, y, total, /)
   <<: *nn
@@ -4158,21 +4770,27 @@ _log_softmax_backward:
 # ---- Losses ----------------------------------------------------------------------------------------------
 
 nn.mse_loss:
+  kind: composite
   summary: The squared differences.
-  signature: (input, target, size_average=None, reduce=None, reduction='mean', weight=None)
+  signature: >-
+    (input: Operand, target: Operand, size_average: bool = None, reduce: bool = None, reduction: Any = 'mean',
+    weight: Operand = None)
   composite: nn.losses.mse_loss
 
 aten.mse_loss:
+  kind: composite
   summary: nn.mse_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
-  signature: (self, target, reduction=1, *, out=None)
+  signature: "(self: Operand, target: Operand, reduction: Any = 1, *, out=None)"
   composite: nn.losses.aten_mse_loss
 
 aten.mse_loss_backward:
+  kind: composite
   summary: The gradient of the input of mse_loss.
-  signature: (grad_output, self, target, reduction, *, out=None)
+  signature: "(grad_output: Operand, self: Operand, target: Operand, reduction: Any, *, out=None)"
   composite: nn.losses.mse_loss_backward
 
 _mse_loss:
+  kind: elementwise
   summary: The terms of mse_loss.
   signature: (x, y, weight, /)
   <<: *nn
@@ -4180,6 +4798,7 @@ _mse_loss:
   dispatch: {CPU: [{dtypes: float, formula: squared_error}]}
 
 _mse_loss_backward:
+  kind: elementwise
   summary: The kernel of mse_loss_backward.
   signature: (gradient, x, y, scale, /)
   <<: *nn
@@ -4188,21 +4807,27 @@ _mse_loss_backward:
   dispatch: {CPU: [{dtypes: float, formula: squared_error_backward}]}
 
 nn.l1_loss:
+  kind: composite
   summary: The absolute differences.
-  signature: (input, target, size_average=None, reduce=None, reduction='mean', weight=None)
+  signature: >-
+    (input: Operand, target: Operand, size_average: bool = None, reduce: bool = None, reduction: Any = 'mean',
+    weight: Operand = None)
   composite: nn.losses.l1_loss
 
 aten.l1_loss:
+  kind: composite
   summary: nn.l1_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
-  signature: (self, target, reduction=1, *, out=None)
+  signature: "(self: Operand, target: Operand, reduction: Any = 1, *, out=None)"
   composite: nn.losses.aten_l1_loss
 
 aten.l1_loss_backward:
+  kind: composite
   summary: The gradient of the input of l1_loss.
-  signature: (grad_output, self, target, reduction, *, out=None)
+  signature: "(grad_output: Operand, self: Operand, target: Operand, reduction: Any, *, out=None)"
   composite: nn.losses.l1_loss_backward
 
 _l1_loss:
+  kind: elementwise
   summary: The terms of l1_loss.
   signature: (x, y, weight, /)
   <<: *nn
@@ -4210,6 +4835,7 @@ _l1_loss:
   dispatch: {CPU: [{dtypes: float, formula: absolute_error}]}
 
 _l1_loss_backward:
+  kind: elementwise
   summary: The kernel of l1_loss_backward.
   signature: (gradient, x, y, scale, /)
   <<: *nn
@@ -4218,21 +4844,25 @@ _l1_loss_backward:
   dispatch: {CPU: [{dtypes: float, formula: absolute_error_backward}]}
 
 nn.huber_loss:
+  kind: composite
   summary: Half the squared differences up to delta, and linear beyond.
-  signature: (input, target, reduction='mean', delta=1.0, weight=None)
+  signature: "(input: Operand, target: Operand, reduction: Any = 'mean', delta: float = 1.0, weight: Operand = None)"
   composite: nn.losses.huber_loss
 
 aten.huber_loss:
+  kind: composite
   summary: nn.huber_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
-  signature: (self, target, reduction=1, delta=1.0, *, out=None)
+  signature: "(self: Operand, target: Operand, reduction: Any = 1, delta: float = 1.0, *, out=None)"
   composite: nn.losses.aten_huber_loss
 
 aten.huber_loss_backward:
+  kind: composite
   summary: The gradient of the input of huber_loss.
-  signature: (grad_output, self, target, reduction, delta, *, out=None)
+  signature: "(grad_output: Operand, self: Operand, target: Operand, reduction: Any, delta: float, *, out=None)"
   composite: nn.losses.huber_loss_backward
 
 _huber_loss:
+  kind: elementwise
   summary: The terms of huber_loss.
   signature: (x, y, weight, delta, /)
   <<: *nn
@@ -4241,6 +4871,7 @@ _huber_loss:
   dispatch: {CPU: [{dtypes: float, formula: huber}]}
 
 _huber_loss_backward:
+  kind: elementwise
   summary: The kernel of huber_loss_backward.
   signature: (gradient, x, y, delta, scale, /)
   <<: *nn
@@ -4249,21 +4880,27 @@ _huber_loss_backward:
   dispatch: {CPU: [{dtypes: float, formula: huber_backward}]}
 
 nn.smooth_l1_loss:
+  kind: composite
   summary: huber_loss over beta.
-  signature: (input, target, size_average=None, reduce=None, reduction='mean', beta=1.0)
+  signature: >-
+    (input: Operand, target: Operand, size_average: bool = None, reduce: bool = None, reduction: Any = 'mean',
+    beta: Scalar = 1.0)
   composite: nn.losses.smooth_l1_loss
 
 aten.smooth_l1_loss:
+  kind: composite
   summary: nn.smooth_l1_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
-  signature: (self, target, reduction=1, beta=1.0, *, out=None)
+  signature: "(self: Operand, target: Operand, reduction: Any = 1, beta: Scalar = 1.0, *, out=None)"
   composite: nn.losses.aten_smooth_l1_loss
 
 aten.smooth_l1_loss_backward:
+  kind: composite
   summary: The gradient of the input of smooth_l1_loss.
-  signature: (grad_output, self, target, reduction, beta, *, out=None)
+  signature: "(grad_output: Operand, self: Operand, target: Operand, reduction: Any, beta: Scalar, *, out=None)"
   composite: nn.losses.smooth_l1_loss_backward
 
 _smooth_l1_loss:
+  kind: elementwise
   summary: The terms of smooth_l1_loss.
   signature: (x, y, weight, beta, /)
   <<: *nn
@@ -4272,6 +4909,7 @@ _smooth_l1_loss:
   dispatch: {CPU: [{dtypes: float, formula: smooth_absolute_error}]}
 
 _smooth_l1_loss_backward:
+  kind: elementwise
   summary: The kernel of smooth_l1_loss_backward.
   signature: (gradient, x, y, beta, scale, /)
   <<: *nn
@@ -4280,21 +4918,26 @@ _smooth_l1_loss_backward:
   dispatch: {CPU: [{dtypes: float, formula: smooth_absolute_error_backward}]}
 
 nn.soft_margin_loss:
+  kind: composite
   summary: log1p(exp(-input * target)).
-  signature: (input, target, size_average=None, reduce=None, reduction='mean')
+  signature: >-
+    (input: Operand, target: Operand, size_average: bool = None, reduce: bool = None, reduction: Any = 'mean')
   composite: nn.losses.soft_margin_loss
 
 aten.soft_margin_loss:
+  kind: composite
   summary: nn.soft_margin_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
-  signature: (self, target, reduction=1, *, out=None)
+  signature: "(self: Operand, target: Operand, reduction: Any = 1, *, out=None)"
   composite: nn.losses.aten_soft_margin_loss
 
 aten.soft_margin_loss_backward:
+  kind: composite
   summary: The gradient of the input of soft_margin_loss.
-  signature: (grad_output, self, target, reduction, *, out=None)
+  signature: "(grad_output: Operand, self: Operand, target: Operand, reduction: Any, *, out=None)"
   composite: nn.losses.soft_margin_loss_backward
 
 _soft_margin_loss:
+  kind: elementwise
   summary: The terms of soft_margin_loss.
   signature: (x, y, weight, /)
   <<: *nn
@@ -4303,6 +4946,7 @@ _soft_margin_loss:
   dispatch: {CPU: [{dtypes: float, formula: soft_margin}]}
 
 _soft_margin_loss_backward:
+  kind: elementwise
   summary: The kernel of soft_margin_loss_backward.
   signature: (gradient, x, y, scale, /)
   <<: *nn
@@ -4312,21 +4956,28 @@ _soft_margin_loss_backward:
   dispatch: {CPU: [{dtypes: float, formula: soft_margin_backward}]}
 
 nn.binary_cross_entropy:
+  kind: composite
   summary: The cross entropy of probabilities, with logarithms no lower than -100.
-  signature: (input, target, weight=None, size_average=None, reduce=None, reduction='mean')
+  signature: >-
+    (input: Operand, target: Operand, weight: Operand = None, size_average: bool = None, reduce: bool = None,
+    reduction: Any = 'mean')
   composite: nn.losses.binary_cross_entropy
 
 aten.binary_cross_entropy:
+  kind: composite
   summary: nn.binary_cross_entropy, with reduction 0 for none, 1 for the mean and 2 for the sum.
-  signature: (self, target, weight=None, reduction=1, *, out=None)
+  signature: "(self: Operand, target: Operand, weight: Operand = None, reduction: Any = 1, *, out=None)"
   composite: nn.losses.aten_binary_cross_entropy
 
 aten.binary_cross_entropy_backward:
+  kind: composite
   summary: The gradient of the input of binary_cross_entropy.
-  signature: (grad_output, self, target, weight=None, reduction=1, *, out=None)
+  signature: >-
+    (grad_output: Operand, self: Operand, target: Operand, weight: Operand = None, reduction: Any = 1, *, out=None)
   composite: nn.losses.binary_cross_entropy_backward
 
 _binary_cross_entropy:
+  kind: elementwise
   summary: The terms of binary_cross_entropy.
   signature: (x, y, weight, /)
   <<: *nn
@@ -4335,6 +4986,7 @@ _binary_cross_entropy:
   dispatch: {CPU: [{dtypes: float, formula: binary_entropy}]}
 
 _binary_cross_entropy_backward:
+  kind: elementwise
   summary: The kernel of binary_cross_entropy_backward.
   signature: (gradient, x, y, weight, scale, /)
   <<: *nn
@@ -4343,11 +4995,15 @@ _binary_cross_entropy_backward:
   dispatch: {CPU: [{dtypes: float, formula: binary_entropy_backward}]}
 
 nn.binary_cross_entropy_with_logits:
+  kind: composite
   summary: binary_cross_entropy of sigmoid(input), accurate for any input.
-  signature: (input, target, weight=None, size_average=None, reduce=None, reduction='mean', pos_weight=None)
+  signature: >-
+    (input: Operand, target: Operand, weight: Operand = None, size_average: bool = None, reduce: bool = None,
+    reduction: Any = 'mean', pos_weight: Operand = None)
   composite: nn.losses.binary_cross_entropy_with_logits
 
 _binary_cross_entropy_with_logits:
+  kind: elementwise
   summary: The terms of binary_cross_entropy_with_logits.
   signature: (x, y, weight, pos_weight, /)
   <<: *nn
@@ -4356,171 +5012,230 @@ _binary_cross_entropy_with_logits:
   dispatch: {CPU: [{dtypes: float, formula: logit_entropy}]}
 
 nn.nll_loss:
+  kind: structured
   summary: Minus the log-probability of each target class; the mean divides by their weights.
-  signature: (input, target, weight=None, size_average=None, ignore_index=-100, reduce=None, reduction='mean')
+  signature: >-
+    (input: Array, target: Array, weight: Array = None, size_average: bool = None, ignore_index: int = -100,
+    reduce: bool = None, reduction: Any = 'mean')
   meta: nn.class_losses.nll_loss
   dispatch: {CPU: nn.class_losses.likelihood_impl}
 
 nn.cross_entropy:
+  kind: structured
   summary: nll_loss of log_softmax. Targets are classes, or probabilities in the input's shape.
   signature: >-
-    (input, target, weight=None, size_average=None, ignore_index=-100, reduce=None, reduction='mean',
-    label_smoothing=0.0)
+    (input: Array, target: Array, weight: Array = None, size_average: bool = None, ignore_index: int = -100,
+    reduce: bool = None, reduction: Any = 'mean', label_smoothing: float = 0.0)
   meta: nn.class_losses.cross_entropy
   dispatch: {CPU: nn.class_losses.cross_entropy_impl}
 
 aten.nll_loss:
+  kind: structured
   summary: nn.nll_loss of an input (C) or (N, C).
-  signature: (self, target, weight=None, reduction=1, ignore_index=-100)
+  signature: "(self: Array, target: Array, weight: Array = None, reduction: Any = 1, ignore_index: int = -100)"
   meta: nn.class_losses.aten_nll_loss
   dispatch: {CPU: nn.class_losses.likelihood_impl}
 
 aten.nll_loss_forward:
+  kind: structured
   summary: nll_loss, and the total weight of the targets.
-  signature: (self, target, weight, reduction, ignore_index)
+  signature: "(self: Array, target: Array, weight: Array, reduction: Any, ignore_index: int)"
   meta: nn.class_losses.nll_loss_forward
   dispatch: {CPU: nn.class_losses.likelihood_impl}
 
 aten.nll_loss_backward:
+  kind: structured
   summary: The gradient of the input of nll_loss.
-  signature: (grad_output, self, target, weight, reduction, ignore_index, total_weight)
+  signature: >-
+    (grad_output: Array, self: Array, target: Array, weight: Array, reduction: Any, ignore_index: int,
+    total_weight: Array)
   meta: nn.class_losses.nll_loss_backward
   dispatch: {CPU: nn.class_losses.likelihood_backward_impl}
 
 aten.nll_loss2d:
+  kind: structured
   summary: nn.nll_loss of an input (N, C, H, W).
-  signature: (self, target, weight=None, reduction=1, ignore_index=-100)
+  signature: "(self: Array, target: Array, weight: Array = None, reduction: Any = 1, ignore_index: int = -100)"
   meta: nn.class_losses.nll_loss2d
   dispatch: {CPU: nn.class_losses.likelihood_impl}
 
 aten.nll_loss2d_forward:
+  kind: structured
   summary: nll_loss2d, and the total weight of the targets.
-  signature: (self, target, weight, reduction, ignore_index)
+  signature: "(self: Array, target: Array, weight: Array, reduction: Any, ignore_index: int)"
   meta: nn.class_losses.nll_loss2d_forward
   dispatch: {CPU: nn.class_losses.likelihood_impl}
 
 aten.nll_loss2d_backward:
+  kind: structured
   summary: The gradient of the input of nll_loss2d.
-  signature: (grad_output, self, target, weight, reduction, ignore_index, total_weight)
+  signature: >-
+    (grad_output: Array, self: Array, target: Array, weight: Array, reduction: Any, ignore_index: int,
+    total_weight: Array)
   meta: nn.class_losses.nll_loss2d_backward
   dispatch: {CPU: nn.class_losses.likelihood_backward_impl}
 
 nn.multi_margin_loss:
+  kind: structured
   summary: The hinge loss of each row's target class against every other class.
-  signature: (input, target, p=1, margin=1.0, weight=None, size_average=None, reduce=None, reduction='mean')
+  signature: >-
+    (input: Array, target: Array, p: Any = 1, margin: float = 1.0, weight: Array = None, size_average: bool = None,
+    reduce: bool = None, reduction: Any = 'mean')
   meta: nn.class_losses.multi_margin_loss
   dispatch: {CPU: nn.class_losses.margin_impl}
 
 aten.multi_margin_loss:
+  kind: structured
   summary: nn.multi_margin_loss, with ATen's reduction.
-  signature: (self, target, p=1, margin=1, weight=None, reduction=1)
+  signature: "(self: Array, target: Array, p: Any = 1, margin: float = 1, weight: Array = None, reduction: Any = 1)"
   meta: nn.class_losses.aten_multi_margin_loss
   dispatch: {CPU: nn.class_losses.margin_impl}
 
 aten.multi_margin_loss_backward:
+  kind: structured
   summary: The gradient of the input of multi_margin_loss.
-  signature: (grad_output, self, target, p, margin, weight=None, reduction=1)
+  signature: >-
+    (grad_output: Array, self: Array, target: Array, p: Any, margin: float, weight: Array = None, reduction: Any = 1)
   meta: nn.class_losses.multi_margin_loss_backward
   dispatch: {CPU: nn.class_losses.margin_backward_impl}
 
 nn.multilabel_margin_loss:
+  kind: structured
   summary: The hinge loss of each row's targets, which end at the first -1, against the other classes.
-  signature: (input, target, size_average=None, reduce=None, reduction='mean')
+  signature: "(input: Array, target: Array, size_average: bool = None, reduce: bool = None, reduction: Any = 'mean')"
   meta: nn.class_losses.multilabel_margin_loss
   dispatch: {CPU: nn.class_losses.margin_impl}
 
 aten.multilabel_margin_loss:
+  kind: structured
   summary: nn.multilabel_margin_loss, with ATen's reduction.
-  signature: (self, target, reduction=1)
+  signature: "(self: Array, target: Array, reduction: Any = 1)"
   meta: nn.class_losses.aten_multilabel_margin_loss
   dispatch: {CPU: nn.class_losses.margin_impl}
 
 aten.multilabel_margin_loss_forward:
+  kind: structured
   summary: multilabel_margin_loss, and 1 for each class that is a target.
-  signature: (self, target, reduction)
+  signature: "(self: Array, target: Array, reduction: Any)"
   meta: nn.class_losses.multilabel_margin_loss_forward
   dispatch: {CPU: nn.class_losses.margin_impl}
 
 aten.multilabel_margin_loss_backward:
+  kind: structured
   summary: The gradient of the input of multilabel_margin_loss.
-  signature: (grad_output, self, target, reduction, is_target)
+  signature: "(grad_output: Array, self: Array, target: Array, reduction: Any, is_target: Array)"
   meta: nn.class_losses.multilabel_margin_loss_backward
   dispatch: {CPU: nn.class_losses.margin_backward_impl}
 
 # ---- Pooling ---------------------------------------------------------------------------------------------
 
 nn.max_pool1d:
+  kind: structured
   summary: The greatest value of each window and, if asked, its flat index in the plane.
-  signature: (input, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False, return_indices=False)
+  signature: >-
+    (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
+    ceil_mode: bool = False, return_indices: bool = False)
   meta: nn.pooling.max_pool1d
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool1d_with_indices:
+  kind: structured
   summary: nn.max_pool1d with its indices.
-  signature: (self, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False)
+  signature: >-
+    (self: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
+    ceil_mode: bool = False)
   meta: nn.pooling.max_pool1d_with_indices
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool1d_with_indices_backward:
+  kind: structured
   summary: The gradient of the input of max_pool1d.
-  signature: (grad_output, self, kernel_size, stride, padding, dilation, ceil_mode, indices)
+  signature: >-
+    (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool,
+    indices: Array)
   meta: nn.unpooling.max_pool1d_with_indices_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.max_pool2d:
+  kind: structured
   summary: The greatest value of each window and, if asked, its flat index in the plane.
-  signature: (input, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False, return_indices=False)
+  signature: >-
+    (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
+    ceil_mode: bool = False, return_indices: bool = False)
   meta: nn.pooling.max_pool2d
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool2d_with_indices:
+  kind: structured
   summary: nn.max_pool2d with its indices.
-  signature: (self, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False)
+  signature: >-
+    (self: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
+    ceil_mode: bool = False)
   meta: nn.pooling.max_pool2d_with_indices
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool2d_with_indices_backward:
+  kind: structured
   summary: The gradient of the input of max_pool2d.
-  signature: (grad_output, self, kernel_size, stride, padding, dilation, ceil_mode, indices)
+  signature: >-
+    (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool,
+    indices: Array)
   meta: nn.unpooling.max_pool2d_with_indices_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.max_pool3d:
+  kind: structured
   summary: The greatest value of each window and, if asked, its flat index in the plane.
-  signature: (input, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False, return_indices=False)
+  signature: >-
+    (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
+    ceil_mode: bool = False, return_indices: bool = False)
   meta: nn.pooling.max_pool3d
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool3d_with_indices:
+  kind: structured
   summary: nn.max_pool3d with its indices.
-  signature: (self, kernel_size, stride=None, padding=0, dilation=1, ceil_mode=False)
+  signature: >-
+    (self: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
+    ceil_mode: bool = False)
   meta: nn.pooling.max_pool3d_with_indices
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool3d_with_indices_backward:
+  kind: structured
   summary: The gradient of the input of max_pool3d.
-  signature: (grad_output, self, kernel_size, stride, padding, dilation, ceil_mode, indices)
+  signature: >-
+    (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool,
+    indices: Array)
   meta: nn.unpooling.max_pool3d_with_indices_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.avg_pool1d:
+  kind: structured
   summary: The mean of each window.
-  signature: (input, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True)
+  signature: >-
+    (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, ceil_mode: bool = False,
+    count_include_pad: bool = True)
   meta: nn.pooling.avg_pool1d
   dispatch: {CPU: nn.separable.impl}
   aten:
     avg_pool1d: (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True)
 
 aten.avg_pool1d_backward:
+  kind: structured
   summary: The gradient of the input of avg_pool1d.
-  signature: (grad_output, self, kernel_size, stride, padding, ceil_mode, count_include_pad)
+  signature: >-
+    (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, ceil_mode: bool,
+    count_include_pad: bool)
   meta: nn.pooling.avg_pool1d_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.avg_pool2d:
+  kind: structured
   summary: The mean of each window.
   signature: >-
-    (input, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
+    (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, ceil_mode: bool = False,
+    count_include_pad: bool = True, divisor_override: int = None)
   meta: nn.pooling.avg_pool2d
   dispatch: {CPU: nn.separable.impl}
   aten:
@@ -4528,15 +5243,20 @@ nn.avg_pool2d:
       (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
 
 aten.avg_pool2d_backward:
+  kind: structured
   summary: The gradient of the input of avg_pool2d.
-  signature: (grad_output, self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)
+  signature: >-
+    (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, ceil_mode: bool,
+    count_include_pad: bool, divisor_override: int)
   meta: nn.pooling.avg_pool2d_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.avg_pool3d:
+  kind: structured
   summary: The mean of each window.
   signature: >-
-    (input, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
+    (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, ceil_mode: bool = False,
+    count_include_pad: bool = True, divisor_override: int = None)
   meta: nn.pooling.avg_pool3d
   dispatch: {CPU: nn.separable.impl}
   aten:
@@ -4544,538 +5264,674 @@ nn.avg_pool3d:
       (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True, divisor_override=None)
 
 aten.avg_pool3d_backward:
+  kind: structured
   summary: The gradient of the input of avg_pool3d.
-  signature: (grad_output, self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override)
+  signature: >-
+    (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, ceil_mode: bool,
+    count_include_pad: bool, divisor_override: int)
   meta: nn.pooling.avg_pool3d_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.adaptive_max_pool1d:
+  kind: structured
   summary: The greatest values of windows that cover the input evenly. A size of None keeps the input's.
-  signature: (input, output_size, return_indices=False)
+  signature: "(input: Array, output_size: Ints, return_indices: bool = False)"
   meta: nn.pooling.adaptive_max_pool1d
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool1d:
+  kind: structured
   summary: nn.adaptive_max_pool1d with its indices.
-  signature: (self, output_size)
+  signature: "(self: Array, output_size: Ints)"
   meta: nn.pooling.aten_adaptive_max_pool1d
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool1d_backward:
+  kind: structured
   summary: The gradient of the input of adaptive_max_pool1d.
-  signature: (grad_output, self, indices)
+  signature: "(grad_output: Array, self: Array, indices: Array)"
   meta: nn.unpooling.adaptive_max_pool1d_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.adaptive_max_pool2d:
+  kind: structured
   summary: The greatest values of windows that cover the input evenly. A size of None keeps the input's.
-  signature: (input, output_size, return_indices=False)
+  signature: "(input: Array, output_size: Ints, return_indices: bool = False)"
   meta: nn.pooling.adaptive_max_pool2d
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool2d:
+  kind: structured
   summary: nn.adaptive_max_pool2d with its indices.
-  signature: (self, output_size)
+  signature: "(self: Array, output_size: Ints)"
   meta: nn.pooling.aten_adaptive_max_pool2d
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool2d_backward:
+  kind: structured
   summary: The gradient of the input of adaptive_max_pool2d.
-  signature: (grad_output, self, indices)
+  signature: "(grad_output: Array, self: Array, indices: Array)"
   meta: nn.unpooling.adaptive_max_pool2d_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.adaptive_max_pool3d:
+  kind: structured
   summary: The greatest values of windows that cover the input evenly. A size of None keeps the input's.
-  signature: (input, output_size, return_indices=False)
+  signature: "(input: Array, output_size: Ints, return_indices: bool = False)"
   meta: nn.pooling.adaptive_max_pool3d
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool3d:
+  kind: structured
   summary: nn.adaptive_max_pool3d with its indices.
-  signature: (self, output_size)
+  signature: "(self: Array, output_size: Ints)"
   meta: nn.pooling.aten_adaptive_max_pool3d
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool3d_backward:
+  kind: structured
   summary: The gradient of the input of adaptive_max_pool3d.
-  signature: (grad_output, self, indices)
+  signature: "(grad_output: Array, self: Array, indices: Array)"
   meta: nn.unpooling.adaptive_max_pool3d_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.adaptive_avg_pool1d:
+  kind: structured
   summary: The means of windows that cover the input evenly. A size of None keeps the input's.
-  signature: (input, output_size)
+  signature: "(input: Array, output_size: Ints)"
   meta: nn.pooling.adaptive_avg_pool1d
   dispatch: {CPU: nn.separable.impl}
   aten:
     adaptive_avg_pool1d: (self, output_size)
 
 aten.adaptive_avg_pool1d_backward:
+  kind: structured
   summary: The gradient of the input of adaptive_avg_pool1d.
-  signature: (grad_output, self)
+  signature: "(grad_output: Array, self: Array)"
   meta: nn.pooling.adaptive_avg_pool1d_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.adaptive_avg_pool2d:
+  kind: structured
   summary: The means of windows that cover the input evenly. A size of None keeps the input's.
-  signature: (input, output_size)
+  signature: "(input: Array, output_size: Ints)"
   meta: nn.pooling.adaptive_avg_pool2d
   dispatch: {CPU: nn.separable.impl}
   aten:
     adaptive_avg_pool2d: (self, output_size)
 
 aten.adaptive_avg_pool2d_backward:
+  kind: structured
   summary: The gradient of the input of adaptive_avg_pool2d.
-  signature: (grad_output, self)
+  signature: "(grad_output: Array, self: Array)"
   meta: nn.pooling.adaptive_avg_pool2d_backward
   dispatch: {CPU: nn.separable.impl}
   aliases: [aten._adaptive_avg_pool2d_backward]
 
 nn.adaptive_avg_pool3d:
+  kind: structured
   summary: The means of windows that cover the input evenly. A size of None keeps the input's.
-  signature: (input, output_size)
+  signature: "(input: Array, output_size: Ints)"
   meta: nn.pooling.adaptive_avg_pool3d
   dispatch: {CPU: nn.separable.impl}
   aten:
     adaptive_avg_pool3d: (self, output_size)
 
 aten.adaptive_avg_pool3d_backward:
+  kind: structured
   summary: The gradient of the input of adaptive_avg_pool3d.
-  signature: (grad_output, self)
+  signature: "(grad_output: Array, self: Array)"
   meta: nn.pooling.adaptive_avg_pool3d_backward
   dispatch: {CPU: nn.separable.impl}
   aliases: [aten._adaptive_avg_pool3d_backward]
 
 nn.fractional_max_pool2d:
+  kind: structured
   summary: The greatest values of windows at random, nearly even, steps.
   signature: >-
-    (input, kernel_size, output_size=None, output_ratio=None, return_indices=False, _random_samples=None, *, rng=None)
+    (input: Array, kernel_size: Ints, output_size: Ints = None, output_ratio: Any = None,
+    return_indices: bool = False, _random_samples: Array = None, *, rng: Generator = None)
+  tags: [random]
   meta: nn.pooling.fractional_max_pool2d
   dispatch: {CPU: nn.pooling.fractional}
 
 aten.fractional_max_pool2d:
+  kind: structured
   summary: nn.fractional_max_pool2d with its indices; random_samples is (N, C, 2).
-  signature: (self, kernel_size, output_size, random_samples)
+  signature: "(self: Array, kernel_size: Ints, output_size: Ints, random_samples: Array)"
   meta: nn.pooling.aten_fractional_max_pool2d
   dispatch: {CPU: nn.pooling.fractional}
 
 aten.fractional_max_pool2d_backward:
+  kind: structured
   summary: The gradient of the input of fractional_max_pool2d.
-  signature: (grad_output, self, kernel_size, output_size, indices)
+  signature: "(grad_output: Array, self: Array, kernel_size: Ints, output_size: Ints, indices: Array)"
   meta: nn.unpooling.fractional_max_pool2d_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.fractional_max_pool3d:
+  kind: structured
   summary: The greatest values of windows at random, nearly even, steps.
   signature: >-
-    (input, kernel_size, output_size=None, output_ratio=None, return_indices=False, _random_samples=None, *, rng=None)
+    (input: Array, kernel_size: Ints, output_size: Ints = None, output_ratio: Any = None,
+    return_indices: bool = False, _random_samples: Array = None, *, rng: Generator = None)
+  tags: [random]
   meta: nn.pooling.fractional_max_pool3d
   dispatch: {CPU: nn.pooling.fractional}
 
 aten.fractional_max_pool3d:
+  kind: structured
   summary: nn.fractional_max_pool3d with its indices; random_samples is (N, C, 3).
-  signature: (self, kernel_size, output_size, random_samples)
+  signature: "(self: Array, kernel_size: Ints, output_size: Ints, random_samples: Array)"
   meta: nn.pooling.aten_fractional_max_pool3d
   dispatch: {CPU: nn.pooling.fractional}
 
 aten.fractional_max_pool3d_backward:
+  kind: structured
   summary: The gradient of the input of fractional_max_pool3d.
-  signature: (grad_output, self, kernel_size, output_size, indices)
+  signature: "(grad_output: Array, self: Array, kernel_size: Ints, output_size: Ints, indices: Array)"
   meta: nn.unpooling.fractional_max_pool3d_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.max_unpool1d:
+  kind: structured
   summary: Zeros, with each value at its index. Of values that share an index, the last stays.
-  signature: (input, indices, kernel_size, stride=None, padding=0, output_size=None)
+  signature: >-
+    (input: Array, indices: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0,
+    output_size: Ints = None)
   meta: nn.unpooling.max_unpool1d
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.max_unpool2d:
+  kind: structured
   summary: Zeros, with each value at its index. Of values that share an index, the last stays.
-  signature: (input, indices, kernel_size, stride=None, padding=0, output_size=None)
+  signature: >-
+    (input: Array, indices: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0,
+    output_size: Ints = None)
   meta: nn.unpooling.max_unpool2d
   dispatch: {CPU: nn.unpooling.impl}
 
 aten.max_unpool2d:
+  kind: structured
   summary: nn.max_unpool2d to a given size.
-  signature: (self, indices, output_size)
+  signature: "(self: Array, indices: Array, output_size: Ints)"
   meta: nn.unpooling.aten_max_unpool2d
   dispatch: {CPU: nn.unpooling.impl}
 
 aten.max_unpool2d_backward:
+  kind: structured
   summary: The gradient of the input of max_unpool2d.
-  signature: (grad_output, self, indices, output_size)
+  signature: "(grad_output: Array, self: Array, indices: Array, output_size: Ints)"
   meta: nn.unpooling.max_unpool2d_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.max_unpool3d:
+  kind: structured
   summary: Zeros, with each value at its index. Of values that share an index, the last stays.
-  signature: (input, indices, kernel_size, stride=None, padding=0, output_size=None)
+  signature: >-
+    (input: Array, indices: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0,
+    output_size: Ints = None)
   meta: nn.unpooling.max_unpool3d
   dispatch: {CPU: nn.unpooling.impl}
 
 aten.max_unpool3d:
+  kind: structured
   summary: nn.max_unpool3d to a given size.
-  signature: (self, indices, output_size, stride, padding)
+  signature: "(self: Array, indices: Array, output_size: Ints, stride: Ints, padding: Ints)"
   meta: nn.unpooling.aten_max_unpool3d
   dispatch: {CPU: nn.unpooling.impl}
 
 aten.max_unpool3d_backward:
+  kind: structured
   summary: The gradient of the input of max_unpool3d.
-  signature: (grad_output, self, indices, output_size, stride, padding)
+  signature: "(grad_output: Array, self: Array, indices: Array, output_size: Ints, stride: Ints, padding: Ints)"
   meta: nn.unpooling.max_unpool3d_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 # ---- Padding, resampling and patches ---------------------------------------------------------------------
 
 nn.pad:
+  kind: structured
   summary: Pads or crops the last axes; pad has a pair of amounts for each, from the last axis back.
-  signature: (input, pad, mode='constant', value=None)
+  signature: "(input: Array, pad: Ints, mode: str = 'constant', value: Scalar = None)"
   meta: nn.padding.pad_meta
   dispatch: {CPU: nn.padding.impl}
 
 aten.constant_pad_nd:
+  kind: structured
   summary: nn.pad with a constant. With the amounts negated it is its own gradient.
-  signature: (self, pad, value=0)
+  signature: "(self: Array, pad: Ints, value: Scalar = 0)"
   meta: nn.padding.constant_pad_nd
   dispatch: {CPU: nn.padding.impl}
 
 aten.reflection_pad1d:
+  kind: structured
   summary: nn.pad in mode 'reflect'.
-  signature: (self, padding)
+  signature: "(self: Array, padding: Ints)"
   meta: nn.padding.reflection_pad1d
   dispatch: {CPU: nn.padding.impl}
 
 aten.reflection_pad1d_backward:
+  kind: structured
   summary: The gradient of the input of reflection_pad1d.
-  signature: (grad_output, self, padding)
+  signature: "(grad_output: Array, self: Array, padding: Ints)"
   meta: nn.padding.reflection_pad1d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.reflection_pad2d:
+  kind: structured
   summary: nn.pad in mode 'reflect'.
-  signature: (self, padding)
+  signature: "(self: Array, padding: Ints)"
   meta: nn.padding.reflection_pad2d
   dispatch: {CPU: nn.padding.impl}
 
 aten.reflection_pad2d_backward:
+  kind: structured
   summary: The gradient of the input of reflection_pad2d.
-  signature: (grad_output, self, padding)
+  signature: "(grad_output: Array, self: Array, padding: Ints)"
   meta: nn.padding.reflection_pad2d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.reflection_pad3d:
+  kind: structured
   summary: nn.pad in mode 'reflect'.
-  signature: (self, padding)
+  signature: "(self: Array, padding: Ints)"
   meta: nn.padding.reflection_pad3d
   dispatch: {CPU: nn.padding.impl}
 
 aten.reflection_pad3d_backward:
+  kind: structured
   summary: The gradient of the input of reflection_pad3d.
-  signature: (grad_output, self, padding)
+  signature: "(grad_output: Array, self: Array, padding: Ints)"
   meta: nn.padding.reflection_pad3d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.replication_pad1d:
+  kind: structured
   summary: nn.pad in mode 'replicate'.
-  signature: (self, padding)
+  signature: "(self: Array, padding: Ints)"
   meta: nn.padding.replication_pad1d
   dispatch: {CPU: nn.padding.impl}
 
 aten.replication_pad1d_backward:
+  kind: structured
   summary: The gradient of the input of replication_pad1d.
-  signature: (grad_output, self, padding)
+  signature: "(grad_output: Array, self: Array, padding: Ints)"
   meta: nn.padding.replication_pad1d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.replication_pad2d:
+  kind: structured
   summary: nn.pad in mode 'replicate'.
-  signature: (self, padding)
+  signature: "(self: Array, padding: Ints)"
   meta: nn.padding.replication_pad2d
   dispatch: {CPU: nn.padding.impl}
 
 aten.replication_pad2d_backward:
+  kind: structured
   summary: The gradient of the input of replication_pad2d.
-  signature: (grad_output, self, padding)
+  signature: "(grad_output: Array, self: Array, padding: Ints)"
   meta: nn.padding.replication_pad2d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.replication_pad3d:
+  kind: structured
   summary: nn.pad in mode 'replicate'.
-  signature: (self, padding)
+  signature: "(self: Array, padding: Ints)"
   meta: nn.padding.replication_pad3d
   dispatch: {CPU: nn.padding.impl}
 
 aten.replication_pad3d_backward:
+  kind: structured
   summary: The gradient of the input of replication_pad3d.
-  signature: (grad_output, self, padding)
+  signature: "(grad_output: Array, self: Array, padding: Ints)"
   meta: nn.padding.replication_pad3d_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.interpolate:
+  kind: structured
   summary: Resamples the axes after the batch and the channels.
   signature: >-
-    (input, size=None, scale_factor=None, mode='nearest', align_corners=None, recompute_scale_factor=None,
-    antialias=False)
+    (input: Array, size: Ints = None, scale_factor: Any = None, mode: str = 'nearest', align_corners: bool = None,
+    recompute_scale_factor: bool = None, antialias: bool = False)
   meta: nn.resampling.interpolate
   dispatch: {CPU: nn.resampling.impl}
 
 nn.interpolate_backward:
+  kind: structured
   summary: The gradient of the input of interpolate, in any mode.
   signature: >-
-    (grad_output, input, size=None, scale_factor=None, mode='nearest', align_corners=None, recompute_scale_factor=None,
-    antialias=False)
+    (grad_output: Array, input: Array, size: Ints = None, scale_factor: Any = None, mode: str = 'nearest',
+    align_corners: bool = None, recompute_scale_factor: bool = None, antialias: bool = False)
   meta: nn.resampling.interpolate_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_nearest1d:
+  kind: structured
   summary: nn.interpolate in mode 'nearest'.
-  signature: (self, output_size, scales=None)
+  signature: "(self: Array, output_size: Ints, scales: float = None)"
   meta: nn.resampling.upsample_nearest1d
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_nearest1d_backward:
+  kind: structured
   summary: The gradient of the input of upsample_nearest1d.
-  signature: (grad_output, output_size, input_size, scales=None)
+  signature: "(grad_output: Array, output_size: Ints, input_size: Ints, scales: float = None)"
   meta: nn.resampling.upsample_nearest1d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_nearest2d:
+  kind: structured
   summary: nn.interpolate in mode 'nearest'.
-  signature: (self, output_size, scales_h=None, scales_w=None)
+  signature: "(self: Array, output_size: Ints, scales_h: float = None, scales_w: float = None)"
   meta: nn.resampling.upsample_nearest2d
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_nearest2d_backward:
+  kind: structured
   summary: The gradient of the input of upsample_nearest2d.
-  signature: (grad_output, output_size, input_size, scales_h=None, scales_w=None)
+  signature: "(grad_output: Array, output_size: Ints, input_size: Ints, scales_h: float = None, scales_w: float = None)"
   meta: nn.resampling.upsample_nearest2d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_nearest3d:
+  kind: structured
   summary: nn.interpolate in mode 'nearest'.
-  signature: (self, output_size, scales_d=None, scales_h=None, scales_w=None)
+  signature: "(self: Array, output_size: Ints, scales_d: float = None, scales_h: float = None, scales_w: float = None)"
   meta: nn.resampling.upsample_nearest3d
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_nearest3d_backward:
+  kind: structured
   summary: The gradient of the input of upsample_nearest3d.
-  signature: (grad_output, output_size, input_size, scales_d=None, scales_h=None, scales_w=None)
+  signature: >-
+    (grad_output: Array, output_size: Ints, input_size: Ints, scales_d: float = None, scales_h: float = None,
+    scales_w: float = None)
   meta: nn.resampling.upsample_nearest3d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_linear1d:
+  kind: structured
   summary: nn.interpolate in mode 'linear'.
-  signature: (self, output_size, align_corners, scales=None)
+  signature: "(self: Array, output_size: Ints, align_corners: bool, scales: float = None)"
   meta: nn.resampling.upsample_linear1d
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_linear1d_backward:
+  kind: structured
   summary: The gradient of the input of upsample_linear1d.
-  signature: (grad_output, output_size, input_size, align_corners, scales=None)
+  signature: "(grad_output: Array, output_size: Ints, input_size: Ints, align_corners: bool, scales: float = None)"
   meta: nn.resampling.upsample_linear1d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_bilinear2d:
+  kind: structured
   summary: nn.interpolate in mode 'bilinear'.
-  signature: (self, output_size, align_corners, scales_h=None, scales_w=None)
+  signature: "(self: Array, output_size: Ints, align_corners: bool, scales_h: float = None, scales_w: float = None)"
   meta: nn.resampling.upsample_bilinear2d
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_bilinear2d_backward:
+  kind: structured
   summary: The gradient of the input of upsample_bilinear2d.
-  signature: (grad_output, output_size, input_size, align_corners, scales_h=None, scales_w=None)
+  signature: >-
+    (grad_output: Array, output_size: Ints, input_size: Ints, align_corners: bool, scales_h: float = None,
+    scales_w: float = None)
   meta: nn.resampling.upsample_bilinear2d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_bicubic2d:
+  kind: structured
   summary: nn.interpolate in mode 'bicubic'.
-  signature: (self, output_size, align_corners, scales_h=None, scales_w=None)
+  signature: "(self: Array, output_size: Ints, align_corners: bool, scales_h: float = None, scales_w: float = None)"
   meta: nn.resampling.upsample_bicubic2d
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_bicubic2d_backward:
+  kind: structured
   summary: The gradient of the input of upsample_bicubic2d.
-  signature: (grad_output, output_size, input_size, align_corners, scales_h=None, scales_w=None)
+  signature: >-
+    (grad_output: Array, output_size: Ints, input_size: Ints, align_corners: bool, scales_h: float = None,
+    scales_w: float = None)
   meta: nn.resampling.upsample_bicubic2d_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_trilinear3d:
+  kind: structured
   summary: nn.interpolate in mode 'trilinear'.
-  signature: (self, output_size, align_corners, scales_d=None, scales_h=None, scales_w=None)
+  signature: >-
+    (self: Array, output_size: Ints, align_corners: bool, scales_d: float = None, scales_h: float = None,
+    scales_w: float = None)
   meta: nn.resampling.upsample_trilinear3d
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_trilinear3d_backward:
+  kind: structured
   summary: The gradient of the input of upsample_trilinear3d.
-  signature: (grad_output, output_size, input_size, align_corners, scales_d=None, scales_h=None, scales_w=None)
+  signature: >-
+    (grad_output: Array, output_size: Ints, input_size: Ints, align_corners: bool, scales_d: float = None,
+    scales_h: float = None, scales_w: float = None)
   meta: nn.resampling.upsample_trilinear3d_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.unfold:
+  kind: structured
   summary: The patches of each image, as the columns of a matrix.
-  signature: (input, kernel_size, dilation=1, padding=0, stride=1)
+  signature: "(input: Array, kernel_size: Ints, dilation: Ints = 1, padding: Ints = 0, stride: Ints = 1)"
   meta: nn.patches.unfold
   dispatch: {CPU: nn.patches.unfold_impl}
 
 aten.im2col:
+  kind: structured
   summary: nn.unfold.
-  signature: (self, kernel_size, dilation, padding, stride)
+  signature: "(self: Array, kernel_size: Ints, dilation: Ints, padding: Ints, stride: Ints)"
   meta: nn.patches.im2col
   dispatch: {CPU: nn.patches.unfold_impl}
 
 aten.col2im_backward:
+  kind: structured
   summary: The gradient of the input of col2im.
-  signature: (grad_output, kernel_size, dilation, padding, stride)
+  signature: "(grad_output: Array, kernel_size: Ints, dilation: Ints, padding: Ints, stride: Ints)"
   meta: nn.patches.col2im_backward
   dispatch: {CPU: nn.patches.unfold_impl}
 
 nn.fold:
+  kind: structured
   summary: Images that are the sums of overlapping patches; the adjoint of unfold.
-  signature: (input, output_size, kernel_size, dilation=1, padding=0, stride=1)
+  signature: >-
+    (input: Array, output_size: Ints, kernel_size: Ints, dilation: Ints = 1, padding: Ints = 0, stride: Ints = 1)
   meta: nn.patches.fold
   dispatch: {CPU: nn.patches.fold_impl}
 
 aten.col2im:
+  kind: structured
   summary: nn.fold.
-  signature: (self, output_size, kernel_size, dilation, padding, stride)
+  signature: "(self: Array, output_size: Ints, kernel_size: Ints, dilation: Ints, padding: Ints, stride: Ints)"
   meta: nn.patches.col2im
   dispatch: {CPU: nn.patches.fold_impl}
 
 aten.im2col_backward:
+  kind: structured
   summary: The gradient of the input of im2col.
-  signature: (grad_output, input_size, kernel_size, dilation, padding, stride)
+  signature: "(grad_output: Array, input_size: Ints, kernel_size: Ints, dilation: Ints, padding: Ints, stride: Ints)"
   meta: nn.patches.im2col_backward
   dispatch: {CPU: nn.patches.fold_impl}
 
 # ---- Layers ----------------------------------------------------------------------------------------------
 
 nn.conv1d:
+  kind: structured
   summary: Cross-correlation with weight (filters, channels / groups, *kernel). padding may be 'same' or 'valid'.
-  signature: (input, weight, bias=None, stride=1, padding=0, dilation=1, groups=1)
+  signature: >-
+    (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, dilation: Ints = 1,
+    groups: int = 1)
   meta: nn.convolution.conv1d
   dispatch: {CPU: nn.convolution.impl}
 
 nn.conv2d:
+  kind: structured
   summary: Cross-correlation with weight (filters, channels / groups, *kernel). padding may be 'same' or 'valid'.
-  signature: (input, weight, bias=None, stride=1, padding=0, dilation=1, groups=1)
+  signature: >-
+    (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, dilation: Ints = 1,
+    groups: int = 1)
   meta: nn.convolution.conv2d
   dispatch: {CPU: nn.convolution.impl}
 
 nn.conv3d:
+  kind: structured
   summary: Cross-correlation with weight (filters, channels / groups, *kernel). padding may be 'same' or 'valid'.
-  signature: (input, weight, bias=None, stride=1, padding=0, dilation=1, groups=1)
+  signature: >-
+    (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, dilation: Ints = 1,
+    groups: int = 1)
   meta: nn.convolution.conv3d
   dispatch: {CPU: nn.convolution.impl}
 
 nn.conv_transpose1d:
+  kind: structured
   summary: The adjoint of conv1d, with weight (channels, filters / groups, *kernel).
-  signature: (input, weight, bias=None, stride=1, padding=0, output_padding=0, groups=1, dilation=1)
+  signature: >-
+    (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, output_padding: Ints = 0,
+    groups: int = 1, dilation: Ints = 1)
   meta: nn.convolution.conv_transpose1d
   dispatch: {CPU: nn.convolution.impl}
 
 nn.conv_transpose2d:
+  kind: structured
   summary: The adjoint of conv2d, with weight (channels, filters / groups, *kernel).
-  signature: (input, weight, bias=None, stride=1, padding=0, output_padding=0, groups=1, dilation=1)
+  signature: >-
+    (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, output_padding: Ints = 0,
+    groups: int = 1, dilation: Ints = 1)
   meta: nn.convolution.conv_transpose2d
   dispatch: {CPU: nn.convolution.impl}
 
 nn.conv_transpose3d:
+  kind: structured
   summary: The adjoint of conv3d, with weight (channels, filters / groups, *kernel).
-  signature: (input, weight, bias=None, stride=1, padding=0, output_padding=0, groups=1, dilation=1)
+  signature: >-
+    (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, output_padding: Ints = 0,
+    groups: int = 1, dilation: Ints = 1)
   meta: nn.convolution.conv_transpose3d
   dispatch: {CPU: nn.convolution.impl}
 
 aten.convolution:
+  kind: structured
   summary: Any convolution of one to three dimensions.
-  signature: (input, weight, bias, stride, padding, dilation, transposed, output_padding, groups)
+  signature: >-
+    (input: Array, weight: Array, bias: Array, stride: Ints, padding: Ints, dilation: Ints, transposed: bool,
+    output_padding: Ints, groups: int)
   meta: nn.convolution.convolution
   dispatch: {CPU: nn.convolution.impl}
 
 aten.convolution_backward:
+  kind: structured
   summary: The gradients of the input, the weight and the bias; None where output_mask is false.
   signature: >-
-    (grad_output, input, weight, bias_sizes, stride, padding, dilation, transposed, output_padding, groups, output_mask)
+    (grad_output: Array, input: Array, weight: Array, bias_sizes: Ints, stride: Ints, padding: Ints, dilation: Ints,
+    transposed: bool, output_padding: Ints, groups: int, output_mask: Any)
   meta: nn.convolution.convolution_backward
   dispatch: {CPU: nn.convolution.backward}
 
 aten.thnn_conv2d:
+  kind: structured
   summary: nn.conv2d without groups or dilation.
-  signature: (self, weight, kernel_size, bias=None, stride=1, padding=0)
+  signature: "(self: Array, weight: Array, kernel_size: Ints, bias: Array = None, stride: Ints = 1, padding: Ints = 0)"
   meta: nn.convolution.thnn_conv2d
   dispatch: {CPU: nn.convolution.impl}
 
 aten.thnn_conv2d_forward:
+  kind: structured
   summary: thnn_conv2d, and two empty buffers.
-  signature: (self, weight, kernel_size, bias, stride, padding)
+  signature: "(self: Array, weight: Array, kernel_size: Ints, bias: Array, stride: Ints, padding: Ints)"
   meta: nn.convolution.thnn_conv2d_forward
   dispatch: {CPU: nn.convolution.with_buffers}
 
 aten.slow_conv3d:
+  kind: structured
   summary: nn.conv3d without groups or dilation.
-  signature: (self, weight, kernel_size, bias=None, stride=1, padding=0)
+  signature: "(self: Array, weight: Array, kernel_size: Ints, bias: Array = None, stride: Ints = 1, padding: Ints = 0)"
   meta: nn.convolution.slow_conv3d
   dispatch: {CPU: nn.convolution.impl}
   aliases: [aten.slow_conv3d_forward]
 
 aten.slow_conv_transpose2d:
+  kind: structured
   summary: nn.conv_transpose2d without groups.
-  signature: (self, weight, kernel_size, bias=None, stride=1, padding=0, output_padding=0, dilation=1)
+  signature: >-
+    (self: Array, weight: Array, kernel_size: Ints, bias: Array = None, stride: Ints = 1, padding: Ints = 0,
+    output_padding: Ints = 0, dilation: Ints = 1)
   meta: nn.convolution.slow_conv_transpose2d
   dispatch: {CPU: nn.convolution.impl}
 
 aten.slow_conv_transpose3d:
+  kind: structured
   summary: nn.conv_transpose3d without groups.
-  signature: (self, weight, kernel_size, bias=None, stride=1, padding=0, output_padding=0, dilation=1)
+  signature: >-
+    (self: Array, weight: Array, kernel_size: Ints, bias: Array = None, stride: Ints = 1, padding: Ints = 0,
+    output_padding: Ints = 0, dilation: Ints = 1)
   meta: nn.convolution.slow_conv_transpose3d
   dispatch: {CPU: nn.convolution.impl}
 
 aten.thnn_conv_depthwise2d:
+  kind: structured
   summary: nn.conv2d with a group per channel.
-  signature: (self, weight, kernel_size, bias=None, stride=1, padding=0, dilation=1)
+  signature: >-
+    (self: Array, weight: Array, kernel_size: Ints, bias: Array = None, stride: Ints = 1, padding: Ints = 0,
+    dilation: Ints = 1)
   meta: nn.convolution.thnn_conv_depthwise2d
   dispatch: {CPU: nn.convolution.impl}
   aliases: [aten.thnn_conv_depthwise2d_forward]
 
 nn.linear:
+  kind: structured
   summary: input @ weight.T + bias.
-  signature: (input, weight, bias=None)
+  signature: "(input: Array, weight: Array, bias: Array = None)"
   meta: nn.convolution.linear
   dispatch: {CPU: nn.convolution.linear_impl}
   aliases: [aten.linear]
 
 aten.linear_backward:
+  kind: structured
   summary: The gradients of the input, the weight and the bias; None where output_mask is false.
-  signature: (self, grad_output, weight, output_mask)
+  signature: "(self: Array, grad_output: Array, weight: Array, output_mask: Any)"
   meta: nn.convolution.linear_backward
   dispatch: {CPU: nn.convolution.linear_backward_impl}
 
 nn.batch_norm:
+  kind: structured
   summary: Normalises each channel. Training uses the batch's statistics, and updates the running ones in place.
-  signature: (input, running_mean, running_var, weight=None, bias=None, training=False, momentum=0.1, eps=1e-05)
+  signature: >-
+    (input: Array, running_mean: Written[Array], running_var: Written[Array], weight: Array = None,
+    bias: Array = None, training: bool = False, momentum: float = 0.1, eps: float = 1e-05)
   meta: nn.normalisation.batch_norm
   dispatch: {CPU: nn.normalisation.impl}
 
 aten.native_batch_norm:
+  kind: structured
   summary: nn.batch_norm, with the batch's mean and inverse deviation; those are empty outside training.
-  signature: (input, weight, bias, running_mean, running_var, training, momentum, eps)
+  signature: >-
+    (input: Array, weight: Array, bias: Array, running_mean: Written[Array], running_var: Written[Array],
+    training: bool, momentum: float, eps: float)
   meta: nn.normalisation.native_batch_norm
   dispatch: {CPU: nn.normalisation.impl}
 
 aten.native_batch_norm_backward:
+  kind: structured
   summary: The gradients of the input, the weight and the bias; None where output_mask is false.
-  signature: (grad_out, input, weight, running_mean, running_var, save_mean, save_invstd, train, eps, output_mask)
+  signature: >-
+    (grad_out: Array, input: Array, weight: Array, running_mean: Array, running_var: Array, save_mean: Array,
+    save_invstd: Array, train: bool, eps: float, output_mask: Any)
   meta: nn.normalisation.native_batch_norm_backward
   dispatch: {CPU: nn.normalisation.backward}
 
 aten.batch_norm_elemt:
+  kind: structured
   summary: (input - mean) * invstd * weight + bias, by channel. As in ATen, eps is not used.
-  signature: (input, weight, bias, mean, invstd, eps)
+  signature: "(input: Array, weight: Array, bias: Array, mean: Array, invstd: Array, eps: float)"
   meta: nn.normalisation.batch_norm_elemt
   dispatch: {CPU: nn.normalisation.elemt_impl}
 
 _normalise:
+  kind: elementwise
   summary: The elementwise step of batch_norm.
   signature: (x, mean, scale, bias, /)
   <<: *nn
@@ -5084,6 +5940,7 @@ _normalise:
   dispatch: {CPU: [{dtypes: float, formula: normalise}]}
 
 _normalise_backward:
+  kind: elementwise
   summary: The elementwise step of batch_norm's gradient.
   signature: (gradient, x, mean, mean_gradient, slope, scale, /)
   <<: *nn
@@ -5092,31 +5949,74 @@ _normalise_backward:
   dispatch: {CPU: [{dtypes: float, formula: normalise_backward}]}
 
 nn.embedding_bag:
+  kind: structured
   summary: The sum, mean or maximum of the rows of weight that each bag names.
   signature: >-
-    (input, weight, offsets=None, max_norm=None, norm_type=2, scale_grad_by_freq=False, mode='mean', sparse=False,
-    per_sample_weights=None, include_last_offset=False, padding_idx=None)
+    (input: Array, weight: Written[Array], offsets: Array = None, max_norm: float = None, norm_type: float = 2,
+    scale_grad_by_freq: bool = False, mode: str = 'mean', sparse: bool = False, per_sample_weights: Array = None,
+    include_last_offset: bool = False, padding_idx: int = None)
   meta: nn.embedding.embedding_bag
   dispatch: {CPU: nn.embedding.impl}
 
 aten._embedding_bag:
+  kind: structured
   summary: nn.embedding_bag, with each index's bag, the bags' sizes, and the rows of the maxima.
   signature: >-
-    (weight, indices, offsets, scale_grad_by_freq=False, mode=0, sparse=False, per_sample_weights=None,
-    include_last_offset=False, padding_idx=-1)
+    (weight: Array, indices: Array, offsets: Array, scale_grad_by_freq: bool = False, mode: int = 0,
+    sparse: bool = False, per_sample_weights: Array = None, include_last_offset: bool = False, padding_idx: int = -1)
   meta: nn.embedding.aten_embedding_bag
   dispatch: {CPU: nn.embedding.impl}
 
 aten._embedding_bag_dense_backward:
+  kind: structured
   summary: The gradient of the weight of _embedding_bag.
   signature: >-
-    (grad, indices, offset2bag, bag_size, maximum_indices, num_weights, scale_grad_by_freq, mode, per_sample_weights,
-    padding_idx=-1)
+    (grad: Array, indices: Array, offset2bag: Array, bag_size: Array, maximum_indices: Array, num_weights: int,
+    scale_grad_by_freq: bool, mode: int, per_sample_weights: Array, padding_idx: int = -1)
   meta: nn.embedding.dense_backward
   dispatch: {CPU: nn.embedding.dense_backward_impl}
 
 aten._embedding_bag_per_sample_weights_backward:
+  kind: structured
   summary: The gradient of the per_sample_weights of _embedding_bag.
-  signature: (grad, weight, indices, offsets, offset2bag, mode, padding_idx=-1)
+  signature: >-
+    (grad: Array, weight: Array, indices: Array, offsets: Array, offset2bag: Array, mode: int, padding_idx: int = -1)
   meta: nn.embedding.weights_backward
   dispatch: {CPU: nn.embedding.weights_backward_impl}
+
+# ---- Methods of elementwise ops: each function gets the op first ----------------------------------------
+
+_reduce:
+  kind: structured
+  summary: Fold an array along axes with the op, as NumPy's ufuncs do.
+  signature: >-
+    (array: Array, axis: Axes = 0, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = ...,
+    where: Operand = True)
+  meta: reductions.methods.reduce_meta
+  dispatch: {CPU: reductions.methods.reduce}
+
+_accumulate:
+  kind: structured
+  summary: Fold an array along an axis with the op and keep each step, as NumPy's ufuncs do.
+  signature: "(array: Array, axis: Axis = 0, dtype: DType = None, out=None)"
+  meta: reductions.methods.accumulate_meta
+  dispatch: {CPU: reductions.methods.accumulate}
+
+_reduceat:
+  kind: structured
+  summary: Fold segments of an axis with the op, as NumPy's ufuncs do.
+  signature: "(array: Array, indices: Array, axis: Axis = 0, dtype: DType = None, out=None)"
+  meta: reductions.methods.reduceat_meta
+  dispatch: {CPU: reductions.methods.reduceat}
+
+_outer:
+  kind: composite
+  summary: Apply the op to every pair of an element of A and one of B, as NumPy's ufuncs do.
+  signature: "(A: Operand, B: Operand, /, **keywords)"
+  composite: elementwise.methods.outer
+
+_at:
+  kind: composite
+  summary: Apply the op in place at a[indices], once for each time that an element is named, as NumPy's ufuncs do.
+  signature: "(a: Written[Array], indices: Operand, b: Operand = None, /)"
+  composite: elementwise.methods.at

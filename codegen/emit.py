@@ -10,11 +10,11 @@ from typing import Any
 
 import jinja2
 
-from codegen import signatures
+from codegen import parameters, signatures
 from codegen.conveniences import conveniences
 from codegen.dtypes import GRAIN_BYTES, GROUPS, ITEMSIZES
 from codegen.loops import Formula, Kernel, Loop, Slot
-from codegen.schema import NAMESPACES, Entry, Overload, load, preset_entries
+from codegen.schema import NAMESPACES, Entry, load, preset_entries
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -82,13 +82,6 @@ def _family_module(kernels: dict[Kernel, str]) -> str:
     return render("family.pyx", loops=loops, modules=sorted({(f.family, f.module) for f in formulas if f}))
 
 
-def _overload_row(entry: Entry, overload: Overload) -> tuple[Any, ...]:
-    inputs = overload.signature[: entry.nin or 1]
-    names = tuple("" if parameter.kind == signatures.POSITIONAL else parameter.name for parameter in inputs)
-    required = sum(parameter.default is None for parameter in inputs)
-    return overload.names, signatures.render(overload.signature), names, required, overload.inplace
-
-
 def _loop_row(loop: Loop, symbols: dict[Kernel, str]) -> tuple[Any, ...]:
     if (kernel := loop.kernel) is None:
         return loop.dtypes, loop.computes, "", "", False, False, ""
@@ -98,10 +91,11 @@ def _loop_row(loop: Loop, symbols: dict[Kernel, str]) -> tuple[Any, ...]:
 
 def _table_row(entry: Entry) -> tuple[Any, ...]:
     """The fields of engine._core.schema.OpSpec."""
-    overloads = tuple(_overload_row(entry, overload) for overload in entry.overloads)
+    overloads = tuple((each.names, tuple(p.row for p in each.signature), each.inplace) for each in entry.overloads)
     return (
         entry.name, entry.summary, entry.kind, entry.nin, entry.nout, entry.parameters, entry.promotion,
-        entry.grain_bytes, entry.functions, entry.direct, entry.fallback, entry.subok, overloads,
+        entry.grain_bytes, entry.functions, entry.options, entry.tags, entry.identity, entry.fallback, entry.subok,
+        overloads,
     )  # fmt: skip
 
 
@@ -153,6 +147,10 @@ def generate(root: Path) -> list[str]:
     )
     loops = {entry.name: tuple(_loop_row(loop, symbols) for loop in entry.loops) for entry in everything}
     write_if_changed(generated / "loops.py", render("loops.py", loops=loops))
+    for path in sorted(package.glob("_kernels/*/parameters.pxd")):
+        source = path.relative_to(root).as_posix()
+        text = render("parameters.py", source=source, **parameters.parse(path.read_text(encoding="utf-8"), source))
+        write_if_changed(generated / f"{path.parent.name}_parameters.py", text)
     typed = conveniences(entries, symbols)
     write_if_changed(package / "capi_typed.pxi", render("capi_typed.pxi", functions=typed))
     write_if_changed(generated / "capi_bodies.pxi", render("capi_bodies.pxi", functions=typed))

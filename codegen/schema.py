@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,23 @@ from codegen.errors import SchemaError, choice, listed, mapping, require
 from codegen.loops import Formula, Loop, expand_dtypes, expand_loops, find_formulas, in_promotion_order, typed_loop
 from codegen.signatures import Signature
 
-__all__ = ["NAMESPACES", "Entry", "SchemaError", "Overload", "load"]
+__all__ = ["NAMESPACES", "Entry", "Overload", "SchemaError", "load"]
 
 NAMESPACES = ("", "special", "aten", "linalg", "fft", "random", "nn")
 VARIANTS = ("inplace", "method")
-_SHARED_KEYS = ("signature", "variants", "aliases", "aten", "fallback", "subok")
-_PYTHON_KEYS = (*_SHARED_KEYS, "direct")
-_ELEMENTWISE_KEYS = ("types", "promotion", "parameters", "errstate", "cost", "adapter")
+KINDS = ("elementwise", "structured", "composite")
+TAGS = ("pointwise", "reduction", "scan", "commutative", "random", "dynamic_shape", "exact", "passes_foreign")
+_REQUIRED_KEYS = {
+    "elementwise": ("meta", "dispatch"),
+    "structured": ("signature", "meta", "dispatch"),
+    "composite": ("signature", "composite"),
+}
+_SHARED_KEYS = ("signature", "tags", "variants", "aliases", "aten", "fallback", "subok")
+_OPTIONAL_KEYS = {
+    "elementwise": (*_SHARED_KEYS, "types", "promotion", "parameters", "errstate", "cost", "options", "identity"),
+    "structured": (*_SHARED_KEYS, "reducer"),
+    "composite": _SHARED_KEYS,
+}
 _NAME = re.compile(rf"(({'|'.join(NAMESPACES[1:])})\.)?[a-z_][a-z0-9_]*")
 
 
@@ -45,8 +55,10 @@ class Entry:
     promotion: str = ""
     grain_bytes: int = 0
     loops: list[Loop] = field(default_factory=list)
-    functions: tuple[str, ...] = ()
-    direct: str = ""
+    functions: dict[str, str] = field(default_factory=dict)
+    options: str = ""
+    tags: tuple[str, ...] = ()
+    identity: Any = None
     fallback: str = ""
     subok: bool = True
     variants: tuple[str, ...] = ()
@@ -89,7 +101,7 @@ def _device(raw: dict[str, Any]) -> Any:
     return mapping(raw["dispatch"], "dispatch", ("CPU",))["CPU"]
 
 
-def _elementwise(entry: Entry, raw: dict[str, Any], package: Path, formulas: dict[str, Formula]) -> Signature:
+def _elementwise(entry: Entry, raw: dict[str, Any], formulas: dict[str, Formula]) -> Signature:
     preset = PRESETS[choice(raw["meta"], PRESETS, "preset")]
     entry.loops = expand_loops(_device(raw), raw.get("types", preset.types), raw.get("errstate", "exact"), formulas)
     entry.nin = entry.loops[0].nin
@@ -98,8 +110,14 @@ def _elementwise(entry: Entry, raw: dict[str, Any], package: Path, formulas: dic
     entry.grain_bytes = GRAIN_BYTES[choice(raw.get("cost", "cheap"), GRAIN_BYTES, "cost")]
     entry.parameters = raw.get("parameters", 0)
     require(entry.parameters in range(entry.nin), f"parameters must be a count below {entry.nin}")
-    entry.functions = (_function(package, raw["adapter"]),) if "adapter" in raw else ()
-    return signatures.parse(raw.get("signature", preset.signature))
+    entry.options, entry.identity = raw.get("options", ""), raw.get("identity")
+    entry.tags += ("pointwise",)
+    return _with_input_types(signatures.parse(raw.get("signature", preset.signature)), entry.nin)
+
+
+def _with_input_types(signature: Signature, nin: int) -> Signature:
+    """Give an elementwise op's inputs their type, which is always Operand."""
+    return (*(replace(parameter, type="Operand") for parameter in signature[:nin]), *signature[nin:])
 
 
 def _complete(entry: Entry, signature: Signature, like_numpy: bool) -> Signature:
@@ -116,7 +134,7 @@ def _complete(entry: Entry, signature: Signature, like_numpy: bool) -> Signature
         f"{text} must have {entry.nin} positional inputs, and then keyword-only options",
     )
     require(all(parameter.default in (None, "None") for parameter in inputs), f"an input in {text} has a default")
-    require(entry.functions or not (options or inputs[-1].default), f"the options in {text} need an adapter")
+    require(entry.options or not (options or inputs[-1].default), f"{text} needs the key `options`")
     return signatures.with_out(signature, positional=like_numpy) + signatures.UFUNC_KEYWORDS
 
 
@@ -125,16 +143,21 @@ def _aten_overloads(entry: Entry, raw: Any, own: Signature) -> list[Overload]:
     if not isinstance(raw, dict):
         usual = {1: "(self)", 2: "(self, other)"}.get(entry.nin) if entry.kind == "elementwise" else None
         raw = dict.fromkeys(listed(raw), usual or signatures.render(own))
-    overloads = []
+    overloads, by_name = [], {parameter.name: parameter for parameter in own}
     for name, text in raw.items():
         signature = signatures.parse(text)
-        unknown = {p.name for p in signature[max(entry.nin, 1) :]} - {p.name for p in own}
+        unknown = {p.name for p in signature[max(entry.nin, 1) :]} - by_name.keys()
         require(not unknown, f"aten.{name} has parameters that the op lacks: {', '.join(sorted(unknown))}")
+        # The parameters have the types of the op's own: its first ones by position, and the others by name.
+        twins = [*own[: max(entry.nin, 1)], *(by_name[p.name] for p in signature[max(entry.nin, 1) :])]
+        signature = tuple(
+            replace(p, type=twin.type, effect=twin.effect) for p, twin in zip(signature, twins, strict=False)
+        )
         overloads.append(Overload((f"aten.{name}",), _complete(entry, signature, like_numpy=False)))
     return overloads
 
 
-def _spell(entry: Entry, raw: dict[str, Any], signature: Signature) -> None:
+def _add_overloads(entry: Entry, raw: dict[str, Any], signature: Signature) -> None:
     own = _complete(entry, signature, like_numpy=not entry.name.startswith("aten."))
     entry.overloads = [Overload((entry.name, *listed(raw.get("aliases", []))), own)]
     entry.overloads += _aten_overloads(entry, raw.get("aten", []), signature)
@@ -151,23 +174,21 @@ def _spell(entry: Entry, raw: dict[str, Any], signature: Signature) -> None:
 
 def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> Entry:
     require(isinstance(raw, dict), "an entry must be a mapping")
-    if "composite" in raw:
-        raw = mapping(raw, "a composite entry", ("summary", "signature", "composite"), _PYTHON_KEYS)
-        entry = Entry(name, raw["summary"], "composite", functions=(_function(package, raw["composite"]),))
-        signature = signatures.parse(raw["signature"])
-    elif "." in str(raw.get("meta")):
-        raw = mapping(
-            raw, "a structured entry", ("summary", "signature", "meta", "dispatch"), (*_PYTHON_KEYS, "shortcut")
-        )
-        names = [raw["meta"], _device(raw), *listed(raw.get("shortcut", []))]
-        functions = tuple(_function(package, name) for name in names)
-        entry = Entry(name, raw["summary"], "structured", functions=functions)
-        signature = signatures.parse(raw["signature"])
+    kind = choice(raw.get("kind"), KINDS, "kind")
+    raw = mapping(raw, f"the {kind} entry", ("kind", "summary", *_REQUIRED_KEYS[kind]), _OPTIONAL_KEYS[kind])
+    entry = Entry(
+        name, raw["summary"], kind, tags=tuple(choice(tag, TAGS, "tag") for tag in listed(raw.get("tags", [])))
+    )
+    if kind == "elementwise":
+        signature = _elementwise(entry, raw, formulas)
     else:
-        raw = mapping(raw, "an elementwise entry", ("summary", "meta", "dispatch"), _SHARED_KEYS + _ELEMENTWISE_KEYS)
-        entry = Entry(name, raw["summary"], "elementwise")
-        signature = _elementwise(entry, raw, package, formulas)
-    entry.direct = _function(package, raw["direct"]) if "direct" in raw else ""
+        paths = {role: raw[role] for role in ("meta", "composite", "reducer") if role in raw}
+        paths |= {"impl": _device(raw)} if kind == "structured" else {}
+        entry.functions = {role: _function(package, path) for role, path in paths.items()}
+        signature = signatures.parse(raw["signature"])
+    untyped = [parameter.name for parameter in signature if not parameter.type]
+    require(not untyped, f"these parameters lack a type: {', '.join(untyped)}")
+    require(kind == "composite" or signature[-1].kind != signatures.VARIADIC, "only a composite takes **keywords")
     require(isinstance(entry.summary, str) and entry.summary.strip(), "summary must be a sentence")
     entry.summary = entry.summary.strip()
     entry.fallback, entry.subok = raw.get("fallback", ""), raw.get("subok", entry.kind == "elementwise")
@@ -175,7 +196,7 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
     require(
         re.fullmatch(r"((numpy|scipy)(\.\w+)+)?", str(entry.fallback)), "fallback must name a NumPy or SciPy function"
     )
-    _spell(entry, raw, signature)
+    _add_overloads(entry, raw, signature)
     return entry
 
 
@@ -188,7 +209,7 @@ def preset_entries() -> list[Entry]:
             loops += [typed_loop(f"{pair} -> bool", "bool") for pair in ("int64, uint64", "uint64, int64")]
         entry = Entry(f"_preset_{name}", "", "elementwise", loops[0].nin, promotion=preset.promotion, loops=loops)
         entry.grain_bytes = GRAIN_BYTES["cheap"]
-        _spell(entry, {}, signatures.parse(preset.signature))
+        _add_overloads(entry, {}, _with_input_types(signatures.parse(preset.signature), entry.nin))
         entries.append(entry)
     return entries
 
@@ -212,4 +233,10 @@ def load(text: str, package: Path) -> list[Entry]:
                 owners[spelled] = name
         except SchemaError as error:
             raise SchemaError(f"ops.yaml, entry {name!r}: {error}") from None
+    composites = {entry.name for entry in entries if entry.kind == "composite"}
+    for entry in entries:
+        require(
+            entry.options in {"", *composites},
+            f"ops.yaml, entry {entry.name!r}: no composite is named {entry.options!r}",
+        )
     return entries

@@ -3,6 +3,7 @@
 `ops()` lists the native ops. Any other NumPy name resolves to NumPy's own object, so `import engine as np` works.
 """
 
+from engine import _interop  # noqa: F401  (it registers the containers)
 from engine._core import registry
 from engine._core.allocator import empty_cache
 from engine._core.cpu import cpu_capability

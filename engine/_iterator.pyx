@@ -14,6 +14,8 @@ from engine._core.cpu cimport transfer
 from engine._core.dtypes cimport NO_KERNEL, WEAK_COMPLEX, WEAK_FLOAT, WEAK_INT, dtype_code
 from engine._core.meta_array cimport MetaArray, wrap
 from engine._core.overlap cimport compact_copy, is_same_view, may_overlap, may_overlap_itself
+from engine._core.plan cimport current_plan
+from engine._core.planning cimport ArraySymbol
 from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX128, FLOAT64, ITEMSIZES
 from engine._loops.buffering cimport choose_path
 from engine._loops.execution cimport compute, compute_in_python
@@ -48,11 +50,18 @@ cdef dict CASTING_CODES = {
 cdef object BOOL_DTYPE = np.dtype(bool)
 
 
+cdef inline bint is_described(object value) noexcept:
+    return type(value) is MetaArray or isinstance(value, ArraySymbol)
+
+
 cdef int hold(Iter* it, Operand* operand, object array) except -1:
-    """Make `operand` refer to an ndarray or a meta array."""
+    """Make `operand` refer to an ndarray, a meta array or a placeholder."""
     if type(array) is MetaArray:
         it.meta = True
         array = (<MetaArray>array).layout
+    elif isinstance(array, ArraySymbol):
+        it.meta = True
+        array = (<ArraySymbol>array).layout
     elif not cnp.PyArray_Check(array):
         raise TypeError(f"an operand must be an ndarray, not {type(array).__name__}")
     Py_INCREF(array)
@@ -70,7 +79,7 @@ cdef inline cnp.dtype dtype_of(const Operand* operand):
 
 
 cdef inline int take_input(Iter* it, Operand* operand, object value, bint alone) except -1:
-    if cnp.PyArray_CheckExact(value) or type(value) is MetaArray:
+    if cnp.PyArray_CheckExact(value) or is_described(value):
         hold(it, operand, value)
     elif PyFloat_CheckExact(value):
         operand.stored = WEAK_FLOAT
@@ -84,7 +93,7 @@ cdef inline int take_input(Iter* it, Operand* operand, object value, bint alone)
 
 
 cdef int take_output(Iter* it, Operand* operand, object value, str name) except -1:
-    if not cnp.PyArray_Check(value) and type(value) is not MetaArray:
+    if not cnp.PyArray_Check(value) and not is_described(value):
         raise TypeError(f"{name}: out must be an ndarray, not {type(value).__name__}")
     hold(it, operand, value)
     if not cnp.PyArray_ISWRITEABLE(<cnp.ndarray>operand.array):
@@ -96,7 +105,7 @@ cdef int take_mask(Iter* it, object where, str name) except -1:
     cdef Operand* mask = &it.operands[it.count]
     it.masked = True
     mask.array = NULL
-    if not cnp.PyArray_Check(where) and type(where) is not MetaArray:
+    if not cnp.PyArray_Check(where) and not is_described(where):
         where = np.asarray(where, BOOL_DTYPE)
     hold(it, mask, where)
     if mask.stored != BOOL:
@@ -183,7 +192,8 @@ cdef bint check_output(Iter* it, int index, LoopTable table, Resolution resoluti
 
 
 cdef warn_of_imaginary_part():
-    warnings.warn("Casting complex values to real discards the imaginary part", np.exceptions.ComplexWarning)
+    if current_plan() is None:  # else the recorded call warns
+        warnings.warn("Casting complex values to real discards the imaginary part", np.exceptions.ComplexWarning)
 
 
 cdef int separate_operands(Iter* it, int index) except -1:

@@ -162,8 +162,8 @@ cdef Reduction find_reduction(object op, object dtype) except NULL:
     cdef ReductionHandle* reduction = &handle.reduction
     cdef ReductionPlan recipe = None
     op, dtype = op_of("find_reduction", op), arguments.as_dtype(dtype)
-    if len(op._spec.functions) > 2 and dtype.isnative and 0 <= dtype_code(dtype) <= abi.COMPLEX128:
-        recipe = op._spec.function(2)(dtype)
+    if "reducer" in op._spec.functions and dtype.isnative and 0 <= dtype_code(dtype) <= abi.COMPLEX128:
+        recipe = op._spec.function("reducer")(dtype)
     if recipe is None or recipe.reducer.scans:
         raise TypeError(f"find_reduction: {op.__name__} is no reduction with a kernel for {dtype}")
     result = recipe.results[len(recipe.results) - 1]

@@ -1,5 +1,7 @@
 """Assertions that the tests share."""
 
+import gc
+import sys
 import warnings
 
 import ml_dtypes
@@ -78,3 +80,18 @@ def outcome(function, *args, **kwargs):
             return [np.asarray(result).dtype for result in as_tuple(function(*args, **kwargs))]
     except (TypeError, ValueError, OverflowError) as error:
         return type(error)
+
+
+def python_frames(function, *args, **kwargs):
+    """The names of the Python functions that a call enters."""
+    entered, previous = [], sys.getprofile()
+    collects = gc.isenabled()
+    gc.disable()  # a collection could run a finaliser
+    sys.setprofile(lambda frame, event, _: event == "call" and entered.append(frame.f_code.co_qualname))
+    try:
+        function(*args, **kwargs)
+    finally:
+        sys.setprofile(previous)
+        if collects:
+            gc.enable()
+    return entered

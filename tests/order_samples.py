@@ -1,10 +1,8 @@
 """Values, patterns and layouts for the tests of the order family."""
 
 import numpy as np
-import pytest
 
 import engine
-from engine._core import registry
 from tests.samples import BFLOAT16, BOOL, LAYOUTS, NUMBERS, edge_values, random_values
 
 REAL = BOOL + NUMBERS
@@ -43,13 +41,3 @@ def on_threads(function, *args, **kwargs):
         with engine.threads(count):
             result = function(*args, **kwargs)
         yield result
-
-
-@pytest.fixture(params=["direct", "general"])
-def both_paths(request, monkeypatch):
-    """Runs a test once as it stands, and once with every call going through the meta and the impl."""
-    if request.param == "general":
-        for op in {registry.lookup(name) for name in engine.ops()}:
-            if op._spec.direct:
-                general = type(op)(op._spec._replace(direct=""), op._overload, op._functional)
-                monkeypatch.setitem(vars(op), "_function", general._function)

@@ -12,6 +12,7 @@ from tests.conftest import ROOT
 
 GOOD = """
 twice:
+  kind: elementwise
   summary: Twice the sum.
   meta: binary
   aliases: [double]
@@ -54,11 +55,16 @@ def test_one_entry_gives_every_overload_and_reduced_floats_add_no_kernel():
         ("meta: binary", "meta: binary\n  types: T, T", "types must read"),
         ("meta: binary", "meta: binary\n  types: T, U -> T", "unknown type 'U'"),
         ("meta: binary", "meta: binary\n  signature: (a, a)", "not a parameter list"),
-        ("meta: binary", "meta: binary\n  signature: (a, b, c)", "must have 2 positional inputs"),
-        ("meta: binary", "meta: binary\n  signature: (a, b, *, scale=1)", "need an adapter"),
-        ("meta: binary", "meta: binary\n  adapter: options.absent", "no function 'options.absent'"),
+        ("meta: binary", "meta: binary\n  signature: '(a, b, c: int)'", "must have 2 positional inputs"),
+        ("meta: binary", "meta: binary\n  signature: '(a, b, *, scale: int = 1)'", "needs the key `options`"),
+        ("meta: binary", "meta: binary\n  options: _absent", "no composite is named '_absent'"),
+        ("  kind: elementwise\n", "", "unknown kind None"),
+        ("meta: binary", "meta: binary\n  tags: [quick]", "unknown tag 'quick'"),
+        ("meta: binary", "meta: binary\n  signature: (a, b, *, scale=1)", "lack a type: scale"),
+        ("meta: binary", "meta: binary\n  signature: '(a, b, *, scale: Real = 1)'", "unknown parameter type 'Real'"),
+        ("meta: binary", "meta: binary\n  signature: '(a, b, *, c: Written[int] = 1)'", "type for an effect 'int'"),
         ("meta: binary", "meta: binary\n  fallback: os.getcwd", "fallback must name"),
-        ("meta: binary", "meta: options.absent\n  signature: (a)", "no function 'options.absent'"),
+        ("elementwise", "structured\n  signature: '(a: Array)'", "no function 'binary'"),
         ("aten: [twice]", "aten: {twice: '(self, other, *, beta=1)'}", "parameters that the op lacks: beta"),
         ("[double]", "[twice_]", "belongs to 'twice' already"),
         ("[double]", "[nowhere.double]", "not a valid name"),
@@ -76,7 +82,7 @@ def test_a_bad_entry_names_itself_and_its_fault(old, new, words):
 
 
 def test_a_repeated_entry_is_refused():
-    with pytest.raises(schema.SchemaError, match="line 11: 'twice' is given twice"):
+    with pytest.raises(schema.SchemaError, match="line 12: 'twice' is given twice"):
         load(GOOD + GOOD)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine._core import registry, trees
 from engine._core.arguments import as_array
-from engine._dispatch.operators import METHODS
+from engine._core.operators import METHODS
 from engine._generated.table import METHODS as DECLARED_METHODS
 
 

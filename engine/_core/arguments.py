@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import numbers
 import operator
 import sys
@@ -10,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import dtypes, promotion
+from engine._core import dtypes, planning, promotion
+from engine._core.compat import NO_VALUE
 from engine._core.meta_array import MetaArray
 from engine._core.schema import OpSpec
 
@@ -20,13 +23,19 @@ _DLPACK_CPU = 1
 
 
 class NoKernel(TypeError):
-    """Hand the call to the op's fallback, if it has one. Raise it before anything is written; its text is the reason."""
+    """Hand the call to the op's fallback, if it has one. Raise it before anything is written."""
+
+
+class TooSmall(NoKernel):
+    """Hand over a call that the fallback finishes sooner. Raise it only where the two results are identical."""
 
 
 def as_operand(value: Any) -> Any:
     """`value` as a plain ndarray, without a copy where it has memory. Python scalars and meta arrays stay."""
     if type(value) in SCALARS or isinstance(value, MetaArray):
         return value
+    if type(value) is planning.Placeholder:
+        return value.as_ndarray()
     if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
         return np.asarray(value)
     if value.__dlpack_device__()[0] != _DLPACK_CPU:
@@ -38,7 +47,7 @@ def as_operand(value: Any) -> Any:
 def as_array(value: Any) -> Any:
     """`value` as a plain ndarray or a meta array."""
     value = as_operand(value)
-    return value if isinstance(value, MetaArray) else np.asarray(value)
+    return value if isinstance(value, (MetaArray, planning.Placeholder)) else np.asarray(value)
 
 
 def is_writeable(array: np.ndarray | MetaArray) -> bool:
@@ -97,6 +106,31 @@ def axes(op: str, value: Any, ndim: int) -> tuple[int, ...]:
     return found
 
 
+def given(value: Any, default: Any = None) -> Any:
+    """Return `default` for the marker by which NumPy's wrappers pass on an omitted argument."""
+    return default if value is NO_VALUE else value
+
+
+def broadcast_shapes(op: str, *shapes: tuple[int, ...], error: type[Exception] = ValueError) -> tuple[int, ...]:
+    """Return the shape that all of `shapes` broadcast to, or raise `error`."""
+    result: tuple[int, ...] = ()
+    for shape in shapes:
+        if shape != result:
+            pairs = [*itertools.zip_longest(result[::-1], shape[::-1], fillvalue=1)]
+            if any(x != y and x != 1 and y != 1 for x, y in pairs):
+                raise error(f"{op}: shapes {' and '.join(map(str, shapes))} could not be broadcast together")
+            result = tuple([y if x == 1 else x for x, y in reversed(pairs)])
+    return result
+
+
+def check_broadcast(op: str, name: str, shape: tuple[int, ...], target: tuple[int, ...]) -> None:
+    """Raise unless the argument `name`, of `shape`, broadcasts to `target`."""
+    with contextlib.suppress(ValueError):
+        if broadcast_shapes(op, shape, target) == target:
+            return
+    raise ValueError(f"{op}: {name} has shape {shape}, which does not broadcast to {target}")
+
+
 def aten_dims(dim: Any) -> Any:
     """ATen's list of dimensions as NumPy's `axis`: an empty one means all."""
     return (tuple(dim) or None) if isinstance(dim, list | tuple) else dim
@@ -111,7 +145,10 @@ def either(op: str, default: Any, **overloads: Any) -> Any:
 
 
 def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
-    """A warning that points at the line which called the engine."""
+    """Warn at the line that called the engine, at each run of the plan if one is being recorded."""
+    if planning.is_recording():
+        planning.call(warn, message, category)
+        return
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("engine._"):
         level, frame = level + 1, frame.f_back

@@ -28,13 +28,15 @@ cdef inline void find_bounds(cnp.ndarray array, char** start, char** end) noexce
             end[0] += reach
 
 
-cpdef bint may_overlap(cnp.ndarray a, cnp.ndarray b) except -1:
+cdef bint bounds_overlap(cnp.ndarray a, cnp.ndarray b) noexcept:
     cdef char* bounds[4]
     find_bounds(a, &bounds[0], &bounds[1])
     find_bounds(b, &bounds[2], &bounds[3])
-    if bounds[1] <= bounds[2] or bounds[3] <= bounds[0]:
-        return False
-    return np.may_share_memory(a, b, MAX_WORK)
+    return bounds[1] > bounds[2] and bounds[3] > bounds[0]
+
+
+cpdef bint may_overlap(cnp.ndarray a, cnp.ndarray b) except -1:
+    return bounds_overlap(a, b) and np.may_share_memory(a, b, MAX_WORK)
 
 
 cpdef bint may_overlap_itself(cnp.ndarray array) noexcept:

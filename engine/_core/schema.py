@@ -1,9 +1,15 @@
-"""What the generator hands to the running engine about each entry of ops.yaml."""
+"""Hold what the generator tells the running engine about each entry of ops.yaml. docs/adding-an-op.md has the keys."""
 
 from __future__ import annotations
 
 import importlib
+import inspect
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
+
+# The kinds of parameter, numbered as in `inspect`.
+POSITIONAL, EITHER, _, KEYWORD, VARIADIC = range(5)
 
 
 class LoopSpec(NamedTuple):
@@ -21,14 +27,63 @@ class LoopSpec(NamedTuple):
     owner: Any = None
 
 
+class Parameter(NamedTuple):
+    name: str
+    kind: int
+    type: str
+    effect: str = ""  # "Written" if the op may write into the argument, "Viewed" if a result may share its memory
+    default: Any = inspect.Parameter.empty
+
+    @property
+    def takes_position(self) -> bool:
+        return self.kind <= EITHER
+
+    @property
+    def takes_keyword(self) -> bool:
+        return self.kind != POSITIONAL
+
+    @property
+    def is_variadic(self) -> bool:
+        return self.kind == VARIADIC
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is inspect.Parameter.empty and not self.is_variadic
+
+    @property
+    def is_written(self) -> bool:
+        return self.effect == "Written"
+
+
+OUT = Parameter("out", KEYWORD, "Out", "Written", None)
+UFUNC_KEYWORDS = (
+    OUT,
+    Parameter("where", KEYWORD, "Operand", "", True),
+    Parameter("casting", KEYWORD, "str", "", "same_kind"),
+    Parameter("order", KEYWORD, "str", "", "K"),
+    Parameter("dtype", KEYWORD, "DType", "", None),
+    Parameter("subok", KEYWORD, "bool", "", True),
+    Parameter("signature", KEYWORD, "Any", "", None),
+)
+
+
 class Overload(NamedTuple):
     """One callable made from an op."""
 
     names: tuple[str, ...]  # the first is its own, the others are aliases
-    signature: str
-    inputs: tuple[str, ...]  # the names of the array parameters; empty strings for positional-only ones
-    required: int
-    inplace: bool
+    parameters: tuple[Parameter, ...]
+    inplace: bool = False
+
+    @classmethod
+    def from_row(cls, row: tuple[Any, ...]) -> Overload:
+        names, parameters, inplace = row
+        return cls(names, tuple([Parameter(*fields) for fields in parameters]), inplace)
+
+    @classmethod
+    def of_ufunc(cls, name: str, nin: int, inplace: bool = False) -> Overload:
+        """Return the overload of an elementwise op that is made at run time."""
+        inputs = [Parameter(f"x{number}", POSITIONAL, "Operand") for number in range(1, nin + 1)]
+        return cls((name,), (*inputs, *[OUT._replace(kind=EITHER)] * (not inplace), *UFUNC_KEYWORDS[1:]), inplace)
 
 
 class OpSpec(NamedTuple):
@@ -40,33 +95,37 @@ class OpSpec(NamedTuple):
     parameters: int = 0  # how many of the last inputs take no part in promotion
     promotion: str = ""
     grain_bytes: int = 0
-    functions: tuple[
-        str, ...
-    ] = ()  # in _ops: the adapter, the composite, or the meta, the impl and perhaps the shortcut
-    direct: str = ""  # in _ops: a function that serves the usual calls, or empty
+    # The paths, below engine._ops, of its Python functions by role: "meta", "impl", "composite" and "reducer".
+    functions: Mapping[str, str] = MappingProxyType({})
+    options: str = ""  # the composite that takes an elementwise op's calls with an option or without an input
+    tags: tuple[str, ...] = ()
+    identity: Any = None
     fallback: str = ""  # where dtypes without a kernel go, as "module.function"
     subok: bool = True
-    overloads: tuple[Any, ...] = ()  # the fields of Overloads
+    overloads: tuple[Any, ...] = ()  # the rows of its Overloads
 
     @property
     def short_name(self) -> str:
-        """The name that errors and warnings use."""
+        """Return the name that errors and warnings use."""
         return self.name.rpartition(".")[2].lstrip("_")
 
     @property
     def can_fail(self) -> bool:
-        """Whether a loop may return a status, after it has written some results."""
+        """Return whether a loop may return a status, after it has written some results."""
         return False
 
+    @property
+    def has_plans(self) -> bool:
+        """Return whether the op's Python functions may run on placeholders."""
+        family = next(iter(self.functions.values())).partition(".")[0]
+        return not getattr(importlib.import_module(f"engine._ops.{family}"), "UNPLANNED", False)
+
     def loop_specs(self) -> list[LoopSpec]:
-        """They are most of what is generated, so the first call loads them, and the import does not."""
+        """Return this op's typed loops. The table is large, so it is loaded on first use."""
         return [LoopSpec(*fields) for fields in _load("engine._generated.loops.LOOPS")[self.name]]
 
-    def function(self, index: int) -> Any:
-        return _load(f"engine._ops.{self.functions[index]}")
-
-    def direct_function(self) -> Any:
-        return _load(f"engine._ops.{self.direct}")
+    def function(self, role: str) -> Any:
+        return _load(f"engine._ops.{self.functions[role]}")
 
     def fallback_function(self) -> Any | None:
         return _load(self.fallback) if self.fallback else None

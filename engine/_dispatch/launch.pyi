@@ -1,17 +1,19 @@
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-def kernel(family: str, symbol: str) -> int: ...
+def kernel(module: str, symbol: str) -> int: ...
 def run(
     name: str,
     kernel: int,
     items: int,
     grain: int,
     arrays: Iterable[np.ndarray | None],
-    integers: Iterable[int] = (),
+    parameters: Any = None,
     reals: Iterable[float] = (),
     *,
     scratch: int = 0,
     errstate: bool = False,
-) -> int: ...
+    hold: Any = None,
+) -> Any: ...

@@ -1,122 +1,184 @@
-"""Runs a kernel that is not elementwise, on the engine's threads. `_kernels/task.pxd` is the kernel's side."""
+"""Run a kernel that is not elementwise on the engine's threads, now or as a step of a plan.
 
+`_kernels/task.pxd` describes the kernel's side.
+"""
+
+cimport cython
 cimport numpy as cnp
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdlib cimport free
+from libc.string cimport memcpy
 
 from engine._core.allocator cimport allocate_scratch
 from engine._core.cpu cimport find_loop, transfer
 from engine._core.dtypes cimport dtype_code
 from engine._core.fenv cimport take_flags
+from engine._core.plan cimport Plan, Step, Symbol
+from engine._core.planning cimport layout_of, new_value, plan_among
 from engine._kernels.task cimport Task, TaskKernel, View
 from engine._loops.buffering cimport LINE
 from engine._loops.execution cimport report_flags
 from engine._loops.for_each cimport NO_MEMORY
 from engine._parallel.pool cimport parallel_for
 
+import functools
+import struct
+
+from engine._core.plan import NeedsValues
+
 cnp.import_array()
+
+cdef enum:
+    STACK_SCRATCH = 4096  # bytes
+    STACK_VIEWS = 16
 
 cdef struct Job:
     Task task
     TaskKernel kernel
-    Py_ssize_t scratch_bytes
-
-cdef dict found = {}
+    Py_ssize_t items, grain, scratch_bytes
 
 
-def kernel(str family, str symbol):
-    """The address of a kernel, from the `addresses` of `_kernels/<family>.pyx` as built for this CPU."""
-    key = family, symbol
-    if key not in found:
-        found[key] = <size_t>find_loop(family, symbol)
-    return found[key]
+@functools.cache
+def kernel(str module, str symbol):
+    """Return the address of a kernel, from the `addresses` of a module in `_kernels/` as built for this CPU."""
+    return <size_t>find_loop(module, symbol)
 
 
 cdef int run_piece(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
     cdef const Job* job = <const Job*>context
-    cdef char* memory = allocate_scratch(<size_t>job.scratch_bytes + LINE)
+    cdef char stack[STACK_SCRATCH + LINE]
+    cdef char* memory = stack
     cdef int status
-    if memory == NULL:
-        return NO_MEMORY
+    if job.scratch_bytes > STACK_SCRATCH:
+        memory = allocate_scratch(<size_t>job.scratch_bytes + LINE)
+        if memory == NULL:
+            return NO_MEMORY
     status = job.kernel(&job.task, begin, end, memory + (-<size_t>memory & (LINE - 1)))
-    free(memory)
+    if job.scratch_bytes > STACK_SCRATCH:
+        free(memory)
     return status
 
 
-cdef Py_ssize_t* describe(View* view, cnp.ndarray array, Py_ssize_t* room) except NULL:
-    """Returns the room that is left. The shape and strides are copied, as `array.shape = ...` frees the array's own."""
-    cdef int ndim, dim
-    if array is None:
-        view[0] = View(NULL, 0, 0, -1, False, NULL, NULL)
-        return room
-    ndim = cnp.PyArray_NDIM(array)
-    for dim in range(ndim):
-        room[dim], room[ndim + dim] = cnp.PyArray_DIM(array, dim), cnp.PyArray_STRIDE(array, dim)
-    view[0] = View(
-        cnp.PyArray_BYTES(array), ndim, cnp.PyArray_ITEMSIZE(array), dtype_code(array.descr),
-        cnp.PyArray_ISBYTESWAPPED(array), room, room + ndim,
-    )
-    return room + 2 * ndim
+cdef int run_job(str name, const Job* job) except -1:
+    cdef int status
+    with nogil:
+        status = parallel_for(0, job.items, max(job.grain, 1), run_piece, <void*>job)
+    if status == NO_MEMORY:
+        raise MemoryError(f"{name}: no memory is left for {job.scratch_bytes} bytes of scratch space")
+    return status
 
 
-cdef void* room_for_arguments(str name, size_t size) except NULL:
-    cdef void* room = allocate_scratch(size + 1)
-    if room == NULL:
-        raise MemoryError(f"{name}: no memory is left for the kernel's arguments")
-    return room
+cdef bytes views_of(tuple arrays):
+    """Return a View for each array or None, followed by copies of the shapes and strides, which another thread could free."""
+    cdef Py_ssize_t index, dims = 0
+    cdef cnp.ndarray array
+    cdef int dim
+    for array in arrays:
+        if array is not None:
+            dtype_code(array.descr)  # the first time, this runs Python code, so other threads could change `dims`
+    for array in arrays:
+        dims += 0 if array is None else array.ndim
+    cdef bytes memory = PyBytes_FromStringAndSize(NULL, len(arrays) * sizeof(View) + 16 * dims)
+    cdef View* views = <View*><char*>memory
+    cdef Py_ssize_t* room = <Py_ssize_t*>(views + len(arrays))
+    for index in range(len(arrays)):
+        array = <cnp.ndarray>arrays[index]
+        if array is None:
+            views[index] = View(NULL, 0, 0, -1, False, NULL, NULL)
+            continue
+        for dim in range(array.ndim):
+            room[dim], room[array.ndim + dim] = array.shape[dim], array.strides[dim]
+        views[index] = View(
+            array.data, array.ndim, cnp.PyArray_ITEMSIZE(array), dtype_code(array.descr),
+            cnp.PyArray_ISBYTESWAPPED(array), room, room + array.ndim,
+        )
+        room += 2 * array.ndim
+    return memory
 
 
 cdef int launch(
     str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, tuple arrays, Py_ssize_t* integers,
     Py_ssize_t scratch=0, double* reals=NULL,
 ) except -1:
-    """`run` for compiled callers, without a report of floating-point flags."""
-    cdef Job job = Job(Task(NULL, integers, reals, transfer()), <TaskKernel>kernel, max(scratch, 0))
-    cdef Py_ssize_t index, dims = 0
-    cdef cnp.ndarray array
-    cdef int status
-    for array in arrays:
-        if array is not None:
-            dtype_code(array.descr)  # the first time, this runs Python code, so other threads could change `dims`
-    for array in arrays:
-        dims += 0 if array is None else cnp.PyArray_NDIM(array)
-    cdef View* views = <View*>room_for_arguments(name, len(arrays) * sizeof(View) + 16 * dims)
-    cdef Py_ssize_t* room = <Py_ssize_t*>(views + len(arrays))
-    try:
-        for index in range(len(arrays)):
-            room = describe(&views[index], <cnp.ndarray>arrays[index], room)
-        job.task.arrays = views
-        with nogil:
-            status = parallel_for(0, items, max(grain, 1), run_piece, &job)
-    finally:
-        free(views)
-    if status == NO_MEMORY:
-        raise MemoryError(f"{name}: no memory is left for {scratch} bytes of scratch space")
-    return status
+    cdef bytes views = views_of(arrays)  # TRANSITION: remove with task.integers
+    cdef Job job = Job(Task(<View*><char*>views, integers, integers, reals, transfer()), <TaskKernel>kernel, items, grain, scratch)
+    return run_job(name, &job)
+
+
+cdef int launch_now(
+    str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, tuple arrays, const void* parameters,
+    Py_ssize_t scratch=0,
+) except -1:
+    """Run a kernel on ndarrays for a compiled caller, and return its status. Floating-point flags are not reported."""
+    cdef bytes views = views_of(arrays)
+    cdef Job job = Job(Task(<View*><char*>views, parameters, <Py_ssize_t*>parameters, NULL, transfer()), <TaskKernel>kernel, items, grain, scratch)
+    return run_job(name, &job)
+
+
+@cython.final
+cdef class Launch(Step):
+    cdef Job job
+    cdef str name
+    cdef tuple arrays  # symbols, constant ndarrays and None
+    cdef bytes views, parameters
+    cdef bint errstate
+    cdef object hold
+
+    cdef int run(self, list frame) except -1:
+        frame.append(self.start(frame))
+        return 0
+
+    cdef int start(self, list frame) except -1:
+        cdef View stack[STACK_VIEWS]
+        cdef View* views = stack
+        cdef Job job = self.job
+        cdef Py_ssize_t index, count = len(self.arrays)
+        cdef int status = 0
+        if count > STACK_VIEWS:
+            memory = PyBytes_FromStringAndSize(NULL, count * sizeof(View))
+            views = <View*><char*>memory
+        job.task.arrays = <View*>memcpy(views, <char*>self.views, count * sizeof(View))
+        for index in range(count):
+            array = self.arrays[index]
+            if isinstance(array, Symbol):
+                views[index].data = (<cnp.ndarray>frame[(<Symbol>array).slot]).data + (<Symbol>array).offset
+        if self.errstate:
+            take_flags()
+        if self.hold is None:
+            status = run_job(self.name, &job)
+        else:
+            with self.hold:
+                status = run_job(self.name, &job)
+        if self.errstate and not status:
+            report_flags(self.name)
+        return status
 
 
 def run(
-    str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, arrays, integers=(), reals=(), *,
-    Py_ssize_t scratch=0, bint errstate=False,
+    str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, arrays, parameters=None, reals=(), *,
+    Py_ssize_t scratch=0, bint errstate=False, hold=None,
 ):
     """Call `kernel` on pieces of `range(items)`, and return its status. A thread gets `grain` items at least.
 
-    Each call of the kernel has `scratch` bytes to itself. With `errstate`, the floating-point flags that it leaves
-    are reported as errors of the op `name`.
+    `parameters` is a struct from the family's `parameters.pxd`. Each call of the kernel has `scratch` bytes to itself.
+    With `errstate`, the floating-point flags that it leaves are reported as errors of the op `name`. `hold` is a
+    context manager to enter around each run. On placeholders this records a step, and the status is a placeholder too.
     """
-    cdef tuple whole = tuple(integers), real = tuple(reals)
-    cdef Py_ssize_t index
-    cdef int status
-    cdef double* real_values = <double*>room_for_arguments(name, (len(whole) + len(real)) * 8)
-    cdef Py_ssize_t* whole_values = <Py_ssize_t*>(real_values + len(real))
-    try:
-        for index in range(len(whole)):
-            whole_values[index] = whole[index]
-        for index in range(len(real)):
-            real_values[index] = real[index]
-        take_flags()
-        status = launch(name, kernel, items, grain, tuple(arrays), whole_values, scratch, real_values)
-    finally:
-        free(real_values)
-    if errstate and not status:
-        report_flags(name)
+    cdef Launch step = Launch.__new__(Launch)
+    step.name, step.arrays, step.errstate, step.hold = name, tuple(arrays), errstate, hold
+    cdef Plan plan = plan_among(step.arrays)
+    if parameters is not None and not hasattr(parameters, "pack"):  # TRANSITION: remove with task.integers
+        step.parameters = struct.pack(f"{len(parameters)}n{len(reals)}d", *parameters, *reals)
+    else:
+        step.parameters = b"" if parameters is None else parameters.pack()
+    step.views = views_of(tuple([None if array is None else layout_of(array) for array in step.arrays]))
+    step.job = Job(Task(NULL, <char*>step.parameters, <Py_ssize_t*><char*>step.parameters, <double*>(<char*>step.parameters + len(step.parameters)) - len(reals), transfer()), <TaskKernel>kernel, items, grain, scratch)
+    if plan is None:
+        return step.start(None)
+    for array in step.arrays:
+        if cnp.PyArray_Check(array) and cnp.PyArray_ISWRITEABLE(<cnp.ndarray>array):
+            raise NeedsValues(f"{name}: an array from planning goes to a kernel, and is not marked as constant")
+    plan.capture(step.arrays)
+    status = new_value(plan)
+    plan.add(step, len(step.views) + len(step.parameters))
     return status

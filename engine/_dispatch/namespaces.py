@@ -10,7 +10,7 @@ from typing import Any
 
 from engine._core import registry
 from engine._core.schema import OpSpec, Overload
-from engine._dispatch.python_op import PythonOp
+from engine._dispatch.structured_op import StructuredOp
 from engine._dispatch.ufunc import Op
 from engine._generated.table import OPS
 
@@ -20,9 +20,9 @@ _made: dict[int, dict[str, Any]] = {}
 def _make(row: int, name: str) -> Any:
     """An entry's overloads are made together, once, whichever threads ask."""
     spec, by_name = OpSpec(*OPS[row]), {}
-    kind = Op if spec.kind == "elementwise" else PythonOp
+    kind = Op if spec.kind == "elementwise" else StructuredOp
     functional: Any = None
-    for overload in map(Overload._make, () if row in _made else spec.overloads):
+    for overload in map(Overload.from_row, () if row in _made else spec.overloads):
         op = kind(spec, overload, functional)
         functional = op if functional is None else functional
         by_name.update(dict.fromkeys(overload.names, op))

@@ -1,17 +1,46 @@
-"""Where an elementwise call goes when the compiled path cannot take it as it stands."""
+"""Route a call whose arrays are not plain: to a container's handler, to NumPy's protocols, or to the fallback."""
 
 from __future__ import annotations
 
 import contextlib
+import functools
+import importlib
+import inspect
+import sys
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from engine import _iterator
 from engine._core import arguments
 from engine._core.arguments import as_array, as_operand
 from engine._core.meta_array import MetaArray
-from engine._interop.containers import handler_among
+from engine._core.planning import Placeholder
+from engine._core.schema import OpSpec
+from engine._dispatch import fallback
+
+# Called with the op, its arguments and its keywords. NotImplemented leaves the call to NumPy's protocols.
+Handler = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
+
+# Filled by engine._interop: a library, the names of its array types, and the module whose `call` is their handler.
+CONTAINERS: list[tuple[str, tuple[str, ...], str]] = []
+_PLAIN = frozenset([np.ndarray, np.memmap, MetaArray, type(None), bool, int, float, complex, str])
+_FEW = 8  # a longer list that starts with a number is taken to hold only those
+
+
+@functools.lru_cache(256)
+def _ranked_handler(kind: type) -> tuple[int, Handler] | None:
+    if hasattr(kind, "_engine_call"):
+        return kind._engine_rank, kind._engine_call  # type: ignore[attr-defined]
+    for rank, (library, names, module) in enumerate(CONTAINERS):
+        if issubclass(kind, tuple(getattr(sys.modules.get(library), name, ()) for name in names)):
+            return rank, importlib.import_module(module).call
+    return None
+
+
+def handler_among(values: Iterable[Any]) -> Handler | None:
+    found = [ranked for value in values if (ranked := _ranked_handler(type(value)))]  # type: ignore[arg-type]
+    return min(found, key=lambda ranked: ranked[0])[1] if found else None
 
 
 def as_any_array(value: Any) -> Any:
@@ -21,13 +50,14 @@ def as_any_array(value: Any) -> Any:
 
 def overrides_ufuncs(value: Any) -> bool:
     method = getattr(type(value), "__array_ufunc__", np.ndarray.__array_ufunc__)
-    return method is not np.ndarray.__array_ufunc__ and not isinstance(value, MetaArray)
+    return method is not np.ndarray.__array_ufunc__ and not isinstance(value, (MetaArray, Placeholder))
 
 
 def overrides_numpy(value: Any) -> bool:
     """Whether `value` takes over NumPy's ufuncs or its other functions."""
     method = getattr(type(value), "__array_function__", np.ndarray.__array_function__)
-    return (method is not np.ndarray.__array_function__ and not isinstance(value, MetaArray)) or overrides_ufuncs(value)
+    is_own = method is not np.ndarray.__array_function__ and not isinstance(value, (MetaArray, Placeholder))
+    return is_own or overrides_ufuncs(value)
 
 
 def own_kind_among(values: Any) -> Any | None:
@@ -35,17 +65,17 @@ def own_kind_among(values: Any) -> Any | None:
     return next((value for value in values if hasattr(type(value), "_engine_call")), None)
 
 
-def _given_outputs(op: Any, keywords: dict[str, Any]) -> tuple[Any, ...]:
+def outputs_among(spec: OpSpec, keywords: dict[str, Any]) -> tuple[Any, ...]:
     out = keywords.get("out")
-    return arguments.outputs(op._spec, None if out is ... else out)
+    return arguments.outputs(spec, None if out is ... else out)
 
 
 def _defer(op: Any, overriders: list[Any], inputs: list[Any], keywords: dict[str, Any]) -> Any:
     """NumPy's `__array_ufunc__` protocol. Other libraries know an op by NumPy's function for it, if there is one."""
     if op._spec.fallback:
-        return op._spec.fallback_function()(*inputs, **keywords)
+        return fallback.fallback_for(op._spec, fallback.FOREIGN_ARRAY)(*inputs, **keywords)
     if "out" in keywords:
-        keywords = {**keywords, "out": _given_outputs(op, keywords)}
+        keywords = {**keywords, "out": outputs_among(op._spec, keywords)}
     # A subclass is asked before its base.
     overriders.sort(key=lambda x: any(type(y) is not type(x) and isinstance(y, type(x)) for y in inputs))
     for value in overriders:
@@ -77,7 +107,7 @@ def _wrap(wrapper: Any, array: Any, context: tuple[Any, ...], as_scalar: bool) -
 
 def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, Any]) -> Any:
     """Compute on plain arrays, and let subclasses wrap the results as they do for a ufunc."""
-    outs = _given_outputs(op, keywords)
+    outs = outputs_among(op._spec, keywords)
     if handler := handler_among((*inputs, *outs, keywords.get("where"))):
         result = handler(op, tuple(inputs), keywords)
         if result is not NotImplemented:
@@ -116,57 +146,54 @@ def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, A
     return tuple(wrapped) if op.nout > 1 else wrapped[0]
 
 
-def call_fallback(op: Any, inputs: list[Any], keywords: dict[str, Any]) -> Any:
-    """Hand dtypes without a kernel to the function that the op's entry names."""
-    outs = _given_outputs(op, keywords)
-    if any(isinstance(value, MetaArray) for value in (*inputs, *outs, keywords.get("where"))):
-        return _describe_fallback(op, inputs, outs, keywords)
-    function = op._spec.fallback_function()
-    if keywords.get("where", True) is not True and op._spec.fallback.startswith("scipy."):
-        return _call_unmasked(function, inputs, outs[0], keywords)
-    if isinstance(outs[0], np.ndarray) and set(keywords) == {"out"} and not isinstance(function, np.ufunc):
-        np.copyto(outs[0], function(*inputs))  # not every function has an `out`
-        return outs[0]
-    if keywords.get("out") is not ...:
-        return function(*inputs, **keywords)
-    # Not every NumPy has `out=...`, so results that come back as scalars are put in arrays here.
-    results = function(*inputs, **{key: value for key, value in keywords.items() if key != "out"})
-    return tuple(map(_boxed, results)) if op.nout > 1 else _boxed(results)
+def foreign_among(values: Iterable[Any]) -> list[Any]:
+    """Return the subclasses of ndarray, and the objects that take over NumPy's functions, among values and their lists."""
+    found = []
+    for value in values:
+        if type(value) in _PLAIN:
+            continue
+        if isinstance(value, (list, tuple)):
+            if value and not (len(value) > _FEW and type(value[0]) in (int, float)):
+                found += foreign_among(value)
+        elif isinstance(value, (np.ndarray, MetaArray)) or (not isinstance(value, type) and overrides_numpy(value)):
+            found.append(value)
+    return found
 
 
-def _call_unmasked(function: Any, inputs: list[Any], out: Any, keywords: dict[str, Any]) -> Any:
-    """SciPy's loops move the pointers that NumPy lends them, so under a mask they run out of the arrays."""
-    mask, made = keywords["where"], out
-    others = {key: value for key, value in keywords.items() if key not in ("out", "where")}
-    if out is None:
-        values = np.asarray(function(*inputs, **others))
-        made = np.empty(np.broadcast_shapes(values.shape, np.shape(mask)), values.dtype)
-    else:
-        values = function(*inputs, out=np.empty_like(out), **others)
-    np.copyto(made, values, where=mask)
-    return made if made.ndim or keywords.get("out") is not None else made[()]
+def _is_unknown(value: Any) -> bool:
+    """Return whether it would lose a meaning, or leave its device, if it were taken as a plain array."""
+    return isinstance(value, np.ma.MaskedArray) or (overrides_numpy(value) and not handler_among([value]))
 
 
-def _boxed(result: Any) -> Any:
-    if isinstance(result, np.ndarray | np.generic):
-        return np.asarray(result)
-    boxed = np.empty((), object)
-    boxed[()] = result
-    return boxed
+def _defer_function(op: Any, others: list[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Follow NumPy's `__array_function__` protocol, for an op that NumPy lacks."""
+    kinds = tuple(dict.fromkeys(map(type, others)))
+    for value in others:
+        method = getattr(type(value), "__array_function__", np.ndarray.__array_function__)
+        result = NotImplemented if method is np.ndarray.__array_function__ else method(value, op, kinds, args, kwargs)
+        if result is not NotImplemented:
+            return result
+    raise TypeError(f"{op.__name__}: operands of type {kinds[0].__name__} do not support this op")
 
 
-def _describe_fallback(op: Any, inputs: list[Any], outs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    """The meta call: the fallback gives the dtypes, from empty arrays, and the iterator gives the layout."""
+def call_with_foreign_arrays(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Route a structured or composite op's call. Return NotImplemented if its Python code is to take the arrays."""
+    spec = op._spec
+    if op._functional is not None or "passes_foreign" in spec.tags:
+        return NotImplemented
+    foreign = foreign_among((*args, *kwargs.values()))
+    if (handler := handler_among(foreign)) and (result := handler(op, args, kwargs)) is not NotImplemented:
+        return result
+    if foreign and spec.fallback and not spec.subok:
+        return fallback.fallback_for(spec, fallback.FOREIGN_ARRAY)(*args, **kwargs)
+    if spec.kind == "structured" and (others := [x for x in foreign if _is_unknown(x)]):
+        return _defer_function(op, others, args, kwargs)
+    return NotImplemented
 
-    def emptied(value: Any) -> Any:
-        return value if value is None or type(value) in arguments.SCALARS else np.empty(0, as_operand(value).dtype)
 
-    dry = {key: value for key, value in keywords.items() if key not in ("out", "where")}
-    if any(out is not None for out in outs):
-        dry["out"] = tuple(map(emptied, outs)) if op.nout > 1 else emptied(outs[0])
-    results = op._spec.fallback_function()(*map(emptied, inputs), **dry)
-    dtypes = tuple(np.asarray(result).dtype for result in (results if op.nout > 1 else [results]))
-    operands = [*inputs, keywords.get("where", True)]
-    made = _iterator.describe_outputs(op.__name__, operands, outs, dtypes, keywords.get("order"))
-    described = tuple(new if out is None else out for new, out in zip(made, outs, strict=True))
-    return described if op.nout > 1 else described[0]
+def fallback_takes(spec: OpSpec, keywords: Iterable[str]) -> bool:
+    """Return whether the installed NumPy or SciPy has these keywords, of which a newer one may have more."""
+    try:
+        return inspect.signature(spec.fallback_function()).parameters.keys() >= {*keywords}  # type: ignore[arg-type]
+    except ValueError:  # it has no signature
+        return False

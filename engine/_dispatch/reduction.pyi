@@ -1,5 +1,4 @@
 from collections.abc import Callable, Iterable
-from inspect import Signature
 from typing import Any
 
 import numpy as np
@@ -29,17 +28,7 @@ class ReductionPlan:
         inputs: tuple[Any, ...],
         op: Any = None,
         starts: np.ndarray | None = None,
-    ) -> bool: ...
-
-class Shortcut:
-    def __init__(
-        self,
-        name: str,
-        choose: Callable[..., ReductionPlan | None],
-        full_path: Callable[..., Any],
-        signature: Signature,
-    ) -> None: ...
-    def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+    ) -> Any: ...
 
 class MappedReduction:
     def __init__(

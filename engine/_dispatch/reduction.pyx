@@ -1,15 +1,18 @@
-"""Reductions and scans as Python sees them: a kernel with the dtypes around it, and the compiled call path."""
+"""Run a reduction or scan kernel on arrays, now or as a step of a plan."""
 
 cimport cython
 cimport numpy as cnp
 from cpython.long cimport PyLong_CheckExact
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
+from libc.string cimport memcpy
 
 from engine._core.allocator cimport new_array
 from engine._core.cpu cimport find_loop, transfer
 from engine._core.dtypes cimport dtype_code
 from engine._core.fenv cimport take_flags
+from engine._core.plan cimport Plan, Step, Symbol
+from engine._core.planning cimport new_value, plan_among
 from engine._iterator cimport Options, hold, release, take_operands
 from engine._kernels.abi cimport INT64, ITEMSIZES, UINT64
 from engine._kernels.reducer cimport Reducer
@@ -17,13 +20,17 @@ from engine._loops.execution cimport check_guard, report_flags
 from engine._loops.folds cimport fold_rows_in_turn, make_fold
 from engine._loops.for_each cimport NO_MEMORY
 from engine._loops.grid cimport Grid, cut_work, order_dimensions, shape_tiles
-from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Iter
+from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Iter, Operand
 from engine._loops.reduce cimport SEGMENTS_AT_ONCE, TOO_FEW, Segments, run_grid, run_segments
 from engine._loops.resolution cimport LoopTable, Resolution
 from engine._loops.strides cimport Shape, broadcast
 from engine._parallel.pool cimport thread_count
 
+import math
+
 import numpy as np
+
+from engine._core.plan import NeedsValues
 
 cnp.import_array()
 
@@ -35,9 +42,6 @@ cdef extern from "numpy/arrayobject.h":
 cdef enum:
     GRAIN = 65536  # items of a cheap reduction; asv_bench/benchmarks/reductions.py measures it
     KEEPING_GIL = 4096  # items
-    SHORTCUT_ITEMS = 1 << 22  # beyond them the Python path's time does not show, and doing the work twice would
-    COPIED_ITEMS = 16384  # of a list or an `out`: copying more would take longer than the Python path
-    MAX_RECIPES = 64
 
 
 @cython.final
@@ -75,7 +79,7 @@ cdef class ReductionPlan:
     def scans(self):
         return self.reducer.scans
 
-    def run(self, str name, tuple shape, tuple axes, outputs, tuple inputs, op=None, cnp.ndarray starts=None):
+    def run(self, str name, tuple shape, tuple axes, outputs, tuple inputs, op=None, starts=None):
         """Fill `outputs`, one per wanted result, and return whether some result had too few items.
 
         The items are those of the one input or, with `op`, what that elementwise op makes of the inputs, which
@@ -84,37 +88,118 @@ cdef class ReductionPlan:
         cdef Grid grid
         cdef Py_ssize_t extents[MAX_DIMS]
         cdef unsigned long long mask = 0
-        cdef Segments segments
-        cdef Resolution resolution = self.resolution
-        cdef Py_ssize_t grain = self.grain
-        cdef int index, status
+        cdef Plan plan = plan_among((*outputs, *inputs))
+        cdef Reduce step = Reduce.__new__(Reduce)
+        cdef int index
+        step.name, step.how, step.resolution, step.grain, step.starts = name, self, self.resolution, self.grain, starts
         if 0 in shape or (starts is not None and len(starts) == 0):
             return False
         for index in range(len(shape)):
             extents[index] = shape[index]
         for index in axes:
             mask |= 1ULL << index
+        step.keeps_gil = math.prod(shape) <= KEEPING_GIL
         if starts is not None:
-            segments = Segments(<Py_ssize_t*>cnp.PyArray_DATA(starts), len(starts), outputs[0].strides[axes[0]])
+            step.segments = Segments(NULL, len(starts), outputs[0].strides[axes[0]])
             outputs = [outputs[0][(slice(None),) * axes[0] + (slice(1),)]]
+        if plan is not None:
+            if not all([isinstance(output, Symbol) for output in outputs]):
+                raise NeedsValues(f"{name} writes into an array that is no placeholder")
+            inputs, step.starts = tuple([plan.capture(each) for each in inputs]), plan.capture(starts)
         grid.it.count = grid.it.masked = 0
         try:
             if op is None:
                 take_items(&grid, self, inputs[0])
             else:
-                resolution = take_mapped_inputs(&grid, op._table, inputs)
-                if resolution is None:
+                step.resolution = take_mapped_inputs(&grid, op._table, inputs)
+                if step.resolution is None:
                     raise TypeError(f"{name}: no kernel takes these dtypes")
-                map_items_with(&grid, self, resolution)
-                grain = min(grain, resolution.grain)
+                map_items_with(&grid, self, step.resolution)
+                step.grain = min(step.grain, step.resolution.grain)
             take_outputs(&grid, self, iter(outputs))
             lay_out(&grid, self, len(shape), extents, mask, starts is not None)
-            take_flags()
-            with nogil:
-                status = run_grid(&grid, grain) if starts is None else run_segments(&grid, &segments, grain)
+            return step.start(&grid, None) if plan is None else step.record(plan, &grid, [*outputs, *inputs])
         finally:
             release(&grid.it)
-        conclude(name, status, resolution)
+
+
+cdef inline char* move(void* field, char* saved, size_t size, bint restoring) noexcept:
+    memcpy(field if restoring else <void*>saved, <void*>saved if restoring else field, size)
+    return saved + size
+
+
+cdef char* move_grid(Grid* grid, char* saved, bint restoring) noexcept:
+    """Copy the used parts of a grid, which are a small share of it, to or from `saved`. Return the end of the copy."""
+    cdef Iter* it = &grid.it
+    cdef int dim
+    saved = move(it, saved, <char*>it.operands - <char*>it, restoring)
+    saved = move(it.operands, saved, it.count * sizeof(Operand), restoring)
+    saved = move(it.shape, saved, it.ndim * sizeof(Py_ssize_t), restoring)
+    for dim in range(it.ndim):
+        saved = move(it.strides[dim], saved, it.count * sizeof(Py_ssize_t), restoring)
+    return move(it + 1, saved, sizeof(Grid) - sizeof(Iter), restoring)
+
+
+@cython.final
+cdef class Reduce(Step):
+    """Run a grid that was laid out on placeholders, with each operand's address moved to its array in the frame."""
+
+    cdef str name
+    cdef ReductionPlan how
+    cdef Resolution resolution
+    cdef Py_ssize_t grain
+    cdef bint keeps_gil
+    cdef object starts
+    cdef Segments segments
+    cdef bytes saved
+    cdef list sources  # for each operand: its symbol, its constant array, or None
+
+    cdef object record(self, Plan plan, Grid* grid, list arrays):
+        cdef Grid room
+        cdef char* saved = <char*>&room
+        cdef dict symbols = {id((<Symbol>x).layout): plan.use(x) for x in arrays if isinstance(x, Symbol)}
+        cdef int index
+        self.saved, self.sources = saved[:move_grid(grid, saved, False) - saved], []
+        for index in range(grid.it.count):
+            array = <object>grid.it.operands[index].array if grid.it.operands[index].array else None
+            self.sources.append(symbols.get(id(array), array))
+        too_few = new_value(plan)
+        plan.add(self, len(self.saved))
+        return too_few
+
+    cdef int run(self, list frame) except -1:
+        cdef Grid grid
+        cdef Operand* operand
+        cdef Symbol symbol
+        cdef int index
+        move_grid(&grid, self.saved, True)
+        for index in range(grid.it.count):
+            operand, source = &grid.it.operands[index], self.sources[index]
+            if isinstance(source, Symbol):
+                symbol = <Symbol>source
+                operand.data = (<cnp.ndarray>frame[symbol.slot]).data + symbol.offset + (operand.data - symbol.layout.data)
+            elif source is None and index >= grid.it.outputs:
+                operand.data = <char*>operand.scalar
+        frame.append(self.start(&grid, frame))
+        return 0
+
+    cdef bint start(self, Grid* grid, list frame) except -1:
+        cdef Segments segments = self.segments
+        cdef int status
+        if grid.reducer.scans and grid.reducer.input in (INT64, UINT64) and thread_count() == 1:
+            grid.blocks = 1  # integer sums are the same however they are cut
+        take_flags()
+        if self.starts is not None:
+            starts = (<Symbol>self.starts).value_in(frame) if isinstance(self.starts, Symbol) else self.starts
+            segments.starts = <Py_ssize_t*>cnp.PyArray_DATA(<cnp.ndarray?>starts)
+            with nogil:
+                status = run_segments(grid, &segments, self.grain)
+        elif self.keeps_gil:
+            status = run_grid(grid, self.grain)
+        else:
+            with nogil:
+                status = run_grid(grid, self.grain)
+        conclude(self.name, status, self.resolution)
         return status == TOO_FEW
 
 
@@ -185,54 +270,6 @@ cdef inline void lay_out(
     order_dimensions(grid, ndim, shape, axes)
     shape_tiles(grid, SEGMENTS_AT_ONCE if segmented else 1)
     cut_work(grid)
-    if recipe.reducer.scans and recipe.reducer.input in (INT64, UINT64) and thread_count() == 1:
-        grid.blocks = 1  # integer sums are the same however they are cut
-
-
-@cython.final
-cdef class Shortcut:
-    """Shortcut(name, choose, full_path, signature)
-
-    The call path of `op(array, axis, out=..., keepdims=...)`, in front of the op's full path. `choose(dtype,
-    **options)` gives the recipe that the full path would use, or None; its keyword-only parameters are the other
-    keywords that are served here. Whatever is not plain, and any error but a floating-point one, is left to the full
-    path.
-    """
-
-    cdef str name
-    cdef object choose, full_path, default_axis, parameters
-    cdef Py_ssize_t most_arguments
-    cdef dict options, recipes
-    cdef cnp.dtype last_dtype
-    cdef ReductionPlan last
-
-    def __cinit__(self, str name, choose, full_path, signature):
-        axis = signature.parameters["axis"]
-        self.name, self.choose, self.full_path, self.default_axis = name, choose, full_path, axis.default
-        self.parameters = signature.parameters
-        self.most_arguments = 1 if axis.kind is axis.KEYWORD_ONLY else 2
-        self.options, self.recipes = choose.__kwdefaults__ or {}, {}
-
-    def __call__(self, *args, **kwargs):
-        result = try_shortcut(self, args, kwargs) if 0 < len(args) <= self.most_arguments else None
-        return self.full_path(*args, **kwargs) if result is None else result
-
-
-cdef ReductionPlan recipe_for(Shortcut shortcut, cnp.dtype descr, dict options):
-    if descr is shortcut.last_dtype and options is None:
-        return shortcut.last
-    code = dtype_code(descr)
-    key = code if options is None else (code, *options.items())
-    if code < 0:
-        return None
-    found = shortcut.recipes.get(key, shortcut)
-    if found is shortcut:
-        if len(shortcut.recipes) > MAX_RECIPES:
-            shortcut.recipes.clear()
-        found = shortcut.recipes[key] = shortcut.choose(np.dtype((<object>descr).type), **(options or {}))
-    if options is None:
-        shortcut.last, shortcut.last_dtype = found, descr
-    return found
 
 
 cdef inline bint find_axes(object axis, int ndim, unsigned long long* axes) except -1:
@@ -243,57 +280,6 @@ cdef inline bint find_axes(object axis, int ndim, unsigned long long* axes) exce
             return False
         axes[0] |= 1ULL << <int>(each % ndim)
     return True
-
-
-cdef bint is_flat_list(object value):
-    if type(value) is not list or len(<list>value) > COPIED_ITEMS:
-        return False
-    for item in <list>value:
-        if type(item) is not float and type(item) is not int:
-            return False
-    return True
-
-
-cdef object try_shortcut(Shortcut shortcut, tuple args, dict kwargs):
-    cdef dict options = None
-    cdef unsigned long long axes
-    cdef cnp.ndarray array, out = None
-    if cnp.PyArray_CheckExact(args[0]):
-        array = <cnp.ndarray>args[0]
-    elif is_flat_list(args[0]):
-        array = cnp.PyArray_FROM_O(args[0])
-    else:
-        return None
-    axis, keepdims = args[1] if len(args) == 2 else shortcut.default_axis, None
-    for name, value in kwargs.items():
-        if name == "axis" and len(args) == 1:
-            axis = value
-        elif name == "keepdims" and type(value) is bool:
-            keepdims = value
-        elif name == "out" and cnp.PyArray_CheckExact(value) and name in shortcut.parameters:
-            out = <cnp.ndarray>value
-        elif name in shortcut.options and (type(value) in (int, float, str, type) or isinstance(value, cnp.dtype)):
-            options = options or {}
-            options[name] = value
-        elif value is not None or name not in ("dtype", "out") or name not in shortcut.parameters:
-            return None
-    cdef int ndim = cnp.PyArray_NDIM(array)
-    if ndim == 0 or not 0 < cnp.PyArray_SIZE(array) <= SHORTCUT_ITEMS or not find_axes(axis, ndim, &axes):
-        return None
-    cdef ReductionPlan recipe = recipe_for(shortcut, array.descr, options)
-    if recipe is None:
-        return None
-    if type(axis) is tuple and (recipe.reducer.indexed or recipe.reducer.scans):
-        return None
-    if recipe.reducer.scans and (keepdims is not None or (axis is None and shortcut.default_axis is not None)):
-        return None
-    if recipe.reducer.merge == NULL and not recipe.reducer.scans and type(axis) is not int:
-        return None
-    if recipe.reducer.scans and axis is None and ndim > 1:
-        if not cnp.PyArray_IS_C_CONTIGUOUS(array):
-            return None
-        array = cnp.PyArray_Ravel(array, cnp.NPY_CORDER)
-    return run_plainly(shortcut.name, recipe, array, axes, keepdims is True, out)
 
 
 cdef object new_result(Grid* grid, ReductionPlan recipe, const Shape* shape, unsigned long long axes, bint keepdims):
@@ -316,50 +302,6 @@ cdef object new_result(Grid* grid, ReductionPlan recipe, const Shape* shape, uns
 cdef inline object scalar_or_array(object result):
     Py_INCREF(result)
     return PyArray_Return(<cnp.PyArrayObject*>result)
-
-
-cdef inline bint can_receive(cnp.ndarray out, cnp.ndarray result) noexcept:
-    """In another dtype, `out` would have a say in the one that is computed in."""
-    return (
-        out.descr is result.descr and cnp.PyArray_SAMESHAPE(out, result) and cnp.PyArray_SIZE(out) <= COPIED_ITEMS
-        and cnp.PyArray_ISWRITEABLE(out)
-    )
-
-
-cdef object run_plainly(
-    str name, ReductionPlan recipe, cnp.ndarray array, unsigned long long axes, bint keepdims, cnp.ndarray out
-):
-    """The one result, or None if it needs a layout of its own or has too few items."""
-    cdef Shape shape
-    cdef Grid grid
-    cdef int dim, status
-    shape.ndim = cnp.PyArray_NDIM(array)
-    for dim in range(shape.ndim):
-        shape.extents[dim] = cnp.PyArray_DIM(array, dim)
-    grid.it.count = grid.it.masked = 0
-    try:
-        take_items(&grid, recipe, array)
-        result = new_result(&grid, recipe, &shape, axes, keepdims)
-        if out is not None:
-            if not can_receive(out, <cnp.ndarray>result):
-                return None
-        elif cnp.PyArray_NDIM(<cnp.ndarray>result) > 1 and not cnp.PyArray_IS_C_CONTIGUOUS(array):
-            return None
-        take_flags()
-        if cnp.PyArray_SIZE(array) <= KEEPING_GIL:
-            status = run_grid(&grid, recipe.grain)
-        else:
-            with nogil:
-                status = run_grid(&grid, recipe.grain)
-    finally:
-        release(&grid.it)
-    if status:
-        return None
-    report_flags(name)
-    if out is None:
-        return scalar_or_array(result)
-    cnp.PyArray_CopyInto(out, <cnp.ndarray>result)
-    return out
 
 
 @cython.final

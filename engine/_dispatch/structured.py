@@ -1,33 +1,35 @@
-"""Structured ops in Python: a meta that checks and declares, and an impl that fills.
+"""Make the Python function of an op that is not elementwise, from its meta and impl or from its composite.
 
 The functional, `out=`, in-place and meta calls differ only in where the outputs come from, so every check runs in
-all of them, and before anything is written.
+all of them, and before anything is written. The function runs on placeholders, or on the arrays where it has no plan.
 """
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine._core import allocator, meta_array, overlap
-from engine._core.arguments import is_writeable
-from engine._core.meta_array import MetaArray
+from engine._core import planning
+from engine._core.arguments import as_array, is_writeable, need_values
+from engine._core.meta_array import MetaArray, from_layout, holds_meta
 from engine._core.registry import ops
-from engine._dispatch import describe
+from engine._core.schema import KEYWORD, POSITIONAL, OpSpec, Overload
 
 
 class Output(NamedTuple):
     """What a meta declares of one output."""
 
-    shape: tuple[int, ...]
+    shape: Any  # None if it depends on values; the impl then gets no outputs, and returns a tuple of new ones
     dtype: np.dtype[Any]
-    dense: bool = False  # the impl needs a new array's layout and alignment, so another `out` is filled through a copy
+    contiguous: bool = False  # the impl needs a new array's layout and alignment, so another `out` gets a copy
     order: tuple[int, ...] | None = None  # a new array's axes from the outermost in memory on; C order by default
+    staged: bool = False  # the impl may refuse the values that it finds, so `out` is written only after it
 
-    def new(self, empty: Callable[..., Any]) -> Any:
+    def new(self, empty: Callable[..., Any] = planning.empty) -> Any:
         if self.order is None:
             return empty(self.shape, self.dtype)
         made = empty(tuple(self.shape[axis] for axis in self.order), self.dtype)
@@ -80,49 +82,77 @@ def given_outputs(name: str, out: Any, outputs: list[Output], casting: Any) -> l
     return given
 
 
+def deliver(name: str, results: tuple[Any, ...], out: Any, casting: Any = "same_kind") -> tuple[Any, ...]:
+    """Copy finished results into those arrays of `out` that are given, and return each where it then lies."""
+    given = given_outputs(name, out, [Output(result.shape, result.dtype) for result in results], casting)
+    for array, result in zip(given, results, strict=True):
+        if array is not None:
+            ops.copyto(as_array(array), result, casting)
+    return tuple([result if array is None else array for array, result in zip(given, results, strict=True)])
+
+
 def _can_fill(array: Any, output: Output, others: list[Any]) -> bool:
     return (
         array is not None
         and array.dtype == output.dtype
-        and (not output.dense or output.is_laid_out(array))
-        and not overlap.may_overlap_itself(array)
-        and not any(overlap.may_overlap(array, other) for other in others)
+        and not output.staged
+        and (not output.contiguous or output.is_laid_out(array))
+        and not planning.may_overlap_itself(array)
+        and not any(planning.may_overlap(array, other) for other in others)
     )
 
 
 def _fill_given(name: str, impl: Callable[..., None], declaration: Declaration, out: Any) -> list[Any]:
     outputs, arguments, casting, _ = declaration
     given = given_outputs(name, out, outputs, casting)
+    if holds_meta((arguments, given)):
+        return [output.new(from_layout) if x is None else x for x, output in zip(given, outputs, strict=True)]
+    inputs = list(_arrays_in(arguments))
+    targets = [None if array is None else as_array(array) for array in given]
     made: list[Any] = []
-    if meta_array.holds_meta((arguments, given)):
-        made += [output.new(meta_array.from_layout) for output in outputs]
-    else:
-        inputs = list(_arrays_in(arguments))
-        for array, output in zip(given, outputs, strict=True):
-            made.append(np.asarray(array) if _can_fill(array, output, inputs + made) else output.new(allocator.empty))
-        impl(*made, *arguments)
-        for index, array in enumerate(given):
-            if array is None:
-                made[index] = made[index] if made[index].ndim else made[index][()]
-            elif not overlap.may_overlap(array, made[index]):
-                ops.copyto(np.asarray(array), made[index], casting)
-    return [new if array is None else array for array, new in zip(given, made, strict=True)]
+    for target, output in zip(targets, outputs, strict=True):
+        made.append(target if _can_fill(target, output, inputs + made) else output.new())
+    impl(*made, *arguments)
+    for index, target in enumerate(targets):
+        if target is None:
+            given[index] = made[index] if made[index].ndim else made[index][()]
+        elif target is not made[index]:
+            ops.copyto(target, made[index], casting)
+    return given
 
 
-def structured(
-    name: str, meta: Callable[..., Declaration], impl: Callable[..., None], signature: inspect.Signature
-) -> Callable[..., Any]:
-    """The op's function. `meta` gets the parameters of `signature` in order: `out` only if it names it."""
-    bind, sees_out = describe.binder(name, signature), "out" in inspect.signature(meta).parameters
+def _sized_by_values(name: str, impl: Callable[..., Any], declaration: Declaration, out: Any) -> list[Any]:
+    """Run an impl that allocates its outputs itself, and returns them as a tuple."""
+    outputs, arguments, casting, _ = declaration
+    need_values(name, *arguments, *(out if type(out) is tuple else [out]))
+    results = impl(*arguments)
+    if out is not None:
+        results = planning.call(deliver, name, results, out, casting)
+    return [results[index] for index in range(len(outputs))]
 
-    def call(*args: Any, **kwargs: Any) -> Any:
-        bound = bind(*args, **kwargs)
-        out = bound["out"] if sees_out else bound.pop("out")
-        outputs, arguments, _, pack = declaration = meta(*bound.values())
-        if out is not None or meta_array.holds_meta(arguments):
+
+def _with_name(function: Callable[..., Any], spec: OpSpec, overload: Overload) -> Callable[..., Any]:
+    """Give the op's name to a function whose first parameter is `op`, so that one function serves several ops."""
+    wants_name = next(iter(inspect.signature(function).parameters), "") == "op" != overload.parameters[0].name
+    return functools.partial(function, spec.short_name) if wants_name else function
+
+
+def _structured(spec: OpSpec, overload: Overload) -> Callable[..., Any]:
+    """Return the op's function. The meta gets the parameters in their order, but `out` only if it names it."""
+    name, meta, impl = spec.short_name, _with_name(spec.function("meta"), spec, overload), spec.function("impl")
+    place = [parameter.name for parameter in overload.parameters].index("out")
+    sees_out = "out" in inspect.signature(meta).parameters
+
+    def call(*values: Any) -> Any:
+        out = values[place]
+        declaration = meta(*values) if sees_out else meta(*values[:place], *values[place + 1 :])
+        outputs, arguments, _, pack = declaration
+        if outputs and outputs[0].shape is None:
+            results = _sized_by_values(name, impl, declaration, out)
+        elif out is not None or holds_meta(arguments):
             results = _fill_given(name, impl, declaration, out)
         else:
-            results = [output.new(allocator.empty) for output in outputs]
+            results = [output.new() for output in outputs]
             impl(*results, *arguments)
             results = [result if result.ndim else result[()] for result in results]
         if pack:
@@ -130,3 +160,32 @@ def structured(
         return results[0] if len(results) == 1 else tuple(results)
 
     return call
+
+
+def _composite(spec: OpSpec, overload: Overload) -> Callable[..., Any]:
+    """Return the op's function. The composite gets each parameter as the signature has it: by position or keyword."""
+    function = _with_name(spec.function("composite"), spec, overload)
+    names = [parameter.name for parameter in overload.parameters if parameter.kind == KEYWORD]
+    count = sum(parameter.takes_position for parameter in overload.parameters)
+    if not names:
+        return function
+    return lambda *values, **more: function(*values[:count], **dict(zip(names, values[count:], strict=True)), **more)
+
+
+def _forwarding(overload: Overload, functional: Any) -> Callable[..., Any]:
+    """Return a function that hands its first value to `functional` by position, and the others by name."""
+    names = [parameter.name for parameter in overload.parameters[1:]]
+    by_position = [each.name for each in functional._overload.parameters[1:] if each.kind == POSITIONAL]
+
+    def call(first: Any, *values: Any) -> Any:
+        named = dict(zip(names, values, strict=True)) | ({"out": first} if overload.inplace else {})
+        return functional(first, *[named.pop(name) for name in by_position], **named)
+
+    return call
+
+
+def function_of(spec: OpSpec, overload: Overload, functional: Any) -> Callable[..., Any]:
+    """Return the function that takes a value for each of the overload's parameters, in order."""
+    if functional is not None:
+        return _forwarding(overload, functional)
+    return _structured(spec, overload) if spec.kind == "structured" else _composite(spec, overload)

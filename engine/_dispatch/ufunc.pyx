@@ -1,4 +1,4 @@
-"""The compiled call path: from Python's argument vector to the result, with no Python code in between."""
+"""Call an elementwise op: go from Python's argument vector to the result, with no Python code in between."""
 
 cimport cython
 cimport numpy as cnp
@@ -9,16 +9,22 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
 
 from engine._core.meta_array cimport MetaArray
+from engine._core.plan cimport Plan, Symbol
+from engine._core.planning cimport ArraySymbol, new_placeholder, plan_among
+from engine._dispatch.parser cimport (
+    MAX_PARAMETERS, Parser, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
+)
 from engine._dispatch.small_calls cimport remember, try_shortcut
 from engine._iterator cimport Options, build, output_at, release
 from engine._loops.execution cimport compute
 from engine._loops.operands cimport MAX_OPERANDS, Iter
 from engine._loops.resolution cimport LoopTable, Resolution
 
-import importlib
 import sys
 
-from engine._dispatch import describe
+from engine._core.plan import NeedsValues
+from engine._core.registry import lookup
+from engine._dispatch import describe, methods, overrides, ufunc_fallback
 from engine._core import arguments as _arguments
 
 cnp.import_array()
@@ -27,15 +33,8 @@ cnp.import_array()
 cdef extern from "numpy/arrayobject.h":
     """
     #define engine_is_numpy_scalar(value) PyArray_IsScalar(value, Generic)
-    static void engine_enable_vectorcall(PyObject* type, Py_ssize_t offset) {
-        ((PyTypeObject*)type)->tp_vectorcall_offset = offset;
-        ((PyTypeObject*)type)->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
-    }
     """
-    void engine_enable_vectorcall(object kind, Py_ssize_t offset)
     bint is_numpy_scalar "engine_is_numpy_scalar"(object)
-    Py_ssize_t PyVectorcall_NARGS(size_t)
-    object PyVectorcall_Call(object, object, object)
     object PyArray_Return(cnp.PyArrayObject*)
 
 ctypedef object (*Vectorcall)(Op, PyObject**, size_t, PyObject*)
@@ -48,25 +47,20 @@ cdef struct Arguments:
     PyObject* subok
     Options options
 
+cdef enum:
+    KEYWORD_COUNT = 7
+
 cdef tuple KEYWORDS = tuple([sys.intern(name) for name in "out where dtype casting order subok signature".split()])
 cdef PyObject* OUT = <PyObject*>KEYWORDS[0]
 
 
 cdef inline PyObject** keyword_slot(Arguments* arguments, int index) noexcept:
-    cdef PyObject** slots[7]
+    cdef PyObject** slots[KEYWORD_COUNT]
     slots[:] = [
         &arguments.out, &arguments.options.where, &arguments.options.dtype, &arguments.options.casting,
         &arguments.options.order, &arguments.subok, &arguments.options.signature,
     ]
     return slots[index]
-
-
-cdef inline int position_in(tuple names, object name) except -2:
-    cdef int index
-    for index in range(len(names)):
-        if names[index] is name:
-            return index
-    return names.index(name) if name in names else -1
 
 
 cdef inline bint is_plain(PyObject* pointer) noexcept:
@@ -98,39 +92,22 @@ cdef object vectorcall(Op op, PyObject** args, size_t flagged_count, PyObject* k
 cdef object parse_and_run(Op op, PyObject** args, Py_ssize_t given, PyObject* keywords):
     cdef LoopTable table = op._table
     cdef Arguments arguments
-    cdef PyObject** slot
-    cdef dict unknown = None
-    cdef bint adapts = False
-    cdef int index, position
+    cdef PyObject* values[MAX_PARAMETERS]
+    cdef bint has_options = False
+    cdef int index
+    unknown = op.parser.bind(args, min(given, table.nin), args + given, keywords, values)
+    if unknown is not None:
+        op.parser.refuse(unknown)
     for index in range(table.nin):
-        arguments.inputs[index] = args[index] if index < given else <PyObject*>NULL
-    arguments.out = arguments.subok = NULL
-    arguments.options = Options(NULL, NULL, NULL, NULL, NULL)
-
-    for index in range(0 if keywords == NULL else len(<tuple>keywords)):
-        name = (<tuple>keywords)[index]
-        position = position_in(KEYWORDS, name)
-        if position >= 0:
-            slot = keyword_slot(&arguments, position)
-        else:
-            position = position_in(op.input_names, name) if name else -1
-            slot = &arguments.inputs[position] if position >= 0 else <PyObject**>NULL
-        if slot == NULL:
-            unknown = unknown or {}
-            unknown[name] = <object>args[given + index]
-        elif slot[0]:
-            raise TypeError(f"{op.name}() got multiple values for argument {name!r}")
-        else:
-            slot[0] = args[given + index]
-
-    for index in range(table.nin):
-        if index >= op.required:
-            adapts |= arguments.inputs[index] == NULL or <object>arguments.inputs[index] is None
-        elif arguments.inputs[index] == NULL:
-            raise TypeError(f"{op.name}{op.signature} is missing argument {index + 1} of {op.required}")
+        arguments.inputs[index] = values[index]
+        has_options |= index > op.parser.last_required and (values[index] == NULL or <object>values[index] is None)
+    for index in op.options:
+        has_options |= values[index] != NULL
+    for index in range(KEYWORD_COUNT):
+        keyword_slot(&arguments, index)[0] = values[op.places[index]] if op.places[index] >= 0 else <PyObject*>NULL
     if given > table.nin + op.positional_outs:
         raise TypeError(f"{op.name}() takes at most {table.nin + op.positional_outs} positional arguments")
-    if arguments.out and (op.inplace or given > table.nin):
+    if arguments.out and given > table.nin:
         raise TypeError(f"{op.name}() has its output already, so it takes no out=")
     for index in range(table.nout):
         arguments.outs[index] = args[table.nin + index] if table.nin + index < given else <PyObject*>NULL
@@ -144,9 +121,7 @@ cdef object parse_and_run(Op op, PyObject** args, Py_ssize_t given, PyObject* ke
         if <object>arguments.outs[index] is None:
             arguments.outs[index] = NULL
 
-    if adapts or unknown is not None:
-        return adapt(op, &arguments, unknown or {})
-    return run(op, &arguments)
+    return call_with_options(op, &arguments, values) if has_options else run(op, &arguments)
 
 
 cdef int spread_out(LoopTable table, Arguments* arguments) except -1:
@@ -170,31 +145,60 @@ cdef tuple unpack(LoopTable table, Arguments* arguments):
     keywords = {
         KEYWORDS[index]: <object>keyword_slot(arguments, index)[0]
         for index in range(len(KEYWORDS))
-        if keyword_slot(arguments, index)[0]
+        if keyword_slot(arguments, index)[0] and <object>keyword_slot(arguments, index)[0] is not None
     }
     if any([out is not None for out in outs]):
         keywords["out"] = outs[0] if table.nout == 1 else tuple(outs)
     return inputs, keywords
 
 
-cdef object adapt(Op op, Arguments* arguments, dict unknown):
-    """Hand a call with an omitted input or an option of the op's own to its adapter."""
-    if op.options is None:
-        op.options = describe.parameter_names(op.signature)
-    for name in unknown:
-        if name not in op.options:
-            raise TypeError(f"{op.name}() got an unexpected keyword argument {name!r}")
-    if op.adapter is None:
-        op.adapter = op._spec.function(0)
+cdef object call_with_options(Op op, Arguments* arguments, PyObject** values):
+    """Hand a call with an option of the op's own, or without an optional input, to the composite that its entry names."""
+    cdef int index
     inputs, keywords = unpack(op._table, arguments)
     while arguments.inputs[len(inputs) - 1] == NULL:
         inputs.pop()
-    return op.adapter(*inputs, **keywords, **unknown)
+    for index in op.options:
+        if values[index]:
+            keywords[op.parser.names[index]] = <object>values[index]
+    if op.with_options is None:
+        op.with_options = lookup(op._spec.options)
+    return op.with_options(*inputs, **keywords)
 
 
-cdef object leave(Op op, Arguments* arguments, str how):
+cdef object record(Op op, Arguments* arguments, const Iter* it, Resolution resolution):
+    """Add a call on placeholders to the plan that is being recorded, and return placeholders for its results."""
+    cdef list results = [], made = []
+    cdef int index
     inputs, keywords = unpack(op._table, arguments)
-    return getattr(importlib.import_module("engine._dispatch.overrides"), how)(op.functional, inputs, keywords)
+    outs = [<object>arguments.outs[index] for index in range(it.outputs) if arguments.outs[index]]
+    cdef Plan plan = plan_among([*inputs, *outs, keywords.get("where")])
+    if resolution is None or any([type(x) is MetaArray for x in (*inputs, *outs, keywords.get("where"))]):
+        raise NeedsValues(f"{op.name} has no kernel for a call")
+    if not all([isinstance(x, ArraySymbol) and x.as_ndarray() is x for x in outs]):
+        raise NeedsValues(f"{op.name} writes into an array that is no placeholder")
+    for index in range(it.outputs):
+        if arguments.outs[index]:
+            made.append(None)
+            results.append(<object>arguments.outs[index])
+        else:
+            layout = <cnp.ndarray>it.operands[index].array
+            is_array = cnp.PyArray_NDIM(layout) or <object>arguments.out is Ellipsis
+            made.append(new_placeholder(plan, layout, type(layout) if is_array else <type>layout.descr.typeobj))
+            results.append(made[index])
+    plan.add_call(op.functional, inputs, keywords, made[0] if it.outputs == 1 else tuple(made))
+    return results[0] if it.outputs == 1 else tuple(results)
+
+
+cdef bint has_symbols(LoopTable table, Arguments* arguments) except -1:
+    inputs, keywords = unpack(table, arguments)
+    where = keywords.get("where")
+    operands = [*inputs, where, *overrides.outputs_among(table.spec, keywords)]
+    if any([isinstance(x, Symbol) and not isinstance(x, ArraySymbol) for x in operands]):
+        raise NeedsValues(f"{table.name} is given a result whose shape is unknown")
+    if isinstance(where, Symbol) and where.as_ndarray() is not where and where.dtype != bool:
+        raise NeedsValues(f"{table.name} is given a mask that must be converted")
+    return any([isinstance(x, Symbol) for x in operands])
 
 
 cdef object run(Op op, Arguments* arguments):
@@ -213,8 +217,8 @@ cdef object run(Op op, Arguments* arguments):
         plain &= arguments.outs[index] == NULL or is_plain(arguments.outs[index])
     if arguments.options.where:
         plain &= is_plain(arguments.options.where)
-    if not plain:
-        return leave(op, arguments, "call_with_foreign_operands")
+    if not (plain or has_symbols(table, arguments)):
+        return overrides.call_with_foreign_operands(op.functional, *unpack(table, arguments))
 
     if op.functional._meta is not None:
         dtype = op.functional._meta(*unpack(table, arguments)[0])
@@ -222,8 +226,10 @@ cdef object run(Op op, Arguments* arguments):
             arguments.options.dtype = <PyObject*>dtype
     try:
         resolution = build(&it, table, arguments.inputs, arguments.outs, &arguments.options)
+        if not plain:
+            return record(op, arguments, &it, resolution)
         if resolution is None:
-            return leave(op, arguments, "call_fallback")
+            return ufunc_fallback.call_fallback(op.functional, *unpack(table, arguments))
         if resolution is table.last and op.functional._meta is None:
             remember(table, resolution, &it, arguments.inputs)
         if not it.meta:
@@ -253,11 +259,14 @@ cdef class Op:
     cdef readonly LoopTable _table
     cdef readonly object _spec
     cdef Op functional  # the overload that takes NumPy's arguments
-    cdef str name, signature
-    cdef tuple input_names
-    cdef int required, positional_outs
+    cdef readonly object _overload
+    cdef str name
+    cdef Parser parser
+    cdef int places[KEYWORD_COUNT]  # of NumPy's keywords among the parameters, or -1
+    cdef tuple options  # the places of the op's own keywords
+    cdef int positional_outs
     cdef bint inplace
-    cdef object adapter, options
+    cdef object with_options
     cdef public object _meta  # of a registered op
     cdef dict methods
     cdef dict __dict__
@@ -268,8 +277,11 @@ cdef class Op:
         self._spec = spec
         self._table = LoopTable(spec) if functional is None else functional._table
         self.functional = functional or self
-        self.name, self.signature = overload.names[0], overload.signature
-        self.input_names, self.required, self.inplace = overload.inputs, overload.required, overload.inplace
+        self.name, self._overload, self.inplace, self.methods = overload.names[0], overload, overload.inplace, {}
+        self.parser = Parser(self.name, overload.parameters)
+        names = self.parser.names
+        self.places = [names.index(name) if name in names else -1 for name in KEYWORDS]
+        self.options = tuple([index for index in range(spec.nin, len(names)) if names[index] not in KEYWORDS])
         self.positional_outs = spec.nout if functional is None else 0
         vars(self).update(describe.attributes(spec, overload))
 
@@ -290,27 +302,27 @@ cdef class Op:
 
     @property
     def __signature__(self):
-        return describe.signature(self.signature)
+        return describe.signature(self._overload.parameters)
 
-    def outer(self, A, B, /, **kwargs):
-        """Apply the op to every pair of an element of A and one of B, as `numpy.ufunc.outer` does."""
-        return importlib.import_module("engine._ops.elementwise.methods").outer(self.functional, A, B, kwargs)
+    @property
+    def outer(self):
+        return method_of(self.functional, "outer")
 
-    def at(self, a, indices, b=None, /):
-        """Apply the op in place at `a[indices]`, once for each time an element is named, as `numpy.ufunc.at` does."""
-        return importlib.import_module("engine._ops.elementwise.methods").at(self.functional, a, indices, b)
+    @property
+    def at(self):
+        return method_of(self.functional, "at")
 
-    def reduce(self, *args, **kwargs):
-        """reduce(array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True), as in NumPy."""
-        return method_of(self.functional, "reduce")(*args, **kwargs)
+    @property
+    def reduce(self):
+        return method_of(self.functional, "reduce")
 
-    def accumulate(self, *args, **kwargs):
-        """accumulate(array, axis=0, dtype=None, out=None), as in NumPy."""
-        return method_of(self.functional, "accumulate")(*args, **kwargs)
+    @property
+    def accumulate(self):
+        return method_of(self.functional, "accumulate")
 
-    def reduceat(self, *args, **kwargs):
-        """reduceat(array, indices, axis=0, dtype=None, out=None), as in NumPy."""
-        return method_of(self.functional, "reduceat")(*args, **kwargs)
+    @property
+    def reduceat(self):
+        return method_of(self.functional, "reduceat")
 
     def __getattr__(self, name):
         return describe.ufunc_attribute(self._spec, name)
@@ -322,26 +334,9 @@ cdef class Op:
         return f"<engine op {self.name!r}>"
 
 
-@cython.final
-cdef class DirectFirst:
-    """DirectFirst(direct, general) calls `direct`, and `general` if that returns None."""
-
-    cdef object direct, general
-
-    def __cinit__(self, direct, general):
-        self.direct, self.general = direct, general
-
-    def __call__(self, *args, **kwargs):
-        result = self.direct(*args, **kwargs)
-        return self.general(*args, **kwargs) if result is None else result
-
-
 cdef object method_of(Op op, str name):
-    if op.methods is None:
-        op.methods = {}
-    if name not in op.methods:
-        op.methods[name] = importlib.import_module("engine._ops.reductions.methods").method_of(op, name)
-    return op.methods[name]
+    found = op.methods.get(name)
+    return op.methods.setdefault(name, methods.method_of(op, name)) if found is None else found
 
 
 cdef Py_ssize_t vectorcall_offset():

@@ -17,7 +17,7 @@ from engine._core.arguments import as_array
 from engine._core.meta_array import MetaArray, from_layout
 from engine._core.overlap import may_overlap
 from engine._core.registry import ops
-from engine._dispatch.overrides import overrides_numpy
+from engine._dispatch.overrides import handler_among, overrides_numpy
 from engine._dispatch.structured import Output, given_outputs
 from engine._fuse import recording
 from engine._fuse.ir import Graph, Kind, Retrace
@@ -25,7 +25,7 @@ from engine._fuse.recording import WEAK, is_stand_in
 from engine._fuse.runner import Caller, Schedule, key_of
 from engine._fuse.scheduler import Planner
 from engine._fuse.tracing import trace
-from engine._interop.containers import handler_among, unfused
+from engine._interop.containers import unfused
 
 MAX_KEYS = 64  # in each cache
 MAX_VARIANTS = 16  # per key: plans that differ in a shape or a scalar which the function has read

@@ -125,7 +125,7 @@ def _through_composite(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any])
     length, given = len(graph.nodes), _stand_ins_among(args, kwargs)
     shared, was_general = [each._is_shared for each in given], graph.is_general
     try:
-        result = op._spec.function(0)(*args, **kwargs)
+        result = op._run_python(*args, **kwargs)
     except FuseError as error:
         if "writes into" in str(error):
             raise

@@ -142,7 +142,7 @@ class Stage:
         spec = _StageSpec(name, "", "elementwise", nin, nout, grain_bytes=int(grain * widest) + 1)
         spec.expected = [node.dtype for node in self.inputs]
         spec.loop = LoopSpec(names, names, "", "", False, False, "", self._program)
-        return Op(spec, Overload((name,), "()", ("",) * nin, nin, False), None)
+        return Op(spec, Overload.of_ufunc(name, nin), None)
 
     def describe(self, names: dict[Node, str]) -> list[str]:
         """The buffers, and a line per instruction."""

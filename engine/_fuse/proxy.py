@@ -11,8 +11,8 @@ import numpy as np
 
 from engine._core import registry
 from engine._core.meta_array import MetaArray, from_layout
+from engine._core.operators import METHODS, add_operators
 from engine._core.registry import ops
-from engine._dispatch.operators import METHODS, add_operators
 from engine._fuse import recording
 from engine._fuse.calls import check_writable, record_call, record_op, with_out
 from engine._fuse.ir import Graph, Node, evaluate

@@ -15,7 +15,7 @@ import numpy as np
 
 from engine import _iterator
 from engine._core import dtypes, silence, trees
-from engine._core.arguments import native
+from engine._core.arguments import given, native
 from engine._core.meta_array import MetaArray, from_layout
 from engine._core.registry import ops
 from engine._fuse.interpreter import Call
@@ -210,7 +210,7 @@ def elementwise(graph: Graph, op: Any, inputs: Any, keywords: dict[str, Any]) ->
 
 def reduction(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Node | None:
     """For an op with a compiled call path, called with no more than an axis and keepdims."""
-    if len(op._spec.functions) < 3 or _errstate():
+    if "reducer" not in op._spec.functions or _errstate():
         return None
     parameters = op.__signature__.parameters
     source, *_ = (bound := op._bind(*args, **kwargs)).values()
@@ -222,10 +222,10 @@ def reduction(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Node 
             return None
         source = ops.astype(source, dtype, copy=False)
     node = node_of(graph, source)
-    recipe = op._spec.function(2)(node.dtype) if dtypes.has_casts(node.dtype) else None
+    recipe = op._spec.function("reducer")(node.dtype) if dtypes.has_casts(node.dtype) else None
     if recipe is None or recipe.scans or not node.shape or (dtype is not None and recipe.results != (node.dtype,)):
         return None
-    axis, keepdims = bound["axis"], bool(bound.get("keepdims")) and bound["keepdims"] is not np._NoValue
+    axis, keepdims = bound["axis"], bool(given(bound.get("keepdims")))
     if axis is not None:
         axis = tuple(map(operator.index, axis)) if isinstance(axis, tuple | list) else operator.index(axis)
     function = functools.partial(op, axis=axis, keepdims=keepdims)

@@ -1,43 +1,16 @@
-"""Finds who takes a call whose arguments are no plain arrays. No library is imported that the user has not."""
+"""Split a call on containers into an elementwise function and its arrays."""
 
 from __future__ import annotations
 
-import functools
-import importlib
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from engine._core import trees
 
-# Called with the op, its arguments and its keywords. NotImplemented leaves the call to NumPy's protocols.
-Handler = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
-
-# A container comes before those that it can hold.
-_CONTAINERS = [
-    ("xarray", ("DataArray", "Dataset", "Variable"), "engine._interop.xarray"),
-    ("pandas", ("Series", "DataFrame"), "engine._interop.pandas"),
-    ("dask.array", ("Array",), "engine._interop.dask"),
-]
 # Ops written in Python that look at their arrays, and yet work element by element.
 _ELEMENTWISE = frozenset(["angle", "imag", "isclose", "nan_to_num", "aten.nan_to_num", "real", "round"])
-
-
-@functools.lru_cache(256)
-def _ranked_handler(kind: type) -> tuple[int, Handler] | None:
-    if hasattr(kind, "_engine_call"):
-        return kind._engine_rank, kind._engine_call  # type: ignore[attr-defined]
-    for rank, (library, names, module) in enumerate(_CONTAINERS):
-        if issubclass(kind, tuple(getattr(sys.modules.get(library), name, ()) for name in names)):
-            return rank, importlib.import_module(module).call
-    return None
-
-
-def handler_among(values: Iterable[Any]) -> Handler | None:
-    found = [ranked for value in values if (ranked := _ranked_handler(type(value)))]  # type: ignore[arg-type]
-    return min(found, key=lambda ranked: ranked[0])[1] if found else None
 
 
 class Elementwise:

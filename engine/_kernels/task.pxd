@@ -16,8 +16,9 @@ cdef struct View:
 
 cdef struct Task:
     const View* arrays
-    const Py_ssize_t* integers
-    const double* reals
+    const void* parameters  # a struct from the `parameters.pxd` of the kernel's family
+    const Py_ssize_t* integers  # TRANSITION: remove
+    const double* reals  # TRANSITION: remove
     const Transfer* transfer
 
 # Returns 0, or a positive status that stops the other threads. `scratch` starts a cache line, and is this call's own.

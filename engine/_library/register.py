@@ -16,9 +16,9 @@ from engine._core import promotion as _promotion
 from engine._core import trees
 from engine._core.arguments import as_array
 from engine._core.meta_array import MetaArray
-from engine._core.schema import LoopSpec, OpSpec, Overload
-from engine._dispatch.python_op import PythonOp
+from engine._core.schema import OUT, LoopSpec, OpSpec, Overload, Parameter
 from engine._dispatch.structured import Declaration, Output, memory_order
+from engine._dispatch.structured_op import StructuredOp
 from engine._dispatch.ufunc import Op
 from engine._generated.table import GRAIN_BYTES
 from engine._library.pointers import pointer_of
@@ -27,7 +27,6 @@ from engine.meta import like
 
 _MAX_OPERANDS = 16
 _SCALAR_DTYPES = ("float32", "float64", "int32", "int64")
-_KEYWORDS = "where=True, casting='same_kind', order='K', dtype=None, subok=True, signature=None"
 
 
 def get_include() -> str:
@@ -37,17 +36,21 @@ def get_include() -> str:
 
 class _CustomSpec(OpSpec):
     loops: list[LoopSpec]
-    python_functions: tuple[Callable[..., Any], ...]
+    python_functions: dict[str, Callable[..., Any]]
 
     @property
     def can_fail(self) -> bool:
         return True
 
+    @property
+    def has_plans(self) -> bool:
+        return False  # a user's meta may read any state, and a user's impl reads data
+
     def loop_specs(self) -> list[LoopSpec]:
         return self.loops
 
-    def function(self, index: int) -> Any:
-        return self.python_functions[index]
+    def function(self, role: str) -> Any:
+        return self.python_functions[role]
 
 
 def _check_name(name: Any) -> None:
@@ -153,20 +156,10 @@ def register_op(
     spec = _CustomSpec(f"custom.{name}", doc, "elementwise", nin, nout, promotion="safe", grain_bytes=GRAIN_BYTES[cost])
     rank = {name: code for code, name in _dtypes.NAMES.items()}
     spec.loops = sorted(specs, key=lambda loop: sorted([rank[each] for each in loop.dtypes[:nin]], reverse=True))
-    inputs = ", ".join(f"x{number}" for number in range(1, nin + 1))
-    op = Op(spec, Overload((short,), f"({inputs}, /, out=None, *, {_KEYWORDS})", ("",) * nin, nin, False), None)
+    op = Op(spec, Overload.of_ufunc(short, nin), None)
     vars(op)["identity"] = identity
     op._meta = meta and (lambda *values: meta(*map(_without_data, values)))
-    inplace = Overload((f"{short}_",), f"({inputs}, /, *, {_KEYWORDS})", ("",) * nin, nin, True)
-    return _publish(name, op, Op(spec, inplace, op) if nout == 1 else None)
-
-
-class _CustomOp(PythonOp):
-    _signature: inspect.Signature
-
-    @property
-    def __signature__(self) -> inspect.Signature:
-        return self._signature
+    return _publish(name, op, Op(spec, Overload.of_ufunc(f"{short}_", nin, True), op) if nout == 1 else None)
 
 
 def register_structured_op(
@@ -205,10 +198,8 @@ def register_structured_op(
         impl(*args, **kwargs)
 
     spec = _CustomSpec(f"custom.{name}", inspect.getdoc(meta) or "", "structured", 0, 1)
-    spec.python_functions = declare, fill
-    plain = inspect.Signature(own)
-    with_out = inspect.Signature([*own, inspect.Parameter("out", inspect.Parameter.KEYWORD_ONLY, default=None)])
-    op = _CustomOp(spec, Overload((short,), str(with_out), (), 0, False), None)
-    variant = _CustomOp(spec, Overload((f"{short}_",), str(plain), (), 0, True), op)
-    op._signature, variant._signature = with_out, plain
+    spec.python_functions = {"meta": declare, "impl": fill}
+    parameters = tuple(Parameter(p.name, p.kind, "Any", "", p.default) for p in own)
+    op = StructuredOp(spec, Overload((short,), (*parameters, OUT)), None)
+    variant = StructuredOp(spec, Overload((f"{short}_",), parameters, True), op)
     return _publish(name, op, variant if inplace else None)

@@ -4,6 +4,7 @@ cimport numpy as cnp
 from libc.string cimport memcpy
 
 from engine._core.fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
+from engine._core.plan cimport ignored_flags
 from engine._kernels.abi cimport Cast
 from engine._loops.buffering cimport CONTIGUOUS, choose_path
 from engine._loops.for_each cimport NO_MEMORY, for_each
@@ -43,6 +44,7 @@ cdef int walk(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str na
 cdef int report_flags(str name) except -1:
     """Warn or raise for this thread's floating-point flags, as np.errstate asks."""
     cdef int flags = take_flags()
+    flags = flags and flags & ~ignored_flags()
     if flags == 0:
         return 0
     return PyUFunc_GiveFloatingpointErrors(

@@ -7,10 +7,10 @@ import pickle
 import numpy as np
 import pytest
 import scipy.special
-from engine._generated.table import METHODS
 
 import engine
-from engine._dispatch import operators
+from engine._core import operators
+from engine._generated.table import METHODS
 from tests.checks import assert_same
 
 X = np.arange(1, 13).reshape(3, 4)

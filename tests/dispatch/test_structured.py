@@ -1,19 +1,18 @@
 """Structured ops in Python: all variants from one meta and one impl."""
 
-import inspect
-
 import numpy as np
 import pytest
 
 import engine
-from engine._dispatch.structured import Declaration, Output, structured
+from engine._dispatch.structured import Declaration, Output
 from tests.checks import assert_same
+from tests.dispatch.ops import make_op
 
 
 def flip_and_count_meta(x, scale):
     if x.ndim != 1:
         raise ValueError("flip_and_count: x must have one dimension")
-    return Declaration([Output(x.shape, x.dtype, dense=True), Output((), np.dtype(np.int64))], (x, scale))
+    return Declaration([Output(x.shape, x.dtype, contiguous=True), Output((), np.dtype(np.int64))], (x, scale))
 
 
 def flip_and_count_impl(flipped, count, x, scale):
@@ -23,8 +22,8 @@ def flip_and_count_impl(flipped, count, x, scale):
     count[...] = len(x)
 
 
-flip_and_count = structured(
-    "flip_and_count", flip_and_count_meta, flip_and_count_impl, inspect.signature(lambda x, scale=1, *, out=None: 0)
+flip_and_count = make_op(
+    "flip_and_count(x: Array, scale: int = 1, *, out=None)", flip_and_count_meta, flip_and_count_impl
 )
 X = np.arange(5.0)
 

@@ -155,14 +155,14 @@ def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: Any = None) -> A
     target = arguments.as_dtype(dtype)
     if not copy and x.dtype == target:
         return x
-    plain = (type(x) is np.ndarray or isinstance(x, MetaArray)) and target.isnative and target.metadata is None
+    plain = (x.__class__ is np.ndarray or isinstance(x, MetaArray)) and target.isnative and target.metadata is None
     if plain and dtypes.has_casts(x.dtype) and dtypes.has_casts(target):
         return ops._astype(x, dtype=target, casting="unsafe", out=...)
     return _with_numpy(np.astype, x, dtype)
 
 
 def copyto(dst: Any, src: Any, casting: Any = "same_kind", where: Any = True) -> None:
-    usual = type(dst) is type(src) is np.ndarray and src.ndim <= dst.ndim and casting != "no"
+    usual = dst.__class__ is src.__class__ is np.ndarray and src.ndim <= dst.ndim and casting != "no"
     if usual and dtypes.has_casts(src.dtype) and dtypes.has_casts(dst.dtype):
         ops._copyto(src, out=dst, casting=casting, where=where)
         return

@@ -6,21 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import overlap
-from engine._core.arguments import as_array, is_writeable
+from engine._core import overlap, planning
+from engine._core.arguments import NoKernel, as_array, is_writeable
 from engine._core.meta_array import MetaArray, from_layout
+from engine._core.plan import NeedsValues
 from engine._core.registry import ops
 from engine._dispatch import ufunc_at
-from engine._dispatch.overrides import overrides_ufuncs, own_kind_among
 
 
-def outer(op: Any, first: Any, second: Any, keywords: dict[str, Any]) -> Any:
+def outer(op: Any, first: Any, second: Any, **keywords: Any) -> Any:
     if op.nin != 2:
         raise ValueError(f"{op.__name__}.outer: only an op with two inputs has an outer product")
-    if (own := own_kind_among((first, second))) is not None:
-        return own.__array_ufunc__(op, "outer", first, second, **keywords)
-    if any(map(overrides_ufuncs, (first, second))) and op._spec.fallback:
-        return op._spec.fallback_function().outer(first, second, **keywords)
     first, second = (
         x if isinstance(x, np.ndarray | MetaArray) and not isinstance(x, np.matrix) else as_array(x)
         for x in (first, second)
@@ -62,6 +58,8 @@ def _byte_offsets(name: str, a: Any, indices: Any) -> np.ndarray:
 
 def _apply_natively(op: Any, a: Any, indices: Any, values: list[Any]) -> bool:
     """False if no kernel takes the dtypes."""
+    if planning.is_recording():
+        raise NeedsValues("at")
     name, is_meta = op.__name__, any(isinstance(x, MetaArray) for x in (a, *values))
     if not is_writeable(a):
         raise ValueError(f"{name}.at: the array is read-only")
@@ -80,21 +78,15 @@ def _apply_natively(op: Any, a: Any, indices: Any, values: list[Any]) -> bool:
     return ufunc_at.apply_at(op._table, a, offsets, *apart)
 
 
-def at(op: Any, a: Any, indices: Any, b: Any) -> Any:
+def at(op: Any, a: Any, indices: Any, b: Any) -> None:
     name = op.__name__
     if op.nin > 2 or op.nout != 1:
         raise ValueError(f"{name}.at: only an op with one or two inputs and one output has this method")
     if (b is None) != (op.nin == 1):
         raise ValueError(f"{name}.at: this op {'takes no' if op.nin == 1 else 'needs a'} second operand")
     values = [] if b is None else [b]
-    if (own := own_kind_among((a, indices, b))) is not None:
-        return own.__array_ufunc__(op, "at", a, indices, *values)
-    if not any(map(overrides_ufuncs, (a, indices, b))):
-        if not isinstance(a, np.ndarray | MetaArray):
-            raise TypeError(f"{name}.at: the first operand must be an ndarray, not {type(a).__name__}")
-        if _apply_natively(op, as_array(a), indices, [as_array(x) for x in values]):
-            return None
-    if not op._spec.fallback:
+    if not isinstance(a, np.ndarray | MetaArray):
+        raise TypeError(f"{name}.at: the first operand must be an ndarray, not {type(a).__name__}")
+    if not _apply_natively(op, as_array(a), indices, [as_array(x) for x in values]):
         kinds = ", ".join(str(getattr(x, "dtype", type(x).__name__)) for x in (a, *values))
-        raise TypeError(f"{name}.at: no kernel takes ({kinds})")
-    return op._spec.fallback_function().at(a, indices, *values)
+        raise NoKernel(f"{name}.at: no kernel takes ({kinds})")

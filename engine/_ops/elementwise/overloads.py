@@ -1,4 +1,4 @@
-"""Adapters: they turn an elementwise op's own options, or an omitted input, into a plain call of some kernel."""
+"""Turn an elementwise op's own options, or an omitted input, into a plain call of some kernel."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ import numpy as np
 from engine._core import arguments
 from engine._core.arguments import as_array
 from engine._core.registry import ops
-from engine._dispatch.overrides import as_any_array, overrides_numpy
-from engine._interop.containers import handler_among
+from engine._dispatch.overrides import as_any_array, handler_among, overrides_numpy
 
 
 def _is_one(scale: Any) -> bool:
@@ -39,11 +38,11 @@ def divide(x1: Any, x2: Any, rounding_mode: str | None, **keywords: Any) -> Any:
     return {None: ops.divide, "trunc": ops._divide, "floor": ops.floor_divide}[rounding_mode](x1, x2, **keywords)
 
 
-def clip(a: Any, a_min: Any = None, a_max: Any = None, **keywords: Any) -> Any:
-    if "min" in keywords or "max" in keywords:
+def clip(a: Any, a_min: Any, a_max: Any, *, min: Any, max: Any, **keywords: Any) -> Any:
+    if min is not None or max is not None:
         if a_min is not None or a_max is not None:
             raise ValueError("clip: give the bounds as a_min and a_max or as min and max, not both")
-        a_min, a_max = keywords.pop("min", None), keywords.pop("max", None)
+        a_min, a_max = min, max
     if a_min is not None and a_max is not None:
         return ops.clip(a, a_min, a_max, **keywords)
     a = as_any_array(a)
@@ -59,8 +58,9 @@ def clip(a: Any, a_min: Any = None, a_max: Any = None, **keywords: Any) -> Any:
     return ops.positive(a, **keywords) if a_max is None else ops.minimum(a, a_max, **keywords)
 
 
-def where(condition: Any, *choices: Any, **keywords: Any) -> Any:
+def where(condition: Any, x: Any, y: Any, **keywords: Any) -> Any:
     """Without x and y this is `nonzero`; None beside a value is an element of an object array, as in NumPy."""
+    choices = [value for value in (x, y) if value is not ...]
     if len(choices) == 2:
         return ops.where(condition, *(np.array(None) if value is None else value for value in choices), **keywords)
     if choices:

@@ -15,7 +15,7 @@ from engine._dispatch.structured import Declaration, Output
 _WINDOW_BLOCK = 1 << 16
 
 
-def logit(x: Any, eps: Any = None, **keywords: Any) -> Any:
+def logit(x: Any, eps: Any, **keywords: Any) -> Any:
     return lookup("special.logit")(x, **keywords) if eps is None else ops.logit(x, eps, **keywords)
 
 

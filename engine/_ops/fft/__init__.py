@@ -4,3 +4,5 @@ metas       the checks, and the steps that a call comes to
 passes      how a step is cut into chunks, and when a chunk goes through a buffer
 routines    SciPy's transforms of lines, into a given array
 """
+
+UNPLANNED = True

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import allocator, arguments
+from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._dispatch.structured import Declaration, Output
 from engine._ops.fft import passes
@@ -157,7 +157,7 @@ def _direct(op: str) -> Callable[..., Any]:
             output, steps = _plan(op, op, a.shape, a.dtype, (n,), (axis % a.ndim,), None)
         except (TypeError, ValueError):
             return None
-        result = allocator.empty(output.shape, output.dtype)
+        result = planning.empty(output.shape, output.dtype)
         passes.transform(result, a, steps)
         return result
 

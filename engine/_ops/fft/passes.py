@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine._core import allocator
+from engine._core import planning
 from engine._core.registry import ops
 from engine._ops.fft import routines
 from engine._parallel import pool
@@ -74,8 +74,8 @@ def _buffer(like: np.ndarray, axis: int, length: int, dtype: np.dtype[Any]) -> n
     shape = [like.shape[other] for other in others]
     count, per_line = math.prod(shape), _CACHE_LINE // dtype.itemsize
     if count < per_line or abs(like.strides[axis]) <= abs(like.strides[others[-1]]):
-        return allocator.empty((*like.shape[:axis], length, *like.shape[axis + 1 :]), dtype)
-    columns = allocator.empty((length, (-(-count // per_line) | 1) * per_line), dtype)[:, :count]
+        return planning.empty((*like.shape[:axis], length, *like.shape[axis + 1 :]), dtype)
+    columns = planning.empty((length, (-(-count // per_line) | 1) * per_line), dtype)[:, :count]
     order = [axis, *others]
     return columns.reshape(length, *shape).transpose([order.index(each) for each in range(like.ndim)])
 
@@ -130,7 +130,7 @@ def transform(out: np.ndarray, x: np.ndarray, steps: Sequence[Step]) -> None:
     if not (steps and out.size and x.size):
         ops.copyto(out, x if x.size and out.size else 0)
     elif out.dtype != steps[-1].target_dtype:  # rounded on this thread, whose `np.errstate` the others lack
-        wide = allocator.empty(out.shape, steps[-1].target_dtype)
+        wide = planning.empty(out.shape, steps[-1].target_dtype)
         transform(wide, x, steps)
         ops.copyto(out, wide)
     elif len(steps) == 1:
@@ -141,6 +141,6 @@ def transform(out: np.ndarray, x: np.ndarray, steps: Sequence[Step]) -> None:
         *earlier, last = steps
         x = _part(x, last.axis, 0, last.reads)
         shape = tuple(x.shape[axis] if axis == last.axis else extent for axis, extent in enumerate(out.shape))
-        spectrum = allocator.empty(shape, last.source_dtype)
+        spectrum = planning.empty(shape, last.source_dtype)
         _run_steps(spectrum, x, earlier)
         _run(last, out, spectrum)

@@ -9,7 +9,6 @@ spectra         eigh, eig, svd
 derived         pinv, matrix_rank, matrix_power
 norms           matrix norms, cond
 sparse          products with scipy.sparse arrays
-direct.pyx      small calls of the commonest of these
 
 What they compute with:
 operands        the checks that their metas share
@@ -19,3 +18,5 @@ batches         kernels over a batch, and the failures that they report
 programs        sequences of LAPACK calls, run on each matrix of a batch by _lapack.pyx
 _panels.pyx     factoring one large matrix on the engine's threads
 """
+
+UNPLANNED = True

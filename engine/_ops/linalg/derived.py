@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import allocator, arguments
+from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
@@ -20,7 +20,7 @@ _NUMPY_RTOL = 1e-15
 
 def singular_values(op: str, a: np.ndarray, hermitian: bool = False) -> np.ndarray:
     """In double precision, from the largest down."""
-    values = allocator.empty((*a.shape[:-2], min(a.shape[-2:])), DOUBLE)
+    values = planning.empty((*a.shape[:-2], min(a.shape[-2:])), DOUBLE)
     singular_system(op, None, values, None, a, hermitian)
     return values
 
@@ -81,7 +81,7 @@ def matrix_power(out: np.ndarray, a: np.ndarray, n: int) -> None:
     """By squaring, from the highest bit of n down. Reduced floats are rounded at the end only."""
     dtype = out.dtype if out.dtype.kind in "biu" else computed_in(out.dtype)
     if n < 0:
-        inverse = allocator.empty(a.shape, dtype)
+        inverse = planning.empty(a.shape, dtype)
         factoring.solve("matrix_power", inverse, a, None)
         a = inverse
     if abs(n) < 2:
@@ -90,6 +90,6 @@ def matrix_power(out: np.ndarray, a: np.ndarray, n: int) -> None:
     squarings = [step for bit in f"{abs(n):b}"[1:] for step in ([True, False] if bit == "1" else [True])]
     power = a
     for left, squaring in zip(range(len(squarings) - 1, -1, -1), squarings, strict=True):
-        target = allocator.empty(a.shape, dtype) if left else out
+        target = planning.empty(a.shape, dtype) if left else out
         multiply("matrix_power", target, power, power if squaring else a)
         power = target

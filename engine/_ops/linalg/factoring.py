@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import allocator
+from engine._core import planning
 from engine._core.registry import ops
 from engine._dispatch import launch
 from engine._ops.linalg import _lapack, _panels, batches, blas
@@ -42,7 +42,7 @@ def _suits_panels(count: int, n: int, columns: int = 0) -> bool:
 
 
 def _in_fortran_order(matrix: np.ndarray, dtype: Dtype) -> np.ndarray:
-    copy = allocator.empty(matrix.shape[::-1], dtype).T
+    copy = planning.empty(matrix.shape[::-1], dtype).T
     ops.copyto(copy, matrix)
     return copy
 
@@ -82,7 +82,7 @@ def _lu_by_panels(op: str, a: np.ndarray, dtype: Dtype) -> tuple[np.ndarray, np.
 
 def _substitute_by_panels(op: str, x: np.ndarray, factors: np.ndarray, b: Any, exchanges: Any, sweeps: Sweeps) -> None:
     """All columns of x, which may be a batch, go with the one matrix of `factors`."""
-    n, work = len(factors), allocator.empty(x.mT.shape, factors.dtype)
+    n, work = len(factors), planning.empty(x.mT.shape, factors.dtype)
     ops.copyto(work, np.identity(n, bool) if b is None else b.mT)
     columns, letters = work.reshape(-1, n).T, np.frombuffer("".join(sweeps).encode(), np.uint8).reshape(-1, 3)
     width = min(-(-columns.shape[1] // (8 * CORES)) * 8, 1024)
@@ -173,7 +173,7 @@ def _pivot_finder(dtype: Dtype, n: int) -> Program:
 def determinants(op: str, out: np.ndarray, logarithms: np.ndarray | None, a: np.ndarray) -> None:
     """With `logarithms`, `out` gets the signs."""
     n, count, dtype = a.shape[-1], out.size, in_double(out.dtype)
-    pivots, exchanges = allocator.empty((*out.shape, 1, n), dtype), None
+    pivots, exchanges = planning.empty((*out.shape, 1, n), dtype), None
     if pivots.size and _suits_lanes(count, n):
         batches.across(op, "pivots", dtype, (pivots, a), n**3 // 3)
     elif pivots.size:

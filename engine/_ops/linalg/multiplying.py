@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine._core import allocator, dtypes
+from engine._core import dtypes, planning
 from engine._dispatch import launch
 from engine._ops.linalg import batches, blas
 from engine._ops.linalg.batches import CORES, ENTRY_COST, THREAD_WORK
@@ -160,7 +160,7 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
     plan, items, grain, scratch = _plan(dtype, method, out.size // (m * n), m, n, k, packs, conjugate, symmetric)
     arrays = [out, a, b, addend, scalars]
     if plan.parts > 1:
-        arrays = [allocator.empty((plan.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
+        arrays = [planning.empty((plan.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
     run = blas.run if method == BLAS else launch.run
     run(op, launch.kernel("matrices", "multiply"), items, grain, arrays, plan, scratch=scratch, errstate=True)
     if plan.parts > 1:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from engine._core import allocator, arguments, registry
+from engine._core import arguments, planning, registry
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration
 from engine._ops.linalg import factoring, operands
@@ -106,7 +106,7 @@ def cond(out: np.ndarray, x: np.ndarray, order: Any) -> None:
             values = singular_values("cond", x)
             ratio = values.sum(-1) * (1 / values).sum(-1)
         else:
-            inverse, axes = allocator.empty(x.shape, operands.in_double(x.dtype)), (x.ndim - 2, x.ndim - 1)
+            inverse, axes = planning.empty(x.shape, operands.in_double(x.dtype)), (x.ndim - 2, x.ndim - 1)
             factoring.solve("cond", inverse, x, None, problem=None)
             ratio = _matrix_norm("cond", x, order, axes, False) * _matrix_norm("cond", inverse, order, axes, False)
         out[...] = ops.where(ops.isnan(ratio) & ~ops.isnan(x).any((-2, -1)), math.inf, ratio)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from engine._core import allocator, arguments, promotion
+from engine._core import arguments, planning, promotion
 from engine._core.arguments import NoKernel
 from engine._core.registry import ops
 from engine._dispatch.structured import Output
@@ -21,15 +21,8 @@ SINGLE, DOUBLE, COMPLEX_SINGLE, COMPLEX_DOUBLE, INT32 = map(np.dtype, ("f4", "f8
 _MAX_ENTRIES, _LONGEST_SIDE = 2**28, 2**24
 
 
-class Staged(Output):
-    """The output of an impl that may refuse the values it finds. An `out` is written only after it has succeeded."""
-
-    def is_laid_out(self, array: np.ndarray) -> bool:
-        return False
-
-
 def staged(shape: Shape, dtype: Dtype) -> Output:
-    return Staged(shape, dtype, dense=True)
+    return Output(shape, dtype, contiguous=True, staged=True)
 
 
 class TooLargeForLapack(NoKernel, ValueError):
@@ -121,6 +114,6 @@ def reshaped(array: np.ndarray, shape: Shape) -> np.ndarray:
     try:
         return array.reshape(shape, copy=False)
     except ValueError:
-        dense = allocator.empty(array.shape, arguments.native(array.dtype))
+        dense = planning.empty(array.shape, arguments.native(array.dtype))
         ops.copyto(dense, array)
         return dense.reshape(shape)

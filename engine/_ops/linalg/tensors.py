@@ -33,7 +33,7 @@ def _contraction(op: str, a: Any, b: Any, summed_a: Sequence[int], summed_b: Seq
     kept_b = [axis for axis in range(b.ndim) if axis not in summed_b]
     a, b = a.transpose(*kept_a, *summed_a) if a.ndim else a, b.transpose(*summed_b, *kept_b) if b.ndim else b
     shape = a.shape[: len(kept_a)] + b.shape[len(summed_b) :]
-    return Declaration([Output(shape, common_dtype(a.dtype, b.dtype), dense=True)], (op, a, b, len(summed_a)))
+    return Declaration([Output(shape, common_dtype(a.dtype, b.dtype), contiguous=True)], (op, a, b, len(summed_a)))
 
 
 def contract(out: np.ndarray, op: str, a: np.ndarray, b: np.ndarray, summed: int) -> None:
@@ -161,7 +161,7 @@ def kron_meta(a: Any, b: Any) -> Declaration:
     a, b = _pair("kron", a, b)
     a, b = (x[(None,) * (max(a.ndim, b.ndim) - x.ndim) + (...,)] for x in (a, b))
     shape = tuple(x * y for x, y in zip(a.shape, b.shape, strict=True))
-    return Declaration([Output(shape, common_dtype(a.dtype, b.dtype), dense=True)], (a, b))
+    return Declaration([Output(shape, common_dtype(a.dtype, b.dtype), contiguous=True)], (a, b))
 
 
 def kron(out: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:

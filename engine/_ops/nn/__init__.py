@@ -9,3 +9,5 @@ pooling, unpooling, resampling, padding, patches, convolution, normalisation, em
 activations, losses             composites of elementwise kernels, so they fuse
 class_losses                    the losses whose targets are classes
 """
+
+UNPLANNED = True

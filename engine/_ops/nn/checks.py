@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import allocator, arguments, promotion
+from engine._core import arguments, planning, promotion
 from engine._core.arguments import is_writeable
 from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
@@ -157,7 +157,7 @@ def dense(array: Any, dtype: DType) -> Any:
     """The array in C order, aligned and of `dtype`; a copy only if need be. None stays."""
     if array is None or (array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned):
         return array
-    copy = allocator.empty(array.shape, dtype)
+    copy = planning.empty(array.shape, dtype)
     ops.copyto(copy, array, "unsafe")
     return copy
 

@@ -58,7 +58,7 @@ def likelihood(
     """The loss and, as a second output, the total weight of the targets."""
     (x, targets, weight), reduction = _classified(op, input, target, weight, ranks), reduction_of(op, reduction)
     shapes = [_loss_shape(x, targets, reduction), ()][:outputs]
-    declared = [Output(shape, checks.float_dtype(x, weight), dense=True) for shape in shapes]
+    declared = [Output(shape, checks.float_dtype(x, weight), contiguous=True) for shape in shapes]
     return Declaration(declared, (op, x, targets, weight, reduction, _ignored(op, ignore_index)))
 
 
@@ -98,7 +98,7 @@ def _likelihood_backward(
         raise ValueError(f"{op}: total_weight must be one number, but has shape {total.shape}")
     x, targets, weight = _classified(op, input, target, weight, ranks)
     gradient = _gradient(op, grad_output, _loss_shape(x, targets, reduction))
-    out = Output(x.shape, _gradient_dtype(grad_output, gradient, x, weight), dense=True)
+    out = Output(x.shape, _gradient_dtype(grad_output, gradient, x, weight), contiguous=True)
     return Declaration([out], (op, gradient, x, targets, weight, ignored, total if reduction == "mean" else None))
 
 
@@ -223,14 +223,14 @@ def _margin(
     (x, targets, weight), reduction = _margin_arrays(op, input, target, weight, labelled), reduction_of(op, reduction)
     is_batch = x.ndim == 2 if labelled else targets.ndim == 1
     shapes = [targets.shape[:1] if reduction == "none" and is_batch else (), x.shape][: 1 + marks]
-    outputs = [Output(shape, checks.float_dtype(x, weight), dense=True) for shape in shapes]
+    outputs = [Output(shape, checks.float_dtype(x, weight), contiguous=True) for shape in shapes]
     return Declaration(outputs, (op, x, targets, weight, labelled, *_margin_settings(op, p, margin), reduction))
 
 
 def _margin_backward(op: str, grad_output: Any, input: Any, *rest: Any) -> Declaration:
     (loss,), given, *_ = _margin(op, input, *rest)
     gradient, x = _gradient(op, grad_output, loss.shape), checks.real_array(op, "input", input)
-    out = Output(x.shape, _gradient_dtype(grad_output, gradient, x, given[3]), dense=True)
+    out = Output(x.shape, _gradient_dtype(grad_output, gradient, x, given[3]), contiguous=True)
     return Declaration([out], (gradient, *given))
 
 

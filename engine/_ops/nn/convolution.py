@@ -151,7 +151,7 @@ def convolution_backward(grad_output: Any, input: Any, weight: Any, bias_sizes: 
     dtype = checks.float_dtype(gradient, x, w)
     outputs = [
         images.output(x, layer.rank, x.shape, dtype, dense=False),
-        Output(w.shape, dtype, dense=True),
+        Output(w.shape, dtype, contiguous=True),
         Output((layer.shape[-layer.rank - 1],), dtype),
     ]
     return Declaration(list(itertools.compress(outputs, mask)), (layer, pack, gradient, x, w), pack=pack)
@@ -184,7 +184,7 @@ def linear(input: Any, weight: Any, bias: Any) -> Declaration:
     bias = None if bias is None else checks.real_array("linear", "bias", bias)
     if bias is not None and not checks.broadcasts(bias.shape, shape):
         raise ValueError(f"linear: a bias of shape {bias.shape} does not broadcast to the result's {shape}")
-    return Declaration([Output(shape, checks.float_dtype(x, w, bias), dense=True)], (x, w, bias))
+    return Declaration([Output(shape, checks.float_dtype(x, w, bias), contiguous=True)], (x, w, bias))
 
 
 def linear_backward(self: Any, grad_output: Any, weight: Any, output_mask: Any) -> Declaration:
@@ -192,7 +192,7 @@ def linear_backward(self: Any, grad_output: Any, weight: Any, output_mask: Any) 
     (x, w, shape), (mask, pack) = _linear_arrays(op, self, weight), checks.wanted(op, output_mask)
     gradient = checks.real_array(op, "grad_output", grad_output, shape)
     outputs = [
-        Output(each, checks.float_dtype(gradient, x, w), dense=True) for each in (x.shape, w.shape, w.shape[:-1])
+        Output(each, checks.float_dtype(gradient, x, w), contiguous=True) for each in (x.shape, w.shape, w.shape[:-1])
     ]
     return Declaration(list(itertools.compress(outputs, mask)), (pack, gradient, x, w), pack=pack)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import allocator
+from engine._core import planning
 from engine._core.registry import ops
 from engine._ops.nn import checks, tiling
 from engine._ops.nn.checks import LINE, WIDEST, DType, Sizes, ceiling
@@ -26,7 +26,7 @@ def _problem(result: np.ndarray, x: np.ndarray, weights: np.ndarray, window: Win
 def _with_room(shape: Sizes, dtype: DType) -> np.ndarray:
     """An empty array whose last axis is lengthened with zeros as a tile's is, and starts on cache lines."""
     pitch = tiling.spaced(shape[-1], dtype)
-    memory = allocator.empty((math.prod(shape[:-1]) * pitch + LINE,), _BYTE)
+    memory = planning.empty((math.prod(shape[:-1]) * pitch + LINE,), _BYTE)
     padded: np.ndarray = np.ndarray((*shape[:-1], pitch // dtype.itemsize), dtype, memory, -memory.ctypes.data % LINE)
     padded[..., shape[-1] :] = 0
     return padded

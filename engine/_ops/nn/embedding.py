@@ -86,8 +86,8 @@ def _declare(
         raise ValueError(f"{op}: with include_last_offset, offsets must not be empty")
     weights = _sample_weights(op, weights, indices, mode)
     shapes = [(indices.size,), (bags,), (bags, table.shape[1]) if mode == "max" else (bags,)]
-    outputs = [Output((bags, table.shape[1]), checks.float_dtype(table, weights), dense=True)]
-    outputs += [Output(shape, INT64, dense=True) for shape in shapes]
+    outputs = [Output((bags, table.shape[1]), checks.float_dtype(table, weights), contiguous=True)]
+    outputs += [Output(shape, INT64, contiguous=True) for shape in shapes]
     return Declaration(outputs, (op, table, indices, offsets, weights, mode, skipped, renorm))
 
 
@@ -172,7 +172,7 @@ def dense_backward(
         checks.index_array(op, "bag_size", bag_size, gradient.shape[:1]),
         checks.index_array(op, "maximum_indices", maximum_indices, gradient.shape) if mode == "max" else None,
     )
-    out = Output((rows, gradient.shape[1]), checks.float_dtype(gradient, weights), dense=True)
+    out = Output((rows, gradient.shape[1]), checks.float_dtype(gradient, weights), contiguous=True)
     return Declaration(
         [out], (op, gradient, indices, *saved, weights, mode, bool(by_frequency), _padding_index(op, padding_idx))
     )
@@ -209,7 +209,7 @@ def weights_backward(
     if checks.numbered_choice(op, "mode", mode, _MODES) != "sum" or gradient.shape[1] != table.shape[1]:
         raise ValueError(f"{op}: it needs mode 'sum', and a grad {gradient.shape} as wide as the weight {table.shape}")
     bag_of = checks.index_array(op, "offset2bag", offset2bag, (indices.size,))
-    out = Output(indices.shape, checks.float_dtype(gradient, table), dense=True)
+    out = Output(indices.shape, checks.float_dtype(gradient, table), contiguous=True)
     return Declaration([out], (op, gradient, table, indices, bag_of, _padding_index(op, padding_idx)))
 
 

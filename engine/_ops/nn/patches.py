@@ -31,7 +31,7 @@ def _unfold(op: str, input: Any, *window: Any) -> Declaration:
     x = images.check(op, "input", checks.any_array(op, "input", input), 2)
     grid, taps, positions = _grid(op, x.shape[-2:], *window)
     shape = (*x.shape[:-3], x.shape[-3] * taps, positions)
-    return Declaration([Output(shape, arguments.native(x.dtype), dense=True)], (op, x, grid))
+    return Declaration([Output(shape, arguments.native(x.dtype), contiguous=True)], (op, x, grid))
 
 
 def unfold_impl(out: np.ndarray, op: str, x: np.ndarray, grid: Sizes) -> None:
@@ -51,7 +51,7 @@ def _fold(op: str, input: Any, output_size: Any, *window: Any) -> Declaration:
     if x.ndim not in (2, 3) or x.shape[-2] % taps or x.shape[-1] != positions:
         raise ValueError(f"{op}: input must have shape ([N,] C * {taps}, {positions}), not {x.shape}")
     shape = (*x.shape[:-2], x.shape[-2] // taps, *sizes)
-    return Declaration([Output(shape, checks.float_dtype(x), dense=True)], (op, x, grid))
+    return Declaration([Output(shape, checks.float_dtype(x), contiguous=True)], (op, x, grid))
 
 
 def fold_impl(out: np.ndarray, op: str, x: np.ndarray, grid: Sizes) -> None:

@@ -155,7 +155,7 @@ def _fractional(
     planes = (x.shape[0] if x.ndim == rank + 2 else 1, x.shape[-rank - 1])
     samples = checks.optional_array(op, "random_samples", samples, (*planes, rank))
     dtypes = [greatest_dtype(x), checks.INT64][: 2 if indices else 1]
-    outputs = [Output(images.resized(x, lengths), dtype, dense=True) for dtype in dtypes]
+    outputs = [Output(images.resized(x, lengths), dtype, contiguous=True) for dtype in dtypes]
     return Declaration(outputs, (op, x, kernels, samples, rng))
 
 

@@ -1,1 +1,3 @@
 """Random draws."""
+
+UNPLANNED = True

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import allocator, arguments, dtypes, promotion
+from engine._core import arguments, dtypes, planning, promotion
 from engine._core.arguments import as_array
 from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
@@ -124,7 +124,7 @@ def _draws_few_legacy(shape: tuple[int, ...] | None, rng: Any) -> bool:
 
 def _filled(op: str, fill: Callable[..., None], shape: tuple[int, ...], first: Any, second: Any, rng: Any) -> Any:
     given = float(first), float(second), _source(op, rng)
-    fill(made := allocator.empty(shape, _DOUBLE), *given)
+    fill(made := planning.empty(shape, _DOUBLE), *given)
     return made
 
 
@@ -225,7 +225,7 @@ def multinomial_meta(weights: Any, num_samples: Any, replacement: Any, generator
         how = "with" if replacement else "without"
         raise ValueError(f"{op}: cannot draw {count} samples from {weights.shape[-1]} categories {how} replacement")
     source = _source(op, arguments.either(op, None, generator=generator, rng=rng))
-    output = Output((*weights.shape[:-1], count), np.dtype(np.int64), dense=True)
+    output = Output((*weights.shape[:-1], count), np.dtype(np.int64), contiguous=True)
     return Declaration([output], (weights, bool(replacement), source))
 
 
@@ -242,10 +242,10 @@ def multinomial(out: np.ndarray, weights: np.ndarray, replacement: bool, source:
             "are all zero" if not weights[short.argmax()].any() else f"are positive fewer than {out.shape[1]} times"
         )
         raise ValueError(f"{op}: the probabilities of row {short.argmax()} {problem}")
-    draws = allocator.empty(out.shape if replacement else weights.shape, _DOUBLE)
+    draws = planning.empty(out.shape if replacement else weights.shape, _DOUBLE)
     if replacement:
         _draw(op, draws, UNIFORM, source, 0.0, 1.0)
-        totals = allocator.empty(weights.shape, _DOUBLE)
+        totals = planning.empty(weights.shape, _DOUBLE)
         launch.run(op, _categories.ACCUMULATE, len(weights), THREAD_DRAWS // categories, (totals, weights))
         launch.run(op, _categories.SEARCH, out.size, THREAD_DRAWS // 4, (out, draws, totals))
     else:

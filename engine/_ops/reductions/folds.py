@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments
+from engine._core.arguments import given
 from engine._core.registry import ops
 from engine._dispatch.reduction import ReductionPlan
 from engine._dispatch.structured import Declaration
@@ -16,7 +17,6 @@ from engine._ops.reductions.items import (
     INTP,
     Items,
     computed_as,
-    given,
     is_inexact,
     out_dtype,
     plain_dtype,

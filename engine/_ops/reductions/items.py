@@ -8,20 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine._core import allocator, arguments, dtypes, promotion
-from engine._core.arguments import NoKernel
+from engine._core import arguments, dtypes, promotion
+from engine._core.arguments import NoKernel, given
 from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
 from engine._dispatch.reduction import ReductionPlan
 from engine._dispatch.structured import Output, memory_order
 
 BOOL, INTP, FLOAT64, COMPLEX128 = map(np.dtype, (bool, np.intp, np.float64, np.complex128))
-_NO_VALUE = np._NoValue
-
-
-def given(value: Any, default: Any = None) -> Any:
-    """NumPy's own wrappers pass its marker for "no value" along."""
-    return default if value is _NO_VALUE else value
 
 
 @functools.cache
@@ -122,7 +116,7 @@ class Items(NamedTuple):
 
     def scratch(self, dtype: np.dtype[Any]) -> np.ndarray:
         """An array of the result's shape, for a value on the way to it."""
-        return self.output(dtype).new(allocator.empty)
+        return self.output(dtype).new()
 
     def apply(self, how: ReductionPlan, outputs: list[np.ndarray], op: Any = None, *inputs: Any) -> bool:
         """Reduce the array or, with `op`, what that makes of `inputs`. Whether some result had too few items."""

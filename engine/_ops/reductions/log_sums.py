@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import arguments
+from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray, from_layout
 from engine._core.registry import ops
@@ -57,7 +57,7 @@ def logsumexp(*outputs_and_arguments: Any) -> None:
     elif weights is None:
         items.apply(_recipe("logsumexp", out.dtype, out.dtype), [out])
     else:
-        with np.errstate(all="ignore"):
+        with planning.ignoring("all"):
             sign = _weighted(out, items, weights)
         if not signs:
             ops.copyto(out, math.nan, where=sign < 0)

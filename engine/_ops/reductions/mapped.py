@@ -13,7 +13,7 @@ from engine._dispatch.structured import Output, given_outputs
 
 
 def mapped_reduction(op: Any, reduction: Any, axis: Any, keepdims: bool) -> Callable[..., Any]:
-    """The function `reduction(op(*inputs), axis, keepdims)`, for a reduction whose entry has a `shortcut`.
+    """The function `reduction(op(*inputs), axis, keepdims)`, for a reduction whose entry has a `reducer`.
 
     Meta arrays, errors, and calls with too few items take the two steps one after the other.
     """
@@ -21,7 +21,7 @@ def mapped_reduction(op: Any, reduction: Any, axis: Any, keepdims: bool) -> Call
     def in_two_steps(*inputs: Any) -> Any:
         return reduction(op(*inputs), axis=axis, keepdims=keepdims)
 
-    return MappedReduction(op, reduction._spec.function(2), axis, keepdims, in_two_steps)
+    return MappedReduction(op, reduction._spec.function("reducer"), axis, keepdims, in_two_steps)
 
 
 _cached = functools.lru_cache(256)(mapped_reduction)

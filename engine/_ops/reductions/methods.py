@@ -8,15 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import allocator, arguments
+from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray, from_layout, holds_meta
 from engine._core.registry import ops
-from engine._dispatch import describe
-from engine._dispatch.fallback import has_foreign_arrays
-from engine._dispatch.overrides import own_kind_among
-from engine._dispatch.reduction import ReductionPlan, Shortcut
-from engine._dispatch.structured import Declaration, structured
+from engine._dispatch.methods import refuse_scipy_mask
+from engine._dispatch.reduction import ReductionPlan
+from engine._dispatch.structured import Declaration
 from engine._ops.reductions import folds, scans
 from engine._ops.reductions.items import BOOL, INTP, Items, is_inexact, out_dtype, requested_dtype
 from engine._ops.reductions.log_sums import logsumexp_plan
@@ -88,6 +86,22 @@ def _check_values(op: Any, items: Items, item: np.dtype[Any], first: int) -> Non
             op(item.type(1), ops.min(second).astype(item))
 
 
+def _check_binary(op: Any, method: str) -> None:
+    if op.nin != 2 or op.nout != 1:
+        raise ValueError(f"{op.__name__}.{method}: only an op with two inputs and one output has this method")
+
+
+def reduce_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Any:
+    _check_binary(op, "reduce")
+    try:
+        if initial is None and op._spec.fallback and not holds_meta((a,)):
+            raise NoKernel(f"{op.__name__}.reduce: no kernel does without the identity, as initial=None asks")
+        return _reduce_meta(op, a, axis, dtype, out, keepdims, None if initial is ... else initial, where)
+    except NoKernel:
+        refuse_scipy_mask(op, "reduce", where)
+        raise
+
+
 def _reduce_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Any:
     items = Items.of(f"{op.__name__}.reduce", a, axis, keepdims, where)
     item = _item_dtype(op, items, dtype, out)
@@ -107,7 +121,7 @@ def _reduce_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any
     return folds.fold_meta(items, how, op, None, initial)
 
 
-def _reduce(out: np.ndarray, items: Items, how: ReductionPlan, op: Any, identity: Any, initial: Any) -> None:
+def reduce(out: np.ndarray, items: Items, how: ReductionPlan, op: Any, identity: Any, initial: Any) -> None:
     if _is_reorderable(op) or not items.length:
         return folds.fold(out, items, how, op, identity, initial)
     _check_values(op, items, how.item, initial is None)
@@ -124,18 +138,20 @@ def _along_one_axis(name: str, a: Any, axis: Any) -> Items:
     return items
 
 
-def _accumulate_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
+def accumulate_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
+    _check_binary(op, "accumulate")
     items = _along_one_axis(f"{op.__name__}.accumulate", a, axis)
     item = _item_dtype(op, items, dtype, out)
     return Declaration([scans.scanned(items, item)], (items, _recipe(op, item, True), op), "unsafe")
 
 
-def _accumulate(out: np.ndarray, items: Items, how: ReductionPlan, op: Any) -> None:
+def accumulate(out: np.ndarray, items: Items, how: ReductionPlan, op: Any) -> None:
     _check_values(op, items, how.item, 1)
     items.apply(how, [out])
 
 
-def _reduceat_meta(op: Any, a: Any, indices: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
+def reduceat_meta(op: Any, a: Any, indices: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
+    _check_binary(op, "reduceat")
     items = _along_one_axis(f"{op.__name__}.reduceat", a, axis)
     item = _item_dtype(op, items, dtype, out)
     starts = indices if isinstance(indices, np.ndarray | MetaArray) else np.array(indices, INTP)
@@ -153,7 +169,7 @@ def _reduceat_meta(op: Any, a: Any, indices: Any, axis: Any, dtype: Any, out: An
     return Declaration([output._replace(shape=shape)], (items, _recipe(op, item), op, starts), "unsafe")
 
 
-def _reduceat(out: np.ndarray, items: Items, how: ReductionPlan, op: Any, starts: np.ndarray) -> None:
+def reduceat(out: np.ndarray, items: Items, how: ReductionPlan, op: Any, starts: np.ndarray) -> None:
     if out.size and _is_guarded(op):
         _check_segments(op, items, how.item, starts)
     how.run(items.name, items.array.shape, items.axes, [out], (items.array,), None, starts)
@@ -161,60 +177,8 @@ def _reduceat(out: np.ndarray, items: Items, how: ReductionPlan, op: Any, starts
 
 def _check_segments(op: Any, items: Items, item: np.dtype[Any], starts: np.ndarray) -> None:
     """Only what follows the first item of a segment is a second operand."""
-    follows = allocator.empty((items.length,), BOOL)
+    follows = planning.empty((items.length,), BOOL)
     follows[...] = False
     for start, stop in zip(starts.tolist(), [*starts[1:].tolist(), items.length], strict=True):
         follows[start + 1 : stop] = True
     _check_values(op, items._replace(array=items.array.compress(follows, items.axes[0])), item, 0)
-
-
-def _full_path(op: Any, method: str) -> Callable[..., Any]:
-    meta, impl, signature = _METHODS[method]
-    native = structured(f"{op.__name__}.{method}", functools.partial(meta, op), impl, describe.signature(signature))
-    fallback = getattr(op._spec.fallback_function(), method, None)
-
-    def call(*args: Any, **kwargs: Any) -> Any:
-        if fallback is None and (own := own_kind_among(args)) is not None:
-            return own.__array_ufunc__(op, method, *args, **kwargs)
-        # An explicit None forbids the use of the identity, which only NumPy tells from the default.
-        if fallback is None or not (has_foreign_arrays(args, kwargs) or kwargs.get("initial", 0) is None):
-            try:
-                return native(*args, **kwargs)
-            except NoKernel:
-                if fallback is None or holds_meta(args):
-                    raise
-        if op._spec.fallback.startswith("scipy.") and (args[6:] or [kwargs.get("where", True)])[0] is not True:
-            raise TypeError(f"{op.__name__}.{method}: no kernel takes this call, and SciPy's loops mishandle where=")
-        return fallback(*args, **kwargs)
-
-    return call
-
-
-_METHODS: dict[str, tuple[Any, Any, str]] = {
-    "reduce": (
-        _reduce_meta,
-        _reduce,
-        "(array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=True)",
-    ),
-    "accumulate": (_accumulate_meta, _accumulate, "(array, axis=0, dtype=None, out=None)"),
-    "reduceat": (_reduceat_meta, _reduceat, "(array, indices, axis=0, dtype=None, out=None)"),
-}
-
-
-def method_of(op: Any, method: str) -> Callable[..., Any]:
-    """The function that is `op.reduce`, `op.accumulate` or `op.reduceat`."""
-    if op.nin != 2 or op.nout != 1:
-        raise ValueError(f"{op.__name__}.{method}: only an op with two inputs and one output has this method")
-    # The others have something to do before or after the kernel.
-    plain = op._spec.name in _KERNELS or op._spec.name.startswith("bitwise_") or not _is_reorderable(op)
-    if method == "reduceat" or _is_guarded(op) or not (plain or method == "accumulate"):
-        return _full_path(op, method)
-
-    def choose(source: np.dtype[Any]) -> ReductionPlan | None:
-        try:
-            return _recipe(op, _loop_dtype(op, source, None), method == "accumulate")
-        except TypeError:
-            return None
-
-    signature = describe.signature(_METHODS[method][2])
-    return Shortcut(f"{op.__name__}.{method}", choose, _full_path(op, method), signature)

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine._core import arguments
-from engine._core.arguments import NoKernel
+from engine._core import arguments, planning
+from engine._core.arguments import NoKernel, given
 from engine._core.registry import ops
 from engine._dispatch.reduction import ReductionPlan
 from engine._dispatch.structured import Declaration
@@ -24,7 +24,6 @@ from engine._ops.reductions.items import (
     check_broadcast,
     computed_as,
     floating,
-    given,
     is_inexact,
     out_dtype,
     real_dtype,
@@ -45,7 +44,7 @@ def _item_dtype(items: Items, dtype: Any, out: Any) -> np.dtype[Any]:
 
 def _quietly(items: Items) -> contextlib.AbstractContextManager[Any]:
     """The nan-forms warn of too few items once, and not again as a floating-point error."""
-    return np.errstate(invalid="ignore", divide="ignore") if items.skip_nan else contextlib.nullcontext()
+    return planning.ignoring("invalid", "divide") if items.skip_nan else contextlib.nullcontext()
 
 
 def _divided_sum(out: np.ndarray, items: Items, item: np.dtype[Any], counts: Any) -> None:

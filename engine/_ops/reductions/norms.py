@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import arguments
+from engine._core import arguments, planning
 from engine._core.registry import ops
 from engine._dispatch.reduction import ReductionPlan
 from engine._dispatch.structured import Declaration
@@ -73,7 +73,7 @@ def vector_norm(out: np.ndarray, items: Items, order: float) -> None:
 def _root(out: np.ndarray, total: np.ndarray, order: float) -> None:
     """1 / order is rounded, which costs as many ULP as the logarithm of the root. A second root wins them back."""
     root = ops.power(total, 1 / order)
-    with np.errstate(all="ignore"):
+    with planning.ignoring("all"):
         factor = ops.power(total / ops.power(root, order), 1 / order)
         factor = ops.where(abs(factor - 1) < 1e-12, factor, 1.0)
     ops.multiply(root, factor, out=out)

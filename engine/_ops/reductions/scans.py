@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments
-from engine._core.arguments import NoKernel
+from engine._core.arguments import NoKernel, given
 from engine._core.meta_array import MetaArray, from_layout
 from engine._core.registry import ops
 from engine._core.results import ValuesAndIndices
 from engine._dispatch.reduction import ReductionPlan
 from engine._dispatch.structured import Declaration, Output
 from engine._ops.reductions.folds import fold_dtype, op_plan, total_dtype, wide_kernel
-from engine._ops.reductions.items import BOOL, INTP, Items, given, is_inexact, recipe
+from engine._ops.reductions.items import BOOL, INTP, Items, is_inexact, recipe
 from engine._ops.reductions.log_sums import EXP_COST, float_dtype
 
 SCAN_COST = 4
@@ -55,7 +55,7 @@ def _total_meta(name: str, a: Any, axis: Any, dtype: Any, out: Any, with_initial
     items = Items.of(name, a, None if axis is None else arguments.integer(name, "axis", axis), False)
     items = items._replace(skip_nan=name.startswith("nan") and is_inexact(a.dtype))
     item = fold_dtype(name, items.dtype, dtype, out, total_dtype(items.dtype))
-    output = Output((a.size,), item, dense=True) if len(items.axes) > 1 else scanned(items, item)
+    output = Output((a.size,), item, contiguous=True) if len(items.axes) > 1 else scanned(items, item)
     if with_initial:
         output = output._replace(shape=tuple(n + (dim in items.axes) for dim, n in enumerate(output.shape)))
     return Declaration([output], (items, "cumsum" if name.endswith("sum") else "cumprod"), "unsafe")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import allocator, arguments
+from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.registry import ops
 from engine._ops.sorting import drivers
@@ -42,7 +42,7 @@ def dense_as(array: np.ndarray, dtype: np.dtype[Any]) -> np.ndarray:
     """The array if it has this dtype and is aligned and in C order, and else such a copy."""
     if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
         return array
-    made = allocator.empty(array.shape, dtype)
+    made = planning.empty(array.shape, dtype)
     ops.copyto(made, array, "unsafe")
     return made
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import allocator, arguments, meta_array
+from engine._core import arguments, meta_array, planning
 from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray
 from engine._dispatch.structured import Declaration, Output
@@ -19,7 +19,7 @@ _ITSELF, _SCALED, _EVEN_EDGES, _ANY_EDGES = range(4)  # as in _codes.pxd
 
 def _count(op: str, out: np.ndarray, x: Any, weights: Any, binning: int, edges: Any, low: float, high: float) -> None:
     dtype = INDEX if weights is None else FLOAT64
-    totals = out if out.dtype == dtype and out.flags.carray else allocator.empty(out.shape, dtype)
+    totals = out if out.dtype == dtype and out.flags.carray else planning.empty(out.shape, dtype)
     drivers.fill_counts(op, totals, x, weights, binning, edges, low, high)
     if totals is not out:
         with np.errstate(all="ignore"):
@@ -42,7 +42,7 @@ def bincount_meta(x: Any, weights: Any, minlength: Any) -> Declaration:
     if max(high, minlength) >= 2**59:
         raise ValueError(f"bincount: {max(high + 1, minlength)} bins are too many")
     dtype = INDEX if weights is None or not x.size else FLOAT64
-    return Declaration([Output((max(high + 1, minlength),), dtype, dense=True)], (x, weights if x.size else None))
+    return Declaration([Output((max(high + 1, minlength),), dtype, contiguous=True)], (x, weights if x.size else None))
 
 
 def bincount(out: np.ndarray, x: np.ndarray, weights: np.ndarray | None) -> None:

@@ -31,7 +31,7 @@ def _indices(op: str, value: Any, error: type[Exception] = TypeError) -> Any:
 
 
 def _declare_take(op: str, a: Any, indices: Any, axis: int, mode: int, negative: bool = True) -> Declaration:
-    output = Output((*a.shape[:axis], *indices.shape, *a.shape[axis + 1 :]), a.dtype, dense=True)
+    output = Output((*a.shape[:axis], *indices.shape, *a.shape[axis + 1 :]), a.dtype, contiguous=True)
     if len(output.shape) > 64:
         raise ValueError(f"{op}: the result would have {len(output.shape)} dimensions, and 64 is the most")
     if not a.shape[axis] and all(output.shape):
@@ -86,7 +86,7 @@ def _declare_along(op: str, a: Any, indices: Any, axis: Any) -> Declaration:
             if shape[dim] not in (1, length):
                 raise IndexError(f"{op}: shapes {a.shape} and {indices.shape} do not broadcast apart from axis {axis}")
             shape[dim] = length
-    return Declaration([Output(tuple(shape), a.dtype, dense=True)], (op, a, indices, axis, True))
+    return Declaration([Output(tuple(shape), a.dtype, contiguous=True)], (op, a, indices, axis, True))
 
 
 def take_along_axis_meta(a: Any, indices: Any, axis: Any) -> Declaration:
@@ -107,7 +107,7 @@ def take_along_dim_meta(a: Any, indices: Any, dim: Any) -> Declaration:
 
 def gather_meta(x: Any, dim: Any, index: Any, sparse_grad: Any, axis: Any) -> Declaration:
     x, axis, index = _axis_and_index("gather", x, dim, index, axis)
-    output = Output(index.shape, x.dtype, dense=True)
+    output = Output(index.shape, x.dtype, contiguous=True)
     x, index = (each if each.ndim else each.reshape(1) for each in (x, index))
     too_long = any(dim != axis and index.shape[dim] > x.shape[dim] for dim in range(min(x.ndim, index.ndim)))
     if index.size and (x.ndim != index.ndim or too_long):

@@ -23,7 +23,7 @@ def _count(op: str, mask: Any) -> tuple[np.ndarray, np.ndarray]:
 
 def _declare_indices(op: str, a: Any, shape: tuple[int, ...]) -> Declaration:
     mask, totals = _count(op, a)
-    outputs = [Output((int(totals[-1]),), INDEX, dense=True)] * len(shape)
+    outputs = [Output((int(totals[-1]),), INDEX, contiguous=True)] * len(shape)
     return Declaration(outputs, (op, mask, totals, shape))
 
 
@@ -48,7 +48,9 @@ def argwhere_meta(a: Any, op: str = "argwhere") -> Declaration:
     a = arguments.array(op, a)
     mask, totals = _count(op, a)
     order = (1, 0) if op == "argwhere" else None  # NumPy's is a transposed array
-    return Declaration([Output((int(totals[-1]), a.ndim), INDEX, dense=True, order=order)], (op, mask, totals, a.shape))
+    return Declaration(
+        [Output((int(totals[-1]), a.ndim), INDEX, contiguous=True, order=order)], (op, mask, totals, a.shape)
+    )
 
 
 def aten_nonzero_meta(a: Any) -> Declaration:
@@ -72,7 +74,7 @@ def masked_select_meta(x: Any, mask: Any) -> Declaration:
         except ValueError:
             raise ValueError(f"{op}: shapes {x.shape} and {mask.shape} do not broadcast") from None
     mask, totals = _count(op, mask)
-    return Declaration([Output((int(totals[-1]),), x.dtype, dense=True)], (x, mask, totals))
+    return Declaration([Output((int(totals[-1]),), x.dtype, contiguous=True)], (x, mask, totals))
 
 
 def masked_select(out: np.ndarray, x: np.ndarray, mask: np.ndarray, totals: np.ndarray) -> None:

@@ -26,7 +26,7 @@ def _declare_triangle(op: str, m: Any, k: Any) -> Declaration:
         raise TypeError(f"{op}: a 0-d array has no triangle")
     shape = m.shape if m.ndim > 1 else m.shape * 2  # a vector stands for each row of a square
     return Declaration(
-        [Output(shape, arguments.native(m.dtype), dense=True)], (op, m, max(-shape[-2], min(k, shape[-1])))
+        [Output(shape, arguments.native(m.dtype), contiguous=True)], (op, m, max(-shape[-2], min(k, shape[-1])))
     )
 
 
@@ -63,7 +63,7 @@ def diag_meta(v: Any, k: Any) -> Declaration:
     if v.ndim == 2:
         v = _diagonal(v, k)
         return Declaration([Output(v.shape, v.dtype)], (v, 0))
-    return Declaration([Output((len(v) + abs(k),) * 2, v.dtype, dense=True)], (v, k))
+    return Declaration([Output((len(v) + abs(k),) * 2, v.dtype, contiguous=True)], (v, k))
 
 
 def fill_diag(out: np.ndarray, v: np.ndarray, k: int) -> None:

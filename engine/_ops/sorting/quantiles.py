@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine._core import allocator, arguments
+from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.registry import ops
 from engine._dispatch import launch
@@ -37,7 +37,7 @@ class _Plan(NamedTuple):
 
 
 def _reduced_shape(a: Any, axes: tuple[int, ...], keepdims: Any) -> tuple[int, ...]:
-    if keepdims and keepdims is not np._NoValue:
+    if arguments.given(keepdims):
         return tuple(1 if axis in axes else length for axis, length in enumerate(a.shape))
     return tuple(length for axis, length in enumerate(a.shape) if axis not in axes)
 
@@ -45,7 +45,9 @@ def _reduced_shape(a: Any, axes: tuple[int, ...], keepdims: Any) -> tuple[int, .
 def _median(op: str, a: Any, axes: tuple[int, ...], keepdims: Any) -> Declaration:
     dtype = arguments.native(a.dtype) if arrays.is_float(a.dtype) else FLOAT64
     plan = _Plan(op, axes, _MEDIAN, op.startswith("nan"))
-    return Declaration([Output(_reduced_shape(a, axes, keepdims), dtype, dense=True)], (a, _HALF, None, plan), "unsafe")
+    return Declaration(
+        [Output(_reduced_shape(a, axes, keepdims), dtype, contiguous=True)], (a, _HALF, None, plan), "unsafe"
+    )
 
 
 def median_meta(a: Any, axis: Any, overwrite_input: Any, keepdims: Any, op: str = "median") -> Declaration:
@@ -107,7 +109,7 @@ def _quantile(op: str, a: Any, q: Any, axis: Any, _: Any, method: Any, keepdims:
         return _median(op, a, axes, keepdims)
     if q.size and not all(a.shape[each] for each in axes):
         raise IndexError(f"{op}: shape {a.shape} has no values along axis {axis}")
-    output = Output(q.shape + _reduced_shape(a, axes, keepdims), _result_dtype(op, a, q, weak, number), dense=True)
+    output = Output(q.shape + _reduced_shape(a, axes, keepdims), _result_dtype(op, a, q, weak, number), contiguous=True)
     if number == _LINEAR and q.dtype.kind in "iu":  # the least or the greatest value, exactly
         number = METHODS.index("lower")
     return Declaration([output], (a, q, weights, _Plan(op, axes, number, op.startswith("nan"))), "unsafe")
@@ -143,7 +145,7 @@ def _sift(op: str, out: np.ndarray, row: np.ndarray, made: Any, more: tuple[Any,
     n, count = len(row), len(out)
     sample = int(n ** (2 / 3)) // 4
     room = int(8 * n / math.sqrt(sample))  # twice what the widest bracket should hold
-    results, candidates = np.empty(count, made), allocator.empty((count, room), INDEX)
+    results, candidates = np.empty(count, made), planning.empty((count, room), INDEX)
     views = (results, row, *more, np.empty((count, 5), INDEX), candidates)
     steps = [("choose_brackets", 1, 1, sample), ("sift", n, PASS_GRAIN, 8192), ("conclude", count, 1, room)]
     for name, items, grain, work in steps:

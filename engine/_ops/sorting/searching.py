@@ -24,7 +24,7 @@ def _declare(op: str, a: Any, v: Any, right: bool, sorter: Any, dtype: Any = IND
             raise TypeError(f"{op}: sorter must be an array of integers, not {sorter.dtype} of shape {sorter.shape}")
         if sorter.shape != a.shape:
             raise ValueError(f"{op}: sorter has shape {sorter.shape}, but the sorted array has {a.shape}")
-    return Declaration([Output(v.shape, np.dtype(dtype), dense=True)], (op, a, v, sorter, right))
+    return Declaration([Output(v.shape, np.dtype(dtype), contiguous=True)], (op, a, v, sorter, right))
 
 
 def _is_right(op: str, side: Any) -> bool:

@@ -25,7 +25,7 @@ def _along(op: str, x: Any, dim: Any, axis: Any) -> tuple[Any, int, int]:
 
 def _declare(x: Any, axis: int, lengths: tuple[int, ...], *more: Any) -> Declaration:
     shape = (*x.shape[:axis], *lengths, *x.shape[axis + 1 :]) if x.ndim else ()
-    outputs = [Output(shape, x.dtype, dense=True), Output(shape, INDEX)]
+    outputs = [Output(shape, x.dtype, contiguous=True), Output(shape, INDEX)]
     return Declaration(outputs, (x if x.ndim else x.reshape(1), axis, *more), pack=ValuesAndIndices)
 
 

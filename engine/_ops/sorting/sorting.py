@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import allocator, arguments
+from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.registry import ops
 from engine._core.results import ValuesAndIndices
@@ -66,7 +66,7 @@ def _sort_long(out: np.ndarray, source: np.ndarray) -> None:
     """Rounds of splitting leave a piece for each thread. They alternate between a spare array and the dense `out`."""
     threads = min(pool.get_num_threads(), 2 * len(out) // LONG_ROW)
     rounds = (threads - 1).bit_length()
-    buffers = (out, allocator.empty(out.shape, out.dtype) if rounds > 1 else out)
+    buffers = (out, planning.empty(out.shape, out.dtype) if rounds > 1 else out)
     pieces, current = [(0, len(out), threads)], source
     for left in reversed(range(rounds)):
         target, made = buffers[left % 2], []
@@ -87,7 +87,7 @@ def _sort_long(out: np.ndarray, source: np.ndarray) -> None:
 def _argsort_long(out: np.ndarray, source: np.ndarray, style: int) -> None:
     """See Note [Packed argsort]. Keys that need no sort are put in order by one thread."""
     n = len(source)
-    keys, words = allocator.empty((n,), INDEX), allocator.empty((n,), FLOAT64)
+    keys, words = planning.empty((n,), INDEX), planning.empty((n,), FLOAT64)
     low, high, falls, rises = span = drivers.spans("argsort", source, keys, style)
     has_few_values = len(set(keys[:: n // (8 * _FEW_VALUES) | 1].tolist())) < _FEW_VALUES
     if falls < _MERGED_FALLS or not rises or high - low < _COUNTED or has_few_values:
@@ -108,7 +108,7 @@ def _in_order(row: np.ndarray) -> np.ndarray | None:
 
 
 def _dense_stand_in(row: np.ndarray, dtype: np.dtype[Any]) -> np.ndarray:
-    return row if row.dtype == dtype and row.flags.carray else allocator.empty(row.shape, dtype)
+    return row if row.dtype == dtype and row.flags.carray else planning.empty(row.shape, dtype)
 
 
 def sort_meta(a: Any, axis: Any, kind: Any, order: Any, stable: Any) -> Declaration:
@@ -159,7 +159,7 @@ def argsort(out: np.ndarray, a: np.ndarray, axis: int, style: int = ASCENDING) -
 
 def aten_sort_meta(a: Any, dim: Any, descending: Any, stable: Any) -> Declaration:
     a = arrays.ordered_array("sort", a)
-    outputs = [Output(a.shape, a.dtype, dense=True), Output(a.shape, INDEX)]
+    outputs = [Output(a.shape, a.dtype, contiguous=True), Output(a.shape, INDEX)]
     axis = arrays.axis("sort", dim, max(a.ndim, 1))
     return Declaration(outputs, (a, axis, bool(descending)), pack=ValuesAndIndices)
 

@@ -125,17 +125,14 @@ class LeftFold:
     def __init__(self, ufunc):
         self.ufunc = ufunc
 
-    def accumulate(self, x, axis=0, dtype=None):
-        dtype = self.ufunc.accumulate(x, axis, dtype).dtype
-        steps = itertools.accumulate(np.moveaxis(x.astype(dtype), axis, 0), self.ufunc)
-        return np.stack(list(steps), axis).astype(dtype)
+    def accumulate(self, x, axis=0):
+        return np.stack([self.reduce(x.take(range(stop + 1), axis), axis) for stop in range(x.shape[axis])], axis)
 
     def reduce(self, x, axis=0, dtype=None, keepdims=False, initial=None, where=True):
-        dtype = self.ufunc.accumulate(x, axis, dtype).dtype
-        rows = np.moveaxis(x.astype(dtype), axis, 0)
-        total, rows = (rows[0], rows[1:]) if initial is None else (dtype.type(initial), rows)
+        dtype, rows = self.ufunc.reduce(x, axis, dtype).dtype, np.moveaxis(x, axis, 0)
+        total, rows = (rows[0].astype(dtype), rows[1:]) if initial is None else (dtype.type(initial), rows)
         for row in rows:
-            total = np.where(where, self.ufunc(total, row), total).astype(dtype)[()]
+            total = np.where(where, self.ufunc(total, row, dtype=dtype, casting="unsafe"), total)[()]
         return np.expand_dims(total, axis) if keepdims else total
 
     def reduceat(self, x, starts, axis=0):

@@ -9,10 +9,10 @@ import engine
 from engine._ops.sorting import drivers, searching
 from engine._ops.sorting.arrays import PASS_GRAIN
 from tests.checks import assert_same
-from tests.order_samples import REAL, both_paths, for_numpy, layouts, on_threads, with_edges
+from tests.order_samples import REAL, for_numpy, layouts, on_threads, with_edges
 from tests.samples import ALL, INTEGERS, LAYOUTS, random_values
 
-pytestmark = [pytest.mark.per_target, pytest.mark.usefixtures(both_paths.__name__)]
+pytestmark = pytest.mark.per_target
 
 
 def check(name, *args, **kwargs):

@@ -8,7 +8,7 @@ import pytest
 import engine
 from engine._ops.sorting import quantiles
 from tests.checks import assert_same
-from tests.order_samples import REAL, both_paths, layouts, on_threads, patterns
+from tests.order_samples import REAL, layouts, on_threads, patterns
 from tests.samples import INTEGERS, REDUCED, random_values
 
 pytestmark = pytest.mark.per_target
@@ -49,7 +49,6 @@ def test_a_float32_q_picks_the_rank_that_numpy_picks(method):
 
 
 @pytest.mark.parametrize("dtype", REAL, ids=str)
-@pytest.mark.usefixtures(both_paths.__name__)
 def test_every_dtype_is_interpolated_in_float64_and_rounded_once(rng, dtype):
     a = random_values(rng, dtype, (5, 200))
     wide, result = a.astype(float), float if dtype in INTEGERS or dtype.kind == "b" else dtype
@@ -67,7 +66,6 @@ def test_every_dtype_is_interpolated_in_float64_and_rounded_once(rng, dtype):
 
 
 @pytest.mark.parametrize("axis", [None, 0, 1, -1, (0, 2), (2, 1), (0, 1, 2), ()])
-@pytest.mark.usefixtures(both_paths.__name__)
 def test_every_layout_and_axis(rng, axis):
     values = rng.normal(size=(6, 1, 40))
     values[:, :, 3] = values[2, 0, ::2] = np.nan
@@ -100,7 +98,6 @@ def test_rows_whose_samples_mislead(rng):
         assert_same(got, want)
 
 
-@pytest.mark.usefixtures(both_paths.__name__)
 def test_infinities_and_extremes_do_not_spoil_their_neighbours():
     inf, huge = np.inf, np.finfo(float).max
     assert engine.quantile([-inf, 1, 2, inf, inf], [0, 0.1, 0.25, 0.5, 0.6, 0.9, 1]).tolist() == [

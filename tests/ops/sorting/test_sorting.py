@@ -6,7 +6,7 @@ import pytest
 import engine
 from engine._ops.sorting import drivers, sorting
 from tests.checks import assert_same
-from tests.order_samples import REAL, both_paths, for_numpy, layouts, on_threads, patterns, with_edges
+from tests.order_samples import REAL, for_numpy, layouts, on_threads, patterns, with_edges
 from tests.samples import random_values
 
 pytestmark = pytest.mark.per_target
@@ -46,7 +46,6 @@ def check_partitions(a, kth, axis):
 
 
 @pytest.mark.parametrize("dtype", REAL, ids=str)
-@pytest.mark.usefixtures(both_paths.__name__)
 def test_every_dtype_and_row_length(rng, dtype):
     for n in LENGTHS:
         a = with_edges(rng, dtype, (3, n))
@@ -59,7 +58,6 @@ def test_every_dtype_and_row_length(rng, dtype):
 
 @pytest.mark.parametrize("dtype", ["f8", "i4", "f2", "u2"])
 @pytest.mark.parametrize("shape", [(150, 1, 35), (3, 140, 4)])
-@pytest.mark.usefixtures(both_paths.__name__)
 def test_every_layout_and_axis(rng, dtype, shape):
     for a in layouts(with_edges(rng, np.dtype(dtype), shape)):
         for axis in range(3):

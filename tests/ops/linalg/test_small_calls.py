@@ -8,7 +8,6 @@ from numpy.linalg import LinAlgError
 
 import engine
 from engine import linalg
-from engine._ops.linalg import direct
 from tests.checks import as_tuple, assert_same, flags_of
 from tests.matrices import assert_like, conditioned, dense, oracle_on_one_thread  # noqa: F401
 from tests.samples import LAYOUTS

@@ -1,0 +1,5 @@
+cdef class Fallback:
+    cdef object function
+    cdef Py_ssize_t calls
+
+    cdef object take(self)

@@ -1,0 +1,36 @@
+"""Hand a call to the NumPy or SciPy function that the op's entry names, and count it under its reason.
+
+Every such call goes through here.
+"""
+
+cimport cython
+
+NO_KERNEL = "no kernel takes the dtypes or options"
+FOREIGN_ARRAY = "an operand is a subclass, or overrides NumPy"
+UNKNOWN_KEYWORD = "only the installed library has a keyword"
+TOO_SMALL = "the call is too small to gain"
+
+cdef dict fallbacks = {}
+
+
+@cython.final
+cdef class Fallback:
+    cdef object take(self):
+        """Count a call, and return the function that is to get it."""
+        self.calls += 1
+        return self.function
+
+    def __call__(self, *args, **kwargs):
+        return self.take()(*args, **kwargs)
+
+
+def fallback_for(spec, str reason):
+    """Return a callable that passes its arguments to the op's fallback function."""
+    cdef Fallback made = fallbacks.get((spec.name, reason)) or fallbacks.setdefault((spec.name, reason), Fallback())
+    made.function = spec.fallback_function()
+    return made
+
+
+def counts():
+    """Return how many calls have been handed over, by the op's name and the reason."""
+    return {key: (<Fallback>fallback).calls for key, fallback in fallbacks.copy().items()}

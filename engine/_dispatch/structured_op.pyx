@@ -1,0 +1,226 @@
+"""Call a structured or composite op: bind its arguments, find or record its plan, and run that.
+
+See Note [Plans] in _core/plan.pyx.
+"""
+
+cimport cython
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
+
+from engine._core.plan cimport Plan, current_plan, swap_current_plan
+from engine._dispatch.fallback cimport Fallback
+from engine._dispatch.parser cimport (
+    MAX_PARAMETERS, Parser, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
+)
+from engine._dispatch.plan_cache cimport HAS_SYMBOLS, Key, find, free_key, make_key, store
+
+from engine._core.arguments import NoKernel, TooSmall
+from engine._core.meta_array import holds_meta
+from engine._core.plan import NeedsValues
+from engine._dispatch import describe, fallback, overrides, structured
+
+
+cdef extern from "Python.h":
+    object PyObject_Vectorcall(object function, PyObject** args, size_t count, PyObject* names)
+
+ctypedef object (*Vectorcall)(StructuredOp, PyObject**, size_t, PyObject*)
+
+# A call as it came, and its arguments by parameter. All references are borrowed.
+cdef struct Arguments:
+    PyObject** args
+    Py_ssize_t given
+    PyObject* names
+    PyObject* values[MAX_PARAMETERS]
+
+# A test or a developer sets this to see where, and why, a call cannot be planned.
+raise_needs_values = False
+
+
+cdef object vectorcall(StructuredOp op, PyObject** args, size_t flagged_count, PyObject* names):
+    cdef Arguments call
+    cdef Key key
+    cdef list frame = []
+    call.args, call.given, call.names = args, PyVectorcall_NARGS(flagged_count), names
+    unknown = op.parser.bind(args, call.given, args + call.given, names, call.values)
+    cdef void* outer = swap_current_plan(NULL)
+    try:
+        make_key(&key, op, op.parser, call.values, frame, None)
+        if key.finds & HAS_SYMBOLS or (outer and op.is_random):
+            swap_current_plan(outer)
+            return record_within(op, &call, unknown)
+        if key.finds or unknown is not None or not op.has_plans:
+            return call_in_python(op, &call, unknown, key.finds)
+        action = find(&key)
+        if action is None:
+            free_key(&key)
+            frame = []
+            action = record(op, &call, &key, frame)
+        if type(action) is Fallback:
+            return PyObject_Vectorcall((<Fallback>action).take(), args, call.given, names)
+        if type(action) is not Plan:
+            return call_in_python(op, &call, None, False)
+        try:
+            return (<Plan>action).run(frame)
+        except NoKernel as error:
+            reason = reason_for(op, error)
+        return hand_over(op, &call, reason)
+    finally:
+        free_key(&key)
+        swap_current_plan(outer)
+
+
+cdef object record(StructuredOp op, const Arguments* call, Key* key, list frame):
+    """Run the op's Python code on placeholders. Cache and return its plan, its fallback, or why it has no plan."""
+    cdef Plan plan = Plan()
+    cdef PyObject* values[MAX_PARAMETERS]
+    cdef list symbols = make_key(key, op, op.parser, <PyObject**>call.values, frame, plan)
+    cdef int index, taken = 0
+    if key.finds:
+        return "another thread changed an argument"
+    for index in range(op.parser.count):
+        values[index] = <PyObject*>symbols[taken] if call.values[index] else <PyObject*>NULL
+        taken += call.values[index] != NULL
+    swap_current_plan(<void*>plan)
+    try:
+        plan.finish(run_function(op, values, None))
+        action = plan
+    except NeedsValues as error:
+        if raise_needs_values:
+            raise
+        action = str(error)
+    except NoKernel as error:
+        action = fallback.fallback_for(op._spec, reason_for(op, error))
+    finally:
+        swap_current_plan(NULL)
+    store(key, action, plan.nbytes if action is plan else 0, (op, symbols))
+    return action
+
+
+cdef object record_within(StructuredOp op, const Arguments* call, dict unknown):
+    """Add the op's steps to the plan of the op that calls it."""
+    if current_plan() is None or unknown is not None or not op.has_plans:
+        raise NeedsValues(f"{op.parser.name} cannot be planned")
+    try:
+        return run_function(op, <PyObject**>call.values, None)
+    except NoKernel as error:
+        if not op.has_fallback:
+            raise
+        raise NeedsValues(f"{op.parser.name} falls back: {error}") from None
+
+
+cdef object call_in_python(StructuredOp op, const Arguments* call, dict unknown, bint may_be_foreign):
+    args, kwargs = unpack(call)
+    if may_be_foreign and (result := op.call_foreign(op, args, kwargs)) is not NotImplemented:
+        return result
+    cdef bint may_fall_back = op.has_fallback and not holds_meta((args, tuple(kwargs.values())))
+    if unknown is not None and op.parser.declared == op.parser.count:
+        if not (may_fall_back and overrides.fallback_takes(op._spec, kwargs)):
+            op.parser.refuse(unknown)
+        return hand_over(op, call, fallback.UNKNOWN_KEYWORD)
+    try:
+        return run_function(op, <PyObject**>call.values, unknown)
+    except NoKernel as error:
+        if not may_fall_back:
+            raise
+        reason = reason_for(op, error)
+    return hand_over(op, call, reason)
+
+
+cdef str reason_for(StructuredOp op, error):
+    """Return the reason under which a refused call goes to the fallback, or raise the refusal if there is none."""
+    if not op.has_fallback:
+        raise
+    return fallback.TOO_SMALL if isinstance(error, TooSmall) else fallback.NO_KERNEL
+
+
+cdef object hand_over(StructuredOp op, const Arguments* call, str reason):
+    return PyObject_Vectorcall(fallback.fallback_for(op._spec, reason), call.args, call.given, call.names)
+
+
+cdef tuple unpack(const Arguments* call):
+    cdef Py_ssize_t index
+    names = <tuple>call.names if call.names else ()
+    args = tuple([<object>call.args[index] for index in range(call.given)])
+    return args, {name: <object>call.args[call.given + index] for index, name in enumerate(names)}
+
+
+cdef list with_defaults(Parser parser, PyObject** values):
+    return [<object>values[index] if values[index] else parser.defaults[index] for index in range(parser.declared)]
+
+
+cdef object run_function(StructuredOp op, PyObject** values, dict unknown):
+    """Call the op's Python function with a value for each parameter, and with the `**keywords` that are given."""
+    cdef Parser parser = op.parser
+    cdef int index
+    if op.function is None:
+        op.function = structured.function_of(op._spec, op._overload, op._functional)
+    if parser.declared == parser.count:
+        return op.function(*with_defaults(parser, values))
+    keywords = {parser.names[index]: <object>values[index] for index in range(parser.declared, parser.count) if values[index]}
+    return op.function(*with_defaults(parser, values), **keywords, **(unknown or {}))
+
+
+cdef object bound(StructuredOp op, tuple args, dict kwargs, PyObject** values):
+    """Bind arguments that come as a tuple and a dict. Return the object that keeps them alive."""
+    everything, names = args + tuple(kwargs.values()), tuple(kwargs)
+    cdef PyObject** items = PySequence_Fast_ITEMS(everything)
+    unknown = op.parser.bind(items, len(args), items + len(args), <PyObject*>names, values)
+    if unknown is not None:
+        op.parser.refuse(unknown)
+    return everything
+
+
+@cython.final
+cdef class StructuredOp:
+    """One overload of an op that is not elementwise. `functional` is the op's own overload, if this is another."""
+
+    cdef Vectorcall call
+    cdef Parser parser
+    cdef object function, call_foreign
+    cdef bint has_fallback, has_plans, is_random
+    cdef readonly object _spec, _overload, _functional
+    cdef dict __dict__
+    cdef object __weakref__
+
+    def __cinit__(self, spec, overload, StructuredOp functional, call_foreign=overrides.call_with_foreign_arrays):
+        self.call, self._spec, self._overload, self._functional = vectorcall, spec, overload, functional
+        self.parser = Parser(overload.names[0].rpartition(".")[2].lstrip("_"), overload.parameters)
+        self.has_plans, self.is_random = spec.has_plans, "random" in spec.tags
+        self.has_fallback, self.call_foreign = bool(spec.fallback) and functional is None, call_foreign
+        vars(self).update(describe.attributes(spec, overload))
+
+    def __call__(self, *args, **kwargs):
+        return PyVectorcall_Call(self, args, kwargs)
+
+    def _bind(self, *args, **kwargs):
+        """Return the value of every parameter in a call, by name."""
+        cdef PyObject* values[MAX_PARAMETERS]
+        _alive = bound(self, args, kwargs, values)
+        return dict(zip(self.parser.names, with_defaults(self.parser, values)))
+
+    def _run_python(self, *args, **kwargs):
+        """Run the op's Python code on the arguments as they are, with no plan, no override and no fallback."""
+        cdef PyObject* values[MAX_PARAMETERS]
+        _alive = bound(self, args, kwargs, values)
+        return run_function(self, values, None)
+
+    @property
+    def __signature__(self):
+        return describe.signature(self._overload.parameters)
+
+    def __getattr__(self, name):
+        return describe.ufunc_attribute(self._spec, name)
+
+    def __reduce__(self):
+        return (getattr, (self.__self__, self.__name__)) if "__self__" in vars(self) else self.__qualname__
+
+    def __repr__(self):
+        return f"<engine op {self._overload.names[0]!r}>"
+
+
+cdef Py_ssize_t vectorcall_offset():
+    cdef StructuredOp example = <StructuredOp>StructuredOp  # never read: only the address of its field is taken
+    return <char*>&example.call - <char*><PyObject*>example
+
+
+engine_enable_vectorcall(StructuredOp, vectorcall_offset())
