@@ -19,7 +19,7 @@ from engine._core.schema import OpSpec
 
 SCALARS = (bool, int, float, complex)
 CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
-_DLPACK_CPU = 1
+_DLPACK_HOST = (1, 3, 11)  # the devices whose memory is the CPU's: plain, pinned by CUDA, and pinned by ROCm
 
 
 class NoKernel(TypeError):
@@ -30,16 +30,26 @@ class TooSmall(NoKernel):
     """Hand over a call that the fallback finishes sooner. Raise it only where the two results are identical."""
 
 
+def exports_dlpack(value: Any) -> bool:
+    """Return whether `value` is an array with DLPack. NumPy's scalars may have the protocol too, but are no arrays."""
+    return hasattr(value, "__dlpack__") and not isinstance(value, (np.generic, type))
+
+
 def as_operand(value: Any) -> Any:
-    """`value` as a plain ndarray, without a copy where it has memory. Python scalars and meta arrays stay."""
+    """Return `value` as a plain ndarray, without a copy where it has memory. Python scalars and meta arrays stay."""
     if type(value) in SCALARS or isinstance(value, MetaArray):
         return value
     if type(value) is planning.Placeholder:
         return value.as_ndarray()
-    if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
+    if isinstance(value, np.ndarray) or not exports_dlpack(value):
         return np.asarray(value)
-    if value.__dlpack_device__()[0] != _DLPACK_CPU:
+    if value.__dlpack_device__()[0] not in _DLPACK_HOST:
         raise TypeError(f"the engine computes on the CPU, and this {type(value).__name__} is on another device")
+    library, _, name = str(getattr(value, "dtype", "")).partition(".")
+    if library == "torch" and name in promotion.EXTENSION_DTYPES and not value.requires_grad:
+        # Neither PyTorch's __array__ nor NumPy's from_dlpack knows the dtypes of ml_dtypes.
+        bits = value.view(getattr(sys.modules["torch"], f"int{8 * value.element_size()}"))
+        return np.asarray(bits).view(promotion.dtype_named(name))
     # PyTorch's DLPack export drops a view's lazy negation, which its __array__ refuses.
     return np.asarray(value) if hasattr(value, "__array__") else np.from_dlpack(value)
 

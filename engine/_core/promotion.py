@@ -21,7 +21,7 @@ Fixed = Sequence["np.dtype[Any] | None"]
 BOOL, INTEGER, FLOAT, COMPLEX, OTHER = range(5)  # the categories, from the lowest
 
 # The dtypes of ml_dtypes, with their categories. Their loops are considered only where they are asked for.
-_EXTENSION_DTYPES = {"bfloat16": FLOAT, "float8_e5m2": FLOAT, "float8_e4m3fn": FLOAT, "complex32": COMPLEX}
+EXTENSION_DTYPES = {"bfloat16": FLOAT, "float8_e5m2": FLOAT, "float8_e4m3fn": FLOAT, "complex32": COMPLEX}
 _CATEGORIES = {"b": BOOL, "i": INTEGER, "u": INTEGER, "f": FLOAT, "c": COMPLEX}
 _WEAK_CATEGORIES = {int: INTEGER, float: FLOAT, complex: COMPLEX}
 _BOOL_DTYPE = np.dtype(bool)
@@ -29,7 +29,7 @@ _BOOL_DTYPE = np.dtype(bool)
 
 @functools.cache
 def dtype_named(name: str) -> np.dtype[Any]:
-    return np.dtype(getattr(importlib.import_module("ml_dtypes"), name) if name in _EXTENSION_DTYPES else name)
+    return np.dtype(getattr(importlib.import_module("ml_dtypes"), name) if name in EXTENSION_DTYPES else name)
 
 
 @functools.lru_cache(256)
@@ -41,7 +41,7 @@ def _name(dtype: np.dtype[Any]) -> str:
 def category(operand: Operand) -> int:
     if isinstance(operand, type):
         return _WEAK_CATEGORIES[operand]
-    return _CATEGORIES[operand.kind] if operand.kind in _CATEGORIES else _EXTENSION_DTYPES.get(operand.name, OTHER)
+    return _CATEGORIES[operand.kind] if operand.kind in _CATEGORIES else EXTENSION_DTYPES.get(operand.name, OTHER)
 
 
 def _strengthen(operands: Sequence[Operand]) -> list[Operand]:
@@ -150,11 +150,11 @@ def resolve(spec: OpSpec, operands: Sequence[Operand], fixed: Fixed, casting: st
     loops = [
         loop
         for loop in spec.loop_specs()
-        if (_EXTENSION_DTYPES.keys().isdisjoint(loop.dtypes) or _EXTENSION_DTYPES.keys() & given & {*loop.dtypes})
+        if (EXTENSION_DTYPES.keys().isdisjoint(loop.dtypes) or EXTENSION_DTYPES.keys() & given & {*loop.dtypes})
         and (not demanded or all(loop.dtypes[index] == name for index, name in demanded))
     ]
     # These two have no casts to or from other dtypes here, so they need a loop of their own.
-    castless = given & _EXTENSION_DTYPES.keys() - {"bfloat16"}
+    castless = given & EXTENSION_DTYPES.keys() - {"bfloat16"}
     loops = [loop for loop in loops if castless <= {*loop.dtypes} and (not castless or given <= {*loop.dtypes})]
     loop = _choose(spec, loops, operands, fixed)
     fault = _casting_fault(spec, loop, operands, casting) if loop else None
@@ -187,7 +187,7 @@ def refuse_or_delegate(
 def refuse_output(spec: OpSpec, index: int, dtypes: Sequence[np.dtype[Any]], out: np.dtype[Any], casting: Any) -> None:
     """Raise the error for an output that its result, `dtypes[nin + index]`, may not be cast to."""
     fallback = spec.fallback_function()
-    if isinstance(fallback, np.ufunc) and not any(dtype.name in _EXTENSION_DTYPES for dtype in dtypes):
+    if isinstance(fallback, np.ufunc) and not any(dtype.name in EXTENSION_DTYPES for dtype in dtypes):
         operands = list(dtypes)
         operands[spec.nin + index] = out
         fallback.resolve_dtypes(tuple(operands), signature=tuple(dtypes), casting=casting)  # raises NumPy's type

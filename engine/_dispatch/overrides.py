@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments
-from engine._core.arguments import as_array, as_operand
+from engine._core.arguments import as_array, as_operand, exports_dlpack
 from engine._core.meta_array import MetaArray
 from engine._core.planning import Placeholder
 from engine._core.schema import OpSpec
@@ -92,7 +92,7 @@ def _wrapper_among(inputs: list[Any]) -> Any | None:
         value
         for value in inputs
         if isinstance(value, np.ndarray)
-        or (hasattr(value, "__array_wrap__") and not isinstance(value, np.generic) and not hasattr(value, "__dlpack__"))
+        or (hasattr(value, "__array_wrap__") and not isinstance(value, np.generic) and not exports_dlpack(value))
     ]
     best = max(candidates, key=lambda x: (getattr(x, "__array_priority__", 0), type(x) is not np.ndarray), default=None)
     return None if type(best) is np.ndarray else best
@@ -124,7 +124,7 @@ def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, A
     if all(out is None for out in outs):
         plain["out"] = ...
     where = keywords.get("where", True)
-    is_array = isinstance(where, np.ndarray | MetaArray) or hasattr(where, "__dlpack__")
+    is_array = isinstance(where, np.ndarray | MetaArray) or exports_dlpack(where)
     if where is not True:
         plain["where"] = as_operand(where) if is_array else np.asarray(where, bool)
     results = op(*map(as_operand, inputs), **plain)
@@ -147,7 +147,7 @@ def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, A
 
 
 def foreign_among(values: Iterable[Any]) -> list[Any]:
-    """Return the subclasses of ndarray, and the objects that take over NumPy's functions, among values and their lists."""
+    """Return the subclasses of ndarray, and the objects that take over NumPy's functions, looking into lists too."""
     found = []
     for value in values:
         if type(value) in _PLAIN:

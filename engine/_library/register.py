@@ -14,7 +14,7 @@ import numpy as np
 from engine._core import dtypes as _dtypes
 from engine._core import promotion as _promotion
 from engine._core import trees
-from engine._core.arguments import as_array
+from engine._core.arguments import as_array, exports_dlpack
 from engine._core.meta_array import MetaArray
 from engine._core.schema import OUT, LoopSpec, OpSpec, Overload, Parameter
 from engine._dispatch.structured import Declaration, Output, memory_order
@@ -185,7 +185,7 @@ def register_structured_op(
 
     def declare(*values: Any) -> Declaration:
         first = as_array(values[0]) if isinstance(values[0], memoryview) or trees.is_numbers(values[0]) else values[0]
-        values = tuple(as_array(x) if hasattr(x, "__dlpack__") else x for x in (first, *values[1:]))
+        values = tuple(as_array(x) if exports_dlpack(x) else x for x in (first, *values[1:]))
         args, kwargs = split([_without_data(x) if isinstance(x, np.ndarray) else x for x in values])
         results = meta(*args, **kwargs)
         results = results if isinstance(results, tuple) else (results,)
