@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine._core import dtypes
-from engine._dispatch import launch
 from engine._ops.linalg import _lapack, batches, blas
 from engine._ops.linalg.operands import DOUBLE, INT32, Dtype
 
@@ -131,9 +130,9 @@ class Program:
         """The first array has the whole batch. A matrix that fails raises `problem`, or without one gives NaN."""
         assert arrays[0] is not None
         failure, count = batches.new_failure(), batches.count_of(arrays[0])
-        run = launch.run if count == 1 and self._work >= LIBRARY_THREADS_WORK else blas.run
+        large = count == 1 and self._work >= LIBRARY_THREADS_WORK
         grain = batches.THREAD_WORK // (4 * self._work + CALL_WORK)
         everything = (self._constants, failure, *arrays)
-        run(op, _lapack.RUN_PROGRAM, count, grain, everything, self._steps, scratch=self._size)
+        blas.run(op, _lapack.RUN_PROGRAM, count, grain, everything, self._steps, scratch=self._size, blas_threads=large)
         if problem:
             batches.check(op, failure, problem, arrays[0].shape[:-2])

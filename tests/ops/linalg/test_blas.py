@@ -2,6 +2,8 @@
 
 import ctypes
 import itertools
+import sys
+import types
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -15,6 +17,7 @@ from engine import aten, linalg
 from engine._dispatch import launch
 from engine._ops.linalg import blas
 from tests.checks import as_tuple, assert_same
+from tests.conftest import SANITIZED
 from tests.matrices import assert_like, assert_near, conditioned, dense, oracle_on_one_thread  # noqa: F401
 
 doubles = pytest.mark.parametrize("dtype", ["f8", "c16"])
@@ -24,55 +27,130 @@ def counts():
     return [library["num_threads"] for library in threadpoolctl.threadpool_info() if library["user_api"] == "blas"]
 
 
-def while_held(monkeypatch, function):
-    """What `function` returns in the place of a kernel that calls BLAS."""
-    monkeypatch.setattr(launch, "run", lambda *arguments, **keywords: function())
-    return blas.run("test", 0, 1, 1, (), ())
+def while_held(function, **options):
+    """Return what `function` returns when it is called from a kernel that `blas.run` runs."""
+    results = []
+    kernel = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: results.append(function()) or 0)
+    blas.run("test", ctypes.cast(kernel, ctypes.c_void_p).value, 1, 1, (), **options)
+    return results[0]
 
 
-def test_the_blas_has_one_thread_meanwhile_and_the_engine_keeps_its_own(monkeypatch):
+def test_the_blas_has_one_thread_meanwhile_and_the_engine_keeps_its_own():
     with threadpoolctl.threadpool_limits(2, "blas"):
         before, own = counts(), engine.get_num_threads()
-        assert while_held(monkeypatch, engine.get_num_threads) == own
-        assert 1 in while_held(monkeypatch, counts)
-        assert counts() == before
+        assert while_held(engine.get_num_threads) == own
+        assert 1 in while_held(counts)
+        assert while_held(counts, blas_threads=True) == counts() == before
 
 
-def test_the_hold_lasts_until_its_last_holder_leaves(monkeypatch):
+def test_the_hold_lasts_until_its_last_holder_leaves():
     def hold_from_another_thread():
         with ThreadPoolExecutor(1) as pool:
-            return pool.submit(while_held, monkeypatch, counts).result(), counts()
+            return pool.submit(while_held, counts).result(), counts()
 
     with threadpoolctl.threadpool_limits(2, "blas"):
         before = counts()
-        theirs, ours = while_held(monkeypatch, hold_from_another_thread)
+        theirs, ours = while_held(hold_from_another_thread)
         assert 1 in theirs
         assert 1 in ours
         assert counts() == before
 
 
-def test_a_count_that_belongs_to_the_calling_thread_is_restored_after_an_error(monkeypatch):
-    """As that of MKL does, and of an OpenBLAS with OpenMP."""
-    history = [8]
-    swap = blas._swap(lambda: history[-1], history.append)
-    monkeypatch.setattr(blas, "_counts", lambda: blas.Counts([], [swap, swap]))
-    with pytest.raises(ZeroDivisionError):
-        while_held(monkeypatch, lambda: 1 / 0)
-    assert history == [8, 1, 8]
+@pytest.mark.parametrize(
+    ("functions", "held"),
+    [
+        ({"MKL_Get_Max_Threads": "process", "MKL_Set_Num_Threads": "process", "MKL_Set_Num_Threads_Local": "own"},
+         (1, 0)),
+        ({"openblas_get_parallel": "layer", "omp_get_max_threads": "own", "omp_set_num_threads": "own"}, (8, 1)),
+        ({"bli_thread_get_num_threads": "process", "bli_thread_set_num_threads": "process"}, (1, 4)),
+        ({}, (8, 4)),
+    ],
+)  # fmt: skip
+def test_the_counts_of_other_libraries_are_lowered_and_restored(functions, held, monkeypatch):
+    state = {"process": 8, "own": 4, "layer": 2}
+
+    def mock(name, key):
+        def swap(count):
+            before, state[key] = state[key], count
+            return before
+
+        if "get" in name.lower():
+            return ctypes.CFUNCTYPE(ctypes.c_int)(lambda: state[key])
+        return ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int)(swap)
+
+    symbols = types.SimpleNamespace(**{name: mock(name, key) for name, key in functions.items()})
+    library = blas._controls_of(symbols)
+    monkeypatch.setattr(blas, "_library", lambda: library)
+    assert while_held(lambda: (state["process"], state["own"])) == held
+    assert (state["process"], state["own"]) == (8, 4)
 
 
 @pytest.mark.parametrize("items", [64, 65, 127, 1000])
 def test_no_more_threads_call_the_blas_than_it_has_buffers_for(items, monkeypatch):
     monkeypatch.setattr(launch, "run", lambda op, kernel, items, grain, *rest, **keywords: items // grain)
-    assert blas.MAX_CALLERS // 2 <= blas.run("test", 0, items, 1, (), ()) <= blas.MAX_CALLERS
+    assert blas.MAX_CALLERS // 2 <= blas.run("test", 0, items, 1, ()) <= blas.MAX_CALLERS
+
+
+def test_interrupts_and_forks_leave_the_blas_its_threads(run_python):
+    program = """
+        import os, signal, threading, warnings, numpy as np, engine, threadpoolctl
+        counts = lambda: [each["num_threads"] for each in threadpoolctl.threadpool_info()]
+        x, stop = np.random.default_rng(0).normal(size=(60, 60)), threading.Event()
+        engine.linalg.svd(x)
+        before = counts()
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for turn in range(300):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 1e-4 + turn * 1e-6)
+                while True:
+                    engine.linalg.svd(x[:4, :4])
+            except KeyboardInterrupt:
+                pass
+        print(counts() == before)
+
+        def spin():
+            while not stop.is_set():
+                engine.linalg.svd(x)
+        threading.Thread(target=spin).start()
+        warnings.simplefilter("ignore", DeprecationWarning)
+        for _ in range(5):
+            stop.wait(0.005)
+            if not (child := os.fork()):
+                os._exit(counts() != before)
+            print(os.waitpid(child, 0)[1])
+        stop.set()
+    """
+    assert run_python(program, OPENBLAS_NUM_THREADS="2").split() == ["True", *"00000"]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or SANITIZED, reason="needs a limit on the address space")
+def test_a_call_makes_do_with_the_buffers_that_fit_or_raises(run_python):
+    """OpenBLAS would wait for ever for another buffer."""
+    program = """
+        import resource, numpy as np, engine, scipy.linalg
+        a, (_, hard) = np.ones((400, 400), complex), resource.getrlimit(resource.RLIMIT_AS)
+        engine.sin(a), engine.matmul(a.real[:2, :2], a.real[:2, :2])
+        for _ in range(2):
+            used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (used + (24 << 20), hard))
+            try:
+                print((engine.matmul(a, a) == 400).all())
+            except MemoryError as error:
+                print(error)
+            resource.setrlimit(resource.RLIMIT_AS, (hard, hard))
+            with engine.threads(1):
+                engine.matmul(a, a)
+    """
+    first, second = run_python(program, ENGINE_NUM_THREADS="2", OPENBLAS_NUM_THREADS="1").splitlines()
+    assert first in ("True", "matmul: no memory is left for the buffers of the BLAS")
+    assert second == "True"
 
 
 def test_a_scipy_with_64_bit_integers_is_never_called(run_python):
     program = """
-        import numpy as np, engine
-        from engine._ops.linalg import blas
-        name_of = blas._capsule_name
-        blas._capsule_name = lambda capsule: name_of(capsule).replace(b"int *", b"blas_int *")
+        import numpy as np, engine, scipy
+        signature = scipy.LowLevelCallable.signature.fget
+        scipy.LowLevelCallable.signature = property(lambda self: signature(self).replace("int *", "blas_int *"))
         a = np.random.default_rng(0).normal(size=(200, 200)) * (1 + 1j)
         print((engine.linalg.inv(a) == np.linalg.inv(a)).all(), (engine.matmul(a, a) == a @ a).all())
         try:
