@@ -4137,21 +4137,16 @@ aten._fft_c2r:
 # ---- Random draws --------------------------------------------------------------------------------------
 
 random.normal:
-  kind: composite
-  summary: Draws from normal distributions. rng is a seed or a NumPy Generator.
+  kind: structured
+  summary: Draws from normal distributions. rng is a seed or a NumPy Generator; without it, NumPy draws.
   signature: >-
-    (loc: Operand = 0.0, scale: Operand = 1.0, size: Ints = None, *, rng: Generator = None, dtype: DType = None,
+    (loc: Array = 0.0, scale: Array = 1.0, size: Ints = None, *, rng: Generator = None, dtype: DType = None,
     out=None)
   tags: [random]
-  composite: random.sampling.normal
-
-_normal:
-  kind: structured
-  summary: random.normal, unless it is a few numbers from NumPy's global generator.
-  signature: "(loc: Operand, scale: Operand, size: Ints, dtype: DType, rng: Generator, /)"
-  tags: [random]
-  meta: random.sampling.normal_meta
-  dispatch: {CPU: random.sampling.fill_normal}
+  meta: random.sampling.numpy_draw_meta
+  dispatch: {CPU: random.sampling.normal}
+  fallback: numpy.random.normal
+  subok: true
 
 aten.normal:
   kind: structured
@@ -4160,46 +4155,49 @@ aten.normal:
     (mean: Operand, std: Operand = 1.0, size: Ints = None, *, generator: Generator = None, rng: Generator = None)
   tags: [random]
   meta: random.sampling.aten_normal_meta
-  dispatch: {CPU: random.sampling.fill_normal}
+  dispatch: {CPU: random.sampling.normal}
 
 random.uniform:
-  kind: composite
-  summary: Draws from [low, high). rng is a seed or a NumPy Generator.
+  kind: structured
+  summary: Draws from [low, high). rng is a seed or a NumPy Generator; without it, NumPy draws.
   signature: >-
-    (low: Operand = 0.0, high: Operand = 1.0, size: Ints = None, *, rng: Generator = None, dtype: DType = None,
+    (low: Array = 0.0, high: Array = 1.0, size: Ints = None, *, rng: Generator = None, dtype: DType = None,
     out=None)
   tags: [random]
-  composite: random.sampling.uniform
+  meta: random.sampling.numpy_draw_meta
+  dispatch: {CPU: random.sampling.uniform}
+  fallback: numpy.random.uniform
+  subok: true
 
 _uniform:
   kind: structured
-  summary: random.uniform, unless it is a few numbers from NumPy's global generator.
-  signature: "(low: Operand, high: Operand, size: Ints, dtype: DType, rng: Generator, /)"
+  summary: Uniform draws by the engine's own generator, also without rng.
+  signature: "(low: Array, high: Array, size: Ints, dtype: DType, rng: Generator, /)"
   tags: [random]
-  meta: random.sampling.uniform_meta
-  dispatch: {CPU: random.sampling.fill_uniform}
+  meta: random.sampling.draw_meta
+  dispatch: {CPU: random.sampling.uniform}
 
 random.bernoulli:
   kind: structured
   summary: True with probability p. rng is a seed or a NumPy Generator.
-  signature: "(p: Operand = 0.5, size: Ints = None, *, rng: Generator = None, dtype: DType = None)"
+  signature: "(p: Array = 0.5, size: Ints = None, *, rng: Generator = None, dtype: DType = None)"
   tags: [random]
   meta: random.sampling.bernoulli_meta
-  dispatch: {CPU: random.sampling.fill_bernoulli}
+  dispatch: {CPU: random.sampling.bernoulli}
 
 aten.bernoulli:
   kind: structured
   summary: 1 with the probability that self or else p gives, in the shape and dtype of self.
-  signature: "(self: Operand, p: Operand = None, *, generator: Generator = None, rng: Generator = None)"
+  signature: "(self: Array, p: Array = None, *, generator: Generator = None, rng: Generator = None)"
   tags: [random]
   meta: random.sampling.aten_bernoulli_meta
-  dispatch: {CPU: random.sampling.fill_bernoulli}
+  dispatch: {CPU: random.sampling.bernoulli}
 
 aten.multinomial:
   kind: structured
   summary: For each row of weights, the indices of categories drawn in proportion to them.
   signature: >-
-    (self: Operand, num_samples: int, replacement: bool = False, *, generator: Generator = None,
+    (self: Array, num_samples: int, replacement: bool = False, *, generator: Generator = None,
     rng: Generator = None)
   tags: [random]
   meta: random.sampling.multinomial_meta
@@ -6018,5 +6016,5 @@ _outer:
 _at:
   kind: composite
   summary: Apply the op in place at a[indices], once for each time that an element is named, as NumPy's ufuncs do.
-  signature: "(a: Written[Array], indices: Operand, b: Operand = None, /)"
+  signature: "(a: Written[Array], indices: Index, b: Operand = None, /)"
   composite: elementwise.methods.at

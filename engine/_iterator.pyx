@@ -193,7 +193,7 @@ cdef bint check_output(Iter* it, int index, LoopTable table, Resolution resoluti
 
 cdef warn_of_imaginary_part():
     if current_plan() is None:  # else the recorded call warns
-        warnings.warn("Casting complex values to real discards the imaginary part", np.exceptions.ComplexWarning)
+        warnings.warn(arguments.DISCARDS_IMAGINARY, np.exceptions.ComplexWarning)
 
 
 cdef int separate_operands(Iter* it, int index) except -1:

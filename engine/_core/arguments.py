@@ -20,14 +20,19 @@ from engine._core.schema import OpSpec
 SCALARS = (bool, int, float, complex)
 CASTINGS = ("no", "equiv", "safe", "same_kind", "unsafe")
 _DLPACK_HOST = (1, 3, 11)  # the devices whose memory is the CPU's: plain, pinned by CUDA, and pinned by ROCm
+DISCARDS_IMAGINARY = "Casting complex values to real discards the imaginary part"
 
 
 class NoKernel(TypeError):
     """Hand the call to the op's fallback, if it has one. Raise it before anything is written."""
 
+    reason = "no kernel takes the dtypes or options"
+
 
 class TooSmall(NoKernel):
     """Hand over a call that the fallback finishes sooner. Raise it only where the two results are identical."""
+
+    reason = "the call is too small to gain"
 
 
 def exports_dlpack(value: Any) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from typing import Any
 
@@ -15,3 +16,15 @@ def _no_value() -> Any:
 
 
 NO_VALUE = _no_value()
+
+
+def bit_generator_of(state: Any) -> Any:
+    """Return the bit generator of a RandomState. From NumPy 2.2 on, `default_rng` takes one too."""
+    found = getattr(state, "_bit_generator", None)
+    return found if isinstance(found, np.random.BitGenerator) else np.random.default_rng(state).bit_generator
+
+
+@functools.cache
+def methods_keep_scalars_weak() -> bool:
+    """Return whether the installed NumPy's `ufunc.outer` and `ufunc.at` promote Python scalars by NEP 50."""
+    return bool(np.add.outer(np.ones(1, np.float32), 1.0).dtype == np.float32)

@@ -174,6 +174,8 @@ def refuse_or_delegate(
     )
     fallback = spec.fallback_function()
     if isinstance(fallback, np.ufunc):
+        if casting == "equiv":  # NumPy's resolve_dtypes crashes on a Python scalar type under this rule
+            operands = [np.dtype(operand) for operand in operands]
         try:
             fallback.resolve_dtypes((*operands, *[None] * spec.nout), signature=tuple(fixed), casting=casting)
         except TypeError as error:

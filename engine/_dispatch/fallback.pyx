@@ -5,10 +5,11 @@ Every such call goes through here.
 
 cimport cython
 
-NO_KERNEL = "no kernel takes the dtypes or options"
+from engine._core.arguments import NoKernel
+
+NO_KERNEL = NoKernel.reason
 FOREIGN_ARRAY = "an operand is a subclass, or overrides NumPy"
 UNKNOWN_KEYWORD = "only the installed library has a keyword"
-TOO_SMALL = "the call is too small to gain"
 
 cdef dict fallbacks = {}
 

@@ -10,6 +10,7 @@ cdef enum Role:
     ARRAY  # converted as by `np.asarray`
     OPERAND  # likewise, but a Python scalar stays one, and is a setting
     OPERANDS  # a list or a tuple of those
+    INDEX  # an operand or a slice, or a tuple of those
     OUT  # an ndarray, or a tuple of those and None
     OPAQUE  # handed to a plan's steps as it is
 

@@ -7,7 +7,9 @@ import sys
 
 from engine._core.schema import UFUNC_KEYWORDS
 
-cdef dict ROLES = {"Array": ARRAY, "Operand": OPERAND, "Arrays": OPERANDS, "Out": OUT, "Generator": OPAQUE}
+cdef dict ROLES = {
+    "Array": ARRAY, "Operand": OPERAND, "Arrays": OPERANDS, "Index": INDEX, "Out": OUT, "Generator": OPAQUE,
+}
 
 
 @cython.final

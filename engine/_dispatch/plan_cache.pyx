@@ -14,7 +14,7 @@ from libc.string cimport memcmp, memcpy
 from engine._core.overlap cimport bounds_overlap
 from engine._core.plan cimport Symbol
 from engine._core.planning cimport new_placeholder, new_value
-from engine._dispatch.parser cimport ARRAY, OPAQUE, OPERAND, OPERANDS, SETTING
+from engine._dispatch.parser cimport ARRAY, INDEX, OPAQUE, OPERAND, OPERANDS, SETTING
 
 import numpy as np
 
@@ -181,6 +181,8 @@ cdef object take(Key* key, object value, int role, list frame, Plan plan, int de
     cdef const char* text
     cdef type kind = type(value)
     put(key, <size_t><void*>kind)
+    if role == INDEX:
+        role = OPERANDS if kind is tuple else OPERAND
     if kind is ndarray and role != SETTING and role != OPAQUE and role != OPERANDS:
         return take_array(key, <cnp.ndarray>value, kind, frame, plan)
     cdef bint is_sequence = kind is tuple or kind is list, converts = role == ARRAY or role == OPERAND
@@ -203,6 +205,9 @@ cdef object take(Key* key, object value, int role, list frame, Plan plan, int de
             return kind([take(key, item, OPERAND if role == OPERANDS else role, frame, plan, depth + 1) for item in items])
         for item in items:
             take(key, item, OPERAND if role == OPERANDS else role, frame, None, depth + 1)
+    elif kind is slice and depth < 2:
+        for part in (value.start, value.stop, value.step):
+            take(key, part, SETTING, frame, None, 2)
     elif kind is int:
         put(key, PyLong_AsLongLongAndOverflow(value, &overflow))
         key.finds |= HAS_OTHERS * (overflow != 0)

@@ -14,7 +14,7 @@ from engine._dispatch.parser cimport (
 )
 from engine._dispatch.plan_cache cimport HAS_SYMBOLS, Key, find, free_key, make_key, store
 
-from engine._core.arguments import NoKernel, TooSmall
+from engine._core.arguments import NoKernel
 from engine._core.meta_array import holds_meta
 from engine._core.plan import NeedsValues
 from engine._dispatch import describe, fallback, overrides, structured
@@ -90,6 +90,8 @@ cdef object record(StructuredOp op, const Arguments* call, Key* key, list frame)
         action = str(error)
     except NoKernel as error:
         action = fallback.fallback_for(op._spec, reason_for(op, error))
+        if len(keywords_to_hand_over(op, call)) < len(unpack(call)[1]):
+            action = "a keyword must be kept from the fallback"
     finally:
         swap_current_plan(NULL)
     store(key, action, plan.nbytes if action is plan else 0, (op, symbols))
@@ -130,11 +132,17 @@ cdef str reason_for(StructuredOp op, error):
     """Return the reason under which a refused call goes to the fallback, or raise the refusal if there is none."""
     if not op.has_fallback:
         raise
-    return fallback.TOO_SMALL if isinstance(error, TooSmall) else fallback.NO_KERNEL
+    return error.reason
 
 
 cdef object hand_over(StructuredOp op, const Arguments* call, str reason):
-    return PyObject_Vectorcall(fallback.fallback_for(op._spec, reason), call.args, call.given, call.names)
+    return fallback.fallback_for(op._spec, reason)(*unpack(call)[0], **keywords_to_hand_over(op, call))
+
+
+cdef dict keywords_to_hand_over(StructuredOp op, const Arguments* call):
+    """Return the call's keywords without those that are left at None, such as an `out` that the fallback lacks."""
+    unset = [name for name, default in zip(op.parser.names, op.parser.defaults) if default is None]
+    return {name: value for name, value in unpack(call)[1].items() if value is not None or name not in unset}
 
 
 cdef tuple unpack(const Arguments* call):

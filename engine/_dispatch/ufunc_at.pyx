@@ -1,22 +1,26 @@
-"""The loop behind `op.at`: an element that is named twice is updated twice, in the order of the indices."""
+"""Run the loop behind `op.at`. An element that is named twice is updated twice, in the order of the indices."""
 
+cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from engine._iterator cimport Options, build, hold, release
+from engine._core.fenv cimport take_flags
+from engine._iterator cimport Options, build, release
 from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES, Loop, Transfer
-from engine._loops.execution cimport check_guard, execute
+from engine._loops.execution cimport report_flags
 from engine._loops.operands cimport Iter, Operand
 from engine._loops.resolution cimport LoopTable, Resolution
-from engine._loops.strides cimport lay_out
 
 import numpy as np
+
+from engine._core.arguments import NoKernel
+from engine._core.promotion import dtype_named
 
 cnp.import_array()
 
 # The target array as the op's first input and as its output, each with its chain of casts.
-cdef struct Update:
+cdef struct Target:
     char* base
     Loop loop
     void* context
@@ -31,17 +35,17 @@ cdef enum:
 ctypedef double[2 * BATCH] Items
 
 
-cdef inline char* cast(const Update* update, char* items, char* spare, int source, int target, int n) noexcept nogil:
-    if source == target:
+cdef inline char* cast(const Target* target, char* items, char* spare, int old, int new, int n) noexcept nogil:
+    if old == new:
         return items
-    update.transfer.cast[source][target](spare, items, n)
+    target.transfer.cast[old][new](spare, items, n)
     return spare
 
 
-cdef inline void swap(const Update* update, char* items, int n) noexcept nogil:
-    cdef int parts = 2 if COMPLEX32 <= update.source.stored <= COMPLEX128 else 1
-    if update.source.swapped:
-        update.transfer.swap_bytes(items, n * parts, update.source.itemsize // parts)
+cdef inline void swap(const Target* target, char* items, int n) noexcept nogil:
+    cdef int parts = 2 if COMPLEX32 <= target.source.stored <= COMPLEX128 else 1
+    if target.source.swapped:
+        target.transfer.swap_bytes(items, n * parts, target.source.itemsize // parts)
 
 
 cdef inline size_t hashed(Py_ssize_t offset) noexcept nogil:
@@ -65,10 +69,10 @@ cdef inline int take_distinct(
 
 
 cdef int update_batches(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil:
-    """Serves every op and dtype, by calling the vector loop on runs of elements of which none is named twice."""
-    cdef const Update* update = <const Update*>context
-    cdef const Operand* source = &update.source
-    cdef const Operand* result = &update.result
+    """Serve any op and dtype, by calling the vector loop on runs of elements of which none is named twice."""
+    cdef const Target* target = <const Target*>context
+    cdef const Operand* source = &target.source
+    cdef const Operand* result = &target.result
     cdef Items buffers[4]
     cdef Py_ssize_t offsets[BATCH]
     cdef int picks[BATCH]
@@ -81,70 +85,97 @@ cdef int update_batches(char* const* data, const Py_ssize_t* strides, Py_ssize_t
     memset(seen, 0, sizeof(seen))
     for count in range(BATCH):
         picks[count] = count
-    steps[:] = [ITEMSIZES[result.compute], ITEMSIZES[source.compute], strides[1] if update.binary else 0]
+    steps[:] = [ITEMSIZES[result.compute], ITEMSIZES[source.compute], strides[1] if target.binary else 0]
     while start < n:
         count = take_distinct(offsets, data[0] + start * strides[0], strides[0], min(n - start, <int>BATCH), seen)
         items = <char*>buffers[0]
-        update.transfer.gather(items, update.base, offsets, picks, count, source.itemsize)
-        swap(update, items, count)
-        items = cast(update, items, <char*>buffers[1], source.stored, source.nominal, count)
+        target.transfer.gather(items, target.base, offsets, picks, count, source.itemsize)
+        swap(target, items, count)
+        items = cast(target, items, <char*>buffers[1], source.stored, source.nominal, count)
         operands[0] = <char*>buffers[3]
-        operands[1] = cast(update, items, <char*>buffers[2], source.nominal, source.compute, count)
-        if update.binary:
+        operands[1] = cast(target, items, <char*>buffers[2], source.nominal, source.compute, count)
+        if target.binary:
             operands[2] = data[1] + start * strides[1]
-        status = update.loop(operands, steps, count, update.context)
+        status = target.loop(operands, steps, count, target.context)
         if status:
             return status
-        items = cast(update, operands[0], <char*>buffers[0], result.compute, result.nominal, count)
-        items = cast(update, items, <char*>buffers[1], result.nominal, result.stored, count)
-        swap(update, items, count)
-        update.transfer.scatter(update.base, items, offsets, picks, count, source.itemsize)
+        items = cast(target, operands[0], <char*>buffers[0], result.compute, result.nominal, count)
+        items = cast(target, items, <char*>buffers[1], result.nominal, result.stored, count)
+        swap(target, items, count)
+        target.transfer.scatter(target.base, items, offsets, picks, count, source.itemsize)
         start += count
     return 0
 
 
-def apply_at(LoopTable table, cnp.ndarray target, cnp.ndarray offsets, cnp.ndarray values=None):
-    """Update `target` at byte `offsets`, which the caller has checked. False if no kernel takes the dtypes."""
-    cdef Iter it
-    cdef Update update
+def scale_indices(str name, cnp.ndarray offsets, cnp.ndarray indices, int axis, Py_ssize_t length, Py_ssize_t stride):
+    """Check a row of intp indices along an axis, and fill the contiguous `offsets` with their distances in bytes."""
+    cdef Py_ssize_t position, index, count = cnp.PyArray_SIZE(offsets)
+    if indices.ndim != 1 or indices.shape[0] != count or cnp.PyArray_ITEMSIZE(indices) != sizeof(index):
+        raise RuntimeError(f"{name}: the indices were changed during the call")
+    cdef Py_ssize_t step = indices.strides[0]
+    cdef const char* source = indices.data
+    cdef Py_ssize_t* target = <Py_ssize_t*>offsets.data
+    for position in range(count):
+        memcpy(&index, source + position * step, sizeof(index))
+        if not -length <= index < length:
+            raise IndexError(f"{name}: index {index} is out of bounds for axis {axis} with size {length}")
+        target[position] = (index + length if index < 0 else index) * stride
+
+
+@cython.final
+cdef class Update:
+    """Resolve an op's loop for updating an array of `dtype` in place, with or without values of a second operand."""
+
+    cdef Target target
     cdef Resolution resolution
-    cdef PyObject* operands[3]
-    unsafe = "unsafe"
-    cdef Options options = Options(NULL, NULL, NULL, <PyObject*>unsafe, NULL)
-    # An ordinary call on no elements resolves the dtypes. Its iterator is then pointed at the real operands.
-    nothing = np.empty(0, (<object>target).dtype)
-    no_values = nothing if values is None else np.empty(0, (<object>values).dtype)
-    operands[:] = [<PyObject*>nothing, <PyObject*>nothing, <PyObject*>no_values]
-    try:
-        resolution = build(&it, table, &operands[1], operands, &options)
-        if resolution is None:
-            return False
-        update = Update(
-            cnp.PyArray_BYTES(target), resolution.loop, resolution.context, it.transfer, it.operands[1], it.operands[0],
-            values is not None,
-        )
-        point_at(&it, offsets, values)
-        lay_out(&it, table.name, (), b"C")
-        if resolution.guard:
-            check_guard(&it, resolution, table.name)
-        if resolution.loop_at and update.source.stored == update.source.compute and not update.source.swapped:
-            execute(&it, resolution.loop_at, update.base, resolution.grain, table.name)
-        elif status := execute(&it, update_batches, &update, resolution.grain, table.name):
-            raise resolution.error(table.name, status)
-        return True
-    finally:
-        release(&it)
+    cdef str name
+    cdef readonly tuple value_dtypes  # that the values are cast to in turn: the promoted one, and the loop's
+    cdef readonly bint is_guarded
 
+    def __cinit__(self, LoopTable table, cnp.dtype dtype, values=None):
+        cdef Iter it
+        nothing, unsafe = np.empty(0, dtype), "unsafe"
+        cdef Options options = Options(NULL, NULL, NULL, <PyObject*>unsafe, NULL)
+        cdef PyObject* operands[3]
+        operands[:] = [<PyObject*>nothing, <PyObject*>nothing, <PyObject*>values]
+        try:
+            self.resolution = build(&it, table, &operands[1], operands, &options)
+            if self.resolution is None:
+                raise NoKernel(f"{table.name}.at: no kernel takes {dtype}")
+            self.target = Target(
+                NULL, self.resolution.loop, self.resolution.context, it.transfer, it.operands[1], it.operands[0],
+                table.nin == 2,
+            )
+        finally:
+            release(&it)
+        self.name, self.is_guarded = table.name, self.resolution.guard != NULL
+        spec = self.resolution.spec
+        self.value_dtypes = tuple([dtype_named(names[table.nin - 1]) for names in (spec.dtypes, spec.computes)])
 
-cdef int point_at(Iter* it, cnp.ndarray offsets, cnp.ndarray values) except -1:
-    """Make `it` a serial walk, without outputs, over the offsets and the values."""
-    cdef Operand second = it.operands[it.count - 1]
-    release(it)
-    it.outputs, it.count, it.serial = 0, 1 if values is None else 2, True
-    it.operands[0].array = it.operands[1].array = NULL
-    hold(it, &it.operands[0], offsets)
-    it.operands[0].nominal = it.operands[0].compute = it.operands[0].stored
-    if values is not None:
-        hold(it, &it.operands[1], values)
-        it.operands[1].nominal, it.operands[1].compute = second.nominal, second.compute
-    return 0
+    def apply(self, cnp.ndarray array, cnp.ndarray offsets, cnp.ndarray values=None):
+        """Update `array` at contiguous, checked byte offsets. `values` is contiguous, or has one element."""
+        cdef Target target = self.target
+        cdef Loop loop = update_batches
+        cdef void* context = &target
+        cdef Py_ssize_t count = cnp.PyArray_SIZE(offsets)
+        cdef char* data[2]
+        cdef Py_ssize_t strides[2]
+        cdef int status
+        target.base, data[0], strides[0] = array.data, offsets.data, sizeof(Py_ssize_t)
+        if values is not None:
+            if values.descr.type_num != (<cnp.dtype>self.value_dtypes[1]).type_num:
+                raise RuntimeError(f"{self.name}.at: the values were changed during the call")
+            data[1], strides[1] = values.data, cnp.PyArray_ITEMSIZE(values) * (cnp.PyArray_SIZE(values) > 1)
+        if self.resolution.loop_at and target.source.stored == target.source.compute and not target.source.swapped:
+            loop, context = self.resolution.loop_at, target.base
+        take_flags()
+        if count <= self.resolution.small_size:
+            status = loop(data, strides, count, context)
+        else:
+            with nogil:
+                status = loop(data, strides, count, context)
+        if status < 0:
+            raise MemoryError(f"{self.name}.at: no memory is left for the loop's buffers")
+        if status:
+            raise self.resolution.error(self.name, status)
+        report_flags(self.name)

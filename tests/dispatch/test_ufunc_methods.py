@@ -1,9 +1,14 @@
 """`outer` and `at`."""
 
+import itertools
+import tracemalloc
+
 import numpy as np
 import pytest
 
 import engine
+from engine._core import compat
+from engine._dispatch import plan_cache
 from tests.checks import assert_same, outcome
 from tests.samples import LAYOUTS
 
@@ -104,3 +109,42 @@ def test_at_checks_its_target_reports_errors_and_falls_back():
     a = np.zeros(2, np.longdouble)
     engine.add.at(a, [1, 1], 1)
     assert a.tolist() == [0, 2]
+
+
+def test_at_selects_what_numpy_s_indexing_does(rng):
+    mask = rng.random((3, 3)) < 0.6
+    parts = [slice(None), slice(None, None, -2), -1, None, ..., [0, 2, 0], np.array([[1], [2]], "u1"), mask[0], mask]
+    parts += [True, np.False_, [], np.int32(1), [3]]
+    for index in itertools.chain(parts, *(itertools.product(parts, repeat=count) for count in (2, 3))):
+        want, got = np.zeros((3, 3, 3)), np.zeros((3, 3, 3), order="F")
+        try:
+            values = rng.integers(1, 99, np.shape(want[index]))
+        except IndexError:
+            continue
+        if values.size:  # some versions of NumPy check no index of an empty selection
+            np.add.at(want, index, values)
+            engine.add.at(got, index, values)
+            assert (got == want).all(), index
+
+
+def test_at_costs_what_it_touches():
+    a = np.zeros((3, 4_000_000))
+    tracemalloc.start()
+    engine.add.at(a, (slice(None), [1, 2]), 1)
+    engine.add.at(a[0], slice(5, 9), 1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert a.sum() == 10 and peak < 1 << 20
+
+
+@pytest.mark.parametrize("weak", [False, True])
+def test_python_scalars_follow_the_installed_numpy(weak, monkeypatch):
+    assert engine.add.outer(np.ones(1, "f4"), 1.0).dtype == np.add.outer(np.ones(1, "f4"), 1.0).dtype
+    plan_cache.clear()
+    monkeypatch.setattr(compat, "methods_keep_scalars_weak", lambda: weak)
+    assert engine.add.outer(np.ones(1, "f4"), 1.0).dtype == ("f4" if weak else "f8")
+    assert (outcome(engine.add.at, np.zeros(2, "u1"), [0], 300) is OverflowError) == weak
+    a = np.full(2, 200, "u1")
+    engine.floor_divide.at(a, [0, 0], 3)
+    assert a.tolist() == [22, 200]
+    plan_cache.clear()

@@ -9,6 +9,8 @@ from libc.stdint cimport uint64_t
 from engine._kernels.abi cimport FLOAT64
 from engine._kernels.elementwise.elementary.logarithm cimport log
 from engine._kernels.elementwise.elementary.trigonometric cimport sin_in_quadrant
+from engine._kernels.random._categories cimport accumulate, check_weights, earliest, search
+from engine._kernels.random.parameters cimport BERNOULLI, CHUNK, NORMAL, UNIFORM, Draw
 from engine._kernels.task cimport Task, View, item_at, load_run, store_run
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport lane_numbers, load_like, store_to
@@ -19,12 +21,8 @@ cdef extern from * nogil:
     void prefetch "__builtin_prefetch"(const void*)
 
 cdef enum:
-    NORMAL, UNIFORM, BERNOULLI, EXPONENTIAL
-
-cdef enum:
     ROUNDS = 10
     HALF_BLOCK = 32
-    CHUNK = 512  # the elements of an item; engine/_ops/random/sampling.py has it too
 
 
 cdef void fill_with_bits(uint64_t* words, Py_ssize_t first, Py_ssize_t n, const Py_ssize_t* key) noexcept nogil:
@@ -103,7 +101,7 @@ cdef void make_normal(double* values, Py_ssize_t n, const char* destination) noe
 
 
 cdef void move_range(
-    const Task* task, const View* view, double* dense, Py_ssize_t first, Py_ssize_t n, bint loading
+    const Task* task, const View* view, double* contiguous, Py_ssize_t first, Py_ssize_t n, bint loading
 ) noexcept nogil:
     """The elements [first, first + n) of an array in C order."""
     cdef Py_ssize_t width = view.shape[view.ndim - 1], step = view.strides[view.ndim - 1], count
@@ -112,37 +110,39 @@ cdef void move_range(
     while n > 0:
         start, count = item_at(view, row, view.ndim - 1) + col * step, min(n, width - col)
         if loading:
-            load_run(task, view, start, step, <char*>dense, FLOAT64, count)
+            load_run(task, view, start, step, <char*>contiguous, FLOAT64, count)
         else:
-            store_run(task, view, start, step, <char*>dense, FLOAT64, count)
-        dense, n, row, col = dense + count, n - count, row + 1, 0
+            store_run(task, view, start, step, <char*>contiguous, FLOAT64, count)
+        contiguous, n, row, col = contiguous + count, n - count, row + 1, 0
 
 
 cdef int draw(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: out, and two parameters of its shape. Where one is absent, the reals have it.
-
-    Integers: the distribution, the size of out, and the four words of the key.
-    """
-    cdef int distribution = task.integers[0], index
+    """Fill chunks of `out`. Arrays: out, two parameters of its shape or of one element, and the key's four words."""
+    cdef const Draw* how = <const Draw*>task.parameters
+    cdef int distribution = how.distribution, index
     cdef double* values = <double*>scratch
     cdef double* parameters = values + CHUNK
     cdef double* target
     cdef const View* out = &task.arrays[0]
-    cdef bint dense = out.ndim == 1 and out.dtype == FLOAT64 and out.strides[0] == 8
+    cdef bint contiguous = out.ndim == 1 and out.dtype == FLOAT64 and out.strides[0] == 8
     cdef Py_ssize_t item, n, at
     cdef u64 bits
     cdef f64 x, first, second
-    for at in range(min(CHUNK, task.integers[1] + 2 * HALF_BLOCK)):
-        parameters[at], parameters[CHUNK + at] = task.reals[0], task.reals[1]
+    cdef bint varies[2]
+    for index in range(2):
+        varies[index] = task.arrays[1 + index].ndim > 1 or task.arrays[1 + index].shape[0] > 1
+        move_range(task, &task.arrays[1 + index], parameters + index * CHUNK, 0, 1, True)
+        for at in range(1, min(<Py_ssize_t>CHUNK, how.size + 2 * HALF_BLOCK)):
+            parameters[index * CHUNK + at] = parameters[index * CHUNK]
     for item in range(begin, end):
-        n = min(CHUNK, task.integers[1] - item * CHUNK)
+        n = min(<Py_ssize_t>CHUNK, how.size - item * CHUNK)
         for index in range(2):
-            if task.arrays[1 + index].data:
+            if varies[index]:
                 move_range(task, &task.arrays[1 + index], parameters + index * CHUNK, item * CHUNK, n, True)
-        fill_with_bits(<uint64_t*>values, item * CHUNK, n, task.integers + 2)
+        fill_with_bits(<uint64_t*>values, item * CHUNK, n, <const Py_ssize_t*>task.arrays[3].data)
         if distribution == NORMAL:
-            make_normal(values, n, out.data + item * CHUNK * 8 if dense else scratch)
-        at, target = 0, <double*>out.data + item * CHUNK if dense and n == CHUNK else values
+            make_normal(values, n, out.data + item * CHUNK * 8 if contiguous else scratch)
+        at, target = 0, <double*>out.data + item * CHUNK if contiguous and n == CHUNK else values
         while at < n:
             bits = load_like(bits, values + at)
             first, second = load_like(x, parameters + at), load_like(x, parameters + CHUNK + at)
@@ -161,4 +161,7 @@ cdef int draw(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch)
     return 0
 
 
-addresses = {"draw": <size_t>&draw}
+addresses = {
+    "draw": <size_t>&draw, "check_weights": <size_t>&check_weights, "accumulate": <size_t>&accumulate,
+    "search": <size_t>&search, "earliest": <size_t>&earliest,
+}

@@ -1,92 +1,126 @@
-"""The `outer` and `at` methods of elementwise ops."""
+"""Implement the `outer` and `at` methods of elementwise ops."""
 
 from __future__ import annotations
 
+import functools
+import operator
 from typing import Any
 
 import numpy as np
 
-from engine._core import overlap, planning
-from engine._core.arguments import NoKernel, as_array, is_writeable
-from engine._core.meta_array import MetaArray, from_layout
-from engine._core.plan import NeedsValues
+from engine._core import arguments, compat, planning
+from engine._core.arguments import as_array
+from engine._core.meta_array import MetaArray, holds_meta
 from engine._core.registry import ops
 from engine._dispatch import ufunc_at
+
+_INTP = np.dtype(np.intp)
 
 
 def outer(op: Any, first: Any, second: Any, **keywords: Any) -> Any:
     if op.nin != 2:
         raise ValueError(f"{op.__name__}.outer: only an op with two inputs has an outer product")
+    if compat.methods_keep_scalars_weak() and {type(first), type(second)} & {*arguments.SCALARS}:
+        return op(first, second, **keywords)
     first, second = (
         x if isinstance(x, np.ndarray | MetaArray) and not isinstance(x, np.matrix) else as_array(x)
         for x in (first, second)
     )
     if first.ndim + second.ndim > 64:
         raise ValueError(f"{op.__name__}.outer: the result would have {first.ndim + second.ndim} dimensions, over 64")
-    if isinstance(first, MetaArray):
-        first = from_layout(first.shape + (1,) * second.ndim, first.dtype, first.strides + (0,) * second.ndim)
-    else:
-        first = first[(..., *[None] * second.ndim)]
-    return op(first, second, **keywords)
+    return op(first[(..., *[None] * second.ndim)], second, **keywords)
 
 
-def _byte_offsets(name: str, a: Any, indices: Any) -> np.ndarray:
-    """For each element of `a[indices]`, its distance from the start of `a`. Every index is checked."""
+def _index_array(name: str, part: Any) -> Any:
+    is_integer = hasattr(part, "__index__") and not hasattr(part, "shape") and type(part) is not bool
+    array = as_array(operator.index(part) if is_integer else part)
+    if array.dtype.kind not in "biu" and (array.size or isinstance(part, np.ndarray)):
+        raise IndexError(f"{name}: an index must be an integer, a slice, ..., None, or an array of integers or bools")
+    return array
+
+
+def _select(name: str, a: Any, indices: Any) -> tuple[Any, dict[int, Any], bool]:
+    """Apply the basic parts of an index.
+
+    Return the view, an index array for some of its axes, and whether those parts of the index were neighbours.
+    """
     parts = indices if isinstance(indices, tuple) else (indices,)
+    parts = [x if x is None or x is ... or isinstance(x, slice) else _index_array(name, x) for x in parts]
+    places = [place for place, x in enumerate(parts) if hasattr(x, "dtype")]
+    used = sum(x.ndim if hasattr(x, "dtype") and x.dtype == bool else x is not None and x is not ... for x in parts)
+    if used > a.ndim or sum(x is ... for x in parts) > 1:
+        raise IndexError(f"{name}: the index has too many parts for an array of {a.ndim} dimensions")
+    basic: list[Any] = []
+    arrays: dict[int, Any] = {}
+    masks = []
+    for part in parts:
+        if not hasattr(part, "dtype"):
+            basic += [slice(None)] * (a.ndim - used) if part is ... else [part]
+        elif part.dtype == bool:
+            masks.append((len(basic), part.shape or (1,)))
+            arrays |= enumerate(ops.nonzero(part if part.ndim else part[None]), len(basic))
+            basic += [slice(None)] * part.ndim or [None]
+        else:
+            arrays[len(basic)] = part
+            basic.append(slice(None))
+    view = a if all(part == slice(None) for part in basic) else a[(*basic, ...)]
+    for axis, shape in masks:
+        if view.shape[axis : axis + len(shape)] != shape:
+            raise IndexError(f"{name}: a mask of shape {shape} does not fit axis {axis} of shape {view.shape}")
+    return view, arrays, not places or places[-1] - places[0] < len(places)
+
+
+def _byte_offsets(name: str, view: Any, arrays: dict[int, Any], are_neighbours: bool) -> Any:
+    """Return the distance of each selected element from the start of `view`, in the shape that NumPy's indexing gives.
+
+    Every index is checked, and the cost follows the selection's size.
+    """
+    indexed = arguments.broadcast_shapes(name, *(x.shape for x in arrays.values()), error=IndexError)
+    sliced = [axis for axis in range(view.ndim) if axis not in arrays]
+    before = min(arrays, default=0) if are_neighbours else 0  # the sliced axes that precede the indexed ones
     terms = []
-    if len(parts) == a.ndim and all(type(part) is np.ndarray and part.dtype.kind == "i" for part in parts):
-        try:
-            np.broadcast_shapes(*(part.shape for part in parts))
-        except ValueError as error:
-            raise IndexError(f"{name}.at: {error}") from None
-        for axis, (part, length, stride) in enumerate(zip(parts, a.shape, a.strides, strict=True)):
-            low, high = (int(part.min()), int(part.max())) if part.size else (0, -1)
-            if low < -length or high >= length:
-                bad = high if high >= length else low
-                raise IndexError(f"{name}.at: index {bad} is out of bounds for axis {axis} with size {length}")
-            wrapped = ops.remainder(part, length, dtype=np.intp) if low < 0 else part
-            terms.append(ops.multiply(wrapped, stride, dtype=np.intp))
-    else:  # NumPy applies the index, whatever its kind, to each axis's offsets
-        for axis, (length, stride) in enumerate(zip(a.shape, a.strides, strict=True)):
-            along = (np.arange(length) * stride).reshape(length, *[1] * (a.ndim - axis - 1))
-            terms.append(np.broadcast_to(along, a.shape)[indices])
-    total = terms.pop() if terms else np.zeros((), np.intp)[indices]
-    for term in terms:
-        total = ops.add(total, term)
-    return np.asarray(total)
+    for axis, index in arrays.items():
+        term = planning.empty((*index.shape, *[1] * (len(sliced) - before)), _INTP)
+        flat = ops.astype(index, _INTP, copy=False).reshape(-1) if index.ndim != 1 or index.dtype != _INTP else index
+        planning.call(ufunc_at.scale_indices, name, term, flat, axis, view.shape[axis], view.strides[axis])
+        terms.append(term)
+    for place, axis in enumerate(sliced):
+        later = len(sliced) - place - 1 + len(indexed) * (place < before)
+        terms.append(planning.constant(np.arange(view.shape[axis]) * view.strides[axis]).reshape(-1, *[1] * later))
+    return as_array(functools.reduce(ops.add, terms or [planning.constant(np.zeros((), _INTP))]))
 
 
-def _apply_natively(op: Any, a: Any, indices: Any, values: list[Any]) -> bool:
-    """False if no kernel takes the dtypes."""
-    if planning.is_recording():
-        raise NeedsValues("at")
-    name, is_meta = op.__name__, any(isinstance(x, MetaArray) for x in (a, *values))
-    if not is_writeable(a):
-        raise ValueError(f"{name}.at: the array is read-only")
-    offsets = _byte_offsets(name, a, indices)
-    try:
-        for x in values:
-            np.broadcast_to(np.broadcast_to(0, x.shape), offsets.shape)
-    except ValueError:
-        raise ValueError(
-            f"{name}.at: values of shape {values[0].shape} do not fit the selection's shape {offsets.shape}"
-        ) from None
-    if is_meta:
-        op(*(from_layout((), x.dtype) for x in (a, *values)), out=from_layout((), a.dtype), casting="unsafe")
-        return True
-    apart = [overlap.compact_copy(x) if overlap.may_overlap(x, a) else x for x in values]
-    return ufunc_at.apply_at(op._table, a, offsets, *apart)
+def _in_c_order(x: Any, shape: tuple[int, ...]) -> Any:
+    return x if x.shape == shape and x.flags.c_contiguous else np.broadcast_to(x, shape).copy()
 
 
 def at(op: Any, a: Any, indices: Any, b: Any) -> None:
-    name = op.__name__
+    name = f"{op.__name__}.at"
     if op.nin > 2 or op.nout != 1:
-        raise ValueError(f"{name}.at: only an op with one or two inputs and one output has this method")
+        raise ValueError(f"{name}: only an op with one or two inputs and one output has this method")
     if (b is None) != (op.nin == 1):
-        raise ValueError(f"{name}.at: this op {'takes no' if op.nin == 1 else 'needs a'} second operand")
-    values = [] if b is None else [b]
+        raise ValueError(f"{name}: this op {'takes no' if op.nin == 1 else 'needs a'} second operand")
     if not isinstance(a, np.ndarray | MetaArray):
-        raise TypeError(f"{name}.at: the first operand must be an ndarray, not {type(a).__name__}")
-    if not _apply_natively(op, as_array(a), indices, [as_array(x) for x in values]):
-        kinds = ", ".join(str(getattr(x, "dtype", type(x).__name__)) for x in (a, *values))
-        raise NoKernel(f"{name}.at: no kernel takes ({kinds})")
+        raise TypeError(f"{name}: the first operand must be an ndarray, not {type(a).__name__}")
+    if not arguments.is_writeable(a := as_array(a)):
+        raise ValueError(f"{name}: the array is read-only")
+    is_weak = type(b) in arguments.SCALARS and compat.methods_keep_scalars_weak()
+    values = [] if b is None else [b if is_weak else as_array(b)]
+    update = ufunc_at.Update(op._table, a.dtype, *(x if is_weak else np.empty(0, x.dtype) for x in values))
+    view, arrays, are_neighbours = _select(name, a, indices)
+    offsets = _byte_offsets(name, view, arrays, are_neighbours)
+    for x in values:
+        arguments.check_broadcast(name, "the second operand", getattr(x, "shape", ()), offsets.shape)
+    if holds_meta((a, b)) or not offsets.size:
+        return
+    for x in values:
+        x = np.array(x, update.value_dtypes[0]) if is_weak else x
+        with planning.ignoring("all"):  # NumPy reports the op's own errors only
+            for dtype in update.value_dtypes:
+                x = ops.astype(x, dtype, copy=planning.may_overlap(x, a))
+            if update.is_guarded:  # the op refuses some values, and must do so before anything is written
+                op(x.dtype.type(1), x)
+        if x.dtype.kind == "c" and a.dtype.kind not in "cb" and planning.is_recording():  # else `Update` has warned
+            arguments.warn(arguments.DISCARDS_IMAGINARY, np.exceptions.ComplexWarning)
+        values = [x if x.size == 1 else _in_c_order(x, offsets.shape)]
+    planning.call(update.apply, view, _in_c_order(offsets, offsets.shape), *values)

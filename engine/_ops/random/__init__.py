@@ -1,3 +1,1 @@
 """Random draws."""
-
-UNPLANNED = True

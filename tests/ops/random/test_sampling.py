@@ -137,6 +137,26 @@ def test_legacy_calls_follow_the_global_seed():
     assert (random.uniform(2, 1, 99) > 1).all()
 
 
+@pytest.mark.parametrize("size", [None, (), 1, 256, 257, (300, 300)])
+@pytest.mark.parametrize("name", ["normal", "uniform"])
+def test_without_rng_the_numbers_are_numpy_s_at_every_size(name, size):
+    state, array = np.random.get_state(), np.full(np.shape(np.empty(size or ()))[-1:], 2.0)
+    for parameters, more in [
+        ((), {}),
+        ((1, 3.0), {"rng": None, "out": None}),
+        (([1] * array.size if array.ndim else 1, array), {}),
+    ]:
+        random.seed(0)
+        legacy = np.random.RandomState(0)
+        for _ in range(2):
+            got, want = (
+                getattr(random, name)(*parameters, size=size, **more),
+                getattr(legacy, name)(*parameters, size=size),
+            )
+            assert type(got) is type(want) and np.array_equal(got, want)
+    np.random.set_state(state)
+
+
 @pytest.mark.parametrize(
     ("op", "arguments", "error"),
     [
@@ -154,4 +174,4 @@ def test_legacy_calls_follow_the_global_seed():
 )  # fmt: skip
 def test_invalid_calls_are_refused_by_name(op, arguments, error):
     with pytest.raises(error, match=op.__name__):
-        op(*arguments)
+        op(*arguments, rng=0)

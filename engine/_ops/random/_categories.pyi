@@ -1,3 +1,0 @@
-ACCUMULATE: int
-SEARCH: int
-EARLIEST: int
