@@ -223,6 +223,7 @@ sqrt:
   summary: The square root, correctly rounded for floats.
   meta: unary_float
   cost: moderate
+  tags: [exact]
   aten: [sqrt]
   fallback: numpy.sqrt
   dispatch:
@@ -368,6 +369,7 @@ floor_divide:
   promotion: safe
   errstate: derived
   cost: moderate
+  tags: [exact]
   aten: [floor_divide]
   fallback: numpy.floor_divide
   dispatch:
@@ -400,6 +402,7 @@ remainder:
   promotion: safe
   errstate: derived
   cost: moderate
+  tags: [exact]
   aliases: [mod]
   aten: [remainder]
   fallback: numpy.remainder
@@ -417,6 +420,7 @@ fmod:
   promotion: safe
   errstate: derived
   cost: moderate
+  tags: [exact]
   aten: [fmod]
   fallback: numpy.fmod
   dispatch:
@@ -434,6 +438,7 @@ divmod:
   promotion: safe
   errstate: derived
   cost: moderate
+  tags: [exact]
   fallback: numpy.divmod
   dispatch:
     CPU:

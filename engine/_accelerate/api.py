@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import importlib
+import functools
 import operator
+import os
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -13,26 +14,30 @@ import numpy as np
 
 from engine._accelerate import loops
 from engine._core import registry
+from engine._generated.table import GRAIN_BYTES
 
-# The loops that win, as asv_bench/benchmarks/accelerate.py measures. Plain arithmetic is bound by memory in both
-# libraries, and in an unchanged program each result's fresh pages cost more than threads can save.
-_ELEMENTARY = """exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan arctan2 sinh cosh tanh arcsinh
-    arccosh arctanh cbrt hypot power logaddexp logaddexp2"""
-_SPECIAL = """cbrt digamma entr erf erfc erfcinv erfcx erfinv exp2 expit expm1 gamma gammainc gammaincc gammaln i0
-    i0e i1 i1e j0 j1 k0 k0e k1 k1e log1p log_expit log_ndtr logit ndtr ndtri xlog1py xlogy y0 y1"""
-_REPLACED = [("numpy", _ELEMENTARY, "fd"), ("scipy.special", _SPECIAL, "fd")]
-
-_lock = threading.Lock()
+_lock = threading.RLock()
+# A child must inherit neither a held lock nor half of a change.
+os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
 _blocks: list[list[int]] = []  # the min_size of each open block
 _replaced: list[tuple[np.ufunc, tuple[np.dtype[Any], ...]]] = []
 
 
-def candidates() -> Iterator[tuple[np.ufunc, Any, tuple[np.dtype[Any], ...]]]:
-    for library, names, codes in _REPLACED:
-        for name in names.split():
-            ufunc = getattr(importlib.import_module(library), name)
-            if isinstance(ufunc, np.ufunc) and (op := registry.for_numpy(ufunc)) is not None:
-                yield from ((ufunc, op, (np.dtype(code),) * ufunc.nargs) for code in codes)
+@functools.cache
+def candidates() -> list[tuple[np.ufunc, Any, tuple[np.dtype[Any], ...]]]:
+    """Return the loops that win, as asv_bench/benchmarks/accelerate.py measures: those that approximate a function.
+
+    Cheap or exact arithmetic is bound by memory or by one instruction in both libraries.
+    """
+    import scipy.special
+
+    found = []
+    for ufunc in dict.fromkeys(x for x in (*vars(np).values(), *vars(scipy.special).values()) if type(x) is np.ufunc):
+        op = registry.for_numpy(ufunc)
+        if op is not None and 0 < op._spec.grain_bytes < GRAIN_BYTES["cheap"] and "exact" not in op._spec.tags:
+            codes = [code for code in "fd" if f"{code * ufunc.nin}->{code * ufunc.nout}" in ufunc.types]
+            found += [(ufunc, op, (np.dtype(code),) * ufunc.nargs) for code in codes]
+    return found
 
 
 def _apply() -> None:

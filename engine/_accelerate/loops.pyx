@@ -1,4 +1,4 @@
-"""Puts the engine's loops inside ufuncs of NumPy and SciPy, and takes them out again."""
+"""Put the engine's loops inside ufuncs of NumPy and SciPy, and take them out again."""
 
 cimport numpy as cnp
 
@@ -9,7 +9,6 @@ from engine._loops.operands cimport Iter
 from engine._loops.resolution cimport Resolution
 
 cnp.import_array()
-cnp.import_umath()
 
 
 cdef extern from "numpy/ufuncobject.h" nogil:
@@ -27,6 +26,7 @@ cdef extern from "numpy/ufuncobject.h" nogil:
         static const PyUFuncGenericFunction entries[] = {engine_entry<Slots>...};
         return entries[slot];
     }
+    #define engine_store_release(place, loop) __atomic_store_n(place, loop, __ATOMIC_RELEASE)
     #define engine_entry_of(slot) engine_entry_at(slot, std::make_integer_sequence<int, ENGINE_SLOTS>())
     """
     ctypedef void (*Original "PyUFuncGenericFunction")(
@@ -36,7 +36,7 @@ cdef extern from "numpy/ufuncobject.h" nogil:
         SLOTS "ENGINE_SLOTS"
     void (*server "engine_serve")(int, char**, const cnp.npy_intp*, const cnp.npy_intp*, void*) noexcept nogil
     Original entry_of "engine_entry_of"(int slot)
-    int PyUFunc_ReplaceLoopBySignature(cnp.ufunc, Original new, const int* signature, Original* old)
+    void store_release "engine_store_release"(Original* place, Original loop)
 
 cdef enum:
     MAX_OPERANDS = 4
@@ -49,13 +49,13 @@ cdef enum Sharing:
 
 cdef struct Replacement:
     Original original
+    Original* place  # in the ufunc's table of loops
     Loop loop
     const Transfer* transfer
     int inputs, count
-    int signature[MAX_OPERANDS]  # NumPy's type numbers
     int nominal[MAX_OPERANDS]  # outputs first, like the next
     int compute[MAX_OPERANDS]
-    Py_ssize_t grain, fewest
+    Py_ssize_t grain, min_size
 
 # A slot belongs to one loop for good, as a call on another thread may still be inside it after it is taken out.
 cdef Replacement replacements[SLOTS]
@@ -97,7 +97,7 @@ cdef void serve(int slot, char** data, const cnp.npy_intp* n, const cnp.npy_intp
     cdef Iter it
     cdef int index, theirs
     # A single element is how `at` calls a loop, and how a scalar must agree with `accumulate`.
-    cdef Sharing shared = FEEDS_BACK if n[0] < max(own.fewest, 2) else sharing(own, data, strides, n[0])
+    cdef Sharing shared = FEEDS_BACK if n[0] < max(own.min_size, 2) else sharing(own, data, strides, n[0])
     if shared == FEEDS_BACK:
         own.original(data, n, strides, extra)
         return
@@ -117,47 +117,41 @@ cdef void serve(int slot, char** data, const cnp.npy_intp* n, const cnp.npy_intp
 server = serve
 
 
-def replace(cnp.ufunc ufunc not None, op, tuple dtypes, Py_ssize_t fewest):
-    """Give the ufunc's loop for `dtypes`, inputs first, the op's kernel for runs of `fewest` elements or more.
+def replace(cnp.ufunc ufunc not None, op, tuple dtypes, Py_ssize_t min_size):
+    """Give the ufunc's loop for `dtypes`, inputs first, the op's kernel for runs of `min_size` elements or more.
 
-    False if either has no such loop.
+    Return False if either has no such loop.
     """
-    cdef Replacement* own
-    cdef Resolution resolution
-    cdef Original before
-    cdef int slot
     names = tuple([dtype.name for dtype in dtypes])
-    loop = next(iter([loop for loop in op._spec.loop_specs() if loop.dtypes == names]), None)
+    loop = {each.dtypes: each for each in op._spec.loop_specs()}.get(names)
     codes = "".join([dtype.char for dtype in dtypes])
-    if loop is None or loop.guard_error or f"{codes[:op.nin]}->{codes[op.nin:]}" not in (<object>ufunc).types:
+    signature, signatures = f"{codes[:op.nin]}->{codes[op.nin:]}", (<object>ufunc).types
+    if loop is None or loop.guard_error or signature not in signatures:
         return False
     if (ufunc, dtypes) not in slots and len(slots) == SLOTS:
         raise RuntimeError("accelerate: there are too many loops to replace")
-    slot = slots.setdefault((ufunc, dtypes), len(slots))
-    own, resolution = &replacements[slot], Resolution(op._spec, loop, dtypes[:op.nin])
+    cdef int slot = slots.setdefault((ufunc, dtypes), len(slots))
+    cdef Replacement* own = &replacements[slot]
+    cdef Resolution resolution = Resolution(op._spec, loop, dtypes[:op.nin])
     own.loop, own.transfer, own.inputs, own.count = resolution.loop, transfer(), op.nin, len(dtypes)
-    own.grain, own.fewest = resolution.grain, fewest
-    for index, dtype in enumerate(dtypes):
-        own.signature[index], own.nominal[index] = dtype.num, resolution.nominal[index]
-        own.compute[index] = resolution.compute[index]
-    # NumPy fetches a loop while it holds the GIL, so none can call the entry before the original is noted.
-    if PyUFunc_ReplaceLoopBySignature(ufunc, entry_of(slot), own.signature, &before) < 0:
-        return False
-    if before != entry_of(slot):
-        own.original = before
+    own.grain, own.min_size = resolution.grain, min_size
+    for index in range(own.count):
+        own.nominal[index], own.compute[index] = resolution.nominal[index], resolution.compute[index]
+    own.place = <Original*>&ufunc.functions[<int>signatures.index(signature)]
+    # A call on another thread may read the table without the GIL, so the entry goes in last.
+    if own.place[0] != entry_of(slot):
+        own.original = own.place[0]
+        store_release(own.place, entry_of(slot))
     return True
 
 
 def restore(cnp.ufunc ufunc not None, tuple dtypes):
-    """A loop that another library has put in since then stays."""
+    """Put the original loop back, unless another library has put its own in since."""
     cdef int slot = slots[ufunc, dtypes]
-    cdef Replacement* own = &replacements[slot]
-    cdef Original found
-    PyUFunc_ReplaceLoopBySignature(ufunc, own.original, own.signature, &found)
-    if found != entry_of(slot):
-        PyUFunc_ReplaceLoopBySignature(ufunc, found, own.signature, &found)
+    if replacements[slot].place[0] == entry_of(slot):
+        store_release(replacements[slot].place, replacements[slot].original)
 
 
 def calls_served():
-    """About how many runs the engine's loops have taken; threads may lose counts."""
+    """Return about how many runs the engine's loops have taken; threads may lose counts."""
     return served

@@ -86,6 +86,38 @@ def test_blocks_nest_and_restore_after_an_error():
         engine.accelerate(-1)
 
 
+def test_cheap_and_exact_ops_keep_numpy_s_loops():
+    with engine.accelerate(0):
+        assert is_served(lambda: np.hypot(X, X))
+        assert not is_served(lambda: (np.add(X, X), np.sqrt(X), np.fmod(X, X), np.divmod(X, X), X // X, X % X))
+
+
+def test_a_fork_while_another_thread_enters_a_block(run_python):
+    program = """
+        import os, signal, threading, time, numpy as np, engine
+        from engine._accelerate import api, loops
+        restore, inside = loops.restore, threading.Event()
+        def slow_restore(*arguments):
+            loops.restore = restore
+            inside.set()
+            time.sleep(0.3)
+            restore(*arguments)
+        def use():
+            with engine.accelerate(0):
+                np.sin(np.ones(9))
+        loops.restore = slow_restore
+        threading.Thread(target=use).start()
+        inside.wait()
+        if os.fork() == 0:
+            signal.alarm(30)
+            use()
+            np.sin(np.ones(9))
+            os._exit(loops.calls_served())
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """
+    assert run_python(program) == "2"
+
+
 def test_a_script_can_be_wrapped(tmp_path):
     (tmp_path / "beside.py").write_text("from engine._accelerate.loops import calls_served")
     (tmp_path / "script.py").write_text(
