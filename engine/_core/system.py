@@ -1,39 +1,42 @@
-"""What the operating system and the environment allow this process: cores, memory, threads after a fork."""
+"""Read what the operating system and the environment allow this process: cores, memory, threads after a fork."""
 
 from __future__ import annotations
 
 import math
 import os
-import sys
+import re
 from collections.abc import Iterator
 
-_CGROUP_ROOT = "/sys/fs/cgroup"
 _FORKED_WITHOUT_EXEC = 0x40  # PF_FORKNOEXEC in Linux's process flags
+_FLAGS, _STACK_START = 6, 25  # fields of /proc/PID/stat, counted from the one after the name
 
 
-def _words(path: str) -> list[str]:
+def _read(path: str) -> str:
     try:
         with open(path, "rb") as file:
-            return file.read().decode("ascii", "replace").split()
+            return os.fsdecode(file.read())
     except OSError:
-        return []
+        return ""
 
 
 def _cgroup_folders(controller: str) -> Iterator[str]:
-    """This process's cgroup and its ancestors, under version 2 and version 1: each may set a limit."""
-    for line in _words("/proc/self/cgroup"):
-        _, _, rest = line.partition(":")
-        controllers, _, path = rest.partition(":")
+    """Yield the folders of this process's cgroup and its ancestors, under versions 2 and 1: each may set a limit."""
+    lines = _read("/proc/self/mountinfo").replace(" ", "\0").replace("\\040", " ").splitlines()  # it escapes spaces
+    mounts = [line.split("\0") for line in lines if "\0-\0cgroup" in line]
+    for line in _read("/proc/self/cgroup").splitlines():
+        _, controllers, path = line.split(":", 2)
         if controllers and controller not in controllers.split(","):
             continue
-        parts = [part for part in path.split("/") if part]
-        for depth in range(len(parts) + 1):
-            yield os.path.join(_CGROUP_ROOT, controllers, *parts[:depth])
+        for _, _, _, root, mount_point, *_, kind, _, options in mounts:
+            # A mount shows only the cgroups below its root, which in a container is often the container's own.
+            below = os.path.relpath(path, root).split("/")
+            if ".." not in below and (controller in options.split(",") if controllers else kind == "cgroup2"):
+                yield from (os.path.join(mount_point, *below[:depth]) for depth in range(len(below) + 1))
 
 
-def _limits(words: list[str]) -> list[int]:
-    """The words that are numbers; "max" and -1 stand for no limit."""
-    return [int(word) for word in words if word.isdigit()]
+def _limits(text: str) -> list[int]:
+    """Return the numbers in `text`; "max" and -1 stand for no limit."""
+    return [int(word) for word in text.split() if word.isdecimal()]
 
 
 def environment_integer(name: str, minimum: int) -> int | None:
@@ -46,32 +49,43 @@ def environment_integer(name: str, minimum: int) -> int | None:
 
 
 def usable_cores(allowed: int) -> int:
-    """The least of `allowed`, the cgroup quota and OMP_NUM_THREADS."""
+    """Return the least of `allowed`, the cgroup quota and OMP_NUM_THREADS."""
     counts = [allowed]
     for folder in _cgroup_folders("cpu"):
-        words = _words(f"{folder}/cpu.max") or _words(f"{folder}/cpu.cfs_quota_us") + _words(
-            f"{folder}/cpu.cfs_period_us"
-        )
-        if len(quota := _limits(words)) == 2:
+        text = " ".join(_read(f"{folder}/cpu.{name}") for name in ("max", "cfs_quota_us", "cfs_period_us"))
+        if len(quota := _limits(text)) == 2:
             counts.append(math.ceil(quota[0] / quota[1]))
-    counts += _limits([os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()])
+    counts += _limits(os.environ.get("OMP_NUM_THREADS", "").partition(",")[0])
     return min(count for count in counts if count > 0)
 
 
 def usable_memory() -> int:
-    """The least of physical memory, the cgroup limit and the address-space and data limits, in bytes."""
+    """Return the least of physical memory, the cgroup limit and the address-space and data limits, in bytes."""
     import resource
 
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     for folder in _cgroup_folders("memory"):
-        limits += _limits(_words(f"{folder}/memory.max") or _words(f"{folder}/memory.limit_in_bytes"))
+        limits += _limits(_read(f"{folder}/memory.max") or _read(f"{folder}/memory.limit_in_bytes"))
     limits += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
     return min(limit for limit in limits if limit > 0)
 
 
-def was_forked() -> bool:
-    """Whether this process is a fork that has not run a new program since."""
-    if sys.platform != "linux":
+def worker_stack_bytes() -> int:
+    """Return the stack size that the environment sets for OpenMP's threads, or 0."""
+    for name in ("OMP_STACKSIZE", "GOMP_STACKSIZE"):
+        if name in os.environ and (match := re.fullmatch(r"\s*\+?([0-9]+)\s*([bkmg]?)\s*", os.environ[name].lower())):
+            return min(int(match[1]) << 10 * "bkmg".index(match[2] or "k"), 1 << 62)
+    return 0
+
+
+def may_have_inherited_team() -> bool:
+    """Return whether this process is a fork of one that had loaded libgomp, or of one that cannot be examined."""
+    parent = os.getppid()
+    ours, theirs = (_read(f"/proc/{pid}/stat").rpartition(")")[2].split() for pid in ("self", parent))
+    if not ours or not int(ours[_FLAGS]) & _FORKED_WITHOUT_EXEC:
         return False
-    fields = " ".join(_words("/proc/self/stat")).rpartition(")")[2].split()
-    return len(fields) > 6 and bool(int(fields[6]) & _FORKED_WITHOUT_EXEC)
+    # An orphan's new parent says nothing of the old one. It is process 1, or its stack starts elsewhere.
+    if parent == 1 or not theirs or theirs[_STACK_START] != ours[_STACK_START]:
+        return True
+    maps = _read(f"/proc/{parent}/maps")
+    return not maps or any("libgomp" in line and line in maps for line in _read("/proc/self/maps").splitlines())

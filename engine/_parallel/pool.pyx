@@ -1,10 +1,12 @@
 """The engine's only parallel region, and the one place that decides how many threads it gets."""
 
 from cython.parallel cimport prange
+from libc.stdint cimport uint64_t
 
 from engine._core.fenv cimport REPORTED_FLAGS, fegetenv, fenv_t, feraiseexcept, fesetenv, fetestexcept
-from engine._parallel.team cimport can_start_team, end_team, run_or_park
+from engine._parallel cimport team as teams
 
+import contextvars
 import operator
 
 from engine._core import system
@@ -12,7 +14,6 @@ from engine._core import system
 
 cdef extern from * nogil:
     """
-    #include <pthread.h>
     #include <time.h>
     #ifdef _OPENMP
     #include <omp.h>
@@ -20,6 +21,7 @@ cdef extern from * nogil:
     #else
     #define ENGINE_OPENMP 0
     #define omp_in_parallel() 0
+    #define omp_get_level() 0
     #define omp_get_max_threads() 1
     #define omp_get_num_procs() 1
     #define omp_get_thread_limit() 1
@@ -29,15 +31,23 @@ cdef extern from * nogil:
         clock_gettime(CLOCK_MONOTONIC, &now);
         return now.tv_sec * 1000000000LL + now.tv_nsec;
     }
-    static thread_local int engine_local_count = 0;
+    struct EngineLocal { int open_blocks, count; uint64_t context_version; };
+    static thread_local EngineLocal engine_local;
     """
     enum:
         RELAXED "__ATOMIC_RELAXED"
         ACQUIRE "__ATOMIC_ACQUIRE"
         RELEASE "__ATOMIC_RELEASE"
+    ctypedef struct PyThreadState:
+        uint64_t context_ver  # changes when the thread switches to another task or context
+    ctypedef struct Local "EngineLocal":
+        int open_blocks, count
+        uint64_t context_version
     const bint ENGINE_OPENMP
-    int local_count "engine_local_count"
+    Local local "engine_local"
+    PyThreadState* PyGILState_GetThisThreadState()
     bint omp_in_parallel()
+    int omp_get_level()
     int omp_get_max_threads()
     int omp_get_num_procs()  # unlike the affinity mask, it is not narrowed by OMP_PROC_BIND
     int omp_get_thread_limit()
@@ -54,8 +64,8 @@ cdef enum:
     PIECES_PER_SHARE = 8
     # See Note [Busy cores]. Times are in nanoseconds.
     MAX_CREDIT = 8000000
-    REST_PER_LOSS = 16
-    LONGEST_REST = 500000000
+    BACKOFF_PER_LOSS = 16
+    MAX_BACKOFF = 500000000
 
 cdef struct Share:
     Py_ssize_t next_piece
@@ -65,7 +75,7 @@ cdef struct Region:
     RangeBody body
     void* context
     Py_ssize_t begin, pieces
-    Py_ssize_t piece, longer  # the length of a piece, and how many at the start have one item more
+    Py_ssize_t piece, longer  # the length of a piece, and how many at the start have one element more
     int workers, status, flags
     Py_ssize_t own_pieces  # of the calling thread, which was at them between these times:
     long long own_start, own_end
@@ -74,26 +84,65 @@ cdef struct Region:
 cdef int global_count = 1
 cdef int busy = 0  # one region at a time: nested and concurrent calls run on their own thread
 cdef Share shares[MAX_THREADS]
-cdef long long credit = MAX_CREDIT, resting_until = 0
-cdef int usual_openmp_count = omp_get_max_threads()
-# libgomp hangs in a forked child once anyone in the parent has run a parallel region.
-cdef bint forked = system.was_forked()
+cdef long long credit = MAX_CREDIT, serial_until = 0
+cdef int default_openmp_count = omp_get_max_threads()
+cdef size_t stack_bytes = system.worker_stack_bytes()
+cdef bint has_run_team = False, serial = not ENGINE_OPENMP or system.may_have_inherited_team()
+cdef object entered = contextvars.ContextVar("engine.threads", default=())  # Blocks, the innermost last
 
 HAS_OPENMP = ENGINE_OPENMP
 
 
-cdef void note_fork() noexcept nogil:
-    global forked
-    forked = True
+cdef class Block:
+    """One entry into a `threads` block."""
+
+    cdef int count
+    cdef void* thread  # the address of its thread's `local`, or NULL once it has ended
+
+
+cdef void before_fork() noexcept nogil:
+    """End this thread's workers. In the child, any user of libgomp would wait for them for ever."""
+    if not serial and not omp_get_level():
+        teams.end_pool()
+        teams.last_team = 1
+
+
+cdef void after_fork_in_child() noexcept nogil:
+    global serial
+    serial = serial or has_run_team or omp_get_level()
+
+
+cdef void* read_default_openmp_count(void* unused) noexcept nogil:
+    """Run on a new thread, to which no limit set earlier by threadpoolctl or PyTorch applies."""
+    global default_openmp_count
+    default_openmp_count = omp_get_max_threads()
+    return NULL
+
+
+cdef list visible_blocks():
+    """Return the open blocks of this thread that the running task has entered, or was created in."""
+    return [block for block in entered.get() if (<Block>block).thread == &local]
+
+
+cdef void cache_block_count() noexcept with gil:
+    cdef list blocks = visible_blocks()
+    local.count = (<Block>blocks.pop()).count if blocks else 0
+    local.context_version = PyGILState_GetThisThreadState().context_ver
+
+
+cdef inline int block_count() noexcept nogil:
+    """Return the count of the innermost `threads` block, or 0. Only a read after a task switch takes the GIL."""
+    cdef PyThreadState* state = PyGILState_GetThisThreadState() if local.open_blocks else NULL
+    if state and state.context_ver != local.context_version:
+        cache_block_count()
+    return local.count
 
 
 cdef int thread_count() noexcept nogil:
-    if forked or not ENGINE_OPENMP:
+    if serial:
         return 1
-    if local_count:
-        return local_count
     cdef int limit = omp_get_max_threads()  # which is what threadpoolctl sets
-    return global_count if limit == usual_openmp_count else min(global_count, limit)
+    return block_count() or (global_count if limit == default_openmp_count else min(global_count, limit))
 
 
 cdef inline Py_ssize_t first_piece(const Region* region, int worker) noexcept nogil:
@@ -103,7 +152,7 @@ cdef inline Py_ssize_t first_piece(const Region* region, int worker) noexcept no
 cdef void work(Region* region, int worker) noexcept nogil:
     """Run this worker's share, which keeps its data in one core's cache, and then help with the others' shares."""
     cdef fenv_t own
-    cdef Py_ssize_t piece, start
+    cdef Py_ssize_t piece, start, stop
     cdef int turn, owner, status
     if worker == 0:
         region.own_start = nanoseconds()
@@ -116,7 +165,8 @@ cdef void work(Region* region, int worker) noexcept nogil:
             if piece >= first_piece(region, owner + 1):
                 break
             start = region.begin + piece * region.piece + min(piece, region.longer)
-            status = run_or_park(region.body, region.context, start, start + region.piece + (piece < region.longer))
+            stop = start + region.piece + (piece < region.longer)
+            status = teams.run_or_park(region.body, region.context, start, stop)
             if status:
                 atomic_store(&region.status, status, RELAXED)
             if worker == 0:
@@ -130,10 +180,10 @@ cdef void work(Region* region, int worker) noexcept nogil:
 cdef void settle(const Region* region, long long start) noexcept nogil:
     """Note [Busy cores]
     A region ends only when every thread has been through it, and one that waits for a core may take milliseconds. So
-    each region is compared with what the calling thread would have needed alone. Gains are saved up to a limit. Once
-    losses have used them up, the threads rest for a multiple of the loss.
+    each region is compared with what the calling thread would have needed alone, and a capped balance is kept of the
+    time saved. When it goes negative, calls run serially for a multiple of the deficit.
     """
-    global credit, resting_until
+    global credit, serial_until
     cdef long long now = nanoseconds()
     if region.own_pieces and not region.status:
         credit += (region.own_end - region.own_start) * region.pieces // region.own_pieces - (now - start)
@@ -141,12 +191,12 @@ cdef void settle(const Region* region, long long start) noexcept nogil:
         credit -= now - start
     credit = min(credit, <long long>MAX_CREDIT)
     if credit < 0:
-        resting_until, credit = now + min(-credit * REST_PER_LOSS, <long long>LONGEST_REST), 0
+        serial_until, credit = now + min(-credit * BACKOFF_PER_LOSS, <long long>MAX_BACKOFF), 0
 
 
 cdef int parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, RangeBody body, void* context) noexcept nogil:
-    """`insistent_parallel_for`, unless threads have lately lost time and no `threads` block asks for them."""
-    if (end - begin) // 2 >= grain and not local_count and nanoseconds() < resting_until:
+    """Call `insistent_parallel_for`, unless threads have lately lost time and no `threads` block asks for them."""
+    if (end - begin) // 2 >= grain and not block_count() and nanoseconds() < serial_until:
         return body(context, begin, end)
     return insistent_parallel_for(begin, end, grain, body, context)
 
@@ -158,6 +208,7 @@ cdef int insistent_parallel_for(
 
     Floating-point flags raised on any thread end up raised on the calling one.
     """
+    global has_run_team
     cdef Region region
     cdef Region* shared = &region
     cdef Py_ssize_t grains = (end - begin) // grain
@@ -167,10 +218,11 @@ cdef int insistent_parallel_for(
     team = thread_count() if grains >= 2 else 1
     if team == 1 or omp_in_parallel() or atomic_exchange(&busy, 1, ACQUIRE):
         return body(context, begin, end)
-    if not can_start_team(team):
+    if not teams.can_start_team(team, stack_bytes):
         atomic_store(&busy, 0, RELEASE)
         return body(context, begin, end)
 
+    has_run_team = True
     region.body, region.context, region.begin = body, context, begin
     region.status = region.flags = 0
     region.workers = min(team, grains)
@@ -200,7 +252,7 @@ cdef int checked_count(str name, object count) except -1:
 
 
 def get_num_threads():
-    """The number of threads that a large call from this thread would use."""
+    """Return the number of threads that a large call from this thread would use."""
     return thread_count()
 
 
@@ -211,23 +263,30 @@ def set_num_threads(n):
 
 
 cdef class threads:
-    """`with threads(n):` makes the calls of this thread, and of no other, use n threads."""
+    """`with threads(n):` makes the calls of this thread or asyncio task, and of no other, use n threads."""
 
     cdef int count
-    cdef dict outer  # by thread, the counts to go back to
+    cdef list blocks  # those that are open
 
     def __cinit__(self, n):
-        self.count = checked_count("threads", n)
-        self.outer = {}
+        self.count, self.blocks = checked_count("threads", n), []
 
     def __enter__(self):
-        global local_count
-        self.outer.setdefault(<size_t>&local_count, []).append(local_count)
-        local_count = self.count
+        cdef Block block = Block.__new__(Block)
+        block.count, block.thread = self.count, &local
+        entered.set((*visible_blocks(), block))
+        self.blocks.append(block)
+        local.open_blocks += 1
+        cache_block_count()
 
     def __exit__(self, *exception):
-        global local_count
-        local_count = self.outer[<size_t>&local_count].pop()
+        # This task's own block comes last. A generator may be closed by another task, which sees none.
+        blocks = [each for each in self.blocks.copy() if (<Block>each).thread == &local]
+        cdef Block block = (blocks + [each for each in entered.get() if each in blocks]).pop()
+        block.thread = NULL
+        self.blocks.remove(block)
+        local.open_blocks -= 1
+        cache_block_count()
 
 
 cdef int call_python(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept with gil:
@@ -241,7 +300,7 @@ cdef int call_python(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept w
 
 
 def python_parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, body):
-    """`parallel_for` with a Python body, which holds the GIL except where it releases it."""
+    """Run `parallel_for` with a Python body, which holds the GIL except where it releases it."""
     cdef list errors = []
     cdef tuple context = (body, errors)
     if grain < 1:
@@ -259,4 +318,7 @@ global_count = checked_count(
     system.environment_integer("ENGINE_NUM_THREADS", 1)
     or system.usable_cores(min(omp_get_num_procs(), omp_get_thread_limit(), <int>MAX_THREADS)),
 )
-pthread_atfork(end_team, NULL, note_fork)
+cdef teams.pthread_t reader
+if not serial and not teams.pthread_create(&reader, NULL, read_default_openmp_count, NULL):
+    teams.pthread_join(reader, NULL)
+pthread_atfork(before_fork, NULL, after_fork_in_child)

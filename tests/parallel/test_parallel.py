@@ -1,5 +1,7 @@
 """Threads: their number, parallel_for, Python threads, the GIL and fork."""
 
+import asyncio
+import contextvars
 import os
 import sys
 import threading
@@ -7,14 +9,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import threadpoolctl
 
 import engine
 from engine._core import system
 from engine._parallel import pool as _parallel
 from engine.meta import parallel_for
 from tests.checks import assert_same
+from tests.conftest import SANITIZED
 
 needs_openmp = pytest.mark.skipif(not _parallel.HAS_OPENMP, reason="a serial build")
+needs_libgomp = pytest.mark.skipif(
+    not any(each["prefix"] == "libgomp" for each in threadpoolctl.threadpool_info()), reason="needs GNU OpenMP"
+)
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
@@ -70,6 +77,47 @@ def test_a_threads_block_holds_for_its_own_thread_only():
     engine.set_num_threads(default)
 
 
+@needs_openmp
+def test_overlapping_tasks_each_have_their_own_count():
+    default, shared = engine.get_num_threads(), engine.threads(9)
+
+    async def counts(turns):
+        seen = set()
+        for _ in range(turns):
+            await asyncio.sleep(0)
+            seen.add(engine.get_num_threads())
+        return seen
+
+    async def job(block, turns):
+        with block:
+            inside = await counts(turns) | await asyncio.create_task(counts(1))
+            elsewhere = await asyncio.to_thread(engine.get_num_threads)
+        return inside, elsewhere, await counts(3)
+
+    async def main():
+        blocks = [engine.threads(7), shared, engine.threads(8), shared]
+        return await asyncio.gather(counts(9), *map(job, blocks, [1, 2, 20, 200]))
+
+    with engine.threads(5):
+        assert asyncio.run(main()) == [{5}, *[({count}, default, {5}) for count in (7, 9, 8, 9)]]
+    assert engine.get_num_threads() == default
+
+
+@needs_openmp
+def test_blocks_may_end_out_of_order_and_in_another_context():
+    def hold(count):
+        with engine.threads(count):
+            yield
+
+    default, first, second = engine.get_num_threads(), hold(7), hold(8)
+    next(first), next(second)
+    copied = contextvars.copy_context()
+    first.close()
+    assert engine.get_num_threads() == copied.run(engine.get_num_threads) == 8
+    contextvars.Context().run(second.close)
+    assert engine.get_num_threads() == copied.run(engine.get_num_threads) == default
+
+
 @pytest.mark.parametrize("control", [engine.threads, engine.set_num_threads])
 def test_bad_counts_are_refused(control):
     for count, exception in [(0, ValueError), (-1, ValueError), (10**30, ValueError), (2.0, TypeError)]:
@@ -86,24 +134,67 @@ def test_the_environment_sets_the_default(run_python):
         run_python(program, ENGINE_NUM_THREADS="many")
 
 
+@needs_libgomp
+def test_a_limit_set_before_the_import_holds_until_it_is_lifted(run_python):
+    program = """
+        import ctypes, threadpoolctl
+        ctypes.CDLL("libgomp.so.1")
+        with threadpoolctl.threadpool_limits(1):
+            import engine
+            print(engine.get_num_threads())
+        print(engine.get_num_threads())
+    """
+    assert run_python(program, ENGINE_NUM_THREADS="5", OMP_NUM_THREADS="3").split() == ["1", "5"]
+
+
 @pytest.mark.parametrize(
-    ("membership", "files"),
+    ("membership", "mounts", "files"),
     [
-        ("0::/outer/inner", {"outer/cpu.max": "250000 100000", "outer/inner/cpu.max": "max 100000",
-             "memory.max": "4096"}),
         (
-            "3:cpu,cpuacct:/job 2:memory:/job",
-            {"cpu,cpuacct/job/cpu.cfs_quota_us": "250000", "cpu,cpuacct/job/cpu.cfs_period_us": "100000",
-             "cpu,cpuacct/cpu.cfs_quota_us": "-1", "cpu,cpuacct/cpu.cfs_period_us": "100000",
-             "memory/job/memory.limit_in_bytes": "4096"},
+            "0::/outer/inner",
+            ["/ /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw"],
+            {"/sys/fs/cgroup/outer/cpu.max": "250000 100000", "/sys/fs/cgroup/outer/inner/cpu.max": "max 100000",
+             "/sys/fs/cgroup/memory.max": "4096"},
+        ),
+        (
+            "0::/pod/a job",
+            [r"/pod /my\040groups rw - cgroup2 none rw", "/other /unrelated rw - cgroup2 none rw"],
+            {"/my groups/a job/cpu.max": "250000 100000", "/my groups/memory.max": "4096",
+             "/unrelated/cpu.max": "1 1", "/sys/fs/cgroup/cpu.max": "1 1"},
+        ),
+        (
+            "4:cpuset:/small\n3:cpu,cpuacct:/job\n2:memory:/box",
+            ["/ /c rw - cgroup cgroup rw,cpuacct,cpu", "/box /m rw - cgroup cgroup rw,memory",
+             "/ /s rw - cgroup cgroup rw,cpuset"],
+            {"/c/job/cpu.cfs_quota_us": "250000", "/c/job/cpu.cfs_period_us": "100000", "/c/cpu.cfs_quota_us": "-1",
+             "/c/cpu.cfs_period_us": "100000", "/m/memory.limit_in_bytes": "4096", "/c/small/cpu.max": "1 1",
+             "/s/job/cpu.max": "1 1"},
         ),
     ],
 )  # fmt: skip
-def test_container_limits_are_read(membership, files, monkeypatch):
-    contents = {f"/sys/fs/cgroup/{path}": text for path, text in files.items()} | {"/proc/self/cgroup": membership}
-    monkeypatch.setattr(system, "_words", lambda path: contents.get(os.path.normpath(path), "").split())
+def test_container_limits_are_read(membership, mounts, files, monkeypatch):
+    mountinfo = "\n".join(f"30 20 0:26 {mount}" for mount in ["/ / rw - ext4 /dev/vda rw", *mounts])
+    contents = files | {"/proc/self/cgroup": membership, "/proc/self/mountinfo": mountinfo}
+    monkeypatch.setattr(system, "_read", lambda path: contents.get(os.path.normpath(path), ""))
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     assert (system.usable_cores(64), system.usable_memory()) == (3, 4096)
+
+
+@needs_libgomp
+@pytest.mark.skipif(SANITIZED, reason="ASan cannot run under a memory cap")
+@pytest.mark.parametrize(
+    ("variable", "size", "team"),
+    [("OMP_STACKSIZE", "1G", 1), ("OMP_STACKSIZE", " 1024 m", 1), ("GOMP_STACKSIZE", "1048576", 1),
+     ("OMP_STACKSIZE", "1048576B", 4)],
+)  # fmt: skip
+def test_workers_start_only_if_their_stacks_fit(variable, size, team, run_python):
+    program = """
+        import os, resource, numpy as np, engine
+        resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+        print(engine.add(np.ones(1_000_000), 1).sum(), len(os.listdir("/proc/self/task")))
+    """
+    printed = run_python(program, ENGINE_NUM_THREADS="4", OPENBLAS_NUM_THREADS="1", **{variable: size})
+    assert printed == f"2000000.0 {team}"
 
 
 def test_many_python_threads_at_once():
@@ -140,22 +231,44 @@ def test_the_gil_is_released_during_a_large_call():
     assert seen.is_set()
 
 
-@pytest.mark.parametrize("imports_first", [True, False])
-def test_a_forked_child_computes_serially(imports_first, run_python):
+FOREIGN_TEAM = 'ctypes.CDLL("libgomp.so.1").GOMP_parallel(ctypes.CDLL(None).getpid, None, 3, 0)'
+
+
+@needs_libgomp
+@pytest.mark.parametrize(
+    ("parent", "child", "count"),
+    [
+        ("pass", "pass", 3),
+        ("pass", FOREIGN_TEAM, 3),
+        ("import engine", "pass", 3),
+        (f"import engine; {FOREIGN_TEAM}", "pass", 3),
+        (f"{FOREIGN_TEAM}; import engine", FOREIGN_TEAM, 3),
+        ("import engine; engine.add(a, a)", "pass", 1),
+        (FOREIGN_TEAM, "pass", 1),
+        (FOREIGN_TEAM, "import engine; os.fork() and (os.wait(), os._exit(0))", 1),
+        (FOREIGN_TEAM, "become_orphan()", 1),
+    ],
+)
+def test_a_forked_child_gets_threads_where_it_cannot_hang(parent, child, count, run_python):
     program = f"""
-        import os, signal, sys, numpy as np
+        import ctypes, os, signal, time, numpy as np
+        def become_orphan():
+            parent = os.getpid()
+            os.fork() and os._exit(0)
+            signal.alarm(60)
+            while os.getppid() == parent:
+                time.sleep(0.01)
         a = np.ones(1_000_000)
-        if {imports_first}:
-            import engine
-            engine.add(a, a)
+        {parent}
         if os.fork() == 0:
             signal.alarm(60)
+            {child}
             import engine
-            print(engine.add(a, a).sum(), engine.get_num_threads() if {imports_first} or sys.platform == "linux" else 1)
+            print(engine.add(a, a).sum(), engine.get_num_threads())
         else:
             os.wait()
     """
-    assert run_python(program, ENGINE_NUM_THREADS="3") == "2000000.0 1"
+    assert run_python(program, ENGINE_NUM_THREADS="3") == f"2000000.0 {count}"
 
 
 @pytest.mark.skipif(os.uname().machine != "x86_64" or sys.platform != "linux", reason="uses glibc's FE_UPWARD for x86")
