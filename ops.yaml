@@ -369,7 +369,7 @@ floor_divide:
   promotion: safe
   errstate: derived
   cost: moderate
-  tags: [exact]
+  tags: [exact, integer_division]
   aten: [floor_divide]
   fallback: numpy.floor_divide
   dispatch:
@@ -402,7 +402,7 @@ remainder:
   promotion: safe
   errstate: derived
   cost: moderate
-  tags: [exact]
+  tags: [exact, integer_division]
   aliases: [mod]
   aten: [remainder]
   fallback: numpy.remainder
@@ -438,7 +438,7 @@ divmod:
   promotion: safe
   errstate: derived
   cost: moderate
-  tags: [exact]
+  tags: [exact, integer_division]
   fallback: numpy.divmod
   dispatch:
     CPU:
@@ -2126,6 +2126,8 @@ special.cbrt:
 # ---- Reductions ----------------------------------------------------------------------------------------
 
 sum:
+  merge: add
+  variants: [method]
   kind: structured
   summary: The sum of the items. Floats are summed at least as accurately as pairwise, along every axis.
   signature: >-
@@ -2138,12 +2140,13 @@ sum:
   dispatch: {CPU: reductions.folds.fold}
 
 nansum:
+  merge: add
   kind: structured
   summary: The sum of the items that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
-  tags: [reduction]
+  tags: [reduction, skips_nan]
   variants: [method]
   meta: reductions.folds.nansum_meta
   reducer: reductions.folds.nansum_plan
@@ -2151,6 +2154,8 @@ nansum:
   dispatch: {CPU: reductions.folds.fold}
 
 prod:
+  merge: multiply
+  variants: [method]
   kind: structured
   summary: The product of the items.
   signature: >-
@@ -2163,17 +2168,20 @@ prod:
   dispatch: {CPU: reductions.folds.fold}
 
 nanprod:
+  merge: multiply
   kind: structured
   summary: The product of the items that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
-  tags: [reduction]
+  tags: [reduction, skips_nan]
   meta: reductions.folds.nanprod_meta
   fallback: numpy.nanprod
   dispatch: {CPU: reductions.folds.fold}
 
 min:
+  merge: minimum
+  variants: [method]
   kind: structured
   summary: The least item, or NaN if there is one.
   signature: >-
@@ -2186,6 +2194,8 @@ min:
   dispatch: {CPU: reductions.folds.fold}
 
 max:
+  merge: maximum
+  variants: [method]
   kind: structured
   summary: The greatest item, or NaN if there is one.
   signature: >-
@@ -2198,28 +2208,32 @@ max:
   dispatch: {CPU: reductions.folds.fold}
 
 nanmin:
+  merge: fmin
   kind: structured
   summary: The least item that is not NaN.
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
-  tags: [reduction]
+  tags: [reduction, skips_nan]
   meta: reductions.folds.nanmin_meta
   reducer: reductions.folds.nanmin_plan
   fallback: numpy.nanmin
   dispatch: {CPU: reductions.folds.nan_extreme}
 
 nanmax:
+  merge: fmax
   kind: structured
   summary: The greatest item that is not NaN.
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
-  tags: [reduction]
+  tags: [reduction, skips_nan]
   meta: reductions.folds.nanmax_meta
   reducer: reductions.folds.nanmax_plan
   fallback: numpy.nanmax
   dispatch: {CPU: reductions.folds.nan_extreme}
 
 any:
+  merge: logical_or
+  variants: [method]
   kind: structured
   summary: Whether any item is true.
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
@@ -2230,6 +2244,8 @@ any:
   dispatch: {CPU: reductions.folds.fold}
 
 all:
+  merge: logical_and
+  variants: [method]
   kind: structured
   summary: Whether every item is true.
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
@@ -2240,6 +2256,7 @@ all:
   dispatch: {CPU: reductions.folds.fold}
 
 count_nonzero:
+  merge: add
   kind: structured
   summary: How many items are not zero.
   signature: "(a: Array, axis: Axes = None, *, keepdims: bool = False)"
@@ -2251,6 +2268,8 @@ count_nonzero:
   dispatch: {CPU: reductions.folds.fold}
 
 mean:
+  merge: mean
+  variants: [method]
   kind: structured
   summary: The arithmetic mean.
   signature: >-
@@ -2262,11 +2281,12 @@ mean:
   dispatch: {CPU: reductions.moments.mean}
 
 nanmean:
+  merge: mean
   kind: structured
   summary: The mean of the items that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
-  tags: [reduction]
+  tags: [reduction, skips_nan]
   variants: [method]
   meta: reductions.moments.nanmean_meta
   reducer: reductions.moments.nanmean_plan
@@ -2274,6 +2294,8 @@ nanmean:
   dispatch: {CPU: reductions.moments.mean}
 
 var:
+  merge: var
+  variants: [method]
   kind: structured
   summary: The sum of squared distances from the mean, over n - ddof.
   signature: >-
@@ -2286,6 +2308,8 @@ var:
   dispatch: {CPU: reductions.moments.spread}
 
 std:
+  merge: std
+  variants: [method]
   kind: structured
   summary: The square root of the variance.
   signature: >-
@@ -2298,30 +2322,33 @@ std:
   dispatch: {CPU: reductions.moments.spread}
 
 nanvar:
+  merge: var
   kind: structured
   summary: The variance of the items that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Operand = None, correction: float = None)
-  tags: [reduction]
+  tags: [reduction, skips_nan]
   meta: reductions.moments.nanvar_meta
   reducer: reductions.moments.nanvar_plan
   fallback: numpy.nanvar
   dispatch: {CPU: reductions.moments.spread}
 
 nanstd:
+  merge: std
   kind: structured
   summary: The standard deviation of the items that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Operand = None, correction: float = None)
-  tags: [reduction]
+  tags: [reduction, skips_nan]
   meta: reductions.moments.nanstd_meta
   reducer: reductions.moments.nanstd_plan
   fallback: numpy.nanstd
   dispatch: {CPU: reductions.moments.spread}
 
 argmin:
+  variants: [method]
   kind: structured
   summary: The index of the first least item, or of the first NaN.
   signature: "(a: Array, axis: Axes = None, out=None, *, keepdims: bool = False)"
@@ -2332,6 +2359,7 @@ argmin:
   dispatch: {CPU: reductions.extremes.search}
 
 argmax:
+  variants: [method]
   kind: structured
   summary: The index of the first greatest item, or of the first NaN.
   signature: "(a: Array, axis: Axes = None, out=None, *, keepdims: bool = False)"
@@ -2413,6 +2441,7 @@ aten.linalg_vector_norm:
   dispatch: {CPU: reductions.norms.vector_norm}
 
 renorm:
+  tags: [normalization]
   kind: structured
   summary: x, with each slice along a dimension whose p-norm exceeds maxnorm scaled down to it.
   signature: "(x: Array, p: Any, dim: Axes = None, maxnorm: float = None, *, axis: Axes = None)"
@@ -2433,6 +2462,7 @@ special.logsumexp:
   dispatch: {CPU: reductions.log_sums.logsumexp}
 
 special.softmax:
+  tags: [normalization]
   kind: structured
   summary: exp(x) over its sum along the axes, without overflow.
   signature: "(x: Array, axis: Axes = None)"
@@ -2441,6 +2471,7 @@ special.softmax:
   dispatch: {CPU: reductions.log_sums.softmax}
 
 special.log_softmax:
+  tags: [normalization]
   kind: structured
   summary: The logarithm of softmax, without underflow.
   signature: "(x: Array, axis: Axes = None)"
@@ -2449,6 +2480,7 @@ special.log_softmax:
   dispatch: {CPU: reductions.log_sums.log_softmax}
 
 aten._log_softmax:
+  tags: [normalization]
   kind: structured
   summary: log_softmax along a dimension; with half_to_float, a reduced float gives float32.
   signature: "(self: Array, dim: Axes, half_to_float: bool)"
@@ -2466,6 +2498,7 @@ logsumexp:
     logsumexp: (self, dim, keepdim=False, *, out=None)
 
 softmax:
+  tags: [normalization]
   kind: composite
   summary: exp(self) over its sum along a dimension.
   signature: "(self: Operand, dim: Axes = None, *, axis: Axes = None, out=None)"
@@ -2473,6 +2506,7 @@ softmax:
   composite: reductions.aten.softmax
 
 log_softmax:
+  tags: [normalization]
   kind: composite
   summary: The logarithm of softmax along a dimension.
   signature: "(self: Operand, dim: Axes = None, *, axis: Axes = None, out=None)"
@@ -2482,6 +2516,7 @@ log_softmax:
 # ---- Scans ---------------------------------------------------------------------------------------------
 
 cumsum:
+  variants: [method]
   kind: structured
   summary: The running sums. Each is the exact sum rounded, or nearly so.
   signature: "(a: Array, axis: Axes = None, dtype: DType = None, out=None)"
@@ -2492,6 +2527,7 @@ cumsum:
   dispatch: {CPU: reductions.scans.running_total}
 
 cumprod:
+  variants: [method]
   kind: structured
   summary: The running products.
   signature: "(a: Array, axis: Axes = None, dtype: DType = None, out=None)"
@@ -2572,6 +2608,7 @@ logcumsumexp:
   dispatch: {CPU: reductions.extremes.search}
 
 diff:
+  tags: [join]
   kind: composite
   summary: The n-th differences of neighbours along an axis.
   signature: >-
@@ -2671,6 +2708,7 @@ aten.any:
   composite: reductions.aten.any
 
 aten.cumsum:
+  tags: [scan]
   kind: composite
   summary: The running sums along a dimension.
   signature: "(self: Operand, dim: Axes, *, dtype: DType = None, out=None)"
@@ -2679,6 +2717,7 @@ aten.cumsum:
   variants: [inplace]
 
 aten.cumprod:
+  tags: [scan]
   kind: composite
   summary: The running products along a dimension.
   signature: "(self: Operand, dim: Axes, *, dtype: DType = None, out=None)"
@@ -2687,6 +2726,7 @@ aten.cumprod:
   variants: [inplace]
 
 aten.diff:
+  tags: [join]
   kind: composite
   summary: The n-th differences of neighbours along a dimension.
   signature: >-
@@ -2815,6 +2855,7 @@ sort:
   fallback: numpy.sort
 
 argsort:
+  variants: [method]
   kind: structured
   summary: The indices that would sort the array. Every kind is stable.
   signature: "(a: Array, axis: Axes = -1, kind: str = None, order: str = None, *, stable: bool = None)"
@@ -2847,6 +2888,7 @@ partition:
   fallback: numpy.partition
 
 argpartition:
+  variants: [method]
   kind: structured
   summary: The indices that would partition the array.
   signature: "(a: Array, kth: Ints, axis: Axes = -1, kind: str = 'introselect', order: str = None)"
@@ -2983,6 +3025,7 @@ aten.nanquantile:
 # ---- Searching and counting ------------------------------------------------------------------------------
 
 searchsorted:
+  variants: [method]
   kind: structured
   summary: Where each value would go in a sorted 1-D array.
   signature: "(a: Array, v: Array, side: str = 'left', sorter: Array = None)"
@@ -3046,6 +3089,8 @@ histc:
 # ---- Moving data by index or by mask ---------------------------------------------------------------------
 
 take:
+  variants: [method]
+  tags: [selection]
   kind: structured
   summary: The elements at the given indices of an axis, or of the flattened array.
   signature: "(a: Array, indices: Array, axis: Axes = None, out=None, mode: str = 'raise')"
@@ -3061,6 +3106,7 @@ aten.take:
   dispatch: {CPU: sorting.indexing.take}
 
 index_select:
+  tags: [selection]
   kind: structured
   summary: The slices at the given indices of an axis.
   signature: "(x: Array, dim: Axes = None, index: Array = None, *, axis: Axes = None)"
@@ -3071,6 +3117,7 @@ index_select:
     index_select: (self, dim, index)
 
 take_along_axis:
+  tags: [gather]
   kind: structured
   summary: From each row along an axis, the elements at that row's indices.
   signature: "(arr: Array, indices: Array, axis: Axes = -1)"
@@ -3079,6 +3126,7 @@ take_along_axis:
   fallback: numpy.take_along_axis
 
 aten.take_along_dim:
+  tags: [gather]
   kind: structured
   summary: From each row along an axis, the elements at that row's indices.
   signature: "(self: Array, indices: Array, dim: Axes = None)"
@@ -3086,6 +3134,7 @@ aten.take_along_dim:
   dispatch: {CPU: sorting.indexing.take_along}
 
 gather:
+  tags: [gather]
   kind: structured
   summary: Like take_along_axis, but the result has the shape of the index, which does not broadcast.
   signature: "(x: Array, dim: Axes = None, index: Array = None, *, sparse_grad: bool = False, axis: Axes = None)"
@@ -3096,6 +3145,7 @@ gather:
     gather: (self, dim, index, *, sparse_grad=False)
 
 nonzero:
+  variants: [method]
   kind: structured
   summary: The indices of the elements that are not zero, as an array per axis.
   signature: "(a: Array)"
@@ -3151,6 +3201,7 @@ _join:
   dispatch: {CPU: sorting.joining.join}
 
 concatenate:
+  tags: [join]
   kind: composite
   summary: The arrays joined along an axis that they have.
   signature: "(arrays: Arrays, /, axis: Axes = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
@@ -3159,6 +3210,7 @@ concatenate:
   fallback: numpy.concatenate
 
 stack:
+  tags: [new_axis]
   kind: composite
   summary: The arrays joined along a new axis.
   signature: "(arrays: Arrays, axis: Axes = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
@@ -3194,6 +3246,7 @@ column_stack:
   fallback: numpy.column_stack
 
 aten.cat:
+  tags: [join]
   kind: composite
   summary: The arrays joined along an axis that they have.
   signature: "(tensors: Arrays, dim: Axes = 0, *, out=None)"
@@ -3201,6 +3254,7 @@ aten.cat:
   aliases: [aten._cat]
 
 aten.stack:
+  tags: [new_axis]
   kind: composite
   summary: The arrays joined along a new axis.
   signature: "(tensors: Arrays, dim: Axes = 0, *, out=None)"
@@ -3283,6 +3337,7 @@ _diag:
     diag: (self, diagonal=0)
 
 narrow_copy:
+  tags: [selection]
   kind: structured
   summary: A copy of length items of an axis, from start on.
   signature: "(x: Array, dim: Axes = None, start: int = None, length: int = None, *, axis: Axes = None)"
@@ -3295,6 +3350,7 @@ narrow_copy:
 # ---- Matrix products -----------------------------------------------------------------------------------
 
 matmul:
+  tags: [contraction]
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
   signature: >-
@@ -3408,6 +3464,7 @@ addbmm:
   dispatch: {CPU: linalg.products.product_sum}
 
 dot:
+  variants: [method]
   kind: structured
   summary: The sum of products over the last axis of a and the second last, or only, axis of b.
   signature: "(a: Operand, b: Operand, out=None)"
@@ -3453,6 +3510,7 @@ aten.vdot:
   dispatch: {CPU: linalg.tensors.conjugate_dot}
 
 tensordot:
+  tags: [contraction]
   kind: structured
   summary: The sum of products over pairs of axes.
   signature: "(a: Array, b: Array, axes: Axes = 2)"
@@ -3461,6 +3519,7 @@ tensordot:
   dispatch: {CPU: linalg.tensors.contract}
 
 linalg.tensordot:
+  tags: [contraction]
   kind: structured
   summary: The sum of products over pairs of axes.
   signature: "(x1: Array, x2: Array, /, *, axes: Axes = 2)"
@@ -3469,6 +3528,7 @@ linalg.tensordot:
   dispatch: {CPU: linalg.tensors.contract}
 
 aten.tensordot:
+  tags: [contraction]
   kind: structured
   summary: The sum of products over pairs of axes.
   signature: "(self: Array, other: Array, dims_self: Axes, dims_other: Axes)"
@@ -3676,6 +3736,7 @@ linalg.tensorinv:
   dispatch: {CPU: linalg.systems.solve_flattened}
 
 linalg.tensorsolve:
+  tags: [contraction]
   kind: structured
   summary: The x whose tensordot with the first argument, over all axes of x, is the second.
   signature: "(a: Array, b: Array, axes: Axes = None)"
@@ -3684,6 +3745,7 @@ linalg.tensorsolve:
   dispatch: {CPU: linalg.systems.solve_flattened}
 
 aten.linalg_tensorsolve:
+  tags: [contraction]
   kind: structured
   summary: The x whose tensordot with the first argument, over all axes of x, is the second.
   signature: "(self: Array, other: Array, dims: Axes = None)"
@@ -4519,12 +4581,14 @@ _rrelu_slopes:
   dispatch: {CPU: nn.activations.slopes}
 
 nn.softmax:
+  tags: [normalization]
   kind: composite
   summary: exp(x) over its sum along dim.
   signature: "(input: Operand, dim: Axes = None, _stacklevel: int = 3, dtype: DType = None)"
   composite: nn.activations.softmax
 
 nn.log_softmax:
+  tags: [normalization]
   kind: composite
   summary: x minus its logsumexp along dim.
   signature: "(input: Operand, dim: Axes = None, _stacklevel: int = 3, dtype: DType = None)"
@@ -4740,6 +4804,7 @@ _glu_backward:
   dispatch: {CPU: [{dtypes: float, formula: glu_backward}]}
 
 aten._softmax_backward_data:
+  tags: [normalization]
   kind: structured
   summary: The gradient of the input of softmax, from its result.
   signature: "(grad_output: Array, output: Array, dim: Axes, input_dtype: DType = None)"
@@ -4755,6 +4820,7 @@ _softmax_backward:
   dispatch: {CPU: [{dtypes: float, formula: softmax_backward}]}
 
 aten._log_softmax_backward_data:
+  tags: [normalization]
   kind: structured
   summary: The gradient of the input of log_softmax, from its result.
   signature: "(grad_output: Array, output: Array, dim: Axes, input_dtype: DType = None)"

@@ -95,7 +95,7 @@ def _table_row(entry: Entry) -> tuple[Any, ...]:
     return (
         entry.name, entry.summary, entry.kind, entry.nin, entry.nout, entry.parameters, entry.promotion,
         entry.grain_bytes, entry.functions, entry.options, entry.tags, entry.identity, entry.fallback, entry.subok,
-        overloads,
+        entry.merge, overloads,
     )  # fmt: skip
 
 

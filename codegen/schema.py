@@ -22,13 +22,24 @@ __all__ = ["NAMESPACES", "Entry", "Overload", "SchemaError", "load"]
 NAMESPACES = ("", "special", "aten", "linalg", "fft", "random", "nn")
 VARIANTS = ("inplace", "method")
 KINDS = ("elementwise", "structured", "composite")
-TAGS = ("pointwise", "reduction", "scan", "commutative", "random", "dynamic_shape", "exact", "passes_foreign")
+TAGS: tuple[str, ...] = (
+    "pointwise",
+    "reduction",
+    "scan",
+    "commutative",
+    "random",
+    "dynamic_shape",
+    "exact",
+    "passes_foreign",
+)
+# docs/adding-an-op.md says what these mean. Dask, pandas and xarray need them.
+TAGS += ("skips_nan", "integer_division", "normalization", "selection", "gather", "join", "new_axis", "contraction")
 _REQUIRED_KEYS = {
     "elementwise": ("meta", "dispatch"),
     "structured": ("signature", "meta", "dispatch"),
     "composite": ("signature", "composite"),
 }
-_SHARED_KEYS = ("signature", "tags", "variants", "aliases", "aten", "fallback", "subok")
+_SHARED_KEYS = ("signature", "tags", "variants", "aliases", "aten", "fallback", "subok", "merge")
 _OPTIONAL_KEYS = {
     "elementwise": (*_SHARED_KEYS, "types", "promotion", "parameters", "errstate", "cost", "options", "identity"),
     "structured": (*_SHARED_KEYS, "reducer"),
@@ -61,6 +72,7 @@ class Entry:
     identity: Any = None
     fallback: str = ""
     subok: bool = True
+    merge: str = ""
     variants: tuple[str, ...] = ()
     overloads: list[Overload] = field(default_factory=list)
 
@@ -196,6 +208,7 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
     require(
         re.fullmatch(r"((numpy|scipy)(\.\w+)+)?", str(entry.fallback)), "fallback must name a NumPy or SciPy function"
     )
+    entry.merge = raw.get("merge", "")
     _add_overloads(entry, raw, signature)
     return entry
 
@@ -234,7 +247,9 @@ def load(text: str, package: Path) -> list[Entry]:
         except SchemaError as error:
             raise SchemaError(f"ops.yaml, entry {name!r}: {error}") from None
     composites = {entry.name for entry in entries if entry.kind == "composite"}
+    merges = {"", "mean", "var", "std", *(entry.name for entry in entries if entry.nin == 2)}
     for entry in entries:
+        require(entry.merge in merges, f"ops.yaml, entry {entry.name!r}: {entry.merge!r} cannot merge partial results")
         require(
             entry.options in {"", *composites},
             f"ops.yaml, entry {entry.name!r}: no composite is named {entry.options!r}",

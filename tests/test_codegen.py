@@ -52,6 +52,7 @@ def test_one_entry_gives_every_overload_and_reduced_floats_add_no_kernel():
         ("meta: binary", "meta: binary\n  cost: [1]", "unknown cost"),
         ("meta: binary", "meta: binary\n  parameters: 2", "parameters must be"),
         ("meta: binary", "meta: binary\n  variants: [sideways]", "unknown variant"),
+        ("meta: binary", "meta: binary\n  merge: sideways", "cannot merge"),
         ("meta: binary", "meta: binary\n  types: T, T", "types must read"),
         ("meta: binary", "meta: binary\n  types: T, U -> T", "unknown type 'U'"),
         ("meta: binary", "meta: binary\n  signature: (a, a)", "not a parameter list"),

@@ -1,4 +1,4 @@
-"""`engine.Tensor`: an ndarray whose operators, NumPy calls and methods run on the engine."""
+"""Define `engine.Tensor`, an ndarray whose operators, NumPy calls and methods run on the engine."""
 
 from __future__ import annotations
 
@@ -10,7 +10,17 @@ import numpy as np
 from engine._core import registry, trees
 from engine._core.arguments import as_array
 from engine._core.operators import METHODS
+from engine._dispatch.overrides import foreign_among
 from engine._generated.table import METHODS as DECLARED_METHODS
+
+
+def _wrapped(result: Any, originals: dict[int, Any], kind: type[Tensor]) -> Any:
+    """Make Tensors of the new arrays in `result`. As a recursive closure, this would keep them in a reference cycle."""
+    if isinstance(result, tuple | list):
+        return getattr(type(result), "_make", type(result))([_wrapped(each, originals, kind) for each in result])
+    if id(result) in originals:
+        return originals[id(result)]
+    return result.view(kind) if type(result) is np.ndarray else result
 
 
 def _on_plain_arrays(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -19,16 +29,7 @@ def _on_plain_arrays(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any
     outline = trees.flatten((args, kwargs), lambda value: isinstance(value, np.ndarray), given)
     plain = [np.asarray(value) if isinstance(value, Tensor) else value for value in given]
     kind = next((type(value) for value in given if isinstance(value, Tensor)), Tensor)
-
-    def wrapped(result: Any) -> Any:
-        if isinstance(result, tuple | list):
-            return getattr(type(result), "_make", type(result))(map(wrapped, result))
-        original = next((old for old, new in zip(given, plain, strict=True) if new is result), None)
-        if original is not None:
-            return original
-        return result.view(kind) if type(result) is np.ndarray else result
-
-    return wrapped(trees.call_with(function, outline, *plain))
+    return _wrapped(trees.call_with(function, outline, *plain), dict(zip(map(id, plain), given, strict=True)), kind)
 
 
 class Tensor(np.ndarray):
@@ -57,11 +58,11 @@ class Tensor(np.ndarray):
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         op = registry.for_numpy(function)
-        found: list[Any] = []
-        trees.flatten((args, kwargs), lambda value: isinstance(value, Tensor), found)
-        if op is None or not found:  # in a container of another kind, NumPy would find it again
+        found = foreign_among((*args, *kwargs.values()))
+        # NumPy would find a Tensor again in a container of another kind, and has its own way with other arrays.
+        if op is None or not any(isinstance(value, Tensor) for value in found):
             return super().__array_function__(function, types, args, kwargs)
-        return _on_plain_arrays(op, tuple(args), kwargs)
+        return _on_plain_arrays(op if all(isinstance(x, Tensor) for x in found) else function, tuple(args), kwargs)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return type(self), (np.asarray(self),)

@@ -1,11 +1,14 @@
-"""Python's operators and ndarray's methods as ops, for the engine's own kinds of array."""
+"""Map Python's operators and ndarray's methods to ops, for the engine's own kinds of array."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from engine._core.registry import ops
+from engine._generated import table
 
 _BINARY = {
     "add": "add", "sub": "subtract", "mul": "multiply", "truediv": "divide", "floordiv": "floor_divide",
@@ -13,19 +16,11 @@ _BINARY = {
     "or": "bitwise_or", "xor": "bitwise_xor", "matmul": "matmul", "divmod": "divmod",
 }  # fmt: skip
 _COMPARISONS = {
-    "lt": "less",
-    "le": "less_equal",
-    "gt": "greater",
-    "ge": "greater_equal",
-    "eq": "equal",
-    "ne": "not_equal",
-}
+    "lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal", "eq": "equal", "ne": "not_equal",
+}  # fmt: skip
 _UNARY = {"neg": "negative", "pos": "positive", "abs": "absolute", "invert": "invert"}
-# Those of ndarray's methods for which `x.name(...)` is `name(x, ...)`.
-METHODS = (
-    "all", "any", "argmax", "argmin", "argpartition", "argsort", "clip", "cumprod", "cumsum",
-    "dot", "max", "mean", "min", "nonzero", "prod", "round", "searchsorted", "std", "sum", "take", "var",
-)  # fmt: skip
+# Those of ndarray's methods for which `x.name(...)` is `name(x, ...)`. `x.conj()` is `x` itself for a real array.
+METHODS = sorted({*table.METHODS} & {*dir(np.ndarray)} - {"conj", "conjugate"})
 
 
 def _operator(name: str, form: str = "") -> Callable[..., Any]:

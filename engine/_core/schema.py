@@ -102,6 +102,7 @@ class OpSpec(NamedTuple):
     identity: Any = None
     fallback: str = ""  # where dtypes without a kernel go, as "module.function"
     subok: bool = True
+    merge: str = ""  # the binary op that merges a reduction's partial results, or "mean", "var" or "std" for moments
     overloads: tuple[Any, ...] = ()  # the rows of its Overloads
 
     @property

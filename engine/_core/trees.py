@@ -1,4 +1,4 @@
-"""Takes the values of interest out of nested tuples, lists, dicts and slices, and puts others in their places."""
+"""Take the values of interest out of nested tuples, lists, dicts and slices, and put others in their places."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ _NUMBERS = (bool, int, float, complex)
 
 
 def is_numbers(value: Any) -> bool:
-    """Whether `value` is a list of Python numbers, or of such lists: an array, rather than a branch."""
+    """Return whether `value` is a list of Python numbers, or of such lists: an array, rather than a branch."""
     return type(value) is list and bool(value) and all(type(x) in _NUMBERS or is_numbers(x) for x in value)
 
 
@@ -27,6 +27,12 @@ def flatten(tree: Any, is_leaf: Callable[[Any], bool], leaves: list[Any]) -> tup
     if kind in (tuple, list) or (isinstance(tree, tuple) and hasattr(kind, "_make")):
         return kind, None, *[flatten(value, is_leaf, leaves) for value in tree]
     return None, kind, tree
+
+
+def leaves(tree: Any, is_leaf: Callable[[Any], bool]) -> list[Any]:
+    found: list[Any] = []
+    flatten(tree, is_leaf, found)
+    return found
 
 
 def _build(outline: tuple[Any, ...], leaves: Iterator[Any]) -> Any:
@@ -46,6 +52,6 @@ def rebuild(outline: tuple[Any, ...], *leaves: Any) -> Any:
 
 
 def call_with(function: Callable[..., Any], outline: tuple[Any, ...], *leaves: Any) -> Any:
-    """For the outline of `(args, kwargs)`."""
+    """Call `function` with the `(args, kwargs)` that `outline` and `leaves` make."""
     args, kwargs = rebuild(outline, *leaves)
     return function(*args, **kwargs)

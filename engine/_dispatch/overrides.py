@@ -44,7 +44,7 @@ def handler_among(values: Iterable[Any]) -> Handler | None:
 
 
 def as_any_array(value: Any) -> Any:
-    """Like `as_array`, but subclasses, and arrays that have their own way with NumPy's functions, stay."""
+    """Convert as `as_array` does, but keep subclasses, and arrays that take over NumPy's functions."""
     return value if isinstance(value, np.ndarray) or overrides_numpy(value) else as_array(value)
 
 
@@ -54,14 +54,14 @@ def overrides_ufuncs(value: Any) -> bool:
 
 
 def overrides_numpy(value: Any) -> bool:
-    """Whether `value` takes over NumPy's ufuncs or its other functions."""
+    """Return whether `value` takes over NumPy's ufuncs or its other functions."""
     method = getattr(type(value), "__array_function__", np.ndarray.__array_function__)
     is_own = method is not np.ndarray.__array_function__ and not isinstance(value, (MetaArray, Placeholder))
     return is_own or overrides_ufuncs(value)
 
 
 def own_kind_among(values: Any) -> Any | None:
-    """A Tensor or a traced value, whose `__array_ufunc__` takes an op as it takes a ufunc."""
+    """Return the first Tensor or proxy, whose `__array_ufunc__` takes an op as it takes a ufunc."""
     return next((value for value in values if hasattr(type(value), "_engine_call")), None)
 
 
@@ -71,7 +71,7 @@ def outputs_among(spec: OpSpec, keywords: dict[str, Any]) -> tuple[Any, ...]:
 
 
 def _defer(op: Any, overriders: list[Any], inputs: list[Any], keywords: dict[str, Any]) -> Any:
-    """NumPy's `__array_ufunc__` protocol. Other libraries know an op by NumPy's function for it, if there is one."""
+    """Follow NumPy's `__array_ufunc__` protocol. Other libraries know an op by NumPy's function, if it has one."""
     if op._spec.fallback:
         return fallback.fallback_for(op._spec, fallback.FOREIGN_ARRAY)(*inputs, **keywords)
     if "out" in keywords:
@@ -86,14 +86,16 @@ def _defer(op: Any, overriders: list[Any], inputs: list[Any], keywords: dict[str
     raise TypeError(f"{op.__name__}: operands of type {type(overriders[0]).__name__} do not support this op")
 
 
+def is_wrapping_array_like(value: Any) -> bool:
+    """Return whether `value` is no array, yet asks for results through `__array_wrap__`. DLPack arrays get ndarrays."""
+    return hasattr(type(value), "__array_wrap__") and not (
+        isinstance(value, np.ndarray | np.generic) or exports_dlpack(value)
+    )
+
+
 def _wrapper_among(inputs: list[Any]) -> Any | None:
-    """The input whose `__array_wrap__` shapes the result: the first of the highest priority, a subclass at a tie."""
-    candidates = [
-        value
-        for value in inputs
-        if isinstance(value, np.ndarray)
-        or (hasattr(value, "__array_wrap__") and not isinstance(value, np.generic) and not exports_dlpack(value))
-    ]
+    """Return the input that wraps the result: the first of the highest priority, and a subclass at a tie."""
+    candidates = [value for value in inputs if isinstance(value, np.ndarray) or is_wrapping_array_like(value)]
     best = max(candidates, key=lambda x: (getattr(x, "__array_priority__", 0), type(x) is not np.ndarray), default=None)
     return None if type(best) is np.ndarray else best
 
@@ -147,7 +149,7 @@ def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, A
 
 
 def foreign_among(values: Iterable[Any]) -> list[Any]:
-    """Return the subclasses of ndarray, and the objects that take over NumPy's functions, looking into lists too."""
+    """Return the subclasses of ndarray, and the objects that take over or wrap NumPy's calls, in lists too."""
     found = []
     for value in values:
         if type(value) in _PLAIN:
@@ -155,13 +157,13 @@ def foreign_among(values: Iterable[Any]) -> list[Any]:
         if isinstance(value, (list, tuple)):
             if value and not (len(value) > _FEW and type(value[0]) in (int, float)):
                 found += foreign_among(value)
-        elif isinstance(value, (np.ndarray, MetaArray)) or (not isinstance(value, type) and overrides_numpy(value)):
+        elif isinstance(value, (np.ndarray, MetaArray)) or overrides_numpy(value) or is_wrapping_array_like(value):
             found.append(value)
     return found
 
 
 def _is_unknown(value: Any) -> bool:
-    """Return whether it would lose a meaning, or leave its device, if it were taken as a plain array."""
+    """Return whether `value` would lose a meaning, or leave its device, if it were taken as a plain array."""
     return isinstance(value, np.ma.MaskedArray) or (overrides_numpy(value) and not handler_among([value]))
 
 
@@ -184,7 +186,8 @@ def call_with_foreign_arrays(op: Any, args: tuple[Any, ...], kwargs: dict[str, A
     foreign = foreign_among((*args, *kwargs.values()))
     if (handler := handler_among(foreign)) and (result := handler(op, args, kwargs)) is not NotImplemented:
         return result
-    if foreign and spec.fallback and not spec.subok:
+    # With `subok`, the op's own code serves subclasses. Only NumPy knows which of its functions wrap an array-like.
+    if spec.fallback and any(not spec.subok or is_wrapping_array_like(value) for value in foreign):
         return fallback.fallback_for(spec, fallback.FOREIGN_ARRAY)(*args, **kwargs)
     if spec.kind == "structured" and (others := [x for x in foreign if _is_unknown(x)]):
         return _defer_function(op, others, args, kwargs)

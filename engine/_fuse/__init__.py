@@ -1,15 +1,14 @@
-"""`engine.fuse`. Imports run downwards in this list.
+"""Implement `engine.fuse`. Imports run downwards in this list.
 
-fused.py       the decorator's object: arguments, the caches, `out=`, `explain` and pickling
-tracing.py     runs a function on proxies
-tracers.py     the proxies for arrays and scalars
-calls.py       decides what becomes of a call on them
-recording.py   makes its nodes
-stages.py      cuts a graph into steps for given shapes
-assembly.py    turns elementwise nodes into one op
-chains.py      joins its plain arithmetic
-values.py      its instructions
-graph.py       the nodes
-runner.pyx     finds a call's schedule and runs its steps
-program.pyx    the loop that runs other loops, tile by tile
+api.py           the decorator's object: arguments, the caches, `out=`, `explain` and pickling
+tracing.py       runs a function on proxies
+proxy.py         the proxies for arrays and scalars
+calls.py         decides what becomes of a call on proxies
+recording.py     makes the nodes of such a call
+scheduler.py     cuts a graph into steps for given shapes
+lowering.py      turns elementwise nodes into one op, a stage
+chains.py        joins a stage's plain arithmetic
+runner.pyx       finds a call's schedule and runs its steps
+ir.py            the graph and its nodes, and a stage's instructions
+interpreter.pyx  the loop that runs other loops, tile by tile
 """

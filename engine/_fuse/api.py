@@ -1,4 +1,4 @@
-"""The object that `engine.fuse` makes of a function."""
+"""Define the object that `engine.fuse` makes of a function."""
 
 from __future__ import annotations
 
@@ -18,14 +18,14 @@ from engine._core.meta_array import MetaArray, from_layout
 from engine._core.overlap import may_overlap
 from engine._core.registry import ops
 from engine._dispatch.overrides import handler_among, overrides_numpy
-from engine._dispatch.structured import Output, given_outputs
+from engine._dispatch.structured import deliver
 from engine._fuse import recording
 from engine._fuse.ir import Graph, Kind, Retrace
-from engine._fuse.recording import WEAK, is_stand_in
+from engine._fuse.recording import WEAK, is_proxy
 from engine._fuse.runner import Caller, Schedule, key_of
 from engine._fuse.scheduler import Planner
 from engine._fuse.tracing import trace
-from engine._interop.containers import unfused
+from engine._interop.containers import decline
 
 MAX_KEYS = 64  # in each cache
 MAX_VARIANTS = 16  # per key: plans that differ in a shape or a scalar which the function has read
@@ -40,13 +40,13 @@ def _is_array(value: Any) -> bool:
 
 
 def _flatten(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[Any]]:
-    """Arrays and numbers are the leaves; everything else selects a plan by its value."""
+    """Split a call into its arrays and numbers, and an outline of the rest, which selects a plan by its value."""
     leaves: list[Any] = []
-    return trees.flatten((args, kwargs), lambda x: type(x) in WEAK or is_stand_in(x) or _is_array(x), leaves), leaves
+    return trees.flatten((args, kwargs), lambda x: type(x) in WEAK or is_proxy(x) or _is_array(x), leaves), leaves
 
 
 def _remember(cache: dict[Any, tuple[Any, ...]], key: Any, value: Any) -> None:
-    """The value goes first among its key's. Each step is atomic, so threads can lose an entry but break nothing."""
+    """Put `value` first under `key`. Each step is atomic, so threads can lose an entry but break nothing."""
     cache[key] = (value, *[other for other in cache.pop(key, ()) if other is not value][: MAX_VARIANTS - 1])
     for oldest in [*cache][:-MAX_KEYS]:
         cache.pop(oldest, None)
@@ -79,7 +79,7 @@ class Fused(Caller):
         outline, leaves = _flatten(args, kwargs)
         if out is ... or (type(out) is tuple and all(each is None for each in out)):
             out = None
-        if any(map(is_stand_in, [*leaves, out])):  # it becomes part of the trace that calls it
+        if any(map(is_proxy, [*leaves, out])):  # it becomes part of the trace that calls it
             result = self.function(*args, **kwargs)
             return result if out is None else ops._copyto(result, out=out)
         if type(out) is tuple and any(each is None for each in out):
@@ -87,7 +87,7 @@ class Fused(Caller):
         if handler := handler_among([*leaves, *(out if type(out) is tuple else [out])]):
             return handler(self, args, kwargs if out is None else {**kwargs, "out": out})
         if any(map(_has_its_own_meaning, leaves)):
-            return unfused(self, args, kwargs if out is None else {**kwargs, "out": out})
+            return decline(self, args, kwargs if out is None else {**kwargs, "out": out})
         values = tuple([x if type(x) in WEAK or isinstance(x, np.generic) else as_array(x) for x in leaves])
         is_flat = not kwargs and len(args) == len(leaves) and all(x is y for x, y in zip(args, leaves, strict=True))
         _, results = self._run(outline, values, is_flat, out)
@@ -135,33 +135,29 @@ class Fused(Caller):
         targets = out if type(out) is tuple else (out,)
         if results is not None:
             results = [as_array(result) for result in results]
-            given_outputs(self.__name__, out, [Output(result.shape, result.dtype) for result in results], "same_kind")
             for index, result in enumerate(results):  # one may be an argument that an earlier one is written over
                 if any(type(x) is type(result) is np.ndarray and may_overlap(x, result) for x in targets[:index]):
                     results[index] = result.copy()
-            for target, result in zip(targets, results, strict=True):
-                ops.copyto(target, result)
+            deliver(self.__name__, tuple(results), out)
         return targets[0] if len(targets) == 1 else targets
 
-    def _elementwise_outputs(self, outline: Any, arrays: list[Any], dtype_of: Callable[[Any], Any]) -> int:
-        """How many results there are, if each is an elementwise function of all the arrays; else 0."""
+    def _as_elementwise(self, outline: Any, layouts: list[tuple[Any, Any]]) -> tuple[int, set[Any]]:
+        """Return the number of results, or 0 unless each is elementwise in all the arrays, and the ops called."""
         try:
-            stand_ins = [np.asarray(x) if type(x) is list else x for x in arrays]
-            stand_ins = [from_layout((1,) * getattr(x, "ndim", 1), dtype_of(x)) for x in stand_ins]
-            outline, leaves = _flatten(*trees.rebuild(outline, *stand_ins))
+            outline, leaves = _flatten(*trees.rebuild(outline, *[from_layout(*layout) for layout in layouts]))
             with np.errstate(all="ignore"):
                 schedule, results = self._run(outline, tuple(leaves), False, None)
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
-            return 0
+            return 0, set()
         graph: Graph = schedule.graph
         wanted = {node for node, leaf in zip(graph.arguments, leaves, strict=True) if isinstance(leaf, MetaArray)}
         is_flat = graph.pack is None or (type(results) is tuple and len(results) == len(graph.results) > 1)
-        return len(graph.results) if is_flat and graph.is_elementwise_in(wanted) else 0
+        return len(graph.results) if is_flat and graph.is_elementwise_in(wanted) else 0, graph.ops
 
     def _run_stages(self, args: Any, kwargs: dict[str, Any], run_stage: Callable[..., Any]) -> Any:
         """Run the plan on arrays of another kind, with `run_stage(stage, outputs, *inputs)` for its elementwise stages.
 
-        NotImplemented if there is no plan without the arrays' values.
+        Return NotImplemented if there is no plan without the arrays' values.
         """
         outline, leaves = _flatten(args, kwargs)
         values = [x if type(x) in WEAK or hasattr(x, "dtype") else np.asarray(x) for x in leaves]
@@ -222,19 +218,19 @@ def _planned(fused: Fused, outline: Any, layouts: tuple[Any, ...]) -> Planner:
 
 
 class _PortableStage:
-    """A stage's op. Another process gets it by tracing the function again."""
+    """Call a stage's op. Another process gets the op by tracing the function again."""
 
     def __init__(self, fused: Fused, outline: Any, layouts: tuple[Any, ...], number: int, op: Any = None) -> None:
-        self._recipe, self._op = (fused, outline, layouts, number), op
+        self._origin, self._op = (fused, outline, layouts, number), op
 
     def __call__(self, *inputs: Any) -> Any:
         if self._op is None:
-            *call, number = self._recipe
+            *call, number = self._origin
             self._op = _planned(*call).steps[number].stage.op  # type: ignore[arg-type, union-attr]
         return self._op(*inputs)
 
     def __reduce__(self) -> Any:
-        return type(self), self._recipe
+        return type(self), self._origin
 
 
 def fuse(function: Callable[..., Any]) -> Fused:

@@ -1,4 +1,4 @@
-"""What becomes of a call that has proxies among its arguments: which nodes, and which proxies for its results."""
+"""Record a call that has proxies among its arguments: choose its nodes, and make proxies for its results."""
 
 from __future__ import annotations
 
@@ -14,19 +14,19 @@ from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
 from engine._fuse import recording
 from engine._fuse.ir import Graph, Kind, Node
-from engine._fuse.recording import FuseError, is_stand_in, refuse
+from engine._fuse.recording import FuseError, is_proxy, refuse
 
 
 def _is_traced_array(value: Any) -> bool:
-    return is_stand_in(value) and issubclass(type(value), MetaArray)
+    return is_proxy(value) and issubclass(type(value), MetaArray)
 
 
-def _stand_ins(graph: Graph, node: Node, example: Any, of_scalars: bool) -> Any:
-    """For the result of a call, which may be several."""
+def _proxies_for(graph: Graph, node: Node, example: Any, of_scalars: bool) -> Any:
+    """Return a proxy for a call's result, or a tuple or list of proxies for several results."""
     if node.dtype is not None:
         if node.is_weak and not of_scalars:  # it depends on arrays' values, so nothing may branch on it
             node = graph.add(recording.described(Kind.CALL, "asarray", np.asarray, (node,), np.asarray(example)))
-        return graph.stand_in(graph, node, of_scalars and type(example) is bool)
+        return graph.make_proxy(graph, node, of_scalars and type(example) is bool)
     if not isinstance(example, tuple | list):
         raise refuse(
             graph, f"gets a {type(example).__name__} from {node.label}", "Call that outside the fused function"
@@ -37,14 +37,8 @@ def _stand_ins(graph: Graph, node: Node, example: Any, of_scalars: bool) -> Any:
         item = graph.add(recording.described(Kind.CALL, f"item {index} of", operator.itemgetter(index), (node,), part))
         if hasattr(node, "value"):
             item.value = part
-        parts.append(_stand_ins(graph, item, part, of_scalars))
+        parts.append(_proxies_for(graph, item, part, of_scalars))
     return getattr(type(example), "_make", type(example))(parts)
-
-
-def _stand_ins_among(args: Any, kwargs: dict[str, Any]) -> list[Any]:
-    found: list[Any] = []
-    trees.flatten((tuple(args), kwargs), is_stand_in, found)
-    return found
 
 
 @contextlib.contextmanager
@@ -57,13 +51,13 @@ def _noting_errors(graph: Graph) -> Iterator[None]:
 
 
 def record_call(label: str, function: Any, args: Any, kwargs: dict[str, Any], takes_meta: bool = False) -> Any:
-    """Any call, as a stage of its own. An array that it gives may be a view of one that it got."""
-    given = _stand_ins_among(args, kwargs)
+    """Record any call as a stage of its own. An array that it gives may be a view of one that it got."""
+    given = trees.leaves((args, kwargs), is_proxy)
     graph = given[0]._graph
     with _noting_errors(graph):
         node, example, values = recording.opaque(graph, label, function, args, kwargs, takes_meta)
-    result = _stand_ins(graph, node, example, not any(map(_is_traced_array, given)))
-    for made in _stand_ins_among([result], {}):
+    result = _proxies_for(graph, node, example, not any(map(_is_traced_array, given)))
+    for made in trees.leaves(result, is_proxy):
         viewed = [each for each, value in zip(node.inputs, values, strict=True) if _is_view(made, value, function)]
         if any(each.kind is Kind.CONSTANT for each in viewed):  # the caller must not get to change the plan's own
             made._node = graph.add(recording.copy_of(made._node))
@@ -78,7 +72,7 @@ def _is_view(made: Any, source: Any, function: Any) -> bool:
         return False
     if isinstance(value := getattr(made._node, "value", None), np.ndarray):
         return isinstance(source, np.ndarray) and np.may_share_memory(value, source)
-    return not hasattr(function, "_spec") or function.__name__ in ("real", "imag", "diag", "diff")
+    return not hasattr(function, "_spec") or any(each.effect == "Viewed" for each in function._overload.parameters)
 
 
 def check_writable(target: Any, graph: Graph) -> None:
@@ -97,16 +91,16 @@ def _written(function: Any, args: Any, kwargs: dict[str, Any], out: tuple[Any, .
 
 
 def with_out(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    """An intermediate value may be written to: its proxy then stands for the new value."""
+    """Record a call with `out=`. That must be an intermediate result, whose proxy then stands for the new value."""
     kwargs = dict(kwargs)
     out = kwargs.pop("out")
     targets = out if type(out) is tuple else (out,)
-    graph = _stand_ins_among(args, {**kwargs, "out": out})[0]._graph
+    graph = trees.leaves((args, kwargs, out), is_proxy)[0]._graph
     for target in targets:
         if target is not None:
             check_writable(target, graph)
     results = None
-    if len(targets) == 1 and hasattr(function, "nin") and "where" not in kwargs and _stand_ins_among(args, {}):
+    if len(targets) == 1 and hasattr(function, "nin") and "where" not in kwargs and trees.leaves(args, is_proxy):
         result, old = function(*args, **kwargs), targets[0]._node
         if result._node.shape == old.shape and np.can_cast(result.dtype, old.dtype, kwargs.get("casting", "same_kind")):
             recording.rely_on_same_shape(graph, old, result._node)
@@ -121,8 +115,8 @@ def with_out(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 
 
 def _through_composite(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    """The composite's own calls, if they all fuse and it has relied on no shape or value; else None."""
-    length, given = len(graph.nodes), _stand_ins_among(args, kwargs)
+    """Record a composite's own calls and return its result, or return None if they do not all fuse."""
+    length, given = len(graph.nodes), trees.leaves((args, kwargs), is_proxy)
     shared, was_general = [each._is_shared for each in given], graph.is_general
     try:
         result = op._run_python(*args, **kwargs)
@@ -143,7 +137,7 @@ def _through_composite(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any])
 
 
 def record_op(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-    graph = ([*filter(is_stand_in, args)] or _stand_ins_among(args, kwargs))[0]._graph
+    graph = ([*filter(is_proxy, args)] or trees.leaves((args, kwargs), is_proxy))[0]._graph
     with _noting_errors(graph):
         return _record_op(graph, op, args, kwargs)
 
@@ -154,20 +148,28 @@ def _record_op(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         place = names.index("out")
         args, kwargs = args[:place], {**dict(zip(names[place:], args[place:], strict=False)), **kwargs}
     out = kwargs.pop("out", None)
-    if out is not None and (type(out) is not tuple or any(each is not None for each in out)):
+    has_out = out is not None and (type(out) is not tuple or any(each is not None for each in out))
+    graph.ops.add(op)
+    if targets := recording.writes_into(op, args, kwargs):
+        # The graph has no order of writes. All it can do is rebind an intermediate result, as `out=` does.
+        for target in targets:
+            check_writable(target, graph)
+        if has_out or op._spec.kind != "composite" or (result := _through_composite(graph, op, args, kwargs)) is None:
+            instead = "Make a new array, as `np.where` does, or call it outside the fused function"
+            raise refuse(graph, f"calls {op.__name__}, which writes into an array", instead)
+        return result
+    if has_out:
         return with_out(op, args, {**kwargs, "out": out})
-    if op._spec.name == "copyto":
-        raise refuse(graph, f"calls {op.__name__}, which writes into an array", "Make a new array with `np.where`")
     if op._spec.kind == "elementwise":
         if op._meta and (dtype := op._meta(*args)) is not None and not kwargs.keys() & {"dtype", "signature"}:
             kwargs["dtype"] = dtype
-        nested = any(type(x) in (list, tuple) and _stand_ins_among(x, {}) for x in args)
+        nested = any(type(x) in (list, tuple) and trees.leaves(x, is_proxy) for x in args)
         if not nested and (nodes := recording.elementwise(graph, op, args, kwargs)):
-            results = tuple([graph.stand_in(graph, node) for node in nodes])
+            results = tuple([graph.make_proxy(graph, node) for node in nodes])
             return results if op.nout > 1 else results[0]
     elif op._spec.kind == "composite":
         if (result := _through_composite(graph, op, args, kwargs)) is not None:
             return result
     elif node := recording.reduction(graph, op, args, kwargs):
-        return graph.stand_in(graph, node)
+        return graph.make_proxy(graph, node)
     return record_call(op.__name__, op, args, kwargs, takes_meta=True)

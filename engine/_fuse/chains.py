@@ -1,4 +1,4 @@
-"""Joins runs of float additions, multiplications and their kin into chains; see `_kernels/fuse/chain.pxd`.
+"""Join runs of float additions, multiplications and their kin into chains; see `_kernels/fuse/chain.pxd`.
 
 Each of them is quicker than a load and a store, so the gain is in keeping the running value in registers, and in
 reading several inputs side by side.
@@ -13,7 +13,7 @@ import numpy as np
 
 from engine._core import dtypes
 from engine._fuse.interpreter import OPCODES
-from engine._fuse.values import Instruction, Value, note_last_uses
+from engine._fuse.ir import Instruction, Value, note_last_uses
 
 _MAX_PARTS = 10  # of a chain: with three values each, they fit a loop's operands
 _FLOATS = {dtypes.code(np.dtype(kind)): kind for kind in (np.float32, np.float64)}
@@ -29,7 +29,7 @@ _OPCODES = {
 
 
 def _simplified(instruction: Instruction) -> tuple[str, list[Value]] | None:
-    """The name and operands of a plain operation with the same bits, if there is one."""
+    """Return the name and operands of a plain operation with the same bits, if there is one."""
     what, results, operands, ignored, _ = instruction
     if what == "cast" or ignored or not results or results[0].code not in _FLOATS:
         return None
@@ -47,7 +47,7 @@ def _simplified(instruction: Instruction) -> tuple[str, list[Value]] | None:
 
 
 def _chain(parts: list[tuple[Instruction, Any]], end: int) -> Instruction:
-    """`parts` are the instructions before number `end`."""
+    """Return one instruction for `parts`, which are the instructions before number `end`."""
     steps: list[tuple[str, Value | None]] = []
     running = None
     for position, (instruction, (name, operands)) in enumerate(parts):

@@ -1,11 +1,11 @@
-"""What a trace records: nodes in the order of the function's calls, with equal ones shared."""
+"""Define the graph that a trace records, in which equal nodes are shared, and the instructions of a stage."""
 
 from __future__ import annotations
 
 import contextlib
 import enum
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,17 +17,17 @@ class Kind(enum.Enum):
     ARGUMENT = enum.auto()
     CONSTANT = enum.auto()
     ELEMENTWISE = enum.auto()
-    REDUCTION = enum.auto()  # one that can take its items straight from elementwise nodes
+    REDUCTION = enum.auto()  # one that can take its elements straight from elementwise nodes
     CALL = enum.auto()  # of anything else
     GUARD = enum.auto()  # raises Retrace where a value that the trace has relied on differs
 
 
 class Retrace(Exception):
-    """The plan does not fit this call. Nothing has been written."""
+    """Signal that the plan does not fit this call, before anything has been written."""
 
 
 class Node:
-    """`function(*inputs)` computes it eagerly.
+    """Hold one value of a trace, which `function(*inputs)` computes eagerly.
 
     `dtype` is None for what is no array or number, and int, float or complex for a Python scalar. `shape` is that of
     the traced call.
@@ -43,7 +43,7 @@ class Node:
     ) -> None:
         self.kind, self.label, self.function, self.inputs = kind, label, function, inputs
         self.dtype, self.shape = dtype, shape
-        self.call: Any = None  # an elementwise node's program.Call; a reduction's op, axis and keepdims
+        self.call: Any = None  # an elementwise node's interpreter.Call; a reduction's op, axis and keepdims
         self.port = 0  # which of an elementwise op's outputs
         self.errstate: Errstate = ()
 
@@ -57,7 +57,7 @@ class Node:
 
 
 def ancestry(roots: Iterable[Node], is_known: Callable[[Node], bool]) -> tuple[list[Node], list[Node]]:
-    """The nodes to compute, and the known nodes that they start from, each in the order of the trace."""
+    """Return the nodes to compute, and the known nodes that they start from, each in the order of the trace."""
     seen, pending = set(), list(roots)
     while pending:
         node = pending.pop()
@@ -79,20 +79,21 @@ def evaluate(roots: list[Node], known: dict[Node, Any]) -> list[Any]:
 
 
 class Graph:
-    def __init__(self, name: str, stand_in: Callable[..., Any]) -> None:
+    def __init__(self, name: str, make_proxy: Callable[..., Any]) -> None:
         self.name = name
-        self.stand_in = stand_in  # makes what the function gets for a node
+        self.make_proxy = make_proxy  # makes what the function gets for a node
         self.nodes: list[Node] = []
         self.arguments: list[Node] = []
         self.results: list[Node] = []  # the arrays and numbers in what the function returned
         self.pack: Callable[..., Any] | None = None  # puts them together again, unless that is one array
+        self.ops: set[Any] = set()  # the engine's ops that the function has called
         self.open = True
         self.is_general = True  # false if a call raised, so that the path taken may hold for the traced values only
         self.snapshots: dict[Node, Any] = {}  # of constant arrays, which the function may go on to change
         self._shared: dict[Any, Node] = {}
 
     def add(self, node: Node, key: Any = None) -> Node:
-        """Nodes with one key are one node."""
+        """Append `node` and return it, or return the earlier node that has the same `key`."""
         if key is not None and (found := self._shared.setdefault(key, node)) is not node:
             return found
         node.index = len(self.nodes)
@@ -107,7 +108,7 @@ class Graph:
         self._shared = {key: node for key, node in self._shared.items() if node.index < length}
 
     def is_elementwise_in(self, arrays: set[Node]) -> bool:
-        """Whether every result is an elementwise function of all these arguments, and no shape has been read."""
+        """Return whether every result is elementwise in all these arguments, and no shape has been read."""
         for root in self.results + [node for node in self.nodes if node.kind is Kind.GUARD]:
             inner, leaves = ancestry([root], lambda node: node.kind in (Kind.ARGUMENT, Kind.CONSTANT))
             if {node for node in leaves if node in arrays or node.shape} != (
@@ -130,3 +131,26 @@ class Graph:
         for node in self.nodes:
             if node.kind is not Kind.CONSTANT and hasattr(node, "value"):
                 del node.value
+
+
+class Value:
+    """Hold elements of one DType, somewhere in a stage's program."""
+
+    def __init__(self, code: int, place: str = "buffer", number: int = -1, constant: bytes = b"") -> None:
+        self.code, self.place, self.number = code, place, number  # the place is "output", "input" or "constant" too
+        self.constant = constant
+        self.last_use = -1
+
+
+class Instruction(NamedTuple):
+    what: Any  # a Call, "cast", or the list of a chain's links
+    results: list[Value]
+    operands: list[Value]
+    ignored: tuple[str, ...] = ()
+    parts: tuple[Instruction, ...] = ()  # that a chain stands for
+
+
+def note_last_uses(instructions: list[Instruction]) -> None:
+    for index, instruction in enumerate(instructions):
+        for value in instruction.results + instruction.operands:
+            value.last_use = index

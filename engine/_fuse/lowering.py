@@ -1,4 +1,4 @@
-"""Turns elementwise nodes into one op, whose loop is a Program.
+"""Turn elementwise nodes into one op, whose loop is a Program.
 
 Each node keeps the loop and the casts of its eager call, so each value has the same bits.
 """
@@ -15,17 +15,16 @@ from engine._core.schema import LoopSpec, OpSpec, Overload
 from engine._dispatch.ufunc import Op
 from engine._fuse.chains import join_chains
 from engine._fuse.interpreter import Program
-from engine._fuse.ir import Kind, Node
-from engine._fuse.values import Instruction, Value, note_last_uses
+from engine._fuse.ir import Instruction, Kind, Node, Value, note_last_uses
 
 
 def is_embedded(node: Node) -> bool:
-    """Whether a node is a Python scalar that the program holds itself."""
+    """Return whether a node is a Python scalar that the program holds itself."""
     return node.kind is Kind.CONSTANT and node.is_weak
 
 
 def inputs_of(node: Node, position: int) -> tuple[Node, int]:
-    """An op's input: a Python scalar is one for each dtype that it is rounded to."""
+    """Return an operand and its dtype's code. A Python scalar is one input for each dtype that it is rounded to."""
     operand = node.inputs[position]
     return operand, node.call.chains[node.call.op.nout + position][0]
 
@@ -46,7 +45,7 @@ def _code(operand: Any) -> int:
 
 
 class Stage:
-    """`op(*values of inputs)` computes the nodes `outputs`. `nodes` has all that lie between, in order."""
+    """Make the `op` that computes the nodes `outputs` from `inputs`. `nodes` has all that lie between, in order."""
 
     def __init__(self, name: str, nodes: list[Node], outputs: list[Node]) -> None:
         self.nodes, self.outputs = nodes, outputs
@@ -108,7 +107,7 @@ class Stage:
         self._values[node] = self._cast(self._values[call][node.port], call.chains[node.port][1], ignored)
 
     def _assign_buffers(self) -> int:
-        """A buffer is free again after its last use. No result shares one with its own operands."""
+        """Number the buffers, and return their count. Each is reused after its last use, by later instructions."""
         note_last_uses(self._instructions)
         free: list[int] = []
         count = 0
@@ -145,7 +144,7 @@ class Stage:
         return Op(spec, Overload.of_ufunc(name, nin), None)
 
     def describe(self, names: dict[Node, str]) -> list[str]:
-        """The buffers, and a line per instruction."""
+        """Return a line on the buffers, and a line per instruction."""
 
         def show(value: Value) -> str:
             if value.place == "constant":

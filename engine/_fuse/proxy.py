@@ -1,4 +1,4 @@
-"""The proxies that a function is traced with, with the operators, methods and protocols of what they stand for."""
+"""Define the proxies that a function is traced with. They have the operators and methods of arrays and numbers."""
 
 from __future__ import annotations
 
@@ -21,14 +21,15 @@ from engine._fuse.recording import WEAK, Proxy, node_of, refuse
 # NumPy's functions that read no values.
 _OF_DTYPES = {np.ndim, np.result_type, np.iscomplexobj, np.isrealobj, np.can_cast, np.common_type}
 _OF_SHAPES = {np.shape, np.size}
-# NumPy's functions and ndarray's methods that write into their first argument.
-_WRITING = {"copyto", "put", "putmask", "place", "put_along_axis", "fill_diagonal", "fill", "resize", "setfield"}
-_REDUCTIONS = {"add": "sum", "multiply": "prod", "minimum": "min", "maximum": "max"}
+# NumPy's functions that write into their first argument, and have no op to say so.
+_WRITING = {np.put, np.putmask, np.place, np.put_along_axis, np.fill_diagonal}
+# For a binary op's name, the reduction that is its `reduce`.
+_REDUCTIONS = {op._spec.merge: op for op in map(registry.lookup, METHODS) if op._spec.merge}
 _FILLERS = {np.zeros_like: 0, np.empty_like: 0, np.ones_like: 1}
 _VIEWS = ("transpose", "reshape", "ravel", "flatten", "swapaxes", "view", "diagonal", "repeat", "trace", "choose")
 
 
-def stand_in(graph: Graph, node: Node, is_scalar: bool = False) -> Any:
+def make_proxy(graph: Graph, node: Node, is_scalar: bool = False) -> Any:
     made: Any = TracedScalar() if is_scalar or node.is_weak else Traced(from_layout(node.shape, node.dtype))
     made._graph, made._node = graph, node
     return made
@@ -47,8 +48,9 @@ class _Overriding(Proxy):
             raise refuse(self._graph, "writes into an array with `at`", "Do that outside the fused function")
         if op is not None and method == "__call__":
             return op(*inputs, **kwargs)
-        if op is not None and method == "reduce" and op.__name__ in _REDUCTIONS and len(inputs) == 1:
-            return getattr(ops, _REDUCTIONS[op.__name__])(*inputs, **{"axis": 0, **kwargs})
+        reduction = _REDUCTIONS.get(op._spec.name) if op is not None and method == "reduce" else None
+        if reduction and len(inputs) == 1 and kwargs.keys() <= reduction.__signature__.parameters.keys():
+            return reduction(*inputs, **{"axis": 0, **kwargs})
         if method == "outer" and hasattr(op or ufunc, "_spec") and type(inputs[0]) is Traced:
             return (op or ufunc)(inputs[0][(..., *[None] * np.ndim(inputs[1]))], inputs[1], **kwargs)
         function = getattr(op if hasattr(op, method) else ufunc, method)
@@ -59,7 +61,7 @@ class _Overriding(Proxy):
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         if function in _OF_SHAPES or function in _OF_DTYPES:
             return function(*(_hollow(value, function in _OF_SHAPES) for value in args), **kwargs)
-        if function.__name__ in _WRITING:
+        if function in _WRITING:
             raise refuse(self._graph, f"calls {function.__name__}, which writes into an array", "Use `np.where`")
         if (op := registry.for_numpy(function)) is not None:
             return op(*args, **kwargs)
@@ -82,7 +84,7 @@ def _hollow(value: Any, reads_shape: bool) -> Any:
 
 
 def _reads_values(what: str, instead: str, read: Any = None) -> Callable[..., Any]:
-    """With `read`, a value that follows from scalar arguments may be read, and then keys the plan."""
+    """Return a method that refuses. With `read`, it reads a value that follows from scalars, and guards it."""
 
     def method(self: Traced, *args: Any, **kwargs: Any) -> Any:
         if read is None or not recording.is_of_scalars(self._node):
@@ -106,7 +108,7 @@ def _assigned(array: np.ndarray, index: Any, value: Any) -> np.ndarray:
 
 
 def _in_place(operation: Callable[..., Any]) -> Callable[..., Any]:
-    """Eagerly, a result without dimensions is a NumPy scalar, and `s += 1` binds a new one."""
+    """Limit an in-place operator to arrays. A 0-d result is a NumPy scalar, for which `s += 1` binds a new one."""
 
     def method(self: Traced, other: Any) -> Any:
         is_array = self.ndim or (self._is_argument and not isinstance(self._node.value, np.generic))
@@ -116,7 +118,7 @@ def _in_place(operation: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class Traced(_Overriding, MetaArray):
-    """An array. As a meta array, it passes through the ops that only call other ops."""
+    """Stand for an array. As a meta array, it passes through the ops that only call other ops."""
 
     __hash__ = None  # type: ignore[assignment]
 
@@ -190,7 +192,7 @@ class Traced(_Overriding, MetaArray):
         "converts a traced array to an ndarray",
         "Leave out `np.asarray`, and use the engine's version of a SciPy function",
     )
-    fill = sort = partition = put = resize = _reads_values(
+    fill = sort = partition = put = resize = setfield = _reads_values(
         "writes into an array", "Make a new one, as with `np.sort(x)` or `np.where`"
     )
 
@@ -218,32 +220,17 @@ for _name in METHODS:
 
 
 class TracedScalar(_Overriding):
-    """A Python number that comes from the arguments. Arithmetic on it is Python's, and is done at each call."""
+    """Stand for a Python number among the arguments. Arithmetic on it is Python's, and is done at each call."""
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        """For `isinstance(value, float)`."""
+        """Return the number's type, so that `isinstance(value, float)` holds."""
         return type(self._node.value)
 
     def _read(self, read: Callable[[Any], Any], label: str) -> Any:
         value = read(self._node.value)
         recording.rely_on(self._graph, self._node, read, label, value)
         return value
-
-    def __bool__(self) -> bool:
-        return self._read(bool, "truth")
-
-    def __index__(self) -> int:
-        return self._read(operator.index, "index")
-
-    def __int__(self) -> int:
-        return self._read(int, "int")
-
-    def __float__(self) -> float:
-        return self._read(float, "float")
-
-    def __complex__(self) -> complex:
-        return self._read(complex, "complex")
 
     def __hash__(self) -> int:
         return hash(self._read(lambda value: value, "value"))
@@ -260,18 +247,24 @@ class TracedScalar(_Overriding):
         return f"<traced {type(self._node.value).__name__}>"
 
 
+def _scalar_conversion(read: Callable[[Any], Any]) -> Callable[..., Any]:
+    return lambda self: self._read(read, read.__name__)
+
+
 def _scalar_operator(function: Any, reflected: bool) -> Callable[..., Any]:
     def method(self: TracedScalar, *others: Any) -> Any:
         if any(type(other) not in (*WEAK, bool, TracedScalar) for other in others):
             if not isinstance(others[0], np.ndarray | np.generic):
                 return NotImplemented
-            others = (stand_in(self._graph, node_of(self._graph, others[0])),)
+            others = (make_proxy(self._graph, node_of(self._graph, others[0])),)
             return function(*others, self) if reflected else function(self, *others)
         return record_call(function.__name__, function, (*others, self) if reflected else (self, *others), {})
 
     return method
 
 
+for _read in (bool, operator.index, int, float, complex):
+    setattr(TracedScalar, f"__{_read.__name__}__", _scalar_conversion(_read))
 for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor"):
     setattr(TracedScalar, f"__{_name}__", _scalar_operator(getattr(operator, f"__{_name}__"), False))
     setattr(TracedScalar, f"__r{_name}__", _scalar_operator(getattr(operator, f"__{_name}__"), True))

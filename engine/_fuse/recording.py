@@ -1,4 +1,4 @@
-"""Turns calls into nodes. Proxies are known here only as `Proxy`: tracers.py gives them their behaviour."""
+"""Turn calls into nodes. Proxies are known here only as `Proxy`: proxy.py gives them their behaviour."""
 
 from __future__ import annotations
 
@@ -13,9 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from engine import _iterator
 from engine._core import dtypes, silence, trees
-from engine._core.arguments import given, native
+from engine._core.arguments import as_array, broadcast_shapes, given, native
 from engine._core.meta_array import MetaArray, from_layout
 from engine._core.registry import ops
 from engine._fuse.interpreter import Call
@@ -34,18 +33,18 @@ class FuseError(TypeError):
 
 
 class Proxy:
-    """What a traced function gets for an array or a number."""
+    """Stand for an array or a number while a function is traced."""
 
     _graph: Graph
     _node: Node
 
 
-def is_stand_in(value: Any) -> bool:
+def is_proxy(value: Any) -> bool:
     return issubclass(type(value), Proxy)
 
 
 def refuse(graph: Graph, what: str, instead: str) -> FuseError:
-    """The error for the innermost line that is neither the engine's nor NumPy's or SciPy's."""
+    """Return a FuseError that names the innermost line outside the engine, NumPy and SciPy."""
     import linecache
 
     frame = sys._getframe()
@@ -68,7 +67,7 @@ def _errstate() -> Errstate:
 
 
 def described(kind: Kind, label: str, function: Any, inputs: tuple[Node, ...], example: Any) -> Node:
-    """A node whose value is like `example`."""
+    """Return a node with the dtype and shape of `example`."""
     if type(example) in WEAK:
         return Node(kind, label, function, inputs, type(example))
     if type(example) is bool or isinstance(example, np.ndarray | np.generic | MetaArray):
@@ -82,7 +81,7 @@ def copy_of(node: Node) -> Node:
 
 
 def node_of(graph: Graph, value: Any) -> Node:
-    if is_stand_in(value):
+    if is_proxy(value):
         if value._graph is not graph or not graph.open:
             raise refuse(graph, "uses a value from another trace", "Pass it as an argument, or return it")
         return value._node
@@ -114,7 +113,7 @@ def _fingerprint(array: np.ndarray) -> Any:
 
 
 def settle_constants(graph: Graph) -> None:
-    """An array that the function has changed since it was used counts as it was then. Others are read at each call."""
+    """Freeze each constant array that the function changed after using it. The others are read at each call."""
     for node, (snapshot, fingerprint) in graph.snapshots.items():
         if _fingerprint(node.value) != fingerprint:
             if snapshot is None:
@@ -123,7 +122,7 @@ def settle_constants(graph: Graph) -> None:
 
 
 def _example(node: Node) -> Any:
-    """A meta array for an array, and else the traced call's value."""
+    """Return a meta array for an array's node, and the traced call's value for any other."""
     if node.is_weak or node.dtype is None:
         return node.value
     return from_layout(node.shape, node.dtype)
@@ -141,7 +140,7 @@ def rely_on(graph: Graph, node: Node, read: Callable[[Any], Any], label: str, va
 
 
 def _shaping(node: Node) -> list[Node]:
-    """The nodes whose shapes broadcast to this one's. So no elementwise node is stored for its shape to be checked."""
+    """Return the nodes whose shapes broadcast to this one's, so that checking it stores no elementwise node."""
     return [leaf for leaf in ancestry([node], lambda each: each.kind is not Kind.ELEMENTWISE)[1] if not leaf.is_weak]
 
 
@@ -168,9 +167,30 @@ def rely_on_same_shape(graph: Graph, first: Node, second: Node) -> None:
 
 
 def is_of_scalars(node: Node) -> bool:
-    """Whether a node follows from numbers alone, be they Python's or NumPy's."""
+    """Return whether a node follows from numbers alone, be they Python's or NumPy's."""
     leaves = ancestry([node], lambda each: each.kind in (Kind.ARGUMENT, Kind.CONSTANT))[1]
     return not node.shape and not any(isinstance(leaf.value, np.ndarray | MetaArray) for leaf in leaves)
+
+
+def writes_into(op: Any, args: Any, kwargs: dict[str, Any]) -> list[Any]:
+    """Return the arguments that a call writes into. `Written` says that it may; a meta call tells whether it does."""
+    names = [each.name for each in op._overload.parameters if each.is_written and each.type != "Out"]
+    targets = [x for x in map(op._bind(*args, **kwargs).get, names) if hasattr(x, "ndim")] if names else []
+    leaves: list[Any] = []
+    outline = trees.flatten((tuple(args), kwargs), lambda x: is_proxy(x) or any(x is y for y in targets), leaves)
+
+    def call(writeable: bool) -> None:
+        values = [_example(x._node) if is_proxy(x) else as_array(x) for x in leaves]
+        metas = [from_layout(x.shape, x.dtype, x.strides, writeable) if hasattr(x, "ndim") else x for x in values]
+        trees.call_with(op, outline, *metas)
+
+    try:
+        if targets:
+            call(False)
+    except ValueError:
+        call(True)  # it raises again if the call has another fault
+        return targets
+    return []
 
 
 def _pick(op: Any, keywords: dict[str, Any], port: int, *inputs: Any) -> Any:
@@ -179,7 +199,7 @@ def _pick(op: Any, keywords: dict[str, Any], port: int, *inputs: Any) -> Any:
 
 
 def elementwise(graph: Graph, op: Any, inputs: Any, keywords: dict[str, Any]) -> list[Node] | None:
-    """A node per output, or None if the call cannot be part of a stage."""
+    """Return a node per output of an elementwise call, or None if the call cannot be part of a stage."""
     errstate = _errstate()
     if keywords.keys() - {"dtype", "signature", "casting"} or any(mode != "ignore" for _, mode in errstate):
         return None
@@ -197,9 +217,7 @@ def elementwise(graph: Graph, op: Any, inputs: Any, keywords: dict[str, Any]) ->
         call = Call(op, examples, keywords.get("dtype"), keywords.get("signature"), keywords.get("casting"))
         if call.dtypes is None:
             return None
-        shape = broadcast([node.shape for node in operands])
-        if any(node.shape not in ((), shape) for node in operands):  # it refuses shapes that do not fit
-            _iterator.describe_outputs(op.__name__, examples, (None,), call.dtypes, "K")
+        shape = broadcast_shapes(op.__name__, *[node.shape for node in operands])
         for port in range(op.nout):
             function = functools.partial(_pick, op, keywords, port)
             node = Node(Kind.ELEMENTWISE, op.__name__, function, operands, call.dtypes[port], shape)
@@ -209,16 +227,17 @@ def elementwise(graph: Graph, op: Any, inputs: Any, keywords: dict[str, Any]) ->
 
 
 def reduction(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Node | None:
-    """For an op with a compiled call path, called with no more than an axis and keepdims."""
+    """Return the node of a reduction that can read straight from a stage, or None if the call is of another kind."""
     if "reducer" not in op._spec.functions or _errstate():
         return None
     parameters = op.__signature__.parameters
     source, *_ = (bound := op._bind(*args, **kwargs)).values()
     others = [name for name in [*bound][1:] if name not in ("axis", "keepdims", "dtype")]
-    if not is_stand_in(source) or any(bound[name] is not parameters[name].default for name in others):
+    if not is_proxy(source) or any(bound[name] is not parameters[name].default for name in others):
         return None
     if (dtype := bound.get("dtype")) is not None:
-        if op.__name__ not in ("sum", "prod", "mean"):
+        # A cast comes first only in a plain fold or mean: NaN is skipped, and distances are taken, before it.
+        if op._spec.merge in ("", "var", "std") or "skips_nan" in op._spec.tags:
             return None
         source = ops.astype(source, dtype, copy=False)
     node = node_of(graph, source)
@@ -239,7 +258,7 @@ def _kind_of(value: Any) -> Any:
 
 
 def _like_the_trace(function: Callable[..., Any], kind: Any, retraces: Any, *values: Any) -> Any:
-    """The kind of a result may depend on values, as that of `2 ** n` does."""
+    """Call `function`, and retrace if the result's type differs from the trace's, as that of `2 ** n` may."""
     try:
         result = function(*values)
     except retraces:  # the function may catch it
@@ -259,12 +278,12 @@ def _read_only(value: Any) -> Any:
 def opaque(
     graph: Graph, label: str, function: Callable[..., Any], args: Any, kwargs: dict[str, Any], takes_meta: bool
 ) -> tuple[Node, Any, list[Any]]:
-    """The node of any call, an example of its result, and the inputs that gave that.
+    """Return the node of any call, an example of its result, and the inputs that gave that.
 
     Unless a meta call tells, the real one is made for it, on arrays that it cannot write to.
     """
     leaves: list[Any] = []
-    outline = trees.flatten((tuple(args), kwargs), lambda x: is_stand_in(x) or type(x) is np.ndarray, leaves)
+    outline = trees.flatten((tuple(args), kwargs), lambda x: is_proxy(x) or type(x) is np.ndarray, leaves)
     inputs = tuple([node_of(graph, leaf) for leaf in leaves])
     flat = len(leaves) == len(args) and all(x is y for x, y in zip(args, leaves, strict=True)) and not kwargs
     call = function if flat else functools.partial(trees.call_with, function, outline)

@@ -1,4 +1,4 @@
-"""Cuts a graph into steps, for the shapes of one call.
+"""Cut a graph into steps, for the shapes of one call.
 
 Whatever is not elementwise is a step of its own. The elementwise nodes that it needs are computed in one stage
 before it or, for a reduction, within it. The shapes steer only what is quicker, so a schedule is right for all.
@@ -36,7 +36,7 @@ class Step(NamedTuple):
 
 
 def broadcast(shapes: list[Shape]) -> Shape:
-    """Shapes that do not fit are left to the op, which says so."""
+    """Return the broadcast shape. Shapes that do not fit are left for the op to refuse."""
     result = max(shapes, key=len)
     for shape in shapes:
         if shape and shape != result:
@@ -68,7 +68,7 @@ class Planner:
         self._store(graph.results)
 
     def _shape_of(self, node: Node) -> Shape:
-        """Exact for what follows elementwise from the arguments, and else a guess."""
+        """Return a node's shape: exact if it follows elementwise from the arguments, and else a guess."""
         if node.kind is Kind.ELEMENTWISE:
             return broadcast([self._shapes[each] for each in node.inputs])
         return self._shapes.get(node, node.shape)
@@ -105,7 +105,7 @@ class Planner:
             pending = [node for node in pending if node not in self._ready]
 
     def _same_shape(self, first: Node, second: Node) -> bool:
-        """For every call with this schedule, in which the same axes of the arguments have length 1."""
+        """Return whether two nodes have one shape in every call whose arguments have the same axes of length 1."""
         mine, theirs = ({leaf for leaf in self._between([node])[1] if not leaf.is_weak} for node in (first, second))
         if any(leaf.kind not in (Kind.ARGUMENT, Kind.CONSTANT) for leaf in mine ^ theirs):
             return False
@@ -130,7 +130,7 @@ class Planner:
         return Stage(self.graph.name, nodes, outputs)
 
     def _part_that_fits(self, outputs: list[Node]) -> Node:
-        """A node on the way to the outputs, as late as a bisection finds. The first always fits."""
+        """Return a late node, on the way to the outputs, that fits one stage. The first node always does."""
         nodes = [node for node in self._between(outputs)[0] if node not in outputs]
         return nodes[max(bisect.bisect(nodes, False, key=lambda node: not self._fits([node])) - 1, 0)]
 
@@ -151,7 +151,7 @@ class Planner:
         self._store(hoisted)
 
     def schedule(self) -> Schedule:
-        """The steps over numbered slots: the arguments, the constants, and then the steps' results."""
+        """Return the steps over numbered slots: the arguments, the constants, and then the steps' results."""
         graph = self.graph
         steps = self.steps
         used = dict.fromkeys([node for step in steps for node in step.inputs] + graph.results)

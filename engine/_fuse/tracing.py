@@ -1,4 +1,4 @@
-"""Runs a function on proxies, and gives the graph of what it did."""
+"""Run a function on proxies, and return the graph of what it did."""
 
 from __future__ import annotations
 
@@ -11,23 +11,23 @@ import numpy as np
 from engine._core import trees
 from engine._fuse import proxy, recording
 from engine._fuse.ir import Graph, Kind
-from engine._fuse.recording import is_stand_in
+from engine._fuse.recording import is_proxy
 
 
 def trace(
     name: str, function: Callable[..., Any], parameters: list[str], outline: Any, values: tuple[Any, ...]
 ) -> Graph:
-    graph = Graph(name, proxy.stand_in)
-    stand_ins: list[Any] = []
+    graph = Graph(name, proxy.make_proxy)
+    proxies: list[Any] = []
     for value in values:
-        node = graph.add(recording.described(Kind.ARGUMENT, f"argument{len(stand_ins)}", None, (), value))
+        node = graph.add(recording.described(Kind.ARGUMENT, f"argument{len(proxies)}", None, (), value))
         node.value = value
         graph.arguments.append(node)
-        stand_ins.append(proxy.stand_in(graph, node))
-        stand_ins[-1]._is_argument = True
-    args, kwargs = trees.rebuild(outline, *stand_ins)
+        proxies.append(proxy.make_proxy(graph, node))
+        proxies[-1]._is_argument = True
+    args, kwargs = trees.rebuild(outline, *proxies)
     for label, value in [*zip(parameters, args, strict=False), *kwargs.items()]:
-        if is_stand_in(value):
+        if is_proxy(value):
             value._node.label = label
         elif hasattr(value, "standard_normal") or hasattr(value, "getrandbits"):
             raise recording.FuseError(f"{name}: draws from `{label}` would be made only once. Pass the drawn array.")
@@ -40,13 +40,11 @@ def trace(
 
 
 def _take_results(graph: Graph, returned: Any) -> None:
-    """Arrays that are apart in an eager call are so here too, and no call shares one with another."""
+    """Note the graph's results, with copies of those that separate results or calls would otherwise share."""
     results: list[Any] = []
-    outline = trees.flatten(returned, lambda x: is_stand_in(x) or isinstance(x, np.ndarray), results)
-    others: list[Any] = []
-    trees.flatten(returned, lambda x: hasattr(x, "__dict__") or hasattr(x, "__slots__") or isinstance(x, set), others)
-    for other in others:
-        if not (is_stand_in(other) or isinstance(other, tuple | type | np.ndarray)):
+    outline = trees.flatten(returned, lambda x: is_proxy(x) or isinstance(x, np.ndarray), results)
+    for other in trees.leaves(returned, lambda x: hasattr(x, "__dict__") or hasattr(x, "__slots__") or type(x) is set):
+        if not (is_proxy(other) or isinstance(other, tuple | type | np.ndarray)):
             raise recording.FuseError(
                 f"{graph.name}: it returns a {type(other).__name__}. Return arrays, in tuples, lists or dicts."
             )

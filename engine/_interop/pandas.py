@@ -1,4 +1,4 @@
-"""Elementwise calls on Series and DataFrames: labels are aligned as by pandas' own operators, and kept."""
+"""Run elementwise calls on Series and DataFrames, aligning and keeping labels as pandas' own operators do."""
 
 from __future__ import annotations
 
@@ -9,10 +9,8 @@ import numpy as np
 import pandas as pd
 
 from engine._core import dtypes as _dtypes
-from engine._interop.containers import Elementwise, fallback_of, split_elementwise, unfused
-
-_MASKED = {"b": pd.arrays.BooleanArray, "i": pd.arrays.IntegerArray, "u": pd.arrays.IntegerArray}
-_INTEGER_DIVISIONS = ("floor_divide", "remainder", "divmod")  # by 0, pandas makes them floats
+from engine._core.operators import METHODS
+from engine._interop.containers import Elementwise, decline, fallback_of, is_fused, split_elementwise
 
 
 def _is_labelled(value: Any) -> bool:
@@ -33,7 +31,7 @@ def _union(indexes: list[pd.Index]) -> pd.Index:
 
 
 def _aligned(values: list[Any]) -> list[Any]:
-    """Beside a DataFrame, a Series runs along the columns."""
+    """Give the values the union of their labels. Beside a DataFrame, a Series runs along the columns."""
     places = [place for place, value in enumerate(values) if _is_labelled(value)]
     labelled, values = [values[place] for place in places], [*values]
     frames = [value for value in labelled if value.ndim == 2]
@@ -47,21 +45,30 @@ def _aligned(values: list[Any]) -> list[Any]:
     return values
 
 
+def _nullable(values: np.ndarray, missing: np.ndarray) -> Any:
+    if values.dtype.kind in "biu":
+        return (pd.arrays.BooleanArray if values.dtype == bool else pd.arrays.IntegerArray)(values, missing.copy())
+    if values.dtype.kind == "c":  # pandas has no nullable complex or half floats
+        return np.where(missing, np.nan, values)
+    floats = values.astype(np.promote_types(values.dtype, np.float32), copy=False)
+    return pd.arrays.FloatingArray(floats, missing) * 1  # whether NaN becomes NA depends on pandas' version and options
+
+
 def _on_columns(function: Elementwise, values: list[Any]) -> list[Any]:
-    """For operands of one dimension at most. Where one is missing, so is the result."""
+    """Compute on unlabelled data, and return results that share no memory. Where an operand is missing, so are they."""
     masks, plain = [], []
     for value in values:
-        if isinstance(value, pd.Series) and _is_nullable(value.dtype):
-            masks.append(value.isna().to_numpy())
+        if _is_nullable(_dtypes_of(value)[0]):
+            masks.append(np.asarray(value.isna()))
             value = value.to_numpy(value.dtype.numpy_dtype, na_value=1)
         plain.append(value.to_numpy() if isinstance(value, pd.Series) else value)
-    results = function(*plain)
-    results = [*results] if function.outputs > 1 else [results]
-    if not masks:
-        return results
-    missing = functools.reduce(np.logical_or, masks)
-    results = [x.astype(np.float32) if x.dtype == np.float16 else x for x in results]  # pandas has no such dtype
-    return [_MASKED.get(x.dtype.kind, pd.arrays.FloatingArray)(x, missing.copy()) for x in results]
+    made = function(*plain)
+    results: list[np.ndarray] = []
+    for result in made if function.outputs > 1 else [made]:
+        # Copy-on-write knows nothing of a view that pandas has not made.
+        is_shared = any(isinstance(x, np.ndarray) and np.may_share_memory(result, x) for x in (*plain, *results))
+        results.append(result.copy() if is_shared or not result.flags.writeable else result)
+    return [_nullable(x, functools.reduce(np.logical_or, masks)) for x in results] if masks else results
 
 
 def _is_nullable(dtype: Any) -> bool:
@@ -83,52 +90,53 @@ def _computed(function: Elementwise, values: list[Any]) -> list[Any]:
     if shape != model.shape:
         raise ValueError(f"{function.__name__}: the result would have shape {shape}, and its labels {model.shape}")
     if model.ndim == 1:
-        name = model.name if all(value.name == model.name for value in labelled) else None
-        made = [model._constructor(x, model.index, name=name, copy=False) for x in _on_columns(function, values)]
+        made = [model._constructor(x, model.index, copy=False) for x in _on_columns(function, values)]
     elif all(len({*_dtypes_of(x)}) <= 1 and not any(map(_is_nullable, _dtypes_of(x))) for x in labelled):
         blocks = _on_columns(function, [x.to_numpy() if _is_labelled(x) else x for x in values])
         made = [model._constructor(x, model.index, model.columns, copy=False) for x in blocks]
     else:
         columns = [_on_columns(function, [_column(x, k, model.shape) for x in values]) for k in range(shape[1])]
-        made = [
-            model._constructor(dict(enumerate(each)), model.index, copy=False) for each in zip(*columns, strict=True)
-        ]
-        made = [frame.set_axis(model.columns, axis=1) for frame in made]
-    return [result.__finalize__(model) if len(labelled) == 1 else result for result in made]
+        frames = [dict(enumerate(each)) for each in zip(*columns, strict=True)]
+        made = [model._constructor(x, model.index, copy=False).set_axis(model.columns, axis=1) for x in frames]
+    for result in made:
+        for value in labelled:  # it passes on attrs, flags and a Series' name
+            result.__finalize__(value)
+        if model.ndim == 1 and not all(value.name is model.name or value.name == model.name for value in labelled):
+            result.name = None
+    return made
 
 
-def _is_pandas_own(op: Any, values: list[Any]) -> bool:
-    """Whether pandas has a meaning of its own for a call of the NumPy function."""
-    dtypes = [
-        dtype for value in values if hasattr(value, "dtype") or _is_labelled(value) for dtype in _dtypes_of(value)
-    ]
-    return not all(map(_dtypes.has_casts, dtypes)) or (
-        op._spec.name in _INTEGER_DIVISIONS and all(dtype.kind in "biu" for dtype in dtypes)
-    )
+def _is_pandas_own(function: Elementwise, args: tuple[Any, ...], values: list[Any]) -> bool:
+    """Return whether pandas has a meaning of its own for a NumPy function's call, or a fused function's steps."""
+    op = function.op
+    if any(x is pd.NA for x in args) or not all(_dtypes.has_casts(dtype) for x in values for dtype in _dtypes_of(x)):
+        return True
+    if function.divides:  # an integer quotient or remainder by 0 becomes a float
+        return is_fused(op) or not np.asarray(args[1]).all()
+    # NumPy's `clip` calls the method, which takes NaN for no bound.
+    is_method = not function.aligns and op.__name__ in METHODS
+    return is_method and any(np.asarray(pd.isna(x)).any() for x in args[1:])
 
 
 def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     out = kwargs.get("out")
     found = split_elementwise(op, args, {key: value for key, value in kwargs.items() if key != "out"}, _plain_dtype)
     if found is None:
-        return NotImplemented if hasattr(op, "_spec") else unfused(op, args, kwargs)
+        return decline(op, args, kwargs)
     function, values = found
-    is_plain = out is None and "where" not in kwargs
-    if fallback_of(op) and (not is_plain or (_is_pandas_own(op, values) and not _divides_safely(op, args))):
+    if fallback_of(op) and (out is not None or "where" in kwargs):
         return NotImplemented
+    if not function.takes_labels(values, [value.axes for value in values if _is_labelled(value)]):
+        return decline(op, args, kwargs)
+    values = _aligned(values)
+    if (fallback_of(op) or (is_fused(op) and out is None)) and _is_pandas_own(function, args, values):
+        return decline(op, args, kwargs)
     if "where" in kwargs or (out is not None and function.outputs > 1):
         raise TypeError(f"{op.__name__}: beside pandas objects it takes no where=, and one out= at most")
+    results = _computed(function, values) if any(map(_is_labelled, values)) else [function(*values)]
     if out is None:
-        results = _computed(function, _aligned(values))
         return tuple(results) if function.outputs > 1 else results[0]
-    result = _computed(function, _aligned(values))[0] if any(map(_is_labelled, values)) else function(*values)
-    return _written(op.__name__, out[0] if type(out) is tuple else out, result)
-
-
-def _divides_safely(op: Any, args: tuple[Any, ...]) -> bool:
-    if op._spec.name not in _INTEGER_DIVISIONS:
-        return False
-    return all(_dtypes.has_casts(dtype) for x in args for dtype in _dtypes_of(x)) and bool(np.asarray(args[1]).all())
+    return _written(op.__name__, out[0] if type(out) is tuple else out, results[0])
 
 
 def _written(name: str, out: Any, result: Any) -> Any:

@@ -1,8 +1,9 @@
-"""Calls on xarray's objects: elementwise ones are aligned and broadcast by name, and others take a name for an axis."""
+"""Run calls on xarray's objects: align and broadcast the operands by name, and take a dimension's name for an axis."""
 
 from __future__ import annotations
 
 import functools
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,7 @@ import xarray as xr
 
 from engine._core import trees
 from engine._core.registry import ops
-from engine._interop.containers import fallback_of, split_elementwise, unfused
-
-_AXIS_PARAMETERS = ("axis", "dim", "axes", "other")  # the last is aten.max's and aten.min's
-# The ops after which each item of an axis is still the one that its coordinate names.
-_IN_PLACE = ("cum", "softmax", "renorm")
+from engine._interop.containers import Elementwise, decline, fallback_of, is_fused, split_elementwise
 
 
 def _is_labelled(value: Any) -> bool:
@@ -25,12 +22,25 @@ def _dtype_of(value: Any) -> Any:
     return next(iter(value.dtypes.values()), np.dtype(float)) if isinstance(value, xr.Dataset) else value.dtype
 
 
+def _takes_labels(function: Elementwise, values: list[Any]) -> bool:
+    """Return whether the call may be broadcast by name. A Dataset has no order of dimensions, so it always may."""
+    if any(hasattr(value, "iloc") for value in values):  # xarray would take a Series for a dict of variables
+        return False
+    if function.aligns or any(isinstance(value, xr.Dataset) for value in values):
+        return True
+    arrays = [x if isinstance(x, xr.DataArray) else xr.DataArray(x) for x in values if _is_labelled(x)]
+    is_named_alike = all(len({*dims} - {None}) == 1 for dims in zip_longest(*[x.dims[::-1] for x in arrays]))
+    return is_named_alike and function.takes_labels(values, [[*map(x.get_index, x.dims)] for x in arrays])
+
+
 def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     out = kwargs.get("out")
     found = split_elementwise(op, args, {key: value for key, value in kwargs.items() if key != "out"}, _dtype_of)
     if found is None:
-        return _along_dimensions(op, args, kwargs) if hasattr(op, "_spec") else unfused(op, args, kwargs)
+        return decline(op, args, kwargs) if is_fused(op) else _along_dimensions(op, args, kwargs)
     function, values = found
+    if not _takes_labels(function, values):
+        return decline(op, args, kwargs)
     out = out[0] if type(out) is tuple and len(out) == 1 else out
     if "where" in kwargs or not (out is None or (_is_labelled(out) and function.outputs == 1)):
         if fallback_of(op):
@@ -50,116 +60,136 @@ def _written(name: str, out: Any, result: Any) -> Any:
     if _is_labelled(result):
         if isinstance(result, xr.DataArray) and isinstance(out, xr.DataArray):
             xr.align(out, result, join="exact", copy=False)
-        result = getattr(result, "variable", result).set_dims(dict(out.sizes)).transpose(*out.dims).data
+        result = getattr(result, "variable", result).set_dims(dict(out.sizes)).data
     ops.copyto(out.data, np.asarray(result))
     return out
 
 
-def _is_name(value: Any) -> bool:
-    return isinstance(value, str) or (isinstance(value, tuple | list) and any(isinstance(x, str) for x in value))
+def _axis_parameters(op: Any, bound: dict[str, Any]) -> list[str]:
+    """Return the names of the parameters that number the axes of the op's first array. They are aliases."""
+    typed = [each for each in op._overload.parameters if each.type in ("Axis", "Axes")]
+    names = [each.name for each in typed if each.default is None] or [each.name for each in typed]
+    if "dim" in bound and bound.get("other") is not None:  # aten.max takes a dimension or a second array there
+        return [*names, "other"] if isinstance(bound["other"], str | int) else []
+    return [] if "contraction" in op._spec.tags else names
 
 
-def _number(op: Any, value: Any, dims: tuple[Any, ...]) -> Any:
-    if isinstance(value, tuple | list):
-        return tuple(_number(op, each, dims) for each in value)
-    if isinstance(value, str) and value not in dims:
-        raise ValueError(f"{op.__name__}: there is no dimension {value!r}; the array has {', '.join(map(repr, dims))}")
-    return dims.index(value) if isinstance(value, str) else value
+def _call(op: Any, bound: dict[str, Any]) -> Any:
+    given = [each for each in op._overload.parameters if bound[each.name] is not each.default]
+    keywords = {each.name: bound[each.name] for each in given if each.takes_keyword}
+    return op(*[bound[each.name] for each in given if not each.takes_keyword], **keywords)
+
+
+def _aligned(values: list[Any], join: str, own: Any) -> list[Any]:
+    """Align the DataArrays among `values` by their coordinates, but not along the dimensions `own`."""
+    arrays = [value for value in values if isinstance(value, xr.DataArray)]
+    if all(x is arrays[0] for x in arrays):
+        return values
+    unindexed = {dim for x in arrays for dim in x.dims} - {dim for x in arrays for dim in x.xindexes}
+    aligned = iter(xr.align(*arrays, join=join, exclude={*own, *unindexed}, copy=False))
+    return [next(aligned) if isinstance(value, xr.DataArray) else value for value in values]
+
+
+def _matched(op: Any, name: str, value: Any, model: Any, own: list[Any]) -> Any:
+    """Return an argument's data, with the model's dimensions in their order. Along `own`, it has its own length."""
+    if value is model or not _is_labelled(value):
+        return model.data if value is model else value
+    variable, extra = getattr(value, "variable", value), [dim for dim in value.dims if dim not in model.dims]
+    if len(extra) == len(own) == 1 and own[0] not in value.dims:  # it has another name for that dimension
+        variable = xr.Variable([own[0] if dim in extra else dim for dim in value.dims], value.data)
+    elif own and len(extra) == value.ndim == model.ndim:  # an index array that has no name in common
+        return value.data
+    elif extra:
+        raise ValueError(f"{op.__name__}: {name} has the dimensions {value.dims}, but the array has {model.dims}")
+    return variable.set_dims({**model.sizes, **dict.fromkeys(own, 1), **variable.sizes}).data
 
 
 def _along_dimensions(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    """NumPy's own functions, given numbers for axes, keep the meaning that xarray has for them."""
-    bound, parameters = op._bind(*args, **kwargs), op.__signature__.parameters
-    places = [name for name in _AXIS_PARAMETERS if name in bound and (name != "other" or "dim" in bound)]
-    if "other" in places and not (bound["other"] is None or isinstance(bound["other"], str | int)):
-        places = []
-    arrays: list[Any] = []
-    trees.flatten([bound[name] for name in bound if name != "out"], _is_labelled, arrays)
-    is_named = any(_is_name(bound[name]) for name in places)
-    if not (arrays and places) or (fallback_of(op) and not is_named):
+    """Run an op that takes an axis. NumPy's functions keep the meaning that xarray gives them, unless it is named."""
+    bound, tags = op._bind(*args, **kwargs), {*op._spec.tags}
+    places, out = _axis_parameters(op, bound), bound.get("out")
+    inputs = [each.name for each in op._overload.parameters if each.type != "Out"]
+    arrays = trees.leaves([bound[name] for name in inputs], _is_labelled)
+    names: list[str] = []
+    outline = trees.flatten([bound[name] for name in places], lambda x: isinstance(x, str), names)
+    if not (arrays and places) or (fallback_of(op) and not names):
         return NotImplemented
 
-    model, first = arrays[0], next(iter(bound.values()))
-    parts = [*first] if isinstance(first, tuple | list) and all(map(_is_labelled, first)) else []
-    given = next((bound[name] for name in places if bound[name] is not None), None)
-    new_dimension = op.__name__.endswith("stack") and isinstance(given, str) and given not in model.dims
-    bound.update({name: _number(op, bound[name], (given,) if new_dimension else model.dims) for name in places})
-    axis = next((bound[name] for name in places if bound[name] is not None), None)
-    if parts and isinstance(model, xr.DataArray):
-        along = [] if op.__name__.endswith("stack") or axis is None else model.dims[axis : axis + 1 or None]
-        xr.align(*parts, join="exact", exclude=along, copy=False)
+    model, first = arrays[0], inputs[0]
+    known = names if "new_axis" in tags and not {*names} & {*model.dims} else model.dims
+    for name in {*names} - {*known}:
+        raise ValueError(f"{op.__name__}: there is no dimension {name!r}; the array has {', '.join(map(repr, known))}")
+    numbers = [tuple(x) if type(x) is list else x for x in trees.rebuild(outline, *map(known.index, names))]
+    bound.update(zip(places, numbers, strict=True))
+    axis = next((x for x in numbers if x is not None), range(model.ndim))
+    along = [] if "new_axis" in tags else [model.dims[n] for n in np.ravel(axis) if -model.ndim <= n < model.ndim]
+    own = along if tags & {"join", "gather"} else []
 
-    def plain(value: Any) -> Any:
-        if isinstance(value, tuple | list) and any(map(_is_labelled, value)):
-            return type(value)(map(plain, value))
-        if not _is_labelled(value):
-            return value
-        is_part = set(value.dims) <= set(model.dims) and (value is bound.get("where") or value.ndim == model.ndim)
-        return (
-            getattr(value, "variable", value).set_dims(model.dims).transpose(*model.dims).data
-            if is_part
-            else value.data
-        )
-
-    keywords = {name: plain(value) for name, value in bound.items() if value is not parameters[name].default}
-    positional = [
-        keywords.pop(name) for name in [*keywords] if parameters[name].kind is parameters[name].POSITIONAL_ONLY
-    ]
-    results = op(*positional, **keywords)
-    if bound.get("out") is not None:
-        return bound["out"]
-    label = functools.partial(_labelled, op, bound, model, parts, axis, given)
-    if isinstance(results, tuple):
-        return getattr(type(results), "_make", tuple)(map(label, results))
-    return label(results)
-
-
-def _labelled(op: Any, bound: dict[str, Any], model: Any, parts: list[Any], axis: Any, given: Any, result: Any) -> Any:
-    """`result` with the dimensions and coordinates that are left of `model`; as it is, if there is no telling."""
-    name, dims = op.__name__, [*model.dims]
-    numbers = [*axis] if isinstance(axis, tuple | list) else [] if axis is None else [axis]
-    everything = axis is None or (not numbers and op.__module__.endswith("aten"))
-    along = dims if everything else [dims[number] for number in numbers if -len(dims) <= number < len(dims)]
-    coordinates = dict(getattr(model, "coords", {}))
-    kept = {key: value for key, value in coordinates.items() if not set(value.dims) & set(along)}
-    leading = ["quantile"] if np.ndim(bound.get("q", 0)) == 1 else []
-    if name.endswith("stack"):
-        dims.insert(axis % result.ndim, given if isinstance(given, str) else "stacked")
-        kept = coordinates
-    elif np.ndim(result) - len(leading) == model.ndim - len(along) and (everything or "take" not in name or along):
-        dims = [dim for dim in dims if dim not in along]
-    elif np.ndim(result) - len(leading) != model.ndim:
-        return result
-    elif len(along) == 1 and (carried := _carried(name, bound, model, parts, along[0], result)) is not None:
-        kept = carried
-    elif any(word in name for word in _IN_PLACE) and result.shape == model.shape:
-        kept = coordinates
-    sizes = dict(zip(leading + dims, np.shape(result), strict=True))
-    if not isinstance(model, xr.DataArray):
-        return xr.Variable([*sizes], result)
-    # An index array for `gather` may be shorter than the model on any axis.
-    kept = {key: value.variable[tuple(slice(sizes[dim]) for dim in value.dims)] for key, value in kept.items()}
-    return xr.DataArray(result, kept | dict.fromkeys(leading, bound.get("q")), [*sizes], model.name)
-
-
-def _carried(name: str, bound: dict[str, Any], model: Any, parts: list[Any], dim: Any, result: Any) -> Any:
-    """The coordinates, for an op that picks or joins whole slices along `dim`."""
-    if not isinstance(model, xr.DataArray):
-        return None
-    if parts:
-        shared = [key for key in model.coords if all(key in getattr(part, "coords", ()) for part in parts)]
-        joined = {key: model[key] for key in shared}
-        for key in (key for key in shared if dim in model[key].dims):
-            pieces = [part[key].variable.transpose(*model[key].dims) for part in parts]
-            joined[key] = xr.DataArray(xr.Variable.concat(pieces, dim))
-        return joined
-    length = result.shape[model.dims.index(dim)]
-    if name in ("index_select", "take") and bound.get("mode", "raise") == "raise":
-        picks: Any = np.asarray(bound.get("index", bound.get("indices"))).reshape(-1)
-    elif name == "narrow_copy":
-        picks = np.arange(length) + bound["start"]
-    elif name == "diff" and bound["prepend"] is None and bound["append"] is None:
-        picks = slice(model.sizes[dim] - length, None)
+    if isinstance(bound[first], tuple | list) and op._overload.parameters[0].type == "Arrays":
+        parts = _aligned([*bound[first]], "exact", own)
+        bound[first] = [_matched(op, first, part, model, own) for part in parts]
     else:
-        return None
-    return {key: value.isel({dim: picks}, missing_dims="ignore") for key, value in model.coords.items()}
+        # Quantiles, and the positions of slices, belong to no element of the array.
+        sides = [name for name in inputs if name == first or not (name == "q" or "selection" in tags)]
+        model, *others = _aligned([model, *map(bound.get, sides)], xr.get_options()["arithmetic_join"], own)
+        bound.update({name: _matched(op, name, x, model, own) for name, x in zip(sides, others, strict=True)})
+        parts = [model, *(bound[x.name] for x in op._overload.parameters[1:] if x.type in ("Array", "Operand"))]
+    if out is not None:
+        targets = [_target(each, model, along) for each in (out if type(out) is tuple else [out])]
+        bound["out"] = tuple(targets) if type(out) is tuple else targets[0]
+    bound = {name: value.data if _is_labelled(value) else value for name, value in bound.items()}
+    results = _call(op, bound)
+    if out is not None:
+        return out
+
+    dims, coordinates = [*model.dims], dict(getattr(model, "coords", {}))
+    shape = np.shape(results[0] if isinstance(results, tuple) else results)
+    if "new_axis" in tags:
+        dims.insert(axis % results.ndim, names[0] if names else "stacked")
+    elif "selection" in tags and len(along) == 1 and results.ndim == model.ndim:
+        zeros = {name: 0 for name in places if bound[name] is not None}  # the op itself tells which slices it picks
+        picks = _call(op, {**bound, **zeros, first: np.arange(model.sizes[along[0]])})
+        coordinates = {key: value.isel({along[0]: picks}, missing_dims="ignore") for key, value in coordinates.items()}
+    elif "join" in tags and len(along) == 1 and all(isinstance(part, xr.DataArray | None) for part in parts):
+        coordinates = _joined(
+            [part for part in parts if part is not None], along[0], results.shape[dims.index(along[0])]
+        )
+    elif not (tags & {"scan", "normalization"} and shape == model.shape):
+        along = along or ([] if shape == model.shape else dims)  # to ATen, an empty list of dimensions means all
+        coordinates = {key: value for key, value in coordinates.items() if not set(value.dims) & set(along)}
+    label = functools.partial(_labelled, model, dims, along, coordinates, bound.get("q"))
+    return getattr(type(results), "_make", tuple)(map(label, results)) if isinstance(results, tuple) else label(results)
+
+
+def _target(out: Any, model: Any, along: list[Any]) -> Any:
+    """Return the data of a labelled output, with its dimensions in the model's order."""
+    if not _is_labelled(out):
+        return out
+    _aligned([model, out], "exact", along)
+    return (out.transpose(*model.dims, missing_dims="ignore") if set(out.dims) <= set(model.dims) else out).data
+
+
+def _joined(parts: list[Any], dim: Any, length: int) -> dict[Any, Any]:
+    """Join the coordinates that all parts have. A shorter result, such as differences, gets the last ones."""
+    joined = {key: value for key, value in parts[0].coords.items() if all(key in part.coords for part in parts)}
+    for key, value in [item for item in joined.items() if dim in item[1].dims]:
+        pieces = [part[key].variable.set_dims({**value.sizes, dim: 1, **part[key].sizes}) for part in parts]
+        joined[key] = xr.DataArray(xr.Variable.concat(pieces, dim)).tail({dim: length})
+    return joined
+
+
+def _labelled(model: Any, dims: list[Any], along: list[Any], coordinates: dict[Any, Any], q: Any, result: Any) -> Any:
+    """Give `result` the dimensions and coordinates that are left of `model`, or none if its rank does not tell."""
+    leading = {"quantile": q} if np.ndim(q) == 1 else {}
+    if np.ndim(result) - len(leading) == len(dims) - len(along):
+        dims = [dim for dim in dims if dim not in along]
+    elif np.ndim(result) - len(leading) != len(dims):
+        return result
+    sizes = dict(zip([*leading, *dims], np.shape(result), strict=True))
+    attrs = {} if xr.get_options()["keep_attrs"] is False else model.attrs
+    if not isinstance(model, xr.DataArray):
+        return xr.Variable([*sizes], result, attrs)
+    # An index array for `gather` may be shorter than the model on any axis.
+    kept = {key: value.variable for key, value in coordinates.items() if set(value.dims) <= set(dims)}
+    kept = {key: value[tuple(slice(sizes[dim]) for dim in value.dims)] for key, value in kept.items()}
+    return xr.DataArray(result, kept | leading, [*sizes], model.name, attrs)

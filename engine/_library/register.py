@@ -199,7 +199,8 @@ def register_structured_op(
 
     spec = _CustomSpec(f"custom.{name}", inspect.getdoc(meta) or "", "structured", 0, 1)
     spec.python_functions = {"meta": declare, "impl": fill}
-    parameters = tuple(Parameter(p.name, p.kind, "Any", "", p.default) for p in own)
+    types = dict.fromkeys(("axis", "axes", "dim"), "Axes")
+    parameters = tuple(Parameter(p.name, p.kind, types.get(p.name, "Any"), "", p.default) for p in own)
     op = StructuredOp(spec, Overload((short,), (*parameters, OUT)), None)
     variant = StructuredOp(spec, Overload((f"{short}_",), parameters, True), op)
     return _publish(name, op, variant if inplace else None)

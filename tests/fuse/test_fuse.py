@@ -505,3 +505,40 @@ def test_no_array_is_made_but_the_result():
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert size <= peak < size + 50_000
+
+
+def test_a_call_that_writes_into_an_argument_is_refused():
+    nn, outside = engine.nn, np.zeros(6)
+    for function in [
+        lambda x, mean, var: (nn.batch_norm(x, mean, var, training=True), mean * 1)[1],
+        lambda x, mean, var: nn.batch_norm(x, running_mean=mean + 1, running_var=var + 1, training=True),
+        lambda x, mean, var: nn.batch_norm(x, outside, np.ones(6), training=True),
+        lambda x, mean, var: nn.batch_norm(x, engine.Tensor(outside), np.ones(6), training=True),
+        lambda x, mean, var: nn.batch_norm(x, mean + 1, var + 1, training=True, out=x * 1),
+        lambda x, mean, var: engine.aten.native_batch_norm(x, None, None, mean, var, True, 0.1, 1e-5),
+        lambda x, mean, var: nn.embedding_bag(np.array([[0, 1]]), x, max_norm=1.0),
+        lambda x, mean, var: engine.aten.rrelu_with_noise(mean - 1, outside, training=True),
+        lambda x, mean, var: engine.aten.rrelu_with_noise(mean - 1, var * 1, training=True),
+        lambda x, mean, var: nn.relu(x, inplace=True),
+        lambda x, mean, var: engine.copyto(x * 1, mean),
+        lambda x, mean, var: np.putmask(x * 1, x > 1, 0),
+    ]:
+        arguments = X.copy(), np.zeros(6), np.ones(6)
+        with pytest.raises(engine.FuseError, match="writes into"):
+            engine.fuse(function)(*arguments)
+        assert_same((*arguments, outside), (X, np.zeros(6), np.ones(6), np.zeros(6)))
+
+
+def test_an_op_that_may_write_is_traced_where_it_does_not():
+    def in_place(x):
+        y = x - 1
+        engine.nn.relu(y, inplace=True)
+        return y
+
+    check(in_place, X)
+    check(lambda x, mean, var: engine.nn.batch_norm(x * 2, mean, var), X, X[0], X[1])
+    check(lambda x: engine.nn.batch_norm(x, None, None, training=True), X)
+    check(lambda x: engine.nn.embedding_bag(np.array([[0, 1]]), x), X)
+    check(lambda x: np.resize(x, 30) + np.logical_or.reduce(x > 2, None) + np.maximum.reduce(x, None, "f8"), X)
+    with pytest.raises(ValueError, match=r"batch_norm: .*shape"):
+        engine.fuse(lambda x, mean: engine.nn.batch_norm(x, mean, mean, training=True))(X, np.ones(2))

@@ -127,7 +127,7 @@ def test_a_name_stands_for_an_axis(name):
     got, want = op(CUBE, "y"), op(CUBE.data, 1)
     assert isinstance(want, np.ndarray) or type(got) is type(want)
     for labelled, values in zip(as_tuple(got), as_tuple(want), strict=True):
-        xr.testing.assert_identical(labelled, model.copy(data=values).drop_attrs())
+        xr.testing.assert_identical(labelled, model.copy(data=values).assign_attrs(CUBE.attrs))
     with pytest.raises(ValueError, match="no dimension 'z'; the array has 'x', 'y', 't'"):
         op(CUBE, "z")
 

@@ -110,3 +110,17 @@ if __name__ == "__main__":
 """)
     program = f"import runpy; runpy.run_path({str(tmp_path / 'job.py')!r}, run_name='__main__')"
     assert run_python(program) == "{2500000.0} {1}"
+
+
+@pytest.mark.parametrize("name", ["var", "std", "nanvar", "nanstd"])
+@pytest.mark.parametrize("chunks", [1, 7, 120])
+def test_the_spread_of_blocks_is_accurate_beside_a_large_mean(name, chunks):
+    op, steps = getattr(engine, name), np.tile([0, 0.25, 0.5, 1.25], 30)
+    samples = [(2.0**50, steps), (2**50, (steps * 4).astype(int))]
+    samples += [
+        (2.0**600 / 3, steps * 0),
+        (2.0**50, np.where(np.arange(120) % 11 * (name[0] == "n") == 1, np.nan, steps)),
+    ]
+    for mean, offsets in samples if chunks > 1 else [(2.0**50 * (1 - 1j), steps * (1 + 2j))]:
+        got = op(da.from_array(mean + offsets, chunks)).compute(scheduler="sync")
+        assert got == pytest.approx(getattr(np, name)(offsets), rel=1e-14, abs=0)

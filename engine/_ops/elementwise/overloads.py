@@ -9,7 +9,13 @@ import numpy as np
 from engine._core import arguments
 from engine._core.arguments import as_array
 from engine._core.registry import ops
-from engine._dispatch.overrides import as_any_array, handler_among, overrides_numpy
+from engine._dispatch.overrides import (
+    as_any_array,
+    handler_among,
+    is_wrapping_array_like,
+    overrides_numpy,
+    own_kind_among,
+)
 
 
 def _is_one(scale: Any) -> bool:
@@ -45,9 +51,13 @@ def clip(a: Any, a_min: Any, a_max: Any, *, min: Any, max: Any, **keywords: Any)
         a_min, a_max = min, max
     if a_min is not None and a_max is not None:
         return ops.clip(a, a_min, a_max, **keywords)
-    a = as_any_array(a)
-    if overrides_numpy(a) and not handler_among([a]):
+    handler = handler_among([a])
+    if handler and not keywords and own_kind_among([a]) is None:  # labels are paired as for `clip`, not for `maximum`
+        result = handler(ops.clip, (a, a_min, a_max), {})
+        return np.clip(a, a_min, a_max) if result is NotImplemented else result
+    if not handler and (overrides_numpy(a) or is_wrapping_array_like(a)):
         return np.clip(a, a_min, a_max, **keywords)
+    a = as_any_array(a)
     # A Python int beyond the dtype's range is no bound.
     if isinstance(getattr(a, "dtype", None), np.dtype) and a.dtype.kind in "iu":
         limits = np.iinfo(a.dtype)
