@@ -129,7 +129,7 @@ cdef Resolution resolve(const Iter* it, LoopTable table, const Options* options,
     cdef int index
     for index in range(it.outputs, it.count):
         native &= it.operands[index].stored != NO_KERNEL
-        packs &= not (it.operands[index].array and it.operands[index].swapped and options.casting)
+        packs &= not (it.operands[index].array != NULL and it.operands[index].swapped and casting == "no")
         packed = packed << KEY_BITS | it.operands[index].stored
     packs &= native
     if packs and plain and packed == table.last_key:
