@@ -3354,7 +3354,7 @@ matmul:
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
   signature: >-
-    (x1: Array, x2: Array, /, out=None, *, axes: Axes = None, axis: Axes = None, keepdims: bool = False,
+    (x1: Array, x2: Array, /, out=None, *, axes: Any = None, axis: Axis = None, keepdims: bool = False,
     casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None)
   variants: [method]
   meta: linalg.products.gufunc_meta
@@ -3381,7 +3381,7 @@ mm:
   summary: The product of two matrices.
   signature: "(input: Array, mat2: Array)"
   variants: [method]
-  meta: linalg.products.mm_meta
+  meta: linalg.products.fixed_rank_meta
   aten:
     mm: (self, mat2)
   dispatch: {CPU: linalg.products.product}
@@ -3391,7 +3391,7 @@ mv:
   summary: The product of a matrix and a vector.
   signature: "(input: Array, vec: Array)"
   variants: [method]
-  meta: linalg.products.mv_meta
+  meta: linalg.products.fixed_rank_meta
   aten:
     mv: (self, vec)
   dispatch: {CPU: linalg.products.product}
@@ -3401,7 +3401,7 @@ bmm:
   summary: The products of two batches of matrices.
   signature: "(input: Array, mat2: Array)"
   variants: [method]
-  meta: linalg.products.bmm_meta
+  meta: linalg.products.fixed_rank_meta
   aten:
     bmm: (self, mat2)
   dispatch: {CPU: linalg.products.product}
@@ -3410,64 +3410,64 @@ aten._bmm:
   kind: structured
   summary: bmm, which is always deterministic.
   signature: "(self: Array, mat2: Array, *, deterministic: bool = False)"
-  meta: linalg.products.bmm_meta
+  meta: linalg.products.fixed_rank_meta
   dispatch: {CPU: linalg.products.product}
 
 addmm:
   kind: structured
   summary: beta * input + alpha * (mat1 @ mat2). If beta is 0, input is not read.
   signature: "(input: Array, mat1: Array, mat2: Array, *, beta: Scalar = 1, alpha: Scalar = 1)"
-  meta: linalg.products.addmm_meta
+  meta: linalg.products.product_sum_meta
   variants: [inplace, method]
   aten:
     addmm: (self, mat1, mat2, *, beta=1, alpha=1)
-  dispatch: {CPU: linalg.products.product_sum}
+  dispatch: {CPU: linalg.products.product}
 
 addmv:
   kind: structured
   summary: beta * input + alpha * (mat @ vec). If beta is 0, input is not read.
   signature: "(input: Array, mat: Array, vec: Array, *, beta: Scalar = 1, alpha: Scalar = 1)"
-  meta: linalg.products.addmv_meta
+  meta: linalg.products.product_sum_meta
   variants: [inplace, method]
   aten:
     addmv: (self, mat, vec, *, beta=1, alpha=1)
-  dispatch: {CPU: linalg.products.product_sum}
+  dispatch: {CPU: linalg.products.product}
 
 addr:
   kind: structured
   summary: beta * input + alpha * outer(vec1, vec2). If beta is 0, input is not read.
   signature: "(input: Array, vec1: Array, vec2: Array, *, beta: Scalar = 1, alpha: Scalar = 1)"
-  meta: linalg.products.addr_meta
+  meta: linalg.products.product_sum_meta
   variants: [inplace, method]
   aten:
     addr: (self, vec1, vec2, *, beta=1, alpha=1)
-  dispatch: {CPU: linalg.products.product_sum}
+  dispatch: {CPU: linalg.products.product}
 
 baddbmm:
   kind: structured
   summary: beta * input + alpha * (batch1 @ batch2). If beta is 0, input is not read.
   signature: "(input: Array, batch1: Array, batch2: Array, *, beta: Scalar = 1, alpha: Scalar = 1)"
-  meta: linalg.products.baddbmm_meta
+  meta: linalg.products.product_sum_meta
   variants: [inplace, method]
   aten:
     baddbmm: (self, batch1, batch2, *, beta=1, alpha=1)
-  dispatch: {CPU: linalg.products.product_sum}
+  dispatch: {CPU: linalg.products.product}
 
 addbmm:
   kind: structured
   summary: beta * input + alpha * (batch1 @ batch2).sum(0). If beta is 0, input is not read.
   signature: "(input: Array, batch1: Array, batch2: Array, *, beta: Scalar = 1, alpha: Scalar = 1)"
-  meta: linalg.products.addbmm_meta
+  meta: linalg.products.product_sum_meta
   variants: [inplace, method]
   aten:
     addbmm: (self, batch1, batch2, *, beta=1, alpha=1)
-  dispatch: {CPU: linalg.products.product_sum}
+  dispatch: {CPU: linalg.products.product}
 
 dot:
   variants: [method]
   kind: structured
   summary: The sum of products over the last axis of a and the second last, or only, axis of b.
-  signature: "(a: Operand, b: Operand, out=None)"
+  signature: "(a: Array, b: Array, out=None)"
   meta: linalg.tensors.dot_meta
   fallback: numpy.dot
   dispatch: {CPU: linalg.tensors.contract}
@@ -3476,28 +3476,28 @@ aten.dot:
   kind: structured
   summary: The sum of products of two vectors.
   signature: "(self: Array, tensor: Array)"
-  meta: linalg.products.aten_dot_meta
+  meta: linalg.products.fixed_rank_meta
   dispatch: {CPU: linalg.products.product}
 
 inner:
   kind: structured
   summary: The sum of products over the last axes.
-  signature: "(a: Operand, b: Operand, /, *, out=None)"
-  meta: linalg.tensors.inner_meta
+  signature: "(a: Array, b: Array, /, *, out=None)"
+  meta: linalg.tensors.dot_meta
   fallback: numpy.inner
   dispatch: {CPU: linalg.tensors.contract}
 
 aten.inner:
   kind: structured
   summary: The sum of products over the last axes.
-  signature: "(self: Operand, other: Operand)"
-  meta: linalg.tensors.inner_meta
+  signature: "(self: Array, other: Array)"
+  meta: linalg.tensors.dot_meta
   dispatch: {CPU: linalg.tensors.contract}
 
 vdot:
   kind: structured
   summary: The sum of conj(a) * b, both flattened.
-  signature: "(a: Operand, b: Operand, /, *, out=None)"
+  signature: "(a: Array, b: Array, /, *, out=None)"
   meta: linalg.tensors.vdot_meta
   fallback: numpy.vdot
   dispatch: {CPU: linalg.tensors.conjugate_dot}
@@ -3513,7 +3513,7 @@ tensordot:
   tags: [contraction]
   kind: structured
   summary: The sum of products over pairs of axes.
-  signature: "(a: Array, b: Array, axes: Axes = 2)"
+  signature: "(a: Array, b: Array, axes: Any = 2)"
   meta: linalg.tensors.tensordot_meta
   fallback: numpy.tensordot
   dispatch: {CPU: linalg.tensors.contract}
@@ -3522,7 +3522,7 @@ linalg.tensordot:
   tags: [contraction]
   kind: structured
   summary: The sum of products over pairs of axes.
-  signature: "(x1: Array, x2: Array, /, *, axes: Axes = 2)"
+  signature: "(x1: Array, x2: Array, /, *, axes: Any = 2)"
   meta: linalg.tensors.tensordot_meta
   fallback: numpy.linalg.tensordot
   dispatch: {CPU: linalg.tensors.contract}
@@ -3552,7 +3552,7 @@ linalg.multi_dot:
 outer:
   kind: structured
   summary: The products of each element of a with each of b.
-  signature: "(a: Operand, b: Operand, out=None)"
+  signature: "(a: Array, b: Array, out=None)"
   meta: linalg.tensors.outer_meta
   fallback: numpy.outer
   dispatch: {CPU: linalg.tensors.outer}
@@ -3579,7 +3579,7 @@ ger:
 kron:
   kind: structured
   summary: The Kronecker product.
-  signature: "(a: Operand, b: Operand)"
+  signature: "(a: Array, b: Array)"
   meta: linalg.tensors.kron_meta
   fallback: numpy.kron
   dispatch: {CPU: linalg.tensors.kron}
@@ -3594,7 +3594,7 @@ aten.kron:
 cross:
   kind: structured
   summary: The cross product of vectors along an axis.
-  signature: "(a: Array, b: Array, axisa: Axis = -1, axisb: Axis = -1, axisc: Axis = -1, axis: Axes = None)"
+  signature: "(a: Array, b: Array, axisa: Axis = -1, axisb: Axis = -1, axisc: Axis = -1, axis: Axis = None)"
   meta: linalg.tensors.cross_meta
   fallback: numpy.cross
   dispatch: {CPU: linalg.tensors.cross}
@@ -3602,7 +3602,7 @@ cross:
 linalg.cross:
   kind: structured
   summary: The cross product of vectors along an axis.
-  signature: "(x1: Array, x2: Array, /, *, axis: Axes = -1)"
+  signature: "(x1: Array, x2: Array, /, *, axis: Axis = -1)"
   meta: linalg.tensors.linalg_cross_meta
   fallback: numpy.linalg.cross
   dispatch: {CPU: linalg.tensors.cross}
@@ -3610,7 +3610,7 @@ linalg.cross:
 aten.cross:
   kind: structured
   summary: The cross product along a dimension, by default the first of length 3.
-  signature: "(self: Array, other: Array, dim: Axes = None)"
+  signature: "(self: Array, other: Array, dim: Axis = None)"
   meta: linalg.tensors.aten_cross_meta
   dispatch: {CPU: linalg.tensors.cross}
 
@@ -3655,7 +3655,7 @@ aten.solve:
   summary: The X with A @ X = self, and the LU factors of A.
   signature: "(self: Array, A: Array)"
   meta: linalg.systems.solve_with_factors_meta
-  dispatch: {CPU: linalg.systems.solve_with_factors}
+  dispatch: {CPU: linalg.factoring.solve}
 
 linalg.inv:
   kind: structured
@@ -3666,7 +3666,7 @@ linalg.inv:
     linalg_inv: (A)
     inverse: (self)
   fallback: numpy.linalg.inv
-  dispatch: {CPU: linalg.systems.inv}
+  dispatch: {CPU: linalg.factoring.solve}
 
 linalg.det:
   kind: structured
@@ -3674,17 +3674,17 @@ linalg.det:
   signature: "(a: Array)"
   meta: linalg.systems.det_meta
   fallback: numpy.linalg.det
-  dispatch: {CPU: linalg.systems.det}
+  dispatch: {CPU: linalg.factoring.determinants}
 
 linalg.slogdet:
   kind: structured
   summary: The sign of the determinant, and the logarithm of its magnitude.
   signature: "(a: Array)"
-  meta: linalg.systems.slogdet_meta
+  meta: linalg.systems.det_meta
   aten:
     linalg_slogdet: (A)
   fallback: numpy.linalg.slogdet
-  dispatch: {CPU: linalg.systems.slogdet}
+  dispatch: {CPU: linalg.factoring.determinants}
 
 linalg.cholesky:
   kind: structured
@@ -3695,14 +3695,14 @@ linalg.cholesky:
     linalg_cholesky: (self, *, upper=False)
     cholesky: (self, upper=False)
   fallback: numpy.linalg.cholesky
-  dispatch: {CPU: linalg.systems.cholesky}
+  dispatch: {CPU: linalg.factoring.cholesky}
 
 aten.cholesky_solve:
   kind: structured
   summary: The X with A @ X = self, where input2 is the Cholesky factor of A.
   signature: "(self: Array, input2: Array, upper: bool = False)"
   meta: linalg.systems.cholesky_solve_meta
-  dispatch: {CPU: linalg.systems.cholesky_solve}
+  dispatch: {CPU: linalg.factoring.substitute}
 
 aten.cholesky_inverse:
   kind: structured
@@ -3764,7 +3764,7 @@ aten.linalg_qr:
   kind: structured
   summary: An orthonormal Q and an upper triangular R whose product is the matrix.
   signature: "(A: Array, mode: str = 'reduced')"
-  meta: linalg.orthogonal.linalg_qr_meta
+  meta: linalg.orthogonal.qr_meta
   dispatch: {CPU: linalg.orthogonal.qr}
 
 aten.qr:
@@ -3805,7 +3805,7 @@ aten.ormqr:
 linalg.lstsq:
   kind: structured
   summary: The shortest x that minimises |b - a @ x|, the squared residuals, and the rank and singular values of a.
-  signature: "(a: Array, b: Array, rcond: Operand = None)"
+  signature: "(a: Array, b: Array, rcond: float = None)"
   meta: linalg.orthogonal.lstsq_meta
   fallback: numpy.linalg.lstsq
   dispatch: {CPU: linalg.orthogonal.lstsq}
@@ -3831,9 +3831,9 @@ linalg.eigvalsh:
   kind: structured
   summary: The ascending eigenvalues of a Hermitian matrix, from one triangle.
   signature: "(a: Array, UPLO: str = 'L')"
-  meta: linalg.spectra.eigvalsh_meta
+  meta: linalg.spectra.eigh_meta
   fallback: numpy.linalg.eigvalsh
-  dispatch: {CPU: linalg.spectra.eigvalsh}
+  dispatch: {CPU: linalg.spectra.eigh}
 
 aten.symeig:
   kind: structured
@@ -3854,16 +3854,16 @@ linalg.eigvals:
   kind: structured
   summary: The eigenvalues.
   signature: "(a: Array)"
-  meta: linalg.spectra.eigvals_meta
+  meta: linalg.spectra.eig_meta
   fallback: numpy.linalg.eigvals
-  dispatch: {CPU: linalg.spectra.eigvals}
+  dispatch: {CPU: linalg.spectra.eig}
 
 aten.eig:
   kind: structured
   summary: The eigenvalues and, if asked for, eigenvectors. Those of a real matrix are split into real parts.
   signature: "(self: Array, eigenvectors: bool = False)"
   meta: linalg.spectra.aten_eig_meta
-  dispatch: {CPU: linalg.spectra.aten_eig}
+  dispatch: {CPU: linalg.spectra.eig}
 
 linalg.svd:
   kind: structured
@@ -3884,7 +3884,7 @@ linalg.svdvals:
   kind: structured
   summary: The descending singular values.
   signature: "(x: Array, /)"
-  meta: linalg.spectra.svdvals_meta
+  meta: linalg.spectra.svd_meta
   fallback: numpy.linalg.svdvals
   dispatch: {CPU: linalg.spectra.svd}
 
@@ -3898,7 +3898,7 @@ aten.svd:
 linalg.pinv:
   kind: structured
   summary: The pseudo-inverse. Singular values up to rcond or rtol times the largest count as 0.
-  signature: "(a: Array, rcond: Operand = None, hermitian: bool = False, *, rtol: Operand = 1e-15)"
+  signature: "(a: Array, rcond: Array = None, hermitian: bool = False, *, rtol: Operand = 1e-15)"
   meta: linalg.derived.pinv_meta
   aten:
     linalg_pinv: (self, rcond=None, hermitian=False)
@@ -3908,7 +3908,7 @@ linalg.pinv:
 linalg.matrix_rank:
   kind: structured
   summary: The number of singular values above tol, or above rtol times the largest.
-  signature: "(A: Array, tol: Operand = None, hermitian: bool = False, *, rtol: Operand = None)"
+  signature: "(A: Array, tol: Array = None, hermitian: bool = False, *, rtol: Array = None)"
   meta: linalg.derived.matrix_rank_meta
   aten:
     linalg_matrix_rank: (self, tol=None, hermitian=False)
@@ -3929,7 +3929,7 @@ linalg.matrix_power:
 linalg.norm:
   kind: composite
   summary: A vector norm along one axis, a matrix norm over two, or the 2-norm of everything.
-  signature: "(x: Operand, ord: Any = None, axis: Axes = None, keepdims: bool = False, *, out=None)"
+  signature: "(x: Array, ord: Any = None, axis: Axes = None, keepdims: bool = False, *, out=None)"
   composite: linalg.norms.norm
   fallback: numpy.linalg.norm
 
@@ -3937,20 +3937,20 @@ aten.linalg_norm:
   kind: composite
   summary: A vector norm along one axis, a matrix norm over two, or the 2-norm of everything.
   signature: >-
-    (self: Operand, ord: Any = None, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)
+    (self: Array, ord: Any = None, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)
   composite: linalg.norms.aten_norm
 
 linalg.matrix_norm:
   kind: composite
   summary: A matrix norm over the last two axes.
-  signature: "(x: Operand, /, *, keepdims: bool = False, ord: Any = 'fro', out=None)"
+  signature: "(x: Array, /, *, keepdims: bool = False, ord: Any = 'fro', out=None)"
   composite: linalg.norms.matrix_norm
   fallback: numpy.linalg.matrix_norm
 
 aten.nuclear_norm:
   kind: composite
   summary: The sum of the singular values.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
+  signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, out=None)"
   composite: linalg.norms.nuclear_norm
 
 linalg.cond:
@@ -3965,7 +3965,7 @@ aten.linalg_cond:
   kind: structured
   summary: The condition number in the matrix norm p, by default the 2-norm.
   signature: "(self: Array, p: Any = None)"
-  meta: linalg.norms.aten_cond_meta
+  meta: linalg.norms.cond_meta
   dispatch: {CPU: linalg.norms.cond}
 
 # ---- Fourier transforms --------------------------------------------------------------------------------
@@ -3973,98 +3973,98 @@ aten.linalg_cond:
 fft.fft:
   kind: structured
   summary: The discrete Fourier transform, along one axis.
-  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
-  meta: fft.metas.fft_meta
+  signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
+  meta: fft.metas.line_meta
   fallback: numpy.fft.fft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_fft:
   kind: structured
   summary: The discrete Fourier transform, along one dimension.
-  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
-  meta: fft.metas.fft_meta
+  signature: "(self: Array, n: int = None, dim: Axis = -1, norm: str = None)"
+  meta: fft.metas.line_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.ifft:
   kind: structured
   summary: The inverse of fft, along one axis.
-  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
-  meta: fft.metas.ifft_meta
+  signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
+  meta: fft.metas.line_meta
   fallback: numpy.fft.ifft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ifft:
   kind: structured
   summary: The inverse of fft, along one dimension.
-  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
-  meta: fft.metas.ifft_meta
+  signature: "(self: Array, n: int = None, dim: Axis = -1, norm: str = None)"
+  meta: fft.metas.line_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.rfft:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along one axis.
-  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
-  meta: fft.metas.rfft_meta
+  signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
+  meta: fft.metas.line_meta
   fallback: numpy.fft.rfft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_rfft:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along one dimension.
-  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
-  meta: fft.metas.rfft_meta
+  signature: "(self: Array, n: int = None, dim: Axis = -1, norm: str = None)"
+  meta: fft.metas.line_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.irfft:
   kind: structured
   summary: The inverse of rfft, along one axis.
-  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
-  meta: fft.metas.irfft_meta
+  signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
+  meta: fft.metas.line_meta
   fallback: numpy.fft.irfft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_irfft:
   kind: structured
   summary: The inverse of rfft, along one dimension.
-  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
-  meta: fft.metas.irfft_meta
+  signature: "(self: Array, n: int = None, dim: Axis = -1, norm: str = None)"
+  meta: fft.metas.line_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.hfft:
   kind: structured
   summary: The real transform of half a Hermitian signal, along one axis.
-  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
-  meta: fft.metas.hfft_meta
+  signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
+  meta: fft.metas.line_meta
   fallback: numpy.fft.hfft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_hfft:
   kind: structured
   summary: The real transform of half a Hermitian signal, along one dimension.
-  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
-  meta: fft.metas.hfft_meta
+  signature: "(self: Array, n: int = None, dim: Axis = -1, norm: str = None)"
+  meta: fft.metas.line_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.ihfft:
   kind: structured
   summary: The inverse of hfft, along one axis.
-  signature: "(a: Array, n: int = None, axis: Axes = -1, norm: str = None, out=None)"
-  meta: fft.metas.ihfft_meta
+  signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
+  meta: fft.metas.line_meta
   fallback: numpy.fft.ihfft
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ihfft:
   kind: structured
   summary: The inverse of hfft, along one dimension.
-  signature: "(self: Array, n: int = None, dim: Axes = -1, norm: str = None)"
-  meta: fft.metas.ihfft_meta
+  signature: "(self: Array, n: int = None, dim: Axis = -1, norm: str = None)"
+  meta: fft.metas.line_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.fft2:
   kind: structured
   summary: The discrete Fourier transform, along two axes.
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
-  meta: fft.metas.fftn_meta
+  meta: fft.metas.lines_meta
   fallback: numpy.fft.fft2
   dispatch: {CPU: fft.passes.transform}
 
@@ -4072,7 +4072,7 @@ fft.fftn:
   kind: structured
   summary: The discrete Fourier transform, along several axes.
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
-  meta: fft.metas.fftn_meta
+  meta: fft.metas.lines_meta
   fallback: numpy.fft.fftn
   dispatch: {CPU: fft.passes.transform}
 
@@ -4080,21 +4080,21 @@ aten.fft_fftn:
   kind: structured
   summary: The discrete Fourier transform, along several dimensions.
   signature: "(self: Array, s: Ints = None, dim: Axes = None, norm: str = None)"
-  meta: fft.metas.aten_fftn_meta
+  meta: fft.metas.aten_lines_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_fft2:
   kind: structured
   summary: The discrete Fourier transform, along two dimensions.
   signature: "(self: Array, s: Ints = None, dim: Axes = (-2, -1), norm: str = None)"
-  meta: fft.metas.aten_fftn_meta
+  meta: fft.metas.aten_lines_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.ifft2:
   kind: structured
   summary: The inverse of fft2, along two axes.
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
-  meta: fft.metas.ifftn_meta
+  meta: fft.metas.lines_meta
   fallback: numpy.fft.ifft2
   dispatch: {CPU: fft.passes.transform}
 
@@ -4102,7 +4102,7 @@ fft.ifftn:
   kind: structured
   summary: The inverse of fftn, along several axes.
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
-  meta: fft.metas.ifftn_meta
+  meta: fft.metas.lines_meta
   fallback: numpy.fft.ifftn
   dispatch: {CPU: fft.passes.transform}
 
@@ -4110,21 +4110,21 @@ aten.fft_ifftn:
   kind: structured
   summary: The inverse of fftn, along several dimensions.
   signature: "(self: Array, s: Ints = None, dim: Axes = None, norm: str = None)"
-  meta: fft.metas.aten_ifftn_meta
+  meta: fft.metas.aten_lines_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_ifft2:
   kind: structured
   summary: The inverse of fft2, along two dimensions.
   signature: "(self: Array, s: Ints = None, dim: Axes = (-2, -1), norm: str = None)"
-  meta: fft.metas.aten_ifftn_meta
+  meta: fft.metas.aten_lines_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.rfft2:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along two axes.
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
-  meta: fft.metas.rfftn_meta
+  meta: fft.metas.lines_meta
   fallback: numpy.fft.rfft2
   dispatch: {CPU: fft.passes.transform}
 
@@ -4132,7 +4132,7 @@ fft.rfftn:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along several axes.
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
-  meta: fft.metas.rfftn_meta
+  meta: fft.metas.lines_meta
   fallback: numpy.fft.rfftn
   dispatch: {CPU: fft.passes.transform}
 
@@ -4140,21 +4140,21 @@ aten.fft_rfftn:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along several dimensions.
   signature: "(self: Array, s: Ints = None, dim: Axes = None, norm: str = None)"
-  meta: fft.metas.aten_rfftn_meta
+  meta: fft.metas.aten_lines_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_rfft2:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along two dimensions.
   signature: "(self: Array, s: Ints = None, dim: Axes = (-2, -1), norm: str = None)"
-  meta: fft.metas.aten_rfftn_meta
+  meta: fft.metas.aten_lines_meta
   dispatch: {CPU: fft.passes.transform}
 
 fft.irfft2:
   kind: structured
   summary: The inverse of rfft2, along two axes.
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
-  meta: fft.metas.irfftn_meta
+  meta: fft.metas.lines_meta
   fallback: numpy.fft.irfft2
   dispatch: {CPU: fft.passes.transform}
 
@@ -4162,7 +4162,7 @@ fft.irfftn:
   kind: structured
   summary: The inverse of rfftn, along several axes.
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
-  meta: fft.metas.irfftn_meta
+  meta: fft.metas.lines_meta
   fallback: numpy.fft.irfftn
   dispatch: {CPU: fft.passes.transform}
 
@@ -4170,14 +4170,14 @@ aten.fft_irfftn:
   kind: structured
   summary: The inverse of rfftn, along several dimensions.
   signature: "(self: Array, s: Ints = None, dim: Axes = None, norm: str = None)"
-  meta: fft.metas.aten_irfftn_meta
+  meta: fft.metas.aten_lines_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten.fft_irfft2:
   kind: structured
   summary: The inverse of rfft2, along two dimensions.
   signature: "(self: Array, s: Ints = None, dim: Axes = (-2, -1), norm: str = None)"
-  meta: fft.metas.aten_irfftn_meta
+  meta: fft.metas.aten_lines_meta
   dispatch: {CPU: fft.passes.transform}
 
 aten._fft_c2c:

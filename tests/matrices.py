@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import threadpoolctl
 
+from engine._dispatch import plan_cache
+
 
 @pytest.fixture(autouse=True, scope="module")
 def oracle_on_one_thread():
@@ -13,6 +15,14 @@ def oracle_on_one_thread():
         limits=1
     ):
         yield
+
+
+@pytest.fixture
+def fresh_plans():
+    """Keep a test that patches what plans are made from apart from the plans of other tests."""
+    plan_cache.clear()
+    yield
+    plan_cache.clear()
 
 
 def dense(rng, shape, dtype=float):

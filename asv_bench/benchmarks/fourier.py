@@ -8,7 +8,7 @@ from .common import LIBRARIES, Timed, bind, values
 
 
 class Transform(Timed):
-    """Threads start between 100 and 128 rows of 256, at twice SMALLEST_CHUNK. The larger arrays have full CHUNKs."""
+    """Threads start between 100 and 128 rows of 256, at twice MIN_CHUNK. The larger arrays have full CHUNKs."""
 
     params = (
         LIBRARIES,

@@ -1,4 +1,4 @@
-"""Products and factorisations beside the peers, and on both sides of each threshold."""
+"""Products and factorisations beside the peers, and on both sizes of each threshold."""
 
 from __future__ import annotations
 
@@ -15,35 +15,35 @@ def _definite(shape: tuple[int, ...], dtype: str = "float64") -> np.ndarray:
     return a + a.mT.conj() + 2 * shape[-1] * np.eye(shape[-1], dtype=dtype)
 
 
-def _batch(side: int) -> tuple[int, int, int]:
-    return 2**18 // side**2, side, side
+def _batch(size: int) -> tuple[int, int, int]:
+    return 2**18 // size**2, size, size
 
 
 class BatchedProduct(Timed):
-    """ACROSS_ENTRIES lies between the sides 5 and 6, or 8 and 9 if complex, and ROWS_SIDE between 48 and 49."""
+    """ACROSS_ENTRIES lies between the sizes 5 and 6, or 8 and 9 if complex, and ROWS_SIZE between 48 and 49."""
 
     params = (LIBRARIES, [2, 4, 5, 6, 8, 9, 16, 48, 49], ["float32", "float64", "complex128", "int32"])
-    param_names = ("library", "side", "dtype")
+    param_names = ("library", "size", "dtype")
 
-    def setup(self, library: str, side: int, dtype: str) -> None:
-        self.call = bind(library, "matmul", values(_batch(side), dtype), values(_batch(side), dtype, seed=1))
+    def setup(self, library: str, size: int, dtype: str) -> None:
+        self.call = bind(library, "matmul", values(_batch(size), dtype), values(_batch(size), dtype, seed=1))
 
     def time_matmul(self, *parameters: Any) -> None:
         self.call()
 
 
 class Product(Timed):
-    """Rows, depth and columns. SMALL_WORK ends at 64 cubed, SMALL_DEPTH at 10000, and small strips at 128 cubed.
+    """Rows, depth and columns. TINY_WORK lies between 63 and 64 rows of 64.
 
-    Threads start at twice THREAD_WORK. Strips run from STRIPS_COLUMNS, 12, up to STRIPS_SIDE, 2048;
-    1024 cubed has full tiles of STRIPS_TILE and STRIPS_BYTES, in blocks of GEMM_DEPTH.
+    Threads start at twice THREAD_WORK. Strips run from STRIPS_COLUMNS, 12, up to STRIPS_SIZE, 2048;
+    1024 cubed has full tiles of STRIPS_TILE and STRIPS_BYTES, in blocks of BLOCK_DEPTH.
     """
 
     params = (
         LIBRARIES,
         [
-            (3, 3, 3), (64, 64, 64), (65, 65, 65), (80, 80, 80), (256, 256, 256), (1024, 1024, 1024), (1, 10_000, 1),
-            (1, 10_001, 1), (2000, 2000, 1), (10, 100_000, 10), (100_000, 3, 3), (3, 3, 100_000),
+            (3, 3, 3), (63, 64, 1), (64, 64, 1), (80, 80, 80), (256, 256, 256), (1024, 1024, 1024), (1, 10_000, 1),
+            (64, 64, 64), (2000, 2000, 1), (10, 100_000, 10), (100_000, 3, 3), (3, 3, 100_000),
             (1000, 1000, 11), (1000, 1000, 12), (8, 1000, 1000), (2047, 2047, 2047), (2048, 2048, 2048),
             (100, 100, 100), (128, 128, 128), (129, 129, 129),
         ],
@@ -73,10 +73,10 @@ class ProductThenTanh(Timed):
     """Two thread pools that spin against each other would show here."""
 
     params = (LIBRARIES, [256, 1024])
-    param_names = ("library", "side")
+    param_names = ("library", "size")
 
-    def setup(self, library: str, side: int) -> None:
-        product = bind(library, "matmul", values((side, side), "float32"), values((side, side), "float32", seed=1))
+    def setup(self, library: str, size: int) -> None:
+        product = bind(library, "matmul", values((size, size), "float32"), values((size, size), "float32", seed=1))
         tanh = importlib.import_module(library).tanh
         self.call = lambda: tanh(product())
 
@@ -94,20 +94,20 @@ class Factorisation(Timed):
 
 
 class BatchedFactorisation(Factorisation):
-    """ACROSS_EIGH lies between the sides 24 and 25, and ACROSS_SIDE between 32 and 33."""
+    """ACROSS_EIGH lies between the sizes 24 and 25, and ACROSS_SIZE between 32 and 33."""
 
     params = (
         LIBRARIES,
         ["solve", "inv", "det", "cholesky", "eigh", "svd", "qr"],
-        [(3, 3, 3), (4, 3, 3), *(_batch(side) for side in (3, 8, 16, 24, 25, 32, 33))],
+        [(3, 3, 3), (4, 3, 3), *(_batch(size) for size in (3, 8, 16, 24, 25, 32, 33))],
     )
 
     def time_op(self, *parameters: Any) -> None:
         self.call()
 
 
-class LoneFactorisation(Factorisation):
-    """The cost of a call. LONE_SIDE lies between 20 and 21."""
+class UnbatchedFactorisation(Factorisation):
+    """The cost of a call. UNBATCHED_SIZE lies between 20 and 21."""
 
     params = (LIBRARIES, ["solve", "inv", "det", "cholesky", "eigh"], [(n, n) for n in (3, 20, 21, 64)])
 
@@ -116,7 +116,7 @@ class LoneFactorisation(Factorisation):
 
 
 class LargeFactorisation(Factorisation):
-    """PANELS_SIDE is at 192 and 288, panels widen at 320, 512 and 1536, and LIBRARY_THREADS_WORK is at 512 for eigh."""
+    """PANELS_SIZE is at 192 and 288, panels widen at 320, 512 and 1536, and LIBRARY_THREADS_WORK is at 512 for eigh."""
 
     params = (LIBRARIES, ["solve", "inv", "cholesky", "eigh"], [(n, n) for n in (160, 200, 300, 500, 520, 800, 1600)])
 

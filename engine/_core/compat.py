@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import importlib
 import inspect
 from typing import Any
 
@@ -28,3 +30,26 @@ def bit_generator_of(state: Any) -> Any:
 def methods_keep_scalars_weak() -> bool:
     """Return whether the installed NumPy's `ufunc.outer` and `ufunc.at` promote Python scalars by NEP 50."""
     return bool(np.add.outer(np.ones(1, np.float32), 1.0).dtype == np.float32)
+
+
+@functools.cache
+def linalg_result(function: str) -> Any:
+    """Return the named tuple class that numpy.linalg's "eig", "eigh", "qr", "slogdet" or "svd" returns."""
+    name = (function.upper() if function in ("qr", "svd") else function.title()) + "Result"
+    found = getattr(getattr(np.linalg, "_linalg", None), name, None)
+    return found if hasattr(found, "_fields") else type(getattr(np.linalg, function)(np.ones((1, 1))))
+
+
+@functools.cache
+def fft_module() -> Any:
+    """Return the compiled module behind scipy.fft, which has an `out` and no slow checks, or None if it has changed."""
+    for name in ("_pocketfft.pypocketfft", "_duccfft.pyduccfft"):
+        with contextlib.suppress(ImportError, AttributeError, TypeError, ValueError):
+            module = importlib.import_module(f"scipy.fft.{name}")
+            ramp, spectrum, half, back = np.arange(4.0), np.zeros(4, complex), np.zeros(3, complex), np.zeros(4)
+            module.c2c(ramp + 0j, (0,), False, 1, spectrum, 1)
+            module.r2c(ramp, (0,), True, 0, half, 1)
+            module.c2r(half, (0,), 4, False, 2, back, 1)
+            if np.allclose([*spectrum, *half, *back], [3, -1 - 1j, -1, -1 + 1j, 6, -2 + 2j, -2, *ramp]):
+                return module
+    return None

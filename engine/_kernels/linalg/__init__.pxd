@@ -1,10 +1,10 @@
-"""The kernels of matrix products and factorisations, which matrix_tasks.pyx publishes. None is an elementwise formula.
+"""Hold the kernels of matrix products and factorisations, which matrices.pyx publishes.
 
+parameters  the structs and enums that Python shares
 _blocks     finding, loading and storing the matrices of a batch
 _fortran    calls of BLAS and LAPACK
 
 _tiles      the kernel of products, a tile at a time
-_plan       how a product is cut into those
 _rows       tiles vectorised along rows, for integers and small matrices
 _strips     tiles of large real matrices
 

@@ -1,23 +1,13 @@
-"""The matrices of a batch. The last two axes of a View are a matrix, and the others broadcast."""
+"""Find, load and store the matrices of a batch. The last two axes of a View are a matrix, and the others broadcast."""
 from engine._kernels.abi cimport COMPLEX64, COMPLEX128, ITEMSIZES
+from engine._kernels.linalg.parameters cimport CAUSES, LAST_INDEX
 from engine._kernels.task cimport Task, View, load_run, store_run
 
-
-cdef extern from * nogil:
-    Py_ssize_t load_atomic "__atomic_load_n"(Py_ssize_t*, int)
-    bint swap_if_equal "__atomic_compare_exchange_n"(Py_ssize_t*, Py_ssize_t*, Py_ssize_t, bint, int, int)
-    enum:
-        RELAXED "__ATOMIC_RELAXED"
 
 cdef struct Block:
     char* data
     Py_ssize_t rows, cols
     Py_ssize_t down, right  # strides in bytes
-
-cdef enum:  # why a matrix failed; engine/_ops/linalg/batches.py reads these
-    NOT_FINITE = 1
-    REFUSED = 2
-    CAUSES = 4
 
 
 cdef inline bint is_complex(int dtype) noexcept nogil:
@@ -25,12 +15,12 @@ cdef inline bint is_complex(int dtype) noexcept nogil:
 
 
 cdef inline Py_ssize_t whole_lines(Py_ssize_t size) noexcept nogil:
-    """Rounded up so that any vector may follow."""
+    """Round a size in bytes up, so that an aligned vector may follow."""
     return (size + 63) & -64
 
 
 cdef inline char* matrix_start(const View* view, const View* whole, Py_ssize_t index) noexcept nogil:
-    """Where the matrix starts that goes with number `index` of the batch of `whole`."""
+    """Return the start of the matrix of `view` that goes with number `index` of the batch of `whole`."""
     cdef char* data = view.data
     cdef int own, skipped = whole.ndim - view.ndim
     cdef Py_ssize_t position
@@ -59,12 +49,12 @@ cdef inline Block transposed(Block block) noexcept nogil:
     return Block(block.data, block.cols, block.rows, block.right, block.down)
 
 
-cdef inline Block dense_block(char* data, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t size) noexcept nogil:
+cdef inline Block packed_block(char* data, Py_ssize_t rows, Py_ssize_t cols, Py_ssize_t size) noexcept nogil:
     return Block(data, rows, cols, cols * size, size)
 
 
 cdef inline void move_block(
-    const Task* task, const View* view, Block block, char* dense, Py_ssize_t pitch, int dtype, bint loading
+    const Task* task, const View* view, Block block, char* copy, Py_ssize_t pitch, int dtype, bint loading
 ) noexcept nogil:
     """Copy between a block of `view` and rows of `dtype` that start `pitch` bytes apart."""
     cdef Py_ssize_t row, size = ITEMSIZES[dtype]
@@ -72,26 +62,23 @@ cdef inline void move_block(
         block = Block(block.data, 1, block.rows * block.cols, 0, block.down if block.cols == 1 else block.right)
     elif view.dtype == dtype and not view.swapped:
         if loading:
-            task.transfer.copy_2d(dense, size, pitch, block.data, block.right, block.down, block.cols, block.rows, size)
+            task.transfer.copy_2d(copy, size, pitch, block.data, block.right, block.down, block.cols, block.rows, size)
         else:
-            task.transfer.copy_2d(block.data, block.right, block.down, dense, size, pitch, block.cols, block.rows, size)
+            task.transfer.copy_2d(block.data, block.right, block.down, copy, size, pitch, block.cols, block.rows, size)
         return
     for row in range(block.rows):
         if loading:
-            load_run(task, view, block.data + row * block.down, block.right, dense + row * pitch, dtype, block.cols)
+            load_run(task, view, block.data + row * block.down, block.right, copy + row * pitch, dtype, block.cols)
         else:
-            store_run(task, view, block.data + row * block.down, block.right, dense + row * pitch, dtype, block.cols)
+            store_run(task, view, block.data + row * block.down, block.right, copy + row * pitch, dtype, block.cols)
 
 
 cdef inline Block packed(const Task* task, const View* view, Block block, char* room, int dtype) noexcept nogil:
-    """A dense copy in `room`."""
+    """Copy a block into `room`, and return that contiguous copy."""
     move_block(task, view, block, room, block.cols * ITEMSIZES[dtype], dtype, True)
-    return dense_block(room, block.rows, block.cols, ITEMSIZES[dtype])
+    return packed_block(room, block.rows, block.cols, ITEMSIZES[dtype])
 
 
-cdef inline void note_failure(const View* failure, Py_ssize_t index, int cause) noexcept nogil:
-    """`failure` is one integer, at first the greatest. It ends up naming the first matrix, whichever thread met it."""
-    cdef Py_ssize_t* first = <Py_ssize_t*>failure.data
-    cdef Py_ssize_t seen = load_atomic(first, RELAXED), own = index * CAUSES + cause
-    while own < seen and not swap_if_equal(first, &seen, own, False, RELAXED, RELAXED):
-        pass
+cdef inline int failure(Py_ssize_t index, int cause) noexcept nogil:
+    """Return the status that names a matrix of the batch, and why it failed."""
+    return min(index, <Py_ssize_t>LAST_INDEX) * CAUSES + cause

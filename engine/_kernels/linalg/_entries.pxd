@@ -1,4 +1,4 @@
-"""One entry of each matrix of a group, real or complex, and its arithmetic."""
+"""Compute with vectors that hold one real or complex entry of each matrix of a group."""
 from engine._kernels.elementwise.complexes.algebra cimport complex_divide
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport spread_like
@@ -30,7 +30,7 @@ cdef inline factor constant(factor* _kind, double value) noexcept nogil:
     return x
 
 
-cdef inline factor spread_item(factor* _kind, const char* item) noexcept nogil:
+cdef inline factor spread_scalar(factor* _kind, const char* item) noexcept nogil:
     cdef factor x
     if factor is c64 or factor is c128:
         x.re = spread_like(x.re, item)
@@ -113,7 +113,7 @@ cdef inline f64 real_part(entry x) noexcept nogil:
 
 
 cdef inline f64 pivot_size(entry x) noexcept nogil:
-    """LAPACK's measure."""
+    """Return the size by which LAPACK chooses a pivot."""
     if entry is c128:
         return abs(x.re) + abs(x.im)
     else:

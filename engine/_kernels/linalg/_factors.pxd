@@ -1,4 +1,4 @@
-"""Factorisations of a group of tiny matrices. Each lane takes its own decisions, and never depends on the others."""
+"""Factor a group of tiny matrices. Each lane takes its own decisions, and never depends on the others."""
 from engine._kernels.linalg._entries cimport *
 from engine._kernels.vec cimport *
 
@@ -19,7 +19,7 @@ cdef inline void add_multiple(entry* row, entry* other, entry multiplier, Py_ssi
 
 
 cdef inline Mask eliminate(entry* a, entry* b, Py_ssize_t n, Py_ssize_t width, Mask* odd) noexcept nogil:
-    """Gaussian elimination with LAPACK's partial pivoting, on a and the `width` columns of b.
+    """Do Gaussian elimination with LAPACK's partial pivoting, on a and the `width` columns of b.
 
     It leaves U in the upper triangle of a, and returns the lanes with a zero pivot. `odd` gets those that exchanged
     rows an odd number of times.
@@ -63,7 +63,7 @@ cdef inline void substitute_back(entry* u, entry* b, Py_ssize_t n, Py_ssize_t wi
 
 
 cdef inline Mask factor_cholesky(entry* packed, entry* lower, Py_ssize_t n) noexcept nogil:
-    """From the packed lower triangle of a to that of the full matrix `lower`. Returns the indefinite lanes.
+    """Factor a packed lower triangle into that of the full matrix `lower`, and return the indefinite lanes.
 
     The entries of a column are independent of each other, so their sums overlap in the CPU.
     """

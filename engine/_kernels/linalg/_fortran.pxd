@@ -1,4 +1,4 @@
-"""Calls of BLAS and LAPACK by address. Fortran takes every argument as a pointer."""
+"""Declare the types for calling BLAS and LAPACK by address. Fortran takes every argument as a pointer."""
 
 ctypedef const void* P
 ctypedef void (*Routine5)(P, P, P, P, P) noexcept nogil

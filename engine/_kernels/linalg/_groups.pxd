@@ -1,10 +1,11 @@
-"""A group is as many consecutive matrices of a batch as a vector has lanes.
+"""Move a group, which is as many consecutive matrices of a batch as a vector has lanes, into vectors and back.
 
 In the scratch space it is one matrix of vectors, in C order; a complex entry is a vector of real parts and one of
 imaginary parts. The last group of a batch is filled up with copies of its last matrix.
 """
 from engine._kernels.abi cimport ITEMSIZES
 from engine._kernels.linalg._blocks cimport *
+from engine._kernels.linalg.parameters cimport Batch
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport f32, f64
 from engine._kernels.vec.across cimport REGISTER_BYTES, gather_across, scatter_across
@@ -31,9 +32,9 @@ cdef inline int word_size_of(int dtype) noexcept nogil:
 
 
 cdef inline Group group_at(const Task* task, Py_ssize_t item) noexcept nogil:
-    """The integers of a task start with the dtype to compute in and the size of the batch."""
-    cdef Py_ssize_t lanes = 2 * REGISTER_BYTES // word_size_of(task.integers[0])
-    return Group(task, item * lanes, min(lanes, task.integers[1] - item * lanes), lanes)
+    cdef const Batch* batch = <const Batch*>task.parameters
+    cdef Py_ssize_t lanes = 2 * REGISTER_BYTES // word_size_of(batch.dtype)
+    return Group(task, item * lanes, min(lanes, batch.count - item * lanes), lanes)
 
 
 cdef inline char* take_room(char** scratch, Py_ssize_t size) noexcept nogil:
@@ -42,7 +43,7 @@ cdef inline char* take_room(char** scratch, Py_ssize_t size) noexcept nogil:
 
 
 cdef inline Port open_port(const View* view, int dtype, char** scratch, bint lower) noexcept nogil:
-    """With `lower`, only the lower triangle is moved, and its rows follow each other without gaps."""
+    """Take scratch space for an array. With `lower`, only its lower triangle is moved, packed row after row."""
     cdef Block block = matrix_at(view, view, 0)
     cdef Port port = Port(view, dtype, word_size_of(dtype), block.rows, block.cols, 0, NULL, NULL, NULL)
     cdef Py_ssize_t row, col, part, parts = 1 + is_complex(dtype), most = block.rows * block.cols * parts
@@ -50,7 +51,7 @@ cdef inline Port open_port(const View* view, int dtype, char** scratch, bint low
     port.vectors = take_room(scratch, most * 2 * REGISTER_BYTES)
     if view.dtype != dtype or view.swapped:
         port.stage = take_room(scratch, most * 2 * REGISTER_BYTES)
-        block = dense_block(NULL, block.rows, block.cols, ITEMSIZES[dtype])
+        block = packed_block(NULL, block.rows, block.cols, ITEMSIZES[dtype])
     for row in range(block.rows):
         for col in range(row + 1 if lower else block.cols):
             for part in range(parts):
@@ -74,7 +75,7 @@ cdef inline void convert_group(const Port* port, const Group* group, char** star
 
 
 cdef inline void move_group(const Port* port, const Group* group, bint loading) noexcept nogil:
-    """The first array of the task has the whole batch."""
+    """Load or store a group's matrices. The first array of the task has the whole batch."""
     cdef char* starts[MAX_LANES]
     cdef char* staged[MAX_LANES]
     cdef char** places = starts

@@ -1,4 +1,4 @@
-"""Eigenvalues and eigenvectors of a group of tiny symmetric matrices, by Jacobi's cyclic method.
+"""Find the eigenvalues and eigenvectors of a group of tiny symmetric matrices, by Jacobi's cyclic method.
 
 Unlike the QR iteration it takes the same steps for every matrix. A lane whose entry is negligible turns by an angle
 of exactly 0, so further sweeps for the sake of its neighbours do not change it.
@@ -20,19 +20,28 @@ cdef inline void turn(f64* x, f64* y, f64 cosine, f64 sine) noexcept nogil:
     y[0] = fma(second, cosine, sine * first)
 
 
-cdef inline bint annihilate(f64* a, f64* vectors, Py_ssize_t n, Py_ssize_t p, Py_ssize_t q) noexcept nogil:
-    """One rotation that zeroes a[q, p], where p < q. Returns whether any lane needed it.
+cdef inline f64 inverse_power(f64 x) noexcept nogil:
+    """Return the power of two that brings a finite x of at least SMALLEST_NORMAL to between 2 and 4."""
+    cdef f64 exponent_bits = full_like(x, INF)
+    return (x & exponent_bits) ^ exponent_bits
 
-    An entry is negligible beside its two diagonal entries, which keeps small eigenvalues of graded matrices, or when
-    its square might underflow.
+
+cdef inline bint annihilate(f64* a, f64* vectors, Py_ssize_t n, Py_ssize_t p, Py_ssize_t q) noexcept nogil:
+    """Zero a[q, p], where p < q, by one rotation. Return whether any lane needed it.
+
+    An entry is negligible below 2^-53 times the geometric mean of its two diagonal entries, which keeps the small
+    eigenvalues of graded matrices. Squares could leave the range, so the test takes bits as logarithms, and the angle
+    comes from entries that are scaled by a power of two.
     """
     cdef f64 off = a[packed_at(q, p)], upper = a[packed_at(p, p)], lower = a[packed_at(q, q)]
-    cdef Mask active = off * off > fma(abs(upper * lower), power_of_two(-106), power_of_two(-960))
+    cdef f64 mean = bits_as(off, (unsigned_bits(abs(upper)) + unsigned_bits(abs(lower))) >> 1)
+    cdef Mask active = abs(off) > fma(mean, power_of_two(-53), SMALLEST_NORMAL)
     cdef Py_ssize_t k
     if not any_lane(active):
         return False
-    cdef f64 half = (lower - upper) * 0.5
-    cdef f64 tangent = keep(active, off / (half + (sqrt(fma(half, half, off * off)) | sign_of(half))))
+    cdef f64 half = (lower - upper) * 0.5, scale = inverse_power(larger(abs(half), abs(off)))
+    cdef f64 x = half * scale, y = off * scale
+    cdef f64 tangent = keep(active, y / (x + (sqrt(fma(x, x, y * y)) | sign_of(x))))
     cdef f64 cosine = 1. / sqrt(fma(tangent, tangent, 1.)), sine = tangent * cosine
     a[packed_at(p, p)] = fma(-tangent, off, upper)
     a[packed_at(q, q)] = fma(tangent, off, lower)
@@ -57,20 +66,19 @@ cdef inline Mask all_finite(f64* a, Py_ssize_t entries) noexcept nogil:
 
 
 cdef inline f64 normalise(f64* a, Py_ssize_t entries, Mask finite) noexcept nogil:
-    """Divides by a power of two near the largest entry, which it returns. Lanes that are not finite become 0."""
-    cdef f64 largest = full_like(a[0], SMALLEST_NORMAL), inverse
+    """Scale the largest entry towards 2^1000, and return the factor that undoes it. Lanes not finite become 0."""
+    cdef f64 largest = full_like(a[0], 1.), factor
     cdef Py_ssize_t k
     for k in range(entries):
         largest = larger(largest, abs(a[k]))
-    largest = largest & full_like(largest, INF)
-    inverse = 1. / largest
+    factor = inverse_power(largest) * power_of_two(1000)
     for k in range(entries):
-        a[k] = keep(finite, a[k] * inverse)
-    return largest
+        a[k] = keep(finite, a[k] * factor)
+    return 1. / factor
 
 
 cdef inline void diagonalise(f64* a, f64* values, f64* vectors, Py_ssize_t n) noexcept nogil:
-    """`a` is a packed lower triangle, and `vectors` may be null. The values ascend; all is NaN unless a is finite."""
+    """Diagonalise a packed lower triangle. The values ascend, `vectors` may be null, and NaN or inf gives all NaN."""
     cdef Mask finite = all_finite(a, packed_at(n, 0))
     cdef f64 scale = normalise(a, packed_at(n, 0), finite)
     cdef Py_ssize_t p, q, total, _sweep

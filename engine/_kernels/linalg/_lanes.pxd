@@ -1,14 +1,12 @@
-"""Batches of tiny matrices, vectorised across the batch. An item is a group; see _groups.pxd.
-
-The integers are the dtype to compute in and the size of the batch.
-"""
+"""Run on batches of tiny matrices, vectorised across the batch. The parameters are a Batch, and an item is a group."""
 
 from engine._kernels.abi cimport COMPLEX64, FLOAT32, FLOAT64, UINT32, UINT64
-from engine._kernels.linalg._blocks cimport REFUSED, note_failure
+from engine._kernels.linalg._blocks cimport failure
 from engine._kernels.linalg._entries cimport *
 from engine._kernels.linalg._factors cimport eliminate, factor_cholesky, substitute_back
 from engine._kernels.linalg._groups cimport *
 from engine._kernels.linalg._jacobi cimport diagonalise
+from engine._kernels.linalg.parameters cimport REFUSED, Batch
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport *
 
@@ -26,11 +24,11 @@ cdef inline void multiply_group(factor* c, const Port* ports, const View* scalar
                 total = plus_product(total, a[i * depth + k], b[k * n + j])
             c[i * n + j] = total
     if scalars.shape[0] > 2:
-        scalar = spread_item(c, scalars.data + 2 * scalars.itemsize)
+        scalar = spread_scalar(c, scalars.data + 2 * scalars.itemsize)
         for k in range(m * n):
             c[k] = times(c[k], scalar)
     if addend:
-        scalar = spread_item(c, scalars.data + 3 * scalars.itemsize)
+        scalar = spread_scalar(c, scalars.data + 3 * scalars.itemsize)
         for i in range(m):
             for j in range(n):
                 k = (i if ports[3].rows > 1 else 0) * ports[3].cols + (j if ports[3].cols > 1 else 0)
@@ -38,7 +36,7 @@ cdef inline void multiply_group(factor* c, const Port* ports, const View* scalar
 
 
 cdef inline void cross_group(factor* c, const Port* ports) noexcept nogil:
-    """Without FMA, so that parallel vectors give exactly 0."""
+    """Compute cross products without FMA, so that parallel vectors give exactly 0."""
     cdef factor* a = <factor*>ports[1].vectors
     cdef factor* b = <factor*>ports[2].vectors
     cdef int i
@@ -54,8 +52,8 @@ cdef inline void combine_group(factor* c, const Task* task, const Port* ports) n
 
 
 cdef inline int combine(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """The arrays of _tiles.pxd. Without scalars it is the cross product of rows."""
-    cdef int dtype = task.integers[0], index, count = 4 if task.arrays[3].data else 3
+    """Multiply matrices, given the arrays of `multiply` in _tiles.pxd. Without scalars, cross rows of three entries."""
+    cdef int dtype = (<const Batch*>task.parameters).dtype, index, count = 4 if task.arrays[3].data else 3
     cdef Port ports[4]
     cdef Group group
     cdef Py_ssize_t item
@@ -84,13 +82,13 @@ cdef inline int combine(const Task* task, Py_ssize_t begin, Py_ssize_t end, char
     return 0
 
 
-cdef inline void note_lanes(const View* failure, const Group* group, Mask failed) noexcept nogil:
+cdef inline int first_failure(const Group* group, Mask failed) noexcept nogil:
     cdef f64 flags
-    cdef int index
+    cdef int index = 0
     flags = keep(failed, full_like(flags, 1.))
-    for index in range(group.count):
-        if lane(flags, index):
-            note_failure(failure, group.first + index, REFUSED)
+    while not lane(flags, index):
+        index += 1
+    return failure(group.first + index, REFUSED)
 
 
 cdef inline Mask solve_group(entry* a, entry* x, Py_ssize_t n, Py_ssize_t width, bint inverting) noexcept nogil:
@@ -108,8 +106,8 @@ cdef inline Mask solve_group(entry* a, entry* x, Py_ssize_t n, Py_ssize_t width,
 
 
 cdef inline int solve(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: x, a, b or none for the identity, the failure."""
-    cdef int dtype = task.integers[0]
+    """Solve a x = b. The arrays are x, a, and b or none for the identity."""
+    cdef int dtype = (<const Batch*>task.parameters).dtype
     cdef bint inverting = not task.arrays[2].data
     cdef Port x = open_port(&task.arrays[0], dtype, &scratch, False), b
     cdef Port a = open_port(&task.arrays[1], dtype, &scratch, False)
@@ -128,8 +126,8 @@ cdef inline int solve(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
             singular = solve_group(<f64*>a.vectors, <f64*>x.vectors, x.rows, x.cols, inverting)
         else:
             singular = solve_group(<c128*>a.vectors, <c128*>x.vectors, x.rows, x.cols, inverting)
-        if any_lane(singular):
-            note_lanes(&task.arrays[3], &group, singular)
+        if any_lane(singular) and (<const Batch*>task.parameters).stops:
+            return first_failure(&group, singular)
         store_group(&x, &group)
     return 0
 
@@ -144,8 +142,8 @@ cdef inline void pivots_group(entry* a, entry* pivots, Py_ssize_t n) noexcept no
 
 
 cdef inline int pivots(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: rows of numbers whose products are the determinants, a."""
-    cdef int dtype = task.integers[0]
+    """Fill the rows of the first array with numbers whose products are the determinants of the second."""
+    cdef int dtype = (<const Batch*>task.parameters).dtype
     cdef Port out = open_port(&task.arrays[0], dtype, &scratch, False)
     cdef Port a = open_port(&task.arrays[1], dtype, &scratch, False)
     cdef Group group
@@ -162,8 +160,8 @@ cdef inline int pivots(const Task* task, Py_ssize_t begin, Py_ssize_t end, char*
 
 
 cdef inline int cholesky(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: the lower factor, a, the failure."""
-    cdef int dtype = task.integers[0]
+    """Fill the first array with the lower Cholesky factors of the second."""
+    cdef int dtype = (<const Batch*>task.parameters).dtype
     cdef Port out = open_port(&task.arrays[0], dtype, &scratch, False)
     cdef Port a = open_port(&task.arrays[1], dtype, &scratch, True)
     cdef Group group
@@ -179,13 +177,13 @@ cdef inline int cholesky(const Task* task, Py_ssize_t begin, Py_ssize_t end, cha
         else:
             indefinite = factor_cholesky(<c128*>a.vectors, <c128*>out.vectors, a.rows)
         if any_lane(indefinite):
-            note_lanes(&task.arrays[2], &group, indefinite)
+            return first_failure(&group, indefinite)
         store_group(&out, &group)
     return 0
 
 
 cdef inline int eigh(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: rows of eigenvalues, the eigenvectors or none, a. For real matrices only."""
+    """Diagonalise real symmetric matrices. The arrays are rows of eigenvalues, the eigenvectors or none, and a."""
     cdef Port values = open_port(&task.arrays[0], FLOAT64, &scratch, False), vectors
     cdef Port a = open_port(&task.arrays[2], FLOAT64, &scratch, True)
     cdef Group group

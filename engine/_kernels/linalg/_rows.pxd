@@ -1,4 +1,4 @@
-"""c = alpha a b + beta c, vectorised along rows. Integers wrap, so the unsigned types serve the signed ones too.
+"""Compute c = alpha a b + beta c, vectorised along rows. Integers wrap, so unsigned types serve signed ones too.
 
 Lanes past the end of a row repeat a real one, and so raise no floating-point flag of their own.
 """
@@ -19,7 +19,7 @@ cdef inline summand load_some(summand like, const char* source, Py_ssize_t n) no
 
 
 cdef inline void finish(summand total, char* c, Py_ssize_t n, const char* alpha, const char* beta) noexcept nogil:
-    """A null alpha is 1, and a null beta leaves c unread."""
+    """Store alpha total + beta c in c. A null alpha is 1, and a null beta leaves c unread."""
     if alpha:
         total = total * spread_like(total, alpha)
     if beta:
@@ -30,7 +30,7 @@ cdef inline void finish(summand total, char* c, Py_ssize_t n, const char* alpha,
 cdef inline void multiply_rows(
     summand zero, Block c, Block a, Block b, const char* alpha, const char* beta
 ) noexcept nogil:
-    """The rows of b and c are dense. Four rows of a share each vector of b; a row past the last repeats it."""
+    """Multiply four rows of a at a time, repeating the last one if need be. The rows of b and c are contiguous."""
     cdef Py_ssize_t size = bit_width(zero) // 8, col = 0, row, k, n, at, last = c.rows - 1
     cdef summand x, sum0, sum1, sum2, sum3
     cdef const char *a0
@@ -69,7 +69,7 @@ cdef inline void multiply_rows(
 cdef inline void multiply_dots(
     summand zero, Block c, Block a, Block b, const char* alpha, const char* beta
 ) noexcept nogil:
-    """For a b of one column. That and the rows of a are dense."""
+    """Multiply by a b of one column. That column and the rows of a are contiguous."""
     cdef Py_ssize_t size = bit_width(zero) // 8, lanes = lane_count(zero), step = lanes * size, row, left
     cdef summand sum0, sum1, sum2, sum3
     cdef const char* x

@@ -1,4 +1,4 @@
-"""c = alpha a b + beta c for large real blocks, at the speed of the multiply-adds.
+"""Compute c = alpha a b + beta c for large real blocks, at the speed of the multiply-adds.
 
 A part of b is packed into strips one vector wide, and stays in the second-level cache. A band of a few rows of a is
 packed into the first-level one, and passes every strip. A BLAS on one thread would also copy all of a and clear c
@@ -10,6 +10,7 @@ from libc.string cimport memcpy
 
 from engine._kernels.linalg._blocks cimport Block, part_of
 from engine._kernels.linalg._rows cimport finish, load_some
+from engine._kernels.linalg.parameters cimport BLOCK_DEPTH
 from engine._kernels.task cimport Task
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport *
@@ -24,13 +25,12 @@ cdef extern from * nogil:
     void prefetch "__builtin_prefetch"(const void*)
 
 cdef enum:
-    DEEPEST = 256
-    BAND_PITCH = DEEPEST * 8 + 64  # so that they fall into different sets of the cache
+    BAND_PITCH = BLOCK_DEPTH * 8 + 64  # so that a band's rows fall into different sets of the cache
     PACKING_AHEAD = 4  # rows of b that are fetched before they are packed
 
 
 cdef inline void pack_strips(real* strips, const Task* task, Block b) noexcept nogil:
-    """b has dense rows or dense columns."""
+    """Copy b, which has contiguous rows or columns, into strips one vector wide."""
     cdef Py_ssize_t lanes = lane_count(strips[0]), size = sizeof(real) // lanes, count = (b.cols - 1) // lanes + 1
     cdef Py_ssize_t k, strip, n
     cdef char* place
@@ -53,7 +53,7 @@ cdef inline void pack_strips(real* strips, const Task* task, Block b) noexcept n
 cdef inline void multiply_band(
     real* strip, Block c, const char* band, Py_ssize_t depth, const char* alpha, const char* beta
 ) noexcept nogil:
-    """Fills the first vector of the first rows of c."""
+    """Fill the first vector of the first rows of c."""
     cdef real sums[BAND]
     cdef int row
     for row in range(BAND):
@@ -71,7 +71,7 @@ cdef inline void multiply_band(
 cdef inline void multiply_strips(
     real* strips, const Task* task, Block c, Block a, Block b, const char* alpha, const char* beta
 ) noexcept nogil:
-    """`strips` is room for b. The rows of a and c are dense, and a has DEEPEST columns at most."""
+    """Multiply, with `strips` as room for b. The rows of a and c are contiguous, and at most BLOCK_DEPTH long in a."""
     cdef char band[BAND * BAND_PITCH]
     cdef Py_ssize_t lanes = lane_count(strips[0]), size = sizeof(real) // lanes, number, top, row, strip, line
     cdef Block rest

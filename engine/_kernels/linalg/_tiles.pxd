@@ -1,7 +1,7 @@
-"""out = alpha a b + beta addend, for batches of matrices of any size, layout and dtype.
+"""Compute out = alpha a b + beta addend, for batches of matrices of any size, layout and dtype.
 
 An item is one tile of one result. A tile's operands go to BLAS, or to _rows.pxd or _strips.pxd, where they
-lie; only those of another dtype, or without a dense axis, are first packed into the scratch space, a block at a time.
+lie; only those of another dtype, or without a contiguous axis, are first packed into scratch space, a block at a time.
 """
 
 from libc.limits cimport INT_MAX
@@ -9,9 +9,9 @@ from libc.limits cimport INT_MAX
 from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES, UINT32
 from engine._kernels.linalg._blocks cimport *
 from engine._kernels.linalg._fortran cimport Routine10, Routine11, Routine13
-from engine._kernels.linalg._plan cimport *
 from engine._kernels.linalg._rows cimport multiply_natively
 from engine._kernels.linalg._strips cimport multiply_strips
+from engine._kernels.linalg.parameters cimport BLAS, DOTS, STRIPS, Tiling
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport f32, f64, u32, u64
 from engine._kernels.vec.across cimport REGISTER_BYTES
@@ -21,12 +21,12 @@ cdef enum:
 
 
 cdef inline bint has_strips() noexcept nogil:
-    """They are shaped for the sixteen registers of AVX2. The baseline has no FMA, and BLAS knows AVX-512 better."""
+    """Return whether this target uses _strips.pxd. The baseline has no FMA, and BLAS knows AVX-512 better."""
     return REGISTER_BYTES == 32
 
 
-cdef inline bint has_dense_rows(Block block, Py_ssize_t size) noexcept nogil:
-    """Whether BLAS can take it as it lies. An item size is a power of two, and its parts need at most 8 bytes."""
+cdef inline bint has_blas_rows(Block block, Py_ssize_t size) noexcept nogil:
+    """Return whether BLAS can take a block as it lies. `size` is a power of two, and 8-byte alignment is enough."""
     if <size_t>block.data & (min(size, 8) - 1) or (block.cols > 1 and block.right != size):
         return False
     return block.rows == 1 or (not block.down & (size - 1) and block.cols * size <= block.down <= INT_MAX * size)
@@ -37,96 +37,96 @@ cdef inline int leading(Block block, Py_ssize_t size) noexcept nogil:
 
 
 cdef inline Block by_rows(const Task* task, const View* view, Block block, char* room, int dtype) noexcept nogil:
-    if view.dtype == dtype and not view.swapped and has_dense_rows(block, ITEMSIZES[dtype]):
+    if view.dtype == dtype and not view.swapped and has_blas_rows(block, ITEMSIZES[dtype]):
         return block
     return packed(task, view, block, room, dtype)
 
 
 cdef inline Block by_either(const Task* task, const View* view, Block block, char* room, int dtype) noexcept nogil:
-    """With dense rows or dense columns, whichever it is closer to."""
+    """Return the block or a copy, with contiguous rows or contiguous columns, whichever it is closer to."""
     if block.rows > 1 and block.cols > 1 and 0 < max(block.down, -block.down) < max(block.right, -block.right):
         return transposed(by_rows(task, view, transposed(block), room, dtype))
     return by_rows(task, view, block, room, dtype)
 
 
 cdef inline void call_gemv(
-    const Plan* plan, Block y, Block a, Block x, const char* alpha, const char* beta
+    const Tiling* tiling, Block y, Block a, Block x, const char* alpha, const char* beta
 ) noexcept nogil:
-    """x and y are columns. Fortran sees a matrix with dense rows as its transpose."""
-    cdef Py_ssize_t size = ITEMSIZES[plan.dtype]
-    cdef bint flipped = has_dense_rows(a, size)
+    """Compute the column y from the column x. Fortran sees a matrix with contiguous rows as its transpose."""
+    cdef Py_ssize_t size = ITEMSIZES[tiling.dtype]
+    cdef bint flipped = has_blas_rows(a, size)
     cdef Block stored = a if flipped else transposed(a)
     cdef int m = stored.cols, n = stored.rows, lda = leading(stored, size)
     cdef int x_step = max(x.down // size, 1), y_step = max(y.down // size, 1)
-    cdef char how = b"C" if plan.conjugate else b"T" if flipped else b"N"
-    (<Routine11>plan.gemv)(&how, &m, &n, alpha, a.data, &lda, x.data, &x_step, beta, y.data, &y_step)
+    cdef char how = b"C" if tiling.conjugate else b"T" if flipped else b"N"
+    (<Routine11>tiling.gemv)(&how, &m, &n, alpha, a.data, &lda, x.data, &x_step, beta, y.data, &y_step)
 
 
 cdef inline void call_blas(
-    const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta, bint upper_only
+    const Tiling* tiling, Block c, Block a, Block b, const char* alpha, const char* beta, bint upper_only
 ) noexcept nogil:
-    """Fortran sees the transposes, and so is asked for c^T = b^T a^T."""
-    cdef Py_ssize_t size = ITEMSIZES[plan.dtype]
-    cdef bint plain_a = has_dense_rows(a, size), plain_b = has_dense_rows(b, size)
+    """Ask BLAS for c^T = b^T a^T, since Fortran sees the transposes."""
+    cdef Py_ssize_t size = ITEMSIZES[tiling.dtype]
+    cdef bint plain_a = has_blas_rows(a, size), plain_b = has_blas_rows(b, size)
     cdef int m = c.rows, n = c.cols, k = a.cols, ldc = leading(c, size)
     cdef int lda = leading(a if plain_a else transposed(a), size), ldb = leading(b if plain_b else transposed(b), size)
     cdef char how_a = b"N" if plain_a else b"T", how_b = b"N" if plain_b else b"T", lower = b"L"
     if n == 1:
-        call_gemv(plan, c, a, b, alpha, beta)
+        call_gemv(tiling, c, a, b, alpha, beta)
     elif m == 1:
-        call_gemv(plan, transposed(c), transposed(b), transposed(a), alpha, beta)
+        call_gemv(tiling, transposed(c), transposed(b), transposed(a), alpha, beta)
     elif upper_only:
-        (<Routine10>plan.syrk)(&lower, &how_b, &n, &k, alpha, b.data, &ldb, beta, c.data, &ldc)
+        (<Routine10>tiling.syrk)(&lower, &how_b, &n, &k, alpha, b.data, &ldb, beta, c.data, &ldc)
     else:
-        (<Routine13>plan.gemm)(&how_b, &how_a, &n, &m, &k, alpha, b.data, &ldb, a.data, &lda, beta, c.data, &ldc)
+        (<Routine13>tiling.gemm)(&how_b, &how_a, &n, &m, &k, alpha, b.data, &ldb, a.data, &lda, beta, c.data, &ldc)
 
 
 cdef inline void call_native(
-    const Plan* plan, Block c, Block a, Block b, const char* alpha, const char* beta
+    const Tiling* tiling, Block c, Block a, Block b, const char* alpha, const char* beta
 ) noexcept nogil:
-    if plan.dtype == FLOAT32:
-        multiply_natively(<f32*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
-    elif plan.dtype == FLOAT64:
-        multiply_natively(<f64*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
-    elif plan.dtype == UINT32:
-        multiply_natively(<u32*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
+    if tiling.dtype == FLOAT32:
+        multiply_natively(<f32*>NULL, tiling.method == DOTS, c, a, b, alpha, beta)
+    elif tiling.dtype == FLOAT64:
+        multiply_natively(<f64*>NULL, tiling.method == DOTS, c, a, b, alpha, beta)
+    elif tiling.dtype == UINT32:
+        multiply_natively(<u32*>NULL, tiling.method == DOTS, c, a, b, alpha, beta)
     else:
-        multiply_natively(<u64*>NULL, plan.method == DOTS, c, a, b, alpha, beta)
+        multiply_natively(<u64*>NULL, tiling.method == DOTS, c, a, b, alpha, beta)
 
 
 cdef inline void accumulate(
-    const Task* task, const Plan* plan, Block c, Block a, Block b, bint upper_only, char* room
+    const Task* task, const Tiling* tiling, Block c, Block a, Block b, bint upper_only, char* room
 ) noexcept nogil:
-    """Runs along the inner dimension, `depth` at a time. The scalars are 1, 0, and perhaps alpha and beta."""
+    """Multiply along the inner dimension, `depth` at a time. The scalars are 1, 0, and perhaps alpha and beta."""
     cdef const View* views = task.arrays
-    cdef int dtype = plan.dtype
+    cdef int dtype = tiling.dtype
     cdef Py_ssize_t size = ITEMSIZES[dtype], start = 0, depth
-    cdef char* room_b = room + whole_lines(plan.tile_rows * plan.depth * size)
-    cdef char* strips = room_b + whole_lines(plan.tile_cols * plan.depth * size)
+    cdef char* room_b = room + whole_lines(tiling.tile_rows * tiling.depth * size)
+    cdef char* strips = room_b + whole_lines(tiling.tile_cols * tiling.depth * size)
     cdef const char* one = views[4].data
     cdef const char* alpha = one + 2 * size if views[4].shape[0] > 2 else NULL
     cdef const char* beta = one + 3 * size if views[3].data else NULL
     cdef Block left, right
     while start < a.cols:
-        depth = min(plan.depth, a.cols - start)
+        depth = min(tiling.depth, a.cols - start)
         left, right = part_of(a, 0, start, a.rows, depth), part_of(b, start, 0, depth, b.cols)
-        if plan.method == DOTS or plan.conjugate:
+        if tiling.method == DOTS or tiling.conjugate:
             left = by_rows(task, &views[1], left, room, dtype)
             right = transposed(by_rows(task, &views[2], transposed(right), room_b, dtype))
-        elif plan.method == STRIPS:
+        elif tiling.method == STRIPS:
             left, right = by_rows(task, &views[1], left, room, dtype), by_either(task, &views[2], right, room_b, dtype)
         else:
             left = by_either(task, &views[1], left, room, dtype)
-            if plan.method == BLAS:
+            if tiling.method == BLAS:
                 right = by_either(task, &views[2], right, room_b, dtype)
             elif c.rows > 16 and right.down > 256:  # distant rows would compete for the same sets of the cache
                 right = packed(task, &views[2], right, room_b, dtype)
             else:
                 right = by_rows(task, &views[2], right, room_b, dtype)
-        if plan.method == BLAS:
-            call_blas(plan, c, left, right, alpha if alpha else one, beta if beta else one + size, upper_only)
-        elif plan.method != STRIPS:
-            call_native(plan, c, left, right, alpha, beta)
+        if tiling.method == BLAS:
+            call_blas(tiling, c, left, right, alpha if alpha else one, beta if beta else one + size, upper_only)
+        elif tiling.method != STRIPS:
+            call_native(tiling, c, left, right, alpha, beta)
         elif has_strips() and dtype == FLOAT32:
             multiply_strips(<f32*>strips, task, c, left, right, alpha, beta)
         elif has_strips():
@@ -152,54 +152,54 @@ cdef inline void mirror_upper(const Task* task, Block c, int size) noexcept nogi
 cdef inline void multiply_tile(
     const Task* task, Py_ssize_t index, Py_ssize_t i, Py_ssize_t j, char* scratch
 ) noexcept nogil:
-    """The tile that is number (i, j) in the matrix `index` of the batch."""
-    cdef const Plan* plan = <const Plan*>task.integers
+    """Compute tile (i, j) of the matrix `index` of the batch."""
+    cdef const Tiling* tiling = <const Tiling*>task.parameters
     cdef const View* out = &task.arrays[0]
     cdef const View* addend = &task.arrays[3]
-    cdef int dtype = plan.dtype
+    cdef int dtype = tiling.dtype
     cdef Block whole = matrix_at(out, out, index)
     cdef Block a = matrix_at(&task.arrays[1], out, index), b = matrix_at(&task.arrays[2], out, index)
-    cdef Py_ssize_t size = ITEMSIZES[dtype], row = i * plan.tile_rows, col = j * plan.tile_cols, start = 0
-    cdef Py_ssize_t rows = min(plan.tile_rows, whole.rows - row), cols = min(plan.tile_cols, whole.cols - col)
+    cdef Py_ssize_t size = ITEMSIZES[dtype], row = i * tiling.tile_rows, col = j * tiling.tile_cols, start = 0
+    cdef Py_ssize_t rows = min(tiling.tile_rows, whole.rows - row), cols = min(tiling.tile_cols, whole.cols - col)
     cdef Py_ssize_t depth = a.cols
     cdef Block tile = part_of(whole, row, col, rows, cols), c = tile
-    if plan.parts > 1:
-        start = a.cols // plan.parts * index
-        depth = a.cols - start if index == plan.parts - 1 else a.cols // plan.parts
-    if out.dtype != dtype or not has_dense_rows(tile, size):
-        c = dense_block(scratch, rows, cols, size)
+    if tiling.parts > 1:
+        start = a.cols // tiling.parts * index
+        depth = a.cols - start if index == tiling.parts - 1 else a.cols // tiling.parts
+    if out.dtype != dtype or not has_blas_rows(tile, size):
+        c = packed_block(scratch, rows, cols, size)
     cdef Py_ssize_t pitch = cols * size if rows == 1 else c.down
     if addend.data:
         move_block(
             task, addend, part_of(matrix_at(addend, out, index), row, col, rows, cols), c.data, pitch, dtype, True
         )
     accumulate(
-        task, plan, c, part_of(a, row, start, rows, depth), part_of(b, start, col, depth, cols),
-        plan.symmetric and i == j, scratch + whole_lines(plan.tile_rows * plan.tile_cols * size),
+        task, tiling, c, part_of(a, row, start, rows, depth), part_of(b, start, col, depth, cols),
+        tiling.symmetric and i == j, scratch + whole_lines(tiling.tile_rows * tiling.tile_cols * size),
     )
-    if plan.symmetric and i == j:
+    if tiling.symmetric and i == j:
         mirror_upper(task, c, size)
-    elif plan.symmetric:
+    elif tiling.symmetric:
         move_block(task, out, transposed(part_of(whole, col, row, cols, rows)), c.data, pitch, dtype, False)
     if c.data != tile.data:
         move_block(task, out, tile, c.data, pitch, dtype, False)
 
 
 cdef inline int multiply(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: out, a, b, the addend or none, the scalars. With `parts`, out[p] gets a share of the inner dimension."""
-    cdef const Plan* plan = <const Plan*>task.integers
-    cdef Py_ssize_t item, tile, distance, across = plan.tiles_across
+    """Compute tiles of out from a, b, the addend or none, and the scalars. With `parts`, out[p] is a partial sum."""
+    cdef const Tiling* tiling = <const Tiling*>task.parameters
+    cdef Py_ssize_t item, tile, distance, across = tiling.tiles_across
     for item in range(begin, end):
-        if plan.tiles == 1 and not plan.symmetric:
+        if tiling.tiles == 1 and not tiling.symmetric:
             multiply_tile(task, item, 0, 0, scratch)
             continue
-        tile, distance = item % plan.tiles, across - 1
-        if not plan.symmetric:
-            multiply_tile(task, item // plan.tiles, tile // across, tile % across, scratch)
+        tile, distance = item % tiling.tiles, across - 1
+        if not tiling.symmetric:
+            multiply_tile(task, item // tiling.tiles, tile // across, tile % across, scratch)
             continue
         while distance and tile >= across - distance:
             tile, distance = tile - (across - distance), distance - 1
-        multiply_tile(task, item // plan.tiles, tile, tile + distance, scratch)
+        multiply_tile(task, item // tiling.tiles, tile, tile + distance, scratch)
         if not distance and 2 * tile + 1 < across:  # tiles on the diagonal are half the work, so they go in pairs
-            multiply_tile(task, item // plan.tiles, across - 1 - tile, across - 1 - tile, scratch)
+            multiply_tile(task, item // tiling.tiles, across - 1 - tile, across - 1 - tile, scratch)
     return 0

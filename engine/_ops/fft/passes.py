@@ -1,4 +1,4 @@
-"""The passes over an array that make up a transform. The thresholds are measured by asv_bench/benchmarks/fourier.py.
+"""Run the passes that make up a transform. The thresholds are measured by asv_bench/benchmarks/fourier.py.
 
 SciPy's own workers would be one more pool to spin against the engine's, so the engine's threads take chunks.
 """
@@ -11,13 +11,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.fft
 
-from engine._core import planning
+from engine._core import compat, planning
 from engine._core.registry import ops
-from engine._ops.fft import routines
+from engine._ops.fft import _shutdown  # type: ignore[attr-defined]  # noqa: F401
 from engine._parallel import pool
 
-CHUNK, SMALLEST_CHUNK = 1 << 17, 1 << 14  # elements of a chunk, and of the smallest one that is worth a thread
+TO_REAL, FROM_REAL = ("irfft", "hfft"), ("rfft", "ihfft")
+CHUNK, MIN_CHUNK = 1 << 17, 1 << 14  # elements of a chunk, and of the smallest one that is worth a thread
 CHUNK_LINES = 8  # at least, as SciPy vectorises across lines, and as neighbouring columns share lines of the cache
 CROWDED_LENGTHS = range(32, 4097)  # of the columns that gain from a buffer: the others fit the cache anyway, or never
 
@@ -25,13 +27,32 @@ _CACHE_LINE, _CACHE_WAY = 64, 4096  # bytes; addresses that are whole ways apart
 
 
 class Step(NamedTuple):
-    """The transform of every line along one axis."""
+    """Describe the transform of every line along one axis."""
 
-    routine: routines.Routine
+    function: str  # of scipy.fft, which takes the next three
+    length: int
     axis: int
+    norm: str | None
     reads: int  # the entries of a line of the source, which is cut to as many or filled up with zeros
-    source_dtype: np.dtype[Any]  # that the routine takes
+    source_dtype: np.dtype[Any]  # that SciPy is given
     target_dtype: np.dtype[Any]
+
+
+def _transform_publicly(step: Step, source: np.ndarray, target: np.ndarray) -> None:
+    np.copyto(target, getattr(scipy.fft, step.function)(source, step.length, step.axis, step.norm, workers=1))
+
+
+def _transform_lines(step: Step, source: np.ndarray, target: np.ndarray) -> None:
+    """Transform on this thread. The arrays, which may be one, suit the step and have the lengths that it needs."""
+    module, forward = compat.fft_module(), step.function[0] != "i"
+    roots = 1 if step.norm == "ortho" else 2 * (forward == (step.norm == "forward"))  # of the length, to divide by
+    if module is None:
+        planning.call(_transform_publicly, step, source, target)
+    elif step.function in TO_REAL:
+        planning.call(module.c2r, source, (step.axis,), step.length, forward, roots, target, 1)
+    else:
+        function = module.r2c if step.function in FROM_REAL else module.c2c
+        planning.call(function, source, (step.axis,), forward, roots, target, 1)
 
 
 def _part(array: np.ndarray, axis: int, start: int, stop: int) -> np.ndarray:
@@ -39,13 +60,13 @@ def _part(array: np.ndarray, axis: int, start: int, stop: int) -> np.ndarray:
 
 
 def _other_axes(array: np.ndarray, axis: int) -> list[int]:
-    """From the outermost in memory on."""
+    """Return the axes other than `axis`, from the outermost in memory on."""
     return sorted([other for other in range(array.ndim) if other != axis], key=lambda other: -abs(array.strides[other]))
 
 
 def _chunks(array: np.ndarray, axis: int) -> list[tuple[slice, ...]]:
-    """They hold whole lines, and do not depend on the thread count."""
-    wanted = max(min(max(CHUNK, CHUNK_LINES * array.shape[axis]), array.size // 4), SMALLEST_CHUNK)
+    """Return the index of each chunk. Chunks hold whole lines, and do not depend on the thread count."""
+    wanted = max(min(max(CHUNK, CHUNK_LINES * array.shape[axis]), array.size // 4), MIN_CHUNK)
     cuts, size = [[slice(None)]] * array.ndim, array.size
     for other in _other_axes(array, axis):
         if size > wanted:
@@ -56,20 +77,21 @@ def _chunks(array: np.ndarray, axis: int) -> list[tuple[slice, ...]]:
 
 
 def _is_crowded(array: np.ndarray, axis: int) -> bool:
-    """Whether the entries of a column evict each other before the routine comes back for their neighbours."""
+    """Return whether the elements of a column evict each other before pocketfft comes back for their neighbours."""
     stride, length = array.strides[axis], array.shape[axis]
-    return stride % _CACHE_WAY == 0 != stride and length in CROWDED_LENGTHS and routines.READS_FEW_COLUMNS
+    is_pocketfft = "pocketfft" in getattr(compat.fft_module(), "__name__", "")  # its successor reads whole cache lines
+    return stride % _CACHE_WAY == 0 != stride and length in CROWDED_LENGTHS and is_pocketfft
 
 
 def _suits(array: np.ndarray, axis: int, dtype: np.dtype[Any]) -> bool:
-    """Whether the routine is best given the array itself."""
+    """Return whether SciPy can take the array itself, and would gain nothing from a copy."""
     if array.dtype != dtype or not array.flags.aligned or math.gcd(dtype.itemsize, *array.strides) != dtype.itemsize:
         return False
     return array.size == array.shape[axis] or not _is_crowded(array, axis)
 
 
 def _buffer(like: np.ndarray, axis: int, length: int, dtype: np.dtype[Any]) -> np.ndarray:
-    """For the lines of `like`. If those are columns, they stay so, an odd number of lines of the cache apart."""
+    """Return room for the lines of `like`. Columns stay columns, with rows an odd number of cache lines apart."""
     others = _other_axes(like, axis)
     shape = [like.shape[other] for other in others]
     count, per_line = math.prod(shape), _CACHE_LINE // dtype.itemsize
@@ -81,29 +103,24 @@ def _buffer(like: np.ndarray, axis: int, length: int, dtype: np.dtype[Any]) -> n
 
 
 def _run_chunk(step: Step, target: np.ndarray, source: np.ndarray) -> None:
-    routine, axis, reads, source_dtype, target_dtype = step
+    _, _, axis, _, reads, source_dtype, target_dtype = step
     length, result = source.shape[axis], target
     if length > reads:
         source = _part(source, axis, 0, reads)
     if buffered := length < reads or not _suits(source, axis, source_dtype):
         given, source = source, _buffer(source, axis, reads, source_dtype)
         _part(source, axis, 0, length)[...] = given
-        _part(source, axis, length, reads)[...] = 0
+        if length < reads:
+            _part(source, axis, length, reads)[...] = 0
     if not _suits(target, axis, target_dtype):
         in_place = buffered and source_dtype == target_dtype
         result = source if in_place else _buffer(target, axis, target.shape[axis], target_dtype)
-    routine(source, result)
+    _transform_lines(step, source, result)
     if result is not target:
         target[...] = result
 
 
-def _run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
-    """`source` may be `target` itself."""
-    if target.size < 2 * SMALLEST_CHUNK:
-        _run_chunk(step, target, source)
-        return
-    chunks = _chunks(target, step.axis)
-
+def _run_chunks(step: Step, target: np.ndarray, source: np.ndarray, chunks: Sequence[tuple[slice, ...]]) -> None:
     def body(start: int, stop: int) -> None:
         for chunk in chunks[start:stop]:
             _run_chunk(step, target[chunk], source[chunk])
@@ -111,8 +128,16 @@ def _run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
     pool.python_parallel_for(0, len(chunks), 1, body)
 
 
+def _run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
+    """Run one step from `source`, which may be `target` itself."""
+    if target.size < 2 * MIN_CHUNK or len(chunks := _chunks(target, step.axis)) == 1:
+        _run_chunk(step, target, source)
+    else:
+        planning.call(_run_chunks, step, target, source, tuple(chunks))
+
+
 def _run_steps(out: np.ndarray, x: np.ndarray, steps: Sequence[Step]) -> None:
-    """The first step reads x, cut to the lengths of the later ones, and those work in place."""
+    """Run the first step on x, cut to the lengths of the later ones, and then run those in place."""
     first, *later = steps
     kept = [slice(None)] * x.ndim
     for step in later:

@@ -1,4 +1,4 @@
-"""Matrix products and linear algebra.
+"""Compute matrix products and linear algebra.
 
 The ops:
 products        matmul, dot, addmm and their kin
@@ -16,7 +16,6 @@ multiplying     how a product is cut up, and which kernel takes it
 factoring       LU and Cholesky: across the batch, a LAPACK call per matrix, or by panels
 batches         kernels over a batch, and the failures that they report
 programs        sequences of LAPACK calls, run on each matrix of a batch by _lapack.pyx
+blas            the addresses of SciPy's routines, and with _hold.pyx the control of its threads and buffers
 _panels.pyx     factoring one large matrix on the engine's threads
 """
-
-UNPLANNED = True

@@ -1,4 +1,4 @@
-"""Runs a program of LAPACK calls on each matrix of a batch, and multiplies pivots to determinants.
+"""Run a program of LAPACK calls on each matrix of a batch, and multiply pivots to determinants.
 
 programs.py writes the programs. The work is all LAPACK's or scalar, so one build serves every instruction set.
 """
@@ -9,80 +9,76 @@ from libc.string cimport memcpy, memset
 from engine._kernels.abi cimport COMPLEX128, FLOAT64, ITEMSIZES
 from engine._kernels.linalg._blocks cimport *
 from engine._kernels.linalg._fortran cimport AnyRoutine
+from engine._kernels.linalg.parameters cimport *
 from engine._kernels.task cimport Task, View, item_at, store_run
 
 cdef enum:
-    END, LOAD, STORE, CALL, NEED_FINITE
-
-cdef enum:
-    GIVES_NAN = 3
-    MAX_ARGUMENTS = 16
     SAFE_EXPONENT = 64  # of the largest entry that geev is given, up and down
     UNSCALED_EXPONENT = 456  # up to which geev leaves a matrix as it is
 
 
-cdef int check_finite(const double* values, Py_ssize_t n, int failing) noexcept nogil:
-    """`failing` is 0 if no value fails, 1 if NaN does, and 2 if an infinity does too."""
-    cdef Py_ssize_t index
-    cdef int cause = 0
-    for index in range(n):
-        if not isfinite(values[index]):
-            if failing > (not isnan(values[index])):
-                return NOT_FINITE
-            cause = GIVES_NAN
-    return cause
-
-
-cdef int call(const Py_ssize_t* step, char* scratch) noexcept nogil:
-    """The step is an address, a count and the offsets of the arguments. The scratch space starts with `info`."""
-    cdef char* p[MAX_ARGUMENTS]
+cdef int call(const Instruction* instruction, char* scratch) noexcept nogil:
+    """Call a routine, and return why the matrix has failed, or 0."""
+    cdef char* p[<int>MAX_ARGUMENTS]
+    cdef int* info = <int*>(scratch + <int>INFO_OFFSET)
+    cdef int* cause = <int*>(scratch + <int>CAUSE_OFFSET)
     cdef int index
     for index in range(MAX_ARGUMENTS):
-        p[index] = scratch + step[2 + index] if index < step[1] else NULL
-    (<int*>scratch)[0] = 0
-    (<AnyRoutine>step[0])(
+        p[index] = scratch + instruction.offsets[index]
+    info[0] = cause[0] = 0
+    (<AnyRoutine>instruction.routine)(
         p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], p[8], p[9], p[10], p[11], p[12], p[13], p[14], p[15]
     )
-    return REFUSED if (<int*>scratch)[0] else 0
+    return REFUSED if info[0] else cause[0]
 
 
 cdef int run_program(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: the constants, the failure, and what the steps name, of which the first has the whole batch.
+    """Run the instructions on each matrix. Once it has failed, its calls are skipped and NaN is stored.
 
-    Once a matrix has failed, its calls are skipped and NaN is stored.
+    The arrays are the constants, the instructions, and those that they name, of which the first has the whole batch.
     """
-    cdef const Py_ssize_t* step
+    cdef const Instruction* instruction
     cdef const View* view
-    cdef Py_ssize_t item, size
+    cdef Py_ssize_t item, number, size
     cdef Block block
+    cdef char* copy
     cdef int cause
     memcpy(scratch, task.arrays[0].data, task.arrays[0].shape[0])
     for item in range(begin, end):
-        step, cause = task.integers, 0
-        while step[0] != END:
-            if step[0] == CALL:
-                cause = cause or call(step + 1, scratch)
-                step += 3 + step[2]
-            elif step[0] == NEED_FINITE:
-                cause = cause or check_finite(<double*>(scratch + step[1]), step[2], step[3])
-                step += 4
-            else:  # an array, and the offset, dtype and leading dimension of its place
-                view, size = &task.arrays[2 + step[1]], ITEMSIZES[step[3]]
-                block = transposed(matrix_at(view, &task.arrays[2], item))
-                if block.rows and block.cols:
-                    if cause and step[0] == STORE:
-                        memset(scratch + step[2], 0xff, ((block.rows - 1) * step[4] + block.cols) * size)
-                    move_block(task, view, block, scratch + step[2], step[4] * size, step[3], step[0] == LOAD)
-                step += 5
-        if cause and cause != GIVES_NAN:
-            note_failure(&task.arrays[1], item, cause)
+        cause = 0
+        for number in range(task.arrays[1].shape[0] // sizeof(Instruction)):
+            instruction = <const Instruction*>task.arrays[1].data + number
+            if instruction.kind == CALL:
+                cause = cause or call(instruction, scratch)
+                continue
+            view, size = &task.arrays[2 + instruction.array], ITEMSIZES[instruction.dtype]
+            block, copy = transposed(matrix_at(view, &task.arrays[2], item)), scratch + instruction.offsets[0]
+            if block.rows and block.cols:
+                if cause and instruction.kind == STORE:
+                    memset(copy, 0xff, ((block.rows - 1) * instruction.leading + block.cols) * size)
+                move_block(
+                    task, view, block, copy, instruction.leading * size, instruction.dtype, instruction.kind == LOAD
+                )
+        if cause and cause != GIVES_NAN and (<const Batch*>task.parameters).stops:
+            return failure(item, cause)
     return 0
+
+
+# Programs call the next four routines as they call LAPACK's.
+cdef void check_finite(const int* count, const double* values, const int* failing, int* cause) noexcept nogil:
+    cdef Py_ssize_t k
+    for k in range(count[0]):
+        if not isfinite(values[k]):
+            if failing[0] == ANY_FAILS or (failing[0] == NAN_FAILS and isnan(values[k])):
+                cause[0] = NOT_FINITE
+                return
+            cause[0] = GIVES_NAN
 
 
 cdef void unpack_pairs(
     const int* side, const double* parts, const double* packed, double* values, double* vectors, const int* columns
 ) noexcept nogil:
-    """A routine for programs: dgeev's results as complex numbers.
+    """Turn dgeev's results into complex numbers.
 
     `parts` has the real and then the imaginary parts. A conjugate pair of vectors is a real and an imaginary column.
     """
@@ -99,14 +95,14 @@ cdef void unpack_pairs(
 
 
 cdef void scale_back(const int* count, double* values, const int* shift) noexcept nogil:
-    """A routine for programs: multiplies by 2 to the power of `shift`."""
+    """Multiply the values by 2 to the power of `shift`."""
     cdef Py_ssize_t k
     for k in range(count[0] if shift[0] else 0):
         values[k] = ldexp(values[k], shift[0])
 
 
 cdef void scale_into_range(const int* count, double* values, int* shift) noexcept nogil:
-    """A routine for programs: divides by the least power of two that brings the largest value to a safe size.
+    """Divide the values by the least power of two that brings the largest value to a safe size.
 
     Where small values would come near underflow by that, it goes only as far as geev would go itself.
     """
@@ -130,7 +126,7 @@ cdef extern from "<math.h>" nogil:
 
 
 cdef inline void moderate(double* z, Py_ssize_t* exponent) noexcept nogil:
-    """Moves the exponent of z[0] + i z[1] aside if a product of two such numbers could leave the range."""
+    """Move the exponent of z[0] + i z[1] aside if a product of two such numbers could leave the range."""
     cdef double size = fabs(z[1]) if is_less(fabs(z[0]), fabs(z[1])) else fabs(z[0])
     cdef int shift
     if (is_less(size, 1e-140) or is_less(1e140, size)) and isfinite(size):
@@ -140,7 +136,7 @@ cdef inline void moderate(double* z, Py_ssize_t* exponent) noexcept nogil:
 
 
 cdef inline Py_ssize_t multiply_pivots(const Task* task, Py_ssize_t item, double* product) noexcept nogil:
-    """The determinant is product[0] + i product[1], times 2 to the power that is returned."""
+    """Return the power of two by which product[0] + i product[1] must be multiplied to give the determinant."""
     cdef const View* pivots = &task.arrays[2]
     cdef Py_ssize_t k, n = pivots.shape[1], parts = pivots.itemsize // 8, exponent = 0
     cdef const double* row = <const double*>(pivots.data + item * pivots.strides[0])
@@ -171,12 +167,19 @@ cdef inline void put(const Task* task, const View* view, Py_ssize_t item, const 
 
 
 cdef int determinants(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _scratch) noexcept nogil:
-    """Arrays: the determinants or their signs; their logarithms or none; dense rows of pivots; exchanges or none."""
+    """Fill the determinants, or their signs and logarithms, from contiguous rows of pivots and their exchanges or none.
+
+    The fifth array has the powers of two by which the matrices were divided. Without it, return 1 for a pivot that is
+    not finite, since the elimination may have overflowed.
+    """
+    cdef const Py_ssize_t* shifts = <const Py_ssize_t*>task.arrays[4].data
     cdef Py_ssize_t item, exponent
     cdef double z[2]
     cdef double size, logarithm
     for item in range(begin, end):
-        exponent = multiply_pivots(task, item, z)
+        exponent = multiply_pivots(task, item, z) + (shifts[item] if shifts else 0)
+        if not (shifts or (isfinite(z[0]) and isfinite(z[1]))):
+            return 1
         if task.arrays[1].data:
             size = hypot(z[0], z[1]) if z[1] != 0 else fabs(z[0])
             logarithm = log(size) + exponent * M_LN2 if size != 0 else -INFINITY
@@ -193,6 +196,7 @@ cdef int determinants(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
 
 
 RUN_PROGRAM = <size_t>&run_program
+CHECK_FINITE = <size_t>&check_finite
 UNPACK_PAIRS = <size_t>&unpack_pairs
 SCALE_INTO_RANGE = <size_t>&scale_into_range
 SCALE_BACK = <size_t>&scale_back

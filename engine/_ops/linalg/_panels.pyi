@@ -1,4 +1,3 @@
-LU: int
+FACTOR: int
 LU_FINISH: int
-CHOLESKY: int
 SUBSTITUTE: int

@@ -1,6 +1,6 @@
-"""LU, Cholesky and substitution for one large matrix, in panels of columns that threads give to a one-thread BLAS.
+"""Factor or solve with one large matrix, in panels of columns that the engine's threads give to a one-thread BLAS.
 
-Matrices are dense, in Fortran order, and of float64 or complex128.
+Matrices are contiguous, in Fortran order, and of float64 or complex128.
 
 A factorisation applies each factored panel to every later one, and factors a panel as soon as it has had all earlier
 ones, while the other threads are still updating. Threads take these jobs in order, by ticket. A job waits only for
@@ -10,6 +10,7 @@ those with earlier tickets, which running threads hold, so any number of threads
 from libc.string cimport memset
 
 from engine._kernels.linalg._fortran cimport *
+from engine._kernels.linalg.parameters cimport FAILED, NEXT_TICKET, PROGRESS, Panels
 from engine._kernels.task cimport Task, View
 
 
@@ -21,16 +22,6 @@ cdef extern from "<sched.h>" nogil:
     Py_ssize_t atomic_load "__atomic_load_n"(Py_ssize_t*, int)
     void atomic_store "__atomic_store_n"(Py_ssize_t*, Py_ssize_t, int)
     int sched_yield()
-
-cdef struct Plan:
-    Py_ssize_t width  # of a panel
-    Py_ssize_t factor, gemm, trsm, trsv, laswp, herk
-
-# Applies the panel that starts at column `source`, if that is not negative, to the one at `col`. Nonzero is failure.
-ctypedef int (*Job)(const Task* task, int source, int col) noexcept nogil
-
-cdef enum:  # what the threads share: these, and then the number of jobs that are done on each panel
-    NEXT_TICKET, FAILED, PROGRESS
 
 cdef double[2] ONE = [1, 0]
 cdef double[2] MINUS_ONE = [-1, 0]
@@ -46,49 +37,50 @@ cdef inline char* at(const View* a, Py_ssize_t row, Py_ssize_t col) noexcept nog
     return a.data + (col * a.shape[0] + row) * a.itemsize
 
 
+# A job applies the panel that starts at column `source`, unless that is negative, to the one at `col`.
 cdef int lu_job(const Task* task, int source, int col) noexcept nogil:
-    """A zero pivot stays on the diagonal for the caller to find."""
-    cdef const Plan* plan = <const Plan*>task.integers
+    """Do one job of LU. A zero pivot stays on the diagonal for the caller to find."""
+    cdef const Panels* setup = <const Panels*>task.parameters
     cdef const View* a = &task.arrays[0]
     cdef int* exchanges = <int*>task.arrays[2].data
-    cdef int n = a.shape[0], width = plan.width, done = source + width, below = n - done
+    cdef int n = a.shape[0], width = setup.width, done = source + width, below = n - done
     cdef int first_row = source + 1, cols = min(width, n - col), info, k
     if source >= 0:
-        (<Routine7>plan.laswp)(&cols, at(a, 0, col), &n, &first_row, &done, exchanges, &FORWARDS)
-        (<Routine11>plan.trsm)(L, L, N, U, &width, &cols, ONE, at(a, source, source), &n, at(a, source, col), &n)
-        (<Routine13>plan.gemm)(
+        (<Routine7>setup.laswp)(&cols, at(a, 0, col), &n, &first_row, &done, exchanges, &FORWARDS)
+        (<Routine11>setup.trsm)(L, L, N, U, &width, &cols, ONE, at(a, source, source), &n, at(a, source, col), &n)
+        (<Routine13>setup.gemm)(
             N, N, &below, &cols, &width, MINUS_ONE, at(a, done, source), &n, at(a, source, col), &n, ONE,
             at(a, done, col), &n,
         )
     if col == done:
-        (<Routine6>plan.factor)(&below, &cols, at(a, col, col), &n, exchanges + col, &info)
+        (<Routine6>setup.factor)(&below, &cols, at(a, col, col), &n, exchanges + col, &info)
         for k in range(col, col + cols):
             exchanges[k] += col
     return 0
 
 
 cdef int cholesky_job(const Task* task, int source, int col) noexcept nogil:
-    """Works on the lower triangle, and zeroes the rest."""
-    cdef const Plan* plan = <const Plan*>task.integers
+    """Do one job of Cholesky's method on the lower triangle, and zero the rest of a finished panel."""
+    cdef const Panels* setup = <const Panels*>task.parameters
     cdef const View* a = &task.arrays[0]
-    cdef int n = a.shape[0], width = plan.width, cols = min(width, n - col), below = n - col - cols, info = 0
+    cdef int n = a.shape[0], width = setup.width, cols = min(width, n - col), below = n - col - cols, info = 0
     cdef Py_ssize_t k
     if source >= 0:
-        (<Routine10>plan.herk)(L, N, &cols, &width, MINUS_ONE, at(a, col, source), &n, ONE, at(a, col, col), &n)
-        (<Routine13>plan.gemm)(
+        (<Routine10>setup.herk)(L, N, &cols, &width, MINUS_ONE, at(a, col, source), &n, ONE, at(a, col, col), &n)
+        (<Routine13>setup.gemm)(
             N, C, &below, &cols, &width, MINUS_ONE, at(a, col + cols, source), &n, at(a, col, source), &n, ONE,
             at(a, col + cols, col), &n,
         )
     if col == source + width:
-        (<Routine5>plan.factor)(L, &cols, at(a, col, col), &n, &info)
-        (<Routine11>plan.trsm)(R, L, C, N, &below, &cols, ONE, at(a, col, col), &n, at(a, col + cols, col), &n)
+        (<Routine5>setup.factor)(L, &cols, at(a, col, col), &n, &info)
+        (<Routine11>setup.trsm)(R, L, C, N, &below, &cols, ONE, at(a, col, col), &n, at(a, col + cols, col), &n)
         for k in range(col, col + cols):
             memset(at(a, 0, k), 0, k * a.itemsize)
     return info
 
 
 cdef bint wait_for(Py_ssize_t* shared, Py_ssize_t panel, Py_ssize_t jobs) noexcept nogil:
-    """False if a job has failed meanwhile."""
+    """Wait until `jobs` jobs are done on a panel. Return False if a job has failed meanwhile."""
     while atomic_load(shared + PROGRESS + panel, ACQUIRE) < jobs:
         if atomic_load(shared + FAILED, ACQUIRE):
             return False
@@ -96,10 +88,15 @@ cdef bint wait_for(Py_ssize_t* shared, Py_ssize_t panel, Py_ssize_t jobs) noexce
     return True
 
 
-cdef int take_jobs(const Task* task, Job job) noexcept nogil:
-    """Arrays: the matrix, and what the threads share, which starts as zeros. The items only say how many threads."""
+cdef int factor(const Task* task, Py_ssize_t _begin, Py_ssize_t _end, char* _scratch) noexcept nogil:
+    """Factor a matrix in place. The arrays are that, what the threads share, which starts as zeros, and the exchanges.
+
+    Without exchanges it takes Cholesky's method, and returns 1 if the matrix is not positive definite.
+    """
+    job = lu_job if task.arrays[2].data else cholesky_job
     cdef Py_ssize_t* shared = <Py_ssize_t*>task.arrays[1].data
-    cdef Py_ssize_t width = task.integers[0], panels = task.arrays[1].shape[0] - PROGRESS, ticket, source, panel
+    cdef Py_ssize_t width = (<const Panels*>task.parameters).width, panels = task.arrays[1].shape[0] - PROGRESS
+    cdef Py_ssize_t ticket, source, panel
     while True:
         ticket, source, panel = atomic_add(shared + NEXT_TICKET, 1, ACQUIRE), -1, 0
         if ticket:  # ticket 0 only factors the first panel
@@ -115,52 +112,40 @@ cdef int take_jobs(const Task* task, Job job) noexcept nogil:
         atomic_add(shared + PROGRESS + panel, 1, RELEASE)
 
 
-cdef int lu(const Task* task, Py_ssize_t _begin, Py_ssize_t _end, char* _scratch) noexcept nogil:
-    """The third array gets the exchanges."""
-    return take_jobs(task, lu_job)
-
-
-cdef int cholesky(const Task* task, Py_ssize_t _begin, Py_ssize_t _end, char* _scratch) noexcept nogil:
-    """Returns 1 if the matrix is not positive definite."""
-    return take_jobs(task, cholesky_job)
-
-
 cdef int lu_finish(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _scratch) noexcept nogil:
-    """Arrays: the factors, the exchanges. Gives each panel but the last the exchanges of the later ones."""
-    cdef const Plan* plan = <const Plan*>task.integers
+    """Give each panel but the last the row exchanges of the later ones. The arrays are the factors and those."""
+    cdef const Panels* setup = <const Panels*>task.parameters
     cdef const View* a = &task.arrays[0]
-    cdef int n = a.shape[0], width = plan.width, first_row
+    cdef int n = a.shape[0], width = setup.width, first_row
     cdef Py_ssize_t item
     for item in range(begin, end):
         first_row = (item + 1) * width + 1
-        (<Routine7>plan.laswp)(&width, at(a, 0, item * width), &n, &first_row, &n, task.arrays[1].data, &FORWARDS)
+        (<Routine7>setup.laswp)(&width, at(a, 0, item * width), &n, &first_row, &n, task.arrays[1].data, &FORWARDS)
     return 0
 
 
 cdef int substitute(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _scratch) noexcept nogil:
-    """Arrays: x, the factors, the exchanges or none, and rows of trsm's three letters, one row for each sweep."""
-    cdef const Plan* plan = <const Plan*>task.integers
+    """Solve in place. The arrays are x, the factors, the exchanges or none, and trsm's three letters for each sweep."""
+    cdef const Panels* setup = <const Panels*>task.parameters
     cdef const View* x = &task.arrays[0]
+    cdef const char* factors = task.arrays[1].data
     cdef const char* letters
     cdef int n = x.shape[0], cols
     cdef Py_ssize_t item, sweep
     cdef char* panel
     for item in range(begin, end):
-        panel, cols = at(x, 0, item * plan.width), min(plan.width, x.shape[1] - item * plan.width)
+        panel, cols = at(x, 0, item * setup.width), min(setup.width, x.shape[1] - item * setup.width)
         if task.arrays[2].data:
-            (<Routine7>plan.laswp)(&cols, panel, &n, &FORWARDS, &n, task.arrays[2].data, &FORWARDS)
+            (<Routine7>setup.laswp)(&cols, panel, &n, &FORWARDS, &n, task.arrays[2].data, &FORWARDS)
         for sweep in range(task.arrays[3].shape[0]):
             letters = task.arrays[3].data + 3 * sweep
             if cols == 1:  # trsm would pack the whole triangle
-                (<Routine8>plan.trsv)(letters, letters + 1, letters + 2, &n, task.arrays[1].data, &n, panel, &FORWARDS)
+                (<Routine8>setup.trsv)(letters, letters + 1, letters + 2, &n, factors, &n, panel, &FORWARDS)
             else:
-                (<Routine11>plan.trsm)(
-                    L, letters, letters + 1, letters + 2, &n, &cols, ONE, task.arrays[1].data, &n, panel, &n
-                )
+                (<Routine11>setup.trsm)(L, letters, letters + 1, letters + 2, &n, &cols, ONE, factors, &n, panel, &n)
     return 0
 
 
-LU = <size_t>&lu
+FACTOR = <size_t>&factor
 LU_FINISH = <size_t>&lu_finish
-CHOLESKY = <size_t>&cholesky
 SUBSTITUTE = <size_t>&substitute

@@ -38,7 +38,7 @@ def _controls_of(symbols: Any) -> Library:
     """Find the functions that control a BLAS among the symbols of a shared library."""
 
     def find(*names: str) -> tuple[int, ...]:
-        found = [ctypes.cast(getattr(symbols, name, None), ctypes.c_void_p).value or 0 for name in names]
+        found = [ctypes.cast(getattr(symbols, name, 0), ctypes.c_void_p).value or 0 for name in names]
         return tuple(found) if all(found) else (0,) * len(names)
 
     buffers = find("blas_memory_alloc", "blas_memory_free")
@@ -63,9 +63,15 @@ def _library() -> Library:
 
 
 def run(
-    op: str, kernel: int, items: int, grain: int, *arguments: Any, blas_threads: bool = False, **options: Any
+    op: str, kernel: int, items: int, grain: int, *rest: Any, tiny: bool = False, threaded: bool = False, **options: Any
 ) -> Any:
-    """Call `launch.run` for a kernel that calls routines. Without `blas_threads`, each stays on its caller's thread."""
+    """Call `launch.run` for a kernel that calls routines, and keep each of those on the thread that calls it.
+
+    `tiny` work, for which no BLAS wakes a thread, is spared the hold. `threaded` work may use the BLAS's own threads.
+    """
     grain = max(grain, -(-items // MAX_CALLERS), 1)
-    hold = Hold(op, _library(), max(items // grain, 1), not blas_threads)
-    return launch.run(op, kernel, items, grain, *arguments, hold=hold, **options)
+    hold: Any = Hold(op, _library(), max(items // grain, 1), not threaded)
+    if tiny:
+        with hold:  # which secures a buffer for good
+            hold = None
+    return launch.run(op, kernel, items, grain, *rest, hold=hold, **options)

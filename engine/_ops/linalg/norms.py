@@ -1,4 +1,4 @@
-"""Matrix norms and condition numbers. A matrix norm is a vector norm: of the entries, their sums or the spectrum."""
+"""Compute matrix norms and condition numbers. A matrix norm is a vector norm of the entries, sums or spectrum."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from engine._core import arguments, planning, registry
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration
 from engine._ops.linalg import factoring, operands
-from engine._ops.linalg.derived import singular_values
+from engine._ops.linalg.derived import in_safe_range, singular_values
 from engine._ops.linalg.spectra import svd_outputs
 
 _FROBENIUS = (None, "fro", "f")
@@ -44,9 +44,11 @@ def _matrix_norm(op: str, x: Any, order: Any, axes: tuple[int, ...], keepdims: A
     return _vector_norm(x, order, axes, keepdims, out)
 
 
-def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False, *, out: Any = None) -> Any:
+def norm(x: Any, ord: Any, axis: Any, keepdims: Any, *, out: Any) -> Any:
     x = arguments.array("norm", x)
     if axis is None and ord is None:
+        if x.dtype.char in "FD" and isinstance(x, np.ndarray) and x.flags.forc and not keepdims:
+            x = x.ravel("K").view(x.real.dtype)  # the real kernel is the faster one
         return _vector_norm(x, 2, None, keepdims, out)
     axes = arguments.axes("norm", int(axis) if isinstance(axis, float) else axis, x.ndim)
     if len(axes) == 1:
@@ -56,21 +58,19 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False, *, ou
     return _matrix_norm("norm", x, ord, axes, keepdims, out)
 
 
-def matrix_norm(x: Any, /, *, keepdims: Any = False, ord: Any = "fro", out: Any = None) -> Any:
+def matrix_norm(x: Any, /, *, keepdims: Any, ord: Any, out: Any) -> Any:
     x = arguments.array("matrix_norm", x)
     return _matrix_norm("matrix_norm", x, ord, arguments.axes("matrix_norm", (-2, -1), x.ndim), keepdims, out)
 
 
-def aten_norm(
-    self: Any, ord: Any = None, dim: Any = None, keepdim: Any = False, *, dtype: Any = None, out: Any = None
-) -> Any:
+def aten_norm(self: Any, ord: Any, dim: Any, keepdim: Any, *, dtype: Any, out: Any) -> Any:
     x = arguments.array("linalg_norm", self)
     if dtype is not None and not (np.dtype(dtype).kind not in "biu" and np.can_cast(x.dtype, dtype)):
         raise TypeError(f"linalg_norm: dtype must be inexact and hold {x.dtype}, which {np.dtype(dtype)} does not")
     return norm(x if dtype is None else ops.astype(x, dtype), ord, arguments.aten_dims(dim), keepdim, out=out)
 
 
-def nuclear_norm(self: Any, dim: Any = None, keepdim: Any = False, *, out: Any = None) -> Any:
+def nuclear_norm(self: Any, dim: Any, keepdim: Any, *, out: Any) -> Any:
     if isinstance(dim, bool):  # the overload without `dim`
         dim, keepdim = None, dim
     x = arguments.array("nuclear_norm", self)
@@ -80,33 +80,27 @@ def nuclear_norm(self: Any, dim: Any = None, keepdim: Any = False, *, out: Any =
     return _matrix_norm("nuclear_norm", x, "nuc", axes, keepdim, out)
 
 
-def aten_cond_meta(x: Any, p: Any) -> Declaration:
+def cond_meta(op: str, x: Any, p: Any) -> Declaration:
     order = _matrix_order("cond", 2 if p is None else p)
     x, (_, values, _) = svd_outputs("cond", x if order in (2, -2) else operands.squares("cond", x), False)
+    if op == "cond" and 0 in x.shape[-2:]:  # ATen's gives 0
+        raise LinAlgError(f"cond: an empty matrix, as in shape {x.shape}, has no condition number")
     return Declaration([operands.staged(x.shape[:-2], values.dtype)], (x, order))
 
 
-def cond_meta(x: Any, p: Any) -> Declaration:
-    declared = aten_cond_meta(x, p)
-    if 0 in declared.arguments[0].shape[-2:]:
-        raise LinAlgError(f"cond: an empty matrix, as in shape {declared.arguments[0].shape}, has no condition number")
-    return declared
-
-
 def cond(out: np.ndarray, x: np.ndarray, order: Any) -> None:
-    """A singular matrix gives infinity, and only one that holds NaN gives that."""
+    """Fill `out` with infinity for a singular matrix, and with NaN only for one that holds NaN."""
     if not x.size:
-        out[...] = 0
-        return
-    with np.errstate(all="ignore"):
+        return ops.copyto(out, 0)
+    x, axes = in_safe_range(x), (x.ndim - 2, x.ndim - 1)
+    with planning.ignoring("all"):
         if order in (2, -2):
             values = singular_values("cond", x)
             ratio = values[..., 0] / values[..., -1] if order > 0 else values[..., -1] / values[..., 0]
         elif order == "nuc":
             values = singular_values("cond", x)
-            ratio = values.sum(-1) * (1 / values).sum(-1)
+            ratio = ops.sum(values, -1) * ops.sum(1 / values, -1)
         else:
-            inverse, axes = planning.empty(x.shape, operands.in_double(x.dtype)), (x.ndim - 2, x.ndim - 1)
-            factoring.solve("cond", inverse, x, None, problem=None)
+            factoring.solve(inverse := planning.empty(x.shape, x.dtype), None, "cond", x, problem=None)
             ratio = _matrix_norm("cond", x, order, axes, False) * _matrix_norm("cond", inverse, order, axes, False)
-        out[...] = ops.where(ops.isnan(ratio) & ~ops.isnan(x).any((-2, -1)), math.inf, ratio)
+        out[...] = ops.where(ops.isnan(ratio) & ~ops.any(ops.isnan(x), axes), math.inf, ratio)

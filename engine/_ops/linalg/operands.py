@@ -1,4 +1,4 @@
-"""The checks that the metas of products and factorisations share. Each error names the op."""
+"""Check the operands of products and factorisations. Each error names the op."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from engine._core import arguments, planning, promotion
+from engine._core import arguments, promotion
 from engine._core.arguments import NoKernel
 from engine._core.registry import ops
 from engine._dispatch.structured import Output
@@ -17,8 +17,8 @@ Dtype = np.dtype[Any]
 Shape = tuple[int, ...]
 
 SINGLE, DOUBLE, COMPLEX_SINGLE, COMPLEX_DOUBLE, INT32 = map(np.dtype, ("f4", "f8", "c8", "c16", "i4"))
-# LAPACK counts its workspace in 32 bits, and asks for up to five times the entries or 64 times the longer side.
-_MAX_ENTRIES, _LONGEST_SIDE = 2**28, 2**24
+# LAPACK counts its workspace in 32 bits, and asks for up to five times the entries or 64 times the longer axis.
+_MAX_ENTRIES, _MAX_LENGTH = 2**28, 2**24
 
 
 def staged(shape: Shape, dtype: Dtype) -> Output:
@@ -26,24 +26,24 @@ def staged(shape: Shape, dtype: Dtype) -> Output:
 
 
 class TooLargeForLapack(NoKernel, ValueError):
-    """NumPy's own LAPACK has 64-bit sizes, so an op with a fallback goes there."""
+    """Send a call to NumPy, whose own LAPACK has 64-bit sizes, if the op has a fallback."""
 
 
 def check_size(op: str, rows: int, cols: int) -> None:
-    if rows * cols > _MAX_ENTRIES or max(rows, cols) > _LONGEST_SIDE:
+    if rows * cols > _MAX_ENTRIES or max(rows, cols) > _MAX_LENGTH:
         error = ValueError if max(rows, cols) >= 2**31 else TooLargeForLapack
         raise error(f"{op}: a matrix of shape {(rows, cols)} is too large for LAPACK's 32-bit sizes")
 
 
 @functools.cache
 def common_dtype(*operands: Any) -> Dtype:
-    """Of dtypes, and of the types of Python scalars."""
+    """Promote dtypes, and the types of Python scalars, to a dtype in native byte order."""
     return arguments.native(promotion._common_dtype(operands))
 
 
 @functools.cache
 def floating_dtype(op: str, *dtypes: Dtype) -> Dtype:
-    """The rule of numpy.linalg: single precision if every operand has it, and else double."""
+    """Promote as numpy.linalg does: to single precision if every operand has it, and else to double."""
     if any(dtype.char == "e" for dtype in dtypes):
         raise NoKernel(f"{op}: no kernel takes float16")
     single = all(dtype.char in "fF" for dtype in dtypes)
@@ -57,7 +57,7 @@ def real_dtype(dtype: Dtype) -> Dtype:
 
 
 def in_double(dtype: Dtype) -> Dtype:
-    """What a factorisation computes in."""
+    """Return the dtype that a factorisation computes in."""
     return COMPLEX_DOUBLE if dtype.kind == "c" else DOUBLE
 
 
@@ -66,6 +66,10 @@ def of_rank(op: str, name: str, value: Any, ndim: int) -> Any:
     if array.ndim != ndim:
         raise ValueError(f"{op}: {name} must be {ndim}-dimensional, but has shape {array.shape}")
     return array
+
+
+def pair(op: str, a: Any, b: Any) -> tuple[Any, Any]:
+    return arguments.array(op, a), arguments.array(op, b)
 
 
 def matrices(op: str, value: Any) -> Any:
@@ -82,38 +86,18 @@ def squares(op: str, value: Any) -> Any:
     return array
 
 
-def broadcast(op: str, first: Shape, second: Shape) -> Shape:
-    if first == second or not second:
-        return first
-    ndim = max(len(first), len(second))
-    pairs = list(zip((1,) * (ndim - len(first)) + first, (1,) * (ndim - len(second)) + second, strict=True))
-    if any(x != y and x != 1 and y != 1 for x, y in pairs):
-        raise ValueError(f"{op}: the batch shapes {first} and {second} could not be broadcast together")
-    return tuple(y if x == 1 else x for x, y in pairs)
-
-
 def solution_shape(op: str, a: Any, b: Any) -> Shape:
     if a.shape[-2] != b.shape[-2]:
         raise ValueError(f"{op}: a matrix of shape {a.shape} does not fit a right-hand side of shape {b.shape}")
     if b.shape[-1] >= 2**31:
         check_size(op, *b.shape[-2:])
-    return (*broadcast(op, a.shape[:-2], b.shape[:-2]), a.shape[-1], b.shape[-1])
+    return (*arguments.broadcast_shapes(op, a.shape[:-2], b.shape[:-2]), a.shape[-1], b.shape[-1])
 
 
 def transposed(array: Any) -> Any:
-    """`array.mT`, for meta arrays too."""
+    """Return `array.mT`, for meta arrays too."""
     return array.transpose(*range(array.ndim - 2), -1, -2)
 
 
 def adjoint(array: np.ndarray) -> np.ndarray:
     return ops.conjugate(array).mT if array.dtype.kind == "c" else array.mT
-
-
-def reshaped(array: np.ndarray, shape: Shape) -> np.ndarray:
-    """`array.reshape(shape)`, with the engine's copy where it takes one."""
-    try:
-        return array.reshape(shape, copy=False)
-    except ValueError:
-        dense = planning.empty(array.shape, arguments.native(array.dtype))
-        ops.copyto(dense, array)
-        return dense.reshape(shape)

@@ -1,4 +1,4 @@
-"""QR, products of Householder reflectors, and least squares."""
+"""Compute QR, products of Householder reflectors, and least squares."""
 
 from __future__ import annotations
 
@@ -7,98 +7,71 @@ from typing import Any
 
 import numpy as np
 from numpy.linalg import LinAlgError
-from numpy.linalg._linalg import QRResult
 
-from engine._core import arguments
+from engine._core import arguments, compat, planning
 from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray
+from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
+from engine._generated.linalg_parameters import ANY_FAILS, NONE_FAILS
 from engine._ops.linalg import batches, operands
-from engine._ops.linalg.operands import (
-    DOUBLE,
-    INT32,
-    Dtype,
-    check_size,
-    floating_dtype,
-    in_double,
-    matrices,
-    staged,
-    transposed,
-)
-from engine._ops.linalg.programs import ANY_FAILS, INFO, NONE_FAILS, Place, Program, Workspace
+from engine._ops.linalg.operands import DOUBLE, INT32, Dtype, check_size, floating_dtype, in_double, matrices, staged
+from engine._ops.linalg.programs import INFO, Program, Workspace
 
 
-def _factored(dtype: Dtype, m: int, n: int, room: int) -> tuple[Program, Place, Place]:
-    """Loads array 1 into `room` columns, and leaves R and the reflectors there."""
-    program = Program(dtype, m * room * min(m, n))
-    a, tau = program.load(1, program.place(m, room)), program.place(min(m, n))
+@functools.lru_cache(256)
+def _qr_finder(dtype: Dtype, m: int, n: int, inner: int, mode: str) -> Program:
+    """Write the program for the arrays R, a and Q, which share `inner`. In raw mode they are the factors, a and tau."""
+    program = Program(dtype, m * max(n, inner) * min(m, n))
+    a, tau = program.load(1, program.place(m, max(n, inner))), program.place(min(m, n))
     program.call("geqrf", m, n, a, a.leading, tau, Workspace(dtype), INFO)
-    return program, a, tau
-
-
-@functools.lru_cache(256)
-def _reflector_finder(dtype: Dtype, m: int, n: int) -> Program:
-    """Arrays: the factors, a, tau."""
-    program, a, tau = _factored(dtype, m, n, n)
-    program.store(0, a)
-    program.store(2, tau)
-    return program
-
-
-@functools.lru_cache(256)
-def _qr_finder(dtype: Dtype, m: int, n: int, side: int, with_q: bool) -> Program:
-    """Arrays: R, a, Q. `side` is the dimension that Q and R share."""
-    program, a, tau = _factored(dtype, m, n, max(n, side))
-    r = program.place(side, n)
-    program.call("lacpy", "U", side, n, a, a.leading, r, r.leading)
-    program.clear("L", r, side, n)
+    if mode == "raw":
+        program.store(0, a)
+        program.store(2, tau)
+        return program
+    r = program.place(inner, n)
+    program.call("lacpy", "U", inner, n, a, a.leading, r, r.leading)
+    program.clear("L", r, inner, n)
     program.store(0, r)
-    if with_q:
-        program.call("orgqr/ungqr", m, side, min(m, n), a, a.leading, tau, Workspace(dtype), INFO)
+    if mode != "r":
+        program.call("orgqr/ungqr", m, inner, min(m, n), a, a.leading, tau, Workspace(dtype), INFO)
         program.store(2, a)
     return program
 
 
 def _qr_outputs(op: str, a: Any, complete: bool) -> list[Output]:
+    """Return the outputs for Q, R and tau."""
     *batch, m, n = a.shape
-    side, dtype = m if complete else min(m, n), floating_dtype(op, a.dtype)
-    check_size(op, m, max(n, side))
-    return [Output((*batch, m, side), dtype), Output((*batch, side, n), dtype)]
+    inner, dtype = m if complete else min(m, n), floating_dtype(op, a.dtype)
+    check_size(op, m, max(n, inner))
+    return [Output((*batch, *shape), dtype) for shape in ((m, inner), (inner, n), (inner,))]
 
 
 def geqrf_meta(a: Any) -> Declaration:
     a = matrices("geqrf", a)
-    q, _ = _qr_outputs("geqrf", a, False)
-    return Declaration([Output(a.shape, q.dtype), Output(q.shape[:-2] + q.shape[-1:], q.dtype)], (a,))
+    tau = _qr_outputs("geqrf", a, False)[2]
+    return Declaration([Output(a.shape, tau.dtype), tau], (a,))
 
 
 def geqrf(out: np.ndarray, tau: np.ndarray, a: np.ndarray) -> None:
-    _reflector_finder(in_double(out.dtype), *a.shape[-2:]).run("geqrf", out, a, tau[..., None])
+    _qr_finder(in_double(out.dtype), *a.shape[-2:], 0, "raw").run("geqrf", out, a, tau[..., None])
 
 
-def qr_meta(a: Any, mode: Any) -> Declaration:
-    a = matrices("qr", a)
-    if mode in ("f", "full", "e", "economic"):
+def qr_meta(op: str, a: Any, mode: Any) -> Declaration:
+    """Declare NumPy's qr, or ATen's linalg_qr, which lacks the raw mode and gives an empty Q in mode "r"."""
+    a, modes = matrices("qr", a), ("reduced", "complete", "r", "raw")[: 4 if op == "qr" else 3]
+    if op == "qr" and mode in ("f", "full", "e", "economic"):
         raise NoKernel(f"qr: no kernel takes the deprecated mode {mode!r}")
-    if mode not in ("reduced", "complete", "r", "raw"):
-        raise ValueError(f"qr: mode must be 'reduced', 'complete', 'r' or 'raw', not {mode!r}")
-    q, r = _qr_outputs("qr", a, mode == "complete")
-    if mode == "raw":
-        return Declaration([Output(transposed(a).shape, q.dtype), geqrf_meta(a).outputs[1]], (a, mode))
-    return Declaration([r], (a, mode)) if mode == "r" else Declaration([q, r], (a, mode), pack=QRResult)
-
-
-def linalg_qr_meta(a: Any, mode: Any) -> Declaration:
-    if mode not in ("reduced", "complete", "r"):
-        raise ValueError(f"qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
-    declared = qr_meta(a, mode)
-    if mode == "r":
-        return declared._replace(outputs=[Output((0,), declared.outputs[0].dtype), *declared.outputs], pack=QRResult)
-    return declared
+    if mode not in modes:
+        raise ValueError(f"qr: mode must be one of {', '.join(map(repr, modes))}, not {mode!r}")
+    q, r, tau = _qr_outputs("qr", a, mode == "complete")
+    if mode == "raw" or (mode == "r" and op == "qr"):
+        return Declaration([r] if mode == "r" else [Output(operands.transposed(a).shape, q.dtype), tau], (a, mode))
+    return Declaration([Output((0,), q.dtype) if mode == "r" else q, r], (a, mode), pack=compat.linalg_result("qr"))
 
 
 def aten_qr_meta(a: Any, some: Any) -> Declaration:
-    return qr_meta(a, "reduced" if some else "complete")
+    return qr_meta("qr", a, "reduced" if some else "complete")
 
 
 def qr(*everything: Any) -> None:
@@ -107,7 +80,7 @@ def qr(*everything: Any) -> None:
         geqrf(outputs[0].mT, outputs[1], a)
     else:
         r = outputs[-1]
-        _qr_finder(in_double(r.dtype), *a.shape[-2:], r.shape[-2], mode != "r").run("qr", r, a, outputs[0])
+        _qr_finder(in_double(r.dtype), *a.shape[-2:], r.shape[-2], mode).run("qr", r, a, outputs[0])
 
 
 def _reflectors(op: str, a: Any, tau: Any) -> tuple[Any, Any]:
@@ -165,11 +138,9 @@ def ormqr(out: np.ndarray, a: np.ndarray, tau: np.ndarray, other: np.ndarray, le
 
 
 def _without_spoilt_columns(b: np.ndarray) -> tuple[np.ndarray, Any]:
-    """Zeroes and indexes those that are not finite. MKL refuses them, and LAPACK lets an infinity spoil the others."""
-    finite = np.isfinite(b)
-    if finite.all():
-        return b, slice(0)
-    return np.where(finite.all(0), b, 0), ~finite.all(0)
+    """Zero the columns that are not finite, and return their mask too. In LAPACK they would spoil the others."""
+    spoilt = ~ops.all(ops.isfinite(b), 0)
+    return ops.where(spoilt, 0, b), spoilt
 
 
 def aten_lstsq_meta(b: Any, a: Any) -> Declaration:
@@ -185,7 +156,7 @@ def aten_lstsq_meta(b: Any, a: Any) -> Declaration:
 
 @functools.lru_cache(256)
 def _least_squares_solver(dtype: Dtype, m: int, n: int, columns: int) -> Program:
-    """Arrays: x, a, b, the factors."""
+    """Write the program for the arrays x, a, b and the factors."""
     program = Program(dtype, m * n * (min(m, n) + columns))
     a, x = program.load(1, program.place(m, n)), program.load(2, program.place(max(m, n), columns))
     program.need_finite(a, n, NONE_FAILS)
@@ -199,15 +170,14 @@ def _least_squares_solver(dtype: Dtype, m: int, n: int, columns: int) -> Program
 
 def aten_lstsq(out: np.ndarray, factors: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
     problem = "Matrix does not have full rank"
-    if not a.any():  # for which LAPACK reports nothing
-        raise batches.refusal("lstsq", problem, 0, ())
+    planning.call_if(~ops.any(a), batches.refuse, "lstsq", problem)  # for which LAPACK reports nothing
     b, spoilt = _without_spoilt_columns(b)
     _least_squares_solver(in_double(out.dtype), *a.shape, b.shape[1]).run("lstsq", out, a, b, factors, problem=problem)
-    out[:, spoilt] = np.nan
+    ops.copyto(out, np.nan, where=spoilt)
 
 
 def lstsq_meta(a: Any, b: Any, rcond: Any) -> Declaration:
-    """Like NumPy, it returns no residuals if the rank turns out to be less than the number of columns."""
+    """Declare lstsq. Like NumPy's, it returns no residuals if the rank is less than the number of columns."""
     a, b = matrices("lstsq", a), arguments.array("lstsq", b)
     if a.ndim != 2 or b.ndim not in (1, 2) or len(a) != len(b):
         raise LinAlgError(f"lstsq: the shapes {a.shape} and {b.shape} are not those of a system of equations")
@@ -218,7 +188,9 @@ def lstsq_meta(a: Any, b: Any, rcond: Any) -> Declaration:
     cutoff = max(m, n) * float(np.finfo(DOUBLE).eps) if rcond is None else arguments.real("lstsq", "rcond", rcond)
 
     def pack(x: Any, residuals: Any, rank: Any, values: Any) -> Any:
-        return x, residuals if isinstance(rank, MetaArray) or rank == n else residuals[:0], rank, values
+        if m > n and not isinstance(rank, MetaArray):
+            residuals = batches.choose(rank == n, residuals, residuals[:0])
+        return x, residuals, rank, values
 
     real = operands.real_dtype(dtype)
     outputs = [((n, *b.shape[1:]), dtype), ((columns if m > n else 0,), real), ((), INT32), ((min(m, n),), real)]
@@ -227,7 +199,7 @@ def lstsq_meta(a: Any, b: Any, rcond: Any) -> Declaration:
 
 @functools.lru_cache(256)
 def _least_norm_solver(dtype: Dtype, m: int, n: int, columns: int, cutoff: float) -> Program:
-    """Arrays: x above the residuals, a, b, the rank, the singular values."""
+    """Write the program for the arrays x above the residuals, a, b, the rank and the singular values."""
     k, program = min(m, n), Program(dtype, 2 * m * n * (min(m, n) + columns))
     a, x = program.load(1, program.place(m, n)), program.load(2, program.place(max(m, n), columns))
     values, rank, levels = program.place(k, 1, DOUBLE), program.place(1, 1, INT32), k.bit_length()
@@ -243,12 +215,12 @@ def _least_norm_solver(dtype: Dtype, m: int, n: int, columns: int, cutoff: float
 
 def lstsq(x: Any, residuals: Any, rank: Any, values: Any, a: np.ndarray, b: np.ndarray, cutoff: float) -> None:
     (m, n), b, dtype = a.shape, b if b.ndim == 2 else b[:, None], in_double(x.dtype)
-    both = np.empty((max(m, n), b.shape[1]), dtype, "F")
+    both = planning.empty((b.shape[1], max(m, n)), dtype).T
     program = _least_norm_solver(dtype, m, n, b.shape[1], cutoff)
     b, spoilt = _without_spoilt_columns(b)
     program.run("lstsq", both, a, b, rank[None, None], values[:, None], problem="SVD did not converge")
-    both[:, spoilt] = np.nan
-    with np.errstate(all="ignore"):
+    ops.copyto(both, np.nan, where=spoilt)
+    with planning.ignoring("all"):
         x[...] = both[:n].reshape(x.shape)
         if m > n:
-            residuals[...] = np.square(abs(both[n:])).sum(0)
+            residuals[...] = ops.sum(ops.square(abs(both[n:])), 0)

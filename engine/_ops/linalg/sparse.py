@@ -1,4 +1,4 @@
-"""Products of a scipy.sparse matrix and a dense one. SciPy multiplies; only rows that hold entries take part."""
+"""Multiply a scipy.sparse matrix by a dense one. SciPy multiplies; only rows that hold entries take part."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from engine._ops.linalg.operands import Dtype, of_rank
 
 
 def _checked(op: str, name: str, matrix: Any) -> Any:
-    """As a CSR array. SciPy's own loops trust the indices."""
+    """Return `matrix` as a CSR array, with its indices checked, since SciPy's own loops trust them."""
     if not scipy.sparse.issparse(matrix):
         raise TypeError(f"{op}: {name} must be a scipy.sparse array, not {type(matrix).__name__}")
     if matrix.ndim != 2:
@@ -59,11 +59,11 @@ def _evaluate(op: str, addend: Any, a: Any, b: Any, beta: Any, alpha: Any, out: 
     return ops._sparse_product(addend, a, b, beta, alpha, dtype, out=out)
 
 
-def hspmm(mat1: Any, mat2: Any, *, out: Any = None) -> Any:
+def hspmm(mat1: Any, mat2: Any, *, out: Any) -> Any:
     return _evaluate("hspmm", None, mat1, mat2, 0, 1, out)
 
 
-def sspaddmm(self: Any, mat1: Any, mat2: Any, *, beta: Any = 1, alpha: Any = 1, out: Any = None) -> Any:
+def sspaddmm(self: Any, mat1: Any, mat2: Any, *, beta: Any, alpha: Any, out: Any) -> Any:
     return _evaluate("sspaddmm", _checked("sspaddmm", "self", self), mat1, mat2, beta, alpha, out)
 
 

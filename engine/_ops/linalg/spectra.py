@@ -1,4 +1,4 @@
-"""Eigenvalues and singular values."""
+"""Compute eigenvalues and singular values."""
 
 from __future__ import annotations
 
@@ -6,29 +6,17 @@ import functools
 from typing import Any
 
 import numpy as np
-from numpy.linalg._linalg import EighResult, EigResult, SVDResult
 
+from engine._core import compat
 from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
+from engine._generated.linalg_parameters import ANY_FAILS, NAN_FAILS, NONE_FAILS
 from engine._ops.linalg import _lapack, batches, operands
-from engine._ops.linalg.operands import (
-    COMPLEX_DOUBLE,
-    COMPLEX_SINGLE,
-    DOUBLE,
-    INT32,
-    Dtype,
-    check_size,
-    floating_dtype,
-    in_double,
-    matrices,
-    real_dtype,
-    squares,
-    staged,
-)
-from engine._ops.linalg.programs import ANY_FAILS, INFO, NAN_FAILS, NONE_FAILS, Program, Workspace
+from engine._ops.linalg.operands import DOUBLE, INT32, Dtype, check_size, floating_dtype, in_double, real_dtype, staged
+from engine._ops.linalg.programs import INFO, Program, Workspace
 
-# A batch of at least so many real matrices, up to this side, is vectorised across; see asv_bench/benchmarks/linalg.py.
+# A batch of at least so many real matrices, up to this size, is vectorised across; see asv_bench/benchmarks/linalg.py.
 ACROSS_EIGH_COUNT, ACROSS_EIGH = 4, 24
 
 _NO_EIGENVALUES, _NO_SVD = "Eigenvalues did not converge", "SVD did not converge"
@@ -38,7 +26,7 @@ _EIG_MAY_BE_REAL = np.linalg.eigvals([[1.0]]).dtype.kind == "f"
 
 @functools.lru_cache(256)
 def _eigh_finder(dtype: Dtype, n: int, with_vectors: bool, triangle: str) -> Program:
-    """Arrays: rows of eigenvalues, the eigenvectors, a."""
+    """Write the program for the arrays rows of eigenvalues, the eigenvectors and a."""
     program = Program(dtype, (4 if with_vectors else 1) * n**3)
     a, values = program.load(2, program.place(n, n)), program.place(1, n, DOUBLE)
     program.clear("U" if triangle == "L" else "L", a, n, n)
@@ -51,8 +39,9 @@ def _eigh_finder(dtype: Dtype, n: int, with_vectors: bool, triangle: str) -> Pro
     return program
 
 
-def hermitian_eigensystem(op: str, values: np.ndarray, vectors: np.ndarray | None, a: np.ndarray, upper: bool) -> None:
-    """A matrix that is not finite gives NaN."""
+def eigh(values: np.ndarray, vectors: Any, op: str, a: np.ndarray, upper: bool) -> None:
+    """Fill `values`, and `vectors` unless that is None or 1-D. A matrix that is not finite gives NaN."""
+    vectors = vectors if vectors is not None and vectors.ndim > 1 else None
     n, count, rows = a.shape[-1], batches.count_of(a), values[..., None, :]
     if not a.size:
         return
@@ -64,45 +53,30 @@ def hermitian_eigensystem(op: str, values: np.ndarray, vectors: np.ndarray | Non
 
 
 def _eigensystem_outputs(op: str, a: Any) -> tuple[Any, Output, Output]:
-    a = squares(op, a)
+    a = operands.squares(op, a)
     check_size(op, *a.shape[-2:])
     dtype = floating_dtype(op, a.dtype)
     return a, staged(a.shape[:-1], real_dtype(dtype)), staged(a.shape, dtype)
 
 
-def _is_upper(op: str, triangle: Any) -> bool:
+def eigh_meta(op: str, a: Any, triangle: Any) -> Declaration:
+    a, values, vectors = _eigensystem_outputs(op, a)
     if triangle not in ("L", "U", "l", "u"):
         raise ValueError(f"{op}: UPLO must be 'L' or 'U', not {triangle!r}")
-    return triangle in "Uu"
-
-
-def eigh_meta(a: Any, triangle: Any) -> Declaration:
-    a, values, vectors = _eigensystem_outputs("eigh", a)
-    return Declaration([values, vectors], ("eigh", a, _is_upper("eigh", triangle)), pack=EighResult)
+    if op == "eigvalsh":
+        return Declaration([values], (None, op, a, triangle in "Uu"))
+    return Declaration([values, vectors], (op, a, triangle in "Uu"), pack=compat.linalg_result("eigh"))
 
 
 def symeig_meta(a: Any, eigenvectors: Any, upper: Any) -> Declaration:
-    a, values, vectors = _eigensystem_outputs("symeig", a)
-    vectors = vectors if eigenvectors else Output((0,), vectors.dtype)
-    return Declaration([values, vectors], ("symeig", a, bool(upper)), pack=EighResult)
-
-
-def eigh(values: np.ndarray, vectors: np.ndarray, op: str, a: np.ndarray, upper: bool) -> None:
-    hermitian_eigensystem(op, values, vectors if vectors.ndim > 1 else None, a, upper)
-
-
-def eigvalsh_meta(a: Any, triangle: Any) -> Declaration:
-    a, values, _ = _eigensystem_outputs("eigvalsh", a)
-    return Declaration([values], (a, _is_upper("eigvalsh", triangle)))
-
-
-def eigvalsh(values: np.ndarray, a: np.ndarray, upper: bool) -> None:
-    hermitian_eigensystem("eigvalsh", values, None, a, upper)
+    declared = eigh_meta("symeig", a, "U" if upper else "L")
+    values, vectors = declared.outputs
+    return declared._replace(outputs=[values, vectors if eigenvectors else Output((0,), vectors.dtype)])
 
 
 @functools.lru_cache(256)
 def _eig_finder(dtype: Dtype, n: int, with_vectors: bool, unpacking: bool) -> Program:
-    """Arrays: columns of eigenvalues, or of their two parts; the eigenvectors; a.
+    """Write the program for the arrays columns of eigenvalues or of their two parts, the eigenvectors and a.
 
     geev gets a matrix of moderate size. That of SciPy 1.17 rescales one beyond 1e138 or below 1e-138, and does not
     scale the eigenvalues back; that of SciPy 1.14 often fails to converge from 1e45 on.
@@ -118,7 +92,7 @@ def _eig_finder(dtype: Dtype, n: int, with_vectors: bool, unpacking: bool) -> Pr
     program.call_at(_lapack.SCALE_BACK, 2 * n, values, shift)
     if unpacking:
         packed = values, vectors
-        values, vectors = program.place(n, 1, COMPLEX_DOUBLE), program.place(n, columns, COMPLEX_DOUBLE)
+        values, vectors = (program.place(n, cols, operands.COMPLEX_DOUBLE) for cols in (1, columns))
         program.call_at(_lapack.UNPACK_PAIRS, n, *packed, values, vectors, columns)
     program.store(0, values)
     if with_vectors:
@@ -129,41 +103,28 @@ def _eig_finder(dtype: Dtype, n: int, with_vectors: bool, unpacking: bool) -> Pr
 def aten_eig_meta(a: Any, eigenvectors: Any) -> Declaration:
     a, _, vectors = _eigensystem_outputs("eig", operands.of_rank("eig", "self", a, 2))
     values = staged((len(a),) if vectors.dtype.kind == "c" else (len(a), 2), vectors.dtype)
-    return Declaration([values, vectors if eigenvectors else Output((0,), vectors.dtype)], (a,), pack=EigResult)
+    outputs = [values, vectors if eigenvectors else Output((0,), vectors.dtype)]
+    return Declaration(outputs, ("eig", a), pack=compat.linalg_result("eig"))
 
 
-def aten_eig(values: np.ndarray, vectors: np.ndarray, a: np.ndarray) -> None:
-    eig(values, vectors if vectors.ndim > 1 else None, "eig", a)
-
-
-def _declare_eig(op: str, a: Any) -> Declaration:
-    """The outputs are complex. It returns their real parts where NumPy would."""
+def eig_meta(op: str, a: Any) -> Declaration:
+    """Declare complex outputs for eig or eigvals. The op returns their real parts where NumPy would."""
     a, values, vectors = _eigensystem_outputs(op, a)
-    dtype = np.promote_types(vectors.dtype, COMPLEX_SINGLE)
+    dtype = np.promote_types(vectors.dtype, np.complex64)
+    outputs = [staged(values.shape, dtype), staged(vectors.shape, dtype)]
+    join: Any = compat.linalg_result("eig") if op == "eig" else lambda values: values
 
     def pack(*results: Any) -> Any:
-        if _EIG_MAY_BE_REAL and a.dtype.kind != "c" and not isinstance(a, MetaArray) and not results[0].imag.any():
-            results = tuple(result.real.copy() for result in results)
-        return EigResult(*results) if op == "eig" else results[0]
+        if not _EIG_MAY_BE_REAL or a.dtype.kind == "c" or isinstance(results[0], MetaArray):
+            return join(*results)
+        return batches.choose(ops.any(results[0].imag), join(*results), join(*[x.real.copy() for x in results]))
 
-    outputs = [staged(values.shape, dtype), staged(vectors.shape, dtype)]
-    return Declaration(outputs if op == "eig" else outputs[:1], (op, a), pack=pack)
-
-
-def eig_meta(a: Any) -> Declaration:
-    return _declare_eig("eig", a)
+    return Declaration(outputs if op == "eig" else outputs[:1], (op, a) if op == "eig" else (None, op, a), pack=pack)
 
 
-def eigvals_meta(a: Any) -> Declaration:
-    return _declare_eig("eigvals", a)
-
-
-def eigvals(values: np.ndarray, op: str, a: np.ndarray) -> None:
-    eig(values, None, op, a)
-
-
-def eig(values: np.ndarray, vectors: np.ndarray | None, op: str, a: np.ndarray) -> None:
-    """If a and the outputs are real, they get LAPACK's packed form, with the two parts of a value in a row."""
+def eig(values: np.ndarray, vectors: Any, op: str, a: np.ndarray) -> None:
+    """Fill `values`, and `vectors` unless that is None or 1-D. Real outputs get LAPACK's packed form."""
+    vectors = vectors if vectors is not None and vectors.ndim > 1 else None
     if a.size:
         columns = values[..., None] if values.dtype.kind == "c" else values
         unpacking = values.dtype.kind == "c" and a.dtype.kind != "c"
@@ -173,7 +134,7 @@ def eig(values: np.ndarray, vectors: np.ndarray | None, op: str, a: np.ndarray) 
 
 @functools.lru_cache(256)
 def _svd_finder(dtype: Dtype, m: int, n: int, job: str) -> Program:
-    """Arrays: rows of singular values, U, Vh, a."""
+    """Write the program for the arrays rows of singular values, U, Vh and a."""
     k = min(m, n)
     program = Program(dtype, (2 if job == "N" else 6) * m * n * k)
     a, values = program.load(3, program.place(m, n)), program.place(1, k, DOUBLE)
@@ -192,17 +153,17 @@ def _svd_finder(dtype: Dtype, m: int, n: int, job: str) -> Program:
 
 
 def _hermitian_singular_system(op: str, u: Any, values: np.ndarray, vh: Any, a: np.ndarray) -> None:
-    hermitian_eigensystem(op, values, u, a, False)
-    order = np.argsort(abs(values), stable=True)[..., ::-1]
-    signed = np.take_along_axis(values, order, -1)
+    eigh(values, u, op, a, False)
+    order = ops.argsort(abs(values), stable=True)[..., ::-1]
+    signed = ops.take_along_axis(values, order, -1)
     ops.abs(signed, out=values)
     if u is not None:
-        u[...] = np.take_along_axis(u, order[..., None, :], -1)
+        u[...] = ops.take_along_axis(u, order[..., None, :], -1)
         ops.copyto(vh, operands.adjoint(ops.where(signed[..., None, :] < 0, -u, u)))
 
 
 def singular_system(op: str, u: Any, values: np.ndarray, vh: Any, a: np.ndarray, hermitian: bool = False) -> None:
-    """u and vh may both be None. A matrix with an infinity gives NaN, and one with NaN raises, as in NumPy."""
+    """Fill `values`, and u and vh unless both are None. As in NumPy, an infinity gives NaN, and NaN raises."""
     m, n = a.shape[-2:]
     if hermitian:
         _hermitian_singular_system(op, u, values, vh, a)
@@ -210,11 +171,12 @@ def singular_system(op: str, u: Any, values: np.ndarray, vh: Any, a: np.ndarray,
         job = "N" if u is None else "A" if (u.shape[-1], vh.shape[-2]) == (m, n) else "S"
         _svd_finder(in_double(a.dtype), m, n, job).run(op, values[..., None, :], u, vh, a, problem=_NO_SVD)
     elif u is not None:
-        u[...], vh[...] = np.eye(*u.shape[-2:]), np.eye(*vh.shape[-2:])
+        batches.fill_identity(u)
+        batches.fill_identity(vh)
 
 
 def svd_outputs(op: str, a: Any, full: Any, hermitian: Any = False) -> tuple[Any, list[Output]]:
-    a = squares(op, a) if hermitian else matrices(op, a)
+    a = operands.squares(op, a) if hermitian else operands.matrices(op, a)
     *batch, m, n = a.shape
     k, dtype = min(m, n), floating_dtype(op, a.dtype)
     check_size(op, max(m, n), max(m, n) if full else k)
@@ -222,15 +184,11 @@ def svd_outputs(op: str, a: Any, full: Any, hermitian: Any = False) -> tuple[Any
     return a, [u, staged((*batch, k), real_dtype(dtype)), vh]
 
 
-def svd_meta(a: Any, full_matrices: Any, compute_uv: Any, hermitian: Any) -> Declaration:
+def svd_meta(a: Any, full_matrices: Any = False, compute_uv: Any = False, hermitian: Any = False) -> Declaration:
     a, outputs = svd_outputs("svd", a, full_matrices and compute_uv, hermitian)
     if compute_uv:
-        return Declaration(outputs, (a, bool(hermitian)), pack=SVDResult)
+        return Declaration(outputs, (a, bool(hermitian)), pack=compat.linalg_result("svd"))
     return Declaration(outputs[1:2], (a, bool(hermitian)))
-
-
-def svdvals_meta(a: Any) -> Declaration:
-    return svd_meta(a, False, False, False)
 
 
 def linalg_svd_meta(a: Any, full_matrices: Any, driver: Any) -> Declaration:

@@ -1,4 +1,4 @@
-"""Square systems: solve, inv, det, cholesky, and solving with factors that the caller has."""
+"""Declare the ops on square systems: solve, inv, det, cholesky, and solving with factors that the caller has."""
 
 from __future__ import annotations
 
@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 from numpy.linalg import LinAlgError
-from numpy.linalg._linalg import SlogdetResult
 
-from engine._core import arguments
+from engine._core import arguments, compat, planning
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
 from engine._ops.linalg import factoring, operands
@@ -31,7 +30,7 @@ def solve_meta(a: Any, b: Any) -> Declaration:
 
 
 def aten_solve_meta(a: Any, b: Any, left: Any) -> Declaration:
-    """ATen also takes a batch of vectors, if it is that of the matrices."""
+    """Declare ATen's solve, which also takes a batch of vectors if that is the batch of the matrices."""
     a, b = squares("solve", a), arguments.array("solve", b)
     is_vector = b.ndim == 1 or b.shape == a.shape[:-1]
     if is_vector and not left:
@@ -40,11 +39,11 @@ def aten_solve_meta(a: Any, b: Any, left: Any) -> Declaration:
 
 
 def solve(out: np.ndarray, a: np.ndarray, b: np.ndarray, is_vector: bool, left: bool) -> None:
-    factoring.solve("solve", out[..., None] if is_vector else out if left else out.mT, a, b)
+    factoring.solve(out[..., None] if is_vector else out if left else out.mT, None, "solve", a, b)
 
 
 def _system(op: str, a: Any, b: Any) -> tuple[Any, Any, Output, Output]:
-    """The operands, the solution, and a matrix for each system."""
+    """Return the operands, an output for the solutions, and one with a matrix for each system."""
     a, b = squares(op, a), matrices(op, b)
     shape, dtype = solution_shape(op, a, b), floating_dtype(op, a.dtype, b.dtype)
     return a, b, staged(shape, dtype), staged(shape[:-2] + a.shape[-2:], dtype)
@@ -52,20 +51,12 @@ def _system(op: str, a: Any, b: Any) -> tuple[Any, Any, Output, Output]:
 
 def solve_with_factors_meta(b: Any, a: Any) -> Declaration:
     a, b, solution, factors = _system("solve", a, b)
-    return Declaration([solution, factors], (a, b))
-
-
-def solve_with_factors(out: np.ndarray, factors: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
-    factoring.solve("solve", out, a, b, factors)
+    return Declaration([solution, factors], ("solve", a, b))
 
 
 def inv_meta(a: Any) -> Declaration:
     a = squares("inv", a)
-    return Declaration([staged(a.shape, floating_dtype("inv", a.dtype))], (a,))
-
-
-def inv(out: np.ndarray, a: np.ndarray) -> None:
-    factoring.solve("inv", out, a, None)
+    return Declaration([staged(a.shape, floating_dtype("inv", a.dtype))], (None, "inv", a))
 
 
 def tensorinv_meta(a: Any, ind: Any) -> Declaration:
@@ -80,7 +71,7 @@ def tensorinv_meta(a: Any, ind: Any) -> Declaration:
 
 def tensorsolve_meta(a: Any, b: Any, axes: Any) -> Declaration:
     op = "tensorsolve"
-    a, b = arguments.array(op, a), arguments.array(op, b)
+    a, b = operands.pair(op, a, b)
     if axes is not None and (moved := arguments.axes(op, list(axes), a.ndim)):
         a = a.transpose(*(axis for axis in range(a.ndim) if axis not in moved), *moved)
     shape = a.shape[b.ndim - a.ndim :]
@@ -94,36 +85,21 @@ def tensorsolve_meta(a: Any, b: Any, axes: Any) -> Declaration:
 
 def solve_flattened(out: np.ndarray, op: str, a: np.ndarray, b: np.ndarray | None, n: int) -> None:
     if n:
-        factoring.solve(op, out.reshape(n, -1), operands.reshaped(a, (n, n)), None if b is None else b.reshape(n, 1))
+        factoring.solve(out.reshape(n, -1), None, op, a.reshape(n, n), None if b is None else b.reshape(n, 1))
 
 
-def det_meta(a: Any) -> Declaration:
-    a = squares("det", a)
-    return Declaration([Output(a.shape[:-2], floating_dtype("det", a.dtype))], (a,))
-
-
-def det(out: np.ndarray, a: np.ndarray) -> None:
-    factoring.determinants("det", out, None, a)
-
-
-def slogdet_meta(a: Any) -> Declaration:
-    a = squares("slogdet", a)
-    batch, dtype = a.shape[:-2], floating_dtype("slogdet", a.dtype)
-    return Declaration([Output(batch, dtype), Output(batch, operands.real_dtype(dtype))], (a,), pack=SlogdetResult)
-
-
-def slogdet(signs: np.ndarray, logarithms: np.ndarray, a: np.ndarray) -> None:
-    factoring.determinants("slogdet", signs, logarithms, a)
+def det_meta(op: str, a: Any) -> Declaration:
+    a = squares(op, a)
+    batch, dtype = a.shape[:-2], floating_dtype(op, a.dtype)
+    if op == "det":
+        return Declaration([Output(batch, dtype)], (None, op, a))
+    outputs = [Output(batch, dtype), Output(batch, operands.real_dtype(dtype))]
+    return Declaration(outputs, (op, a), pack=compat.linalg_result(op))
 
 
 def cholesky_meta(a: Any, upper: Any) -> Declaration:
     a = squares("cholesky", a)
-    return Declaration([staged(a.shape, floating_dtype("cholesky", a.dtype))], (a, bool(upper)))
-
-
-def cholesky(out: np.ndarray, a: np.ndarray, upper: bool) -> None:
-    """If a is U^H U, then its transpose is L L^H, where L is the transpose of U."""
-    factoring.cholesky("cholesky", out.mT if upper else out, a.mT if upper else a)
+    return Declaration([staged(a.shape, floating_dtype("cholesky", a.dtype))], ("cholesky", a, bool(upper)))
 
 
 def _cholesky_sweeps(upper: Any) -> factoring.Sweeps:
@@ -132,11 +108,7 @@ def _cholesky_sweeps(upper: Any) -> factoring.Sweeps:
 
 def cholesky_solve_meta(b: Any, factor: Any, upper: Any) -> Declaration:
     factor, b, solution, _ = _system("cholesky_solve", factor, b)
-    return Declaration([solution], (factor, b, _cholesky_sweeps(upper)))
-
-
-def cholesky_solve(out: np.ndarray, factor: np.ndarray, b: np.ndarray, sweeps: factoring.Sweeps) -> None:
-    factoring.substitute("cholesky_solve", out, factor, b, sweeps)
+    return Declaration([solution], ("cholesky_solve", factor, b, _cholesky_sweeps(upper)))
 
 
 def cholesky_inverse_meta(factor: Any, upper: Any) -> Declaration:
@@ -146,8 +118,8 @@ def cholesky_inverse_meta(factor: Any, upper: Any) -> Declaration:
 
 
 def cholesky_inverse(out: np.ndarray, factor: np.ndarray, sweeps: factoring.Sweeps) -> None:
-    factoring.substitute("cholesky_inverse", out, factor, None, sweeps)
-    with np.errstate(all="ignore"):  # the mean of the two triangles is exactly Hermitian
+    factoring.substitute(out, "cholesky_inverse", factor, None, sweeps)
+    with planning.ignoring("all"):  # the mean of the two triangles is exactly Hermitian
         ops.add(ops.multiply(out, 0.5, out=out), operands.adjoint(out), out=out)
 
 
@@ -158,7 +130,7 @@ def triangular_solve_meta(b: Any, a: Any, upper: Any, transpose: Any, unitriangu
 
 
 def triangular_solve(out: np.ndarray, copy: np.ndarray, a: np.ndarray, b: np.ndarray, letters: str) -> None:
-    factoring.substitute("triangular_solve", out, a, b, (letters,))
+    factoring.substitute(out, "triangular_solve", a, b, (letters,))
     ops.copyto(copy, a)
 
 
@@ -171,8 +143,11 @@ def lu_solve_meta(b: Any, factors: Any, pivots: Any) -> Declaration:
     return Declaration([solution], (factors, b, pivots))
 
 
+def _refuse_pivots(pivots: np.ndarray, n: int) -> None:
+    raise ValueError(f"lu_solve: pivots must be from 1 to {n}, but are from {pivots.min()} to {pivots.max()}")
+
+
 def lu_solve(out: np.ndarray, factors: np.ndarray, b: np.ndarray, pivots: np.ndarray) -> None:
     pivots, n = pivots.copy(), factors.shape[-1]  # LAPACK trusts them, so nobody else may change them once checked
-    if pivots.size and not 1 <= pivots.min() <= pivots.max() <= n:
-        raise ValueError(f"lu_solve: pivots must be from 1 to {n}, but are from {pivots.min()} to {pivots.max()}")
-    factoring.substitute("lu_solve", out, factors, b, factoring.LU_SWEEPS, pivots[..., None])
+    planning.call_if(ops.any((pivots < 1) | (pivots > n)), _refuse_pivots, pivots, n)
+    factoring.substitute(out, "lu_solve", factors, b, factoring.LU_SWEEPS, pivots.astype(operands.INT32)[..., None])

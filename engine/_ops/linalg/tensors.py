@@ -1,4 +1,4 @@
-"""Products that rearrange axes: tensordot, dot, inner, vdot, multi_dot, outer, kron and cross."""
+"""Compute the products that rearrange axes: tensordot, dot, inner, vdot, multi_dot, outer, kron and cross."""
 
 from __future__ import annotations
 
@@ -10,18 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from engine._core import arguments
+from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray, from_layout
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
-from engine._ops.linalg import batches, operands
+from engine._ops.linalg import batches
 from engine._ops.linalg.multiplying import computed_in, multiply
-from engine._ops.linalg.operands import common_dtype, of_rank, reshaped
-
-
-def _pair(op: str, a: Any, b: Any) -> tuple[Any, Any]:
-    return arguments.array(op, a), arguments.array(op, b)
+from engine._ops.linalg.operands import common_dtype, of_rank, pair
 
 
 def _contraction(op: str, a: Any, b: Any, summed_a: Sequence[int], summed_b: Sequence[int]) -> Declaration:
@@ -37,17 +33,17 @@ def _contraction(op: str, a: Any, b: Any, summed_a: Sequence[int], summed_b: Seq
 
 
 def contract(out: np.ndarray, op: str, a: np.ndarray, b: np.ndarray, summed: int) -> None:
-    """Sums over the last axes of a and the first of b."""
+    """Sum the products over the last axes of a and the first of b."""
     if not summed:
         ops.multiply(a[(..., *[None] * b.ndim)], b, out=out)
         return
     m, k, n = math.prod(a.shape[:-summed]), math.prod(b.shape[:summed]), math.prod(b.shape[summed:])
-    multiply(op, out.reshape(m, n), reshaped(a, (m, k)), reshaped(b, (k, n)))
+    multiply(op, out.reshape(m, n), a.reshape(m, k), b.reshape(k, n))
 
 
 def _as_array(result: Any) -> Any:
-    """NumPy's tensordot gives a 0-d array where other products give a scalar."""
-    return result if isinstance(result, np.ndarray | MetaArray) else np.asarray(result)
+    """Turn a scalar into the 0-d array that NumPy's tensordot gives."""
+    return result[...] if isinstance(result, np.generic) else result  # type: ignore[index]
 
 
 def tensordot_meta(a: Any, b: Any, axes: Any) -> Declaration:
@@ -58,7 +54,7 @@ def tensordot_meta(a: Any, b: Any, axes: Any) -> Declaration:
     else:
         count = arguments.integer("tensordot", "axes", axes)
         sides = [range(-count, 0), range(count)]
-    a, b = _pair("tensordot", a, b)
+    a, b = pair("tensordot", a, b)
     return _contraction("tensordot", a, b, _summed(a, sides[0]), _summed(b, sides[1]))._replace(pack=_as_array)
 
 
@@ -73,8 +69,8 @@ def _stretched(array: Any, axes: Sequence[int], other: Any, other_axes: Sequence
 
 
 def aten_tensordot_meta(a: Any, b: Any, dims_a: Any, dims_b: Any) -> Declaration:
-    """ATen broadcasts a summed axis of length 1."""
-    a, b = _pair("tensordot", a, b)
+    """Declare ATen's tensordot, which broadcasts a summed axis of length 1."""
+    a, b = pair("tensordot", a, b)
     dims_a, dims_b = _summed(a, dims_a), _summed(b, dims_b)
     return _contraction("tensordot", _stretched(a, dims_a, b, dims_b), _stretched(b, dims_b, a, dims_a), dims_a, dims_b)
 
@@ -85,18 +81,15 @@ def linear_combination_meta(values: Any, coefficients: Any) -> Declaration:
     return _contraction(op, coefficients, values, [1], [arguments.axis(op, 0, values.ndim)])
 
 
-def dot_meta(a: Any, b: Any) -> Declaration:
-    a, b = _pair("dot", a, b)
-    return _contraction("dot", a, b, *(([a.ndim - 1], [max(b.ndim - 2, 0)]) if a.ndim and b.ndim else ([], [])))
-
-
-def inner_meta(a: Any, b: Any) -> Declaration:
-    a, b = _pair("inner", a, b)
-    return _contraction("inner", a, b, *(([a.ndim - 1], [b.ndim - 1]) if a.ndim and b.ndim else ([], [])))
+def dot_meta(op: str, a: Any, b: Any) -> Declaration:
+    """Declare dot or inner, which sums over the last axis of b too."""
+    a, b = pair(op, a, b)
+    summed = max(b.ndim - (2 if op == "dot" else 1), 0)
+    return _contraction(op, a, b, *(([a.ndim - 1], [summed]) if a.ndim and b.ndim else ([], [])))
 
 
 def vdot_meta(a: Any, b: Any) -> Declaration:
-    a, b = _pair("vdot", a, b)
+    a, b = pair("vdot", a, b)
     if a.size != b.size:
         raise ValueError(f"vdot: arrays of shapes {a.shape} and {b.shape} differ in size")
     return Declaration([Output((), common_dtype(a.dtype, b.dtype))], (a, b))
@@ -107,22 +100,30 @@ def aten_vdot_meta(a: Any, b: Any) -> Declaration:
 
 
 def conjugate_dot(out: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
-    multiply("vdot", out[None, None], reshaped(a, (1, a.size)), reshaped(b, (b.size, 1)), conjugate=True)
+    with planning.ignoring("all"):  # as NumPy's vdot does
+        multiply("vdot", out[None, None], a.reshape(1, a.size), b.reshape(b.size, 1), conjugate=True)
 
 
-def _cheapest_order(sides: Sequence[int]) -> dict[tuple[int, int], int]:
-    """For each run of matrices from `start` up to `stop`, where to split it. Matrix i is sides[i] by sides[i + 1]."""
-    costs, splits = {(start, start + 1): 0 for start in range(len(sides) - 1)}, {}
-    for length in range(2, len(sides)):
-        for start, stop in enumerate(range(length, len(sides))):
+def _cheapest_order(sizes: Sequence[int]) -> dict[tuple[int, int], int]:
+    """Return where to split the run of matrices from each `start` to `stop`. Matrix i is sizes[i] by sizes[i + 1]."""
+    costs, splits = {(start, start + 1): 0 for start in range(len(sizes) - 1)}, {}
+    for length in range(2, len(sizes)):
+        for start, stop in enumerate(range(length, len(sizes))):
             costs[start, stop], splits[start, stop] = min(
-                (costs[start, at] + costs[at, stop] + sides[start] * sides[at] * sides[stop], at)
+                (costs[start, at] + costs[at, stop] + sizes[start] * sizes[at] * sizes[stop], at)
                 for at in range(start + 1, stop)
             )
     return splits
 
 
-def multi_dot(arrays: Any, *, out: Any = None) -> Any:
+def _chain(factors: list[Any], splits: dict[tuple[int, int], int], start: int, stop: int, out: Any = None) -> Any:
+    if stop == start + 1:
+        return factors[start]
+    at = splits[start, stop]
+    return ops.dot(_chain(factors, splits, start, at), _chain(factors, splits, at, stop), out)
+
+
+def multi_dot(arrays: Any, *, out: Any) -> Any:
     factors = [arguments.array("multi_dot", array) for array in arrays]
     if len(factors) < 2:
         raise ValueError(f"multi_dot: at least two arrays are needed, not {len(factors)}")
@@ -133,19 +134,12 @@ def multi_dot(arrays: Any, *, out: Any = None) -> Any:
         raise LinAlgError(f"multi_dot: all but the first and the last must be matrices, but the shapes are {shapes}")
     if any(left[-1] != right[0] for left, right in itertools.pairwise(shapes)):
         raise ValueError(f"multi_dot: the shapes {shapes} are not aligned")
-    sides = [math.prod(shapes[0][:-1]), *(shape[0] for shape in shapes[1:]), math.prod(shapes[-1][1:])]
-    splits = _cheapest_order(sides)
-
-    def product(start: int, stop: int, out: Any = None) -> Any:
-        if stop == start + 1:
-            return factors[start]
-        return ops.dot(product(start, splits[start, stop]), product(splits[start, stop], stop), out)
-
-    return product(0, len(factors), out)
+    sizes = [math.prod(shapes[0][:-1]), *(shape[0] for shape in shapes[1:]), math.prod(shapes[-1][1:])]
+    return _chain(factors, _cheapest_order(sizes), 0, len(factors), out)
 
 
 def outer_meta(a: Any, b: Any) -> Declaration:
-    a, b = _pair("outer", a, b)
+    a, b = pair("outer", a, b)
     return Declaration([Output((a.size, b.size), common_dtype(a.dtype, b.dtype))], (a, b))
 
 
@@ -158,7 +152,7 @@ def outer(out: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
 
 
 def kron_meta(a: Any, b: Any) -> Declaration:
-    a, b = _pair("kron", a, b)
+    a, b = pair("kron", a, b)
     a, b = (x[(None,) * (max(a.ndim, b.ndim) - x.ndim) + (...,)] for x in (a, b))
     shape = tuple(x * y for x, y in zip(a.shape, b.shape, strict=True))
     return Declaration([Output(shape, common_dtype(a.dtype, b.dtype), contiguous=True)], (a, b))
@@ -167,7 +161,7 @@ def kron_meta(a: Any, b: Any) -> Declaration:
 def kron(out: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
     if out.size:
         # Each axis of out is one of a and one of b. Those of length 1 are left out, to stay within 64.
-        split = [pair for x, y in zip(a.shape, b.shape, strict=True) for pair in ((x, 1), (1, y)) if pair != (1, 1)]
+        split = [two for x, y in zip(a.shape, b.shape, strict=True) for two in ((x, 1), (1, y)) if two != (1, 1)]
         a, b = a.reshape([x for x, _ in split]), b.reshape([y for _, y in split])
         ops.multiply(a, b, out=out.reshape([x * y for x, y in split]))
 
@@ -178,10 +172,10 @@ def _vectors(array: Any, axis: Any) -> Any:
 
 
 def _declare_cross(a: Any, b: Any, axis: Any) -> Declaration:
-    """The vectors lie along the last axis of a and b, and along `axis` of the result."""
+    """Declare the cross product of vectors along the last axis of a and b, and along `axis` of the result."""
     if a.shape[-1] != 3 or b.shape[-1] != 3:
         raise ValueError(f"cross: vectors must have 3 components, not {a.shape[-1]} and {b.shape[-1]}")
-    batch, dtype = operands.broadcast("cross", a.shape[:-1], b.shape[:-1]), common_dtype(a.dtype, b.dtype)
+    batch, dtype = arguments.broadcast_shapes("cross", a.shape[:-1], b.shape[:-1]), common_dtype(a.dtype, b.dtype)
     if dtype.kind == "b" or len(batch) > 62:
         raise NoKernel(f"cross: no kernel takes {dtype} in {len(batch) + 1} dimensions")
     axis = arguments.axis("cross", axis, len(batch) + 1)
@@ -192,7 +186,7 @@ def _declare_cross(a: Any, b: Any, axis: Any) -> Declaration:
 def cross_meta(a: Any, b: Any, axisa: Any, axisb: Any, axisc: Any, axis: Any) -> Declaration:
     if axis is not None:
         axisa = axisb = axisc = axis
-    a, b = _pair("cross", a, b)
+    a, b = pair("cross", a, b)
     a, b = _vectors(a, axisa), _vectors(b, axisb)
     if {a.shape[-1], b.shape[-1]} in ({2}, {2, 3}):
         raise NoKernel("cross: no kernel takes vectors of 2 components")
@@ -200,12 +194,12 @@ def cross_meta(a: Any, b: Any, axisa: Any, axisb: Any, axisc: Any, axis: Any) ->
 
 
 def linalg_cross_meta(a: Any, b: Any, axis: Any) -> Declaration:
-    a, b = _pair("cross", a, b)
+    a, b = pair("cross", a, b)
     return _declare_cross(_vectors(a, axis), _vectors(b, axis), axis)
 
 
 def aten_cross_meta(a: Any, b: Any, dim: Any) -> Declaration:
-    a, b = _pair("cross", a, b)
+    a, b = pair("cross", a, b)
     if a.ndim != b.ndim or (dim is None and 3 not in a.shape):
         raise ValueError(f"cross: shapes {a.shape} and {b.shape} must be of one rank, with an axis of length 3")
     return linalg_cross_meta(a, b, a.shape.index(3) if dim is None else dim)

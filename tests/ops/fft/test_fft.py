@@ -8,9 +8,9 @@ import pytest
 
 import engine
 from engine import aten
-from engine._ops.fft import metas, routines
-from tests.checks import assert_same, flags_of
-from tests.matrices import assert_like, assert_near, dense
+from engine._core import compat
+from tests.checks import assert_same, flags_of, python_frames
+from tests.matrices import assert_like, assert_near, dense, fresh_plans  # noqa: F401
 from tests.samples import BFLOAT16, LAYOUTS
 
 LINES = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
@@ -137,12 +137,42 @@ def test_rounding_to_float16_honours_errstate_on_any_threads():
             assert np.isinf(engine.fft.hfft(x)[:, 0]).all()
 
 
+@pytest.mark.parametrize("name", LINES + GRIDS)
+def test_a_repeated_call_reads_new_values_and_enters_no_python(name, rng):
+    op = getattr(engine.fft, name)
+    for layout, size in itertools.product(LAYOUTS.values(), (None, 4, 13)):
+        rest = (size, 0) if name in LINES else (size and (size, 9), (0, 1))
+        for _ in range(2):
+            x = layout(signal(rng, name, (6, 10)))
+            assert_like(op(x, *rest), getattr(np.fft, name)(x.astype(x.dtype.char), *rest), 20)
+        assert python_frames(op, x, *rest) == []
+
+
+@pytest.mark.parametrize("shape", [(600, 600), (1 << 16,)])
+def test_a_daemon_thread_in_a_transform_lets_the_process_exit(shape, run_python):
+    """The finaliser waits, so that the thread asks for the GIL while Python is shutting down."""
+    program = f"""
+        import threading, time, numpy as np, engine
+        class Slow:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+        x, started, time.slow = np.ones({shape}), threading.Event(), Slow()
+        def spin():
+            while True:
+                engine.fft.fft(x)
+                started.set()
+        threading.Thread(target=spin, daemon=True).start()
+        print(started.wait())
+    """
+    assert run_python(program).strip() == "True"
+
+
+@pytest.mark.usefixtures("fresh_plans")
 def test_scipy_s_public_functions_serve_if_its_compiled_module_changes(monkeypatch, rng):
-    assert routines._find_module() is not None
-    monkeypatch.setattr(routines, "_private", lambda *arguments: lambda source, target: None)
-    assert routines._find_module() is None
-    monkeypatch.setattr(routines, "_module", None)
-    monkeypatch.setattr(metas, "_plan", metas._plan.__wrapped__)
+    with monkeypatch.context() as patch:
+        patch.setattr(compat.fft_module(), "c2r", lambda *arguments: None)
+        assert compat.fft_module.__wrapped__() is None
+    monkeypatch.setattr(compat, "fft_module", lambda: None)
     for name, norm in itertools.product(LINES + GRIDS, NORMS):
         x = signal(rng, name, (5, 6))
         assert_like(getattr(engine.fft, name)(x, norm=norm), getattr(np.fft, name)(x, norm=norm), 20)

@@ -40,7 +40,7 @@ def test_the_blas_has_one_thread_meanwhile_and_the_engine_keeps_its_own():
         before, own = counts(), engine.get_num_threads()
         assert while_held(engine.get_num_threads) == own
         assert 1 in while_held(counts)
-        assert while_held(counts, blas_threads=True) == counts() == before
+        assert while_held(counts, threaded=True) == while_held(counts, tiny=True) == counts() == before
 
 
 def test_the_hold_lasts_until_its_last_holder_leaves():

@@ -3,6 +3,7 @@
 import itertools
 import threading
 
+import mpmath
 import numpy as np
 import pytest
 import scipy.linalg
@@ -103,6 +104,34 @@ def test_a_determinant_overflows_only_if_its_value_does(dtype):
     assert linalg.det([[1, 2], [3, 4]]) == -2
 
 
+@doubles
+@pytest.mark.parametrize("n", [3, 40, 200])
+def test_a_determinant_survives_an_elimination_that_overflows(n, dtype, rng):
+    a, huge = np.array([np.eye(n), dense(rng, (n, n))], dtype), 2.0**1023
+    other = linalg.slogdet(a).logabsdet[1]
+    a[0, :2, :2] = [[huge, huge], [-huge, huge]]
+    signs, logarithms = linalg.slogdet(a)
+    assert (signs[0], logarithms[1]) == (1, other)
+    assert_near(logarithms[0], 2047 * np.log(2))
+    assert flags_of(linalg.det, a[0]) == {"overflow"}
+    a[0, 2, 2] = 2.0**-1030
+    with np.errstate(over="raise", invalid="raise"):
+        assert linalg.det(a[0]) == 2.0**1017
+
+
+@dtypes
+def test_norms_ranks_and_condition_numbers_do_not_overflow_on_the_way(dtype, rng):
+    a, info = np.array([[3, 2, -3], [3, -1, 2], [3, 3, 3]], dtype), np.finfo(dtype)
+    for scale, order in itertools.product(
+        (2.0 ** (info.maxexp - 2), float(info.tiny) / 16), ["fro", "nuc", 1, -1, 2, -2]
+    ):
+        with np.errstate(over="raise", invalid="raise"):
+            assert_near(linalg.cond(a * scale, order), np.linalg.cond(a, order).real)
+            assert linalg.matrix_rank(a * scale) == 3
+            scale = scale / 8 if scale > 1 else scale * 16
+            assert_near(linalg.norm(a * scale, order) / scale, np.linalg.norm(a, order))
+
+
 @dtypes
 def test_cholesky_reconstructs_from_one_triangle(dtype, rng):
     for shape, condition in zip(SQUARES, itertools.cycle([1e-3 / np.finfo(dtype).eps, 10])):
@@ -198,6 +227,24 @@ def test_jacobi_s_method_on_hard_matrices(n, rng):
         assert_orthonormal(vectors)
         assert_near(values, np.linalg.eigvalsh(a))
         assert_near(vectors * values @ vectors.T, a, scale=abs(values).max())
+
+
+@pytest.mark.parametrize(("large", "small"), [(1e150, 1), (1e307, 1), (1, 1e-300), (1e300, 1e-300), (1e-300, 1e-308)])
+def test_a_batch_keeps_eigenvalues_that_are_small_beside_the_largest(large, small):
+    a = scipy.linalg.block_diag(large, np.array([[2, 1], [1, 2]]) * small)
+    batch, want = np.tile(a, (4, 1, 1)), np.tile([small, 3 * small, large], (4, 1))
+    values, vectors = linalg.eigh(batch)
+    for got in (values, linalg.eigvalsh(batch), linalg.svd(batch, hermitian=True).S[:, ::-1]):
+        assert_near(got / want, np.ones((4, 3)), 8)
+    assert_near(abs(vectors[:, 1:, :2]), np.full((4, 2, 2), 0.5**0.5), 8)
+
+
+def test_a_batch_keeps_every_eigenvalue_of_a_graded_matrix(rng):
+    scales = np.geomspace(1e150, 1e-150, 5)
+    batch = conditioned(rng, (4, 5, 5), definite=True) * np.outer(scales, scales)
+    with mpmath.workdps(700):
+        want = np.array([sorted(map(float, mpmath.eigsy(mpmath.matrix(a.tolist()), True))) for a in batch])
+    assert_near(linalg.eigvalsh(batch) / want, np.ones((4, 5)), 100)
 
 
 @dtypes

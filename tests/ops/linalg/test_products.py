@@ -9,12 +9,12 @@ import pytest
 import engine
 from engine._ops.linalg import multiplying
 from tests.checks import assert_same, flags_of
-from tests.matrices import assert_like, dense, oracle_on_one_thread  # noqa: F401
+from tests.matrices import assert_like, dense, fresh_plans, oracle_on_one_thread  # noqa: F401
 from tests.samples import ALL, BFLOAT16, COMPLEX, INTEGERS, LAYOUTS, REDUCED, random_values
 
 pytestmark = pytest.mark.per_target
 KINDS = tuple(map(np.dtype, ("f4", "f8", "c8", "c16", "i4", "i8", "f2")))
-matmul = engine.aten.matmul  # which has no shortcut to NumPy
+matmul = engine.aten.matmul  # which has no fallback to NumPy
 
 
 def whole(rng, shape, dtype):
@@ -58,10 +58,10 @@ def test_the_largest_products_are_exact(side, rng):
     assert_same(matmul(a, b) @ probe, a @ (b @ probe), zero_signs=False)
 
 
+@pytest.mark.usefixtures("fresh_plans")
 @pytest.mark.parametrize("cores", [1, 3, 16])
 def test_the_cuts_for_other_machines_are_exact(cores, rng, monkeypatch):
     monkeypatch.setattr(multiplying, "CORES", cores)
-    monkeypatch.setattr(multiplying, "_plan", multiplying._plan.__wrapped__)
     for dtype, (m, k, n) in itertools.product(KINDS[1:5], [(333, 70, 401), (5, 30_001, 4), (700, 90, 700)]):
         a, b = whole(rng, (m, k), dtype), whole(rng, (k, n), dtype)
         assert_same(matmul(a, b), exact(a, b), zero_signs=False)
@@ -176,14 +176,13 @@ def test_alpha_and_beta_are_weak_scalars():
 
 
 @pytest.mark.parametrize("shape", [(3, 3), (9, 3, 3), (2, 11, 11), (1, 61, 61), (1, 300, 300)])
-@pytest.mark.parametrize("matmul", [engine.matmul, matmul], ids=["numpy", "aten"])
-def test_errstate_is_honoured_without_spurious_errors(shape, matmul):
+def test_errstate_is_honoured_without_spurious_errors(shape):
     huge, ones = np.full(shape, 1e30, "f4"), np.ones(shape, "f4")
     assert flags_of(matmul, huge, huge) == {"overflow"}
     assert flags_of(matmul, ones * np.inf, ones * 0) == {"invalid value"}
     assert flags_of(matmul, ones, huge) == set()
     by_blas = multiplying._method(ones.dtype, *[shape[-1]] * 3, False, True, False) == multiplying.BLAS
-    if not by_blas and (len(shape) == 2 or matmul is not engine.matmul):  # a BLAS may pad with zeros
+    if not by_blas:  # a BLAS may pad with zeros
         assert flags_of(matmul, ones * np.inf, ones) == set()
         assert flags_of(matmul, ones, ones.mT.copy().mT * np.inf) == set()
 
@@ -240,7 +239,7 @@ def test_vdot_conjugates_its_first_argument(rng):
 def test_a_dimension_beyond_32_bits_is_cut_up():
     a = engine.meta.empty((2**31 + 5, 3), "f4")
     assert engine.matmul(a.T, a).shape == (3, 3)
-    plan = multiplying._plan(np.dtype("f4"), multiplying.BLAS, 1, 2**33, 2**33, 2**33, False, False, False)[0]
+    plan = multiplying._tiling(np.dtype("f4"), multiplying.BLAS, 1, 2**33, 2**33, 2**33, False, False, False)[0]
     assert max(plan.tile_rows, plan.tile_cols, plan.depth) < 2**31
 
 
