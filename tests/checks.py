@@ -42,6 +42,8 @@ def assert_same(got, want, inputs=(), zero_signs=True):
     """The same dtype, shape and values. All NaNs count as one, and a bool must be the byte 0 or 1."""
     for ours, theirs in zip(map(_native, as_tuple(got)), map(_native, as_tuple(want)), strict=True):
         assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
+        if ours.dtype != bool and not ours.dtype.hasobject and ours.tobytes() == theirs.tobytes():
+            continue
         with np.errstate(all="ignore"):
             _report(np.asarray(_differs(ours, theirs, zero_signs)), ours, theirs, inputs)
 

@@ -30,8 +30,14 @@ def rng(request):
 
 
 @pytest.fixture
+def no_floating_point_errors():
+    with np.errstate(all="ignore"):
+        yield
+
+
+@pytest.fixture
 def run_python():
-    """Runs a program in a new interpreter, with more environment variables, and gives what it printed."""
+    """Run a program in a new interpreter, with more environment variables, and return what it printed."""
 
     def run(program, **environment):
         command = [sys.executable, "-c", textwrap.dedent(program)]

@@ -13,7 +13,11 @@ DIFFERENCES = [
     ("numpy", "test_values_match_the_reference[[]arcsin*", "complex NaN gives another sign"),
     ("numpy", "test_values_match_the_reference[[]arccosh]", "complex NaN gives another imaginary part"),
     ("numpy", "test_norms_and_condition_numbers[[]c*", "cond of a complex matrix is complex"),
-    ("numpy", "test_numpy_agrees[[]linalg.cond]", "cond of a complex matrix is complex"),
+    (
+        "numpy",
+        "test_subclasses_and_other_dtypes_behave_as_in_numpy[[]linalg.cond]",
+        "cond of a complex matrix is complex",
+    ),
     ("numpy", "test_counts_of_every_dtype_and_layout*", "bincount refuses uint64"),
     ("numpy", "test_every_dtype_is_interpolated_in_float64*", "quantile has other result dtypes"),
     ("numpy", "test_weights", "quantile misplaces weights over several axes"),

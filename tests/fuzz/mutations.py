@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tests.calls import arrays_in, each_array
 from tests.checks import as_tuple
 from tests.nn.case import pick
 from tests.samples import ALL, INEXACT, INTEGERS, LAYOUTS, edge_values
@@ -91,20 +92,6 @@ def _other(rng, value, arrays):
         one = [*value[:place], changed, *value[place + 1 :]]
         return type(value)(pick(rng, one, one, one, [changed] * len(value), value[1:], [*value, changed]))
     return _anything(rng, arrays)
-
-
-def each_array(value, change):
-    if type(value) in (tuple, list):
-        return type(value)(each_array(item, change) for item in value)
-    if isinstance(value, dict):
-        return {key: each_array(item, change) for key, item in value.items()}
-    return change(value) if type(value) is np.ndarray else value
-
-
-def arrays_in(value):
-    found = []
-    each_array(value, found.append)
-    return found
 
 
 def mutated(rng, args, kwargs, defaults):

@@ -1,4 +1,4 @@
-"""Calls that are mostly valid, to mutate: those of the records, or else ones made from the signature."""
+"""Calls that are mostly valid, to mutate: the samples of the records."""
 
 import collections
 import functools
@@ -8,16 +8,17 @@ import numpy as np
 
 import engine
 from engine._core import registry
-from tests.nn import layers, spatial
 from tests.nn.case import pick
-from tests.records import RECORDS, linalg
-from tests.samples import ALL, COMPLEX, WIDE_FLOATS, random_values
+from tests.records import RECORDS
+from tests.samples import ALL, WIDE_FLOATS, random_values
 
 METHODS = ("reduce", "accumulate", "reduceat", "outer", "at")
 FUSED = [f"fuse:{number}" for number in range(40)]
 SHAPES = [(7,), (33,), (5, 5), (4, 9), (3, 2, 17), (2, 3, 4, 5)]
 
-_RECORDS = {record.name: record for record in RECORDS}
+_RECORDS = collections.defaultdict(list)
+for _record in RECORDS:
+    _RECORDS[_record.op._spec.name].append(_record)
 
 
 def _spec(name):
@@ -25,7 +26,7 @@ def _spec(name):
 
 
 def targets():
-    """Ops, methods as "add:reduce", and random fused functions."""
+    """Return the names of ops, methods as "add:reduce", and random fused functions."""
     ufuncs = [name for name in engine.ops() if _spec(name).name == name and _spec(name).kind == "elementwise"]
     methods = [f"{name}:{method}" for name in ufuncs for method in METHODS if _has(_spec(name), method)]
     return [*engine.ops(), *methods, *FUSED]
@@ -35,72 +36,22 @@ def _has(spec, method):
     return spec.nout == 1 and (spec.nin == 2 or (spec.nin == 1 and method == "at"))
 
 
-@functools.cache
-def _nn_makers():
-    makers = collections.defaultdict(dict)
-    for make in spatial.MAKERS + layers.MAKERS:
-        for turn in (1, 2, 3):
-            rng = np.random.default_rng(turn)
-            for call in make(rng, turn).calls(rng):
-                makers[call.op._spec.name].setdefault(call.name, []).append(call)
-    return makers
-
-
-def _from_signature(rng, op):
-    shape, dtype = pick(rng, *SHAPES), pick(rng, *ALL)
-    x = random_values(rng, dtype, shape)
-    places = rng.integers(0, min(shape), pick(rng, shape, 6))
-    made = {
-        **dict.fromkeys(["tensors", "arrays", "tup"], [x, x.copy(), x.T.copy().T][: rng.integers(1, 4)]),
-        **dict.fromkeys(["index", "indices"], places),
-        **dict.fromkeys(["boundaries", "bins", "sorted_sequence"], np.sort(x, None)),
-        **dict.fromkeys(["k", "kth", "start", "length"], 1),
-        **dict.fromkeys(["dim", "axis"], int(rng.integers(x.ndim))),
-        "mask": rng.random(shape) < 0.5,
-        "q": pick(rng, 0.3, rng.random(3)),
-    }
-    name = op._spec.short_name
-    if name in ("searchsorted", "bincount"):
-        made |= {"a": made["bins"], "x": places.ravel()}
-    if name == "histc":
-        made["bins"] = 5
-    parameters = inspect.signature(op).parameters.values()
-    needed = [each.name for each in parameters if each.default is each.empty]
-    optional = [each.name for each in parameters if each.name in made and each.name not in needed]
-    if "dim" in optional and "axis" in optional:
-        optional.remove("axis")
-    return [made.get(each, x) for each in needed], {each: made[each] for each in optional if rng.random() < 0.8}
-
-
-@functools.cache
-def _values(name, dtype):
-    return _RECORDS[name].arguments(np.random.default_rng(0), dtype)
-
-
 def _of_op(rng, name):
-    op, spec = registry.lookup(name), _spec(name)
-    if spec.name in linalg.CALLS:
-        args, kwargs = linalg.sample(spec.name, rng, pick(rng, *WIDE_FLOATS, *COMPLEX))
-        if name == f"{name.rstrip('_')}_":  # in place, the first argument has the result's shape
-            args[0] = registry.lookup(spec.name)(*args, **kwargs)
-        return args, kwargs
-    if spec.name not in _RECORDS and spec.name in _nn_makers():
-        overloads = _nn_makers()[spec.name]
-        call = pick(rng, *overloads.get(name) or pick(rng, *overloads.values()))
-        return list(call.args), dict(call.kwargs)
-    if spec.name not in _RECORDS:
-        return _from_signature(rng, op)
-    record = _RECORDS[spec.name]
-    dtype, shape = pick(rng, *record.dtypes), pick(rng, *SHAPES)
-    if record.sample:
-        args = record.arguments(rng, dtype)
-    else:
-        args = [each[rng.integers(0, len(each), shape)] for each in _values(spec.name, dtype)]
-    return args, {key: value for key, value in pick(rng, *record.options).items() if key in keywords_of(name)}
+    """Return a sample that the overload takes. That of an elementwise op gets one of SHAPES."""
+    op = registry.lookup(name)
+    for _ in range(1000):
+        record, shape = pick(rng, *_RECORDS[op._spec.name]), pick(rng, *SHAPES)
+        call = pick(rng, *record.calls([pick(rng, *record.dtypes)], extras=True))
+        call = call.copy() if record.sample else call.map(lambda x, shape=shape: rng.choice(x, shape))
+        for other in call.in_place(call()) if op._overload.inplace else [call, *call.overloads()]:
+            if other.op is op:
+                return list(other.args), other.kwargs
+    raise LookupError(f"no record has a sample for {name}")
 
 
 def _of_method(rng, name, method):
-    x, *others = _of_op(rng, name)[0][: _spec(name).nin]
+    given, shape = _of_op(rng, name)[0], pick(rng, *SHAPES)
+    x, *others = [np.resize(each, shape) for each in given * 2 if each is not None][: _spec(name).nin]
     places, axis = rng.integers(0, min(x.shape), 5), {"axis": int(rng.integers(x.ndim))}
     if method == "at":
         return [x, pick(rng, places, (places,) * x.ndim), *(each.flat[0] for each in others)], {}
@@ -140,7 +91,7 @@ def function_of(target):
 
 
 def seed(rng, target):
-    """Arguments and keywords."""
+    """Return the arguments and the keywords of a call."""
     name, _, method = target.partition(":")
     if name == "fuse":
         shape = pick(rng, *SHAPES)
@@ -150,7 +101,7 @@ def seed(rng, target):
 
 @functools.cache
 def keywords_of(target):
-    """With their defaults."""
+    """Return the optional parameters of a target, with their defaults."""
     name, _, method = target.partition(":")
     if name == "fuse" or method == "at":
         return {}

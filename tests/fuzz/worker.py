@@ -12,6 +12,7 @@ import zlib
 import numpy as np
 
 import engine
+from tests.calls import arrays_in, each_array
 from tests.conftest import SANITIZED
 from tests.fuzz import mutations, seeds
 from tests.fuzz.guards import guarded
@@ -34,8 +35,8 @@ def _attempt(rng, target, turn, args, kwargs, log):
             copies[id(array)] = array if plain else guarded(array, rng.random() < 0.7)
         return copies[id(array)]
 
-    call = mutations.each_array((args, kwargs), guard)
-    print(json.dumps([target, turn, repr(mutations.each_array(call, _shown))[:600]]), file=log, flush=True)
+    call = each_array((args, kwargs), guard)
+    print(json.dumps([target, turn, repr(each_array(call, _shown))[:600]]), file=log, flush=True)
     try:
         with engine.threads(int(rng.integers(1, 4))):
             return True, seeds.function_of(target)(*call[0], **call[1])
@@ -55,10 +56,10 @@ def fuzz_once(target, turn, seed, log):
         except _NO_SUCH_ARRAY:
             continue
     accepted, result = _attempt(rng, target, turn, args, kwargs, log)
-    small = sum(each.size for each in mutations.arrays_in(result)) <= mutations.MAX_ITEMS
+    small = sum(each.size for each in arrays_in(result)) <= mutations.MAX_ITEMS
     if accepted and small and "out" in defaults and rng.random() < 0.5:
         try:
-            out = mutations.outputs_like(rng, result, mutations.arrays_in(args))
+            out = mutations.outputs_like(rng, result, arrays_in(args))
         except _NO_SUCH_ARRAY:
             return True
         _attempt(rng, target, turn, args, kwargs | {"out": out}, log)

@@ -1,1 +1,1 @@
-"""Naive references and random cases for the neural-network ops; tests/test_nn*.py run them."""
+"""Naive references and random cases for the neural-network ops. tests/records/nn.py makes records of them."""

@@ -3,40 +3,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine._core import registry
+from tests.calls import Call, Derivative
 from tests.checks import as_tuple
-
-
-class Call:
-    def __init__(self, name, /, *args, **kwargs):
-        self.name, self.args, self.kwargs = name, args, kwargs
-
-    def __repr__(self):
-        shown = self.map(lambda array: f"{array.dtype}{list(array.shape)}")
-        return f"{self.name}{shown.args} {shown.kwargs}"
-
-    @property
-    def op(self):
-        return registry.lookup(self.name)
-
-    def map(self, function, floats_only=False):
-        def change(value):
-            is_chosen = isinstance(value, np.ndarray) and (value.dtype.kind not in "iub" or not floats_only)
-            return function(value) if is_chosen else value
-
-        return Call(self.name, *map(change, self.args), **{key: change(value) for key, value in self.kwargs.items()})
-
-    def run(self, **more):
-        return as_tuple(self.op(*self.args, **self.kwargs, **more))
-
-    def __call__(self, **more):
-        """On copies, as a few ops update their arguments."""
-        return self.map(np.copy).run(**more)
 
 
 @dataclass
 class Case:
-    """A call on float64 data, and what it must give."""
+    """A layer on float64 data: a call, what it must give, and the related calls of other ops."""
 
     call: Call
     expected: np.ndarray | tuple
@@ -47,8 +20,15 @@ class Case:
     inputs: Sequence[int] = (0,)
 
     def calls(self, rng):
-        gradient = np.asarray(rng.normal(size=np.shape(as_tuple(self.expected)[0])))
-        return [self.call, *self.overloads, *(backward(gradient) for backward in self.backwards)]
+        """Return all the calls, each with what is known of its results."""
+        self.call.expected = expected = as_tuple(self.expected)
+        for call in self.overloads:
+            call.expected = expected[:1]
+        gradient = np.asarray(rng.normal(size=np.shape(expected[0])))
+        backwards = [backward(gradient) for backward in self.backwards]
+        for call in backwards:
+            call.derivative = Derivative(self.call, gradient, tuple(self.inputs))
+        return [self.call, *self.overloads, *backwards]
 
 
 def ints(rng, low, high, count):

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import special
 
-from tests.nn.case import Call, Case, flip, ints, pick
+from tests.calls import Call
+from tests.nn.case import Case, flip, ints, pick
 
 REDUCTIONS = ("none", "mean", "sum")
 

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from tests.calls import Call
 from tests.nn import references
-from tests.nn.case import Call, Case, flip, image, ints, pick, some_sizes
+from tests.nn.case import Case, flip, image, ints, pick, some_sizes
 
 
 def _window(rng, rank, dilated):

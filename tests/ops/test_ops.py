@@ -1,240 +1,67 @@
-"""The tests that every op must pass, run over its record."""
+"""The tests that every op must pass, run over its record.
 
+test_pointwise.py has more for elementwise ops, test_effects.py checks the schema, and test_repeated_calls.py the plans.
+"""
+
+import contextlib
+import functools
 import inspect
 import pickle
+import warnings
+from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 import pytest
 
 import engine
 from codegen.schema import NAMESPACES
 from engine._core import registry
+from engine._core.arguments import NoKernel
+from tests.calls import Call, is_inexact, results_of
 from tests.checks import as_tuple, assert_close, assert_same, flags_of
-from tests.records import RECORDS, TESTED_APART
-from tests.records.record import widened
-from tests.samples import BOOL, COMPLEX, FLOATS, INTEGERS, LAYOUTS, WIDE_FLOATS
+from tests.matrices import oracle_on_one_thread  # noqa: F401
+from tests.nn.layouts import channels_last
+from tests.records import RECORDS, over
+from tests.records.record import widened, within
+from tests.samples import BFLOAT16, LAYOUTS
 
-ELEMENTWISE = [record for record in RECORDS if record.sample is None]
-KERNELS = [record for record in ELEMENTWISE if record.op._spec.kind == "elementwise"]
-WITH_OUT = [record for record in RECORDS if "out" in inspect.signature(record.op).parameters]
-
-
-def over(records):
-    return pytest.mark.parametrize("record", records, ids=str)
-
-
-def calls(record, rng):
-    for dtype in record.dtypes:
-        for options in record.options:
-            yield dtype, record.arguments(rng, dtype), options
+SAMPLED = [record for record in RECORDS if record.sample]
+LAYERS = [record for record in RECORDS if record.is_layer]
+WITH_OUT = [record for record in RECORDS if record.takes_out]
+pytestmark = pytest.mark.usefixtures("no_floating_point_errors")
 
 
-def normalised(array):
-    """NumPy itself is not always right about bools whose bytes are not 1."""
-    return array.view(np.uint8) != 0 if getattr(array, "dtype", None) == np.dtype(bool) and np.ndim(array) else array
-
-
-@pytest.fixture(autouse=True)
-def ignore_floating_point_errors():
-    with np.errstate(all="ignore"):
+@contextlib.contextmanager
+def about(call):
+    """Name the call in any failure."""
+    try:
         yield
+    except Exception as error:
+        error.add_note(f"in {call}")
+        raise
 
 
 def test_every_op_has_a_record():
     recorded = {record.op._spec.name for record in RECORDS}
-    declared = {registry.lookup(name)._spec.name for name in engine.ops()}
-    assert declared - recorded - TESTED_APART == {"copyto"}  # it returns nothing; tests/loops/test_casts.py has it
+    assert not {registry.lookup(name)._spec.name for name in engine.ops()} - recorded
+    methods = {record.op.__name__ for record in RECORDS if hasattr(record.op, "__self__")}
+    assert methods == {"reduce", "accumulate", "reduceat", "outer", "at"}
 
 
-@pytest.mark.per_target
-@over(RECORDS)
-def test_values_match_the_reference(record, rng):
-    for dtype, arguments, options in calls(record, rng):
-        got = record.op(*arguments, **options)
-        plain = [normalised(x) for x in arguments]
-        if not (ulps := record.tolerance(dtype)):
-            assert_same(got, record.oracle(*plain, **options), arguments, record.zero_signs)
-            continue
-        assert_close(got, record.oracle(*map(widened, plain), **options), ulps, arguments, record.zero_signs)
-        # Whether real or complex, the result has the precision of the input.
-        assert np.asarray(got).real.dtype == np.empty(0, dtype).real.dtype
+def test_every_overload_takes_some_sample():
+    reached = {
+        other.op
+        for record in RECORDS
+        for call in record.short_calls(record.calls(record.dtypes[-1:]))
+        for other in (call, *call.overloads(), *call.in_place(call()))
+    }
+    assert not [name for name in engine.ops() if registry.lookup(name) not in reached]
 
 
-@pytest.mark.per_target
-@over(ELEMENTWISE)
-def test_bits_do_not_depend_on_position_or_length(record, rng):
-    for _, arguments, options in calls(record, rng):
-        want = as_tuple(record.op(*arguments, **options))
-        for length in (1, 2, 7, 8, 9, 31, 33, 64, 65, 127, 128, 129, len(arguments[0])):
-            picks = rng.permutation(len(arguments[0]))[:length]
-            chosen = [x[picks] for x in arguments]
-            assert_same(record.op(*chosen, **options), tuple(x[picks] for x in want), chosen)
-        # Sorted, whole vectors take one branch of a formula.
-        order = np.argsort(np.abs(arguments[-1]).astype(float), kind="stable")
-        assert_same(record.op(*(x[order] for x in arguments), **options), tuple(x[order] for x in want))
-
-
-@pytest.mark.per_target
-@over(ELEMENTWISE)
-def test_bits_do_not_depend_on_layout(record, rng):
-    layouts = list(LAYOUTS.values())
-    for _, arguments, options in calls(record, rng):
-        arguments = [np.resize(x[rng.permutation(len(x))], (9, 70)) for x in arguments]
-        want = record.op(*arguments, **options)
-        for turn in range(len(layouts)):
-            moved = [layouts[(turn + index) % len(layouts)](x) for index, x in enumerate(arguments)]
-            assert_same(record.op(*moved, **options), want, arguments)
-
-
-@pytest.mark.per_target
-@over([record for record in KERNELS if record.op.nin > 1])
-def test_a_scalar_acts_as_an_array_of_it_even_with_out_aliased(record, rng):
-    for _, arguments, options in calls(record, rng):
-        for position in range(len(arguments)):
-            pool = np.unique(arguments[position][:700].view(f"V{arguments[position].itemsize}"))
-            for scalar in rng.permutation(pool)[:6].view(arguments[position].dtype):
-                full, mixed = [x[-500:] for x in arguments], [x[-500:].copy() for x in arguments]
-                full[position], mixed[position] = np.full(len(full[0]), scalar), scalar
-                want = record.op(*full, **options)
-                assert_same(record.op(*mixed, **options), want, full)
-                if record.op.nout == 1 and want.dtype == mixed[position - 1].dtype:
-                    assert_same(record.op(*mixed, **options, out=mixed[position - 1]), want, full)
-
-
-@over(KERNELS)
-def test_bits_do_not_depend_on_threads(record, rng):
-    for dtype in {record.dtypes[0], record.dtypes[-1]}:
-        arguments = record.arguments(rng, dtype)
-        size = 3 * record.op._spec.grain_bytes // dtype.itemsize + 77
-        want = tuple(np.resize(x, size) for x in as_tuple(record.op(*arguments)))
-        for count in (1, 2, 3):
-            with engine.threads(count):
-                assert_same(record.op(*(np.resize(x, size) for x in arguments)), want)
-
-
-@pytest.mark.per_target
-@over([record for record in KERNELS if record.reference_flags])
-def test_floating_point_errors_are_the_reference_s(record, rng):
-    for dtype in set(record.dtypes) & set(INTEGERS + WIDE_FLOATS):
-        arguments = record.arguments(rng, dtype)
-        for index in rng.permutation(len(arguments[0]) - 300)[:200]:
-            single = [x[index : index + 1] for x in arguments]
-            assert flags_of(record.op, *single) in expected_flags(record, single), single
-
-
-def expected_flags(record, arguments):
-    """NumPy's errors, or those of them that the values bear out: it has spurious ones."""
-    flags = flags_of(record.oracle, *arguments)
-    results = [x for x in as_tuple(record.oracle(*arguments)) if x.dtype in FLOATS]
-    if not results:
-        return [flags]
-    floats = [x for x in arguments if x.dtype in FLOATS]
-    real = set()
-    if any(np.isnan(x).any() for x in results) and not any(np.isnan(x).any() for x in floats):
-        real.add("invalid value")
-    if any(np.isinf(x).any() for x in results) and all(np.isfinite(x).all() for x in floats):
-        real |= {"divide by zero", "overflow"}
-    return [flags, flags & real]
-
-
-@pytest.mark.per_target
-@over(KERNELS)
-def test_finite_results_of_finite_inputs_report_nothing(record, rng):
-    for dtype in set(record.dtypes) & set(BOOL + FLOATS + COMPLEX):
-        arguments = record.arguments(rng, dtype)
-        finite = np.all([np.isfinite(x) for x in (*arguments, *as_tuple(record.op(*arguments)))], axis=0)
-        assert flags_of(record.op, *(x[finite] for x in arguments)) == set()
-
-
-@over(WITH_OUT)
-def test_out_and_in_place_agree_with_the_function(record, rng):
-    for _, arguments, options in calls(record, rng):
-        want = as_tuple(record.op(*arguments, **options))
-        outs = tuple(LAYOUTS["every second"](np.zeros_like(x)) for x in want)
-        got = record.op(*arguments, **options, out=outs if len(outs) > 1 else outs[0])
-        assert all(ours is given for ours, given in zip(as_tuple(got), outs, strict=True))
-        assert_same(outs, want)
-        if f"{record.name}_" in engine.ops() and want[0].dtype == arguments[0].dtype:
-            first = arguments[0].copy()
-            assert registry.lookup(f"{record.name}_")(first, *arguments[1:], **options) is first
-            assert_same(first, want)
-
-
-@over(KERNELS)
-def test_where_computes_and_reports_for_selected_elements_only(record, rng):
-    for _, arguments, options in calls(record, rng):
-        want = as_tuple(record.op(*arguments, **options))
-        mask = rng.random(len(arguments[0])) < 0.1
-        outs = tuple(np.ones_like(x) for x in want)
-        flags = flags_of(record.op, *arguments, **options, out=outs, where=mask)
-        assert_same(outs, tuple(np.where(mask, x, np.ones_like(x)) for x in want))
-        assert flags == flags_of(record.op, *(x[mask] for x in arguments), **options)
-
-
-@over(RECORDS)
-def test_aten_overloads_agree(record, rng):
-    spec = record.op._spec
-    for names, signature, *_ in spec.overloads:
-        if names[0].startswith("aten.") and not names[0].endswith("_"):
-            spelled = registry.lookup(names[0])
-            for _, arguments, options in calls(record, rng):
-                by_name = dict(zip(inspect.signature(spelled).parameters, arguments, strict=False))
-                if all(f"{option}=" in signature for option in options):
-                    assert_same(spelled(*arguments, **options), record.op(*arguments, **options))
-                    assert_same(spelled(**by_name, **options), record.op(*arguments, **options))
-
-
-def as_meta(arguments):
-    return [engine.meta.like(x) if isinstance(x, np.ndarray) else x for x in arguments]
-
-
-@over(RECORDS)
-def test_meta_call_describes_the_real_result(record, rng):
-    for _, arguments, options in calls(record, rng):
-        variants = [arguments]
-        if record.sample is None:
-            cubes = [np.resize(x, (2, 3, 4)) for x in arguments]
-            variants += [
-                [x.transpose(1, 2, 0) for x in cubes],
-                [x[:, :0] for x in cubes],
-                [x[0, 0, 0, ...] for x in cubes],
-            ]
-        for variant in variants:
-            real = as_tuple(record.op(*variant, **options))
-            if not any(isinstance(x, np.ndarray) for x in variant):
-                out = engine.meta.like(real[0])
-                assert record.op(*variant, **options, out=out) is out
-                continue
-            described = as_tuple(record.op(*as_meta(variant), **options))
-            assert all(isinstance(x, engine.meta.MetaArray) for x in described)
-            assert [(x.shape, x.dtype, x.strides) for x in described] == [(x.shape, x.dtype, x.strides) for x in real]
-
-
-@over([record for record in RECORDS if record.invalid])
-def test_invalid_calls_are_refused_by_name(record):
-    for exception, arguments, keywords in record.invalid:
-        with pytest.raises(exception, match=record.op._spec.short_name if "inf" not in record.name else None) as real:
-            record.op(*arguments, **keywords)
-        if "negative integer powers" not in str(real.value):  # the one refusal that depends on values
-            with pytest.raises(real.type):
-                record.op(*as_meta(arguments), **keywords)
-
-
-@over(WITH_OUT)
-def test_a_bad_out_is_refused_and_left_alone(record, rng):
-    arguments, options = record.arguments(rng, record.dtypes[-1]), record.options[0]
-    want = as_tuple(record.op(*arguments, **options))
-    read_only = [np.ones_like(x) for x in want]
-    read_only[-1].flags.writeable = False
-    faults = [(ValueError, read_only), (ValueError, [np.ones((*x.shape[:-1], x.shape[-1] + 1), x.dtype) for x in want])]
-    if want[0].dtype != bool and not record.casts_unsafely:
-        faults.append((TypeError, [np.ones(x.shape, bool) for x in want]))
-    for exception, outs in faults:
-        for convert in (list, as_meta):
-            given = tuple(convert(outs))
-            with pytest.raises(exception):
-                record.op(*convert(arguments), **options, out=given if len(given) > 1 else given[0])
-        assert all((out == 1).all() for out in outs)
+def test_every_known_failure_names_a_test():
+    text = "".join(path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("test_*.py"))
+    assert not [test for record in RECORDS for test in record.known if f"def test_{test}(" not in text]
 
 
 @pytest.mark.parametrize("namespace", NAMESPACES)
@@ -247,14 +74,340 @@ def test_ops_describe_themselves_and_pickle_by_name(namespace):
         assert b"engine._" not in pickle.dumps(op)
 
 
+# ---- Values
+
+
+def normalised(array):
+    """Return bools as the bytes 0 and 1, since NumPy itself is not always right about others."""
+    return array.view(np.uint8) != 0 if array.dtype == bool else array.copy()
+
+
+def assert_matches_reference(record, dtype, call):
+    got, plain = call(), call.map(normalised)
+    inputs = () if record.sample else call.args
+    if call.expected is not None:
+        record.agreement.reference(got[: len(call.expected)], call.expected)
+        assert len(got) == len(call.expected) or len(call.expected) == 1
+    elif record.agreement.reference:
+        want = results_of(record.oracle, plain.args, plain.kwargs)
+        assert type(got) is type(want)
+        record.agreement.reference(record.canonical(got), record.canonical(want))
+    elif ulps := record.tolerance(dtype):
+        (got,) = got
+        assert_close(got, record.oracle(*map(widened, plain.args), **plain.kwargs), ulps, inputs, record.zero_signs)
+        # Whether real or complex, the result has the precision of the input.
+        assert np.asarray(got).real.dtype == np.empty(0, dtype).real.dtype
+    else:
+        want = results_of(record.oracle, plain.args, plain.kwargs)
+        assert_same(record.canonical(got), record.canonical(want), inputs, record.zero_signs)
+
+
+def calls_with(record, attribute):
+    """Return the samples that know their results. Those of a layer are the only ones, and are in float64."""
+    calls = record.calls([np.dtype(float)], extras=True) if record.is_layer else []
+    return [call for call in calls if getattr(call, attribute) is not None]
+
+
 @pytest.mark.per_target
-@over([record for record in KERNELS if not record.domain and not record.inputs])
-def test_a_lane_does_not_depend_on_its_neighbours(record, rng):
-    """Parts that are infinite, huge or tiny, each alone in its vector and among all the others."""
-    for dtype in set(record.dtypes) & set(WIDE_FLOATS + COMPLEX):
-        info = np.finfo(dtype)
-        sizes = [0, info.smallest_subnormal, info.eps, 1, 3, np.sqrt(info.max) * 4, info.max, np.inf, np.nan]
-        shape = (record.op.nin, 300 * dtype.itemsize // info.dtype.itemsize)
-        arguments = (rng.choice(np.array(sizes, info.dtype), shape) * rng.choice(np.int8([-1, 1]), shape)).view(dtype)
-        alone = as_tuple(record.op(*np.repeat(arguments, 32, axis=1)))
-        assert_same(record.op(*arguments), tuple(x[::32] for x in alone), list(arguments))
+@over([record for record in RECORDS if record.oracle or calls_with(record, "expected")])
+def test_values_match_the_reference(record):
+    for dtype in record.dtypes:
+        for call in record.calls([dtype], extras=True):
+            if record.oracle or call.expected is not None:
+                with about(call):
+                    assert_matches_reference(record, dtype, call)
+
+
+@pytest.mark.per_target
+@over([record for record in RECORDS if calls_with(record, "derivative")])
+def test_gradients_match_finite_differences(record, rng):
+    for call in calls_with(record, "derivative"):
+        forward, gradient, positions = call.derivative
+        for position, got in zip(positions, call(), strict=True):
+            x = forward.args[position]
+            direction = rng.normal(size=x.shape)
+            ends = [forward.with_argument(position, x + step * direction)()[0] for step in (1e-7, -1e-7)]
+            assert got.shape == direction.shape, call
+            slope = (gradient * (ends[0] - ends[1])).sum() / 2e-7
+            assert (got * direction).sum() == pytest.approx(slope, rel=1e-5, abs=1e-5), call
+
+
+@pytest.mark.per_target
+@over(SAMPLED)
+def test_any_layout_gives_the_same_values(record, rng):
+    moves = [functools.partial(channels_last, axis=axis) for axis in (0, 1)] + list(LAYOUTS.values())
+    moves.append(lambda x: moves[rng.integers(len(moves) - 1)](x))  # another for each array
+    written = {each.name for each in record.op._overload.parameters if each.is_written}
+    for call in record.few_calls():
+        want, is_read_only = call(), not written & call.by_name().keys()
+        for move in moves:
+            moved = call.map(lambda x, move=move: move(x) if x.ndim else x.copy())
+            with about(moved):
+                got = moved.run()
+                assert [x.dtype.newbyteorder("=") for x in got] == [x.dtype for x in want]
+                record.agreement.layouts(got, want)
+                if is_read_only:
+                    assert all(map(np.array_equal, moved.arrays, call.arrays))
+
+
+@over([record for record in RECORDS if record.large])
+def test_the_thread_count_changes_no_bit(record, rng):
+    for call in record.draw(rng, record.dtypes[-1], record.large):
+        results = []
+        for count in (1, 2, 3):
+            with engine.threads(count):
+                results.append(call())
+        assert_same(results[1], results[0])
+        assert_same(results[2], results[0])
+
+
+@pytest.mark.per_target
+@over(LAYERS)
+def test_narrow_floats_keep_their_dtype_and_round_once(record):
+    for dtype in (np.dtype("f4"), np.dtype("f2"), BFLOAT16):
+        assert_near = within(error=4e-6 + 0.5 * float(ml_dtypes.finfo(dtype).eps), floor=1)
+        for call in record.calls([np.dtype(float)]):
+            if not draws(call):  # the numbers drawn depend on the dtype
+                narrow = call.map(lambda x, dtype=dtype: x.astype(dtype), floats_only=True)
+                want = narrow.map(lambda x: x.astype(float), floats_only=True)()
+                for got in (narrow(), narrow.map(channels_last).run()):
+                    with about(narrow):
+                        assert got[0].dtype == dtype
+                        assert_near(got, want)
+
+
+def draws(call):
+    return bool({"rng", "generator"} & call.kwargs.keys())
+
+
+@over(LAYERS)
+def test_infinities_and_overflow_are_silent(record, rng):
+    """Arguments that have a range keep their values, so every call must succeed."""
+    for call in record.calls([np.dtype("f4")]):
+        kept = [value for name, value in call.by_name().items() if name in record.bounded]
+        for pool in (np.float32([3e38]), np.float32([np.inf, -np.inf, 3e38, 0])):
+
+            def wild(x, pool=pool, kept=kept):
+                return x if any(x is each for each in kept) else rng.choice(pool, x.shape)
+
+            with about(call):
+                assert flags_of(call.map(wild, floats_only=True)) == set()
+
+
+# ---- Other libraries
+
+
+class Tagged(np.ndarray):
+    pass
+
+
+def kind_of(result):
+    return type(result), np.asarray(result).dtype
+
+
+@over([record for record in SAMPLED if record.twin])
+def test_subclasses_and_other_dtypes_behave_as_in_numpy(record):
+    def retyped(dtype):
+        return lambda x: x.astype(dtype) if is_inexact(x) and x.size > 2 else x.copy()
+
+    for call in record.calls([np.dtype(float)] if float in record.dtypes else record.dtypes[-1:]):
+        for convert in (lambda x: x.copy().view(Tagged), retyped(np.longdouble), retyped(complex), np.ndarray.tolist):
+            ours, theirs = call.map(convert), call.map(convert)
+            try:
+                want = results_of(record.twin, theirs.args, theirs.kwargs)
+            except (AttributeError, ValueError, np.exceptions.ComplexWarning):
+                continue  # NumPy needs an array, or drops imaginary parts
+            except TypeError:
+                if record.agreement.reference:
+                    with about(ours), pytest.raises(TypeError):
+                        ours.run()
+                continue
+            with about(ours):
+                got = ours.run()
+                assert [*map(kind_of, got)] == [*map(kind_of, want)]
+                got, want = (tuple(map(np.asarray, each)) for each in map(record.canonical, (got, want)))
+                (record.agreement.reference or (within(20) if record.ulps else assert_same))(got, want)
+
+
+def in_torch(torch, call):
+    """Return PyTorch's function for a call, or None where it has none on the CPU or differs on purpose.
+
+    docs/nn.md lists those differences.
+    """
+    namespace, _, name = call.name.rpartition(".")
+    if name in ("batch_norm_elemt", "linear_backward", "hardsigmoid_backward") or name.endswith("backward_data"):
+        return None
+    if draws(call) or name in ("hspmm", "sspaddmm") or (call.kwargs.get("antialias") and call()[0].shape[-1] == 1):
+        return None
+    if namespace == "aten" and "conv" in name and call.args[0].ndim < call.args[1 + name.endswith("backward")].ndim:
+        return None
+    if namespace == "nn":
+        return getattr(torch.nn.functional, name, None)
+    function = getattr(torch.ops.aten, name, None) if namespace == "aten" else None
+    return function if isinstance(function, torch._ops.OpOverloadPacket) else None  # some are gone since PyTorch 1.8
+
+
+def has_pytorch_s_name(record):
+    return any(name.startswith(("aten.", "nn.")) for names, *_ in record.op._spec.overloads for name in names)
+
+
+def calls_for_torch(record):
+    """Return the samples in double precision, by each name in `aten` and `nn`. Edge values are left out."""
+    wanted = [complex] if "_fft_c" in record.name else [float, complex] if record.sample else [float]
+    dtypes = [x for x in record.dtypes if x in wanted] or [x for x in record.dtypes if x in (np.int64, complex)]
+    calls = record.short_calls(record.calls(dtypes, extras=True))
+    return [
+        Call(name, *call.args, **call.kwargs)
+        for call in calls
+        for other in [call, *call.overloads() * (not record.is_layer)]
+        for name in ([call.name] if record.is_layer else other.op._overload.names)
+    ]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@over([record for record in RECORDS if has_pytorch_s_name(record)])
+def test_pytorch_agrees(record):
+    torch = pytest.importorskip("torch")
+    functions = [(call, function) for call in calls_for_torch(record) if (function := in_torch(torch, call))]
+    if not functions:
+        pytest.skip("PyTorch has no such function")
+    for call, function in functions:
+        theirs = call.map(lambda x: torch.from_numpy(x.copy()))
+        with about(call):
+            want = tuple(x.resolve_conj().numpy() for x in as_tuple(function(*theirs.args, **theirs.kwargs)))
+            compared = 1 if "embedding_bag" in call.name else None  # PyTorch fills the others only for autograd
+            got, want = call()[:compared], want[:compared]
+            assert [(x.shape, x.dtype) for x in got] == [(x.shape, x.dtype) for x in want]
+            record.agreement.torch(record.canonical(got), record.canonical(want))
+
+
+# ---- Overloads, meta calls and `out`
+
+
+@over([record for record in RECORDS if len(record.op._spec.overloads) > 1 and not hasattr(record.op, "__self__")])
+def test_overloads_agree_by_position_by_name_and_in_place(record):
+    for call in record.calls():
+        want = call()
+        for other in call.overloads():
+            with about(other):
+                assert_same(other(), want)
+                if other.name.startswith("aten."):
+                    assert_same(Call(other.name, **other.by_name())(), want)
+        for other in call.in_place(want):
+            with about(other):
+                other = other.copy()
+                assert other.op(*other.args, **other.kwargs) is other.args[0]
+                assert_same(other.args[0], want[0].astype(other.args[0].dtype))
+
+
+def layouts_for_meta(record, call):
+    if record.sample:
+        return [call.copy(), call.map(lambda x: x.copy("C")), call.map(channels_last)]
+    cubes = call.map(lambda x: np.resize(x, (2, 3, 4)))
+    return [call, *map(cubes.map, [lambda x: x.transpose(1, 2, 0), lambda x: x[:, :0], lambda x: x[0, 0, 0, ...]])]
+
+
+@over([record for record in RECORDS if "dynamic_shape" not in record.tags])
+def test_meta_call_describes_the_real_result(record):
+    for sample in record.short_calls(record.calls()):
+        for call in layouts_for_meta(record, sample):
+            with about(call):
+                real = call.run()
+                if not call.arrays:
+                    out = engine.meta.like(real[0])
+                    assert call.run(out=out)[0] is out
+                    continue
+                described = call.map(engine.meta.like).run()
+                assert all(isinstance(x, engine.meta.MetaArray) for x in described)
+                assert [(x.shape, x.dtype) for x in described] == [(x.shape, x.dtype) for x in real]
+                pairs = zip(described, real, strict=True)
+                assert all(x.strides == y.strides for x, y in pairs if y.size or not record.is_layer)
+
+
+@over(WITH_OUT)
+def test_out_of_any_layout_is_filled_and_returned(record):
+    in_every_layout = record.calls({record.dtypes[0], record.dtypes[-1]} if record.sample else record.dtypes[-1:])
+    for call in record.calls():
+        want = call()
+        for layout in LAYOUTS.values() if call in in_every_layout else [LAYOUTS["every second"]]:
+            outs = tuple(layout(np.full_like(x, 7)) if x.ndim else np.full((), 7, x.dtype) for x in want)
+            with about(call.with_out(outs)):
+                got = call.copy().with_out(outs).run()
+                assert all(ours is given for ours, given in zip(got, outs, strict=True))
+                record.agreement.out(outs, tuple(want))
+
+
+@over(WITH_OUT)
+def test_out_may_be_an_input(record):
+    for call in record.calls(record.dtypes[-1:]):
+        want = call()
+        for position, (array, parameter) in enumerate(zip(call.args, call.op._overload.parameters, strict=False)):
+            if parameter.is_written:
+                continue
+            if type(array) is np.ndarray and array.dtype == want[0].dtype and want[0].size:
+                memory = np.zeros(max(array.size, want[0].size), array.dtype)
+                alias, out = memory[: array.size].reshape(array.shape), memory[: want[0].size].reshape(want[0].shape)
+                alias[...] = array
+                aliased = call.copy().with_argument(position, alias).with_out([out, *[None] * (len(want) - 1)])
+                with about(aliased):
+                    record.agreement.out(tuple(aliased.run()), tuple(want))
+
+
+# ---- Refusals
+
+
+@over(WITH_OUT)
+def test_a_bad_out_is_refused_and_left_alone(record):
+    (call,) = record.short_calls(record.calls(record.dtypes[-1:])[:1])
+    *firsts, last = want = call()
+    read_only = [np.ones_like(x) for x in want]
+    read_only[-1].flags.writeable = False
+    faults = [(ValueError, "read-only", read_only)]
+    for shape in [(*last.shape, 11), (*last.shape[:-1], last.shape[-1] + 1)] if last.ndim else [(11,)]:
+        if last.ndim or "pointwise" not in record.tags:
+            faults.append((ValueError, "shape|dimension", [*map(np.ones_like, firsts), np.ones(shape, last.dtype)]))
+    if want[0].dtype != bool and not record.casts_unsafely:
+        faults.append((TypeError, None, [np.ones(x.shape, bool) for x in want]))
+    for exception, words, outs in faults:
+        bad = call.copy().with_out(outs)
+        with about(bad), pytest.raises(exception, match=words):
+            bad.run()
+        assert all((out == 1).all() for out in outs)
+        if "dynamic_shape" not in record.tags:
+            with about(bad), pytest.raises(exception):
+                bad.map(engine.meta.like).run()
+
+
+@over([record for record in RECORDS if record.invalid])
+def test_invalid_calls_are_refused_by_name(record):
+    for invalid, call in record.invalid_calls():
+        refused = call.copy()
+        with about(call):
+            with pytest.raises(
+                invalid.exception, match=record.op._spec.short_name if invalid.is_named else None
+            ) as real:
+                refused.run()
+            assert_same(tuple(refused.arrays), tuple(call.arrays))
+            if not invalid.by_values:
+                with pytest.raises(real.type):
+                    call.map(engine.meta.like).run()
+
+
+@over([record for record in SAMPLED if "dynamic_shape" not in record.tags])
+def test_a_wrong_shape_is_refused_or_harmless(record):
+    """Each array in turn loses an element, an axis or everything. That may be a valid call, but never a crash."""
+    changes = [lambda x: x[..., 1:], lambda x: x[1:], lambda x: x[:0], lambda x: x[..., :0], lambda x: x[None]]
+    changes.append(lambda x: np.asarray(x.sum()) if record.name.endswith((".at", "copyto")) else x.sum())
+    stem = record.op._spec.short_name.removeprefix("linalg_").removeprefix("fft_")[:3]
+    for call in record.calls(record.dtypes[-1:]):
+        for position in (i for i, x in enumerate(call.args) if type(x) is np.ndarray and x.ndim):
+            for change in changes:
+                changed = call.with_argument(position, change(call.args[position]))
+                with about(changed), warnings.catch_warnings(action="ignore"):
+                    try:
+                        shapes = [np.shape(x) for x in changed()]
+                    except (ValueError, IndexError, TypeError) as error:
+                        assert stem in str(error).partition(":")[0]
+                    else:
+                        with contextlib.suppress(NoKernel):  # NumPy took the call, and it has no meta
+                            assert shapes == [np.shape(x) for x in changed.map(engine.meta.like).run()]

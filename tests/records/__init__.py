@@ -1,11 +1,22 @@
-"""One record per op, a file per family. tests/ops/test_ops.py runs every generic test on each.
-
-A file's TESTED_APART names the ops that those tests do not fit, and that have tests of their own.
-"""
+"""The records of all ops, in modules that mirror engine/_ops. tests/ops/test_*.py run each generic test on them."""
 
 import importlib
 import pkgutil
 
-_MODULES = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+import pytest
+
+_MODULES = [importlib.import_module(module.name) for module in pkgutil.walk_packages(__path__, f"{__name__}.")]
 RECORDS = [record for module in _MODULES for record in getattr(module, "RECORDS", [])]
-TESTED_APART = {name for module in _MODULES for name in getattr(module, "TESTED_APART", ())}
+
+
+def over(records):
+    """Run a test on each record. Where a record knows that the test fails, it must fail."""
+
+    def decorate(test):
+        def parameter(record):
+            reason = record.known.get(test.__name__.removeprefix("test_"))
+            return pytest.param(record, marks=[pytest.mark.xfail(reason=reason, strict=True)] if reason else [])
+
+        return pytest.mark.parametrize("record", [*map(parameter, records)], ids=str)(test)
+
+    return decorate

@@ -1,9 +1,9 @@
-"""The tolerances are the promised bounds. tests/ops/elementwise/test_accuracy.py holds the functions to them against mpmath."""
+"""The tolerances are the promised bounds, to which tests/ops/elementwise/test_accuracy.py holds the functions."""
 
 import numpy as np
 import scipy.special
 
-from tests.records.record import Record
+from tests.records.record import Invalid, Record
 from tests.samples import COMPLEX, FLOATS, INEXACT, INTEGERS, WIDE_FLOATS
 
 _CIRCULAR = ["sin", "cos", "tan", "arcsin", "arccos", "arctan"]
@@ -37,7 +37,10 @@ RECORDS = [
     *(Record(name, FLOATS, ulps=2.5, reference_flags=False) for name in ["logaddexp", "logaddexp2"]),
     *(Record(name, FLOATS, ulps=2.5) for name in ["hypot", "arctan2"]),
     Record(
-        "power", INTEGERS, domain=_natural_exponent, invalid=[(ValueError, (np.arange(3), np.array([1, 2, -1])), {})]
+        "power",
+        INTEGERS,
+        domain=_natural_exponent,
+        invalid=[Invalid(ValueError, (np.arange(3), np.array([1, 2, -1])), {}, by_values=True)],
     ),
     Record("power", FLOATS, _c99_power, ulps=2.5),
     Record("power", COMPLEX, complex_ulps=8, complex_edges=False, domain=_small_exponent),

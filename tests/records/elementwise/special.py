@@ -6,7 +6,7 @@ import mpmath as mp
 import numpy as np
 import scipy.special
 
-from tests.records.record import Record
+from tests.records.record import Agreement, Drawn, Record, each_of, each_within, given
 from tests.samples import FLOATS, INEXACT, WIDE_FLOATS
 from tools.accuracy.special import CASES
 
@@ -88,12 +88,14 @@ _AS_IN_SCIPY = [
     "digamma", "i0", "i0e", "k0", "k0e", "k1", "k1e",
 ]  # fmt: skip
 _EPS = [0, 0.125, 0.75]
+_BESSEL = Agreement(torch=each_within(1e-5))  # PyTorch's own error
+_CHANCES = Drawn(lambda rng, dtype: rng.random((5, 8)).astype(dtype))
 _silent = functools.partial(Record, reference_flags=False)
 
 RECORDS = [
     *(_record(f"special.{name}") for name in _AS_IN_SCIPY),
     *(_record(f"special.{name}", _odd(getattr(scipy.special, name))) for name in ["erfinv", "i1", "i1e"]),
-    *(_record(f"special.{name}", _oscillating(name)) for name in ["j0", "j1", "y0", "y1"]),
+    *(_record(f"special.{name}", _oscillating(name), agreement=_BESSEL) for name in ["j0", "j1", "y0", "y1"]),
     _record("special.erfcinv", lambda y: scipy.special.erfcinv(y) + 0),
     _record("i0"),
     _record("lgamma", lambda x: np.where(x == -np.inf, np.inf, scipy.special.gammaln(x)), "gammaln"),
@@ -103,24 +105,32 @@ RECORDS = [
     _record("sinc", _sinc),
     _silent("sinc", INEXACT[-2:], _complex_sinc, complex_ulps=8, complex_edges=False, domain=lambda z: (z / 4,)),
     _silent("special.logit", FLOATS, _logit, ulps=8, options=[{}, {"eps": 0.125}]),
-    _silent("logit", FLOATS, _logit, ulps=8, domain=lambda x, _: (x, np.resize(np.array(_EPS, x.dtype), len(x)))),
+    _silent(
+        "logit", FLOATS, _logit, ulps=8, domain=lambda x, _: (x, np.resize(np.array(_EPS, x.dtype), len(x))),
+        known={"pytorch_agrees": "PyTorch takes no array for eps"},
+    ),
+    _silent(
+        "logit", WIDE_FLOATS, _logit, ulps=8,
+        sample=each_of(given(_CHANCES), given(_CHANCES, None), given(_CHANCES, eps=0.125)),
+    ),
     *(_silent(f"special.{name}", FLOATS, getattr(np, name), ulps=2.5) for name in ["expm1", "log1p", "exp2", "cbrt"]),
     Record(
         "aten.polygamma", WIDE_FLOATS, lambda n, x: _with_more_digits("polygamma", _polygamma)(np.full_like(x, n), x),
-        ulps=8, sample=lambda rng, dtype: (3, rng.uniform(-5, 5, 40).astype(dtype)),
+        ulps=8, sample=given(3, Drawn(lambda rng, dtype: rng.uniform(-5, 5, 40).astype(dtype))),
         invalid=[(ValueError, (-1, np.ones(3)), {}), (TypeError, (1.5, np.ones(3)), {})],
     ),
     # The tolerance of the windows is NumPy's error; tests/ops/elementwise/test_special.py holds them to mpmath.
     Record(
-        "kaiser", WIDE_FLOATS[1:], np.kaiser, ulps=32, sample=lambda rng, dtype: (51, 5.0),
+        "kaiser", WIDE_FLOATS[1:], np.kaiser, ulps=32, sample=given(51, 5.0),
         invalid=[
             (ValueError, (np.inf, 1), {}), (ValueError, (1e30, 1), {}), (TypeError, ("5", 1), {}),
             (TypeError, (5, 1j), {}),
         ],
     ),
     Record(
-        "aten.kaiser_window", WIDE_FLOATS[1:], _kaiser_window, ulps=32, sample=lambda rng, dtype: (20,),
+        "aten.kaiser_window", WIDE_FLOATS[1:], _kaiser_window, ulps=32, sample=given(20),
         options=[{"beta": 4.0}, {"periodic": False, "beta": 0.5}],
+        known={"pytorch_agrees": "PyTorch takes beta only after periodic, and gives float32"},
         invalid=[
             (ValueError, (-1,), {}), (TypeError, (2.5,), {}), (TypeError, (4,), {"dtype": int}),
             (ValueError, (4,), {"device": "cuda"}),

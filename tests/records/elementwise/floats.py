@@ -1,7 +1,7 @@
 import numpy as np
 
-from tests.records.record import Record, through_float32
-from tests.samples import ALL, BOOL, COMPLEX, FLOATS, INEXACT, INTEGERS, NUMBERS, WIDE_FLOATS
+from tests.records.record import Drawn, Record, each_of, given, of, through_float32
+from tests.samples import ALL, BFLOAT16, BOOL, COMPLEX, FLOATS, INEXACT, INTEGERS, NUMBERS, WIDE_FLOATS
 
 
 def _round(a, decimals):
@@ -23,6 +23,13 @@ def _from_parts(real, imag):
 def _finite(*arrays):
     return [np.where(np.abs(x) < 200, x, x.dtype.type(1.25)) for x in arrays]
 
+
+def _copyto(dst, src, where=True):
+    return np.where(where, src, dst)
+
+
+_WHOLE, _DTYPE = Drawn(lambda rng, _: rng.integers(0, 100, (5, 7)).T), Drawn(lambda _, dtype: dtype)
+_PLAIN = [dtype for dtype in ALL if dtype != BFLOAT16]
 
 RECORDS = [
     Record("rint", INEXACT),
@@ -49,7 +56,11 @@ RECORDS = [
     Record("complex", WIDE_FLOATS, _from_parts),
     Record("polar", WIDE_FLOATS, lambda r, t: _from_parts(r * np.cos(t), r * np.sin(t)), ulps=3, reference_flags=False),
     Record(
-        "astype", ALL, sample=lambda rng, dtype: (rng.integers(0, 100, (5, 7)).T, dtype),
+        "astype", ALL, sample=each_of(given(_WHOLE, _DTYPE), given(of(5, 7), _DTYPE, copy=False)),
         invalid=[(TypeError, ([1, 2], float), {}), (ValueError, (np.ones(3), int), {"device": "cuda"})],
+    ),
+    Record(
+        "copyto", _PLAIN, _copyto, sample=given(of(5, 7), of(7)), options=[{}, {"where": np.arange(7) % 3 > 0}],
+        invalid=[(ValueError, (np.ones(3), np.ones(4)), {}), (TypeError, (np.ones(3, int), np.ones(3)), {})],
     ),
 ]  # fmt: skip

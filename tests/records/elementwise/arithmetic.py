@@ -4,6 +4,7 @@ from tests.records.record import Record, through_float32
 from tests.samples import ALL, BOOL, COMPLEX, FLOATS, INEXACT, INTEGERS, NUMBERS, REDUCED, WIDE_FLOATS
 
 _BOOLS, _FLOATS = np.ones(3, bool), np.ones(3)
+_WRAPS = {"pytorch_agrees": "a multiple that overflows keeps its sign, as in NumPy"}
 _ROUNDED = {"complex_ulps": 4, "complex_edges": False, "zero_signs": True}
 
 
@@ -71,5 +72,5 @@ RECORDS = [
     Record("fmod", NUMBERS),
     Record("divmod", (*INTEGERS, REDUCED[1], *WIDE_FLOATS)),
     Record("gcd", INTEGERS, invalid=[(TypeError, (_FLOATS, _FLOATS), {}), (TypeError, (_BOOLS, _BOOLS), {})]),
-    Record("lcm", INTEGERS, invalid=[(TypeError, (_FLOATS, 2), {})]),
+    Record("lcm", INTEGERS, invalid=[(TypeError, (_FLOATS, 2), {})], known=_WRAPS),
 ]
