@@ -15,7 +15,7 @@ from engine._core import dtypes as _dtypes
 from engine._core import promotion as _promotion
 from engine._core import trees
 from engine._core.arguments import as_array, exports_dlpack
-from engine._core.meta_array import MetaArray
+from engine._core.meta_array import MetaArray, from_layout
 from engine._core.schema import OUT, LoopSpec, OpSpec, Overload, Parameter
 from engine._dispatch.structured import Declaration, Output, memory_order
 from engine._dispatch.structured_op import StructuredOp
@@ -23,7 +23,6 @@ from engine._dispatch.ufunc import Op
 from engine._generated.table import GRAIN_BYTES
 from engine._library.pointers import pointer_of
 from engine._library.user_loops import UserLoop
-from engine.meta import like
 
 _MAX_OPERANDS = 16
 _SCALAR_DTYPES = ("float32", "float64", "int32", "int64")
@@ -115,7 +114,10 @@ def _loop_spec(name: str, types: Any, function: Any, error: Any) -> tuple[int, L
 
 
 def _without_data(value: Any) -> Any:
-    return like(value) if isinstance(value, np.ndarray | list | tuple) else value
+    if not isinstance(value, np.ndarray | list | tuple):
+        return value
+    array = as_array(value)
+    return from_layout(array.shape, array.dtype, array.strides, array.flags.writeable)
 
 
 def register_op(
