@@ -19,11 +19,12 @@ def find_op(name):
 
 def each_array(value, change):
     """Return `value` with every ndarray in it, or in its tuples, lists and dicts, replaced by `change(array)`."""
-    if type(value) in (tuple, list):
-        return type(value)([each_array(item, change) for item in value])
-    if isinstance(value, dict):
-        return {key: each_array(item, change) for key, item in value.items()}
-    return change(value) if type(value) is np.ndarray else value
+    kind = type(value)
+    if kind is np.ndarray:
+        return change(value)
+    if kind is tuple or kind is list:
+        return kind([item if type(item) is int else each_array(item, change) for item in value])
+    return {key: each_array(item, change) for key, item in value.items()} if kind is dict else value
 
 
 def arrays_in(value):
@@ -81,9 +82,10 @@ class Call:
     def map(self, function, floats_only=False):
         """Return the call with `function(array)` in place of each array, and with copies of its generators."""
         change = (lambda x: function(x) if is_inexact(x) else x) if floats_only else function
-        args, kwargs = each_array((self.args, self.kwargs), change)
-        generators = {key: copy.deepcopy(x) for key, x in kwargs.items() if isinstance(x, np.random.Generator)}
-        return Call(self.name, *args, **kwargs | generators)
+        made = Call(self.name, *each_array(self.args, change))
+        for key, value in self.kwargs.items():
+            made.kwargs[key] = copy.deepcopy(value) if type(value) is np.random.Generator else each_array(value, change)
+        return made
 
     def copy(self):
         return self.map(np.copy)

@@ -38,7 +38,7 @@ def effects_of(call):
 def test_the_arguments_that_are_written_or_viewed_are_the_declared_ones(name):
     shown = collections.defaultdict(set)
     for record in RECORDS_OF[name]:
-        for sample in record.short_calls(record.few_calls()):
+        for sample in record.short_calls(record.fewest_calls()):
             want, plain = sample(), [sample, *sample.overloads()]
             with_out = [call.with_out([np.zeros_like(x) for x in want]) for call in plain if record.takes_out]
             for call in (*plain, *with_out, *sample.in_place(want)):

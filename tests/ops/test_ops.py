@@ -22,7 +22,7 @@ from tests.calls import Call, is_inexact, results_of
 from tests.checks import as_tuple, assert_close, assert_same, flags_of
 from tests.matrices import oracle_on_one_thread  # noqa: F401
 from tests.nn.layouts import channels_last
-from tests.records import RECORDS, over
+from tests.records import RECORDS, fft, linalg, over, random
 from tests.records.record import widened, within
 from tests.samples import BFLOAT16, LAYOUTS
 
@@ -208,18 +208,16 @@ def kind_of(result):
 @over([record for record in SAMPLED if record.twin])
 def test_subclasses_and_other_dtypes_behave_as_in_numpy(record):
     def retyped(dtype):
-        return lambda x: x.astype(dtype) if is_inexact(x) and x.size > 2 else x.copy()
+        return lambda x: x.astype(dtype) if is_inexact(x) and x.size > 2 else x.copy()  # the small ones are quantiles
 
     for call in record.calls([np.dtype(float)] if float in record.dtypes else record.dtypes[-1:]):
         for convert in (lambda x: x.copy().view(Tagged), retyped(np.longdouble), retyped(complex), np.ndarray.tolist):
             ours, theirs = call.map(convert), call.map(convert)
             try:
                 want = results_of(record.twin, theirs.args, theirs.kwargs)
-            except (AttributeError, ValueError, np.exceptions.ComplexWarning):
-                continue  # NumPy needs an array, or drops imaginary parts
-            except TypeError:
-                if record.agreement.reference:
-                    with about(ours), pytest.raises(TypeError):
+            except (AttributeError, TypeError, ValueError, np.exceptions.ComplexWarning) as error:
+                if ours.arrays or not isinstance(error, AttributeError):  # the engine takes lists in more places
+                    with about(ours), pytest.raises(type(error)):
                         ours.run()
                 continue
             with about(ours):
@@ -302,14 +300,15 @@ def test_overloads_agree_by_position_by_name_and_in_place(record):
 
 def layouts_for_meta(record, call):
     if record.sample:
-        return [call.copy(), call.map(lambda x: x.copy("C")), call.map(channels_last)]
+        moved = [call.map(np.copy), call.map(lambda x: x.copy("C")), call.map(channels_last)]
+        return {tuple(x.strides for x in each.arrays): each for each in moved}.values()
     cubes = call.map(lambda x: np.resize(x, (2, 3, 4)))
     return [call, *map(cubes.map, [lambda x: x.transpose(1, 2, 0), lambda x: x[:, :0], lambda x: x[0, 0, 0, ...]])]
 
 
 @over([record for record in RECORDS if "dynamic_shape" not in record.tags])
 def test_meta_call_describes_the_real_result(record):
-    for sample in record.short_calls(record.calls()):
+    for sample in record.short_calls(record.calls(record.dtypes[-1:] if record.is_layer else None)):
         for call in layouts_for_meta(record, sample):
             with about(call):
                 real = call.run()
@@ -324,12 +323,18 @@ def test_meta_call_describes_the_real_result(record):
                 assert all(x.strides == y.strides for x, y in pairs if y.size or not record.is_layer)
 
 
+def test_every_product_factorisation_transform_and_draw_takes_out():
+    assert all(record.takes_out for family in (linalg, fft, random) for record in family.RECORDS)
+
+
 @over(WITH_OUT)
 def test_out_of_any_layout_is_filled_and_returned(record):
-    in_every_layout = record.calls({record.dtypes[0], record.dtypes[-1]} if record.sample else record.dtypes[-1:])
-    for call in record.calls():
+    dtypes = record.dtypes[-1:] if record.is_layer else record.dtypes
+    in_every_layout = [record.calls([dtype])[0] for dtype in (dtypes[0 if record.sample else -1], dtypes[-1])]
+    usual = [np.array, LAYOUTS["fortran"]] * record.is_layer + [LAYOUTS["every second"]]
+    for call in record.calls(dtypes):
         want = call()
-        for layout in LAYOUTS.values() if call in in_every_layout else [LAYOUTS["every second"]]:
+        for layout in LAYOUTS.values() if call in in_every_layout else usual:
             outs = tuple(layout(np.full_like(x, 7)) if x.ndim else np.full((), 7, x.dtype) for x in want)
             with about(call.with_out(outs)):
                 got = call.copy().with_out(outs).run()

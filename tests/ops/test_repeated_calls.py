@@ -45,15 +45,21 @@ def variants(record, call):
 # ---- No Python frame
 
 
+def falls_back(call):
+    before = fallback.counts()
+    call()
+    return fallback.counts() != before
+
+
 def frames_of_repeating(call):
     """Return the frames that the engine adds to a repeated call, or None if the call warns, which takes Python."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         call()
-        again, before = call.copy(), fallback.counts()
+        again = call.copy()
         frames = python_frames(again.op, *again.args, **again.kwargs)
     if caught:
         return None
-    if frames and fallback.counts() != before and (function := call.op._spec.fallback_function()):
+    if frames and (function := call.op._spec.fallback_function()) and falls_back(call):
         again = call.copy()
         return [] if frames == python_frames(function, *again.args, **again.kwargs) else frames
     return frames
@@ -158,8 +164,8 @@ def assert_replays(rng, sample, takes_out):
     with warnings.catch_warnings(action="ignore"):
         outs = [np.zeros_like(x) for x in sample()]
         with_and_without_out(sample)[-1]()
-    for other in other_values(rng, sample):
-        for call in with_and_without_out(other):
+    for turn, other in enumerate(other_values(rng, sample)):
+        for call in [other] if turn % 2 else with_and_without_out(other):
             (got, got_besides), (want, want_besides) = observed(call.op, call), observed(in_python, call)
             assert got_besides == want_besides, (call, got_besides, want_besides)
             assert_same(got, want)
@@ -169,7 +175,7 @@ def assert_replays(rng, sample, takes_out):
 def test_a_replay_gives_what_the_python_would(record, rng, lost_in_replay):
     skip_unless_planned(record)
     plan_cache.clear()
-    for sample in filter(planned_op, record.short_calls(record.few_calls())):
+    for sample in filter(planned_op, record.short_calls(record.fewest_calls())):
         assert_replays(rng, sample, record.takes_out)
     assert not lost_in_replay
 

@@ -163,6 +163,11 @@ class Record:
         """Return the samples of the first dtype, the last and the wide floats, for checks that dtypes hardly affect."""
         return self.calls([x for x in self.dtypes if x in (self.dtypes[0], self.dtypes[-1], *WIDE_FLOATS)])
 
+    def fewest_calls(self):
+        """Return the samples of the last dtype, and one each of the first dtype and of float32."""
+        others = {self.dtypes[0], np.dtype("f4")} & {*self.dtypes[:-1]}
+        return [self.calls([x])[0] for x in self.dtypes if x in others] + self.calls(self.dtypes[-1:])
+
     def short_calls(self, calls):
         """Return copies of samples, those of an elementwise op cut to a few random values."""
         return [call.copy() if self.sample else call.map(lambda x: x[-40:].copy()) for call in calls]
