@@ -18,7 +18,7 @@ from tests.records import RECORDS, over
 from tests.records.record import by_name
 
 # The ops whose repeated calls still run Python, with the reasons. One that no longer does must leave this table.
-RUNS_PYTHON = by_name({})
+RUNS_PYTHON = by_name({"aten.hspmm aten.sspaddmm": "SciPy multiplies sparse arrays, which no key describes"})
 
 
 def skip_unless_planned(record):

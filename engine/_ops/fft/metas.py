@@ -82,6 +82,8 @@ def lines_meta(op: str, x: Any, lengths: Any, axes: Any, norm: Any) -> Declarati
             raise NoKernel(f"{op}: s needs axes, and a length for each of them")
         if len(lengths) == len(found):  # here -1 is the length of the input for irfftn too
             lengths = [x.shape[axis] if n == -1 else n for axis, n in zip(found, lengths, strict=True)]
+    if not found and _function_of(op) in (*FROM_REAL, *TO_REAL):
+        raise IndexError(f"{op}: at least one axis of shape {x.shape} must be transformed")
     if not found or len(set(found)) < len(found):
         raise NoKernel(f"{op}: no kernel takes the axes {axes} of shape {x.shape}")
     return aten_lines_meta(op, x, lengths, found, norm)

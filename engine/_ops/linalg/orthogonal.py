@@ -91,8 +91,7 @@ def _reflectors(op: str, a: Any, tau: Any) -> tuple[Any, Any]:
     return a, tau[..., None]
 
 
-def householder_product_meta(a: Any, tau: Any) -> Declaration:
-    op = "householder_product"
+def householder_product_meta(op: str, a: Any, tau: Any) -> Declaration:
     a, tau = _reflectors(op, a, tau)
     if a.shape[-2] < a.shape[-1]:
         raise ValueError(f"{op}: reflectors of shape {a.shape} have more columns than rows")

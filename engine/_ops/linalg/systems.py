@@ -120,7 +120,7 @@ def cholesky_inverse_meta(factor: Any, upper: Any) -> Declaration:
 def cholesky_inverse(out: np.ndarray, factor: np.ndarray, sweeps: factoring.Sweeps) -> None:
     factoring.substitute(out, "cholesky_inverse", factor, None, sweeps)
     with planning.ignoring("all"):  # the mean of the two triangles is exactly Hermitian
-        ops.add(ops.multiply(out, 0.5, out=out), operands.adjoint(out), out=out)
+        ops.add(half := ops.multiply(out, 0.5), operands.adjoint(half), out=out)
 
 
 def triangular_solve_meta(b: Any, a: Any, upper: Any, transpose: Any, unitriangular: Any) -> Declaration:

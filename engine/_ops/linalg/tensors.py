@@ -143,8 +143,8 @@ def outer_meta(a: Any, b: Any) -> Declaration:
     return Declaration([Output((a.size, b.size), common_dtype(a.dtype, b.dtype))], (a, b))
 
 
-def vector_outer_meta(a: Any, b: Any) -> Declaration:
-    return outer_meta(of_rank("outer", "the first factor", a, 1), of_rank("outer", "the second factor", b, 1))
+def vector_outer_meta(op: str, a: Any, b: Any) -> Declaration:
+    return outer_meta(of_rank(op, "the first factor", a, 1), of_rank(op, "the second factor", b, 1))
 
 
 def outer(out: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
