@@ -1026,7 +1026,7 @@ trunc:
   summary: x rounded towards zero to an integer.
   meta: unary
   errstate: silent
-  aliases: [fix]
+  overloads: {fix: (x)}
   aten: [trunc, fix]
   fallback: numpy.trunc
   dispatch:
@@ -1042,7 +1042,7 @@ round:
   tags: [pointwise]
   composite: elementwise.composites.round
   variants: [inplace, method]
-  aliases: [around]
+  overloads: [around]
   aten:
     round: (self, *, decimals=0, out=None)
   fallback: numpy.round
@@ -1526,14 +1526,14 @@ real:
   summary: The real part, as a view.
   signature: "(val: Viewed[Operand])"
   tags: [pointwise]
-  composite: elementwise.composites.real
+  composite: elementwise.composites.part
 
 imag:
   kind: composite
   summary: The imaginary part, as a view where val is complex.
   signature: "(val: Viewed[Operand])"
   tags: [pointwise]
-  composite: elementwise.composites.imag
+  composite: elementwise.composites.part
 
 angle:
   kind: composite
@@ -1627,7 +1627,7 @@ sigmoid:
   kind: elementwise
   summary: The logistic function 1 / (1 + exp(-x)).
   <<: &special {meta: unary_float, promotion: floating, errstate: silent, cost: moderate}
-  aliases: [special.expit]
+  overloads: [special.expit]
   aten: [sigmoid]
   fallback: scipy.special.expit
   dispatch:
@@ -1851,7 +1851,7 @@ digamma:
   kind: elementwise
   summary: The derivative of log gamma.
   <<: *special
-  aliases: [special.digamma, special.psi]
+  overloads: [special.psi special.digamma]
   aten: [digamma]
   fallback: scipy.special.digamma
   dispatch:
@@ -1883,7 +1883,7 @@ igamma:
   <<: *special
   meta: binary_float
   cost: heavy
-  aliases: [special.gammainc]
+  overloads: [special.gammainc]
   aten: [igamma]
   fallback: scipy.special.gammainc
   dispatch:
@@ -1896,7 +1896,7 @@ igammac:
   <<: *special
   meta: binary_float
   cost: heavy
-  aliases: [special.gammaincc]
+  overloads: [special.gammaincc]
   aten: [igammac]
   fallback: scipy.special.gammaincc
   dispatch:
@@ -2189,7 +2189,7 @@ min:
   tags: [reduction]
   meta: reductions.folds.min_meta
   reducer: reductions.folds.min_plan
-  aliases: [amin]
+  overloads: [amin]
   fallback: numpy.min
   dispatch: {CPU: reductions.folds.fold}
 
@@ -2203,7 +2203,7 @@ max:
   tags: [reduction]
   meta: reductions.folds.max_meta
   reducer: reductions.folds.max_plan
-  aliases: [amax]
+  overloads: [amax]
   fallback: numpy.max
   dispatch: {CPU: reductions.folds.fold}
 

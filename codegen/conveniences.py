@@ -24,7 +24,8 @@ def _short_names(entries: list[Entry]) -> dict[str, Entry]:
     found: dict[str, Entry] = {}
     for prefix in ("", "special", "nn"):
         for entry in entries:
-            names = entry.overloads[0].names if entry.kind == "elementwise" and not entry.is_private else ()
+            is_public = entry.kind == "elementwise" and not entry.is_private
+            names = [name for overload in entry.overloads for name in overload.names if is_public]
             for namespace, _, short in (name.rpartition(".") for name in names):
                 if namespace == prefix and (prefix or short == entry.name):
                     found.setdefault(short, entry)

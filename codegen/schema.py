@@ -39,7 +39,7 @@ _REQUIRED_KEYS = {
     "structured": ("signature", "meta", "dispatch"),
     "composite": ("signature", "composite"),
 }
-_SHARED_KEYS = ("signature", "tags", "variants", "aliases", "aten", "fallback", "subok", "merge")
+_SHARED_KEYS = ("signature", "tags", "variants", "aliases", "overloads", "aten", "fallback", "subok", "merge")
 _OPTIONAL_KEYS = {
     "elementwise": (*_SHARED_KEYS, "types", "promotion", "parameters", "errstate", "cost", "options", "identity"),
     "structured": (*_SHARED_KEYS, "reducer"),
@@ -172,6 +172,10 @@ def _aten_overloads(entry: Entry, raw: Any, own: Signature) -> list[Overload]:
 def _add_overloads(entry: Entry, raw: dict[str, Any], signature: Signature) -> None:
     own = _complete(entry, signature, like_numpy=not entry.name.startswith("aten."))
     entry.overloads = [Overload((entry.name, *listed(raw.get("aliases", []))), own)]
+    more = raw.get("overloads", [])
+    for names, text in (more if isinstance(more, dict) else dict.fromkeys(listed(more))).items():
+        other = _complete(entry, _with_input_types(signatures.parse(text), entry.nin), True) if text else own
+        entry.overloads.append(Overload(tuple(str(names).split()), other))
     entry.overloads += _aten_overloads(entry, raw.get("aten", []), signature)
     usual = VARIANTS if entry.kind == "elementwise" and entry.nout == 1 and not entry.is_private else ()
     entry.variants = tuple(choice(name, VARIANTS, "variant") for name in listed(raw.get("variants", [*usual])))

@@ -47,7 +47,7 @@ cdef dict CASTING_CODES = {
     "no": cnp.NPY_NO_CASTING, "equiv": cnp.NPY_EQUIV_CASTING, "safe": cnp.NPY_SAFE_CASTING,
     "same_kind": cnp.NPY_SAME_KIND_CASTING, "unsafe": cnp.NPY_UNSAFE_CASTING,
 }
-cdef object BOOL_DTYPE = np.dtype(bool)
+cdef object BOOL_DTYPE = np.dtype(bool), UNSAFE = "unsafe"
 
 
 cdef inline bint is_described(object value) noexcept:
@@ -293,7 +293,9 @@ cdef Resolution rebuild_in_range(
     for index in range(table.nin):
         pointers[index] = <PyObject*>replaced[index]
     release(it)
-    return take_operands(it, table, pointers, outs, options)
+    cdef Options relaxed = options[0]
+    relaxed.casting = <PyObject*>UNSAFE  # the operands as given have passed the caller's rule
+    return take_operands(it, table, pointers, outs, &relaxed)
 
 
 cdef object output_at(const Iter* it, int index):

@@ -237,8 +237,19 @@ cdef class Allocate(Step):
 
     cdef int run(self, list frame) except -1:
         cdef cnp.ndarray layout = self.layout
-        frame.append(new_array(layout.descr, layout.ndim, <Py_ssize_t*>layout.shape, NULL, cnp.PyArray_NBYTES(layout)))
+        cdef Py_ssize_t* strides = <Py_ssize_t*>layout.strides if cnp.PyArray_SIZE(layout) else <Py_ssize_t*>NULL
+        frame.append(new_array(layout.descr, layout.ndim, <Py_ssize_t*>layout.shape, strides, cnp.PyArray_NBYTES(layout)))
         return 0
+
+
+cdef ArraySymbol allocated(Plan plan, cnp.ndarray layout, type origin):
+    """Record the allocation of an array with `layout`, which leaves no gaps, and return its placeholder."""
+    cdef Allocate step = Allocate.__new__(Allocate)
+    cdef ArraySymbol made = ArraySymbol.__new__(Placeholder)
+    made.origin, made.layout, step.layout = origin, layout, layout
+    plan.new_slot(made)
+    plan.add(step)
+    return made
 
 
 def empty(tuple shape, cnp.dtype dtype not None):
@@ -246,13 +257,7 @@ def empty(tuple shape, cnp.dtype dtype not None):
     cdef Plan plan = current_plan()
     if plan is None:
         return allocator.empty(shape, dtype)
-    cdef Allocate step = Allocate.__new__(Allocate)
-    cdef ArraySymbol made = ArraySymbol.__new__(Placeholder)
-    made.origin = ndarray
-    made.layout = step.layout = new_layout(dtype, shape, None, NOWHERE, True)
-    plan.new_slot(made)
-    plan.add(step)
-    return made
+    return allocated(plan, new_layout(dtype, shape, None, NOWHERE, True), ndarray)
 
 
 def constant(cnp.ndarray table not None):

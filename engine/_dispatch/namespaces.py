@@ -14,6 +14,7 @@ from engine._dispatch.structured_op import StructuredOp
 from engine._dispatch.ufunc import Op
 from engine._generated.table import OPS
 
+_ARRAY_API = ("__array_api_version__", "__array_namespace_info__")
 _made: dict[int, dict[str, Any]] = {}
 
 
@@ -55,7 +56,7 @@ def publish(module: dict[str, Any], prefix: str, borrow_from: str = "", later: d
         if (prefix or not name.startswith("_")) and (op := registry.get(f"{prefix}.{name}".lstrip("."))):
             return module.setdefault(name, op)
         try:
-            if borrow_from and not name.startswith("_"):
+            if borrow_from and (not name.startswith("_") or name in _ARRAY_API):
                 return module.setdefault(name, getattr(importlib.import_module(borrow_from), name))
         except AttributeError:
             pass

@@ -24,6 +24,7 @@ cdef extern from "Python.h":
     void engine_enable_vectorcall(object kind, Py_ssize_t offset)
     Py_ssize_t PyVectorcall_NARGS(size_t)
     object PyVectorcall_Call(object, object, object)
+    object PyObject_Vectorcall(object function, PyObject** args, size_t count, PyObject* names)
 
 
 cdef class Parser:

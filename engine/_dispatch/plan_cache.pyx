@@ -28,6 +28,7 @@ cdef extern from "numpy/arrayobject.h":
     #define engine_is_numpy_number(value) (PyArray_IsScalar(value, Number) || PyArray_IsScalar(value, Bool))
     """
     bint is_numpy_number "engine_is_numpy_number"(object)
+    object PyArray_FromScalar(object, cnp.PyArray_Descr*)
     void* PyDataType_METADATA(cnp.dtype)
     long long PyLong_AsLongLongAndOverflow(object, int* overflow)
 
@@ -164,6 +165,21 @@ cdef bint is_plain_list(object values, int depth) except -1:
     return True
 
 
+cdef cnp.ndarray converted(object value):
+    """Return `np.asarray(value)`. NumPy's search for a dtype would take longer than the rest of a small call."""
+    cdef int overflow = 0
+    cdef cnp.ndarray array
+    if type(value) is float:
+        array = cnp.PyArray_SimpleNew(0, NULL, cnp.NPY_FLOAT64)
+        (<double*>array.data)[0] = value
+    elif type(value) is int:
+        array = cnp.PyArray_SimpleNew(0, NULL, cnp.NPY_INT64)
+        (<long long*>array.data)[0] = PyLong_AsLongLongAndOverflow(value, &overflow)
+    else:
+        return PyArray_FromScalar(value, NULL) if is_numpy_number(value) else cnp.PyArray_FROM_O(value)
+    return cnp.PyArray_FROM_O(value) if overflow else array
+
+
 cdef int find_symbols(Key* key, object value, int depth) except -1:
     """Note a value that no key describes."""
     key.finds |= HAS_SYMBOLS if isinstance(value, Symbol) else HAS_OTHERS
@@ -195,7 +211,7 @@ cdef object take(Key* key, object value, int role, list frame, Plan plan, int de
         is_plain_list(value, 0) if is_sequence else is_numpy_number(value) or (role == ARRAY and is_python_number(value))
     ):
         try:
-            return take_array(key, cnp.PyArray_FROM_O(value), kind, frame, plan)
+            return take_array(key, converted(value), kind, frame, plan)
         except ValueError:  # a ragged list, for the op or its fallback to refuse
             key.finds |= HAS_OTHERS
     elif is_sequence and not converts and depth < 2:

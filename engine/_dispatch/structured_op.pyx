@@ -10,7 +10,7 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 from engine._core.plan cimport Plan, current_plan, swap_current_plan
 from engine._dispatch.fallback cimport Fallback
 from engine._dispatch.parser cimport (
-    MAX_PARAMETERS, Parser, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
+    MAX_PARAMETERS, Parser, PyObject_Vectorcall, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
 )
 from engine._dispatch.plan_cache cimport HAS_SYMBOLS, Key, find, free_key, make_key, store
 
@@ -18,10 +18,6 @@ from engine._core.arguments import NoKernel
 from engine._core.meta_array import holds_meta
 from engine._core.plan import NeedsValues
 from engine._dispatch import describe, fallback, overrides, structured
-
-
-cdef extern from "Python.h":
-    object PyObject_Vectorcall(object function, PyObject** args, size_t count, PyObject* names)
 
 ctypedef object (*Vectorcall)(StructuredOp, PyObject**, size_t, PyObject*)
 

@@ -3,6 +3,8 @@ from typing import Any
 
 from engine._core.schema import OpSpec, Overload
 
+scipy_watchers: dict[int, Any]
+
 class Op:
     _meta: Any
     __name__: str

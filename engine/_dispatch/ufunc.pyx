@@ -7,24 +7,30 @@ from cpython.float cimport PyFloat_CheckExact
 from cpython.long cimport PyLong_CheckExact
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
+from libc.math cimport INFINITY
 
 from engine._core.meta_array cimport MetaArray
 from engine._core.plan cimport Plan, Symbol
-from engine._core.planning cimport ArraySymbol, new_placeholder, plan_among
+from engine._core.planning cimport ArraySymbol, allocated, new_placeholder, plan_among
+from engine._dispatch.fallback cimport Fallback
 from engine._dispatch.parser cimport (
-    MAX_PARAMETERS, Parser, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
+    MAX_PARAMETERS, Parser, PyObject_Vectorcall, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
 )
 from engine._dispatch.small_calls cimport remember, try_shortcut
 from engine._iterator cimport Options, build, output_at, release
+from engine._kernels.abi cimport COMPLEX32, COMPLEX128, FLOAT64, INT64
 from engine._loops.execution cimport compute
-from engine._loops.operands cimport MAX_OPERANDS, Iter
+from engine._loops.iterator_step cimport ForEach
+from engine._loops.operands cimport MAX_OPERANDS, Iter, Operand
 from engine._loops.resolution cimport LoopTable, Resolution
 
 import sys
+from threading import get_ident
 
 from engine._core.plan import NeedsValues
+from engine._core.planning import may_overlap, may_overlap_itself
 from engine._core.registry import lookup
-from engine._dispatch import describe, methods, overrides, ufunc_fallback
+from engine._dispatch import describe, fallback, methods, overrides, ufunc_fallback
 from engine._core import arguments as _arguments
 
 cnp.import_array()
@@ -46,9 +52,16 @@ cdef struct Arguments:
     PyObject* out  # the keyword, which may be a tuple
     PyObject* subok
     Options options
+    bint has_keywords  # or outputs
 
 cdef enum:
+    LARGEST_HALF = 65504
+    SIGNATURE = 6
     KEYWORD_COUNT = 7
+
+# By thread, the function that reports SciPy's errors for it; see special_errors.py.
+cdef dict watchers = {}
+scipy_watchers = watchers
 
 cdef tuple KEYWORDS = tuple([sys.intern(name) for name in "out where dtype casting order subok signature".split()])
 cdef PyObject* OUT = <PyObject*>KEYWORDS[0]
@@ -76,7 +89,7 @@ cdef inline bint is_plain(PyObject* pointer) noexcept:
 cdef object vectorcall(Op op, PyObject** args, size_t flagged_count, PyObject* keywords):
     cdef Py_ssize_t given = PyVectorcall_NARGS(flagged_count)
     cdef PyObject* out = NULL
-    cdef bint plain = given == op._table.nin
+    cdef bint plain = given == op._table.nin and not (op.is_scipy_s and watchers)
     if keywords:
         plain = plain and not op.inplace and len(<tuple>keywords) == 1 and <PyObject*>(<tuple>keywords)[0] == OUT
         out = args[given] if plain else out
@@ -97,7 +110,9 @@ cdef object parse_and_run(Op op, PyObject** args, Py_ssize_t given, PyObject* ke
     cdef int index
     unknown = op.parser.bind(args, min(given, table.nin), args + given, keywords, values)
     if unknown is not None:
-        op.parser.refuse(unknown)
+        if list(unknown) != ["sig"] or values[op.places[SIGNATURE]] != NULL:  # NumPy's older name for `signature`
+            op.parser.refuse(unknown)
+        values[op.places[SIGNATURE]] = <PyObject*>unknown["sig"]
     for index in range(table.nin):
         arguments.inputs[index] = values[index]
         has_options |= index > op.parser.last_required and (values[index] == NULL or <object>values[index] is None)
@@ -105,6 +120,7 @@ cdef object parse_and_run(Op op, PyObject** args, Py_ssize_t given, PyObject* ke
         has_options |= values[index] != NULL
     for index in range(KEYWORD_COUNT):
         keyword_slot(&arguments, index)[0] = values[op.places[index]] if op.places[index] >= 0 else <PyObject*>NULL
+    arguments.has_keywords = keywords != NULL or given > table.nin or op.inplace
     if given > table.nin + op.positional_outs:
         raise TypeError(f"{op.name}() takes at most {table.nin + op.positional_outs} positional arguments")
     if arguments.out and given > table.nin:
@@ -166,39 +182,67 @@ cdef object call_with_options(Op op, Arguments* arguments, PyObject** values):
     return op.with_options(*inputs, **keywords)
 
 
-cdef object record(Op op, Arguments* arguments, const Iter* it, Resolution resolution):
-    """Add a call on placeholders to the plan that is being recorded, and return placeholders for its results."""
-    cdef list results = [], made = []
+cdef bint needs_full_call(Op op, const Iter* it, list outs, list others) except -1:
+    """Return whether a recorded call must be made afresh at each run: for overlap, warnings or a user's meta."""
+    cdef const Operand* operand
     cdef int index
-    inputs, keywords = unpack(op._table, arguments)
-    outs = [<object>arguments.outs[index] for index in range(it.outputs) if arguments.outs[index]]
-    cdef Plan plan = plan_among([*inputs, *outs, keywords.get("where")])
-    if resolution is None or any([type(x) is MetaArray for x in (*inputs, *outs, keywords.get("where"))]):
-        raise NeedsValues(f"{op.name} has no kernel for a call")
-    if not all([isinstance(x, ArraySymbol) and x.as_ndarray() is x for x in outs]):
-        raise NeedsValues(f"{op.name} writes into an array that is no placeholder")
-    for index in range(it.outputs):
-        if arguments.outs[index]:
-            made.append(None)
-            results.append(<object>arguments.outs[index])
-        else:
-            layout = <cnp.ndarray>it.operands[index].array
-            is_array = cnp.PyArray_NDIM(layout) or <object>arguments.out is Ellipsis
-            made.append(new_placeholder(plan, layout, type(layout) if is_array else <type>layout.descr.typeobj))
-            results.append(made[index])
-    plan.add_call(op.functional, inputs, keywords, made[0] if it.outputs == 1 else tuple(made))
-    return results[0] if it.outputs == 1 else tuple(results)
+    for index in range(it.count):
+        operand = &it.operands[index]
+        if (COMPLEX32 <= operand.stored <= COMPLEX128) != (COMPLEX32 <= operand.nominal <= COMPLEX128):
+            return True
+        if index >= it.outputs and operand.array == NULL and operand.nominal not in (INT64, FLOAT64):
+            x = others[index - it.outputs]
+            if type(x) is complex or LARGEST_HALF < abs(x) < INFINITY:  # casting the Python scalar may warn
+                return True
+    return op.is_scipy_s or op.functional._meta is not None or len(outs) > 1 or any([
+        may_overlap_itself(out) or any([x is not out and may_overlap(out, x) for x in others]) for out in outs
+    ])
 
 
-cdef bint has_symbols(LoopTable table, Arguments* arguments) except -1:
+cdef object record(Op op, Arguments* arguments):
+    """Add a call on placeholders to the plan that is being recorded, and return placeholders for its results."""
+    cdef LoopTable table = op._table
+    cdef ForEach step = ForEach.__new__(ForEach)
+    cdef Iter it
+    cdef int index
     inputs, keywords = unpack(table, arguments)
-    where = keywords.get("where")
-    operands = [*inputs, where, *overrides.outputs_among(table.spec, keywords)]
-    if any([isinstance(x, Symbol) and not isinstance(x, ArraySymbol) for x in operands]):
-        raise NeedsValues(f"{table.name} is given a result whose shape is unknown")
-    if isinstance(where, Symbol) and where.as_ndarray() is not where and where.dtype != bool:
-        raise NeedsValues(f"{table.name} is given a mask that must be converted")
-    return any([isinstance(x, Symbol) for x in operands])
+    results = [<object>arguments.outs[index] if arguments.outs[index] else None for index in range(table.nout)]
+    outs, others = [out for out in results if out is not None], [*inputs, keywords.get("where")]
+    cdef Plan plan = plan_among(outs + others)
+    if not all([isinstance(out, ArraySymbol) and out.as_ndarray() is out for out in outs]):
+        raise NeedsValues(f"{op.name} writes into an array that is no placeholder")
+    for index, x in enumerate(others):
+        if type(x) is MetaArray or (isinstance(x, Symbol) and not isinstance(x, ArraySymbol)):
+            raise NeedsValues(f"{op.name} is given a meta array, or a result whose shape is unknown")
+        if index == table.nin and isinstance(x, Symbol) and x.as_ndarray() is not x and x.dtype != bool:
+            raise NeedsValues(f"{op.name} is given a mask that must be converted")
+        if cnp.PyArray_Check(x):  # the plan's own copy
+            others[index] = plan.capture(x)
+            (&arguments.inputs[index] if index < table.nin else &arguments.options.where)[0] = <PyObject*>others[index]
+    try:
+        step.name, step.resolution = table.name, build(&it, table, arguments.inputs, arguments.outs, &arguments.options)
+        if step.resolution is None:
+            raise NeedsValues(f"{op.name} has no kernel for a call")
+        made, afresh = [None] * table.nout, needs_full_call(op, &it, outs, others)
+        for index in range(table.nout):
+            if results[index] is None:
+                layout = <cnp.ndarray>it.operands[index].array
+                is_array = cnp.PyArray_NDIM(layout) or <object>arguments.out is Ellipsis
+                origin = type(layout) if is_array else <type>layout.descr.typeobj
+                made[index] = new_placeholder(plan, layout, origin) if afresh else allocated(plan, layout, origin)
+                results[index] = made[index]
+        if afresh:
+            plan.add_call(op.functional, inputs, keywords, made[0] if table.nout == 1 else tuple(made))
+        else:
+            step.save(plan, &it, results + others)
+            plan.add(step, len(step.saved))
+    finally:
+        release(&it)
+    return results[0] if table.nout == 1 else tuple(results)
+
+
+cdef inline bint is_symbol(PyObject* value) noexcept:
+    return value != NULL and isinstance(<object>value, Symbol)
 
 
 cdef object run(Op op, Arguments* arguments):
@@ -211,28 +255,38 @@ cdef object run(Op op, Arguments* arguments):
         arguments.options.where = NULL
     if <object>arguments.options.dtype is None:
         arguments.options.dtype = NULL
+    cdef bint symbolic = is_symbol(arguments.options.where)
     for index in range(table.nin):
         plain &= is_plain(arguments.inputs[index])
+        symbolic |= not plain and is_symbol(arguments.inputs[index])
     for index in range(table.nout):
         plain &= arguments.outs[index] == NULL or is_plain(arguments.outs[index])
+        symbolic |= not plain and is_symbol(arguments.outs[index])
     if arguments.options.where:
         plain &= is_plain(arguments.options.where)
-    if not (plain or has_symbols(table, arguments)):
+    if not (plain or symbolic):
         return overrides.call_with_foreign_operands(op.functional, *unpack(table, arguments))
 
     if op.functional._meta is not None:
         dtype = op.functional._meta(*unpack(table, arguments)[0])
         if dtype is not None and not (arguments.options.dtype or arguments.options.signature):
             arguments.options.dtype = <PyObject*>dtype
+    if symbolic:
+        return record(op, arguments)
     try:
         resolution = build(&it, table, arguments.inputs, arguments.outs, &arguments.options)
-        if not plain:
-            return record(op, arguments, &it, resolution)
+        if resolution is None and not (it.meta or arguments.has_keywords):
+            if op.fallback is None:
+                op.fallback = fallback.fallback_for(op._spec, fallback.NO_KERNEL)
+            return PyObject_Vectorcall(op.fallback.take(), arguments.inputs, table.nin, NULL)
         if resolution is None:
             return ufunc_fallback.call_fallback(op.functional, *unpack(table, arguments))
         if resolution is table.last and op.functional._meta is None:
             remember(table, resolution, &it, arguments.inputs)
         if not it.meta:
+            if op.is_scipy_s and watchers and (report := watchers.get(get_ident())):
+                where = <object>arguments.options.where if arguments.options.where else True
+                report(op._spec.fallback_function(), unpack(table, arguments)[0], where)
             compute(&it, resolution, resolution.grain, table.name)
         if table.nout == 1:
             return result_at(&it, arguments, 0)
@@ -266,7 +320,9 @@ cdef class Op:
     cdef tuple options  # the places of the op's own keywords
     cdef int positional_outs
     cdef bint inplace
+    cdef bint is_scipy_s  # it stands for a function of scipy.special
     cdef object with_options
+    cdef Fallback fallback
     cdef public object _meta  # of a registered op
     cdef dict methods
     cdef dict __dict__
@@ -282,7 +338,8 @@ cdef class Op:
         names = self.parser.names
         self.places = [names.index(name) if name in names else -1 for name in KEYWORDS]
         self.options = tuple([index for index in range(spec.nin, len(names)) if names[index] not in KEYWORDS])
-        self.positional_outs = spec.nout if functional is None else 0
+        self.positional_outs = spec.nout if functional is None or self.parser.positional > spec.nin else 0
+        self.is_scipy_s = spec.fallback.startswith("scipy.special.")
         vars(self).update(describe.attributes(spec, overload))
 
     def __call__(self, *args, **kwargs):

@@ -2,4 +2,5 @@
 
 from engine._dispatch import namespaces
 
-namespaces.publish(globals(), "special", borrow_from="scipy.special")
+_LATER = dict.fromkeys(["errstate", "seterr"], "engine._dispatch.special_errors")
+namespaces.publish(globals(), "special", borrow_from="scipy.special", later=_LATER)

@@ -8,8 +8,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import scipy.special
 
 import engine
+from engine._core import registry
 from tests.checks import assert_same, flags_of, outcome
 
 A, INTS = np.arange(1.0, 5.0), np.arange(1, 5)
@@ -328,3 +330,38 @@ def test_repeated_calls_on_scalars_still_warn_and_refuse():
             assert engine.log(np.float64(0)) == -np.inf
         with pytest.raises(OverflowError):
             engine.add(2**70, 2)
+
+
+def test_python_scalars_under_every_casting_rule_are_numpy_s(run_python):
+    """In a process of its own, as `ufunc.resolve_dtypes` crashes on some of these."""
+    program = """
+        import itertools, numpy as np, engine
+        from tests.checks import outcome
+        arrays = [np.ones(2, dtype) for dtype in ("?", "u1", "i8", "f4", "f8", "c16", "g", "m8[s]")]
+        rules = ("no", "equiv", "safe", "same_kind", "unsafe")
+        names = ("multiply", "equal", "ldexp", "gcd")
+        for name, x, scalar, rule in itertools.product(names, arrays, (2, 2.0, 2j, 10**40), rules):
+            got, want = (outcome(getattr(xp, name), x, scalar, casting=rule) for xp in (engine, np))
+            if not (issubclass(got, want.__mro__[-4]) if type(got) is type(want) is type else got == want):
+                print(name, x.dtype, scalar, rule, got, want)
+    """
+    assert run_python(program) == ""
+
+
+def test_the_older_name_of_signature():
+    assert_same(engine.add(1, 2, sig="dd->d"), np.float64(3))
+    with pytest.raises(TypeError, match="sig"):
+        engine.add(1, 2, sig="dd->d", signature="dd->d")
+
+
+def test_each_name_is_that_of_its_twin():
+    """pandas labels the columns of `transform([f])` with it."""
+    for prefix, library in (("", np), ("special", scipy.special), ("linalg", np.linalg), ("fft", np.fft)):
+        for name, op in registry.namespace(prefix).items():
+            assert op.__name__ == getattr(getattr(library, name, op), "__name__", None), name
+    assert_same(engine.fix(x=-1.5), np.float64(-1))
+
+
+def test_the_array_api_names_are_numpy_s():
+    assert engine.__array_api_version__ == np.__array_api_version__
+    assert engine.__array_namespace_info__().default_device() == "cpu"

@@ -106,6 +106,20 @@ def test_overlap_with_out_is_seen_at_every_call():
         assert_same(engine.cumsum(x[::-1], out=out), want)
 
 
+def test_elementwise_steps_see_overlap_masks_and_scalars_at_every_call():
+    memory = np.arange(40.0)
+    for start in (20, 1, 20, 0, 3):
+        x, out = memory[:10], memory[start : start + 10]
+        want = np.where(x > start % 7, x[::-1], out)
+        engine.copyto(out, x[::-1], where=x > start % 7)
+        assert_same(out, want)
+    for _ in range(2):
+        with pytest.warns(RuntimeWarning, match="overflow"):
+            assert engine.clamp_min(np.ones(2, "f4"), 1e300)[0] == np.inf
+        with pytest.warns(np.exceptions.ComplexWarning):
+            assert engine.astype(X * 1j + 1, "f4")[0, 0] == 1
+
+
 def test_warnings_errors_and_errstate_act_at_every_call():
     def function(x):
         arguments.warn("careful")

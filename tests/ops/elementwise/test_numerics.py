@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import engine
-from tests.checks import assert_close, assert_same, flags_of
+from engine._core import registry
+from tests.checks import as_tuple, assert_close, assert_same, flags_of, outcome
 from tests.records.record import widened
 from tests.samples import COMPLEX, INTEGERS, WIDE_FLOATS, edge_values, operands, random_values
 from tools.accuracy.points import binades
@@ -162,3 +163,23 @@ def test_one_error_is_found_in_any_lane_among_ordinary_values(name, value, error
         x = np.full(70, 1.5, dtype)
         x[position] = value
         assert flags_of(getattr(engine, name), x) == {error}
+
+
+@pytest.mark.per_target
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
+def test_no_special_value_depends_on_its_neighbours(dtype, rng):
+    """Which NaN comes out is left open, so no formula may pass a NaN's sign on to a number."""
+    limits = np.finfo(dtype)
+    edges = np.array(
+        [np.nan, np.inf, -np.inf, 1e12, -1e12, 0.0, -0.0, 1, -2.5, 300, limits.max, -limits.tiny], limits.dtype
+    )
+    for op in {registry.lookup(op._spec.name) for op in map(registry.lookup, engine.ops()) if hasattr(op, "_table")}:
+        operands = [
+            rng.choice(edges, 400 * np.dtype(dtype).itemsize // edges.itemsize).view(dtype) for _ in range(op.nin)
+        ]
+        if not isinstance(outcome(op, *operands), type):
+            with np.errstate(all="ignore"):
+                together, shifted = as_tuple(op(*operands))[0][3:], as_tuple(op(*(x[3:] for x in operands)))[0]
+                alone = np.concatenate([as_tuple(op(*(x[i : i + 1] for x in operands)))[0] for i in range(3, 60)])
+            for got in (shifted, alone):
+                np.testing.assert_array_equal(*(x.view(x.real.dtype) for x in (got, together[: len(got)])), op.__name__)

@@ -1,6 +1,7 @@
 """What the records cannot say of the special functions: error bounds, exact values, seams, and the namespaces."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import mpmath as mp
 import numpy as np
@@ -221,3 +222,22 @@ def test_kaiser_window_is_periodic_and_takes_a_dtype():
     assert_same(engine.aten.kaiser_window(0), np.ones(0))
     for dtype in (np.float32, np.float16, BFLOAT16):
         assert_same(engine.aten.kaiser_window(8, False, 3.0, dtype=dtype), engine.kaiser(8, 3).astype(dtype))
+
+
+def test_scipy_s_errstate_is_honoured_by_this_thread_alone():
+    special, x = engine.special, np.array([0.5, 2.0])
+    special.ndtri(x)
+    with special.errstate(domain="raise"):
+        for call in (lambda: special.ndtri(x), lambda: special.ndtri(2.0), lambda: special.ndtri(x, out=x)):
+            with pytest.raises(special.SpecialFunctionError):
+                call()
+        assert special.ndtri(x, out=np.ones(2), where=x < 1).tolist() == [0, 1]
+        with ThreadPoolExecutor(1) as pool:
+            assert np.isnan(pool.submit(special.ndtri, 2.0).result())
+    previous = special.seterr(singular="warn")
+    try:
+        with pytest.warns(special.SpecialFunctionWarning):
+            assert special.gammaln(0.0) == np.inf
+    finally:
+        special.seterr(**previous)
+    assert x.tolist() == [0.5, 2] and np.isnan(special.ndtri(2.0))

@@ -44,8 +44,8 @@ cdef inline real sinc(real x) noexcept nogil:
 
 
 cdef inline real grown(real part, real t, real t_low) noexcept nogil:
-    """part * exp(t + t_low), where a zero stays one."""
-    return keep(part != 0., scaled_exp(t, t_low, abs(part))) | sign_of(part)
+    """Return part * exp(t + t_low), or the part itself if that is zero or NaN."""
+    return select(abs(part) > 0., scaled_exp(t, t_low, abs(part)) | sign_of(part), part)
 
 
 cdef inline void complex_sinc(real x, real y, real* re, real* im) noexcept nogil:
