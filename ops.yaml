@@ -2058,6 +2058,7 @@ kaiser:
   summary: The symmetric Kaiser window of M samples.
   signature: "(M: float, beta: Scalar)"
   meta: elementwise.special.kaiser_meta
+  fallback: numpy.kaiser
   dispatch:
     CPU: elementwise.special.kaiser
 

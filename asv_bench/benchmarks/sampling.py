@@ -13,7 +13,7 @@ from .common import Timed, bind, values
 
 
 class Draws(Timed):
-    """FEW_DRAWS is 256, and threads start at twice THREAD_DRAWS."""
+    """Threads start at twice THREAD_DRAWS."""
 
     params = (["engine", "numpy"], ["normal", "uniform"], [256, 2**13, 2**14, 2**22])
     param_names = ("library", "distribution", "size")

@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import numbers
 import operator
+import re
 import sys
 import warnings
 from typing import Any
@@ -235,8 +236,12 @@ def fixed_dtypes(spec: OpSpec, dtype: Any, signature: Any) -> tuple[np.dtype[Any
         return (None,) * spec.nin + (_dtype(name, dtype),) * spec.nout
     if dtype is not None:
         raise TypeError(f"{name}: give dtype or signature, not both")
+    signature = signature.decode() if isinstance(signature, bytes) else signature
+    if isinstance(signature, str | tuple) and len(signature) == 1:
+        raise TypeError(f"{name}: a signature of one type is ambiguous; give dtype, or a type for each operand")
     if isinstance(signature, str):
-        signature = tuple(signature.replace("->", "", 1)) if signature[spec.nin :].startswith("->") else ()
+        is_formed = re.fullmatch(rf"[\w?]{{{spec.nin}}}->[\w?]+", signature)
+        signature = tuple(signature.replace("->", "")) if is_formed else ()
     if type(signature) is not tuple:
         raise TypeError(f"{name}: signature must be a tuple or a str, not {type(signature).__name__}")
     if len(signature) != spec.nin + spec.nout:

@@ -18,6 +18,7 @@ def _no_value() -> Any:
 
 
 NO_VALUE = _no_value()
+WARNS_OF_WHERE = np.lib.NumpyVersion(np.__version__) >= "2.4.0.dev0"  # in a ufunc's call without `out`
 
 
 def bit_generator_of(state: Any) -> Any:

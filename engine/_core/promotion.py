@@ -128,7 +128,7 @@ def _casting_fault(spec: OpSpec, loop: LoopSpec, operands: Sequence[Operand], ca
         if not isinstance(operand, type):
             allowed = np.can_cast(operand, dtype, casting)
         elif casting == "equiv":
-            allowed = np.dtype(operand) == dtype
+            allowed = np.dtype(operand) == dtype or (spec.promotion == "comparison" and category(dtype) == INTEGER)
         else:
             allowed = casting == "unsafe" or _fits(operand, dtype)
         if not allowed:
@@ -173,9 +173,8 @@ def refuse_or_delegate(
         f"no kernel takes ({', '.join(map(_describe, operands))})" + (f" to {', '.join(wanted)}" if wanted else "")
     )
     fallback = spec.fallback_function()
-    if isinstance(fallback, np.ufunc):
-        if casting == "equiv":  # NumPy's resolve_dtypes crashes on a Python scalar type under this rule
-            operands = [np.dtype(operand) for operand in operands]
+    # NumPy's resolve_dtypes crashes on a Python scalar type under "equiv", so that call is left to judge itself.
+    if isinstance(fallback, np.ufunc) and not (casting == "equiv" and any(isinstance(x, type) for x in operands)):
         try:
             fallback.resolve_dtypes((*operands, *[None] * spec.nout), signature=tuple(fixed), casting=casting)
         except TypeError as error:

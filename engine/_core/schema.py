@@ -74,6 +74,11 @@ class Overload(NamedTuple):
     parameters: tuple[Parameter, ...]
     inplace: bool = False
 
+    @property
+    def is_alias(self) -> bool:
+        """Return whether it does just what the op's own overload does."""
+        return not (self.inplace or self.names[0].startswith("aten."))
+
     @classmethod
     def from_row(cls, row: tuple[Any, ...]) -> Overload:
         names, parameters, inplace = row

@@ -14,15 +14,19 @@ _BORROWED = frozenset(["identity", "types", "ntypes", "resolve_dtypes", "signatu
 
 
 def attributes(spec: OpSpec, overload: Overload) -> dict[str, str]:
-    """Return the op's dunder attributes. Pickle finds an op again by its module and name."""
+    """Return the op's names. Pickle finds an op again by its module and name."""
     namespace, _, name = overload.names[0].rpartition(".")
-    note = "\n\nThe result is written into the first argument, which is returned." if overload.inplace else ""
-    return {
-        "__name__": name,
-        "__qualname__": name,
-        "__module__": f"engine.{namespace}".rstrip("."),
-        "__doc__": f"{name}{signature(overload.parameters)}\n\n{spec.summary}{note}",
-    }
+    return {"__name__": name, "__qualname__": name, "__module__": f"engine.{namespace}".rstrip(".")}
+
+
+class Docstring:
+    """Stand for `__doc__` in an op's class, and write an op's docstring when it is asked for."""
+
+    def __get__(self, op: Any, kind: Any = None) -> str:
+        if op is None:
+            return "An op of the engine."
+        note = "\n\nThe result is written into the first argument, which is returned." * op._overload.inplace
+        return f"{op.__name__}{op.__signature__}\n\n{op._spec.summary}{note}"
 
 
 def signature(parameters: tuple[Parameter, ...]) -> inspect.Signature:

@@ -132,6 +132,8 @@ def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, A
     results = op(*map(as_operand, inputs), **plain)
 
     wrapper = _wrapper_among(inputs) if op._spec.subok and keywords.get("subok", True) else None
+    if not (twin is None or isinstance(twin, np.ufunc) or isinstance(wrapper, np.ndarray)):
+        wrapper = None  # NumPy's other functions keep subclasses alone
     operands = (*inputs, *(out for out in outs if out is not None))
     wrapped: list[Any] = []
     for index, (result, out) in enumerate(zip(results if op.nout > 1 else [results], outs, strict=True)):

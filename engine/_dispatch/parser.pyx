@@ -46,6 +46,8 @@ cdef class Parser:
             raise TypeError(f"{self.name}() takes at most {self.positional} positional arguments, but got {given}")
         for index in range(self.count):
             values[index] = args[index] if index < given else <PyObject*>NULL
+            if <object>values[index] is ... and (<const char*>self.roles)[index] == OUT:
+                raise TypeError(f"{self.name}: out=... is allowed only as a keyword argument")
         for index in range(len(<tuple>names) if names else 0):
             name = (<tuple>names)[index]
             position = self.position(name)

@@ -176,13 +176,15 @@ cdef object bound(StructuredOp op, tuple args, dict kwargs, PyObject** values):
 
 @cython.final
 cdef class StructuredOp:
-    """One overload of an op that is not elementwise. `functional` is the op's own overload, if this is another."""
+    # One overload of an op that is not elementwise. `functional` is the op's own overload, if this is another.
+    __doc__ = describe.Docstring()
 
     cdef Vectorcall call
     cdef Parser parser
     cdef object function, call_foreign
     cdef bint has_fallback, has_plans, is_random
     cdef readonly object _spec, _overload, _functional
+    cdef Py_ssize_t identity_key  # shared by the op's aliases, which a pickle may name in its place
     cdef dict __dict__
     cdef object __weakref__
 
@@ -191,6 +193,7 @@ cdef class StructuredOp:
         self.parser = Parser(overload.names[0].rpartition(".")[2].lstrip("_"), overload.parameters)
         self.has_plans, self.is_random = spec.has_plans, "random" in spec.tags
         self.has_fallback, self.call_foreign = bool(spec.fallback) and functional is None, call_foreign
+        self.identity_key = id(functional if overload.is_alias and functional is not None else self)
         vars(self).update(describe.attributes(spec, overload))
 
     def __call__(self, *args, **kwargs):
@@ -214,6 +217,12 @@ cdef class StructuredOp:
 
     def __getattr__(self, name):
         return describe.ufunc_attribute(self._spec, name)
+
+    def __eq__(self, other):
+        return type(other) is StructuredOp and self.identity_key == (<StructuredOp>other).identity_key
+
+    def __hash__(self):
+        return self.identity_key
 
     def __reduce__(self):
         return (getattr, (self.__self__, self.__name__)) if "__self__" in vars(self) else self.__qualname__

@@ -25,8 +25,10 @@ from engine._loops.operands cimport MAX_OPERANDS, Iter, Operand
 from engine._loops.resolution cimport LoopTable, Resolution
 
 import sys
+import warnings
 from threading import get_ident
 
+from engine._core.compat import WARNS_OF_WHERE
 from engine._core.plan import NeedsValues
 from engine._core.planning import may_overlap, may_overlap_itself
 from engine._core.registry import lookup
@@ -136,6 +138,12 @@ cdef object parse_and_run(Op op, PyObject** args, Py_ssize_t given, PyObject* ke
     for index in range(table.nout):
         if <object>arguments.outs[index] is None:
             arguments.outs[index] = NULL
+        elif <object>arguments.outs[index] is Ellipsis:
+            raise TypeError(f"{op.name}: out=... is allowed only as a keyword argument, and not in a tuple")
+    if arguments.options.where != NULL and <object>arguments.options.where is not True and WARNS_OF_WHERE:
+        if arguments.out == NULL and given <= table.nin and not op.inplace and op._spec.fallback:
+            warnings.warn(f"{op.name}: 'where' used without 'out' leaves elements uninitialised; out=None allows it")
+            arguments.out = <PyObject*>None
 
     return call_with_options(op, &arguments, values) if has_options else run(op, &arguments)
 
@@ -161,7 +169,7 @@ cdef tuple unpack(LoopTable table, Arguments* arguments):
     keywords = {
         KEYWORDS[index]: <object>keyword_slot(arguments, index)[0]
         for index in range(len(KEYWORDS))
-        if keyword_slot(arguments, index)[0] and <object>keyword_slot(arguments, index)[0] is not None
+        if keyword_slot(arguments, index)[0]
     }
     if any([out is not None for out in outs]):
         keywords["out"] = outs[0] if table.nout == 1 else tuple(outs)
@@ -309,6 +317,8 @@ cdef inline object result_at(const Iter* it, const Arguments* arguments, int ind
 
 @cython.final
 cdef class Op:
+    __doc__ = describe.Docstring()
+
     cdef Vectorcall call
     cdef readonly LoopTable _table
     cdef readonly object _spec
@@ -325,6 +335,7 @@ cdef class Op:
     cdef Fallback fallback
     cdef public object _meta  # of a registered op
     cdef dict methods
+    cdef Py_ssize_t identity_key  # shared by the op's aliases, which a pickle may name in its place
     cdef dict __dict__
     cdef object __weakref__
 
@@ -340,6 +351,7 @@ cdef class Op:
         self.options = tuple([index for index in range(spec.nin, len(names)) if names[index] not in KEYWORDS])
         self.positional_outs = spec.nout if functional is None or self.parser.positional > spec.nin else 0
         self.is_scipy_s = spec.fallback.startswith("scipy.special.")
+        self.identity_key = id(functional if overload.is_alias and functional is not None else self)
         vars(self).update(describe.attributes(spec, overload))
 
     def __call__(self, *args, **kwargs):
@@ -383,6 +395,12 @@ cdef class Op:
 
     def __getattr__(self, name):
         return describe.ufunc_attribute(self._spec, name)
+
+    def __eq__(self, other):
+        return type(other) is Op and self.identity_key == (<Op>other).identity_key
+
+    def __hash__(self):
+        return self.identity_key
 
     def __reduce__(self):
         return self.__qualname__

@@ -5,6 +5,7 @@ cimport numpy as cnp
 from cpython.object cimport PyObject
 from libc.string cimport memcpy, memset
 
+from engine._core.dtypes cimport dtype_code
 from engine._core.fenv cimport take_flags
 from engine._iterator cimport Options, build, release
 from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES, Loop, Transfer
@@ -163,7 +164,7 @@ cdef class Update:
         cdef int status
         target.base, data[0], strides[0] = array.data, offsets.data, sizeof(Py_ssize_t)
         if values is not None:
-            if values.descr.type_num != (<cnp.dtype>self.value_dtypes[1]).type_num:
+            if dtype_code(values.descr) != self.resolution.compute[2]:
                 raise RuntimeError(f"{self.name}.at: the values were changed during the call")
             data[1], strides[1] = values.data, cnp.PyArray_ITEMSIZE(values) * (cnp.PyArray_SIZE(values) > 1)
         if self.resolution.loop_at and target.source.stored == target.source.compute and not target.source.swapped:

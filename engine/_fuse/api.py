@@ -90,7 +90,11 @@ class Fused(Caller):
             return decline(self, args, kwargs if out is None else {**kwargs, "out": out})
         values = tuple([x if type(x) in WEAK or isinstance(x, np.generic) else as_array(x) for x in leaves])
         is_flat = not kwargs and len(args) == len(leaves) and all(x is y for x, y in zip(args, leaves, strict=True))
-        _, results = self._run(outline, values, is_flat, out)
+        try:
+            _, results = self._run(outline, values, is_flat, out)
+        except recording.UpdatesState:
+            results = self.function(*args, **kwargs)
+            results = results if out is None else list(results) if type(results) is tuple else [results]
         return results if out is None else self._deliver(results, out)
 
     def _run(self, outline: Any, values: tuple[Any, ...], is_flat: bool, out: Any) -> tuple[Schedule, Any]:

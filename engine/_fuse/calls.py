@@ -152,9 +152,11 @@ def _record_op(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     graph.ops.add(op)
     if targets := recording.writes_into(op, args, kwargs):
         # The graph has no order of writes. All it can do is rebind an intermediate result, as `out=` does.
+        if op._spec.kind == "structured" or "random" in op._spec.tags:
+            raise recording.UpdatesState(f"{graph.name}: {op.__name__} writes into an array, so nothing is fused")
         for target in targets:
             check_writable(target, graph)
-        if has_out or op._spec.kind != "composite" or (result := _through_composite(graph, op, args, kwargs)) is None:
+        if has_out or (result := _through_composite(graph, op, args, kwargs)) is None:
             instead = "Make a new array, as `np.where` does, or call it outside the fused function"
             raise refuse(graph, f"calls {op.__name__}, which writes into an array", instead)
         return result

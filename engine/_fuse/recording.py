@@ -32,6 +32,10 @@ class FuseError(TypeError):
     __module__ = "engine"
 
 
+class UpdatesState(FuseError):
+    """Make a function run unfused, as it calls an op that updates an argument, such as `batch_norm` in training."""
+
+
 class Proxy:
     """Stand for an array or a number while a function is traced."""
 

@@ -507,18 +507,27 @@ def test_no_array_is_made_but_the_result():
         assert size <= peak < size + 50_000
 
 
-def test_a_call_that_writes_into_an_argument_is_refused():
-    nn, outside = engine.nn, np.zeros(6)
-    for function in [
-        lambda x, mean, var: (nn.batch_norm(x, mean, var, training=True), mean * 1)[1],
-        lambda x, mean, var: nn.batch_norm(x, running_mean=mean + 1, running_var=var + 1, training=True),
-        lambda x, mean, var: nn.batch_norm(x, outside, np.ones(6), training=True),
-        lambda x, mean, var: nn.batch_norm(x, engine.Tensor(outside), np.ones(6), training=True),
-        lambda x, mean, var: nn.batch_norm(x, mean + 1, var + 1, training=True, out=x * 1),
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, mean, var: (engine.nn.batch_norm(x, mean, var, training=True), mean * 1)[1],
+        lambda x, mean, var: engine.nn.batch_norm(x, running_mean=mean + 1, running_var=var + 1, training=True),
+        lambda x, mean, var: engine.nn.batch_norm(x, mean, var, training=True, out=x * 1),
         lambda x, mean, var: engine.aten.native_batch_norm(x, None, None, mean, var, True, 0.1, 1e-5),
-        lambda x, mean, var: nn.embedding_bag(np.array([[0, 1]]), x, max_norm=1.0),
-        lambda x, mean, var: engine.aten.rrelu_with_noise(mean - 1, outside, training=True),
-        lambda x, mean, var: engine.aten.rrelu_with_noise(mean - 1, var * 1, training=True),
+        lambda x, mean, var: engine.nn.embedding_bag(np.array([[0, 1]]), x, max_norm=1.0),
+        lambda x, mean, var: engine.aten.rrelu_with_noise(mean - 1, var, training=True, generator=3) + var,
+    ],
+)
+def test_a_function_with_an_op_that_updates_state_runs_unfused(function):
+    fused, (got, want) = engine.fuse(function), [(X.copy(), np.zeros(6), np.ones(6)) for _ in range(2)]
+    for _ in range(2):
+        assert_same(fused(*got), function(*want))
+        assert_same(got, want)
+
+
+def test_a_call_that_writes_into_an_argument_is_refused():
+    nn = engine.nn
+    for function in [
         lambda x, mean, var: nn.relu(x, inplace=True),
         lambda x, mean, var: engine.copyto(x * 1, mean),
         lambda x, mean, var: np.putmask(x * 1, x > 1, 0),
@@ -526,7 +535,7 @@ def test_a_call_that_writes_into_an_argument_is_refused():
         arguments = X.copy(), np.zeros(6), np.ones(6)
         with pytest.raises(engine.FuseError, match="writes into"):
             engine.fuse(function)(*arguments)
-        assert_same((*arguments, outside), (X, np.zeros(6), np.ones(6), np.zeros(6)))
+        assert_same(arguments, (X, np.zeros(6), np.ones(6)))
 
 
 def test_an_op_that_may_write_is_traced_where_it_does_not():

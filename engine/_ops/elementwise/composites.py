@@ -130,10 +130,21 @@ def part(op: str, val: Any) -> Any:
     return val.real if op == "real" else planning.call(getattr, val, op)  # of real numbers, it is a new array
 
 
+def _report_tolerances(rtol: Any, atol: Any) -> None:
+    message, action = f"isclose: One of rtol or atol is not valid, atol: {atol}, rtol: {rtol}", np.geterr()["invalid"]
+    if action == "raise":
+        raise FloatingPointError(message)
+    if action == "warn":
+        arguments.warn(message)
+
+
 def isclose(a: Any, b: Any, rtol: Any, atol: Any, equal_nan: bool) -> Any:
     a, b, rtol, atol = map(_weak_or_array, (a, b, rtol, atol))
     if not _is_native(a, b, rtol, atol):
         return _with_numpy("isclose", a, b, rtol, atol, equal_nan)
+    if all(type(x) in (int, float) or x.__class__ is np.ndarray for x in (rtol, atol)):  # a proxy has no values
+        are_finite = ops.logical_and(*(ops.all(ops.isfinite(x)) for x in (rtol, atol)))
+        planning.call_if(ops.logical_not(are_finite), _report_tolerances, rtol, atol)
     # The tolerance has the dtype of `atol + rtol * abs(b)`, and an integer b counts as float64.
     widens = [x.dtype.itemsize > 4 for x in (rtol, atol) if hasattr(x, "dtype")]
     if not any(widens) and not (hasattr(b, "dtype") and promotion.category(b.dtype) < promotion.FLOAT):

@@ -28,7 +28,10 @@ def outer(op: Any, first: Any, second: Any, **keywords: Any) -> Any:
     )
     if first.ndim + second.ndim > 64:
         raise ValueError(f"{op.__name__}.outer: the result would have {first.ndim + second.ndim} dimensions, over 64")
-    return op(first[(..., *[None] * second.ndim)], second, **keywords)
+    column = first[(..., *[None] * second.ndim)]
+    if column.shape != first.shape + (1,) * second.ndim:
+        raise TypeError(f"{op.__name__}.outer: a {type(first).__name__} does not keep the axes that are added to it")
+    return op(column, second, **keywords)
 
 
 def _index_array(name: str, part: Any) -> Any:

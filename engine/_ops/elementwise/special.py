@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import arguments
+from engine._core import arguments, planning
 from engine._core.registry import lookup, ops
 from engine._dispatch.structured import Declaration, Output
 
@@ -19,7 +19,7 @@ def logit(x: Any, eps: Any, **keywords: Any) -> Any:
     return lookup("special.logit")(x, **keywords) if eps is None else ops.logit(x, eps, **keywords)
 
 
-def aten_polygamma(n: int, self: Any, *, out: Any = None) -> Any:
+def aten_polygamma(n: int, self: Any, *, out: Any) -> Any:
     order = arguments.integer("polygamma", "n", n)
     if order < 0:
         raise ValueError(f"polygamma: n must not be negative, but is {order}")
@@ -34,6 +34,8 @@ def _window(op: str, count: int, last: float, beta: Any, dtype: np.dtype[Any]) -
 
 def kaiser_meta(M: Any, beta: Any) -> Declaration:
     """As in NumPy, M need not be whole, and a negative one gives an empty window."""
+    if np.longdouble in (type(M), type(beta)):
+        raise arguments.NoKernel("kaiser: no kernel computes in longdouble")
     length = arguments.real("kaiser", "M", M)
     if not math.isfinite(length):
         raise ValueError(f"kaiser: M must be finite, not {length}")
@@ -56,7 +58,7 @@ def kaiser(out: np.ndarray, last: float, beta: float) -> None:
     if last == 0:
         out[...] = 1
         return
-    indices = np.arange(min(len(out), _WINDOW_BLOCK), dtype=float)
+    indices = planning.constant(np.arange(min(len(out), _WINDOW_BLOCK), dtype=float))
     for start in range(0, len(out), _WINDOW_BLOCK):
         block = out[start : start + _WINDOW_BLOCK]
         ops._kaiser(indices[: len(block)], float(start), float(last), beta, out=block)
