@@ -88,7 +88,7 @@ def without_out(signature: Signature) -> Signature:
 
 
 def render(signature: Signature, annotations: dict[str, str] | None = None) -> str:
-    """Return the parameter list without its types. With `annotations`, a parameter that they do not name is annotated as Any."""
+    """Return the parameter list without the schema's types. With `annotations`, those not named there become Any."""
     parts = []
     for index, parameter in enumerate(signature):
         if parameter.kind == KEYWORD and (index == 0 or signature[index - 1].kind != KEYWORD):

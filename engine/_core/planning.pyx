@@ -238,7 +238,8 @@ cdef class Allocate(Step):
     cdef int run(self, list frame) except -1:
         cdef cnp.ndarray layout = self.layout
         cdef Py_ssize_t* strides = <Py_ssize_t*>layout.strides if cnp.PyArray_SIZE(layout) else <Py_ssize_t*>NULL
-        frame.append(new_array(layout.descr, layout.ndim, <Py_ssize_t*>layout.shape, strides, cnp.PyArray_NBYTES(layout)))
+        cdef Py_ssize_t nbytes = cnp.PyArray_NBYTES(layout)
+        frame.append(new_array(layout.descr, layout.ndim, <Py_ssize_t*>layout.shape, strides, nbytes))
         return 0
 
 

@@ -39,7 +39,7 @@ cdef class Parser:
         return self.names.index(name) if name in self.names[self.positional_only:] else -1
 
     cdef object bind(self, PyObject** args, Py_ssize_t given, PyObject** keywords, PyObject* names, PyObject** values):
-        """Set `values` to borrowed arguments, or null where none is given. Return a dict of unknown keywords, or None."""
+        """Set `values` to borrowed arguments, or null where none is given. Return the unknown keywords, or None."""
         cdef dict unknown = None
         cdef int index, position
         if given > self.positional:

@@ -14,7 +14,7 @@ from libc.string cimport memcmp, memcpy
 from engine._core.overlap cimport bounds_overlap
 from engine._core.plan cimport Symbol
 from engine._core.planning cimport new_placeholder, new_value
-from engine._dispatch.parser cimport ARRAY, INDEX, OPAQUE, OPERAND, OPERANDS, SETTING
+from engine._dispatch.parser cimport ARRAY, INDEX, MAX_PARAMETERS, OPAQUE, OPERAND, OPERANDS, SETTING
 
 import numpy as np
 
@@ -208,7 +208,8 @@ cdef object take(Key* key, object value, int role, list frame, Plan plan, int de
         frame.append(value)
         return None if plan is None else new_value(plan)
     elif converts and (
-        is_plain_list(value, 0) if is_sequence else is_numpy_number(value) or (role == ARRAY and is_python_number(value))
+        is_plain_list(value, 0) if is_sequence
+        else is_numpy_number(value) or (role == ARRAY and is_python_number(value))
     ):
         try:
             return take_array(key, converted(value), kind, frame, plan)
@@ -216,11 +217,12 @@ cdef object take(Key* key, object value, int role, list frame, Plan plan, int de
             key.finds |= HAS_OTHERS
     elif is_sequence and not converts and depth < 2:
         items = tuple(value)
+        role = OPERAND if role == OPERANDS else role
         put(key, len(items))
         if plan is not None:
-            return kind([take(key, item, OPERAND if role == OPERANDS else role, frame, plan, depth + 1) for item in items])
+            return kind([take(key, item, role, frame, plan, depth + 1) for item in items])
         for item in items:
-            take(key, item, OPERAND if role == OPERANDS else role, frame, None, depth + 1)
+            take(key, item, role, frame, None, depth + 1)
     elif kind is slice and depth < 2:
         for part in (value.start, value.stop, value.step):
             take(key, part, SETTING, frame, None, 2)
@@ -259,7 +261,7 @@ cdef int take_addresses(Key* key, list frame, Py_ssize_t start, Py_ssize_t stop,
 
 cdef list make_key(Key* key, object op, Parser parser, PyObject** values, list frame, Plan plan):
     """Fill `key`, which the caller frees, and `frame`. With a plan, return what stands for each given argument."""
-    cdef Py_ssize_t written[2 * 255]
+    cdef Py_ssize_t written[2 * <int>MAX_PARAMETERS]
     cdef Py_ssize_t index, start, count = 0
     cdef bint follows
     cdef list symbols = None if plan is None else []

@@ -160,7 +160,9 @@ cdef object run_function(StructuredOp op, PyObject** values, dict unknown):
         op.function = structured.function_of(op._spec, op._overload, op._functional)
     if parser.declared == parser.count:
         return op.function(*with_defaults(parser, values))
-    keywords = {parser.names[index]: <object>values[index] for index in range(parser.declared, parser.count) if values[index]}
+    keywords = {
+        parser.names[index]: <object>values[index] for index in range(parser.declared, parser.count) if values[index]
+    }
     return op.function(*with_defaults(parser, values), **keywords, **(unknown or {}))
 
 

@@ -177,7 +177,7 @@ cdef tuple unpack(LoopTable table, Arguments* arguments):
 
 
 cdef object call_with_options(Op op, Arguments* arguments, PyObject** values):
-    """Hand a call with an option of the op's own, or without an optional input, to the composite that its entry names."""
+    """Hand a call with one of the op's own options, or without an optional input, to its entry's composite."""
     cdef int index
     inputs, keywords = unpack(op._table, arguments)
     while arguments.inputs[len(inputs) - 1] == NULL:

@@ -1,4 +1,4 @@
-"""Implement the elementwise functions whose signatures are not a ufunc's. Each checks its arguments and calls a kernel."""
+"""Implement the elementwise functions whose signatures are not a ufunc's. Each checks and calls a kernel."""
 
 from __future__ import annotations
 
