@@ -144,7 +144,7 @@ def _structured(spec: OpSpec, overload: Overload) -> Callable[..., Any]:
     sees_out = "out" in inspect.signature(meta).parameters
 
     def call(*values: Any) -> Any:
-        out = values[place]
+        out = None if values[place] is ... else values[place]  # `out=...` asks for arrays, even 0-d ones
         declaration = meta(*values) if sees_out else meta(*values[:place], *values[place + 1 :])
         outputs, arguments, _, pack = declaration
         if outputs and outputs[0].shape is None:
@@ -154,7 +154,7 @@ def _structured(spec: OpSpec, overload: Overload) -> Callable[..., Any]:
         else:
             results = [output.new() for output in outputs]
             impl(*results, *arguments)
-            results = [result if result.ndim else result[()] for result in results]
+            results = [result if result.ndim or values[place] is ... else result[()] for result in results]
         if pack:
             return pack(*results)
         return results[0] if len(results) == 1 else tuple(results)
