@@ -12,6 +12,10 @@ add:
   aten:
     add: (self, other, *, alpha=1)
   fallback: numpy.add
+  tags: [commutative]
+  identity: 0
+  reduce: sum
+  accumulate: cumsum
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_or}
@@ -78,6 +82,10 @@ multiply:
   aliases: [mul]
   aten: [mul, multiply]
   fallback: numpy.multiply
+  tags: [commutative]
+  identity: 1
+  reduce: prod
+  accumulate: cumprod
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_and}
@@ -455,6 +463,8 @@ gcd:
   cost: heavy
   aten: [gcd]
   fallback: numpy.gcd
+  tags: [commutative]
+  identity: 0
   dispatch:
     CPU:
       - {dtypes: [int8, uint8, int16, uint16], formula: gcd, lanes: int32}
@@ -684,6 +694,10 @@ logical_and:
   promotion: logical
   aten: [logical_and]
   fallback: numpy.logical_and
+  tags: [commutative]
+  identity: true
+  reduce: all
+  accumulate: cummin
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_and}
@@ -696,6 +710,10 @@ logical_or:
   promotion: logical
   aten: [logical_or]
   fallback: numpy.logical_or
+  tags: [commutative]
+  identity: false
+  reduce: any
+  accumulate: cummax
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_or}
@@ -708,6 +726,8 @@ logical_xor:
   promotion: logical
   aten: [logical_xor]
   fallback: numpy.logical_xor
+  tags: [commutative]
+  identity: false
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_xor}
@@ -732,6 +752,8 @@ bitwise_and:
   promotion: safe
   aten: [bitwise_and]
   fallback: numpy.bitwise_and
+  tags: [commutative]
+  identity: -1
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_and}
@@ -744,6 +766,8 @@ bitwise_or:
   promotion: safe
   aten: [bitwise_or]
   fallback: numpy.bitwise_or
+  tags: [commutative]
+  identity: 0
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_or}
@@ -756,6 +780,8 @@ bitwise_xor:
   promotion: safe
   aten: [bitwise_xor]
   fallback: numpy.bitwise_xor
+  tags: [commutative]
+  identity: 0
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_xor}
@@ -822,6 +848,9 @@ maximum:
   errstate: silent
   aten: [maximum]
   fallback: numpy.maximum
+  tags: [commutative]
+  reduce: max
+  accumulate: cummax
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_or}
@@ -835,6 +864,13 @@ fmax:
   errstate: silent
   aten: [fmax]
   fallback: numpy.fmax
+  tags: [commutative]
+  reduce: nanmax
+  accumulate:
+    like: cummax
+    module: other_extremes
+    kernels:
+      - {dtypes: float, input: float64, errstate: silent, identity: nan_identity, step: nanmax_step}
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_or}
@@ -849,6 +885,9 @@ minimum:
   errstate: silent
   aten: [minimum]
   fallback: numpy.minimum
+  tags: [commutative]
+  reduce: min
+  accumulate: cummin
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_and}
@@ -862,6 +901,13 @@ fmin:
   errstate: silent
   aten: [fmin]
   fallback: numpy.fmin
+  tags: [commutative]
+  reduce: nanmin
+  accumulate:
+    like: cummin
+    module: other_extremes
+    kernels:
+      - {dtypes: float, input: float64, errstate: silent, identity: nan_identity, step: nanmin_step}
   dispatch:
     CPU:
       - {dtypes: bool, formula: logical_and}
@@ -1266,6 +1312,10 @@ logaddexp:
   cost: heavy
   aten: [logaddexp]
   fallback: numpy.logaddexp
+  tags: [commutative]
+  identity: -.inf
+  reduce: logsumexp
+  accumulate: logcumsumexp
   dispatch:
     CPU:
       - {dtypes: float, formula: logaddexp}
@@ -1278,6 +1328,8 @@ logaddexp2:
   cost: heavy
   aten: [logaddexp2]
   fallback: numpy.logaddexp2
+  tags: [commutative]
+  identity: -.inf
   dispatch:
     CPU:
       - {dtypes: float, formula: logaddexp2}
@@ -1340,6 +1392,8 @@ hypot:
   cost: moderate
   aten: [hypot]
   fallback: numpy.hypot
+  tags: [commutative]
+  identity: 0
   dispatch:
     CPU:
       - {dtypes: float, formula: hypot}
@@ -2130,143 +2184,217 @@ sum:
   merge: add
   variants: [method]
   kind: structured
-  summary: The sum of the items. Floats are summed at least as accurately as pairwise, along every axis.
+  summary: The sum of the elements. Floats are summed at least as accurately as pairwise, along every axis.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
   tags: [reduction]
-  meta: reductions.folds.sum_meta
-  reducer: reductions.folds.sum_shortcut
+  meta: reductions.folds.fold_meta
   fallback: numpy.sum
   dispatch: {CPU: reductions.folds.fold}
+  reducer:
+    module: sums
+    elements: total
+    bools: count_nonzero
+    suspect: overflow
+    fields: 2
+    identity: sum_identity
+    leaf: sum_leaf
+    merge: sum_merge
+    finish: sum_finish
+    kernels:
+      - {dtypes: [float64, complex]}
+      - {dtypes: [bfloat16, float16, float32], leaf: pairwise_sum_leaf, merge: plain_sum_merge}
+      - &wrapping_sum
+        {dtypes: unsigned, input: uint64, fields: 1, identity: zero_identity, leaf: wrapping_sum_leaf,
+         merge: plain_sum_merge, finish: null}
+      - {<<: *wrapping_sum, dtypes: signed, input: int64}
+      - {dtypes: bool, like: max}
 
 nansum:
   merge: add
   kind: structured
-  summary: The sum of the items that are not NaN.
+  summary: The sum of the elements that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
   tags: [reduction, skips_nan]
   variants: [method]
-  meta: reductions.folds.nansum_meta
-  reducer: reductions.folds.nansum_plan
+  meta: reductions.folds.fold_meta
   fallback: numpy.nansum
   dispatch: {CPU: reductions.folds.fold}
+  reducer:
+    like: sum
+    module: sums
+    kernels:
+      - {dtypes: float, fields: 3, identity: nansum_identity, leaf: nansum_leaf, merge: nansum_merge, finish: sum_finish}
 
 prod:
   merge: multiply
   variants: [method]
   kind: structured
-  summary: The product of the items.
+  summary: The product of the elements.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
   tags: [reduction]
-  meta: reductions.folds.prod_meta
-  reducer: reductions.folds.prod_plan
+  meta: reductions.folds.fold_meta
   fallback: numpy.prod
   dispatch: {CPU: reductions.folds.fold}
+  reducer:
+    module: sums
+    elements: total
+    identity: product_identity
+    leaf: product_leaf
+    merge: product_merge
+    kernels:
+      - dtypes: float
+        lanes: float64
+        scaled:
+          {fields: 2, identity: scaled_identity, leaf: scaled_leaf, merge: scaled_merge, finish: scaled_finish,
+           finish_errstate: exact}
+      - dtypes: complex
+        fold: _complex_product
+        scaled: {input: complex128, fields: 2, across: scaled_complex_across, finish: scaled_complex_finish}
+      - {dtypes: unsigned, input: uint64}
+      - {dtypes: signed, input: int64, lanes: uint64}
+      - {dtypes: bool, like: min}
 
 nanprod:
   merge: multiply
   kind: structured
-  summary: The product of the items that are not NaN.
+  summary: The product of the elements that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
   tags: [reduction, skips_nan]
-  meta: reductions.folds.nanprod_meta
+  meta: reductions.folds.fold_meta
   fallback: numpy.nanprod
   dispatch: {CPU: reductions.folds.fold}
+  reducer: prod
 
 min:
   merge: minimum
   variants: [method]
   kind: structured
-  summary: The least item, or NaN if there is one.
+  summary: The least element, or NaN if there is one.
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
   tags: [reduction]
-  meta: reductions.folds.min_meta
-  reducer: reductions.folds.min_plan
+  meta: reductions.folds.extreme_meta
   overloads: [amin]
   fallback: numpy.min
   dispatch: {CPU: reductions.folds.fold}
+  reducer:
+    module: extremes
+    errstate: silent
+    identity: min_identity
+    leaf: min_leaf
+    merge: min_merge
+    kernels:
+      - {dtypes: number}
+      - {dtypes: bool, lanes: uint8, stops: until_false}
+      - {dtypes: complex, fold: minimum}
 
 max:
   merge: maximum
   variants: [method]
   kind: structured
-  summary: The greatest item, or NaN if there is one.
+  summary: The greatest element, or NaN if there is one.
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
   tags: [reduction]
-  meta: reductions.folds.max_meta
-  reducer: reductions.folds.max_plan
+  meta: reductions.folds.extreme_meta
   overloads: [amax]
   fallback: numpy.max
   dispatch: {CPU: reductions.folds.fold}
+  reducer:
+    module: extremes
+    errstate: silent
+    identity: max_identity
+    leaf: max_leaf
+    merge: max_merge
+    kernels:
+      - {dtypes: number}
+      - {dtypes: bool, lanes: uint8, stops: until_true}
+      - {dtypes: complex, fold: maximum}
 
 nanmin:
   merge: fmin
   kind: structured
-  summary: The least item that is not NaN.
+  summary: The least element that is not NaN.
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
   tags: [reduction, skips_nan]
-  meta: reductions.folds.nanmin_meta
-  reducer: reductions.folds.nanmin_plan
+  meta: reductions.folds.extreme_meta
   fallback: numpy.nanmin
-  dispatch: {CPU: reductions.folds.nan_extreme}
+  dispatch: {CPU: reductions.folds.fold}
+  reducer:
+    like: min
+    module: other_extremes
+    kernels:
+      - {dtypes: float, errstate: silent, identity: nan_identity, leaf: nanmin_leaf, merge: nanmin_merge,
+         finish: nan_finish}
+      - {dtypes: complex, fold: fmin}
 
 nanmax:
   merge: fmax
   kind: structured
-  summary: The greatest item that is not NaN.
+  summary: The greatest element that is not NaN.
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
   tags: [reduction, skips_nan]
-  meta: reductions.folds.nanmax_meta
-  reducer: reductions.folds.nanmax_plan
+  meta: reductions.folds.extreme_meta
   fallback: numpy.nanmax
-  dispatch: {CPU: reductions.folds.nan_extreme}
+  dispatch: {CPU: reductions.folds.fold}
+  reducer:
+    like: max
+    module: other_extremes
+    kernels:
+      - {dtypes: float, errstate: silent, identity: nan_identity, leaf: nanmax_leaf, merge: nanmax_merge,
+         finish: nan_finish}
+      - {dtypes: complex, fold: fmax}
 
 any:
   merge: logical_or
   variants: [method]
   kind: structured
-  summary: Whether any item is true.
+  summary: Whether any element is true.
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
   tags: [reduction]
-  meta: reductions.folds.any_meta
-  reducer: reductions.folds.any_plan
+  meta: reductions.folds.truth_meta
   fallback: numpy.any
   dispatch: {CPU: reductions.folds.fold}
+  reducer: {like: max, elements: bool}
 
 all:
   merge: logical_and
   variants: [method]
   kind: structured
-  summary: Whether every item is true.
+  summary: Whether every element is true.
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
   tags: [reduction]
-  meta: reductions.folds.all_meta
-  reducer: reductions.folds.all_plan
+  meta: reductions.folds.truth_meta
   fallback: numpy.all
   dispatch: {CPU: reductions.folds.fold}
+  reducer: {like: min, elements: bool}
 
 count_nonzero:
   merge: add
   kind: structured
-  summary: How many items are not zero.
+  summary: How many elements are not zero.
   signature: "(a: Array, axis: Axes = None, *, keepdims: bool = False)"
   tags: [reduction]
   variants: [method]
-  meta: reductions.folds.count_nonzero_meta
-  reducer: reductions.folds.count_plan
+  meta: reductions.folds.count_meta
   fallback: numpy.count_nonzero
   dispatch: {CPU: reductions.folds.fold}
+  reducer:
+    module: sums
+    elements: bool
+    results: index
+    kernels:
+      - {<<: *wrapping_sum, dtypes: bool, input: bool, result: int64, along: count_along, across: count_across}
 
 mean:
   merge: mean
@@ -2277,22 +2405,36 @@ mean:
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
   tags: [reduction]
   meta: reductions.moments.mean_meta
-  reducer: reductions.moments.mean_plan
   fallback: numpy.mean
   dispatch: {CPU: reductions.moments.mean}
+  reducer:
+    module: sums
+    elements: floating
+    suspect: overflow
+    fields: 2
+    identity: sum_identity
+    finish: mean_finish
+    kernels:
+      - {dtypes: [float64, complex], leaf: sum_leaf, merge: sum_merge}
+      - {dtypes: [bfloat16, float16, float32], leaf: widened_sum_leaf, merge: plain_sum_merge}
 
 nanmean:
   merge: mean
   kind: structured
-  summary: The mean of the items that are not NaN.
+  summary: The mean of the elements that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
   tags: [reduction, skips_nan]
   variants: [method]
-  meta: reductions.moments.nanmean_meta
-  reducer: reductions.moments.nanmean_plan
+  meta: reductions.moments.mean_meta
   fallback: numpy.nanmean
   dispatch: {CPU: reductions.moments.mean}
+  reducer:
+    like: mean
+    module: sums
+    kernels:
+      - {dtypes: float, fields: 3, identity: nansum_identity, leaf: nansum_leaf, merge: nansum_merge,
+         finish: nanmean_finish}
 
 var:
   merge: var
@@ -2301,12 +2443,20 @@ var:
   summary: The sum of squared distances from the mean, over n - ddof.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
-    where: Operand = True, mean: Operand = None, correction: float = None)
+    where: Operand = True, mean: Array = None, correction: float = None)
   tags: [reduction]
-  meta: reductions.moments.var_meta
-  reducer: reductions.moments.var_plan
+  meta: reductions.moments.spread_meta
   fallback: numpy.var
-  dispatch: {CPU: reductions.moments.spread}
+  dispatch: {CPU: reductions.moments.variance}
+  reducer:
+    module: moments
+    elements: floating
+    cost: 2
+    suspect: [overflow, underflow]
+    kernels:
+      - &moments
+        {dtypes: float, fields: 4, identity: moments_identity, leaf: moments_leaf, merge: moments_merge,
+         finish: variance_finish}
 
 std:
   merge: std
@@ -2315,84 +2465,126 @@ std:
   summary: The square root of the variance.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
-    where: Operand = True, mean: Operand = None, correction: float = None)
+    where: Operand = True, mean: Array = None, correction: float = None)
   tags: [reduction]
-  meta: reductions.moments.std_meta
-  reducer: reductions.moments.std_plan
+  meta: reductions.moments.spread_meta
   fallback: numpy.std
-  dispatch: {CPU: reductions.moments.spread}
+  dispatch: {CPU: reductions.moments.deviation}
+  reducer:
+    like: var
+    module: moments
+    kernels:
+      - {<<: *moments, finish: deviation_finish}
 
 nanvar:
   merge: var
   kind: structured
-  summary: The variance of the items that are not NaN.
+  summary: The variance of the elements that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
-    where: Operand = True, mean: Operand = None, correction: float = None)
+    where: Operand = True, mean: Array = None, correction: float = None)
   tags: [reduction, skips_nan]
-  meta: reductions.moments.nanvar_meta
-  reducer: reductions.moments.nanvar_plan
+  meta: reductions.moments.spread_meta
   fallback: numpy.nanvar
-  dispatch: {CPU: reductions.moments.spread}
+  dispatch: {CPU: reductions.moments.variance}
+  reducer:
+    like: var
+    module: moments
+    kernels:
+      - {<<: *moments, leaf: nan_moments_leaf, finish: nan_variance_finish}
 
 nanstd:
   merge: std
   kind: structured
-  summary: The standard deviation of the items that are not NaN.
+  summary: The standard deviation of the elements that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
-    where: Operand = True, mean: Operand = None, correction: float = None)
+    where: Operand = True, mean: Array = None, correction: float = None)
   tags: [reduction, skips_nan]
-  meta: reductions.moments.nanstd_meta
-  reducer: reductions.moments.nanstd_plan
+  meta: reductions.moments.spread_meta
   fallback: numpy.nanstd
-  dispatch: {CPU: reductions.moments.spread}
+  dispatch: {CPU: reductions.moments.deviation}
+  reducer:
+    like: std
+    module: moments
+    kernels:
+      - {<<: *moments, leaf: nan_moments_leaf, finish: nan_deviation_finish}
 
 argmin:
   variants: [method]
   kind: structured
-  summary: The index of the first least item, or of the first NaN.
-  signature: "(a: Array, axis: Axes = None, out=None, *, keepdims: bool = False)"
+  summary: The index of the first least element, or of the first NaN.
+  signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
   tags: [reduction]
-  meta: reductions.extremes.argmin_meta
-  reducer: reductions.extremes.argmin_plan
+  meta: reductions.extremes.index_meta
   fallback: numpy.argmin
-  dispatch: {CPU: reductions.extremes.search}
+  dispatch: {CPU: reductions.extremes.fill}
+  reducer:
+    module: searches
+    results: [unused, index]
+    errstate: silent
+    identity: min_identity
+    leaf: min_leaf
+    merge: min_merge
+    beats: min_beats
+    kernels:
+      - {dtypes: number}
+      - {dtypes: bool, lanes: uint8, stops: until_false}
 
 argmax:
   variants: [method]
   kind: structured
-  summary: The index of the first greatest item, or of the first NaN.
-  signature: "(a: Array, axis: Axes = None, out=None, *, keepdims: bool = False)"
+  summary: The index of the first greatest element, or of the first NaN.
+  signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
   tags: [reduction]
-  meta: reductions.extremes.argmax_meta
-  reducer: reductions.extremes.argmax_plan
+  meta: reductions.extremes.index_meta
   fallback: numpy.argmax
-  dispatch: {CPU: reductions.extremes.search}
+  dispatch: {CPU: reductions.extremes.fill}
+  reducer:
+    module: searches
+    results: [unused, index]
+    errstate: silent
+    identity: max_identity
+    leaf: max_leaf
+    merge: max_merge
+    beats: max_beats
+    kernels:
+      - {dtypes: number}
+      - {dtypes: bool, input: uint8, stops: until_true}  # the cast makes every true byte 1, so none beats another
 
 nanargmin:
   kind: structured
-  summary: The index of the first least item that is not NaN.
-  signature: "(a: Array, axis: Axes = None, out=None, *, keepdims: bool = False)"
-  tags: [reduction]
-  meta: reductions.extremes.nanargmin_meta
-  reducer: reductions.extremes.nanargmin_plan
+  summary: The index of the first least element that is not NaN.
+  signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
+  tags: [reduction, skips_nan]
+  meta: reductions.extremes.index_meta
   fallback: numpy.nanargmin
-  dispatch: {CPU: reductions.extremes.nan_search}
+  dispatch: {CPU: reductions.extremes.fill}
+  reducer:
+    like: argmin
+    module: other_extremes
+    kernels:
+      - {dtypes: float, errstate: silent, identity: nan_identity, leaf: nanmin_leaf, merge: nanmin_merge,
+         finish: nan_finish, beats: nanmin_beats}
 
 nanargmax:
   kind: structured
-  summary: The index of the first greatest item that is not NaN.
-  signature: "(a: Array, axis: Axes = None, out=None, *, keepdims: bool = False)"
-  tags: [reduction]
-  meta: reductions.extremes.nanargmax_meta
-  reducer: reductions.extremes.nanargmax_plan
+  summary: The index of the first greatest element that is not NaN.
+  signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
+  tags: [reduction, skips_nan]
+  meta: reductions.extremes.index_meta
   fallback: numpy.nanargmax
-  dispatch: {CPU: reductions.extremes.nan_search}
+  dispatch: {CPU: reductions.extremes.fill}
+  reducer:
+    like: argmax
+    module: other_extremes
+    kernels:
+      - {dtypes: float, errstate: silent, identity: nan_identity, leaf: nanmax_leaf, merge: nanmax_merge,
+         finish: nan_finish, beats: nanmax_beats}
 
 ptp:
   kind: structured
-  summary: The greatest item minus the least.
+  summary: The greatest element minus the least.
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False)"
   tags: [reduction]
   meta: reductions.extremes.ptp_meta
@@ -2401,7 +2593,7 @@ ptp:
 
 aminmax:
   kind: structured
-  summary: The least and the greatest item, found in one pass.
+  summary: The least and the greatest element, found in one pass.
   signature: "(a: Array, dim: Axes = None, keepdim: bool = None, *, axis: Axes = None, keepdims: bool = None)"
   tags: [reduction]
   variants: [method]
@@ -2409,35 +2601,46 @@ aminmax:
   aten:
     aminmax: (self, *, dim=None, keepdim=False)
   dispatch: {CPU: reductions.extremes.aminmax}
+  reducer:
+    module: extremes
+    results: [T, T]
+    kernels:
+      - {dtypes: number, errstate: silent, fields: 2, identity: bounds_identity, leaf: bounds_leaf, merge: bounds_merge}
 
 _min:
   kind: structured
-  summary: The least items along a dimension, and their indices.
-  signature: "(x: Array, dim: Axes, keepdim: bool)"
-  meta: reductions.extremes.min_with_indices_meta
-  dispatch: {CPU: reductions.extremes.search}
+  summary: The least elements along a dimension, and their indices.
+  signature: "(x: Array, dim: Axis, keepdim: bool)"
+  meta: reductions.extremes.with_indices_meta
+  dispatch: {CPU: reductions.extremes.fill}
 
 _max:
   kind: structured
-  summary: The greatest items along a dimension, and their indices.
-  signature: "(x: Array, dim: Axes, keepdim: bool)"
-  meta: reductions.extremes.max_with_indices_meta
-  dispatch: {CPU: reductions.extremes.search}
+  summary: The greatest elements along a dimension, and their indices.
+  signature: "(x: Array, dim: Axis, keepdim: bool)"
+  meta: reductions.extremes.with_indices_meta
+  dispatch: {CPU: reductions.extremes.fill}
 
 linalg.vector_norm:
   kind: structured
-  summary: The norm of order `ord` of the items along some axes.
+  summary: The norm of order `ord` of the elements along some axes.
   signature: "(x: Array, /, *, axis: Axes = None, keepdims: bool = False, ord: Any = 2)"
   tags: [reduction]
   meta: reductions.norms.vector_norm_meta
-  reducer: reductions.norms.euclidean_plan
   fallback: numpy.linalg.vector_norm
   dispatch: {CPU: reductions.norms.vector_norm}
+  reducer:
+    module: sums
+    elements: floating
+    suspect: [overflow, underflow]
+    kernels:
+      - {dtypes: float, fields: 2, identity: sum_identity, leaf: squares_leaf, merge: sum_merge, finish: norm_finish}
 
 aten.linalg_vector_norm:
   kind: structured
-  summary: The norm of order `ord` of the items along some dimensions.
+  summary: The norm of order `ord` of the elements along some dimensions.
   signature: "(self: Array, ord: Any = 2, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None)"
+  tags: [reduction]
   meta: reductions.norms.aten_vector_norm_meta
   dispatch: {CPU: reductions.norms.vector_norm}
 
@@ -2445,7 +2648,7 @@ renorm:
   tags: [normalization]
   kind: structured
   summary: x, with each slice along a dimension whose p-norm exceeds maxnorm scaled down to it.
-  signature: "(x: Array, p: Any, dim: Axes = None, maxnorm: float = None, *, axis: Axes = None)"
+  signature: "(x: Array, p: Any, dim: Axis = None, maxnorm: float = None, *, axis: Axis = None)"
   meta: reductions.norms.renorm_meta
   variants: [inplace, method]
   aten:
@@ -2458,9 +2661,16 @@ special.logsumexp:
   signature: "(a: Operand, axis: Axes = None, b: Operand = None, keepdims: bool = False, return_sign: bool = False)"
   tags: [reduction]
   meta: reductions.log_sums.logsumexp_meta
-  reducer: reductions.log_sums.logsumexp_plan
   fallback: scipy.special.logsumexp
   dispatch: {CPU: reductions.log_sums.logsumexp}
+  reducer:
+    module: moments
+    elements: floating
+    cost: 8
+    kernels:
+      - &log_sum
+        {dtypes: float, errstate: silent, fields: 3, identity: log_sum_identity, leaf: log_sum_leaf,
+         merge: log_sum_merge, finish: log_sum_finish}
 
 special.softmax:
   tags: [normalization]
@@ -2470,15 +2680,27 @@ special.softmax:
   meta: reductions.log_sums.softmax_meta
   fallback: scipy.special.softmax
   dispatch: {CPU: reductions.log_sums.softmax}
+  reducer:
+    like: logsumexp
+    module: moments
+    results: [T, T]
+    kernels:
+      - {<<: *log_sum, finish: softmax_finish}
 
 special.log_softmax:
   tags: [normalization]
   kind: structured
   summary: The logarithm of softmax, without underflow.
   signature: "(x: Array, axis: Axes = None)"
-  meta: reductions.log_sums.log_softmax_meta
+  meta: reductions.log_sums.softmax_meta
   fallback: scipy.special.log_softmax
-  dispatch: {CPU: reductions.log_sums.log_softmax}
+  dispatch: {CPU: reductions.log_sums.softmax}
+  reducer:
+    like: logsumexp
+    module: moments
+    results: [T, T]
+    kernels:
+      - {<<: *log_sum, finish: log_softmax_finish}
 
 aten._log_softmax:
   tags: [normalization]
@@ -2486,13 +2708,13 @@ aten._log_softmax:
   summary: log_softmax along a dimension; with half_to_float, a reduced float gives float32.
   signature: "(self: Array, dim: Axes, half_to_float: bool)"
   meta: reductions.log_sums.aten_log_softmax_meta
-  dispatch: {CPU: reductions.log_sums.log_softmax}
+  dispatch: {CPU: reductions.log_sums.softmax}
 
 logsumexp:
   kind: composite
   summary: log(sum(exp(self))) along some dimensions, without overflow.
   signature: >-
-    (self: Operand, dim: Axes = None, keepdim: bool = None, *, axis: Axes = None, keepdims: bool = None, out=None)
+    (self: Array, dim: Axes = None, keepdim: bool = None, *, axis: Axes = None, keepdims: bool = None, out=None)
   variants: [method]
   composite: reductions.aten.logsumexp
   aten:
@@ -2502,7 +2724,7 @@ softmax:
   tags: [normalization]
   kind: composite
   summary: exp(self) over its sum along a dimension.
-  signature: "(self: Operand, dim: Axes = None, *, axis: Axes = None, out=None)"
+  signature: "(self: Array, dim: Axes = None, *, axis: Axes = None, out=None)"
   variants: [method]
   composite: reductions.aten.softmax
 
@@ -2510,9 +2732,9 @@ log_softmax:
   tags: [normalization]
   kind: composite
   summary: The logarithm of softmax along a dimension.
-  signature: "(self: Operand, dim: Axes = None, *, axis: Axes = None, out=None)"
+  signature: "(self: Array, dim: Axes = None, *, axis: Axes = None, out=None)"
   variants: [method]
-  composite: reductions.aten.log_softmax
+  composite: reductions.aten.softmax
 
 # ---- Scans ---------------------------------------------------------------------------------------------
 
@@ -2520,100 +2742,164 @@ cumsum:
   variants: [method]
   kind: structured
   summary: The running sums. Each is the exact sum rounded, or nearly so.
-  signature: "(a: Array, axis: Axes = None, dtype: DType = None, out=None)"
+  signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
   tags: [scan]
-  meta: reductions.scans.cumsum_meta
-  reducer: reductions.scans.cumsum_plan
+  meta: reductions.scans.total_meta
   fallback: numpy.cumsum
   dispatch: {CPU: reductions.scans.running_total}
+  reducer:
+    module: sums
+    elements: total
+    combine: add
+    cost: 4
+    fields: 2
+    identity: sum_identity
+    kernels:
+      - {dtypes: float64, step: sum_step, totals: {leaf: exact_sum_leaf, merge: sum_merge}}
+      - dtypes: [bfloat16, float16, float32]
+        lanes: float64
+        step: plain_sum_step
+        totals: {leaf: widened_sum_leaf, merge: plain_sum_merge}
+      - &wrapping_cumsum
+        {dtypes: unsigned, input: uint64, fields: 1, identity: zero_identity, step: plain_sum_step,
+         totals: {leaf: wrapping_sum_leaf, merge: plain_sum_merge}}
+      - {<<: *wrapping_cumsum, dtypes: signed, input: int64, lanes: uint64}
+      - {dtypes: bool, like: cummax}
 
 cumprod:
   variants: [method]
   kind: structured
   summary: The running products.
-  signature: "(a: Array, axis: Axes = None, dtype: DType = None, out=None)"
+  signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
   tags: [scan]
-  meta: reductions.scans.cumprod_meta
-  reducer: reductions.scans.cumprod_plan
+  meta: reductions.scans.total_meta
   fallback: numpy.cumprod
   dispatch: {CPU: reductions.scans.running_total}
+  reducer:
+    module: sums
+    elements: total
+    combine: multiply
+    cost: 4
+    identity: product_identity
+    step: product_step
+    kernels:
+      - {dtypes: float, lanes: float64, scaled: {fields: 4, identity: scaled_scan_identity, step: scaled_step}}
+      - {dtypes: complex, fold: _complex_product, scaled: {input: complex128, fields: 2, across: scaled_complex_across}}
+      - {dtypes: unsigned, input: uint64}
+      - {dtypes: signed, input: int64, lanes: uint64}
+      - {dtypes: bool, like: cummin}
 
 nancumsum:
   kind: structured
   summary: The running sums, with NaN taken as 0.
-  signature: "(a: Array, axis: Axes = None, dtype: DType = None, out=None)"
-  tags: [scan]
-  meta: reductions.scans.nancumsum_meta
+  signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
+  tags: [scan, skips_nan]
+  meta: reductions.scans.total_meta
   fallback: numpy.nancumsum
   dispatch: {CPU: reductions.scans.running_total}
+  reducer: cumsum
 
 nancumprod:
   kind: structured
   summary: The running products, with NaN taken as 1.
-  signature: "(a: Array, axis: Axes = None, dtype: DType = None, out=None)"
-  tags: [scan]
-  meta: reductions.scans.nancumprod_meta
+  signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
+  tags: [scan, skips_nan]
+  meta: reductions.scans.total_meta
   fallback: numpy.nancumprod
   dispatch: {CPU: reductions.scans.running_total}
+  reducer: cumprod
 
 cumulative_sum:
   kind: structured
   summary: The running sums along one axis, from 0 if include_initial.
-  signature: "(x: Array, /, *, axis: Axes = None, dtype: DType = None, out=None, include_initial: bool = False)"
+  signature: "(x: Array, /, *, axis: Axis = None, dtype: DType = None, out=None, include_initial: bool = False)"
   tags: [scan]
-  meta: reductions.scans.cumulative_sum_meta
+  meta: reductions.scans.cumulative_meta
   fallback: numpy.cumulative_sum
   dispatch: {CPU: reductions.scans.running_total}
+  reducer: cumsum
 
 cumulative_prod:
   kind: structured
   summary: The running products along one axis, from 1 if include_initial.
-  signature: "(x: Array, /, *, axis: Axes = None, dtype: DType = None, out=None, include_initial: bool = False)"
+  signature: "(x: Array, /, *, axis: Axis = None, dtype: DType = None, out=None, include_initial: bool = False)"
   tags: [scan]
-  meta: reductions.scans.cumulative_prod_meta
+  meta: reductions.scans.cumulative_meta
   fallback: numpy.cumulative_prod
   dispatch: {CPU: reductions.scans.running_total}
+  reducer: cumprod
 
 cummin:
   kind: structured
-  summary: The least item so far, and the last index at which it stood.
-  signature: "(x: Array, dim: Axes = None, *, axis: Axes = None)"
+  summary: The least element so far, and the last index at which it stood.
+  signature: "(x: Array, dim: Axis = None, *, axis: Axis = None)"
   tags: [scan]
   variants: [method]
-  meta: reductions.scans.cummin_meta
+  meta: reductions.scans.scan_meta
   aten:
     cummin: (self, dim)
-  dispatch: {CPU: reductions.extremes.search}
+  dispatch: {CPU: reductions.extremes.fill}
+  reducer:
+    module: other_extremes
+    results: [T, index]
+    cost: 4
+    errstate: silent
+    fields: 2
+    identity: running_min_identity
+    step: min_step
+    kernels:
+      - {dtypes: float, lanes: float64}
+      - {dtypes: signed, input: int64}
+      - {dtypes: [bool, unsigned], input: uint64}
 
 cummax:
   kind: structured
-  summary: The greatest item so far, and the last index at which it stood.
-  signature: "(x: Array, dim: Axes = None, *, axis: Axes = None)"
+  summary: The greatest element so far, and the last index at which it stood.
+  signature: "(x: Array, dim: Axis = None, *, axis: Axis = None)"
   tags: [scan]
   variants: [method]
-  meta: reductions.scans.cummax_meta
+  meta: reductions.scans.scan_meta
   aten:
     cummax: (self, dim)
-  dispatch: {CPU: reductions.extremes.search}
+  dispatch: {CPU: reductions.extremes.fill}
+  reducer:
+    module: other_extremes
+    results: [T, index]
+    cost: 4
+    errstate: silent
+    fields: 2
+    identity: running_max_identity
+    step: max_step
+    kernels:
+      - {dtypes: float, lanes: float64}
+      - {dtypes: signed, input: int64}
+      - {dtypes: [bool, unsigned], input: uint64}
 
 logcumsumexp:
   kind: structured
   summary: The logarithms of the running sums of exp(x), without overflow.
-  signature: "(x: Array, dim: Axes = None, *, axis: Axes = None)"
+  signature: "(x: Array, dim: Axis = None, *, axis: Axis = None)"
   tags: [scan]
   variants: [method]
-  meta: reductions.scans.logcumsumexp_meta
+  meta: reductions.scans.scan_meta
   aten:
     logcumsumexp: (self, dim)
     _logcumsumexp: (self, dim)
-  dispatch: {CPU: reductions.extremes.search}
+  dispatch: {CPU: reductions.extremes.fill}
+  reducer:
+    module: moments
+    elements: floating
+    cost: 32
+    kernels:
+      - {dtypes: float, input: float64, errstate: silent, fields: 3, identity: log_sum_identity, step: log_sum_step,
+         totals: {leaf: log_sum_leaf, merge: log_sum_merge}}
 
 diff:
   tags: [join]
   kind: composite
   summary: The n-th differences of neighbours along an axis.
   signature: >-
-    (a: Viewed[Operand], n: int = 1, axis: Axes = -1, prepend: Operand = None, append: Operand = None, *, out=None)
+    (a: Viewed[Operand], n: int = 1, axis: Axis = -1, prepend: Array = None, append: Array = None, *, out=None)
   variants: [method]
   composite: reductions.scans.diff
   fallback: numpy.diff
@@ -2623,97 +2909,97 @@ diff:
 aten.sum:
   kind: composite
   summary: The sum along some dimensions, or along all.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
-  composite: reductions.aten.sum
+  signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
+  composite: reductions.aten.over_dims
 
 aten.nansum:
   kind: composite
   summary: The sum, without NaN, along some dimensions, or along all.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
-  composite: reductions.aten.nansum
+  signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
+  composite: reductions.aten.over_dims
 
 aten.prod:
   kind: composite
   summary: The product along some dimensions, or along all.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
-  composite: reductions.aten.prod
+  signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
+  composite: reductions.aten.over_given_dims
 
 aten.mean:
   kind: composite
   summary: The mean along some dimensions, or along all.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
-  composite: reductions.aten.mean
+  signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
+  composite: reductions.aten.over_dims
 
 aten.var:
   kind: composite
   summary: The variance, which divides by n - 1 unless told otherwise.
   signature: >-
-    (self: Operand, dim: Axes = None, unbiased: bool = None, keepdim: bool = False, *, correction: float = None,
+    (self: Array, dim: Axes = None, unbiased: bool = None, keepdim: bool = False, *, correction: float = None,
     out=None)
-  composite: reductions.aten.var
+  composite: reductions.aten.spread
 
 aten.std:
   kind: composite
   summary: The standard deviation, which divides by n - 1 unless told otherwise.
   signature: >-
-    (self: Operand, dim: Axes = None, unbiased: bool = None, keepdim: bool = False, *, correction: float = None,
+    (self: Array, dim: Axes = None, unbiased: bool = None, keepdim: bool = False, *, correction: float = None,
     out=None)
-  composite: reductions.aten.std
+  composite: reductions.aten.spread
 
 aten.amin:
   kind: composite
-  summary: The least item along some dimensions, or along all.
-  signature: "(self: Operand, dim: Axes = (), keepdim: bool = False, *, out=None)"
-  composite: reductions.aten.amin
+  summary: The least element along some dimensions, or along all.
+  signature: "(self: Array, dim: Axes = (), keepdim: bool = False, *, out=None)"
+  composite: reductions.aten.over_dims
 
 aten.min:
   kind: composite
-  summary: The least item; with a dimension, the least along it and their indices; with two arrays, their minimum.
-  signature: "(self: Operand, other: Operand = None, keepdim: bool = False, *, dim: Axes = None, out=None)"
-  composite: reductions.aten.min
+  summary: The least element; with a dimension, the least along it and their indices; with two arrays, their minimum.
+  signature: "(self: Operand, other: Operand = None, keepdim: bool = False, *, dim: Axis = None, out=None)"
+  composite: reductions.aten.extreme
 
 aten.argmin:
   kind: composite
-  summary: The index of the first least item.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
-  composite: reductions.aten.argmin
+  summary: The index of the first least element.
+  signature: "(self: Array, dim: Axis = None, keepdim: bool = False, *, out=None)"
+  composite: reductions.aten.over_given_dims
 
 aten.amax:
   kind: composite
-  summary: The greatest item along some dimensions, or along all.
-  signature: "(self: Operand, dim: Axes = (), keepdim: bool = False, *, out=None)"
-  composite: reductions.aten.amax
+  summary: The greatest element along some dimensions, or along all.
+  signature: "(self: Array, dim: Axes = (), keepdim: bool = False, *, out=None)"
+  composite: reductions.aten.over_dims
 
 aten.max:
   kind: composite
-  summary: The greatest item; with a dimension, the greatest along it and their indices; with two arrays, their maximum.
-  signature: "(self: Operand, other: Operand = None, keepdim: bool = False, *, dim: Axes = None, out=None)"
-  composite: reductions.aten.max
+  summary: The greatest element; with a dimension, the greatest along it and their indices; with two arrays, their maximum.
+  signature: "(self: Operand, other: Operand = None, keepdim: bool = False, *, dim: Axis = None, out=None)"
+  composite: reductions.aten.extreme
 
 aten.argmax:
   kind: composite
-  summary: The index of the first greatest item.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
-  composite: reductions.aten.argmax
+  summary: The index of the first greatest element.
+  signature: "(self: Array, dim: Axis = None, keepdim: bool = False, *, out=None)"
+  composite: reductions.aten.over_given_dims
 
 aten.all:
   kind: composite
-  summary: Whether every item is true.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
-  composite: reductions.aten.all
+  summary: Whether every element is true.
+  signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, out=None)"
+  composite: reductions.aten.over_given_dims
 
 aten.any:
   kind: composite
-  summary: Whether any item is true.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
-  composite: reductions.aten.any
+  summary: Whether any element is true.
+  signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, out=None)"
+  composite: reductions.aten.over_given_dims
 
 aten.cumsum:
   tags: [scan]
   kind: composite
   summary: The running sums along a dimension.
-  signature: "(self: Operand, dim: Axes, *, dtype: DType = None, out=None)"
-  composite: reductions.aten.cumsum
+  signature: "(self: Array, dim: Axis, *, dtype: DType = None, out=None)"
+  composite: reductions.aten.running_total
   aliases: [aten._cumsum]
   variants: [inplace]
 
@@ -2721,8 +3007,8 @@ aten.cumprod:
   tags: [scan]
   kind: composite
   summary: The running products along a dimension.
-  signature: "(self: Operand, dim: Axes, *, dtype: DType = None, out=None)"
-  composite: reductions.aten.cumprod
+  signature: "(self: Array, dim: Axis, *, dtype: DType = None, out=None)"
+  composite: reductions.aten.running_total
   aliases: [aten._cumprod]
   variants: [inplace]
 
@@ -2731,26 +3017,26 @@ aten.diff:
   kind: composite
   summary: The n-th differences of neighbours along a dimension.
   signature: >-
-    (self: Viewed[Operand], n: int = 1, dim: Axes = -1, prepend: Operand = None, append: Operand = None, *, out=None)
+    (self: Viewed[Operand], n: int = 1, dim: Axis = -1, prepend: Array = None, append: Array = None, *, out=None)
   composite: reductions.aten.diff
 
 aten.norm:
   kind: composite
-  summary: The p-norm of the items along some dimensions.
-  signature: "(self: Operand, p: Any = 2, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
+  summary: The p-norm of the elements along some dimensions.
+  signature: "(self: Array, p: Any = 2, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
   composite: reductions.aten.norm
 
 aten.frobenius_norm:
   kind: composite
-  summary: The 2-norm of the items along one or two dimensions.
-  signature: "(self: Operand, dim: Axes, keepdim: bool = False, *, out=None)"
+  summary: The 2-norm of the elements along one or two dimensions.
+  signature: "(self: Array, dim: Axes, keepdim: bool = False, *, out=None)"
   composite: reductions.aten.frobenius_norm
 
 # ---- Elementwise steps of reductions -------------------------------------------------------------------
 
 _counts:
   kind: elementwise
-  summary: Whether an item is selected and, if NaN is skipped, a number.
+  summary: Whether an element is selected and, if NaN is skipped, a number.
   signature: (x, selected, skip_nan, /)
   meta: ternary
   types: T, bool, bool -> bool
@@ -2759,6 +3045,14 @@ _counts:
     CPU:
       - {dtypes: float, formula: counts}
       - {dtypes: complex, formula: complex_counts}
+
+_complex_product:
+  kind: elementwise
+  summary: x1 * x2 by the plain formula, whose flags tell a product that it has overflowed or underflowed.
+  meta: binary
+  dispatch:
+    CPU:
+      - {dtypes: complex, formula: plain_product}
 
 _fill_skipped:
   kind: elementwise
@@ -2774,7 +3068,7 @@ _fill_skipped:
 
 _squared_distance:
   kind: elementwise
-  summary: The squared distance of x from the mean, or 0 for an item that does not count.
+  summary: The squared distance of x from the mean, or 0 for an element that does not count.
   signature: (x, mean, selected, skip_nan, /)
   meta: ternary
   types: T, T, bool, bool -> real
@@ -2811,7 +3105,7 @@ _weighted_exponent:
 
 _weighted_term:
   kind: elementwise
-  summary: weight * exp(x - top), either for the items that equal top or for the others.
+  summary: weight * exp(x - top), either for the elements that equal top or for the others.
   signature: (x, weight, top, of_top, /)
   meta: ternary
   types: T, T, T, bool -> T
@@ -6062,15 +6356,17 @@ _reduce:
   signature: >-
     (array: Array, axis: Axes = 0, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = ...,
     where: Operand = True)
+  tags: [reduction]
   meta: reductions.methods.reduce_meta
-  dispatch: {CPU: reductions.methods.reduce}
+  dispatch: {CPU: reductions.folds.fold}
 
 _accumulate:
   kind: structured
   summary: Fold an array along an axis with the op and keep each step, as NumPy's ufuncs do.
   signature: "(array: Array, axis: Axis = 0, dtype: DType = None, out=None)"
+  tags: [scan]
   meta: reductions.methods.accumulate_meta
-  dispatch: {CPU: reductions.methods.accumulate}
+  dispatch: {CPU: reductions.extremes.fill}
 
 _reduceat:
   kind: structured

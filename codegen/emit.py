@@ -10,11 +10,11 @@ from typing import Any
 
 import jinja2
 
-from codegen import parameters, signatures
+from codegen import parameters, reducers, signatures
 from codegen.conveniences import conveniences
 from codegen.dtypes import GRAIN_BYTES, GROUPS, ITEMSIZES
 from codegen.loops import Formula, Kernel, Loop, Slot
-from codegen.schema import NAMESPACES, Entry, load, preset_entries
+from codegen.schema import NAMESPACES, Entry, load, preset_entries, reducers_of
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -127,6 +127,18 @@ def _dtype_summary(entry: Entry) -> str:
     return ", ".join([*["bool"] * ("bool" in dtypes), *names, *(d for d in ITEMSIZES if d in dtypes - {"bool"})])
 
 
+def _write_reducers(generated: Path, entries: list[Entry]) -> list[str]:
+    """Write the modules of the reductions' kernels and their table, and return the names of the modules."""
+    declared = reducers_of(entries)
+    modules = reducers.name_kernels(declared)
+    for module, kernels in modules.items():
+        files = sorted({file for kernel in kernels for file in kernel.files})
+        write_if_changed(generated / f"{module}.pyx", render("reducers.pyx", kernels=kernels, files=files))
+    rows = {name: reducers.table_row(reducer, modules) for name, reducer in declared.items()}
+    write_if_changed(generated / "reducers.py", render("reducers.py", rows=rows))
+    return list(modules)
+
+
 def generate(root: Path) -> list[str]:
     """Write every generated file under `root`, and return the names of the kernel families."""
     package = root / "engine"
@@ -159,4 +171,4 @@ def generate(root: Path) -> list[str]:
     public = sorted((entry for entry in entries if not entry.is_private), key=lambda entry: entry.name)
     reference = render("reference.md", entries=public, dtypes=_dtype_summary, signature=signatures.render)
     write_if_changed(root / "docs" / "reference.md", reference)
-    return list(families)
+    return [*families, *_write_reducers(generated, entries)]

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from codegen import signatures
+from codegen import reducers, signatures
 from codegen.dtypes import GRAIN_BYTES, PRESETS, PROMOTIONS
 from codegen.errors import SchemaError, choice, listed, mapping, require
 from codegen.loops import Formula, Loop, expand_dtypes, expand_loops, find_formulas, in_promotion_order, typed_loop
@@ -39,9 +39,20 @@ _REQUIRED_KEYS = {
     "structured": ("signature", "meta", "dispatch"),
     "composite": ("signature", "composite"),
 }
+_METHODS = ("reduce", "accumulate")
 _SHARED_KEYS = ("signature", "tags", "variants", "aliases", "overloads", "aten", "fallback", "subok", "merge")
 _OPTIONAL_KEYS = {
-    "elementwise": (*_SHARED_KEYS, "types", "promotion", "parameters", "errstate", "cost", "options", "identity"),
+    "elementwise": (
+        *_SHARED_KEYS,
+        "types",
+        "promotion",
+        "parameters",
+        "errstate",
+        "cost",
+        "options",
+        "identity",
+        *_METHODS,
+    ),
     "structured": (*_SHARED_KEYS, "reducer"),
     "composite": _SHARED_KEYS,
 }
@@ -75,6 +86,7 @@ class Entry:
     merge: str = ""
     variants: tuple[str, ...] = ()
     overloads: list[Overload] = field(default_factory=list)
+    reducers: dict[str, reducers.Reducer] = field(default_factory=dict)  # by the op's short name, or as "add.reduce"
 
     @property
     def is_private(self) -> bool:
@@ -198,8 +210,9 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
     if kind == "elementwise":
         signature = _elementwise(entry, raw, formulas)
     else:
-        paths = {role: raw[role] for role in ("meta", "composite", "reducer") if role in raw}
+        paths = {role: raw[role] for role in ("meta", "composite") if role in raw}
         paths |= {"impl": _device(raw)} if kind == "structured" else {}
+        paths |= {"reducer": "reductions.plans.one_pass_plan"} if "reducer" in raw else {}
         entry.functions = {role: _function(package, path) for role, path in paths.items()}
         signature = signatures.parse(raw["signature"])
     untyped = [parameter.name for parameter in signature if not parameter.type]
@@ -215,6 +228,24 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
     entry.merge = raw.get("merge", "")
     _add_overloads(entry, raw, signature)
     return entry
+
+
+def _add_reducers(entry: Entry, raw: dict[str, Any], formulas: dict[str, reducers.Formula]) -> None:
+    if "reducer" in raw:
+        reducer = reducers.parse(raw["reducer"], "scan" in entry.tags, formulas)
+        reducer.settings |= {"skips_nan": "skips_nan" in entry.tags} | ({"combine": entry.merge} if entry.merge else {})
+        require("like" in reducer.settings or "skips_nan" not in entry.tags, "`like` must serve the dtypes without NaN")
+        entry.reducers[entry.name.rpartition(".")[2]] = reducer
+    for method in (each for each in _METHODS if each in raw):
+        entry.reducers[f"{entry.name}.{method}"] = reducers.parse(raw[method], method == "accumulate", formulas)
+    if entry.kind == "elementwise" and (entry.reducers or entry.identity is not None):
+        require("commutative" in entry.tags, "an op with an identity or a reduction kernel must be tagged commutative")
+
+
+def reducers_of(entries: list[Entry]) -> dict[str, reducers.Reducer]:
+    found = [pair for entry in entries for pair in entry.reducers.items()]
+    require(len(dict(found)) == len(found), "ops.yaml: two ops with a reducer have the same short name")
+    return dict(found)
 
 
 def preset_entries() -> list[Entry]:
@@ -239,17 +270,20 @@ def load(text: str, package: Path) -> list[Entry]:
         raise SchemaError(f"ops.yaml: {error}") from None
     require(isinstance(document, dict), "ops.yaml must map names to entries")
     formulas = find_formulas(package / "_kernels")
+    reducer_formulas = reducers.find_formulas(package / "_kernels")
     entries = []
     owners: dict[str, str] = {}
     for name, raw in document.items():
         try:
             entries.append(_entry(str(name), raw, package, formulas))
+            _add_reducers(entries[-1], raw, reducer_formulas)
             for spelled in (n for overload in entries[-1].overloads for n in overload.names):
                 require(isinstance(spelled, str) and _NAME.fullmatch(spelled), f"{spelled!r} is not a valid name")
                 require(spelled not in owners, f"the name {spelled!r} belongs to {owners.get(spelled)!r} already")
                 owners[spelled] = name
         except SchemaError as error:
             raise SchemaError(f"ops.yaml, entry {name!r}: {error}") from None
+    reducers.link(reducers_of(entries), set(owners))
     composites = {entry.name for entry in entries if entry.kind == "composite"}
     merges = {"", "mean", "var", "std", *(entry.name for entry in entries if entry.nin == 2)}
     for entry in entries:

@@ -39,7 +39,7 @@ cdef struct KernelHandle:
     PyObject* dtypes
 
 cdef struct ReductionHandle:
-    PyObject* recipe
+    PyObject* plan
     const abi.Transfer* transfer
     int stored, result, outputs
     bint has_identity
@@ -160,15 +160,15 @@ cdef int run_kernel(Kernel kernel, char** data, const Py_ssize_t* strides, Py_ss
 cdef Reduction find_reduction(object op, object dtype) except NULL:
     cdef Handle handle = Handle()
     cdef ReductionHandle* reduction = &handle.reduction
-    cdef ReductionPlan recipe = None
+    cdef ReductionPlan plan = None
     op, dtype = op_of("find_reduction", op), arguments.as_dtype(dtype)
     if "reducer" in op._spec.functions and dtype.isnative and 0 <= dtype_code(dtype) <= abi.COMPLEX128:
-        recipe = op._spec.function("reducer")(dtype)
-    if recipe is None or recipe.reducer.scans:
+        plan = op._spec.function("reducer")(dtype)
+    if plan is None or plan.reducer.scans:
         raise TypeError(f"find_reduction: {op.__name__} is no reduction with a kernel for {dtype}")
-    result = recipe.results[len(recipe.results) - 1]
-    reduction.recipe, reduction.transfer, reduction.dtype = <PyObject*>recipe, transfer(), <PyObject*>result
-    reduction.stored, reduction.result, reduction.outputs = dtype_code(dtype), dtype_code(result), len(recipe.results)
+    result = plan.results[len(plan.results) - 1]
+    reduction.plan, reduction.transfer, reduction.dtype = <PyObject*>plan, transfer(), <PyObject*>result
+    reduction.stored, reduction.result, reduction.outputs = dtype_code(dtype), dtype_code(result), len(plan.results)
     try:
         with np.errstate(all="ignore"), silence.ignored():
             of_nothing = op(np.empty(0, dtype))
@@ -177,7 +177,7 @@ cdef Reduction find_reduction(object op, object dtype) except NULL:
         reduction.has_identity = of_nothing == of_nothing  # a mean of no items is NaN
     except ValueError:
         pass
-    handle.keeps_alive = recipe
+    handle.keeps_alive = plan
     return &(<Handle>handles.setdefault((op, dtype), handle)).reduction
 
 
@@ -205,8 +205,8 @@ cdef int run_reduction(
         it.operands[index].stored = reduction.stored if index == it.outputs else reduction.result
         it.operands[index].itemsize = abi.ITEMSIZES[it.operands[index].stored]
     it.operands[it.outputs - 1].data, it.operands[it.outputs].data = <char*>result, <char*>items
-    it.operands[it.outputs].nominal = (<ReductionPlan>reduction.recipe).item_code
-    grid.reducer, grid.parameter = &(<ReductionPlan>reduction.recipe).reducer, (<ReductionPlan>reduction.recipe).parameter
+    it.operands[it.outputs].nominal = (<ReductionPlan>reduction.plan).element_code
+    grid.reducer, grid.parameter = &(<ReductionPlan>reduction.plan).reducer, 0
     grid.loop = NULL
     grid.ordered, grid.reduced[0], grid.weights[0], grid.count = False, True, 1, n
     shape_tiles(&grid, 1)

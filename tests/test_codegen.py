@@ -118,3 +118,44 @@ def test_generated_files_hold_the_op_and_are_rewritten_only_on_change(checkout):
     (checkout / "ops.yaml").write_text(GOOD.replace("Twice the sum", "The sum, twice"))
     emit.generate(checkout)
     assert [name for name, time in times().items() if time != before[name]] == ["table.py"]
+
+
+REDUCTION = """
+total:
+  kind: structured
+  summary: A sum.
+  signature: "(a: Array)"
+  meta: reductions.folds.fold_meta
+  dispatch: {CPU: reductions.folds.fold}
+  reducer:
+    module: totals
+    kernels:
+      - {dtypes: float, fields: 2, identity: sum_identity, leaf: sum_leaf, merge: sum_merge}
+"""
+
+
+def test_a_declared_reducer_gets_a_module_with_a_kernel_per_computed_dtype(checkout):
+    (checkout / "ops.yaml").write_text(GOOD + REDUCTION)
+    assert emit.generate(checkout) == ["basic", "reduce_totals"]
+    module = (checkout / "engine" / "_generated" / "reduce_totals.pyx").read_text()
+    assert [line for line in module.splitlines() if line.startswith("cdef Reducer")] == [
+        "cdef Reducer total_float64",
+        "cdef Reducer total_float32",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("leaf: sum_leaf", "leaf: absent", "no formula 'absent'"),
+        ("leaf: sum_leaf, ", "", "needs identity and leaf and merge"),
+        ("dtypes: float", "dtypes: [float, float32]", "two kernels take float32"),
+        ("module: totals", "cost: 2", "need a `module`"),
+        ("module: totals", "module: totals\n    like: absent", "'absent', which is no reducer"),
+        ("module: totals", "module: totals\n    combine: absent", "'absent', which is no op"),
+        ("summary: A sum.", "summary: A sum.\n  tags: [skips_nan]", "dtypes without NaN"),
+    ],
+)
+def test_a_bad_reducer_is_refused(old, new, message):
+    with pytest.raises(schema.SchemaError, match=message):
+        load(REDUCTION.replace(old, new))

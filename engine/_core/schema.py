@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import inspect
 from collections.abc import Mapping
@@ -131,7 +132,9 @@ class OpSpec(NamedTuple):
         return [LoopSpec(*fields) for fields in _load("engine._generated.loops.LOOPS")[self.name]]
 
     def function(self, role: str) -> Any:
-        return _load(f"engine._ops.{self.functions[role]}")
+        """Return one of the op's functions. The "reducer" gives its one-pass reduction plan for a dtype, or None."""
+        function = _load(f"engine._ops.{self.functions[role]}")
+        return functools.partial(function, self.short_name) if role == "reducer" else function
 
     def fallback_function(self) -> Any | None:
         return _load(self.fallback) if self.fallback else None

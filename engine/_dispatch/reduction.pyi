@@ -1,42 +1,23 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+TOO_FEW_ELEMENTS: int
+SUSPECT: int
+
 class ReductionPlan:
-    item: np.dtype[Any]
-    results: tuple[np.dtype[Any] | None, ...]
+    results: tuple[Any, ...]
     scans: bool
-    def __init__(
-        self,
-        kernel: str,
-        item: np.dtype[Any],
-        results: tuple[np.dtype[Any] | None, ...],
-        parameter: float = 0,
-        cost: int = 1,
-    ) -> None: ...
+    is_guarded: bool
+    skips_nan: bool
+    def __init__(self, kernel: Any, element: np.dtype[Any], results: tuple[Any, ...], cost: int = 1) -> None: ...
     @staticmethod
     def fold(
-        op: Any, item: np.dtype[Any], reorderable: bool, scans: bool, initial: Any = None
+        op: Any, element: np.dtype[Any], commutative: bool, scans: bool, initial: Any = None, scaled: Any = None
     ) -> ReductionPlan | None: ...
     def run(
-        self,
-        name: str,
-        shape: tuple[int, ...],
-        axes: tuple[int, ...],
-        outputs: Iterable[np.ndarray],
-        inputs: tuple[Any, ...],
-        op: Any = None,
-        starts: np.ndarray | None = None,
+        self, name: str, shape: Any, axes: Any, outputs: Sequence[Any], inputs: Any, op: Any = None, **options: Any
     ) -> Any: ...
 
-class MappedReduction:
-    def __init__(
-        self,
-        op: Any,
-        choose: Callable[..., ReductionPlan | None],
-        axis: Any,
-        keepdims: bool,
-        otherwise: Callable[..., Any],
-    ) -> None: ...
-    def __call__(self, *inputs: Any) -> Any: ...
+def checked_starts(name: str, indices: Any, length: int) -> np.ndarray: ...

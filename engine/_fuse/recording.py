@@ -245,8 +245,8 @@ def reduction(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Node 
             return None
         source = ops.astype(source, dtype, copy=False)
     node = node_of(graph, source)
-    recipe = op._spec.function("reducer")(node.dtype) if dtypes.has_casts(node.dtype) else None
-    if recipe is None or recipe.scans or not node.shape or (dtype is not None and recipe.results != (node.dtype,)):
+    plan = op._spec.function("reducer")(node.dtype) if dtypes.has_casts(node.dtype) else None
+    if plan is None or plan.scans or not node.shape or (dtype is not None and plan.results != (node.dtype,)):
         return None
     axis, keepdims = bound["axis"], bool(given(bound.get("keepdims")))
     if axis is not None:

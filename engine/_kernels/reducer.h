@@ -30,8 +30,9 @@ struct Reducer {
     bool scans;
     bool decides;  // `along` may return DECIDED
     const Reducer* totals;  // for a scan, if not null: a reduction to the same states, so that blocks can start anywhere
+    const Reducer* scaled;  // if not null: the kernel that starts again where this one overflows or underflows
     // For a fold with the loop of a binary op. `initial` is null, or the item to start from.
-    Loop loop, loop_at;
+    Loop loop, loop_at, guard;
     void* context;
     const char* initial;
 };

@@ -1,5 +1,7 @@
 from engine._kernels.abi cimport Loop
 
+ctypedef bint (*Finish)(char* states, Py_ssize_t pitch, Py_ssize_t n, double count, double parameter) noexcept nogil
+
 
 cdef extern from "engine/_kernels/reducer.h" nogil:
     cdef struct Tile:
@@ -19,11 +21,12 @@ cdef extern from "engine/_kernels/reducer.h" nogil:
         int (*along)(const Reducer*, const Tile*) noexcept nogil
         int (*across)(const Reducer*, const Tile*) noexcept nogil
         int (*merge)(const Reducer*, char* states, const char* later, Py_ssize_t pitch, Py_ssize_t n) noexcept nogil
-        bint (*finish)(char* states, Py_ssize_t pitch, Py_ssize_t n, double count, double parameter) noexcept nogil
+        Finish finish
         int fields, input
         int results[2]
         bint indexed, scans, decides
         const Reducer* totals
-        Loop loop, loop_at
+        const Reducer* scaled
+        Loop loop, loop_at, guard
         void* context
         const char* initial

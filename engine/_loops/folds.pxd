@@ -1,10 +1,10 @@
-"""Reducers made of any binary op's loop, for the ops and dtypes that have no kernel of their own for it.
+"""Make a Reducer from any binary op's loop, for the ops and dtypes that have no reduction kernel.
 
 No loop is ever given an output that overlaps an input at an offset, as it reads and writes whole vectors.
 """
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
-from engine._kernels.abi cimport ITEMSIZES, Loop
+from engine._kernels.abi cimport ITEMSIZES
 from engine._kernels.reducer cimport Reducer, Tile
 
 
@@ -20,6 +20,8 @@ cdef inline int combine(
     cdef Py_ssize_t size = ITEMSIZES[reducer.input]
     data[0], data[1], data[2] = out, <char*>first, <char*>second
     strides[0], strides[1], strides[2] = size, 0 if one_first else size, size
+    if reducer.guard and n:  # it refuses a second operand by raising the invalid flag
+        reducer.guard(&data[2], &strides[2], n, NULL)
     return reducer.loop(data, strides, n, reducer.context) if n else 0
 
 
@@ -43,7 +45,7 @@ cdef inline int fold_across(const Reducer* reducer, const Tile* tile) noexcept n
 
 
 cdef inline int fold_along(const Reducer* reducer, const Tile* tile) noexcept nogil:
-    """For an op whose operands may come in any order: runs of the row are combined, and the result is halved."""
+    """Fold each row with a commutative op: combine its runs, and then halve the result until one element is left."""
     cdef char run[RUN_BYTES]
     cdef Py_ssize_t row, start, n, half, size = ITEMSIZES[reducer.input]
     cdef const char* items
@@ -74,7 +76,7 @@ cdef inline int fold_merge(
 
 
 cdef inline int scan_along(const Reducer* reducer, const Tile* tile) noexcept nogil:
-    """For an associative op: in each round every item of a run takes in the one twice as far back as in the last."""
+    """Scan each row with an associative op. In each round, an element takes in one twice as far back as before."""
     cdef char runs[2][RUN_BYTES]
     cdef Py_ssize_t row, start, n, distance, size = ITEMSIZES[reducer.input]
     cdef char* state
@@ -98,20 +100,8 @@ cdef inline int scan_along(const Reducer* reducer, const Tile* tile) noexcept no
     return status
 
 
-cdef inline void make_fold(
-    Reducer* reducer, Loop loop, void* context, int dtype, bint reorderable, bint scans
-) noexcept nogil:
-    memset(reducer, 0, sizeof(Reducer))
-    reducer.across = fold_across
-    if reorderable:
-        reducer.along, reducer.merge = scan_along if scans else fold_along, fold_merge
-    reducer.fields, reducer.scans = 1, scans
-    reducer.input = reducer.results[0] = reducer.results[1] = dtype
-    reducer.loop, reducer.context = loop, context
-
-
 cdef inline int along_in_turn(const Reducer* reducer, const Tile* tile) noexcept nogil:
-    """The loop of `op.at`, with every offset 0, takes a row's items one by one."""
+    """Fold each row from the left with the loop of `op.at`, whose offsets are all 0."""
     cdef Py_ssize_t row, skipped, offset = 0, size = ITEMSIZES[reducer.input]
     cdef char* data[2]
     cdef Py_ssize_t strides[2]
@@ -123,7 +113,3 @@ cdef inline int along_in_turn(const Reducer* reducer, const Tile* tile) noexcept
         data[1] += skipped * size
         reducer.loop_at(data, strides, tile.cols - skipped, tile.states + row * size)
     return 0
-
-
-cdef inline void fold_rows_in_turn(Reducer* reducer, Loop loop_at) noexcept nogil:
-    reducer.along, reducer.loop_at = along_in_turn, loop_at

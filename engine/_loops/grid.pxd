@@ -1,4 +1,4 @@
-"""The geometry of a reduction or a scan: which dimension is vectorised, and how the work is cut.
+"""Lay out a reduction or a scan: choose the dimension that is vectorised, and cut the work.
 
 The dimensions are either kept or reduced. A tile spans part of one of each kind, and one step of all the others.
 The tiles that feed the same states make a group. Where groups are few, each is cut into blocks, whose states are
@@ -15,11 +15,11 @@ from engine._loops.strides cimport stride_along
 cdef enum:
     SHORT_REDUCED = 32  # below it, transposing the tile costs less than merging each row's lanes
     SHORT_KEPT = 8  # below it, most lanes of a vector across the states would idle
-    TILE_BYTES = 32768  # of items: a buffer stays in the L1 or L2 cache
+    TILE_BYTES = 32768  # of elements: a buffer stays in the L1 or L2 cache
     STREAMED_TILES = 8  # in one, where a row needs no buffer
     MAX_COLUMNS = 1024  # of states that are updated side by side; a scan has half, as it is never cut across
     ROWS_ACROSS = 8
-    BLOCK_ITEMS = 32768
+    BLOCK_ELEMENTS = 32768
     WANTED_BLOCKS = 128  # over all groups
     PARTIAL_BYTES = 1 << 19  # for the states of all blocks
     VECTOR_ROOM = 128  # past the last state
@@ -28,19 +28,19 @@ cdef struct Grid:
     Iter it  # the outputs, some of which may be absent, and the inputs
     const Reducer* reducer
     double parameter
-    # The items are the one input's or, if there is a loop, what it makes of the inputs, as the operand `mapped`.
+    # The elements are the one input's or, if there is a loop, what it makes of the inputs, as the operand `mapped`.
     Loop loop
     void* context
     Operand mapped
     bint ordered  # the reduced dimension is walked forwards and in one piece
 
     bint reduced[MAX_DIMS]
-    Py_ssize_t weights[MAX_DIMS]  # what a step adds to an item's index
+    Py_ssize_t weights[MAX_DIMS]  # what a step adds to an element's index
     Py_ssize_t box[MAX_DIMS]
     int kept, axis  # the two dimensions of a tile
     bint along  # a tile's rows run along `axis`
-    bint direct  # the kernel reads the items where they lie
-    Py_ssize_t count  # items per result
+    bint direct  # the kernel reads the elements where they lie
+    Py_ssize_t count  # elements per result
     Py_ssize_t groups, tiles, blocks  # the last two per group
     Py_ssize_t pitch, state_bytes, buffer_bytes
 
@@ -50,7 +50,7 @@ cdef inline Py_ssize_t pieces(Py_ssize_t length, Py_ssize_t piece) noexcept nogi
 
 
 cdef inline size_t reach(const Iter* it, int axis, int ndim) noexcept:
-    """The inputs' longest step along an axis. An axis along which none moves counts as the outermost."""
+    """Return the inputs' longest step along an axis. An axis along which none moves counts as the outermost."""
     cdef Py_ssize_t longest = 0
     cdef int index
     for index in range(it.outputs, it.count):
@@ -121,7 +121,7 @@ cdef inline void order_dimensions(Grid* grid, int ndim, const Py_ssize_t* shape,
 
 
 cdef inline int tile_dimension(Grid* grid, bint reduced, Py_ssize_t short) noexcept nogil:
-    """The innermost dimension of a kind that is not short, or else the longest. One of length 1 is added if need be."""
+    """Return the innermost dimension of a kind that is not short, or else the longest, or else add one of length 1."""
     cdef Iter* it = &grid.it
     cdef int dim, index, chosen = -1
     for dim in range(it.ndim):
@@ -145,7 +145,7 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
     grid.kept = tile_dimension(grid, False, SHORT_KEPT)
     cdef Py_ssize_t length = it.shape[grid.axis], width = it.shape[grid.kept]
     if grid.axis < grid.kept:
-        # A scan takes a row's items one by one however it is done, so it gains nothing from transposing.
+        # A scan takes a row's elements one by one however it is done, so it gains nothing from transposing.
         grid.along = length >= (SHORT_KEPT if reducer.scans else SHORT_REDUCED) or length >= width
     else:
         grid.along = width < SHORT_KEPT and length > width
@@ -164,7 +164,7 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
     for dim in range(it.ndim):
         grid.box[dim] = 1
     if rows < cols:  # the rows are few, and interleaved in memory
-        grid.box[rows] = min(it.shape[rows], <Py_ssize_t>SHORT_REDUCED)
+        grid.box[rows] = min(it.shape[rows], <Py_ssize_t>SHORT_REDUCED if it.shape[cols] > 1 else MAX_COLUMNS)
         columns = min(room // grid.box[rows], room if grid.along else columns)
     elif grid.along:
         columns = room * (STREAMED_TILES if grid.direct and not (reducer.scans or reducer.decides) else 1)
@@ -198,9 +198,9 @@ cdef inline void cut_work(Grid* grid) noexcept nogil:
             grid.groups *= pieces(it.shape[dim], grid.box[dim])
     if grid.tiles == 1 or grid.groups >= WANTED_BLOCKS // 4:
         return
-    # A scan reads its items twice if it is cut, which pays only where there is nothing else to share.
+    # A scan reads its elements twice if it is cut, which pays only where there is nothing else to share.
     if grid.reducer.totals and grid.groups == 1 and grid.along or not grid.ordered:
         grid.blocks = max(1, min(
-            grid.tiles, WANTED_BLOCKS // grid.groups, grid.count * grid.box[grid.kept] // BLOCK_ITEMS,
+            grid.tiles, WANTED_BLOCKS // grid.groups, grid.count * grid.box[grid.kept] // BLOCK_ELEMENTS,
             PARTIAL_BYTES // (grid.state_bytes * grid.groups),
         ))

@@ -1,25 +1,29 @@
-"""The one driver of reductions and scans: it feeds tiles to a Reducer, merges blocks, and stores the results."""
+"""Drive every reduction and scan: feed tiles to a Reducer, merge blocks, and store the results."""
 
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
 from engine._core.allocator cimport allocate_scratch
-from engine._core.fenv cimport take_flags
+from engine._core.fenv cimport feraiseexcept, fetestexcept, take_flags
 from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES
 from engine._kernels.reducer cimport DECIDED, Reducer, Tile
 from engine._loops.buffering cimport LINE
 from engine._loops.for_each cimport NO_MEMORY, for_each
-from engine._loops.grid cimport SHORT_REDUCED, pieces
+from engine._loops.grid cimport SHORT_REDUCED, cut_work, pieces, shape_tiles
 from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Iter, Operand
 from engine._parallel.pool cimport parallel_for
 
 
 cdef extern from * nogil:
     enum:
+        RANGE_FLAGS "(FE_OVERFLOW | FE_UNDERFLOW)"
         RELAXED "__ATOMIC_RELAXED"
     Py_ssize_t atomic_load "__atomic_load_n"(const Py_ssize_t*, int)
     void atomic_store "__atomic_store_n"(Py_ssize_t*, Py_ssize_t, int)
     bint compare_exchange "__atomic_compare_exchange_n"(Py_ssize_t*, Py_ssize_t*, Py_ssize_t, bint, int, int)
+
+cdef enum:
+    OUT_OF_RANGE = -4  # the status of a pass that has stopped to leave the work to the scaled kernel
 
 # What the threads share.
 cdef struct Run:
@@ -35,10 +39,10 @@ cdef struct Walk:
     Run* run
     char* memory
     char* states
-    char* buffers[4]  # two for items on their way in and results on their way out; two for what a scan emits
+    char* buffers[4]  # two for elements on their way in and results on their way out; two for what a scan emits
     char* corner[MAX_OPERANDS]  # of the group
-    Py_ssize_t width, length  # the group's states, and the items along the axis
-    Iter mapping  # of one tile, where a loop makes the items
+    Py_ssize_t width, length  # the group's states, and the elements along the axis
+    Iter mapping  # of one tile, where a loop makes the elements
 
 
 cdef bint start_walk(Walk* walk, Run* run) noexcept nogil:
@@ -130,7 +134,7 @@ cdef void store_results(
     Walk* walk, int index, char* data, const char* results, Py_ssize_t cols, Py_ssize_t rows, Py_ssize_t col,
     Py_ssize_t row,
 ) noexcept nogil:
-    """From dense rows of the reducer's dtype into an output whose strides are `col` and `row`."""
+    """Store contiguous rows of the reducer's dtype into an output whose strides are `col` and `row`."""
     cdef const Iter* it = &walk.run.grid.it
     cdef int source = walk.run.reducer.results[index], size = it.operands[index].itemsize
     if source != it.operands[index].stored:
@@ -200,6 +204,8 @@ cdef int feed_tiles(Walk* walk, char* states, bint fresh, Py_ssize_t first, Py_s
         status = feed_tile(walk, &tile, data)
         if status and (status != DECIDED or can_stop_early(walk)):
             return status
+        if walk.run.reducer.scaled and fetestexcept(RANGE_FLAGS):
+            return OUT_OF_RANGE
         tile.fresh = False
         for dim in range(it.ndim):
             if grid.reduced[dim]:
@@ -211,7 +217,7 @@ cdef int feed_tiles(Walk* walk, char* states, bint fresh, Py_ssize_t first, Py_s
 
 
 cdef inline bint can_stop_early(const Walk* walk) noexcept nogil:
-    """A search may stop only where the tiles come in the order of their indices."""
+    """Return whether one decided tile settles the group. A search needs its tiles in the order of their indices."""
     cdef const Grid* grid = walk.run.grid
     return walk.width == 1 and (not grid.reducer.indexed or grid.count == grid.it.shape[grid.axis])
 
@@ -245,7 +251,7 @@ cdef int do_group(Walk* walk, Py_ssize_t group) noexcept nogil:
 
 
 cdef int do_block(Walk* walk, Py_ssize_t item) noexcept nogil:
-    """A reduction's block gives its states. A scan's block starts from those that the blocks before it left."""
+    """Reduce one block to its states, or scan it from the states that the blocks before it left."""
     cdef Run* run = walk.run
     cdef const Grid* grid = run.grid
     cdef Py_ssize_t last, block = item // grid.groups
@@ -268,7 +274,7 @@ cdef int do_block(Walk* walk, Py_ssize_t item) noexcept nogil:
 
 
 cdef int do_segments(Walk* walk, Py_ssize_t item) noexcept nogil:
-    """Where a segment has one result, many are finished and stored together."""
+    """Reduce a batch of segments. Where each has one result, they are finished and stored together."""
     cdef const Grid* grid = walk.run.grid
     cdef const Segments* segments = walk.run.segments
     cdef Py_ssize_t segment, start, stop, batch = segments_per_item(grid), first = item // grid.groups * batch
@@ -320,7 +326,7 @@ cdef int do_items(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogi
 
 
 cdef int merge_blocks(Run* run) noexcept nogil:
-    """Each block's states take in those of all before it, so that the last block's are the whole group's."""
+    """Merge into each block's states those of all before it, so that the last block has the whole group's."""
     cdef const Grid* grid = run.grid
     cdef Py_ssize_t group, _block, step = grid.groups * grid.state_bytes
     cdef char* states
@@ -347,11 +353,13 @@ cdef inline int share(Run* run, Py_ssize_t items, Py_ssize_t size, Py_ssize_t gr
     return parallel_for(0, items, max(1, grain // max(size, 1)), do_items, run)
 
 
-cdef int run_grid(const Grid* grid, Py_ssize_t grain) noexcept nogil:
-    """Fill the outputs, on as many threads as get `grain` items each. Returns a status."""
-    cdef Run run = Run(grid, grid.reducer, NULL, NULL, grid.blocks - 1, 0)
+cdef int run_once(const Grid* grid, Py_ssize_t grain, const Segments* segments) noexcept nogil:
+    cdef Run run = Run(grid, grid.reducer, segments, NULL, grid.blocks - 1, 0)
     cdef Py_ssize_t size = grid.count * grid.box[grid.kept], first = grid.reducer.decides and grid.groups == 1
     cdef int status
+    if segments:
+        size = (grid.count // segments.count + SHORT_REDUCED) * grid.box[grid.kept] * segments_per_item(grid)
+        return share(&run, grid.groups * pieces(segments.count, segments_per_item(grid)), size, grain)
     if grid.blocks == 1:
         return share(&run, grid.groups, size, grain) or (TOO_FEW if run.too_few else 0)
     run.partials = allocate_scratch(grid.groups * grid.blocks * grid.state_bytes)
@@ -366,7 +374,7 @@ cdef int run_grid(const Grid* grid, Py_ssize_t grain) noexcept nogil:
     status = status or merge_blocks(&run)
     if grid.reducer.scans and not status:
         run.reducer, run.last_block = grid.reducer, grid.blocks - 1
-        if take_flags():  # taken in turn, the items may not overflow
+        if take_flags():  # taken in turn, the elements may not overflow
             free(run.partials)
             run.partials = NULL
         status = share(&run, grid.blocks if run.partials else 1, size // grid.blocks, grain)
@@ -374,9 +382,24 @@ cdef int run_grid(const Grid* grid, Py_ssize_t grain) noexcept nogil:
     return status or (TOO_FEW if run.too_few else 0)
 
 
-cdef int run_segments(const Grid* grid, const Segments* segments, Py_ssize_t grain) noexcept nogil:
-    """As `run_grid`, for an ordered grid. A segment that does not end after its start is that one item."""
-    cdef Run run = Run(grid, grid.reducer, segments, NULL, 0, 0)
-    cdef Py_ssize_t batch = segments_per_item(grid)
-    cdef Py_ssize_t size = (grid.count // segments.count + SHORT_REDUCED) * grid.box[grid.kept] * batch
-    return share(&run, grid.groups * pieces(segments.count, batch), size, grain)
+cdef int run_grid(const Grid* grid, Py_ssize_t grain, const Segments* segments=NULL) noexcept nogil:
+    """Fill the outputs, on as many threads as get `grain` elements each, and return a status.
+
+    The flags that decide on a second pass follow from the tiles and blocks, and so not from the thread count.
+    """
+    if grid.reducer.scaled == NULL:
+        return run_once(grid, grain, segments)
+    cdef Grid scaled
+    cdef int earlier = take_flags(), status = run_once(grid, grain, segments)
+    if status in (0, OUT_OF_RANGE) and fetestexcept(RANGE_FLAGS):
+        take_flags()
+        scaled = grid[0]
+        scaled.reducer = grid.reducer.scaled
+        scaled.ordered |= scaled.reducer.merge == NULL
+        scaled.mapped.stored, scaled.mapped.itemsize = scaled.reducer.input, ITEMSIZES[scaled.reducer.input]
+        shape_tiles(&scaled, SEGMENTS_AT_ONCE if segments else 1)
+        cut_work(&scaled)
+        status = run_once(&scaled, grain, segments)
+    if earlier:
+        feraiseexcept(earlier)
+    return status

@@ -1,1 +1,1 @@
-"""The formulas of reductions and scans, and the terms that some of them sum."""
+"""Hold the formulas of reductions and scans, from which the entries of ops.yaml make kernels."""

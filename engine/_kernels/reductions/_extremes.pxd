@@ -1,4 +1,4 @@
-"""The least and the greatest item. NaN wins, except in the `nan` formulas, where it is the identity."""
+"""Find the least and the greatest element. NaN wins, except in the `nan` formulas, where it is the identity."""
 from engine._kernels.elementwise.basic.selection cimport maximum, maximum_number, minimum, minimum_number
 from engine._kernels.vec cimport *
 from engine._kernels.vec.reduce cimport *
@@ -22,7 +22,7 @@ cdef inline void nan_identity(real* state) noexcept nogil:
 
 
 cdef inline void bounds_of(number* bounds, Strip strip, bint skip_nan) noexcept nogil:
-    """Whichever of the two a caller leaves unread is not computed."""
+    """Find both bounds of a strip. The compiler drops the one that a caller leaves unread."""
     cdef Mask undefined = ~no_lanes() if skip_nan else no_lanes()
     cdef Py_ssize_t index
     cdef number x

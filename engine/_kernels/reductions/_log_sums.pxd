@@ -1,5 +1,6 @@
-"""log(sum(exp(x))) = top + log1p(rest), where `top` is the greatest item and `rest` sums the others' exp(x - top).
+"""Compute log(sum(exp(x))) as top + log1p(rest).
 
+`top` is the greatest element, and `rest` sums exp(x - top) over the others.
 The fields are top, rest and the excess of rest (see _sums.pxd). Leaving the 1 out keeps the digits of a tiny rest.
 """
 from engine._kernels.elementwise.basic.selection cimport maximum

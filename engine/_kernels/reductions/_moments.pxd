@@ -1,6 +1,6 @@
-"""Variance in one pass over memory: two passes over each strip, and Chan's formula to merge them.
+"""Compute a variance in one pass over memory: two passes over each strip, and Chan's formula to merge them.
 
-The mean is held as a shift, near the items, and a small offset from it. So the difference of two means keeps its
+The mean is held as a shift, near the elements, and a small offset from it. So the difference of two means keeps its
 digits however large they are.
 """
 from engine._kernels.vec cimport *

@@ -1,13 +1,13 @@
-"""Sums and products. Floats are accumulated in float64, and leave exactly the flags that plain arithmetic would.
+"""Sum elements. Floats are accumulated in float64, and leave exactly the flags that plain arithmetic would.
 
-A sum's state is the rounded sum, by how much that exceeds the true one and, if NaN is skipped, the number of items.
+A sum's state is the rounded sum, by how much that exceeds the true one and, if NaN is skipped, the number of elements.
 """
 from engine._kernels.vec cimport *
 from engine._kernels.vec.reduce cimport *
 
 
 cdef inline real add_exactly(real a, real b, real* excess) noexcept nogil:
-    """Knuth's two-sum. An infinite sum has no excess, and inf - inf is kept from raising a flag."""
+    """Add by Knuth's two-sum. An infinite sum has no excess, and inf - inf is kept from raising a flag."""
     cdef real total = a + b
     cdef Mask finite = abs(total) != INF
     cdef real kept = keep(finite, total), a_kept = keep(finite, a), b_part = kept - a_kept
@@ -42,7 +42,7 @@ cdef inline void sum_merge(f64* state, f64* later) noexcept nogil:
 
 
 cdef inline void widened_sum_leaf(f64* state, Strip strip) noexcept nogil:
-    """Widening keeps the adders busy, so the multipliers add."""
+    """Add with the multipliers, because widening keeps the adders busy."""
     cdef Py_ssize_t index
     sum_identity(state)
     for index in range(strip.count):
@@ -50,7 +50,7 @@ cdef inline void widened_sum_leaf(f64* state, Strip strip) noexcept nogil:
 
 
 cdef inline void pairwise_sum_leaf(f64* state, Strip strip) noexcept nogil:
-    """Widening each float32 item takes longer than reading it from the L3 cache, so fours are added first."""
+    """Add fours in float32 first, because widening each element takes longer than reading it from the L3 cache."""
     cdef Py_ssize_t index, grouped = 0 if strip.lanes else strip.count & -4
     sum_identity(state)
     for index in range(0, grouped, 4):
@@ -59,14 +59,14 @@ cdef inline void pairwise_sum_leaf(f64* state, Strip strip) noexcept nogil:
         state[0] = state[0] + item(state[0], strip, index)
 
 
-cdef inline void widened_sum_merge(f64* state, f64* later) noexcept nogil:
-    """float64 has digits to spare for a sum that ends as float32."""
+cdef inline void plain_sum_merge(number* state, number* later) noexcept nogil:
+    """Merge without the excess: integers have none, and float64 has digits to spare for a float32 result."""
     state[0] = state[0] + later[0]
 
 
-cdef inline Mask sum_finish(f64* state, double count, double divisor) noexcept nogil:
-    """A sum starts from +0, so it is never -0."""
-    state[0] = (state[0] - state[1]) + 0.
+cdef inline Mask sum_finish(f64* state, double count, double zero) noexcept nogil:
+    """Add the zero that the sum starts from. Only one that starts from -0 can be -0."""
+    state[0] = (state[0] - state[1]) + zero
     return no_lanes()
 
 
@@ -113,13 +113,13 @@ cdef inline f64 sum_step(f64* state, f64 x, f64 index) noexcept nogil:
     return state[0] - state[1]
 
 
-cdef inline f64 widened_sum_step(f64* state, f64 x, f64 index) noexcept nogil:
+cdef inline number plain_sum_step(number* state, number x, number index) noexcept nogil:
     state[0] = state[0] + x
-    return state[0] - state[1]
+    return state[0]
 
 
 cdef inline void exact_sum_leaf(f64* state, Strip strip) noexcept nogil:
-    """For the start of a scan's block, which must continue the block before it: a sum of weights may not fall."""
+    """Sum without loss, so that a scan's block continues the one before it: a sum of weights may not fall."""
     cdef Py_ssize_t index
     sum_identity(state)
     for index in range(strip.count):
@@ -135,32 +135,3 @@ cdef inline void wrapping_sum_leaf(u64* state, Strip strip) noexcept nogil:
     zero_identity(state)
     for index in range(strip.count):
         state[0] = state[0] + item(state[0], strip, index)
-
-
-cdef inline void wrapping_sum_merge(u64* state, u64* later) noexcept nogil:
-    state[0] = state[0] + later[0]
-
-
-cdef inline u64 wrapping_sum_step(u64* state, u64 x, u64 index) noexcept nogil:
-    state[0] = state[0] + x
-    return state[0]
-
-
-cdef inline void product_identity(number* state) noexcept nogil:
-    state[0] = full_like(state[0], 1.)
-
-
-cdef inline void product_leaf(number* state, Strip strip) noexcept nogil:
-    cdef Py_ssize_t index
-    state[0] = item(state[0], strip, 0)
-    for index in range(1, strip.count):
-        state[0] = state[0] * item(state[0], strip, index)
-
-
-cdef inline void product_merge(number* state, number* later) noexcept nogil:
-    state[0] = state[0] * later[0]
-
-
-cdef inline number product_step(number* state, number x, number index) noexcept nogil:
-    state[0] = state[0] * x
-    return state[0]

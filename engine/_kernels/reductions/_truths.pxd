@@ -1,4 +1,4 @@
-"""Reductions of bools, in which any byte but 0 is true. The compiler vectorises these loops."""
+"""Reduce bools, in which any byte but 0 is true. The compiler vectorises these loops."""
 from libc.stdint cimport int64_t, uint8_t
 
 from engine._kernels.reducer cimport DECIDED, Reducer, Tile

@@ -218,9 +218,9 @@ struct Reduction {
         return 0;
     }
 
-    template <auto Finish>
+    template <auto Finish, Errstate FinishPolicy>
     static ENGINE_FLATTEN int finish(char* states, ptrdiff_t pitch, ptrdiff_t n, double count, double parameter) {
-        const Flags<SILENT> flags;
+        const Flags<FinishPolicy> flags;
         Mask too_few{};
         for (n *= Parts; n > 0; n -= LANES, states += sizeof(Vec<T>)) {
             S state;
@@ -232,21 +232,10 @@ struct Reduction {
         return any_lane(too_few);
     }
 
-    static Reducer reducer(decltype(Reducer::finish) finish) {
+    static Reducer reducer() {
         const int input = Widened ? dtype_of<float>(Parts) : dtype_of<T>(Parts);
-        return {along, across, merge, finish, Fields, input, {dtype_of<T>(Parts), dtype_of<T>(Parts)}};
+        return {along, across, merge, nullptr, Fields, input, {dtype_of<T>(Parts), dtype_of<T>(Parts)}};
     }
-};
-
-template <auto Finish, int Fields, auto Identity, auto Leaf, auto Merge, Errstate Policy, bool Widened, int Parts>
-Reducer finished_reducer() {
-    using R = Reduction<Fields, Identity, Leaf, Merge, Policy, Widened, Parts>;
-    return R::reducer(R::template finish<Finish>);
-}
-
-// The same formulas over float64 lanes, for items of either width.
-struct Widths {
-    Reducer float32, float64;
 };
 
 // The best item and its index, which is the lowest among equals. Leaf and Merge find the best value, and
@@ -411,9 +400,7 @@ struct Scan {
 }  // namespace vec
 
 // Cython cannot spell a function as a template argument.
-#define ENGINE_REDUCER(...) (vec::Reduction<__VA_ARGS__>::reducer(nullptr))
-#define ENGINE_FINISHED_REDUCER(...) (vec::finished_reducer<__VA_ARGS__>())
-#define ENGINE_WIDTHS(...) \
-    (vec::Widths{vec::finished_reducer<__VA_ARGS__, true, 1>(), vec::finished_reducer<__VA_ARGS__, false, 1>()})
+#define ENGINE_REDUCER(...) (vec::Reduction<__VA_ARGS__>::reducer())
+#define ENGINE_FINISH(Finish, Policy, ...) (vec::Reduction<__VA_ARGS__>::finish<Finish, Policy>)
 #define ENGINE_SEARCH(...) (vec::Search<__VA_ARGS__>::reducer())
 #define ENGINE_SCAN(...) (vec::Scan<__VA_ARGS__>::reducer())

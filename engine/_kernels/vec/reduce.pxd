@@ -1,5 +1,5 @@
 """What the formulas of reductions and scans are written with, beside the usual primitives. See reduce.h."""
-from engine._kernels.reducer cimport Reducer
+from engine._kernels.reducer cimport Finish, Reducer
 from engine._kernels.vec cimport Vec
 
 
@@ -11,12 +11,9 @@ cdef extern from "engine/_kernels/vec/reduce.h" namespace "vec" nogil:
     Vec[double] four_items(Strip, Py_ssize_t index)
     Vec[T] least[T](Vec[T] like)  # -inf for floats
     Vec[T] greatest[T](Vec[T] like)
-    cdef struct Widths:
-        Reducer float32, float64
 
 cdef extern from * nogil:
     Reducer ENGINE_REDUCER(...)
-    Reducer ENGINE_FINISHED_REDUCER(...)
-    Widths ENGINE_WIDTHS(...)
+    Finish ENGINE_FINISH(...)
     Reducer ENGINE_SEARCH(...)
     Reducer ENGINE_SCAN(...)

@@ -1,1 +1,1 @@
-"""Reductions and scans. `items.py` holds what they share; the other files are families of ops."""
+"""Define the reductions and scans. `plans.py` and `elements.py` hold what the other files share."""

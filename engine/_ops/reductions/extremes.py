@@ -1,4 +1,4 @@
-"""Where the extremes are, and both extremes at once."""
+"""Find where the extremes are, and both extremes at once."""
 
 from __future__ import annotations
 
@@ -6,127 +6,86 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import arguments
+from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.registry import ops
-from engine._core.results import (
-    Bounds,  # released pickles find it here too
-    ValuesAndIndices,
-)
-from engine._dispatch.reduction import ReductionPlan
-from engine._dispatch.structured import Declaration, Output
-from engine._ops.reductions.folds import fold_dtype, max_plan, min_plan
-from engine._ops.reductions.items import INTP, Items, computed_as, is_inexact, out_dtype, recipe
+from engine._core.results import Bounds, ValuesAndIndices  # released pickles find Bounds here
+from engine._dispatch.structured import Declaration
+from engine._ops.reductions.elements import Elements, out_dtype
+from engine._ops.reductions.plans import INTP, plan_for
 
 
-def _search_plan(kernel: str, source: np.dtype[Any], values: np.dtype[Any] | None = None) -> ReductionPlan | None:
-    kernel = kernel if is_inexact(source) else kernel.removeprefix("nan")
-    return None if source.kind == "c" else recipe(f"{kernel} {computed_as(source)}", source, values, INTP)
+def _search_meta(elements: Elements, reducer: str, values: Any = None) -> Declaration:
+    plan = plan_for(reducer, elements.dtype, None, (values, INTP))
+    if plan is None:
+        raise NoKernel(f"{elements.name}: no kernel takes {elements.dtype}")
+    if not elements.length:
+        raise ValueError(f"{elements.name}: attempt to get {reducer.removeprefix('nan')} of an empty sequence")
+    # A refused call leaves `out` alone.
+    outputs = [
+        elements.output(dtype)._replace(order=None, staged=plan.skips_nan)
+        for dtype in plan.results
+        if dtype is not None
+    ]
+    return Declaration(outputs, (elements, plan))
 
 
-def argmin_plan(source: np.dtype[Any]) -> ReductionPlan | None:
-    return _search_plan("argmin", source)
+def _along(op: str, a: Any, axis: Any, keepdims: Any) -> Elements:
+    return Elements.of(op, a, None if axis is None else arguments.integer(op, "axis", axis), keepdims)
 
 
-def argmax_plan(source: np.dtype[Any]) -> ReductionPlan | None:
-    return _search_plan("argmax", source)
-
-
-def nanargmin_plan(source: np.dtype[Any]) -> ReductionPlan | None:
-    return _search_plan("nanargmin", source)
-
-
-def nanargmax_plan(source: np.dtype[Any]) -> ReductionPlan | None:
-    return _search_plan("nanargmax", source)
-
-
-def _search_meta(name: str, kernel: str, a: Any, axis: Any, keepdims: Any, with_values: bool = False) -> Declaration:
-    items = Items.of(name, a, None if axis is None else arguments.integer(name, "axis", axis), keepdims)
-    how = _search_plan(kernel, items.dtype, items.dtype if with_values else None)
-    if how is None:
-        raise NoKernel(f"{name}: no kernel takes {items.dtype}")
-    if not items.length:
-        raise ValueError(f"{name}: attempt to get {kernel.removeprefix('nan')} of an empty sequence")
-    shape = items.output(INTP).shape
-    outputs = [Output(shape, dtype) for dtype in how.results if dtype is not None]
-    return Declaration(outputs, (items, how), pack=ValuesAndIndices if with_values else None)
-
-
-def _index_meta(name: str, a: Any, axis: Any, out: Any, keepdims: Any) -> Declaration:
-    target = out_dtype(name, out)
+def index_meta(op: str, a: Any, axis: Any, out: Any, keepdims: Any) -> Declaration:
+    target = out_dtype(op, out)
     if target is not None and not np.can_cast(target, INTP):
-        raise TypeError(f"{name}: out must hold integers that fit an index, not {target}")
-    return _search_meta(name, name, a, axis, keepdims)._replace(casting="unsafe")
+        raise TypeError(f"{op}: out must hold integers that fit an index, not {target}")
+    return _search_meta(_along(op, a, axis, keepdims), op)._replace(casting="unsafe")
 
 
-def argmin_meta(a: Any, axis: Any, out: Any, keepdims: Any) -> Declaration:
-    return _index_meta("argmin", a, axis, out, keepdims)
+def with_indices_meta(op: str, x: Any, dim: Any, keepdim: Any) -> Declaration:
+    elements = _along(op, x, dim, keepdim)
+    return _search_meta(elements, f"arg{op}", elements.dtype)._replace(pack=ValuesAndIndices)
 
 
-def argmax_meta(a: Any, axis: Any, out: Any, keepdims: Any) -> Declaration:
-    return _index_meta("argmax", a, axis, out, keepdims)
+def _refuse_all_nan(name: str) -> None:
+    raise ValueError(f"{name}: All-NaN slice encountered")
 
 
-def nanargmin_meta(a: Any, axis: Any, out: Any, keepdims: Any) -> Declaration:
-    return _index_meta("nanargmin", a, axis, out, keepdims)
+def fill(*outputs_and_arguments: Any) -> None:
+    """Run a plan that gives the results by itself."""
+    *outputs, elements, plan = outputs_and_arguments
+    status = elements.apply(plan, outputs)
+    planning.call_if(plan.skips_nan and status, _refuse_all_nan, elements.name)
 
 
-def nanargmax_meta(a: Any, axis: Any, out: Any, keepdims: Any) -> Declaration:
-    return _index_meta("nanargmax", a, axis, out, keepdims)
+def _not_empty(elements: Elements) -> Elements:
+    if not elements.length:
+        raise ValueError(f"{elements.name}: zero-size array to reduction operation which has no identity")
+    return elements
 
 
-def min_with_indices_meta(x: Any, dim: Any, keepdim: Any) -> Declaration:
-    return _search_meta("min", "argmin", x, dim, keepdim, with_values=True)
+def aminmax_meta(op: str, a: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
+    axis = arguments.either(op, None, dim=dim, axis=axis)
+    elements = _not_empty(Elements.of(op, a, axis, arguments.either(op, False, keepdim=keepdim, keepdims=keepdims)))
+    return Declaration([elements.output(elements.dtype)] * 2, (elements,), pack=Bounds)
 
 
-def max_with_indices_meta(x: Any, dim: Any, keepdim: Any) -> Declaration:
-    return _search_meta("max", "argmax", x, dim, keepdim, with_values=True)
-
-
-def search(*outputs_and_arguments: Any) -> None:
-    *outputs, items, how = outputs_and_arguments
-    items.apply(how, outputs)
-
-
-def nan_search(out: np.ndarray, items: Items, how: ReductionPlan) -> None:
-    """The indices are found apart from `out`, which a refused call leaves alone."""
-    found = items.scratch(INTP)
-    if items.apply(how, [found]):
-        raise ValueError(f"{items.name}: All-NaN slice encountered")
-    ops.copyto(out, found)
-
-
-def _check_not_empty(items: Items) -> None:
-    if not items.length:
-        raise ValueError(f"{items.name}: zero-size array to reduction operation which has no identity")
-
-
-def aminmax_meta(a: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
-    axis = arguments.either("aminmax", None, dim=dim, axis=axis)
-    items = Items.of("aminmax", a, axis, arguments.either("aminmax", False, keepdim=keepdim, keepdims=keepdims))
-    _check_not_empty(items)
-    return Declaration([items.output(items.dtype)] * 2, (items,), pack=Bounds)
-
-
-def aminmax(low: np.ndarray, high: np.ndarray, items: Items) -> None:
-    item = low.dtype
-    if item.kind in "cb":
-        items.apply(min_plan(item), [low])
-        items.apply(max_plan(item), [high])
+def aminmax(low: Any, high: Any, elements: Elements) -> None:
+    if plan := plan_for("aminmax", low.dtype):
+        elements.apply(plan, [low, high])
     else:
-        items.apply(recipe(f"aminmax {computed_as(item)}", item, item, item), [low, high])
+        elements.apply(plan_for("min", low.dtype), [low])
+        elements.apply(plan_for("max", low.dtype), [high])
 
 
-def ptp_meta(a: Any, axis: Any, out: Any, keepdims: Any) -> Declaration:
-    items = Items.of("ptp", a, axis, keepdims)
-    _check_not_empty(items)
-    item = fold_dtype("ptp", items.dtype, None, out, items.dtype)
-    if item.kind == "b":
+def ptp_meta(op: str, a: Any, axis: Any, out: Any, keepdims: Any) -> Declaration:
+    elements = _not_empty(Elements.of(op, a, axis, keepdims))._replace(reducer="aminmax")
+    dtype = elements.element_dtype(None, out)
+    if dtype.kind == "b":
         raise TypeError("ptp: bools cannot be subtracted")
-    return Declaration([items.output(item)], (items,))
+    return Declaration([elements.output(dtype)], (elements,))
 
 
-def ptp(out: np.ndarray, items: Items) -> None:
-    low = items.scratch(out.dtype)
-    aminmax(low, out, items)
+def ptp(out: Any, elements: Elements) -> None:
+    low = elements.scratch(out.dtype)
+    aminmax(low, out, elements)
     ops.subtract(out, low, out=out)

@@ -1,46 +1,63 @@
-"""Reductions of what an elementwise op gives, in one pass and with no temporary array."""
+"""Reduce what an elementwise op gives, in one pass and with no temporary array."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from engine._core import arguments, planning
 from engine._core.meta_array import MetaArray, from_layout, holds_meta
-from engine._core.registry import ops
-from engine._dispatch.reduction import MappedReduction
+from engine._core.registry import lookup
+from engine._core.schema import POSITIONAL, OpSpec, Overload, Parameter
 from engine._dispatch.structured import deliver
+from engine._dispatch.structured_op import StructuredOp
+from engine._ops.reductions.plans import one_pass_plan, reducer_of
 
 
-def mapped_reduction(op: Any, reduction: Any, axis: Any, keepdims: bool) -> Callable[..., Any]:
-    """The function `reduction(op(*inputs), axis, keepdims)`, for a reduction whose entry has a `reducer`.
-
-    Meta arrays, errors, and calls with too few items take the two steps one after the other.
-    """
-
-    def in_two_steps(*inputs: Any) -> Any:
-        return reduction(op(*inputs), axis=axis, keepdims=keepdims)
-
-    return MappedReduction(op, reduction._spec.function("reducer"), axis, keepdims, in_two_steps)
+def _in_two_steps(result: Any, op: Any, reduce: Any, is_weak: list[bool], *inputs: Any) -> None:
+    result[...] = reduce(op(*[np.asarray(x).item() if weak else x for x, weak in zip(inputs, is_weak, strict=True)]))
 
 
-def _reduce_in_two_steps(result: Any, op: Any, reduction: Any, axis: Any, keepdims: bool, *inputs: Any) -> None:
-    result[...] = reduction(op(*inputs), axis=axis, keepdims=keepdims)
+def _reduce(op: Any, reduction: Any, axis: Any, keepdims: bool, *inputs: Any) -> Any:
+    """Reduce in one pass. Empty arrays, and values that need a warning or scaling, take the two steps in turn."""
+    name, reduce = op._spec.short_name, functools.partial(reduction, axis=axis, keepdims=keepdims)
+    is_weak = [x.__class__ in arguments.SCALARS for x in inputs]
+    mapped = op(
+        *[x.__class__(1) if weak else from_layout(x.shape, x.dtype) for x, weak in zip(inputs, is_weak, strict=True)]
+    )
+    if holds_meta(inputs) or not isinstance(mapped, MetaArray):
+        return reduce(op(*inputs))
+    declared, plan = reduce(mapped), one_pass_plan(reduction._spec.short_name, mapped.dtype)
+    result, status = planning.empty(declared.shape, declared.dtype), True
+    if plan and mapped.size:
+        axes, suspect = arguments.axes(name, axis, mapped.ndim), reducer_of(reduction._spec.short_name).suspect
+        status = plan.run(name, mapped.shape, axes, [result], inputs, op, suspect=suspect)
+    planning.call_if(status, _in_two_steps, result, op, reduce, is_weak, *inputs)
+    return result if result.ndim else result[()]
 
 
 def reduce_mapped(
     op: Any, inputs: Sequence[Any], reduction: str, axis: Any = None, keepdims: bool = False, out: Any = None
 ) -> Any:
     """Return `sum(op(*inputs))` for the reduction "sum", and so on. On placeholders this records one pass."""
-    name, reduce, inputs = op._spec.short_name, getattr(ops, reduction), tuple(map(arguments.as_operand, inputs))
-    mapped = op(*[x if type(x) in arguments.SCALARS else from_layout(x.shape, x.dtype) for x in inputs])
-    plan = reduce._spec.function("reducer")(mapped.dtype)
-    if plan is None or holds_meta(inputs) or not isinstance(mapped, MetaArray) or not mapped.size:
-        result = reduce(op(*inputs), axis=axis, keepdims=keepdims)
-    else:
-        declared = reduce(mapped, axis=axis, keepdims=keepdims)
-        result, axes = planning.empty(declared.shape, declared.dtype), arguments.axes(name, axis, mapped.ndim)
-        status = plan.run(name, mapped.shape, axes, [result], inputs, op)
-        planning.call_if(status, _reduce_in_two_steps, result, op, reduce, axis, keepdims, *inputs)
-        result = result if result.ndim else result[()]
-    return deliver(name, (result,), out)[0]
+    result = _reduce(op, lookup(reduction), axis, keepdims, *map(arguments.as_operand, inputs))
+    return deliver(op._spec.short_name, (result,), out)[0]
+
+
+class _MappedSpec(OpSpec):
+    has_plans = True
+    composite: Callable[..., Any]
+
+    def function(self, role: str) -> Any:
+        return self.composite
+
+
+def mapped_reduction(op: Any, reduction: Any, axis: Any, keepdims: bool) -> StructuredOp:
+    """Return an op for `reduction(op(*inputs), axis, keepdims)`. Its plans do not depend on the values of scalars."""
+    spec = _MappedSpec(op._spec.name, "", "composite", op.nin, 1)
+    spec.composite = functools.partial(_reduce, op, reduction, axis, keepdims)
+    parameters = tuple([Parameter(f"x{number}", POSITIONAL, "Array") for number in range(op.nin)])
+    return StructuredOp(spec, Overload((op._spec.name,), parameters), None)

@@ -1,4 +1,4 @@
-"""Vector norms."""
+"""Compute vector norms."""
 
 from __future__ import annotations
 
@@ -8,94 +8,116 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments, planning
-from engine._core.registry import ops
-from engine._dispatch.reduction import ReductionPlan
+from engine._core.registry import lookup, ops
 from engine._dispatch.structured import Declaration
-from engine._ops.reductions.folds import count_plan, max_plan, min_plan, sum_plan
-from engine._ops.reductions.items import (
-    FLOAT64,
-    Items,
-    computed_as,
-    floating,
-    is_inexact,
-    real_dtype,
-    recipe,
-    requested_dtype,
-)
+from engine._ops.reductions.elements import SAFE_SIZE, Elements, requested_dtype
+from engine._ops.reductions.plans import BOOL, FLOAT64, floating, is_inexact, plan_for, real_dtype
 
 
-def euclidean_plan(source: np.dtype[Any], *, ord: Any = 2) -> ReductionPlan | None:
-    size = floating(source)
-    return recipe(f"norm {computed_as(size)}", size, size) if ord == 2 and source.kind != "c" else None
-
-
-def _norm_meta(name: str, x: Any, axis: Any, keepdims: Any, order: Any, dtype: Any = None) -> Declaration:
-    items = Items.of(name, x, axis, keepdims)
+def vector_norm_meta(op: str, x: Any, axis: Any, keepdims: Any, order: Any, dtype: Any = None) -> Declaration:
+    elements = Elements.of(op, x, axis, keepdims)
     if isinstance(order, str):
-        raise ValueError(f"{name}: invalid norm order {order!r} for vectors")
-    order = 2.0 if order is None else arguments.real(name, "ord", order)
-    item = items.dtype if dtype is None else requested_dtype(name, dtype, items.dtype)
-    if order == -math.inf and not items.length:
-        raise ValueError(f"{name}: a zero-size array has no least magnitude")
-    return Declaration([items.output(real_dtype(floating(item)))], (items, order))
+        raise ValueError(f"{op}: invalid norm order {order!r} for vectors")
+    order = 2.0 if order is None else arguments.real(op, "ord", order)
+    element = elements.dtype if dtype is None else requested_dtype(op, dtype, elements.dtype)
+    if order == -math.inf and not elements.length:
+        raise ValueError(f"{op}: a zero-size array has no least magnitude")
+    return Declaration([elements.output(real_dtype(floating(element)))], (elements, order))
 
 
-def vector_norm_meta(x: Any, axis: Any, keepdims: Any, ord: Any) -> Declaration:
-    return _norm_meta("vector_norm", x, axis, keepdims, ord)
+def aten_vector_norm_meta(op: str, x: Any, order: Any, dim: Any, keepdim: Any, dtype: Any) -> Declaration:
+    return vector_norm_meta(op, x, arguments.aten_dims(dim), keepdim, order, dtype)
 
 
-def aten_vector_norm_meta(x: Any, ord: Any, dim: Any, keepdim: Any, dtype: Any) -> Declaration:
-    return _norm_meta("linalg_vector_norm", x, arguments.aten_dims(dim), keepdim, ord, dtype)
-
-
-def vector_norm(out: np.ndarray, items: Items, order: float) -> None:
-    is_complex = items.dtype.kind == "c"
-    size = real_dtype(floating(items.dtype))
-    magnitude = ops.absolute if is_complex else ops.fabs
-    if not items.length:
+def vector_norm(out: Any, elements: Elements, order: float) -> None:
+    if not elements.length:
         out[...] = 0 if order >= 0 else math.inf
     elif order == 0:
-        items.apply(count_plan(items.dtype), [out])
-    elif how := euclidean_plan(items.dtype, ord=order):
-        items.apply(how, [out])
+        elements.apply(plan_for("count_nonzero", BOOL), [out])
+    elif order == 2:
+        elements._replace(reducer="vector_norm").keep_in_range(_euclidean_norm, out)
     elif order in (1, math.inf, -math.inf):
-        how = sum_plan(size) if order == 1 else max_plan(size) if order > 0 else min_plan(size)
-        items.apply(how, [out], magnitude, items.array)
+        size = real_dtype(floating(elements.dtype))
+        plan = plan_for(
+            "sum" if order == 1 else "max" if order > 0 else "min", FLOAT64 if out.itemsize > size.itemsize else size
+        )
+        elements.apply(plan, [out], ops.absolute if elements.dtype.kind == "c" else ops.fabs, elements.array)
     else:
-        total = items.scratch(FLOAT64)
-        if order == 2:
-            items.apply(sum_plan(FLOAT64), [total], ops._squared_distance, items.array, np.complex128(), True, False)
-        else:
-            items.apply(sum_plan(FLOAT64), [total], ops._magnitude_to_the, items.array, np.float64(order))
-        _root(out, total, order)
+        _power_norm(out, elements, order)
 
 
-def _root(out: np.ndarray, total: np.ndarray, order: float) -> None:
-    """1 / order is rounded, which costs as many ULP as the logarithm of the root. A second root wins them back."""
+def _euclidean_norm(out: Any, elements: Elements) -> Any:
+    if elements.dtype.kind != "c":
+        return elements.apply(plan_for("vector_norm", elements.dtype), [out])
+    total, inputs = elements.scratch(FLOAT64), (elements.array, np.complex128(), True, False)
+    status = elements.apply(plan_for("sum", FLOAT64), [total], ops._squared_distance, *inputs)
+    ops.sqrt(total, out=out)
+    return status
+
+
+def _sum_powers(total: Any, elements: Elements, order: float) -> None:
+    elements.apply(plan_for("sum", FLOAT64), [total], ops._magnitude_to_the, elements.array, np.float64(order))
+
+
+def _root(total: Any, order: float) -> Any:
+    """Return total ** (1 / order). Rounding 1 / order costs log(root) ULP, which a second root wins back."""
     root = ops.power(total, 1 / order)
     with planning.ignoring("all"):
         factor = ops.power(total / ops.power(root, order), 1 / order)
         factor = ops.where(abs(factor - 1) < 1e-12, factor, 1.0)
-    ops.multiply(root, factor, out=out)
+    return root * factor
 
 
-def renorm_meta(x: Any, p: Any, dim: Any, maxnorm: Any, axis: Any) -> Declaration:
-    x = arguments.array("renorm", x)
-    order, limit = arguments.real("renorm", "p", p), arguments.real("renorm", "maxnorm", maxnorm)
+def _power_norm(out: Any, elements: Elements, order: float) -> None:
+    total = elements.scratch(FLOAT64)
+    with planning.ignoring("over"):
+        _sum_powers(total, elements, order)
+    wrong = (total < SAFE_SIZE**2) | (total == math.inf)
+    ops.copyto(out, _root(ops.where(wrong, 1.0, total), order))
+    planning.call_if(ops.any(wrong), _rescale_power_norm, out, wrong, elements, order)
+
+
+def _rescale_power_norm(out: np.ndarray, wrong: Any, elements: Elements, order: float) -> None:
+    """Divide the elements by the one whose power is greatest, which leaves a sum between 1 and their number."""
+    total = elements.scratch(FLOAT64)
+    with np.errstate(all="ignore"):
+        sizes = ops.absolute(ops.astype(elements.array, "D" if elements.dtype.kind == "c" else "d"))
+        top = (ops.max if order > 0 else ops.min)(sizes, elements.axes, keepdims=True)
+        _sum_powers(total, elements._replace(array=np.asarray(sizes / top)), order)
+    top = top.reshape(out.shape)
+    total = np.where(wrong & (top > 0) & (top < math.inf), total, 1)
+    ops.multiply(_root(total, order), top, out=out, where=wrong)
+
+
+def renorm_meta(op: str, x: Any, p: Any, dim: Any, maxnorm: Any, axis: Any) -> Declaration:
+    x = arguments.array(op, x)
+    order, limit = arguments.real(op, "p", p), arguments.real(op, "maxnorm", maxnorm)
     if not (order > 0 and limit >= 0):
         raise ValueError(f"renorm: p must be positive and maxnorm not negative, but they are {p} and {maxnorm}")
     if x.ndim < 2:
         raise ValueError(f"renorm: the array needs at least 2 dimensions, but has shape {x.shape}")
     if not is_inexact(x.dtype):
         raise TypeError(f"renorm: the array must hold floats or complex numbers, not {x.dtype}")
-    kept = arguments.axis("renorm", arguments.either("renorm", None, dim=dim, axis=axis), x.ndim)
-    items = Items("renorm", x, tuple(other for other in range(x.ndim) if other != kept), keepdims=True)
-    return Declaration([items._replace(axes=()).output(items.dtype)], (items, order, limit))
+    kept = arguments.axis(op, arguments.either(op, None, dim=dim, axis=axis), x.ndim)
+    elements = Elements(op, x, tuple(other for other in range(x.ndim) if other != kept), keepdims=True)
+    return Declaration([elements.full_output(elements.dtype)], (elements, order, limit))
 
 
-def renorm(out: np.ndarray, items: Items, order: float, limit: float) -> None:
-    norms = items.scratch(FLOAT64)
-    vector_norm(norms, items, order)
-    # ATen's margin keeps the new norm below the limit in spite of rounding.
-    factors = ops.where(norms > limit, limit / (norms + 1e-7), 1.0)
-    ops.multiply(items.array, ops.astype(factors, computed_as(real_dtype(out.dtype))), out=out, casting="unsafe")
+def renorm(out: Any, elements: Elements, order: float, limit: float) -> None:
+    norms, dtype = elements.scratch(FLOAT64), np.dtype("f8" if real_dtype(out.dtype) == FLOAT64 else "f4")
+    with planning.ignoring("over"):
+        vector_norm(norms, elements, order)
+        # ATen's margin keeps the new norm below the limit in spite of rounding.
+        factors = ops.where(norms > limit, limit / (norms + 1e-7), 1.0)
+    ops.multiply(elements.array, ops.astype(factors, dtype), out=out, casting="unsafe")
+    lost = factors < float(np.finfo(dtype).tiny) * (limit > 0)
+    planning.call_if(ops.any(lost), _renorm_in_two_steps, out, lost, elements, order, limit)
+
+
+def _renorm_in_two_steps(out: np.ndarray, lost: np.ndarray, elements: Elements, order: float, limit: float) -> None:
+    """Redo the finite slices whose factor has underflowed: scale them to about 1 first, and then to the limit."""
+    x = ops.astype(elements.array, "D" if elements.dtype.kind == "c" else "d")
+    with np.errstate(all="ignore"):
+        top = ops.max(ops.maximum(abs(x.real), abs(x.imag)), elements.axes, keepdims=True)
+        norms = lookup("linalg.vector_norm")(x / top, axis=elements.axes, keepdims=True, ord=order)
+        ops.copyto(out, x / top * (limit / (norms + 1e-7 / top)), "unsafe", lost & ops.isfinite(top))

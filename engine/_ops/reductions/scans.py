@@ -1,147 +1,75 @@
-"""Running sums, products and extremes, and differences."""
+"""Compute running sums, products and extremes, and differences."""
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 import numpy as np
 
-from engine._core import arguments
+from engine._core import arguments, planning
 from engine._core.arguments import NoKernel, given
 from engine._core.meta_array import MetaArray, from_layout
-from engine._core.registry import ops
+from engine._core.registry import lookup, ops
 from engine._core.results import ValuesAndIndices
-from engine._dispatch.reduction import ReductionPlan
 from engine._dispatch.structured import Declaration, Output
-from engine._ops.reductions.folds import fold_dtype, op_plan, total_dtype, wide_kernel
-from engine._ops.reductions.items import BOOL, INTP, Items, is_inexact, recipe
-from engine._ops.reductions.log_sums import EXP_COST, float_dtype
-
-SCAN_COST = 4
+from engine._ops.reductions.elements import Elements
+from engine._ops.reductions.plans import plan_for, reducer_of
 
 
-@functools.cache
-def scan_plan(kernel: str, item: np.dtype[Any]) -> ReductionPlan:
-    """For "cumsum", "cumprod", "cummin", "cummax", "nancummin", "nancummax" and "logcumsumexp"."""
-    if item == BOOL:
-        return recipe("cummax uint64" if kernel.endswith(("sum", "max")) else "cummin uint64", item, item)
-    if item.kind == "c":
-        names = {"cumsum": "add", "cumprod": "multiply", "cummin": "minimum", "cummax": "maximum"}
-        return op_plan(getattr(ops, names.get(kernel) or f"f{kernel[-3:]}"), item, True)
-    if kernel == "logcumsumexp":
-        return recipe("logcumsumexp float64", item, item, cost=SCAN_COST * EXP_COST)
-    if kernel.startswith("nan") and is_inexact(item):
-        return recipe(f"{kernel} float64", item, item, cost=SCAN_COST)
-    return recipe(f"{kernel.removeprefix('nan')} {wide_kernel(item)}", item, item, cost=SCAN_COST)
+def total_meta(op: str, a: Any, axis: Any, dtype: Any, out: Any, include_initial: Any = False) -> Declaration:
+    """Declare a running sum or product. Without an axis, the elements are taken in C order."""
+    a = arguments.array(op, a)
+    elements = Elements.of(
+        op, a if a.ndim else a[None], None if axis is None else arguments.integer(op, "axis", axis), False
+    )
+    result = elements.element_dtype(dtype, out)
+    output = Output((a.size,), result, contiguous=True) if len(elements.axes) > 1 else elements.full_output(result)
+    if include_initial:
+        output = output._replace(shape=tuple(n + (dim in elements.axes) for dim, n in enumerate(output.shape)))
+    return Declaration([output], (elements,), "unsafe")
 
 
-def cumsum_plan(source: np.dtype[Any]) -> ReductionPlan | None:
-    return None if source.kind == "c" else scan_plan("cumsum", total_dtype(source))
-
-
-def cumprod_plan(source: np.dtype[Any]) -> ReductionPlan:
-    return scan_plan("cumprod", total_dtype(source))
-
-
-def scanned(items: Items, dtype: np.dtype[Any]) -> Output:
-    return items._replace(axes=()).output(dtype)
-
-
-def _total_meta(name: str, a: Any, axis: Any, dtype: Any, out: Any, with_initial: bool = False) -> Declaration:
-    """Without an axis, the items are taken in C order."""
-    a = arguments.array(name, a)
-    a = a if a.ndim else a[None]
-    items = Items.of(name, a, None if axis is None else arguments.integer(name, "axis", axis), False)
-    items = items._replace(skip_nan=name.startswith("nan") and is_inexact(a.dtype))
-    item = fold_dtype(name, items.dtype, dtype, out, total_dtype(items.dtype))
-    output = Output((a.size,), item, contiguous=True) if len(items.axes) > 1 else scanned(items, item)
-    if with_initial:
-        output = output._replace(shape=tuple(n + (dim in items.axes) for dim, n in enumerate(output.shape)))
-    return Declaration([output], (items, "cumsum" if name.endswith("sum") else "cumprod"), "unsafe")
-
-
-def cumsum_meta(a: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
-    return _total_meta("cumsum", a, axis, dtype, out)
-
-
-def cumprod_meta(a: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
-    return _total_meta("cumprod", a, axis, dtype, out)
-
-
-def nancumsum_meta(a: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
-    return _total_meta("nancumsum", a, axis, dtype, out)
-
-
-def nancumprod_meta(a: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
-    return _total_meta("nancumprod", a, axis, dtype, out)
-
-
-def _cumulative_meta(name: str, x: Any, axis: Any, dtype: Any, out: Any, include_initial: Any) -> Declaration:
-    x = arguments.array(name, x)
+def cumulative_meta(op: str, x: Any, axis: Any, dtype: Any, out: Any, include_initial: Any) -> Declaration:
+    x = arguments.array(op, x)
     if axis is None and x.ndim > 1:
-        raise ValueError(f"{name}: an array of shape {x.shape} needs an axis")
-    return _total_meta(name, x, axis, dtype, out, bool(include_initial))
+        raise ValueError(f"{op}: an array of shape {x.shape} needs an axis")
+    return total_meta(op, x, axis, dtype, out, include_initial)
 
 
-def cumulative_sum_meta(x: Any, axis: Any, dtype: Any, out: Any, include_initial: Any) -> Declaration:
-    return _cumulative_meta("cumulative_sum", x, axis, dtype, out, include_initial)
-
-
-def cumulative_prod_meta(x: Any, axis: Any, dtype: Any, out: Any, include_initial: Any) -> Declaration:
-    return _cumulative_meta("cumulative_prod", x, axis, dtype, out, include_initial)
-
-
-def running_total(out: np.ndarray, items: Items, kernel: str) -> None:
-    identity, array = int(kernel == "cumprod"), items.array
-    splits = kernel == "cumsum" and out.dtype.kind == "c"  # the parts of a complex sum are scanned apart
-    flattens = len(items.axes) > 1
+def running_total(out: Any, elements: Elements) -> None:
+    op, array = lookup(reducer_of(elements.reducer).combine), elements.array
+    identity, flattens = op._spec.identity, len(elements.axes) > 1
+    splits = op is ops.add and out.dtype.kind == "c"  # the parts of a complex sum are scanned apart
     if not flattens and out.shape != array.shape:
-        before: Any = (slice(None),) * items.axes[0]
+        before: Any = (slice(None),) * elements.axes[0]
         out[(*before, 0)] = identity
         out = out[(*before, slice(1, None))]
-    if (flattens and not array.flags.c_contiguous) or (splits and (items.skip_nan or array.dtype.kind != "c")):
-        # The items are put in their places first, and scanned there.
-        if items.skip_nan:
-            ops._fill_skipped(array, identity, True, out=out.reshape(array.shape), casting="unsafe")
+    if (flattens and not array.flags.c_contiguous) or (splits and (elements.skip_nan or array.dtype.kind != "c")):
+        # The elements are put in order first. A sum is then scanned in place, but a product may have to start again.
+        ordered = out.reshape(array.shape) if op is ops.add else planning.empty(array.shape, out.dtype)
+        if elements.skip_nan:
+            ops._fill_skipped(array, identity, True, out=ordered, casting="unsafe")
         else:
-            ops.copyto(out.reshape(array.shape), array, "unsafe")
-        items = items._replace(array=out, skip_nan=False)
+            ops.copyto(ordered, array, "unsafe")
+        elements = elements._replace(array=ordered, skip_nan=False)
     if flattens:
-        items = items._replace(array=items.array.reshape(-1), axes=(0,))
+        elements = elements._replace(array=elements.array.reshape(-1), axes=(0,))
     if splits:
-        how = scan_plan(kernel, out.real.dtype)
-        items._replace(array=items.array.real).apply(how, [out.real])
-        items._replace(array=items.array.imag).apply(how, [out.imag])
+        plan = plan_for(elements.reducer, out.real.dtype)
+        elements._replace(array=elements.array.real).apply(plan, [out.real])
+        elements._replace(array=elements.array.imag).apply(plan, [out.imag])
     else:
-        items.reduce(scan_plan(kernel, out.dtype), [out], identity)
+        elements.reduce(plan_for(elements.reducer, elements.dtype, out.dtype), out, identity)
 
 
-def _along_one_axis(name: str, x: Any, dim: Any, axis: Any) -> Items:
-    return Items.of(name, x, arguments.integer(name, "axis", arguments.either(name, None, dim=dim, axis=axis)), False)
-
-
-def _running_extreme_meta(name: str, x: Any, dim: Any, axis: Any) -> Declaration:
-    items = _along_one_axis(name, x, dim, axis)
-    if items.dtype.kind == "c":
-        raise NoKernel(f"{name}: no kernel takes {items.dtype}")
-    how = recipe(f"{name} {wide_kernel(items.dtype)}", items.dtype, items.dtype, INTP, cost=SCAN_COST)
-    outputs = [scanned(items, items.dtype), scanned(items, INTP)]
-    return Declaration(outputs, (items, how), pack=ValuesAndIndices)
-
-
-def cummin_meta(x: Any, dim: Any, axis: Any) -> Declaration:
-    return _running_extreme_meta("cummin", x, dim, axis)
-
-
-def cummax_meta(x: Any, dim: Any, axis: Any) -> Declaration:
-    return _running_extreme_meta("cummax", x, dim, axis)
-
-
-def logcumsumexp_meta(x: Any, dim: Any, axis: Any) -> Declaration:
-    items = _along_one_axis("logcumsumexp", x, dim, axis)
-    item = float_dtype("logcumsumexp", items.dtype)
-    return Declaration([scanned(items, item)], (items, scan_plan("logcumsumexp", item)))
+def scan_meta(op: str, x: Any, dim: Any, axis: Any) -> Declaration:
+    """Declare a scan along one axis whose kernel gives all of its results."""
+    elements = Elements.of(op, x, arguments.integer(op, "axis", arguments.either(op, None, dim=dim, axis=axis)), False)
+    plan = plan_for(op, elements.dtype)
+    if plan is None:
+        raise NoKernel(f"{op}: no kernel takes {elements.dtype}")
+    outputs = [elements.full_output(dtype) for dtype in plan.results]
+    return Declaration(outputs, (elements, plan), pack=ValuesAndIndices if len(outputs) == 2 else None)
 
 
 def _edge(value: Any, a: Any, axis: int) -> Any:
@@ -152,7 +80,7 @@ def _edge(value: Any, a: Any, axis: int) -> Any:
     return from_layout(shape, edge.dtype) if isinstance(edge, MetaArray) else np.broadcast_to(edge, shape)
 
 
-def diff(a: Any, n: Any = 1, axis: Any = -1, prepend: Any = None, append: Any = None, *, out: Any = None) -> Any:
+def diff(a: Any, n: Any, axis: Any, prepend: Any, append: Any, *, out: Any) -> Any:
     order = arguments.integer("diff", "n", n)
     if order < 0:
         raise ValueError(f"diff: order must be non-negative but got {order}")

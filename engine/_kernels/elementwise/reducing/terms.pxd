@@ -1,4 +1,4 @@
-"""Elementwise steps before and after a reduction."""
+"""Compute the elementwise steps before and after a reduction."""
 from engine._kernels.elementwise.complexes.ordering cimport complex_choose, complex_is_nan
 from engine._kernels.elementwise.elementary.exponential cimport exp
 from engine._kernels.elementwise.elementary.powers cimport hypot, power
@@ -53,7 +53,7 @@ cdef inline f64 complex_magnitude_to_the(f64 x, f64 y, f64 exponent) noexcept no
 
 
 cdef inline f64 weighted_exponent(f64 x, f64 weight) noexcept nogil:
-    """A weight of 0 removes its term, whatever that is."""
+    """Return x, or -inf where a weight of 0 removes the term."""
     return select(weight == 0., -INF, x)
 
 
