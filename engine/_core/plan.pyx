@@ -13,6 +13,7 @@ cimport numpy as cnp
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
 from cpython.sequence cimport PySequence_Fast_ITEMS
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from cpython.type cimport PyType_IsSubtype
 
 import itertools
@@ -94,8 +95,18 @@ cdef inline object filled(object template, list frame):
         return (<Symbol>template).value_in(frame)
     if type(template) is not Branch:
         return template
-    kind, items = (<Branch>template).kind, [filled(item, frame) for item in (<Branch>template).items]
-    return items if kind is list else tuple(items) if kind is tuple else new_tuple(kind, items)
+    kind, items = (<Branch>template).kind, all_filled((<Branch>template).items, frame)
+    return items if kind is tuple else list(items) if kind is list else new_tuple(kind, items)
+
+
+cdef tuple all_filled(list templates, list frame):
+    cdef tuple values = PyTuple_New(len(templates))
+    cdef Py_ssize_t index
+    for index in range(len(templates)):
+        value = filled(templates[index], frame)
+        Py_INCREF(value)
+        PyTuple_SET_ITEM(values, index, value)
+    return values
 
 
 cdef class Step:
@@ -127,10 +138,11 @@ cdef class Call(Step):
     cdef object results  # a symbol, or a tuple with a symbol or None for each item of the result
 
     cdef int run(self, list frame) except -1:
-        cdef list values
+        cdef tuple values
+        cdef Py_ssize_t index
         made = None
         if self.condition is True or filled(self.condition, frame):
-            values = [filled(each, frame) for each in self.arguments]
+            values = all_filled(self.arguments, frame)
             made = PyObject_Vectorcall(
                 self.function, PySequence_Fast_ITEMS(values), len(values) - len(self.names),
                 <PyObject*>self.names if self.names else <PyObject*>NULL,

@@ -277,6 +277,16 @@ def call(function, /, *args, **keywords):
     return result
 
 
+def call_for(Py_ssize_t count, function, /, *args):
+    """Do `call` for a function that returns a tuple of `count` results. It saves the steps that index a Value."""
+    cdef Plan plan = current_plan()
+    if plan is None:
+        return function(*args)
+    results = tuple([new_value(plan) for _ in range(count)])
+    plan.add_call(function, args, {}, results)
+    return results
+
+
 def call_if(condition, function, /, *args):
     """Call `function` on the arrays themselves if `condition`, a step's result or an array of one element, is true.
 

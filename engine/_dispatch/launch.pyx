@@ -31,6 +31,7 @@ cnp.import_array()
 cdef enum:
     STACK_SCRATCH = 4096  # bytes
     STACK_VIEWS = 16
+    BRIEF_SHARE = 8  # less than one such share of a grain is too little work to release the GIL for
 
 cdef struct Job:
     Task task
@@ -61,8 +62,11 @@ cdef int run_piece(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nog
 
 cdef int run_job(str name, const Job* job) except -1:
     cdef int status
-    with nogil:
-        status = parallel_for(0, job.items, max(job.grain, 1), run_piece, <void*>job)
+    if 0 < job.items < job.grain // BRIEF_SHARE:
+        status = run_piece(<void*>job, 0, job.items)
+    else:
+        with nogil:
+            status = parallel_for(0, job.items, max(job.grain, 1), run_piece, <void*>job)
     if status == NO_MEMORY:
         raise MemoryError(f"{name}: no memory is left for {job.scratch_bytes} bytes of scratch space")
     return status

@@ -197,6 +197,7 @@ cdef object take(Key* key, object value, int role, list frame, Plan plan, int de
     cdef const char* text
     cdef type kind = type(value)
     put(key, <size_t><void*>kind)
+    cdef int item_role = ARRAY if role == OPERANDS else OPERAND if role == INDEX else role
     if role == INDEX:
         role = OPERANDS if kind is tuple else OPERAND
     if kind is ndarray and role != SETTING and role != OPAQUE and role != OPERANDS:
@@ -217,12 +218,11 @@ cdef object take(Key* key, object value, int role, list frame, Plan plan, int de
             key.finds |= HAS_OTHERS
     elif is_sequence and not converts and depth < 2:
         items = tuple(value)
-        role = OPERAND if role == OPERANDS else role
         put(key, len(items))
         if plan is not None:
-            return kind([take(key, item, role, frame, plan, depth + 1) for item in items])
+            return kind([take(key, item, item_role, frame, plan, depth + 1) for item in items])
         for item in items:
-            take(key, item, role, frame, None, depth + 1)
+            take(key, item, item_role, frame, None, depth + 1)
     elif kind is slice and depth < 2:
         for part in (value.start, value.stop, value.step):
             take(key, part, SETTING, frame, None, 2)
