@@ -3144,7 +3144,7 @@ _log_softmax:
 sort:
   kind: structured
   summary: A sorted copy, with NaN last. Every kind is stable.
-  signature: "(a: Array, axis: Axes = -1, kind: str = None, order: str = None, *, stable: bool = None)"
+  signature: "(a: Array, axis: Axis = -1, kind: str = None, order: str = None, *, stable: bool = None)"
   meta: sorting.sorting.sort_meta
   dispatch: {CPU: sorting.sorting.sort}
   fallback: numpy.sort
@@ -3153,22 +3153,22 @@ argsort:
   variants: [method]
   kind: structured
   summary: The indices that would sort the array. Every kind is stable.
-  signature: "(a: Array, axis: Axes = -1, kind: str = None, order: str = None, *, stable: bool = None)"
-  meta: sorting.sorting.argsort_meta
+  signature: "(a: Array, axis: Axis = -1, kind: str = None, order: str = None, *, stable: bool = None)"
+  meta: sorting.sorting.sort_meta
   dispatch: {CPU: sorting.sorting.argsort}
   fallback: numpy.argsort
 
 aten.sort:
   kind: structured
   summary: The sorted values and their indices. It is always stable.
-  signature: "(self: Array, dim: Axes = -1, descending: bool = False, *, stable: bool = None)"
-  meta: sorting.sorting.aten_sort_meta
-  dispatch: {CPU: sorting.sorting.aten_sort}
+  signature: "(self: Array, dim: Axis = -1, descending: bool = False, *, stable: bool = None)"
+  meta: sorting.selection.aten_sort_meta
+  dispatch: {CPU: sorting.selection.pick_first}
 
 msort:
   kind: composite
   summary: A copy sorted along the first axis.
-  signature: "(x: Operand, *, out=None)"
+  signature: "(x: Array, *, out=None)"
   variants: [method]
   composite: sorting.sorting.msort
   aten:
@@ -3177,7 +3177,7 @@ msort:
 partition:
   kind: structured
   summary: A copy with each kth element in its sorted place, none greater before it and none less after it.
-  signature: "(a: Array, kth: Ints, axis: Axes = -1, kind: str = 'introselect', order: str = None)"
+  signature: "(a: Array, kth: Ints, axis: Axis = -1, kind: str = 'introselect', order: str = None)"
   meta: sorting.sorting.partition_meta
   dispatch: {CPU: sorting.sorting.partition}
   fallback: numpy.partition
@@ -3186,8 +3186,8 @@ argpartition:
   variants: [method]
   kind: structured
   summary: The indices that would partition the array.
-  signature: "(a: Array, kth: Ints, axis: Axes = -1, kind: str = 'introselect', order: str = None)"
-  meta: sorting.sorting.argpartition_meta
+  signature: "(a: Array, kth: Ints, axis: Axis = -1, kind: str = 'introselect', order: str = None)"
+  meta: sorting.sorting.partition_meta
   dispatch: {CPU: sorting.sorting.argpartition}
   fallback: numpy.argpartition
 
@@ -3196,17 +3196,17 @@ argpartition:
 topk:
   kind: structured
   summary: The k largest or smallest values along an axis, best first, and their indices.
-  signature: "(x: Array, k: int, dim: Axes = None, largest: bool = True, sorted: bool = True, *, axis: Axes = None)"
+  signature: "(x: Array, k: int, dim: Axis = None, largest: bool = True, sorted: bool = True, *, axis: Axis = None)"
   variants: [method]
   meta: sorting.selection.topk_meta
-  dispatch: {CPU: sorting.selection.topk}
+  dispatch: {CPU: sorting.selection.pick_first}
   aten:
     topk: (self, k, dim=-1, largest=True, sorted=True)
 
 kthvalue:
   kind: structured
   summary: The k-th smallest value along an axis, counted from 1, and its index.
-  signature: "(x: Array, k: int, dim: Axes = None, keepdim: bool = None, *, axis: Axes = None, keepdims: bool = None)"
+  signature: "(x: Array, k: int, dim: Axis = None, keepdim: bool = None, *, axis: Axis = None, keepdims: bool = None)"
   variants: [method]
   meta: sorting.selection.kthvalue_meta
   dispatch: {CPU: sorting.selection.pick_one}
@@ -3216,7 +3216,7 @@ kthvalue:
 mode:
   kind: structured
   summary: The least of the most frequent values along an axis, and its last index.
-  signature: "(x: Array, dim: Axes = None, keepdim: bool = None, *, axis: Axes = None, keepdims: bool = None)"
+  signature: "(x: Array, dim: Axis = None, keepdim: bool = None, *, axis: Axis = None, keepdims: bool = None)"
   variants: [method]
   meta: sorting.selection.mode_meta
   dispatch: {CPU: sorting.selection.pick_one}
@@ -3227,21 +3227,21 @@ mode:
 _lower_median:
   kind: structured
   summary: The lower middle value along an axis, and its index.
-  signature: "(x: Array, dim: Axes, keepdim: bool, skip_nan: bool)"
+  signature: "(x: Array, dim: Axis, keepdim: bool, skip_nan: bool)"
   meta: sorting.selection.lower_median_meta
   dispatch: {CPU: sorting.selection.pick_one}
 
 aten.median:
   kind: composite
   summary: The lower middle value; along an axis, also its index.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
+  signature: "(self: Array, dim: Axis = None, keepdim: bool = False, *, out=None)"
   composite: sorting.selection.aten_median
 
 aten.nanmedian:
   kind: composite
   summary: The lower middle value of those that are not NaN; along an axis, also its index.
-  signature: "(self: Operand, dim: Axes = None, keepdim: bool = False, *, out=None)"
-  composite: sorting.selection.aten_nanmedian
+  signature: "(self: Array, dim: Axis = None, keepdim: bool = False, *, out=None)"
+  composite: sorting.selection.aten_median
 
 median:
   kind: structured
@@ -3256,7 +3256,7 @@ quantile:
   kind: structured
   summary: The quantiles q, from 0 to 1.
   signature: >-
-    (a: Array, q: Operand, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
+    (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
   variants: [method]
   meta: sorting.quantiles.quantile_meta
@@ -3267,9 +3267,9 @@ percentile:
   kind: structured
   summary: The percentiles q, from 0 to 100.
   signature: >-
-    (a: Array, q: Operand, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
+    (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
-  meta: sorting.quantiles.percentile_meta
+  meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.percentile
 
@@ -3277,7 +3277,7 @@ aten.quantile:
   kind: composite
   summary: The quantiles q, from 0 to 1.
   signature: >-
-    (self: Operand, q: Operand, dim: Axes = None, keepdim: bool = False, *, interpolation: str = 'linear', out=None)
+    (self: Array, q: Array, dim: Axis = None, keepdim: bool = False, *, interpolation: str = 'linear', out=None)
   composite: sorting.quantiles.aten_quantile
 
 nanmedian:
@@ -3285,7 +3285,7 @@ nanmedian:
   summary: The middle value, or the mean of the middle two, ignoring NaN.
   signature: "(a: Array, axis: Axes = None, out=None, overwrite_input: bool = False, keepdims: bool = False)"
   variants: [method]
-  meta: sorting.quantiles.nanmedian_meta
+  meta: sorting.quantiles.median_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanmedian
 
@@ -3293,10 +3293,10 @@ nanquantile:
   kind: structured
   summary: The quantiles q, from 0 to 1, ignoring NaN.
   signature: >-
-    (a: Array, q: Operand, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
+    (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
   variants: [method]
-  meta: sorting.quantiles.nanquantile_meta
+  meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanquantile
 
@@ -3304,9 +3304,9 @@ nanpercentile:
   kind: structured
   summary: The percentiles q, from 0 to 100, ignoring NaN.
   signature: >-
-    (a: Array, q: Operand, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
+    (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
-  meta: sorting.quantiles.nanpercentile_meta
+  meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanpercentile
 
@@ -3314,8 +3314,8 @@ aten.nanquantile:
   kind: composite
   summary: The quantiles q, from 0 to 1, ignoring NaN.
   signature: >-
-    (self: Operand, q: Operand, dim: Axes = None, keepdim: bool = False, *, interpolation: str = 'linear', out=None)
-  composite: sorting.quantiles.aten_nanquantile
+    (self: Array, q: Array, dim: Axis = None, keepdim: bool = False, *, interpolation: str = 'linear', out=None)
+  composite: sorting.quantiles.aten_quantile
 
 # ---- Searching and counting ------------------------------------------------------------------------------
 
@@ -3349,9 +3349,9 @@ bucketize:
 digitize:
   kind: structured
   summary: The bin of each value. With right, a bin includes its right edge.
-  signature: "(x: Array, bins: Operand, right: bool = False)"
+  signature: "(x: Array, bins: Array, right: bool = False)"
   meta: sorting.searching.digitize_meta
-  dispatch: {CPU: sorting.searching.digitize}
+  dispatch: {CPU: sorting.searching.search}
   fallback: numpy.digitize
 
 bincount:
@@ -3359,25 +3359,25 @@ bincount:
   summary: How often each non-negative integer occurs, or the sum of its weights.
   signature: "(x: Array, /, weights: Array = None, minlength: int = 0)"
   tags: [dynamic_shape]
-  meta: sorting.counting.bincount_meta
-  dispatch: {CPU: sorting.counting.bincount}
+  meta: histogram.counting.bincount_meta
+  dispatch: {CPU: histogram.counting.bincount}
   fallback: numpy.bincount
 
 histogram:
   kind: structured
   summary: The count, weight or density of the values in each bin, and the edges of the bins.
   signature: "(a: Array, bins: Operand = 10, range: Any = None, density: bool = None, weights: Array = None)"
-  meta: sorting.counting.histogram_meta
-  dispatch: {CPU: sorting.counting.histogram}
+  meta: histogram.counting.histogram_meta
+  dispatch: {CPU: histogram.counting.histogram}
   fallback: numpy.histogram
 
 histc:
   kind: structured
   summary: The counts in equal bins from min to max, or over the values' own range if those are equal.
-  signature: "(x: Array, bins: Operand = 100, min: float = 0, max: float = 0)"
+  signature: "(x: Array, bins: int = 100, min: float = 0, max: float = 0)"
   variants: [method]
-  meta: sorting.counting.histc_meta
-  dispatch: {CPU: sorting.counting.histc}
+  meta: histogram.counting.histc_meta
+  dispatch: {CPU: histogram.counting.histc}
   aten:
     histc: (self, bins=100, min=0, max=0)
 
@@ -3388,26 +3388,26 @@ take:
   tags: [selection]
   kind: structured
   summary: The elements at the given indices of an axis, or of the flattened array.
-  signature: "(a: Array, indices: Array, axis: Axes = None, out=None, mode: str = 'raise')"
-  meta: sorting.indexing.take_meta
-  dispatch: {CPU: sorting.indexing.take}
+  signature: "(a: Array, indices: Array, axis: Axis = None, out=None, mode: str = 'raise')"
+  meta: indexing.gathers.take_meta
+  dispatch: {CPU: indexing.gathers.take}
   fallback: numpy.take
 
 aten.take:
   kind: structured
   summary: The elements at the given indices of the flattened array.
   signature: "(self: Array, index: Array)"
-  meta: sorting.indexing.aten_take_meta
-  dispatch: {CPU: sorting.indexing.take}
+  meta: indexing.gathers.take_meta
+  dispatch: {CPU: indexing.gathers.take}
 
 index_select:
   tags: [selection]
   kind: structured
   summary: The slices at the given indices of an axis.
-  signature: "(x: Array, dim: Axes = None, index: Array = None, *, axis: Axes = None)"
+  signature: "(x: Array, dim: Axis = None, index: Array = None, *, axis: Axis = None)"
   variants: [method]
-  meta: sorting.indexing.index_select_meta
-  dispatch: {CPU: sorting.indexing.take}
+  meta: indexing.gathers.index_select_meta
+  dispatch: {CPU: indexing.gathers.take}
   aten:
     index_select: (self, dim, index)
 
@@ -3415,27 +3415,30 @@ take_along_axis:
   tags: [gather]
   kind: structured
   summary: From each row along an axis, the elements at that row's indices.
-  signature: "(arr: Array, indices: Array, axis: Axes = -1)"
-  meta: sorting.indexing.take_along_axis_meta
-  dispatch: {CPU: sorting.indexing.take_along}
+  signature: "(arr: Array, indices: Array, axis: Axis = -1)"
+  meta: indexing.gathers.take_along_axis_meta
+  dispatch: {CPU: indexing.gathers.take_along}
   fallback: numpy.take_along_axis
 
-aten.take_along_dim:
+take_along_dim:
   tags: [gather]
   kind: structured
-  summary: From each row along an axis, the elements at that row's indices.
-  signature: "(self: Array, indices: Array, dim: Axes = None)"
-  meta: sorting.indexing.take_along_dim_meta
-  dispatch: {CPU: sorting.indexing.take_along}
+  summary: Like take_along_axis, but without an axis it flattens the indices too.
+  signature: "(x: Array, indices: Array, dim: Axis = None, *, axis: Axis = None)"
+  variants: [method]
+  meta: indexing.gathers.take_along_dim_meta
+  dispatch: {CPU: indexing.gathers.take_along}
+  aten:
+    take_along_dim: (self, indices, dim=None)
 
 gather:
   tags: [gather]
   kind: structured
   summary: Like take_along_axis, but the result has the shape of the index, which does not broadcast.
-  signature: "(x: Array, dim: Axes = None, index: Array = None, *, sparse_grad: bool = False, axis: Axes = None)"
+  signature: "(x: Array, dim: Axis = None, index: Array = None, *, sparse_grad: bool = False, axis: Axis = None)"
   variants: [method]
-  meta: sorting.indexing.gather_meta
-  dispatch: {CPU: sorting.indexing.take_along}
+  meta: indexing.gathers.gather_meta
+  dispatch: {CPU: indexing.gathers.take_along}
   aten:
     gather: (self, dim, index, *, sparse_grad=False)
 
@@ -3445,8 +3448,8 @@ nonzero:
   summary: The indices of the elements that are not zero, as an array per axis.
   signature: "(a: Array)"
   tags: [dynamic_shape]
-  meta: sorting.masks.nonzero_meta
-  dispatch: {CPU: sorting.masks.nonzero}
+  meta: indexing.masks.nonzero_meta
+  dispatch: {CPU: indexing.masks.select}
   fallback: numpy.nonzero
 
 flatnonzero:
@@ -3454,8 +3457,8 @@ flatnonzero:
   summary: The indices in the flattened array of the elements that are not zero.
   signature: "(a: Array)"
   tags: [dynamic_shape]
-  meta: sorting.masks.flatnonzero_meta
-  dispatch: {CPU: sorting.masks.nonzero}
+  meta: indexing.masks.nonzero_meta
+  dispatch: {CPU: indexing.masks.select}
   fallback: numpy.flatnonzero
 
 argwhere:
@@ -3463,8 +3466,8 @@ argwhere:
   summary: The indices of the elements that are not zero, as a row per element.
   signature: "(a: Array)"
   tags: [dynamic_shape]
-  meta: sorting.masks.argwhere_meta
-  dispatch: {CPU: sorting.masks.argwhere}
+  meta: indexing.masks.argwhere_meta
+  dispatch: {CPU: indexing.masks.select}
   fallback: numpy.argwhere
 
 aten.nonzero:
@@ -3472,8 +3475,8 @@ aten.nonzero:
   summary: The indices of the elements that are not zero, as a row per element.
   signature: "(self: Array)"
   tags: [dynamic_shape]
-  meta: sorting.masks.aten_nonzero_meta
-  dispatch: {CPU: sorting.masks.argwhere}
+  meta: indexing.masks.argwhere_meta
+  dispatch: {CPU: indexing.masks.select}
 
 masked_select:
   kind: structured
@@ -3481,8 +3484,8 @@ masked_select:
   signature: "(x: Array, mask: Array)"
   tags: [dynamic_shape]
   variants: [method]
-  meta: sorting.masks.masked_select_meta
-  dispatch: {CPU: sorting.masks.masked_select}
+  meta: indexing.masks.masked_select_meta
+  dispatch: {CPU: indexing.masks.select}
   aten:
     masked_select: (self, mask)
 
@@ -3491,16 +3494,16 @@ masked_select:
 _join:
   kind: structured
   summary: What concatenate and the stack family come down to.
-  signature: "(op: str, pieces: Arrays, axis: Axes, dtype: DType, casting: str)"
-  meta: sorting.joining.join_meta
-  dispatch: {CPU: sorting.joining.join}
+  signature: "(op: str, pieces: Arrays, axis: Axis, dtype: DType, casting: str)"
+  meta: shape.joining.join_meta
+  dispatch: {CPU: shape.joining.join}
 
 concatenate:
   tags: [join]
   kind: composite
   summary: The arrays joined along an axis that they have.
-  signature: "(arrays: Arrays, /, axis: Axes = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
-  composite: sorting.joining.concatenate
+  signature: "(arrays: Arrays, /, axis: Axis = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
+  composite: shape.joining.concatenate
   aliases: [concat]
   fallback: numpy.concatenate
 
@@ -3508,86 +3511,86 @@ stack:
   tags: [new_axis]
   kind: composite
   summary: The arrays joined along a new axis.
-  signature: "(arrays: Arrays, axis: Axes = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
-  composite: sorting.joining.stack
+  signature: "(arrays: Arrays, axis: Axis = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
+  composite: shape.joining.stack
   fallback: numpy.stack
 
 hstack:
   kind: composite
   summary: The arrays joined along the second axis, or along the only one.
   signature: "(tup: Arrays, *, dtype: DType = None, casting: str = 'same_kind')"
-  composite: sorting.joining.hstack
+  composite: shape.joining.stack
   fallback: numpy.hstack
 
 vstack:
   kind: composite
   summary: The arrays joined along the first axis, with vectors as rows.
   signature: "(tup: Arrays, *, dtype: DType = None, casting: str = 'same_kind')"
-  composite: sorting.joining.vstack
+  composite: shape.joining.stack
   fallback: numpy.vstack
 
 dstack:
   kind: composite
   summary: The arrays joined along the third axis.
   signature: "(tup: Arrays)"
-  composite: sorting.joining.dstack
+  composite: shape.joining.stack
   fallback: numpy.dstack
 
 column_stack:
   kind: composite
   summary: The arrays joined along the second axis, with vectors as columns.
   signature: "(tup: Arrays)"
-  composite: sorting.joining.column_stack
+  composite: shape.joining.stack
   fallback: numpy.column_stack
 
 aten.cat:
   tags: [join]
   kind: composite
   summary: The arrays joined along an axis that they have.
-  signature: "(tensors: Arrays, dim: Axes = 0, *, out=None)"
-  composite: sorting.joining.aten_cat
+  signature: "(tensors: Arrays, dim: Axis = 0, *, out=None)"
+  composite: shape.joining.aten_cat
   aliases: [aten._cat]
 
 aten.stack:
   tags: [new_axis]
   kind: composite
   summary: The arrays joined along a new axis.
-  signature: "(tensors: Arrays, dim: Axes = 0, *, out=None)"
-  composite: sorting.joining.aten_stack
+  signature: "(tensors: Arrays, dim: Axis = 0, *, out=None)"
+  composite: shape.joining.aten_stack
   aliases: [aten._stack]
 
 aten.hstack:
   kind: composite
   summary: The arrays joined along the second axis, or along the only one.
   signature: "(tensors: Arrays, *, out=None)"
-  composite: sorting.joining.aten_hstack
+  composite: shape.joining.aten_stack
 
 aten.vstack:
   kind: composite
   summary: The arrays joined along the first axis, with vectors as rows.
   signature: "(tensors: Arrays, *, out=None)"
-  composite: sorting.joining.aten_vstack
+  composite: shape.joining.aten_stack
   aliases: [aten.row_stack]
 
 aten.dstack:
   kind: composite
   summary: The arrays joined along the third axis.
   signature: "(tensors: Arrays, *, out=None)"
-  composite: sorting.joining.aten_dstack
+  composite: shape.joining.aten_stack
 
 aten.column_stack:
   kind: composite
   summary: The arrays joined along the second axis, with vectors as columns.
   signature: "(tensors: Arrays, *, out=None)"
-  composite: sorting.joining.aten_column_stack
+  composite: shape.joining.aten_stack
 
 tril:
   kind: structured
   summary: A copy with zeros above the k-th diagonal of the last two axes.
   signature: "(m: Array, k: int = 0)"
   variants: [method]
-  meta: sorting.parts.tril_meta
-  dispatch: {CPU: sorting.parts.triangle}
+  meta: shape.parts.triangle_meta
+  dispatch: {CPU: shape.parts.triangle}
   fallback: numpy.tril
 
 triu:
@@ -3595,50 +3598,50 @@ triu:
   summary: A copy with zeros below the k-th diagonal of the last two axes.
   signature: "(m: Array, k: int = 0)"
   variants: [method]
-  meta: sorting.parts.triu_meta
-  dispatch: {CPU: sorting.parts.triangle}
+  meta: shape.parts.triangle_meta
+  dispatch: {CPU: shape.parts.triangle}
   fallback: numpy.triu
 
 aten.tril:
   kind: structured
   summary: A copy with zeros above a diagonal of the last two axes.
   signature: "(self: Array, diagonal: int = 0)"
-  meta: sorting.parts.tril_meta
-  dispatch: {CPU: sorting.parts.triangle}
+  meta: shape.parts.triangle_meta
+  dispatch: {CPU: shape.parts.triangle}
   variants: [inplace]
 
 aten.triu:
   kind: structured
   summary: A copy with zeros below a diagonal of the last two axes.
   signature: "(self: Array, diagonal: int = 0)"
-  meta: sorting.parts.triu_meta
-  dispatch: {CPU: sorting.parts.triangle}
+  meta: shape.parts.triangle_meta
+  dispatch: {CPU: shape.parts.triangle}
   variants: [inplace]
 
 diag:
   kind: composite
   summary: A read-only view of the k-th diagonal of a matrix, or a matrix with a vector on it.
-  signature: "(v: Viewed[Operand], k: int = 0)"
-  composite: sorting.parts.diag
+  signature: "(v: Viewed[Array], k: int = 0)"
+  composite: shape.parts.diag
   fallback: numpy.diag
 
 _diag:
   kind: structured
   summary: A copy of a diagonal of a matrix, or a matrix with a vector on it.
   signature: "(v: Array, diagonal: int = 0)"
-  meta: sorting.parts.diag_meta
-  dispatch: {CPU: sorting.parts.fill_diag}
+  meta: shape.parts.diag_meta
+  dispatch: {CPU: shape.parts.fill_diag}
   aten:
     diag: (self, diagonal=0)
 
 narrow_copy:
   tags: [selection]
   kind: structured
-  summary: A copy of length items of an axis, from start on.
-  signature: "(x: Array, dim: Axes = None, start: int = None, length: int = None, *, axis: Axes = None)"
+  summary: A copy of length elements of an axis, from start on.
+  signature: "(x: Array, dim: Axis = None, start: int = None, length: int = None, *, axis: Axis = None)"
   variants: [method]
-  meta: sorting.parts.narrow_copy_meta
-  dispatch: {CPU: sorting.parts.narrow_copy}
+  meta: shape.parts.narrow_copy_meta
+  dispatch: {CPU: shape.arrays.copy}
   aten:
     narrow_copy: (self, dim, start, length)
 

@@ -1,5 +1,4 @@
-"""The kernels of the order family are in `_sort`, `_select`, `_quantiles`, `_lookup` and `_moves`.
+"""The sorting kernels are in `_sort`, `_select`, `_quantiles` and `_search`.
 
-`_rows` feeds them rows, `_keys` makes every real dtype int64, and `_ranks` sorts and selects among those keys.
-`_codes` has what they share with their callers.
+`_rows` feeds them rows, `_keys` turns every real dtype into int64 keys, and `_ranks` sorts and selects among the keys.
 """

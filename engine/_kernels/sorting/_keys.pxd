@@ -1,4 +1,4 @@
-"""Keys: int64 numbers in the order of the values that they stand for, so that each algorithm is compiled once.
+"""Turn values into keys: int64 numbers in the same order, so that each algorithm is compiled once.
 
 A signed integer is its own key. Every NaN has the greatest key.
 """
@@ -6,26 +6,26 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint64_t
 from libc.string cimport memcpy
 
 from engine._kernels.abi cimport FLOAT16, FLOAT64, INT64, ITEMSIZES, UINT64
-from engine._kernels.sorting._codes cimport DESCENDING, REVERSIBLE
+from engine._kernels.sorting.parameters cimport DESCENDING, REVERSIBLE
 from engine._kernels.task cimport Task, View, load_run
 from engine._kernels.vec.compress cimport read_int64
 
 cdef enum:
-    CHUNK = 1024  # items that pass through the first-level cache together
+    CHUNK = 1024  # elements that pass through the first-level cache together
 
 
 cdef inline int wide_dtype(int dtype) noexcept nogil:
-    """The dtype of 8 bytes that holds every value of a real dtype."""
+    """Return the dtype of 8 bytes that holds every value of a real dtype."""
     return FLOAT64 if dtype >= FLOAT16 else UINT64 if dtype == UINT64 else INT64
 
 
-cdef inline bint is_dense_int64(const View* view) noexcept nogil:
-    """Whether a 1-D array can be read as it lies."""
+cdef inline bint is_plain_int64(const View* view) noexcept nogil:
+    """Return whether a 1-D array is contiguous, aligned and native int64."""
     return view.dtype == INT64 and view.strides[0] == 8 and not view.swapped and not <size_t>view.data & 7
 
 
 cdef inline Py_ssize_t encode(const char* wide, int dtype, int64_t* keys, Py_ssize_t n, int style) noexcept nogil:
-    """Keys for values of a wide dtype, perhaps in place. Returns the number of NaNs."""
+    """Make keys for values of a wide dtype, perhaps in place, and return the number of NaNs."""
     cdef int64_t flip = -1 if style == DESCENDING else 0, merge = style != REVERSIBLE, bits, size, sign, is_nan
     cdef Py_ssize_t i, nans = 0
     if dtype != FLOAT64:
@@ -44,15 +44,15 @@ cdef inline Py_ssize_t encode(const char* wide, int dtype, int64_t* keys, Py_ssi
 
 
 cdef inline Py_ssize_t make_keys(
-    const Task* task, const char* dense, int dtype, int64_t* keys, Py_ssize_t n, int style
+    const Task* task, const char* values, int dtype, int64_t* keys, Py_ssize_t n, int style
 ) noexcept nogil:
     cdef int wide = wide_dtype(dtype)
     cdef Py_ssize_t done = 0, count, nans = 0
     if dtype == wide:
-        return encode(dense, wide, keys, n, style)
+        return encode(values, wide, keys, n, style)
     while done < n:
         count = min(n - done, <Py_ssize_t>CHUNK)
-        task.transfer.cast[dtype][wide](<char*>(keys + done), dense + done * ITEMSIZES[dtype], count)
+        task.transfer.cast[dtype][wide](<char*>(keys + done), values + done * ITEMSIZES[dtype], count)
         nans += encode(<char*>(keys + done), wide, keys + done, count, style)
         done += count
     return nans
@@ -61,7 +61,7 @@ cdef inline Py_ssize_t make_keys(
 cdef inline Py_ssize_t load_keys(
     const Task* task, const View* view, Py_ssize_t first, int64_t* keys, Py_ssize_t n, int style
 ) noexcept nogil:
-    """Keys for part of a 1-D array of any layout."""
+    """Make keys for part of a 1-D array of any layout, and return the number of NaNs."""
     cdef const char* data = view.data + first * view.strides[0]
     if view.strides[0] == view.itemsize and not view.swapped:
         return make_keys(task, data, view.dtype, keys, n, style)
@@ -70,7 +70,7 @@ cdef inline Py_ssize_t load_keys(
 
 
 cdef inline int64_t bits_of(int64_t key, int wide) noexcept nogil:
-    """The value of a REVERSIBLE key, as the bits of its wide dtype."""
+    """Return the value of a REVERSIBLE key, as the bits of its wide dtype."""
     if wide == FLOAT64:
         return key ^ INT64_MAX if key < 0 else key
     return key ^ INT64_MIN if wide == UINT64 else key

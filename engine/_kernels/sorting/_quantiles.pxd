@@ -1,27 +1,24 @@
-"""Quantiles of rows. `_ops/sorting/quantiles.py` drives them."""
+"""Find the quantiles of rows. `_ops/sorting/quantiles.py` drives them."""
 
 from libc.math cimport NAN, ceil, floor, fmod, isfinite, isinf, rint
 from libc.stdint cimport INT64_MAX, int64_t
 from libc.string cimport memcpy
 
 from engine._kernels.abi cimport FLOAT64
-from engine._kernels.sorting._codes cimport (
-    AVERAGED_INVERTED_CDF, CLOSEST_OBSERVATION, HAZEN, HIGHER, INTERPOLATED_INVERTED_CDF, INVERTED_CDF, LINEAR, LOWER,
-    MEDIAN, MEDIAN_UNBIASED, MIDPOINT, NEAREST, NORMAL_UNBIASED, REVERSIBLE,
-)
 from engine._kernels.sorting._keys cimport CHUNK, bits_of, load_keys, make_keys, value_of, wide_dtype
 from engine._kernels.sorting._ranks cimport (
-    SORTED_WHOLE, Bracket, argsort_keys, bracket, keep_between, sample_position, select_keys, sort_keys, span_of,
+    Bracket, argsort_keys, bracket, keep_between, sample_position, select_keys, sort_keys, span_of,
 )
-from engine._kernels.sorting._rows cimport FAILED, OPTIONS, Row, for_rows, work_array
+from engine._kernels.sorting._rows cimport Row, work_array
+from engine._kernels.sorting.parameters cimport (
+    AVERAGED_INVERTED_CDF, CLOSEST_OBSERVATION, FAILED, HAZEN, HIGHER, INTERPOLATED_INVERTED_CDF, INVERTED_CDF, LINEAR,
+    LOWER, MEDIAN, MEDIAN_UNBIASED, MIDPOINT, NEAREST, NEGATIVE_WEIGHT, NORMAL_UNBIASED, REVERSIBLE, SORTED_WHOLE, Options,
+)
 from engine._kernels.task cimport Task, View, item_at, load_run
 
 
 cdef extern from * nogil:
     int64_t atomic_add "__sync_fetch_and_add"(int64_t*, int64_t)
-
-cdef enum:  # the options of the quantile kernels
-    METHOD, SKIP_NAN, SINGLE_Q
 
 cdef enum:  # the arrays of the quantile kernels, after the output and the input
     FRACTIONS = 2, ALL_NAN, WEIGHTS
@@ -35,11 +32,11 @@ cdef struct Place:  # a quantile lies `share` of the way from the value of this 
     double share
 
 
-cdef inline Place place_of(double q, Py_ssize_t n, const Py_ssize_t* options) noexcept nogil:
-    """The definitions of Hyndman and Fan, rounded as NumPy rounds them, since a last bit can decide the rank."""
-    cdef int method = options[METHOD]
+cdef inline Place place_of(double q, Py_ssize_t n, const Options* options) noexcept nogil:
+    """Apply the definitions of Hyndman and Fan, rounded as in NumPy, since a last bit can decide the rank."""
+    cdef int method = options.method
     cdef double at = (n - (LOWER <= method <= NEAREST or MIDPOINT <= method <= LINEAR)) * q, alpha, beta
-    if options[SINGLE_Q] and method <= MIDPOINT:
+    if options.is_float32_q and method <= MIDPOINT:
         at = <float>at
     if method == INVERTED_CDF:
         at = ceil(at - 1)
@@ -82,8 +79,8 @@ cdef inline void put_quantile(char* made, const int64_t* pair, double share, int
 cdef inline bint is_undefined(
     const Task* task, char* made, Py_ssize_t results, Py_ssize_t n, Py_ssize_t nans
 ) noexcept nogil:
-    """Whether the NaNs of a row make all of its quantiles NaN; if so, they are written."""
-    cdef bint skip = task.integers[<int>OPTIONS + <int>SKIP_NAN]
+    """Return whether the NaNs of a row make all of its quantiles NaN, and if so write those."""
+    cdef bint skip = (<const Options*>task.parameters).skip_nan
     cdef Py_ssize_t i
     if nans < (n if skip else 1):
         return False
@@ -109,27 +106,28 @@ cdef inline int quantile_row(const Row* row) noexcept nogil:
         place = place_of(fractions[i], row.n - nans, row.options)
         if not ordered:
             select_keys(row.task, keys, row.n, place.rank, place.share > 0, work_array(row, 1), pair)
-        put_quantile(
-            row.made + 8 * i, keys + place.rank if ordered else <int64_t*>pair, place.share, row.dtype,
-            row.options[METHOD],
-        )
+        found = keys + place.rank if ordered else &pair[0]
+        put_quantile(row.made + 8 * i, found, place.share, row.dtype, row.options.method)
     return 0
 
 
 cdef inline int weighted_row(const Row* row) noexcept nogil:
-    """The first value at which the share of the weight reaches q. Fails if the total is not finite and positive."""
+    """Find the first value at which the share of the weight reaches q. Fail unless the total is finite and positive."""
     cdef const double* fractions = <const double*>row.task.arrays[FRACTIONS].data
     cdef const View* view = &row.task.arrays[WEIGHTS]
     cdef int64_t* order = work_array(row, 1)
     cdef double* weights = <double*>work_array(row, 2)
     cdef Py_ssize_t nans = make_keys(row.task, row.data, row.dtype, row.work, row.n, REVERSIBLE), i, low, high, middle
-    cdef Py_ssize_t n = row.n - nans * row.options[SKIP_NAN]
+    cdef Py_ssize_t n = row.n - nans * row.options.skip_nan
     cdef double total = 0, share
     argsort_keys(row.task, row.work, order, row.n, work_array(row, 2), span_of(row.work, row.n))
     load_run(
         row.task, view, item_at(view, row.index, view.ndim - 1), view.strides[view.ndim - 1], <char*>weights, FLOAT64,
         row.n,
     )
+    for i in range(row.n):
+        if weights[i] < 0:
+            return NEGATIVE_WEIGHT
     for i in range(n):
         total += weights[order[i]]
         weights[order[i]] = total
@@ -142,7 +140,7 @@ cdef inline int weighted_row(const Row* row) noexcept nogil:
         while low < high:
             middle = (low + high) // 2
             share = weights[order[middle]] / total
-            share = <float>share if row.options[SINGLE_Q] else share
+            share = <float>share if row.options.is_float32_q else share
             if share < fractions[i] or share == 0:
                 low = middle + 1
             else:
@@ -158,11 +156,11 @@ cdef struct Tally:
 
 
 cdef inline int choose_brackets(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """The last option is the size of the sample."""
+    """Start a tally for each quantile, with a bracket from a sorted sample."""
     cdef const View* source = &task.arrays[1]
     cdef Tally* tallies = <Tally*>task.arrays[TALLIES].data
     cdef int64_t* sample = <int64_t*>scratch
-    cdef Py_ssize_t size = task.integers[<int>OPTIONS + 3], nans = 0, i
+    cdef Py_ssize_t size = (<const Options*>task.parameters).sample, nans = 0, i
     cdef Bracket span
     for i in range(size):
         nans += load_keys(task, source, sample_position(i, source.shape[0] // size), sample + i, 1, REVERSIBLE)
@@ -174,7 +172,7 @@ cdef inline int choose_brackets(const Task* task, Py_ssize_t begin, Py_ssize_t e
 
 
 cdef inline int sift(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Fails if a bracket holds more keys than there is room for. One that holds a single value needs no room."""
+    """Collect the keys within each bracket, or fail for lack of room. A bracket of a single value needs none."""
     cdef const View* candidates = &task.arrays[CANDIDATES]
     cdef Tally* tally
     cdef int64_t* keys = <int64_t*>scratch
@@ -198,8 +196,8 @@ cdef inline int sift(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* s
 
 
 cdef inline int conclude(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Fails if a quantile lies outside its bracket."""
-    cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
+    """Select each quantile among its candidates, or fail if it lies outside its bracket."""
+    cdef const Options* options = <const Options*>task.parameters
     cdef const View* candidates = &task.arrays[CANDIDATES]
     cdef Py_ssize_t n = task.arrays[1].shape[0], i, rank
     cdef int64_t pair[2]
@@ -218,13 +216,14 @@ cdef inline int conclude(const Task* task, Py_ssize_t begin, Py_ssize_t end, cha
             select_keys(
                 task, <int64_t*>item_at(candidates, i, 1), tally.kept, rank, place.share > 0, <int64_t*>scratch, pair
             )
-        put_quantile(task.arrays[0].data + 8 * i, pair, place.share, task.arrays[1].dtype, options[METHOD])
+        put_quantile(task.arrays[0].data + 8 * i, pair, place.share, task.arrays[1].dtype, options.method)
     return 0
 
 
-cdef inline int quantile_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    return for_rows(task, begin, end, scratch, quantile_row)
-
-
-cdef inline int weighted_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    return for_rows(task, begin, end, scratch, weighted_row)
+cdef inline int check_fractions(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Fail unless each element of a contiguous float64 array is from 0 to 1."""
+    cdef Py_ssize_t i
+    for i in range(begin, end):
+        if not 0 <= (<const double*>task.arrays[0].data)[i] <= 1:
+            return FAILED
+    return 0

@@ -1,11 +1,12 @@
-"""Stable argsort and selection among keys. Both end in a `Sort`, which bounds their work by n log n."""
+"""Argsort keys stably, and select among them. Both end in a sort, which bounds their work by n log n."""
 from libc.math cimport sqrt
 from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from engine._kernels.sorting._codes cimport COUNTED, FEW_VALUES, MERGED_FALLS, Span
-from engine._kernels.sorting._rows cimport SORT_FLOAT64, SORT_INT32, SORT_INT64, Sort
-from engine._kernels.task cimport Task
+from engine._kernels.abi cimport FLOAT64, INT32, INT64
+from engine._kernels.sorting._keys cimport CHUNK, load_keys
+from engine._kernels.sorting.parameters cimport ASCENDING, COUNTED, FEW_VALUES, MERGED_FALLS, SORTED_WHOLE, Options, Span
+from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport Mask, all_lanes, i64, keep, lane_count, larger, smaller
 from engine._kernels.vec.access cimport (
     greatest_of_lanes, least_of_lanes, load_like, spread_like, store_first, store_to, sum_of_lanes,
@@ -18,11 +19,13 @@ cdef extern from * nogil:
 
 cdef enum:  # the thresholds are timed by RowLengths and Patterns in asv_bench/benchmarks/order.py
     INSERTED = 6  # the most keys that are sorted by insertion
-    SORTED_WHOLE = 128  # the most keys that a selection sorts without narrowing them down
+    FIRST_LOOK = 16  # keys, which rule out nearly every row that is not in order
     PATTERNED = 256  # the fewest keys that are searched for runs or repeats
-    LARGEST_SAMPLE = 1024
+    MAX_SAMPLE = 1024
     PACKED_BITS = 61
     SLOT_BITS = 10  # few values in this many slots seldom collide
+
+ctypedef int (*Sort)(void* data, Py_ssize_t n, void* unused) noexcept nogil
 
 cdef struct Bracket:
     int64_t low, high
@@ -32,10 +35,15 @@ cdef inline int bit_length(uint64_t x) noexcept nogil:
     return 64 - leading_zeros(x) if x else 0
 
 
+cdef inline void sort_values(const Task* task, void* data, int dtype, Py_ssize_t n) noexcept nogil:
+    """Sort contiguous, aligned elements of 4 or 8 bytes in place, with NaN last. See Note [NumPy's sorts]."""
+    (<Sort>(<const Options*>task.parameters).sorts[dtype])(data, n, NULL)
+
+
 cdef inline void sort_keys(const Task* task, int64_t* keys, Py_ssize_t n) noexcept nogil:
     cdef Py_ssize_t i, j
     if n > INSERTED:
-        (<Sort>task.integers[SORT_INT64])(keys, n, NULL)
+        sort_values(task, keys, INT64, n)
         return
     for i in range(1, n):
         for j in range(i, 0, -1):
@@ -43,7 +51,7 @@ cdef inline void sort_keys(const Task* task, int64_t* keys, Py_ssize_t n) noexce
 
 
 cdef inline Span span_of(const int64_t* keys, Py_ssize_t n) noexcept nogil:
-    """For n > 0."""
+    """Describe n > 0 keys."""
     cdef int64_t low = keys[0], high = low, falls = 0, rises = 0, one = 1
     cdef Py_ssize_t done = 1
     cdef i64 x, before, lows, highs, fallen, risen
@@ -66,6 +74,19 @@ cdef inline Span span_of(const int64_t* keys, Py_ssize_t n) noexcept nogil:
     return Span(low, high, keys[0], keys[n - 1], falls, rises)
 
 
+cdef inline int trend_of(const Task* task, const View* row) noexcept nogil:
+    """Return 1 if a 1-D array never falls, or else -1 if it never rises, or else 0."""
+    cdef int64_t keys[CHUNK]
+    cdef Py_ssize_t done = 0, count = min(row.shape[0], <Py_ssize_t>FIRST_LOOK), falls = 0, rises = 0
+    cdef Span span
+    while count > 1 and not (falls and rises):
+        load_keys(task, row, done, keys, count, ASCENDING)
+        span = span_of(keys, count)
+        falls, rises, done = falls + span.falls, rises + span.rises, done + count - 1
+        count = min(row.shape[0] - done, 4 * count, <Py_ssize_t>CHUNK)
+    return 1 if not falls else -1 if not rises else 0
+
+
 # Note [Packed argsort]
 # A key's leading bits and its position share one word, so that a plain sort of the words is a stable argsort. The
 # words are made positive normal doubles, which vector units compare faster than integers. Words that agree in the
@@ -82,7 +103,7 @@ cdef inline int64_t packed(int64_t key, int64_t position, int64_t low, int dropp
 cdef inline void unpack(
     const Task* task, const int64_t* keys, const int64_t* words, int64_t* order, Py_ssize_t n, int dropped, int bits
 ) noexcept nogil:
-    """Positions from sorted words, perhaps in place. Whole vectors pass while no word ties with the next."""
+    """Extract positions from sorted words, perhaps in place. Whole vectors pass while no word ties with the next."""
     cdef int64_t mask = (1LL << bits) - 1, leading
     cdef Py_ssize_t i = 0, start
     cdef i64 x
@@ -119,7 +140,7 @@ cdef inline void reorder(const Task* task, const int64_t* keys, int64_t* order, 
 
 
 cdef inline void order_reversed(const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t* starts) noexcept nogil:
-    """For keys that never rise. The runs of ties change places, and each keeps its own order."""
+    """Argsort keys that never rise. The runs of ties change places, and each keeps its own order."""
     cdef Py_ssize_t start = 0, stop = n, i
     starts[0] = 0
     for i in range(1, n):
@@ -133,7 +154,7 @@ cdef inline void order_reversed(const int64_t* keys, int64_t* order, Py_ssize_t 
 cdef inline void order_counted(
     const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t low, Py_ssize_t values, int64_t* places
 ) noexcept nogil:
-    """For keys among that many values from `low` on."""
+    """Argsort keys from `low` to `low + values - 1` by counting them."""
     cdef int64_t total = 0, at
     cdef Py_ssize_t i
     memset(places, 0, 8 * values)
@@ -147,7 +168,7 @@ cdef inline void order_counted(
 
 
 cdef inline bint rank_few_values(const int64_t* keys, Py_ssize_t n, int64_t* ranks) noexcept nogil:
-    """Each key's rank among the distinct ones. It gives up when they reach FEW_VALUES, which most rows do at once."""
+    """Rank each key among the distinct ones. Return False when those reach FEW_VALUES, as most rows do at once."""
     cdef uint8_t slots[1 << SLOT_BITS]  # a hash table of places in `seen`, counted from 1
     cdef int64_t seen[FEW_VALUES]
     cdef int64_t rank_of[FEW_VALUES]
@@ -204,14 +225,14 @@ cdef inline void order_packed(
     if not merges and bit_length(<uint64_t>span.high - <uint64_t>span.low) + bits < 32:  # half words sort twice as fast
         for i in range(n):
             halves[i] = (keys[i] - span.low) << bits | i
-        (<Sort>task.integers[SORT_INT32])(halves, n, NULL)
+        sort_values(task, halves, INT32, n)
         for i in range(n):
             order[i] = halves[i] & ((1U << bits) - 1)
         return
     for i in range(n):
         words[i] = packed(keys[i], i, span.low, dropped, bits)
     if not merges:
-        (<Sort>task.integers[SORT_FLOAT64])(words, n, NULL)
+        sort_values(task, words, FLOAT64, n)
     for _ in range(merges):
         merge_runs(words, spare, n)
         words, spare = spare, words
@@ -221,7 +242,7 @@ cdef inline void order_packed(
 cdef inline void argsort_keys(
     const Task* task, const int64_t* keys, int64_t* order, Py_ssize_t n, int64_t* work, Span span
 ) noexcept nogil:
-    """Stable, for n > 0 keys with that span. `work` has room for n items."""
+    """Argsort n > 0 keys stably, given their span. `work` has room for n elements."""
     cdef uint64_t width = <uint64_t>span.high - <uint64_t>span.low
     cdef int64_t places[FEW_VALUES]
     cdef Py_ssize_t i, j, at, first = n - 1 if span.falls else 0, step = -1 if span.falls else 1
@@ -245,12 +266,12 @@ cdef inline void argsort_keys(
 
 
 cdef inline Py_ssize_t sample_position(Py_ssize_t number, Py_ssize_t step) noexcept nogil:
-    """One position in each stretch of `step`, at an offset that follows no short period."""
+    """Return one position in each stretch of `step`, at an offset that follows no short period."""
     return number * step + <Py_ssize_t>(<uint64_t>(<unsigned>number * 2654435769U) * <uint64_t>step >> 32)
 
 
 cdef inline Bracket bracket(const int64_t* sample, Py_ssize_t size, double fraction, double deviations) noexcept nogil:
-    """Two keys of a sorted sample that are likely to enclose that quantile of all the keys."""
+    """Return two keys of a sorted sample that are likely to enclose that quantile of all the keys."""
     cdef double margin = deviations * sqrt(size * fraction * (1 - fraction)) + 1
     cdef double first = fraction * size - margin, last = fraction * size + margin
     return Bracket(
@@ -287,13 +308,13 @@ cdef inline Py_ssize_t keep_between(
 cdef inline void select_keys(
     const Task* task, const int64_t* keys, Py_ssize_t n, Py_ssize_t rank, bint with_next, int64_t* work, int64_t* pair
 ) noexcept nogil:
-    """The key of that rank, and the next or the same again. Samples narrow the keys down until few are left to sort."""
-    cdef int64_t sample[LARGEST_SAMPLE]
+    """Put the key of that rank, and the next or the same again, in `pair`. Samples narrow down the keys to sort."""
+    cdef int64_t sample[MAX_SAMPLE]
     cdef const int64_t* left = keys
     cdef Py_ssize_t count = n, at = rank, before = 2 * n, size, step, below, i
     cdef Bracket span
     while SORTED_WHOLE < count < before - before // 8:
-        size = min(<Py_ssize_t>LARGEST_SAMPLE, <Py_ssize_t>1 << (bit_length(count - 1) + 3) // 2)
+        size = min(<Py_ssize_t>MAX_SAMPLE, <Py_ssize_t>1 << (bit_length(count - 1) + 3) // 2)
         step = count // size
         for i in range(size):
             sample[i] = left[sample_position(i, step)]

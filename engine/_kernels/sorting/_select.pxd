@@ -1,26 +1,26 @@
-"""Positions of order statistics in rows. `_ops/sorting/selection.py` and `sorting.py` drive them."""
+"""Find the positions of order statistics in rows. `_ops/sorting/selection.py` and `sorting.py` drive them."""
 
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES
-from engine._kernels.sorting._codes cimport ASCENDING, DESCENDING
 from engine._kernels.sorting._keys cimport CHUNK, make_keys
-from engine._kernels.sorting._ranks cimport SORTED_WHOLE, argsort_keys, select_keys, sort_keys, span_of
-from engine._kernels.sorting._rows cimport SLACK, Row, for_rows, work_array
+from engine._kernels.sorting._ranks cimport argsort_keys, select_keys, sort_keys, span_of
+from engine._kernels.sorting._rows cimport Row, work_array
+from engine._kernels.sorting.parameters cimport ASCENDING, DESCENDING, LOWER_MEDIAN, SLACK, SORTED_WHOLE
 from engine._kernels.task cimport Task
 from engine._kernels.vec cimport any_lane, f32, f64, i64, lane_count, real
 from engine._kernels.vec.access cimport lane_numbers, load_like, spread_like
 from engine._kernels.vec.compress cimport store_selected
 
 cdef enum:
-    SPARSE = 64  # after this many times k items, few vectors of a shuffled row hold one of the best k
+    SPARSE = 64  # after this many times k elements, few vectors of a shuffled row hold one of the best k
 
 
 cdef inline int64_t key_of_rank(
     const Task* task, const int64_t* keys, Py_ssize_t n, Py_ssize_t rank, int64_t* work, Py_ssize_t* below
 ) noexcept nogil:
-    """Also counts the keys below it."""
+    """Return the key of that rank, and count the keys below it."""
     cdef int64_t pair[2]
     cdef Py_ssize_t i, count = 0
     select_keys(task, keys, n, rank, False, work, pair)
@@ -31,15 +31,12 @@ cdef inline int64_t key_of_rank(
 
 
 cdef inline int rank_row(const Row* row) noexcept nogil:
-    """The position that a stable sort would put at a rank.
-
-    Options: the rank; or -1 for the lower median, which is the first NaN if there is one, or -2 for that of the rest.
-    """
+    """Find the position that a stable sort would put at a rank."""
     cdef int64_t* keys = row.work
     cdef Py_ssize_t nans = make_keys(row.task, row.data, row.dtype, keys, row.n, ASCENDING)
-    cdef Py_ssize_t rank = row.options[0], below, i = -1
+    cdef Py_ssize_t rank = row.options.rank, below, i = -1
     if rank < 0:
-        rank = row.n - nans if nans and rank == -1 else max(row.n - nans - 1, 0) // 2
+        rank = row.n - nans if nans and rank == LOWER_MEDIAN else max(row.n - nans - 1, 0) // 2
     cdef int64_t key = key_of_rank(row.task, keys, row.n, rank, work_array(row, 1), &below)
     while below <= rank:
         i += 1
@@ -49,7 +46,7 @@ cdef inline int rank_row(const Row* row) noexcept nogil:
 
 
 cdef inline int argpartition_row(const Row* row) noexcept nogil:
-    """Options: the rank. The positions of greater keys collect in place of the keys that have been read."""
+    """Partition the positions around a rank. Those of greater keys collect in place of the keys that have been read."""
     cdef int64_t* keys = row.work
     cdef int64_t* ties = work_array(row, 1)
     cdef int64_t* order = <int64_t*>row.made
@@ -58,7 +55,7 @@ cdef inline int argpartition_row(const Row* row) noexcept nogil:
     cdef Py_ssize_t less = 0, same = 0, more = 0
     cdef i64 x, positions
     make_keys(row.task, row.data, row.dtype, keys, row.n, ASCENDING)
-    select_keys(row.task, keys, row.n, row.options[0], False, ties, pair)
+    select_keys(row.task, keys, row.n, row.options.rank, False, ties, pair)
     cdef i64 pivots = spread_like(x, pair)
     while done + lane_count(x) <= row.n:
         x, positions = load_like(x, keys + done), lane_numbers(x) + spread_like(x, &done)
@@ -77,9 +74,9 @@ cdef inline int argpartition_row(const Row* row) noexcept nogil:
 
 
 cdef inline int64_t keep_least(const Row* row, Py_ssize_t count, Py_ssize_t room, Py_ssize_t* where) noexcept nogil:
-    """Of `count` candidates keep the least, in order, and the earliest among ties.
+    """Keep the least of `count` candidates, in order, and the earliest among ties.
 
-    Returns the greatest key that stays, and says `where` in the row it is.
+    Return the greatest key that stays, and say `where` in the row it is.
     """
     cdef int64_t* keys = row.work
     cdef int64_t* positions = keys + room
@@ -103,19 +100,19 @@ cdef inline Py_ssize_t skip_worse(real* unused, const Row* row, Py_ssize_t done,
     cdef real bounds = spread_like(x, row.data + rival * size)
     while done + lane_count(x) <= row.n:
         x = load_like(x, row.data + done * size)
-        if any_lane(~(x <= bounds) if row.options[0] == DESCENDING else ~(x >= bounds)):
+        if any_lane(~(x <= bounds) if row.options.style == DESCENDING else ~(x >= bounds)):
             break
         done += lane_count(x)
     return done
 
 
 cdef inline int topk_row(const Row* row) noexcept nogil:
-    """One pass keeps the keys that beat the k-th best so far. Options: the style of the keys, and the candidates' room.
+    """Find the positions of the k least keys, in one pass that keeps those that beat the k-th best so far.
 
     There is room for more than 2k, so each selection is paid for by k new candidates.
     """
     cdef int64_t chunk[CHUNK + SLACK]
-    cdef Py_ssize_t k = row.results, room = row.options[1], count = 0, done = 0, rival = 0, size, start, i
+    cdef Py_ssize_t k = row.results, room = row.options.room, count = 0, done = 0, rival = 0, size, start, i
     cdef int64_t* keys = row.work
     cdef int64_t* positions = keys + room
     cdef int64_t* order = <int64_t*>row.made
@@ -131,7 +128,7 @@ cdef inline int topk_row(const Row* row) noexcept nogil:
                 done = skip_worse(<f64*>NULL, row, done, rival)
             size = 2 * lane_count(x)
         size = min(row.n - done, size)
-        make_keys(row.task, row.data + done * ITEMSIZES[row.dtype], row.dtype, chunk, size, row.options[0])
+        make_keys(row.task, row.data + done * ITEMSIZES[row.dtype], row.dtype, chunk, size, row.options.style)
         start = 0
         while start < size:
             if not bounded or any_lane(load_like(x, chunk + start) < spread_like(x, &bound)):
@@ -151,7 +148,7 @@ cdef inline int topk_row(const Row* row) noexcept nogil:
 
 
 cdef inline int mode_row(const Row* row) noexcept nogil:
-    """The last position of the least of the most frequent values."""
+    """Find the last position of the least of the most frequent values."""
     cdef int64_t* keys = row.work
     cdef int64_t* ordered = work_array(row, 1)
     cdef Py_ssize_t run = 1, longest = 1, best = 0, i
@@ -167,19 +164,3 @@ cdef inline int mode_row(const Row* row) noexcept nogil:
         i -= 1
     (<int64_t*>row.made)[0] = i
     return 0
-
-
-cdef inline int rank_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    return for_rows(task, begin, end, scratch, rank_row)
-
-
-cdef inline int argpartition_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    return for_rows(task, begin, end, scratch, argpartition_row)
-
-
-cdef inline int topk_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    return for_rows(task, begin, end, scratch, topk_row)
-
-
-cdef inline int mode_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    return for_rows(task, begin, end, scratch, mode_row)

@@ -1,13 +1,15 @@
-"""Sorts of rows, and the steps that share one long row among threads. `_ops/sorting/sorting.py` drives them."""
+"""Sort rows, or share the sort of one long row among threads. `_ops/sorting/sorting.py` drives these kernels."""
 
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from engine._kernels.abi cimport FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, ITEMSIZES, UINT32
-from engine._kernels.sorting._codes cimport ASCENDING, Span
-from engine._kernels.sorting._keys cimport CHUNK, is_dense_int64, load_keys, make_keys
-from engine._kernels.sorting._ranks cimport argsort_keys, dropped_bits, packed, span_of, unpack
-from engine._kernels.sorting._rows cimport FAILED, MADE_DTYPE, OPTIONS, Row, Sort, for_rows, work_array
+from engine._kernels.sorting._keys cimport CHUNK, is_plain_int64, load_keys, make_keys
+from engine._kernels.sorting._ranks cimport (
+    argsort_keys, bit_length, dropped_bits, packed, sort_values, span_of, trend_of, unpack,
+)
+from engine._kernels.sorting._rows cimport Row, work_array
+from engine._kernels.sorting.parameters cimport BLOCK, DESCENDING, FAILED, Options, Span
 from engine._kernels.task cimport Task, View, load_run
 from engine._kernels.vec cimport Mask, f32, f64, i32, i64, lane_count, u32, u64
 from engine._kernels.vec.access cimport load_first, load_like, spread_like
@@ -30,18 +32,16 @@ ctypedef fused small_bits:
     uint16_t
 
 cdef enum:
-    FIRST_LOOK = 16  # items, which rule out nearly every row that is not in order
     WORTH_A_LOOK = 512  # the shortest row that is tested for being in order; see the Patterns benchmark
 
 
-cdef inline void put_zeros(
-    const Task* task, const View* source, const char* data, Py_ssize_t stride, float_bits* ordered, Py_ssize_t n
-) noexcept nogil:
+cdef inline void put_zeros(const Task* task, const View* source, float_bits* ordered) noexcept nogil:
     """Give the zeros of sorted floats the signs that they had in the input, in order. No other tie can be seen."""
     cdef float_bits chunk[CHUNK]
     cdef float_bits sign = <float_bits>1 << (8 * sizeof(float_bits) - 1), zeros, negative_zeros
     cdef float_bits infinity = sign - (<float_bits>1 << (23 if sizeof(float_bits) == 4 else 52))
-    cdef Py_ssize_t first = 0, count = n, half, done = 0, pending, i
+    cdef Py_ssize_t n = source.shape[0], stride = source.strides[0], first = 0, count = n, half, done = 0, pending, i
+    cdef int dtype = FLOAT32 if sizeof(float_bits) == 4 else FLOAT64
     cdef bint any_negative = False
     while count > 1:
         half = count // 2
@@ -52,7 +52,7 @@ cdef inline void put_zeros(
     pending = first  # the zeros from here to `first` are positive, and need writing only if any is negative
     while done < n:
         count = min(n - done, <Py_ssize_t>CHUNK)
-        load_run(task, source, data + done * stride, stride, <char*>chunk, FLOAT32 + (sizeof(float_bits) == 8), count)
+        load_run(task, source, source.data + done * stride, stride, <char*>chunk, dtype, count)
         zeros = negative_zeros = 0
         for i in range(count):
             zeros += chunk[i] & ~sign == 0
@@ -71,50 +71,35 @@ cdef inline void put_zeros(
         memset(ordered + pending, 0, (first - pending) * sizeof(float_bits))
 
 
-cdef inline void restore_zeros(
-    const Task* task, const View* source, const char* data, Py_ssize_t stride, char* ordered, int dtype, Py_ssize_t n
-) noexcept nogil:
+cdef inline void restore_zeros(const Task* task, const View* source, char* ordered, int dtype) noexcept nogil:
     if dtype == FLOAT32:
-        put_zeros(task, source, data, stride, <uint32_t*>ordered, n)
+        put_zeros(task, source, <uint32_t*>ordered)
     elif dtype == FLOAT64:
-        put_zeros(task, source, data, stride, <uint64_t*>ordered, n)
+        put_zeros(task, source, <uint64_t*>ordered)
 
 
-cdef inline void sort_by_counting(small_bits* items, Py_ssize_t n, bint is_signed, int64_t* counts) noexcept nogil:
+cdef inline void sort_by_counting(small_bits* elements, Py_ssize_t n, bint is_signed, int64_t* counts) noexcept nogil:
     cdef Py_ssize_t values = 1 << 8 * sizeof(small_bits), i, j
     cdef small_bits value
     memset(counts, 0, 8 * values)
     for i in range(n):
-        counts[items[i]] += 1
+        counts[elements[i]] += 1
     for i in range(values):
         value = i + is_signed * values // 2
         for j in range(counts[value]):
-            items[j] = value
-        items += counts[value]
-
-
-cdef inline int trend_of(const Row* row) noexcept nogil:
-    """1 if the row never falls, or else -1 if it never rises, or else 0."""
-    cdef int64_t keys[CHUNK]
-    cdef Py_ssize_t done = 0, count = FIRST_LOOK, falls = 0, rises = 0
-    cdef Span span
-    while count > 1 and not (falls and rises):
-        make_keys(row.task, row.data + done * ITEMSIZES[row.dtype], row.dtype, keys, count, ASCENDING)
-        span = span_of(keys, count)
-        falls, rises, done = falls + span.falls, rises + span.rises, done + count - 1
-        count = min(row.n - done, 4 * count, <Py_ssize_t>CHUNK)
-    return 1 if not falls else -1 if not rises else 0
+            elements[j] = value
+        elements += counts[value]
 
 
 cdef inline int sort_row(const Row* row) noexcept nogil:
-    """Options: the sort for the dtype that is made. Items of 1 or 2 bytes need none, but a count for each value."""
-    cdef int dtype = row.task.integers[MADE_DTYPE], trend = trend_of(row) if row.n >= WORTH_A_LOOK else 0
-    cdef View dense = row.task.arrays[1]
-    dense.swapped = False
+    """Copy a row that is in order or reversed, count one of 1- or 2-byte elements, and sort any other."""
+    cdef Py_ssize_t size = ITEMSIZES[row.dtype]
+    cdef View source = View(<char*>row.data, 1, size, row.dtype, False, &row.n, &size)
+    cdef int dtype = row.options.made_dtype, trend = trend_of(row.task, &source) if row.n >= WORTH_A_LOOK else 0
     if trend < 0:
-        load_run(row.task, &dense, row.data + (row.n - 1) * dense.itemsize, -dense.itemsize, row.made, dtype, row.n)
+        load_run(row.task, &source, row.data + (row.n - 1) * size, -size, row.made, dtype, row.n)
     elif dtype == row.dtype:
-        memcpy(row.made, row.data, row.n * dense.itemsize)
+        memcpy(row.made, row.data, row.n * size)
     else:
         row.task.transfer.cast[row.dtype][dtype](row.made, row.data, row.n)
     if not trend and ITEMSIZES[dtype] == 1:
@@ -122,30 +107,21 @@ cdef inline int sort_row(const Row* row) noexcept nogil:
     elif not trend and ITEMSIZES[dtype] == 2:
         sort_by_counting(<uint16_t*>row.made, row.n, dtype == INT16, row.work)
     elif not trend:
-        (<Sort>row.options[0])(row.made, row.n, NULL)
-    restore_zeros(row.task, &dense, row.data, dense.itemsize, row.made, dtype, row.n)
+        sort_values(row.task, row.made, dtype, row.n)
+    restore_zeros(row.task, &source, row.made, dtype)
     return 0
-
-
-cdef inline int sort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    return for_rows(task, begin, end, scratch, sort_row)
 
 
 cdef inline int argsort_row(const Row* row) noexcept nogil:
-    """Options: the style of the keys."""
-    make_keys(row.task, row.data, row.dtype, row.work, row.n, row.options[0])
+    make_keys(row.task, row.data, row.dtype, row.work, row.n, row.options.style)
     argsort_keys(row.task, row.work, <int64_t*>row.made, row.n, work_array(row, 1), span_of(row.work, row.n))
     return 0
-
-
-cdef inline int argsort_rows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    return for_rows(task, begin, end, scratch, argsort_row)
 
 
 cdef inline Py_ssize_t divide(
     sortable* unused, const char* data, Py_ssize_t n, const char* pivot, char* lower, char* upper
 ) noexcept nogil:
-    """Copy the items below the pivot to `lower` and, unless it is null, the others to `upper`. Returns the former."""
+    """Copy the elements below the pivot to `lower` and count them. Copy the others to `upper` unless it is null."""
     cdef sortable x
     cdef sortable pivots = spread_like(x, pivot)
     cdef Mask less
@@ -161,9 +137,9 @@ cdef inline Py_ssize_t divide(
 
 
 cdef inline int split(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: a dense target, or none to count; a 1-D source; the pivot; a count per block. Integers: the block size.
+    """Split a row at a pivot. Arrays: a contiguous target, or none to count; the row; the pivot; a count per block.
 
-    Counting fills in each block's number of items below the pivot. Moving expects their running total, from 0.
+    Counting fills in each block's number of elements below the pivot. Moving expects their running total, from 0.
     """
     cdef const View* source = &task.arrays[1]
     cdef char* target = task.arrays[0].data
@@ -173,7 +149,7 @@ cdef inline int split(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
     cdef char* lower = scratch + 9 * CHUNK
     cdef char* upper = scratch + 18 * CHUNK if target else NULL
     cdef const char* data
-    cdef Py_ssize_t block, done, stop, count, below, low, high, step = task.integers[0]
+    cdef Py_ssize_t block, done, stop, count, below, low, high, step = BLOCK
     for block in range(begin, end):
         done, stop, low = block * step, min(source.shape[0], (block + 1) * step), counts[block] if target else 0
         high = counts[task.arrays[3].shape[0] - 1] + done - low if target else 0
@@ -206,72 +182,63 @@ cdef inline int split(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
 
 
 cdef inline int sort_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: a dense one. Integers: NumPy's sort, and the bounds of the pieces."""
-    cdef const Py_ssize_t* bounds = task.integers + 1
-    cdef char* data = task.arrays[0].data
+    """Sort pieces of a row in place. Arrays: the contiguous row, and the int64 bounds of the pieces."""
+    cdef const View* row = &task.arrays[0]
+    cdef const int64_t* bounds = <const int64_t*>task.arrays[1].data
     cdef Py_ssize_t i
     for i in range(begin, end):
-        (<Sort>task.integers[0])(data + bounds[i] * task.arrays[0].itemsize, bounds[i + 1] - bounds[i], NULL)
+        sort_values(task, row.data + bounds[i] * row.itemsize, row.dtype, bounds[i + 1] - bounds[i])
     return 0
 
 
 cdef inline int sign_zeros(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: a sorted dense row, and its source."""
-    cdef const View* source = &task.arrays[1]
-    restore_zeros(
-        task, source, source.data, source.strides[0], task.arrays[0].data, task.arrays[0].dtype, source.shape[0]
-    )
+    """Restore the signs of zeros. Arrays: a sorted contiguous row, and its source."""
+    restore_zeros(task, &task.arrays[1], task.arrays[0].data, task.arrays[0].dtype)
     return 0
 
 
 cdef inline int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: a Span per block; a 1-D source; its keys, if they are wanted.
-
-    Integers: the block size and the style of the keys.
-    """
+    """Describe the keys of each block. Arrays: a Span per block; a 1-D source; its keys, if they are wanted."""
     cdef const View* source = &task.arrays[1]
     cdef int64_t* keys
-    cdef Py_ssize_t block, count, step = task.integers[0]
-    cdef bint are_keys = is_dense_int64(source) and not task.arrays[2].data and not task.integers[1]
+    cdef Py_ssize_t block, count, step = BLOCK, style = (<const Options*>task.parameters).style
     for block in range(begin, end):
         count = min(step, source.shape[0] - block * step)
         keys = <int64_t*>task.arrays[2].data + block * step if task.arrays[2].data else <int64_t*>scratch
-        if are_keys:
+        if is_plain_int64(source) and not task.arrays[2].data and style != DESCENDING:
             keys = <int64_t*>source.data + block * step
         else:
-            load_keys(task, source, block * step, keys, count, task.integers[1])
+            load_keys(task, source, block * step, keys, count, style)
         (<Span*>task.arrays[0].data)[block] = span_of(keys, count)
     return 0
 
 
 cdef inline int order_keys(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: the positions, the keys, and one as long to work in. Options: the keys' least, greatest, falls, rises."""
-    cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
+    """Argsort a long row on one thread. Arrays: the positions, the keys, and one as long to work in."""
     argsort_keys(
         task, <const int64_t*>task.arrays[1].data, <int64_t*>task.arrays[0].data, task.arrays[0].shape[0],
-        <int64_t*>task.arrays[2].data, Span(options[0], options[1], 0, 0, options[2], options[3]),
+        <int64_t*>task.arrays[2].data, (<const Options*>task.parameters).span,
     )
     return 0
 
 
 cdef inline int pack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: the words and the keys. Options: the least key, the greatest, and the bits of a position."""
-    cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
+    """Pack each key with its position. Arrays: the words and the keys."""
+    cdef Span span = (<const Options*>task.parameters).span
     cdef int64_t* words = <int64_t*>task.arrays[0].data
     cdef const int64_t* keys = <const int64_t*>task.arrays[1].data
-    cdef int64_t low = options[0]
-    cdef int bits = options[2], dropped = dropped_bits(low, options[1], bits)
+    cdef int bits = bit_length(task.arrays[0].shape[0] - 1), dropped = dropped_bits(span.low, span.high, bits)
     cdef Py_ssize_t i
     for i in range(begin, end):
-        words[i] = packed(keys[i], i, low, dropped, bits)
+        words[i] = packed(keys[i], i, span.low, dropped, bits)
     return 0
 
 
 cdef inline int unpack_words(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Arrays: the sorted words, the keys and the positions. A run of ties belongs to the piece in which it starts."""
-    cdef const Py_ssize_t* options = task.integers + <int>OPTIONS
+    """Unpack positions. Arrays: the sorted words, the keys and the positions. Ties go with the piece they start in."""
+    cdef Span span = (<const Options*>task.parameters).span
     cdef const int64_t* words = <const int64_t*>task.arrays[0].data
-    cdef int bits = options[2], dropped = dropped_bits(options[0], options[1], bits)
+    cdef int bits = bit_length(task.arrays[0].shape[0] - 1), dropped = dropped_bits(span.low, span.high, bits)
     while dropped and 0 < begin < end and words[begin] >> bits == words[begin - 1] >> bits:
         begin += 1
     while dropped and begin < end < task.arrays[0].shape[0] and words[end] >> bits == words[end - 1] >> bits:

@@ -1,21 +1,28 @@
-"""Publishes the kernels in `order/`. One module holds them all, since each module costs seconds to build."""
+"""Publish the kernels and row functions of four families, in one module since each takes seconds to build."""
 
-from engine._kernels.sorting._lookup cimport count_bins, search
-from engine._kernels.sorting._moves cimport check_indices, compress, count_selected, gather, join, triangle
-from engine._kernels.sorting._quantiles cimport choose_brackets, conclude, quantile_rows, sift, weighted_rows
-from engine._kernels.sorting._select cimport argpartition_rows, mode_rows, rank_rows, topk_rows
+from engine._kernels.histogram._bins cimport check_edges, count_bins, even_edges, find_greatest
+from engine._kernels.indexing._moves cimport check_indices, compress, count_selected, gather
+from engine._kernels.shape._copies cimport band, convert, join
+from engine._kernels.sorting._quantiles cimport (
+    check_fractions, choose_brackets, conclude, quantile_row, sift, weighted_row,
+)
+from engine._kernels.sorting._rows cimport for_rows
+from engine._kernels.sorting._search cimport find_direction, search
+from engine._kernels.sorting._select cimport argpartition_row, mode_row, rank_row, topk_row
 from engine._kernels.sorting._sort cimport (
-    argsort_rows, order_keys, pack_words, sign_zeros, sort_pieces, sort_rows, spans, split, unpack_words,
+    argsort_row, order_keys, pack_words, sign_zeros, sort_pieces, sort_row, spans, split, unpack_words,
 )
 
 addresses = {
-    "count_bins": <size_t>count_bins, "search": <size_t>search, "check_indices": <size_t>check_indices,
-    "compress": <size_t>compress, "count_selected": <size_t>count_selected, "gather": <size_t>gather,
-    "join": <size_t>join, "triangle": <size_t>triangle, "argpartition_rows": <size_t>argpartition_rows,
-    "choose_brackets": <size_t>choose_brackets, "conclude": <size_t>conclude, "mode_rows": <size_t>mode_rows,
-    "quantile_rows": <size_t>quantile_rows, "rank_rows": <size_t>rank_rows, "sift": <size_t>sift,
-    "topk_rows": <size_t>topk_rows, "weighted_rows": <size_t>weighted_rows, "argsort_rows": <size_t>argsort_rows,
-    "pack_words": <size_t>pack_words, "sign_zeros": <size_t>sign_zeros, "sort_pieces": <size_t>sort_pieces,
-    "sort_rows": <size_t>sort_rows, "spans": <size_t>spans, "split": <size_t>split,
-    "unpack_words": <size_t>unpack_words, "order_keys": <size_t>order_keys,
+    "argpartition_row": <size_t>argpartition_row, "argsort_row": <size_t>argsort_row, "band": <size_t>band,
+    "check_edges": <size_t>check_edges, "check_fractions": <size_t>check_fractions,
+    "check_indices": <size_t>check_indices, "choose_brackets": <size_t>choose_brackets, "compress": <size_t>compress,
+    "conclude": <size_t>conclude, "convert": <size_t>convert, "count_bins": <size_t>count_bins,
+    "count_selected": <size_t>count_selected, "even_edges": <size_t>even_edges,
+    "find_direction": <size_t>find_direction, "find_greatest": <size_t>find_greatest, "for_rows": <size_t>for_rows,
+    "gather": <size_t>gather, "join": <size_t>join, "mode_row": <size_t>mode_row, "order_keys": <size_t>order_keys,
+    "pack_words": <size_t>pack_words, "quantile_row": <size_t>quantile_row, "rank_row": <size_t>rank_row,
+    "search": <size_t>search, "sift": <size_t>sift, "sign_zeros": <size_t>sign_zeros,
+    "sort_pieces": <size_t>sort_pieces, "sort_row": <size_t>sort_row, "spans": <size_t>spans, "split": <size_t>split,
+    "topk_row": <size_t>topk_row, "unpack_words": <size_t>unpack_words, "weighted_row": <size_t>weighted_row,
 }

@@ -1,3 +1,1 @@
-"""Sorting, selecting, searching, counting and moving data. docs/order.md describes them."""
-
-UNPLANNED = True
+"""Sorts, partitions, order statistics and searches. docs/order.md describes them."""

@@ -1,4 +1,4 @@
-"""searchsorted, and the two ops that are other overloads of it."""
+"""Search sorted arrays: searchsorted, and bucketize and digitize, which are overloads of it."""
 
 from __future__ import annotations
 
@@ -6,25 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import arguments
+from engine._core import arguments, dtypes, planning
 from engine._core.arguments import NoKernel
 from engine._dispatch.structured import Declaration, Output
-from engine._ops.sorting import arrays, drivers
-from engine._ops.sorting.arrays import INDEX
+from engine._generated.sorting_parameters import Search
+from engine._ops.indexing.gathers import find_strays
+from engine._ops.shape import arrays
+from engine._ops.shape.arrays import FLOAT32, INDEX
+from engine._ops.sorting.rows import widened
 
+SEARCH_GRAIN = 1024  # the fewest needles that a thread looks for
+CAST_PER_NEEDLE = 64  # a haystack of another dtype is cast whole if it has no more elements than this for each needle
 # A sorter with no more entries per needle than this is checked whole. In a longer one, only the entries that a search
 # meets are checked, as in NumPy, so that a few needles do not cost a pass over it.
 CHECKED_PER_NEEDLE = 2**16
 
 
-def _declare(op: str, a: Any, v: Any, right: bool, sorter: Any, dtype: Any = INDEX) -> Declaration:
+def _declare(op: str, a: Any, v: Any, right: bool, sorter: Any, out_int32: Any = False) -> Declaration:
+    if out_int32 and a.shape[-1] >= 2**31:
+        raise OverflowError(f"{op}: int32 cannot hold positions among {a.shape[-1]} elements")
     if sorter is not None:
         sorter = arguments.array(op, sorter)
         if sorter.dtype.kind not in "iu" or not sorter.ndim:
             raise TypeError(f"{op}: sorter must be an array of integers, not {sorter.dtype} of shape {sorter.shape}")
         if sorter.shape != a.shape:
             raise ValueError(f"{op}: sorter has shape {sorter.shape}, but the sorted array has {a.shape}")
-    return Declaration([Output(v.shape, np.dtype(dtype), contiguous=True)], (op, a, v, sorter, right))
+    output = Output(v.shape, np.dtype(np.int32) if out_int32 else INDEX, contiguous=True, staged=sorter is not None)
+    return Declaration([output], (op, a, v, sorter, right))
 
 
 def _is_right(op: str, side: Any) -> bool:
@@ -42,32 +50,23 @@ def _one_dimensional(op: str, name: str, value: Any) -> Any:
     return array
 
 
-def _index_dtype(op: str, a: Any, out_int32: Any) -> Any:
-    if out_int32 and a.shape[-1] >= 2**31:
-        raise OverflowError(f"{op}: int32 cannot hold positions among {a.shape[-1]} items")
-    return np.int32 if out_int32 else INDEX
-
-
-def searchsorted_meta(a: Any, v: Any, side: Any, sorter: Any) -> Declaration:
-    op = "searchsorted"
+def searchsorted_meta(op: str, a: Any, v: Any, side: Any, sorter: Any) -> Declaration:
     v, a = arrays.ordered_array(op, v), _one_dimensional(op, "a", a)
     return _declare(op, a, v, _is_right(op, side), sorter)
 
 
-def aten_searchsorted_meta(a: Any, v: Any, out_int32: Any, right: Any, side: Any, sorter: Any) -> Declaration:
-    op = "searchsorted"
+def aten_searchsorted_meta(op: str, a: Any, v: Any, out_int32: Any, right: Any, side: Any, sorter: Any) -> Declaration:
     a, v = arrays.ordered_array(op, a), arrays.ordered_array(op, v)
     if a.ndim != 1 and (a.ndim != v.ndim or a.shape[:-1] != v.shape[:-1] or not a.ndim):
         raise ValueError(f"{op}: the sorted shape {a.shape} must be 1-D or lead with the same axes as {v.shape}")
     if side is not None and not _is_right(op, side) and right:
         raise ValueError(f"{op}: side='left' contradicts right=True")
-    return _declare(op, a, v, bool(right) or side == "right", sorter, _index_dtype(op, a, out_int32))
+    return _declare(op, a, v, bool(right) or side == "right", sorter, out_int32)
 
 
-def bucketize_meta(x: Any, boundaries: Any, out_int32: Any, right: Any) -> Declaration:
-    op = "bucketize"
+def bucketize_meta(op: str, x: Any, boundaries: Any, out_int32: Any, right: Any) -> Declaration:
     a = _one_dimensional(op, "boundaries", boundaries)
-    return _declare(op, a, arrays.ordered_array(op, x), bool(right), None, _index_dtype(op, a, out_int32))
+    return _declare(op, a, arrays.ordered_array(op, x), bool(right), None, out_int32)
 
 
 def digitize_meta(x: Any, bins: Any, right: Any) -> Declaration:
@@ -75,24 +74,31 @@ def digitize_meta(x: Any, bins: Any, right: Any) -> Declaration:
     return _declare("digitize", bins, x, not right, None)
 
 
-def digitize(out: np.ndarray, op: str, bins: np.ndarray, x: np.ndarray, _: None, right: bool) -> None:
-    falls, rises = drivers.spans(op, bins)[2:] if len(bins) else (0, 0)
-    if falls and rises:
-        raise ValueError("digitize: bins must be monotonically increasing or decreasing")
-    search(out, op, bins[::-1] if falls else bins, x, None, right, falls > 0)
+def _compared_as(a: np.dtype[Any], v: np.dtype[Any]) -> np.dtype[Any]:
+    """Return the dtype to compare in. Integers of mixed sign have no common one, so the kernel takes the haystack's."""
+    common = np.promote_types(*[FLOAT32 if each.kind == "V" else each for each in (a, v)])
+    if common.kind == "f" and {a.kind, v.kind} == {"i", "u"}:
+        return np.dtype(a.kind + "8")
+    return widened(common)
 
 
-def search(out: np.ndarray, op: str, a: Any, v: Any, sorter: Any, right: bool, flipped: bool = False) -> None:
+def search(out: np.ndarray, op: str, a: Any, v: Any, sorter: Any, right: bool) -> None:
+    descends = planning.empty((1,), np.dtype(bool)) if op == "digitize" else None
+    if descends is not None:
+        status = arrays.run(op, "find_direction", 1, 1, (descends, a))
+        planning.call_if(status, arrays.refuse, "digitize: bins must be monotonically increasing or decreasing")
     if not out.size:
         return
-    bad_sorter = f"{op}: Sorter index out of range."
+    bad_sorter, common = f"{op}: Sorter index out of range.", _compared_as(a.dtype, v.dtype)
     if a.ndim == 1:
-        out, v = out.reshape(-1), arrays.flat(v)
+        out, v = arrays.reshaped(out), arrays.reshaped(v)
     if sorter is not None:
-        sorter = sorter if sorter.dtype == INDEX else arrays.dense_as(sorter, INDEX)
-        if sorter.size <= CHECKED_PER_NEEDLE * v.size and not drivers.in_range(
-            op, arrays.dense_as(sorter, INDEX), 0, a.shape[-1] - 1
-        ):
-            raise ValueError(bad_sorter)
-    if drivers.fill_searched(op, out, a, v, sorter, right, flipped):
-        raise ValueError(bad_sorter)
+        sorter = sorter if sorter.dtype == INDEX else arrays.contiguous(sorter, INDEX)
+        if sorter.size <= CHECKED_PER_NEEDLE * v.size:
+            planning.call_if(find_strays(op, sorter, 0, a.shape[-1] - 1), arrays.refuse, bad_sorter)
+    if (a.dtype != common or not a.flags.aligned) and a.size // CAST_PER_NEEDLE <= v.size:
+        a = arrays.contiguous(a, common)
+    options = Search(right, dtypes.code(common), a.dtype == common and a.flags.aligned and sorter is None)
+    status = arrays.run(op, "search", out.size, SEARCH_GRAIN, (out, v, a, sorter, descends), options)
+    if sorter is not None:
+        planning.call_if(status, arrays.refuse, bad_sorter)

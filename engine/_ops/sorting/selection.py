@@ -1,4 +1,4 @@
-"""ATen's ops that pick values along an axis and say where they were. A kernel finds the indices; a gather follows."""
+"""Pick values along an axis and say where they were, as ATen does. A kernel finds the indices; a gather follows."""
 
 from __future__ import annotations
 
@@ -10,14 +10,17 @@ from engine._core import arguments, meta_array
 from engine._core.registry import ops
 from engine._core.results import ValuesAndIndices
 from engine._dispatch.structured import Declaration, Output
-from engine._ops.sorting import arrays, drivers, sorting
-from engine._ops.sorting.arrays import ASCENDING, DESCENDING, INDEX
-
-_MEDIAN, _NANMEDIAN = -1, -2  # the ranks that stand for these in `rank_row`
+from engine._generated import sorting_parameters as codes
+from engine._generated.sorting_parameters import ASCENDING, DESCENDING, SLACK
+from engine._ops.indexing.gathers import fill_along
+from engine._ops.shape import arrays
+from engine._ops.shape.arrays import INDEX
+from engine._ops.sorting import sorting
+from engine._ops.sorting.rows import as_rows, for_rows
 
 
 def _along(op: str, x: Any, dim: Any, axis: Any) -> tuple[Any, int, int]:
-    """The array, the axis and its length. As in ATen, a 0-d array counts as a row of one item."""
+    """Return the array, the axis and its length. As in ATen, a 0-d array counts as a row of one element."""
     x = arrays.ordered_array(op, x)
     axis = arguments.axis(op, arguments.either(op, -1, dim=dim, axis=axis), max(x.ndim, 1))
     return x, axis, x.shape[axis] if x.ndim else 1
@@ -40,9 +43,8 @@ def pick_one(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, 
     if values.ndim < x.ndim:
         kept = (*[slice(None)] * axis, None, ...)
         values, indices = values[kept], indices[kept]
-    kernel = drivers.address_of(name)
-    drivers.for_rows(op, kernel, drivers.as_rows(indices, axis), drivers.as_rows(x, axis), INDEX, 2, (rank,))
-    drivers.fill_along(op, values, x, indices, axis)
+    for_rows(op, name, (as_rows(indices, axis), as_rows(x, axis)), rank=rank)
+    fill_along(op, values, x, indices, axis)
 
 
 def kthvalue_meta(x: Any, k: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
@@ -50,33 +52,25 @@ def kthvalue_meta(x: Any, k: Any, dim: Any, keepdim: Any, axis: Any, keepdims: A
     k = arguments.integer("kthvalue", "k", k)
     if not 1 <= k <= n:
         raise ValueError(f"kthvalue: k must be from 1 to {n}, the length of the axis, not {k}")
-    return _declare_one("kthvalue", x, axis, keepdim, keepdims, "rank_rows", k - 1)
+    return _declare_one("kthvalue", x, axis, keepdim, keepdims, "rank_row", k - 1)
 
 
 def mode_meta(x: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
-    return _declare_one("mode", *_along("mode", x, dim, axis)[:2], keepdim, keepdims, "mode_rows")
+    return _declare_one("mode", *_along("mode", x, dim, axis)[:2], keepdim, keepdims, "mode_row")
 
 
 def lower_median_meta(x: Any, dim: Any, keepdim: Any, skip_nan: bool) -> Declaration:
-    op, rank = ("nanmedian", _NANMEDIAN) if skip_nan else ("median", _MEDIAN)
-    return _declare_one(op, *_along(op, x, dim, None)[:2], keepdim, None, "rank_rows", rank)
+    op, rank = ("nanmedian", codes.LOWER_NANMEDIAN) if skip_nan else ("median", codes.LOWER_MEDIAN)
+    return _declare_one(op, *_along(op, x, dim, None)[:2], keepdim, None, "rank_row", rank)
 
 
-def _aten_median(op: str, x: Any, dim: Any, keepdim: Any, out: Any) -> Any:
+def aten_median(op: str, x: Any, dim: Any, keepdim: Any, *, out: Any) -> Any:
     if dim is not None:
         return ops._lower_median(x, dim, keepdim, op == "nanmedian", out=out)
-    x = arrays.flat(arrays.ordered_array(op, x))
+    x = arrays.reshaped(arrays.ordered_array(op, x))
     if not x.size and arrays.is_float(x.dtype):
         x = np.full(1, np.nan, x.dtype) if isinstance(x, np.ndarray) else meta_array.from_layout((1,), x.dtype)
     return ops._lower_median(x, 0, False, op == "nanmedian", out=(out, None)).values
-
-
-def aten_median(self: Any, dim: Any = None, keepdim: Any = False, *, out: Any = None) -> Any:
-    return _aten_median("median", self, dim, keepdim, out)
-
-
-def aten_nanmedian(self: Any, dim: Any = None, keepdim: Any = False, *, out: Any = None) -> Any:
-    return _aten_median("nanmedian", self, dim, keepdim, out)
 
 
 def topk_meta(x: Any, k: Any, dim: Any, largest: Any, sorted: Any, axis: Any) -> Declaration:
@@ -87,11 +81,19 @@ def topk_meta(x: Any, k: Any, dim: Any, largest: Any, sorted: Any, axis: Any) ->
     return _declare(x, axis, (k,), DESCENDING if largest else ASCENDING)
 
 
-def topk(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, style: int) -> None:
+def aten_sort_meta(x: Any, dim: Any, descending: Any, stable: Any) -> Declaration:
+    x, axis, n = _along("sort", x, dim, None)
+    return _declare(x, axis, (n,), DESCENDING if descending else ASCENDING)
+
+
+def pick_first(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, style: int) -> None:
+    """Fill the outputs with as much of the start of each sorted row as they hold."""
     if not values.ndim:
         values, indices = values[None], indices[None]
     if indices.shape[axis] == x.shape[axis]:
         sorting.argsort(indices, x, axis, style)
     else:
-        drivers.top_rows(drivers.as_rows(indices, axis), drivers.as_rows(x, axis), style)
-    drivers.fill_along("topk", values, x, indices, axis)
+        room = min(2 * indices.shape[axis], x.shape[axis]) + codes.SORTED_WHOLE + SLACK
+        views = as_rows(indices, axis), as_rows(x, axis)
+        for_rows("topk", "topk_row", views, work=3 * (room + SLACK), style=style, room=room)
+    fill_along("topk", values, x, indices, axis)

@@ -1,4 +1,4 @@
-"""Sorts and partitions. The threads take whole rows, or pieces of a long one; see Note [NumPy's sorts]."""
+"""Sort and partition. The threads take whole rows, or pieces of a long one; see Note [NumPy's sorts]."""
 
 from __future__ import annotations
 
@@ -9,29 +9,36 @@ import numpy as np
 from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.registry import ops
-from engine._core.results import ValuesAndIndices
-from engine._dispatch import launch
 from engine._dispatch.structured import Declaration, Output
-from engine._ops.sorting import arrays, drivers
-from engine._ops.sorting.arrays import ASCENDING, DESCENDING, FLOAT64, INDEX, PASS_GRAIN
+from engine._generated import sorting_parameters as codes
+from engine._generated.sorting_parameters import ASCENDING, BLOCK
+from engine._ops.shape import arrays
+from engine._ops.shape.arrays import FLOAT64, INDEX, PASS_GRAIN
+from engine._ops.sorting.rows import OPTIONS, as_rows, for_rows, merged, spans, widened
 from engine._parallel import pool
 
-LONG_ROW = drivers.constants["LONG_ROW"]
-# Sizes and RowLengths in asv_bench/benchmarks/order.py time these, in items.
+# Sizes and RowLengths in asv_bench/benchmarks/order.py time these, in elements.
+LONG_ROW = 65536  # from here on, rows that are too few for the threads are each shared among them
 SORTED_PARTITION = 128  # up to here, a sort is the quickest partition
 PIVOT_SAMPLE = 2048
-_COUNTED, _FEW_VALUES, _MERGED_FALLS = (drivers.constants[name] for name in ("COUNTED", "FEW_VALUES", "MERGED_FALLS"))
 
 
-def _along(op: str, a: Any, axis: Any, order: Any) -> tuple[Any, int]:
-    a = arrays.ordered_array(op, a)
+def _declare(op: str, a: Any, axis: Any, order: Any) -> tuple[Output, Any, int]:
+    """Return the output, the array and the axis. Values are laid out in NumPy's order "K", and indices in C order."""
+    a, gives_indices = arrays.ordered_array(op, a), op.startswith("arg")
     if order is not None:
         raise NoKernel(f"{op}: order needs an array with fields")
-    return (arrays.flat(a), 0) if axis is None else (a, arrays.axis(op, axis, a.ndim))
+    a = arrays.reshaped(a) if axis is None or (gives_indices and not a.ndim) else a
+    steps = [abs(stride) for stride, length in zip(a.strides, a.shape, strict=True) if length > 1]
+    is_c_order = gives_indices or not a.size or steps == sorted(steps, reverse=True)
+    layout = None if is_c_order else tuple(sorted(range(a.ndim), key=lambda dim: -abs(a.strides[dim])))
+    output = Output(a.shape, INDEX if gives_indices else a.dtype, order=layout)
+    return output, a, 0 if axis is None else arrays.axis(op, axis, a.ndim)
 
 
-def _check_kind(op: str, kind: Any, stable: Any) -> None:
-    """Every sort is stable, so these only have to make sense."""
+def sort_meta(op: str, a: Any, axis: Any, kind: Any, order: Any, stable: Any) -> Declaration:
+    """Declare `sort` or `argsort`. Every sort is stable, so `kind` and `stable` only have to make sense."""
+    output, a, axis = _declare(op, a, axis, order)
     if kind is not None and kind not in ("quicksort", "mergesort", "heapsort", "stable"):
         if not isinstance(kind, str | bytes):
             raise TypeError(f"{op}: kind must be a string, not {type(kind).__name__}")
@@ -39,31 +46,27 @@ def _check_kind(op: str, kind: Any, stable: Any) -> None:
             raise ValueError(f"{op}: sort kind must be 'quicksort', 'mergesort', 'heapsort' or 'stable', not {kind!r}")
     if kind is not None and stable is not None:
         raise ValueError(f"{op}: give kind or stable, not both")
-
-
-def _shares_rows(source: np.ndarray) -> bool:
-    n, threads = source.shape[-1], pool.get_num_threads()
-    return n >= LONG_ROW and source.size // n < 2 * threads and source.size // n % threads != 0
+    return Declaration([output], (a, axis))
 
 
 def _split(source: np.ndarray, target: np.ndarray, fraction: float) -> int:
-    """Copy to `target`, with about that fraction of the items, the least, first. Returns how many they are."""
+    """Copy to `target` with the least elements first, about that fraction of all, and return how many those are."""
     sample = np.sort(source[:: len(source) // PIVOT_SAMPLE | 1].astype(target.dtype))
     wanted = int(fraction * len(sample))
     first, after = sample.searchsorted(sample[wanted]), sample.searchsorted(sample[wanted], "right")
     # The pivot's ties go to the side that leaves the sizes nearer to those wanted.
     pivot = sample[after if after < len(sample) and after - wanted < wanted - first else wanted :]
-    blocks = -(-len(source) // PASS_GRAIN)
-    totals, kernel = np.zeros(blocks + 1, INDEX), drivers.address_of("split")
-    launch.run("sort", kernel, blocks, 1, (None, source, pivot, totals[1:]), (PASS_GRAIN,), scratch=2**15)
+    blocks = -(-len(source) // BLOCK)
+    totals = np.zeros(blocks + 1, INDEX)
+    arrays.run("sort", "split", blocks, 1, (None, source, pivot, totals[1:]), scratch=2**15)
     totals = totals.cumsum()
-    if launch.run("sort", kernel, blocks, 1, (target, source, pivot, totals), (PASS_GRAIN,), scratch=2**15):
+    if arrays.run("sort", "split", blocks, 1, (target, source, pivot, totals), scratch=2**15):
         raise RuntimeError("sort: the array was changed during the call")
     return int(totals[-1])
 
 
 def _sort_long(out: np.ndarray, source: np.ndarray) -> None:
-    """Rounds of splitting leave a piece for each thread. They alternate between a spare array and the dense `out`."""
+    """Split a row into a piece per thread, and sort those. The rounds alternate between `out` and a spare array."""
     threads = min(pool.get_num_threads(), 2 * len(out) // LONG_ROW)
     rounds = (threads - 1).bit_length()
     buffers = (out, planning.empty(out.shape, out.dtype) if rounds > 1 else out)
@@ -80,103 +83,80 @@ def _sort_long(out: np.ndarray, source: np.ndarray) -> None:
         pieces, current = made, target
     if not rounds:  # another thread has lowered the count
         ops.copyto(out, source)
-    integers = (drivers.sort_address(out.dtype), 0, *(stop for _, stop, _ in pieces))
-    launch.run("sort", drivers.address_of("sort_pieces"), len(pieces), 1, (out,), integers)
+    arrays.run("sort", "sort_pieces", len(pieces), 1, (out, np.array([0, *(stop for _, stop, _ in pieces)])), OPTIONS)
 
 
 def _argsort_long(out: np.ndarray, source: np.ndarray, style: int) -> None:
-    """See Note [Packed argsort]. Keys that need no sort are put in order by one thread."""
+    """Argsort a long row as in Note [Packed argsort]. Keys that need no sort are put in order by one thread."""
     n = len(source)
     keys, words = planning.empty((n,), INDEX), planning.empty((n,), FLOAT64)
-    low, high, falls, rises = span = drivers.spans("argsort", source, keys, style)
-    has_few_values = len(set(keys[:: n // (8 * _FEW_VALUES) | 1].tolist())) < _FEW_VALUES
-    if falls < _MERGED_FALLS or not rises or high - low < _COUNTED or has_few_values:
-        launch.run("argsort", drivers.address_of("order_keys"), 1, 1, (out, keys, words), (*drivers.NO_ROWS, *span))
+    span = merged(spans("argsort", source, style, keys))
+    has_few_values = len(set(keys[:: n // (8 * codes.FEW_VALUES) | 1].tolist())) < codes.FEW_VALUES
+    if span.falls < codes.MERGED_FALLS or not span.rises or span.high - span.low < codes.COUNTED or has_few_values:
+        arrays.run("argsort", "order_keys", 1, 1, (out, keys, words), OPTIONS._replace(span=span))
         return
-    integers = (*drivers.NO_ROWS, low, high, (n - 1).bit_length())
-    launch.run("argsort", drivers.address_of("pack_words"), n, PASS_GRAIN, (out, keys), integers)
+    arrays.run("argsort", "pack_words", n, PASS_GRAIN, (out, keys), OPTIONS._replace(span=span))
     _sort_long(words, out.view(FLOAT64))
-    launch.run("argsort", drivers.address_of("unpack_words"), n, PASS_GRAIN, (words, keys, out), integers)
+    arrays.run("argsort", "unpack_words", n, PASS_GRAIN, (words, keys, out), OPTIONS._replace(span=span))
 
 
-def _in_order(row: np.ndarray) -> np.ndarray | None:
-    """The row or its reverse, if either never falls. A few items rule out nearly every other row."""
-    if all(drivers.spans("sort", row[:: len(row) // 32])[2:]):
-        return None
-    _, _, falls, rises = drivers.spans("sort", row)
-    return row if not falls else row[::-1] if not rises else None
-
-
-def _dense_stand_in(row: np.ndarray, dtype: np.dtype[Any]) -> np.ndarray:
-    return row if row.dtype == dtype and row.flags.carray else planning.empty(row.shape, dtype)
-
-
-def sort_meta(a: Any, axis: Any, kind: Any, order: Any, stable: Any) -> Declaration:
-    a, axis = _along("sort", a, axis, order)
-    _check_kind("sort", kind, stable)
-    return Declaration([Output(a.shape, a.dtype, order=arrays.memory_order(a))], (a, axis))
-
-
-def sort(out: np.ndarray, a: np.ndarray, axis: int) -> None:
-    target, source = drivers.as_rows(out.view(arguments.native(out.dtype)), axis), drivers.as_rows(a, axis)
-    dtype = drivers.sorted_as(a.dtype, a.shape[axis])
-    if dtype.itemsize > 2 and _shares_rows(source):
-        for index in np.ndindex(source.shape[:-1]):
-            row = target[index]
-            made, ordered = _dense_stand_in(row, dtype), _in_order(source[index])
-            if ordered is None:
-                _sort_long(made, source[index])
-            else:
-                ops.copyto(made, ordered)
-            launch.run("sort", drivers.address_of("sign_zeros"), 1, 1, (made, source[index]))
-            if made is not row:
-                ops.copyto(row, made, "unsafe")
+def _sort_or_copy_long(out: np.ndarray, row: np.ndarray) -> None:
+    """Sort a long row, or copy it if it is in order or reversed. A few elements rule that out for nearly every row."""
+    span = merged(spans("sort", row[:: len(row) // 32]))
+    span = span if span.falls and span.rises else merged(spans("sort", row))
+    if span.falls and span.rises:
+        _sort_long(out, row)
     else:
-        drivers.sort_rows(target, source)
-    if not out.dtype.isnative:
-        out.byteswap(inplace=True)
+        ops.copyto(out, row[::-1] if span.falls else row)
+    arrays.run("sort", "sign_zeros", 1, 1, (out, row))
 
 
-def argsort_meta(a: Any, axis: Any, kind: Any, order: Any, stable: Any) -> Declaration:
-    a = arrays.ordered_array("argsort", a)
-    a, axis = _along("argsort", a if a.ndim else a.reshape(1), axis, order)
-    _check_kind("argsort", kind, stable)
-    return Declaration([Output(a.shape, INDEX)], (a, axis))
-
-
-def argsort(out: np.ndarray, a: np.ndarray, axis: int, style: int = ASCENDING) -> None:
-    target, source = drivers.as_rows(out, axis), drivers.as_rows(a, axis)
-    if (a.itemsize <= 2 and not arrays.is_float(a.dtype)) or not _shares_rows(source):
-        drivers.for_rows("argsort", drivers.address_of("argsort_rows"), target, source, INDEX, 2, (style,))
+def _long_rows(op: str, target: np.ndarray, source: np.ndarray, dtype: np.dtype[Any], style: int) -> None:
+    """Share each row among the threads if the rows are too few for them. No plan may hold that choice."""
+    count, threads = source.size // source.shape[-1], pool.get_num_threads()
+    if count >= 2 * threads or count % threads == 0:
+        for_rows(op, f"{op}_row", (target, source), dtype, int(op == "sort"), style=style)
         return
     for index in np.ndindex(source.shape[:-1]):
         row = target[index]
-        made = _dense_stand_in(row, INDEX)
-        _argsort_long(made, source[index], style)
+        made = row if row.dtype == dtype and row.flags.carray else planning.empty(row.shape, dtype)
+        if op == "sort":
+            _sort_or_copy_long(made, source[index])
+        else:
+            _argsort_long(made, source[index], style)
         if made is not row:
-            ops.copyto(row, made)
+            ops.copyto(row, made, "unsafe")
 
 
-def aten_sort_meta(a: Any, dim: Any, descending: Any, stable: Any) -> Declaration:
-    a = arrays.ordered_array("sort", a)
-    outputs = [Output(a.shape, a.dtype, contiguous=True), Output(a.shape, INDEX)]
-    axis = arrays.axis("sort", dim, max(a.ndim, 1))
-    return Declaration(outputs, (a, axis, bool(descending)), pack=ValuesAndIndices)
+def _order(op: str, out: np.ndarray, a: np.ndarray, axis: int, made: Any, work: int = 0, style: int = 0) -> None:
+    """Do `sort` or `argsort`. Long rows of small integers are counted, and so never shared."""
+    if a.shape[axis] >= LONG_ROW and (a.itemsize > 2 or arrays.is_float(a.dtype)):
+        planning.call(_long_rows, op, as_rows(out, axis), as_rows(a, axis), made, style)
+    else:
+        for_rows(op, f"{op}_row", (as_rows(out, axis), as_rows(a, axis)), made, work, style=style)
 
 
-def aten_sort(values: np.ndarray, indices: np.ndarray, a: np.ndarray, axis: int, descending: bool) -> None:
-    if not a.ndim:
-        values, indices, a = values[None], indices[None], a[None]
-    argsort(indices, a, axis, DESCENDING if descending else ASCENDING)
-    drivers.fill_along("sort", values, a, indices, axis)
+def sort(out: np.ndarray, a: np.ndarray, axis: int) -> None:
+    """Sort along an axis. Small integers keep their size, to be counted, if a row is as long as they have values."""
+    dtype = arguments.native(a.dtype)
+    is_counted = dtype.kind in "biu" and a.shape[axis] >= 1 << 8 * dtype.itemsize and dtype.itemsize <= 2
+    made = widened(dtype) if not is_counted else np.dtype(np.uint8) if dtype.kind == "b" else dtype
+    _order("sort", out if a.dtype.isnative else out.view(dtype), a, axis, made, 1 << 8 * made.itemsize * is_counted)
+    if not a.dtype.isnative:
+        planning.call(np.ndarray.byteswap, out, True)
 
 
-def msort(x: Any, *, out: Any = None) -> Any:
+def argsort(out: np.ndarray, a: np.ndarray, axis: int, style: int = ASCENDING) -> None:
+    _order("argsort", out, a, axis, INDEX, style=style)
+
+
+def msort(x: Any, *, out: Any) -> Any:
     x = arrays.ordered_array("msort", x)
-    return ops.sort(x, 0, out=out) if x.ndim else ops.take(x, 0, out=out)
+    return ops.sort(x, 0, out=out) if x.ndim else ops.take(x, planning.constant(np.array(0)), out=out)
 
 
-def _ranks(op: str, kth: Any, kind: Any, a: Any, axis: int) -> set[int]:
+def partition_meta(op: str, a: Any, kth: Any, axis: Any, kind: Any, order: Any) -> Declaration:
+    output, a, axis = _declare(op, a, axis, order)
     if kind != "introselect":
         raise NoKernel(f"{op}: kind must be 'introselect', not {kind!r}")
     if type(kth) is int:
@@ -192,37 +172,30 @@ def _ranks(op: str, kth: Any, kind: Any, a: Any, axis: int) -> set[int]:
     for rank in ranks if a.size else ():
         if not -n <= rank < n:
             raise ValueError(f"{op}: kth(={rank}) out of bounds ({n})")
-    return {rank % n for rank in ranks} if a.size else set()
+    return Declaration([output], (a, axis, {rank % n for rank in ranks} if a.size else set()))
 
 
-def partition_meta(a: Any, kth: Any, axis: Any, kind: Any, order: Any) -> Declaration:
-    a, axis = _along("partition", a, axis, order)
-    output = Output(a.shape, a.dtype, order=arrays.memory_order(a))
-    return Declaration([output], (a, axis, _ranks("partition", kth, kind, a, axis)))
-
-
-def partition(out: np.ndarray, a: np.ndarray, axis: int, ranks: set[int]) -> None:
-    """NumPy's select is vectorised for one rank and items of 4 or 8 bytes; otherwise its sort is quicker."""
-    if len(ranks) != 1 or a.itemsize <= 2 or a.shape[axis] <= SORTED_PARTITION:
-        sort(out, a, axis)
-        return
-    ops.copyto(out, a)
-    target, (rank,) = drivers.as_rows(out, axis), ranks
+def _partition_on_threads(target: np.ndarray, rank: int) -> None:
+    """Partition rows in place. NumPy's select holds the GIL at its start and end, so each call gets many rows."""
     target = target.swapaxes(0, target.shape.index(max(target.shape[:-1])))
-    # Its C API needs the GIL, and releases it while it works, so each call gets many rows.
     grain = 4 * PASS_GRAIN * len(target) // target.size + 1
     pool.python_parallel_for(0, len(target), grain, lambda begin, end: target[begin:end].partition(rank))
 
 
-def argpartition_meta(a: Any, kth: Any, axis: Any, kind: Any, order: Any) -> Declaration:
-    a = arrays.ordered_array("argpartition", a)
-    a, axis = _along("argpartition", a if a.ndim else a.reshape(1), axis, order)
-    return Declaration([Output(a.shape, INDEX)], (a, axis, _ranks("argpartition", kth, kind, a, axis)))
+def partition(out: np.ndarray, a: np.ndarray, axis: int, ranks: set[int]) -> None:
+    """Use NumPy's select where it is vectorised, for one rank and elements of 4 or 8 bytes. Else a sort is quicker."""
+    if len(ranks) != 1 or a.itemsize <= 2 or a.shape[axis] <= SORTED_PARTITION:
+        sort(out, a, axis)
+        return
+    arrays.copy(out, a)
+    if a.size < 8 * PASS_GRAIN or a.size == a.shape[axis]:
+        planning.call(np.ndarray.partition, out, *ranks, axis)
+    else:
+        planning.call(_partition_on_threads, as_rows(out, axis), *ranks)
 
 
 def argpartition(out: np.ndarray, a: np.ndarray, axis: int, ranks: set[int]) -> None:
     if len(ranks) != 1:
         argsort(out, a, axis)
         return
-    kernel = drivers.address_of("argpartition_rows")
-    drivers.for_rows("argpartition", kernel, drivers.as_rows(out, axis), drivers.as_rows(a, axis), INDEX, 2, (*ranks,))
+    for_rows("argpartition", "argpartition_row", (as_rows(out, axis), as_rows(a, axis)), rank=min(ranks))

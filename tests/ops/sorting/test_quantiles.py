@@ -8,11 +8,11 @@ import pytest
 import engine
 from engine._ops.sorting import quantiles
 from tests.checks import assert_same
-from tests.order_samples import REAL, layouts, on_threads, patterns
+from tests.order_samples import REAL, check_planned, layouts, on_threads, patterns
 from tests.samples import INTEGERS, REDUCED, random_values
 
 pytestmark = pytest.mark.per_target
-METHODS = [method for method in quantiles.METHODS if method]
+METHODS = quantiles.METHODS
 FRACTIONS = [0, 0.1, 0.25, 1 / 3, 0.5, 0.75, 0.9, 0.999, 1]
 
 
@@ -143,3 +143,25 @@ def test_warnings_point_at_the_caller():
     with pytest.warns(RuntimeWarning, match="All-NaN") as caught:
         engine.nanmedian([np.nan])
     assert caught[0].filename == __file__
+
+
+def test_a_plan_serves_other_values_of_a_and_q(rng):
+    a, b = rng.random((2, 5, 6))
+    check_planned("median", (a.T,), (b.T,))
+    check_planned("quantile", (a, 0.25, 1), (b, 0.5, 1))
+    check_planned("nanpercentile", (a, [10, 20], 0), (b, [0, 70], 0))
+    with pytest.raises(ValueError, match="quantile: Quantiles must be in the range"):
+        engine.quantile(a, 1.5, 1)
+    for values in (a, a * np.nan, b):
+        check("nanmedian", values, 1)
+    for _ in range(2):
+        check("median", a[:0])
+
+
+@pytest.mark.parametrize("name", ["quantile", "percentile", "nanpercentile"])
+def test_out_may_have_leading_axes_of_length_one(name):
+    a = np.arange(6.0).reshape(2, 3)
+    for axis, shape in [(None, (1,)), (1, (1, 1, 2))]:
+        out = np.empty(shape)
+        assert getattr(engine, name)(a, 0.5, axis, out) is out
+        assert_same(out, np.reshape(getattr(np, name)(a, 0.5, axis), shape))

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 import engine
-from engine._ops.sorting import drivers, sorting
-from tests.checks import assert_same
+from engine._generated.sorting_parameters import FEW_VALUES, MERGED_FALLS
+from engine._ops.sorting import sorting
+from engine._ops.sorting.rows import GRAIN
+from tests.checks import assert_same, python_frames
 from tests.order_samples import REAL, for_numpy, layouts, on_threads, patterns, with_edges
 from tests.samples import random_values
 
@@ -90,13 +92,13 @@ def test_long_strided_rows_of_every_dtype(rng, dtype):
 
 
 def ordered_rows(rng, dtype, n):
-    """Rows on both sides of each limit on runs and on distinct values, and rows that are in order but for one item."""
+    """Yield rows on both sides of each limit on runs and on distinct values, and rows that are nearly in order."""
     a = with_edges(rng, dtype, n)
     up = a[stable_order(a)]
     yield from (up, up[::-1], np.roll(up, 1), np.roll(up[::-1], -1), np.roll(up[::-1], 1024), np.roll(up, 15))
-    for runs in range(2, drivers.constants["MERGED_FALLS"] + 2):
+    for runs in range(2, MERGED_FALLS + 2):
         yield np.concatenate([part[stable_order(part)] for part in np.split(a, np.sort(rng.integers(0, n, runs - 1)))])
-    for count in (2, drivers.constants["FEW_VALUES"] - 1, drivers.constants["FEW_VALUES"]):
+    for count in (2, FEW_VALUES - 1, FEW_VALUES):
         yield rng.choice(random_values(rng, dtype, count), n)
     yield np.arange(n, 0, -1).astype(float if dtype.itemsize < 4 else dtype)
 
@@ -149,9 +151,9 @@ def test_sorts_work_when_numpy_publishes_none(run_python):
         for a in arrays:
             functions_of(a.dtype)[QUICKSORT] = 0
 
-        from engine._ops.sorting import drivers
+        from engine._ops.sorting.rows import OPTIONS
 
-        assert not removed & {drivers.sort_address(a.dtype) for a in arrays}
+        assert not removed & set(OPTIONS.sorts)
         with engine.threads(2):
             for a, want in zip(arrays, wanted):
                 np.testing.assert_equal((engine.sort(a), engine.argsort(a), engine.nanmedian(a, -1)), want)
@@ -159,7 +161,7 @@ def test_sorts_work_when_numpy_publishes_none(run_python):
     run_python(program)
 
 
-def test_a_0d_array_is_a_row_of_one_item_to_aten():
+def test_a_0d_array_is_a_row_of_one_element_to_aten():
     x, aten = np.array(2.5, np.float32), engine.aten
     picks = aten.sort(x), aten.topk(x, 1), aten.kthvalue(x, 1, 0, True), aten.mode(x), aten.median(x, -1)
     for got in picks:
@@ -168,7 +170,7 @@ def test_a_0d_array_is_a_row_of_one_item_to_aten():
     assert aten.topk(engine.meta.like(x), 1).indices.shape == ()
 
 
-@pytest.mark.parametrize("count", [2 * drivers.constants["GRAIN"] // 200 + 1, 1501])
+@pytest.mark.parametrize("count", [2 * GRAIN // 200 + 1, 1501])
 def test_many_rows_on_any_threads(rng, count):
     a = with_edges(rng, np.dtype("f4"), (200, count))
     for threads in (1, 2, 3):
@@ -200,3 +202,22 @@ def test_sorting_into_the_input(rng):
     want = np.sort(a, 0)
     assert engine.sort(a, 0, out=a) is a
     assert_same(a, want)
+
+
+@pytest.mark.parametrize("dtype", ["f8", ">f4", "u1"])
+def test_a_plan_serves_other_values(rng, dtype):
+    for a in with_edges(rng, np.dtype(dtype).newbyteorder("="), (2, 3, 300)).astype(dtype):
+        check_sorts(a.T, 0)
+        check_picks(a.T, 7, 0)
+        check_partitions(a.T, 7, 0)
+    for op in (engine.sort, engine.argsort):
+        assert python_frames(op, a.T, 0) == []
+    for op in (engine.partition, engine.argpartition):
+        assert python_frames(op, a.T, 7, 0) == []
+
+
+def test_a_partition_of_many_rows_on_any_threads(rng):
+    a = rng.random((1100, 240))
+    for threads in (1, 3):
+        with engine.threads(threads):
+            check_partitions(a, 50, 1)

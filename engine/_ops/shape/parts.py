@@ -1,4 +1,4 @@
-"""Triangles, diagonals and slices of an array."""
+"""Copy triangles, diagonals and slices of an array."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
-from engine._ops.sorting import drivers
+from engine._generated.shape_parameters import Band
+from engine._ops.shape import arrays
+from engine._ops.shape.arrays import PASS_GRAIN
 
 
 def _offset(op: str, k: Any) -> int:
@@ -20,35 +22,30 @@ def _offset(op: str, k: Any) -> int:
     return arguments.integer(op, "the diagonal", k)
 
 
-def _declare_triangle(op: str, m: Any, k: Any) -> Declaration:
+def triangle_meta(op: str, m: Any, k: Any) -> Declaration:
     m, k = arguments.array(op, m), _offset(op, k)
     if not m.ndim:
         raise TypeError(f"{op}: a 0-d array has no triangle")
     shape = m.shape if m.ndim > 1 else m.shape * 2  # a vector stands for each row of a square
-    return Declaration(
-        [Output(shape, arguments.native(m.dtype), contiguous=True)], (op, m, max(-shape[-2], min(k, shape[-1])))
-    )
+    k, output = max(-shape[-2], min(k, shape[-1])), Output(shape, arguments.native(m.dtype), contiguous=True)
+    return Declaration([output], (op, m, *((k, shape[-1]) if op == "triu" else (-shape[-2], k))))
 
 
-def tril_meta(m: Any, k: Any) -> Declaration:
-    return _declare_triangle("tril", m, k)
+def _fill_band(op: str, out: np.ndarray, source: np.ndarray, band: Band) -> None:
+    if out.size:
+        arrays.run(op, "band", out.size // out.shape[-1], PASS_GRAIN // out.shape[-1], (out, source), band)
 
 
-def triu_meta(m: Any, k: Any) -> Declaration:
-    return _declare_triangle("triu", m, k)
-
-
-def triangle(out: np.ndarray, op: str, m: np.ndarray, k: int) -> None:
-    if not out.size:
-        return
-    if m.shape != out.shape or m.dtype != out.dtype or abs(m.strides[-1]) > abs(m.strides[-2]):
+def triangle(out: np.ndarray, op: str, m: np.ndarray, first: int, last: int) -> None:
+    down, across = (0, *m.strides)[-2:]
+    if m.dtype != out.dtype or (out.size > PASS_GRAIN and abs(across) > abs(down) > 0):
         ops.copyto(out, m)  # in tiles, if it transposes
         m = out
-    drivers.fill_triangle(op, out, m, k, op == "triu")
+    _fill_band(op, out, m, Band(first, last, *(0, *m.strides)[-2:]))
 
 
 def _diagonal(matrix: Any, k: int) -> Any:
-    """A read-only view."""
+    """Return a read-only view of the k-th diagonal."""
     (height, width), (down, across) = matrix.shape, matrix.strides
     if isinstance(matrix, MetaArray):
         length = max(0, min(height + min(k, 0), width - max(k, 0)))
@@ -68,18 +65,17 @@ def diag_meta(v: Any, k: Any) -> Declaration:
 
 def fill_diag(out: np.ndarray, v: np.ndarray, k: int) -> None:
     if out.ndim == 2:
-        ops.copyto(out, np.zeros((), out.dtype))
-        out = out.reshape(-1)[k if k >= 0 else -k * len(out) :: len(out) + 1][: len(v)]
-    ops.copyto(out, v)
+        _fill_band("diag", out, v, Band(k, k, v.strides[0] * (k >= 0), v.strides[0] * (k < 0)))
+    else:
+        arrays.copy(out, v)
 
 
-def diag(v: Any, k: Any = 0) -> Any:
+def diag(v: Any, k: Any) -> Any:
     v = arguments.array("diag", v)
     return _diagonal(v, _offset("diag", k)) if v.ndim == 2 else ops._diag(v, k)
 
 
-def narrow_copy_meta(x: Any, dim: Any, start: Any, length: Any, axis: Any) -> Declaration:
-    op = "narrow_copy"
+def narrow_copy_meta(op: str, x: Any, dim: Any, start: Any, length: Any, axis: Any) -> Declaration:
     x = arguments.array(op, x)
     axis = arguments.axis(op, arguments.either(op, None, dim=dim, axis=axis), x.ndim)
     start, length, n = arguments.integer(op, "start", start), arguments.integer(op, "length", length), x.shape[axis]
@@ -87,10 +83,6 @@ def narrow_copy_meta(x: Any, dim: Any, start: Any, length: Any, axis: Any) -> De
         raise IndexError(f"{op}: start {start} is out of bounds for axis {axis} with size {n}")
     start += n if start < 0 else 0
     if not 0 <= length <= n - start:
-        raise ValueError(f"{op}: {length} items from {start} on do not fit axis {axis} with size {n}")
+        raise ValueError(f"{op}: {length} elements from {start} on do not fit axis {axis} with size {n}")
     part = x[(*[slice(None)] * axis, slice(start, start + length))]
     return Declaration([Output(part.shape, x.dtype)], (part,))
-
-
-def narrow_copy(out: np.ndarray, part: np.ndarray) -> None:
-    ops.copyto(out, part)

@@ -1,0 +1,1 @@
+"""The kernels that count values in bins. `sorting/order.pyx` publishes them."""

@@ -1,0 +1,1 @@
+"""The kernels that move data by index and by mask. `sorting/order.pyx` publishes them."""

@@ -1,0 +1,1 @@
+"""Ops that count values in bins. docs/order.md describes them."""

@@ -1,0 +1,6 @@
+from typing import Any
+
+from numpy import dtype, ndarray
+
+def fill(op: str, out: ndarray, x: ndarray, weights: ndarray | None, method: int, edges: ndarray | None) -> None: ...
+def bincount(x: ndarray, weights: ndarray | None, minlength: int, dtype: dtype[Any]) -> tuple[ndarray]: ...

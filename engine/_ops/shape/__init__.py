@@ -1,0 +1,1 @@
+"""Ops that join arrays or copy their parts. docs/order.md describes them."""
