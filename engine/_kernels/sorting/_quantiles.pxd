@@ -12,7 +12,7 @@ from engine._kernels.sorting._ranks cimport (
 from engine._kernels.sorting._rows cimport Row, work_array
 from engine._kernels.sorting.parameters cimport (
     AVERAGED_INVERTED_CDF, CLOSEST_OBSERVATION, FAILED, HAZEN, HIGHER, INTERPOLATED_INVERTED_CDF, INVERTED_CDF, LINEAR,
-    LOWER, MEDIAN, MEDIAN_UNBIASED, MIDPOINT, NEAREST, NEGATIVE_WEIGHT, NORMAL_UNBIASED, REVERSIBLE, SORTED_WHOLE, Options,
+    LOWER, MEDIAN, MEDIAN_UNBIASED, MIDPOINT, NEAREST, NORMAL_UNBIASED, REVERSIBLE, SORTED_WHOLE, Options,
 )
 from engine._kernels.task cimport Task, View, item_at, load_run
 
@@ -77,15 +77,15 @@ cdef inline void put_quantile(char* made, const int64_t* pair, double share, int
 
 
 cdef inline bint is_undefined(
-    const Task* task, char* made, Py_ssize_t results, Py_ssize_t n, Py_ssize_t nans
+    const Task* task, char* made, Py_ssize_t results, Py_ssize_t n, Py_ssize_t nans, bint counts
 ) noexcept nogil:
-    """Return whether the NaNs of a row make all of its quantiles NaN, and if so write those."""
+    """Return whether the NaNs of a row make all of its quantiles NaN, and if so write those and count the row."""
     cdef bint skip = (<const Options*>task.parameters).skip_nan
     cdef Py_ssize_t i
     if nans < (n if skip else 1):
         return False
-    if skip:
-        task.arrays[ALL_NAN].data[0] = 1
+    if skip and counts:
+        atomic_add(<int64_t*>task.arrays[ALL_NAN].data, 1)
     for i in range(results):
         (<double*>made)[i] = NAN
     return True
@@ -98,7 +98,7 @@ cdef inline int quantile_row(const Row* row) noexcept nogil:
     cdef Py_ssize_t nans = make_keys(row.task, row.data, row.dtype, keys, row.n, REVERSIBLE), i
     cdef bint ordered = row.n <= SORTED_WHOLE * row.results or row.results > MAX_SELECTED
     cdef Place place
-    if is_undefined(row.task, row.made, row.results, row.n, nans):
+    if is_undefined(row.task, row.made, row.results, row.n, nans, True):
         return 0
     if ordered and (row.n <= CHUNK or span_of(keys, row.n).falls):
         sort_keys(row.task, keys, row.n)
@@ -112,7 +112,7 @@ cdef inline int quantile_row(const Row* row) noexcept nogil:
 
 
 cdef inline int weighted_row(const Row* row) noexcept nogil:
-    """Find the first value at which the share of the weight reaches q. Fail unless the total is finite and positive."""
+    """Find the first value at which the share of the weight reaches q. Fail on weights that give no shares."""
     cdef const double* fractions = <const double*>row.task.arrays[FRACTIONS].data
     cdef const View* view = &row.task.arrays[WEIGHTS]
     cdef int64_t* order = work_array(row, 1)
@@ -127,13 +127,13 @@ cdef inline int weighted_row(const Row* row) noexcept nogil:
     )
     for i in range(row.n):
         if weights[i] < 0:
-            return NEGATIVE_WEIGHT
+            return FAILED
     for i in range(n):
         total += weights[order[i]]
         weights[order[i]] = total
     if n and (not total > 0 or isinf(total)):
         return FAILED
-    if is_undefined(row.task, row.made, row.results, row.n, nans):
+    if is_undefined(row.task, row.made, row.results, row.n, nans, True):
         return 0
     for i in range(row.results):
         low, high = 0, n - 1
@@ -205,7 +205,7 @@ cdef inline int conclude(const Task* task, Py_ssize_t begin, Py_ssize_t end, cha
     cdef Place place
     for i in range(begin, end):
         tally = (<Tally*>task.arrays[TALLIES].data)[i]
-        if is_undefined(task, task.arrays[0].data + 8 * i, 1, n, tally.nans):
+        if is_undefined(task, task.arrays[0].data + 8 * i, 1, n, tally.nans, i == 0):
             continue
         place = place_of((<const double*>task.arrays[FRACTIONS].data)[i], n - tally.nans, options)
         rank = place.rank - tally.below

@@ -5,7 +5,9 @@ from libc.string cimport memcpy, memset
 
 from engine._kernels.abi cimport FLOAT64, INT32, INT64
 from engine._kernels.sorting._keys cimport CHUNK, load_keys
-from engine._kernels.sorting.parameters cimport ASCENDING, COUNTED, FEW_VALUES, MERGED_FALLS, SORTED_WHOLE, Options, Span
+from engine._kernels.sorting.parameters cimport (
+    ASCENDING, COUNTED, FEW_VALUES, MERGED_FALLS, SORTED_WHOLE, Options, Span,
+)
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport Mask, all_lanes, i64, keep, lane_count, larger, smaller
 from engine._kernels.vec.access cimport (

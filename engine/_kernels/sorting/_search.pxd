@@ -137,12 +137,12 @@ cdef inline int search(const Task* task, Py_ssize_t begin, Py_ssize_t end, char*
     cdef const View* stacks = &task.arrays[2]
     cdef const View* sorters = &task.arrays[3]
     cdef int last = out.ndim - 1, dtype = options.dtype
-    cdef bint descends = task.arrays[4].data and task.arrays[4].data[0]
+    cdef int descends = task.arrays[4].data[0] if task.arrays[4].data else 0
     cdef Py_ssize_t row, column, count, i
     cdef int64_t found[BATCH]
     cdef int64_t batch[BATCH]
     cdef const char* sorter
-    cdef Haystack hay = Haystack(NULL, stacks.shape[last], stacks.strides[last] * (-1 if descends else 1), options.right)
+    cdef Haystack hay = Haystack(NULL, stacks.shape[last], stacks.strides[last] * (1 - 2 * descends), options.right)
     while begin < end:
         row, column = begin // out.shape[last], begin % out.shape[last]
         count = min(end - begin, out.shape[last] - column, <Py_ssize_t>BATCH)

@@ -1,8 +1,5 @@
 """Declare what the sorting kernels share with their callers."""
 
-cdef enum:  # statuses
-    FAILED = 100, NEGATIVE_WEIGHT
-
 cdef enum:  # styles of keys
     ASCENDING, DESCENDING  # -0.0 and 0.0 have one key
     REVERSIBLE  # ascending, with -0.0 before 0.0, so that a key gives its value back
@@ -17,6 +14,7 @@ cdef enum:  # an argsort needs no sort below any of these; see RowLengths and Pa
     MERGED_FALLS = 4  # falls from one key to the next
 
 cdef enum:
+    FAILED = 1  # a status: what failed depends on the kernel
     BLOCK = 32768  # elements in a work item of `spans` and `split`
     SLACK = 32  # elements after each work array, for the stores that write whole vectors
     SORTED_WHOLE = 128  # the most keys that a selection sorts without narrowing them down
@@ -28,7 +26,8 @@ cdef struct Span:
     Py_ssize_t falls, rises  # from one key to the next
 
 cdef struct Options:  # of the kernels that sort or select; each reads only some
-    size_t sorts[32], function  # a sort for each DType, as in Note [NumPy's sorts]; and the RowFunction
+    size_t sorts[32]  # by DType; see Note [NumPy's sorts]
+    size_t function  # the RowFunction
     Py_ssize_t tile, made_dtype  # the rows that move together, and the dtype in which the function makes results
     Py_ssize_t made_offset, work_offset  # in bytes of scratch space
     Py_ssize_t style, rank, room  # for argsorts and selections; the room is for the candidates of topk

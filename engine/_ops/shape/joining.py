@@ -98,7 +98,7 @@ def join(out: np.ndarray, pieces: list[np.ndarray], axis: int | None) -> None:
     if not out.size:
         return
     along, strides, dtype = axis or 0, out.strides, out.dtype
-    order = None if out.flags.c_contiguous else sorted(range(out.ndim), key=lambda dim: -strides[dim])
+    order = None if out.ndim == 1 or out.flags.c_contiguous else sorted(range(out.ndim), key=lambda dim: -strides[dim])
     whole = out.transpose(order) if order else out
     rows = math.prod(whole.shape[: order.index(along) if order else along])
     pitch, inner = out.nbytes // rows, out.size // rows // out.shape[along]

@@ -141,9 +141,9 @@ def _long_rows(op: str, views: tuple[Any, ...], made: Any, options: Any) -> None
             for_rows(op, "quantile_row", (target[index][None], ops.sort(source[index])[None], *more), made, **options)
 
 
-def _refuse_weights(op: str, status: int) -> None:
-    reason = "must be non-negative" if status == codes.NEGATIVE_WEIGHT else "included NaN, inf or were all zero"
-    raise ValueError(f"{op}: weights {reason}")
+def _warn_of_nans(rows: np.ndarray) -> None:
+    for _ in range(rows[0]):  # once for each, as in NumPy
+        arguments.warn("All-NaN slice encountered")
 
 
 def quantile(out: np.ndarray, op: str, a: Any, q: Any, weights: Any, axes: tuple[int, ...], method: int) -> None:
@@ -156,7 +156,7 @@ def quantile(out: np.ndarray, op: str, a: Any, q: Any, weights: Any, axes: tuple
         return
     order = sorted(axes, key=lambda axis: -abs(a.strides[axis]))
     source = _merged(a, axes, order)
-    n, all_nan = source.shape[-1], arrays.contiguous(_FALSE, np.dtype(np.uint8)) if skip_nan else None
+    n, all_nan = source.shape[-1], arrays.contiguous(_FALSE, INDEX) if skip_nan else None
     target = as_rows(out.reshape(q.size, *source.shape[:-1]), 0)
     views = target, source, arrays.reshaped(arrays.contiguous(q, FLOAT64)), all_nan
     is_float32_q = q.dtype == FLOAT32 and (n <= 2**24 or weights is not None)
@@ -165,12 +165,12 @@ def quantile(out: np.ndarray, op: str, a: Any, q: Any, weights: Any, axes: tuple
     if weights is not None:
         weighted = (*views, _merged(np.broadcast_to(weights, a.shape), axes, order))
         status = for_rows(op, "weighted_row", weighted, made, 3 * (n + SLACK), **options)
-        planning.call_if(status, _refuse_weights, op, status)
+        planning.call_if(status, arrays.refuse, f"{op}: weights must be non-negative and finite, and not all zero")
     elif n >= SIFTED_ROW and (source.size == n or abs(source.strides[-1]) <= 4 * source.itemsize):
         planning.call(_long_rows, op, views, made, options)
     else:  # rows that interleave are better read in tiles
         for_rows(op, "quantile_row", views, made, **options)
-    planning.call_if(all_nan, arguments.warn, "All-NaN slice encountered")
+    planning.call_if(all_nan, _warn_of_nans, all_nan)
 
 
 def aten_quantile(op: str, x: Any, q: Any, dim: Any, keepdim: Any, *, interpolation: Any, out: Any) -> Any:

@@ -165,3 +165,12 @@ def test_out_may_have_leading_axes_of_length_one(name):
         out = np.empty(shape)
         assert getattr(engine, name)(a, 0.5, axis, out) is out
         assert_same(out, np.reshape(getattr(np, name)(a, 0.5, axis), shape))
+
+
+@pytest.mark.parametrize("n", [3, quantiles.SIFTED_ROW])
+def test_each_row_of_nans_warns_once(n):
+    a = np.full((3, n), np.nan)
+    a[1] = 1
+    with engine.threads(2), pytest.warns(RuntimeWarning, match="All-NaN") as caught:
+        engine.nanquantile(a, [0.2, 0.5], 1)
+    assert len(caught) == 2

@@ -213,7 +213,8 @@ def test_a_plan_serves_other_values(rng, dtype):
     for op in (engine.sort, engine.argsort):
         assert python_frames(op, a.T, 0) == []
     for op in (engine.partition, engine.argpartition):
-        assert python_frames(op, a.T, 7, 0) == []
+        op(a[::-1].copy(), 7)
+        assert python_frames(op, a, 7) == []
 
 
 def test_a_partition_of_many_rows_on_any_threads(rng):
