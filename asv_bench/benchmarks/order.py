@@ -45,7 +45,7 @@ class Sizes(Timed):
 
 
 class RowLengths(Timed):
-    """2^20 items in rows on both sides of each length at which the method changes. Axis 0 moves tiles."""
+    """2^20 elements in rows on both sides of each length at which the method changes. Axis 0 moves tiles."""
 
     param_names = ("op", "dtype", "length", "axis", "library")
     params = (
@@ -95,7 +95,7 @@ class Patterns(Timed):
 
 
 class MixedSearch(Timed):
-    """float64 needles among 2^16 float32 items, which are cast either as they are met or all beforehand."""
+    """float64 needles among 2^16 float32 elements, which are cast either as they are met or all beforehand."""
 
     param_names = ("needles", "library")
     params = ([1, 2**8, 2**10 - 1, 2**10, 2**14], ["engine", "numpy"])

@@ -16,7 +16,7 @@ def _mostly_zero(*shape):
 
 RECORDS = records(
     {
-        "take take_along_axis aten.take_along_dim": given(A, _PICKS, 1),
+        "take take_along_axis take_along_dim": given(A, _PICKS, 1),
         "aten.take": given(A, _PICKS),
         "gather": given(A, 1, _PICKS),
         "index_select": given(A, 1, PICKS[0]),
@@ -42,7 +42,7 @@ RECORDS = records(
     ],
     {
         "take aten.take": {"reference": np.take, "casts_unsafely": True},
-        "aten.take_along_dim": {"reference": np.take_along_axis},
+        "take_along_dim": {"reference": np.take_along_axis},
         "gather": {"reference": lambda x, dim, index: np.take_along_axis(x, index, dim)},
         "index_select": {"reference": lambda x, dim, index: np.take(x, index, dim), "casts_unsafely": True},
         "aten.nonzero": {"reference": np.argwhere},
