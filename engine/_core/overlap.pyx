@@ -10,6 +10,8 @@ cnp.import_array()
 
 # Steps that NumPy's exact solver may take; interleaved slices and record fields need a handful.
 cdef object MAX_WORK = 1000
+# The function without its `__array_function__` dispatcher, which is written in Python.
+cdef object may_share_memory = getattr(np.may_share_memory, "__wrapped__", np.may_share_memory)
 
 
 cdef inline void find_bounds(cnp.ndarray array, char** start, char** end) noexcept:
@@ -36,7 +38,7 @@ cdef bint bounds_overlap(cnp.ndarray a, cnp.ndarray b) noexcept:
 
 
 cpdef bint may_overlap(cnp.ndarray a, cnp.ndarray b) except -1:
-    return bounds_overlap(a, b) and np.may_share_memory(a, b, MAX_WORK)
+    return bounds_overlap(a, b) and may_share_memory(a, b, MAX_WORK)
 
 
 cpdef bint may_overlap_itself(cnp.ndarray array) noexcept:

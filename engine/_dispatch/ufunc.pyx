@@ -156,7 +156,8 @@ cdef int spread_out(LoopTable table, Arguments* arguments) except -1:
     if type(out) is not tuple and table.nout == 1:
         arguments.outs[0] = arguments.out
         return 0
-    _arguments.outputs(table.spec, out)
+    if type(out) is not tuple or len(<tuple>out) != table.nout:
+        _arguments.outputs(table.spec, out)  # which raises
     for index in range(table.nout):
         arguments.outs[index] = <PyObject*>(<tuple>out)[index]
     return 0
