@@ -4613,7 +4613,7 @@ nn.relu:
   kind: composite
   summary: max(x, 0).
   signature: "(input: Written[Operand], inplace: bool = False)"
-  composite: nn.activations.relu
+  composite: nn.activations.with_inplace
 
 nn.relu6:
   kind: composite
@@ -4625,43 +4625,43 @@ nn.silu:
   kind: composite
   summary: x * sigmoid(x).
   signature: "(input: Written[Operand], inplace: bool = False)"
-  composite: nn.activations.silu
+  composite: nn.activations.with_inplace
 
 nn.hardsigmoid:
   kind: composite
   summary: clip(x / 6 + 1 / 2, 0, 1).
   signature: "(input: Written[Operand], inplace: bool = False)"
-  composite: nn.activations.hardsigmoid
+  composite: nn.activations.with_inplace
 
 nn.hardswish:
   kind: composite
   summary: x * hardsigmoid(x).
   signature: "(input: Written[Operand], inplace: bool = False)"
-  composite: nn.activations.hardswish
+  composite: nn.activations.with_inplace
 
 nn.sigmoid:
   kind: composite
   summary: 1 / (1 + exp(-x)).
   signature: "(input: Operand)"
-  composite: nn.activations.sigmoid
+  composite: nn.activations.activation
 
 nn.tanh:
   kind: composite
   summary: The hyperbolic tangent.
   signature: "(input: Operand)"
-  composite: nn.activations.tanh
+  composite: nn.activations.activation
 
 nn.logsigmoid:
   kind: composite
   summary: log(sigmoid(x)), accurate in both tails.
   signature: "(input: Operand)"
-  composite: nn.activations.logsigmoid
+  composite: nn.activations.activation
 
 nn.threshold:
   kind: composite
   summary: value where x <= threshold, and x elsewhere.
   signature: "(input: Written[Operand], threshold: float, value: Scalar, inplace: bool = False)"
-  composite: nn.activations.threshold
+  composite: nn.activations.with_inplace
 
 nn.hardtanh:
   kind: composite
@@ -4673,7 +4673,7 @@ aten.hardtanh:
   kind: composite
   summary: clip(x, min_val, max_val).
   signature: "(self: Operand, min_val: float = -1, max_val: float = 1, *, out=None)"
-  composite: nn.activations.aten_hardtanh
+  composite: nn.activations.activation
   variants: [inplace]
 
 _hardtanh:
@@ -4689,13 +4689,13 @@ nn.leaky_relu:
   kind: composite
   summary: x where it is positive, and negative_slope * x elsewhere.
   signature: "(input: Written[Operand], negative_slope: float = 0.01, inplace: bool = False)"
-  composite: nn.activations.leaky_relu
+  composite: nn.activations.with_inplace
 
 aten.leaky_relu:
   kind: composite
   summary: x where it is positive, and negative_slope * x elsewhere.
   signature: "(self: Operand, negative_slope: float = 0.01, *, out=None)"
-  composite: nn.activations.aten_leaky_relu
+  composite: nn.activations.activation
   variants: [inplace]
 
 _leaky_relu:
@@ -4717,7 +4717,7 @@ aten.elu:
   kind: composite
   summary: scale * elu(x), with x times input_scale where it is negative.
   signature: "(self: Operand, alpha: Scalar = 1, scale: float = 1, input_scale: float = 1, *, out=None)"
-  composite: nn.activations.aten_elu
+  composite: nn.activations.activation
   variants: [inplace]
 
 _elu:
@@ -4740,7 +4740,7 @@ aten.gelu:
   kind: composite
   summary: x * ndtr(x), or its approximation by tanh.
   signature: "(self: Operand, *, approximate: str = 'none', out=None)"
-  composite: nn.activations.aten_gelu
+  composite: nn.activations.gelu
   variants: [inplace]
 
 _gelu:
@@ -4755,13 +4755,13 @@ nn.softplus:
   kind: composite
   summary: log1p(exp(beta * x)) / beta, and x where beta * x > threshold.
   signature: "(input: Operand, beta: Scalar = 1.0, threshold: float = 20.0)"
-  composite: nn.activations.softplus
+  composite: nn.activations.activation
 
 aten.softplus:
   kind: composite
   summary: log1p(exp(beta * x)) / beta, and x where beta * x > threshold.
   signature: "(self: Operand, beta: Scalar = 1, threshold: float = 20, *, out=None)"
-  composite: nn.activations.aten_softplus
+  composite: nn.activations.activation
 
 _softplus:
   kind: elementwise
@@ -4783,7 +4783,7 @@ aten.softshrink:
   kind: composite
   summary: x, moved towards 0 by at most lambd.
   signature: "(self: Operand, lambd: float = 0.5, *, out=None)"
-  composite: nn.activations.aten_softshrink
+  composite: nn.activations.softshrink
 
 _softshrink:
   kind: elementwise
@@ -4797,14 +4797,14 @@ _softshrink:
 nn.glu:
   kind: composite
   summary: The first half along dim, times the sigmoid of the second.
-  signature: "(input: Operand, dim: Axes = -1)"
+  signature: "(input: Operand, dim: Axis = -1)"
   composite: nn.activations.glu
 
 aten.glu:
   kind: composite
   summary: The first half along dim, times the sigmoid of the second.
-  signature: "(self: Operand, dim: Axes = -1, *, out=None)"
-  composite: nn.activations.aten_glu
+  signature: "(self: Operand, dim: Axis = -1, *, out=None)"
+  composite: nn.activations.glu
 
 _glu:
   kind: elementwise
@@ -4843,7 +4843,7 @@ aten.log_sigmoid:
   kind: composite
   summary: log(sigmoid(x)), accurate in both tails.
   signature: "(self: Operand, *, out=None)"
-  composite: nn.activations.log_sigmoid
+  composite: nn.activations.activation
 
 aten.log_sigmoid_forward:
   kind: composite
@@ -4864,7 +4864,7 @@ aten.rrelu_with_noise:
   kind: composite
   summary: rrelu; in training it leaves the slopes in noise. generator is a seed or a NumPy Generator.
   signature: >-
-    (self: Operand, noise: Written[Operand], lower: float = 0.125, upper: float = 0.3333333333333333,
+    (self: Operand, noise: Written[Array], lower: float = 0.125, upper: float = 0.3333333333333333,
     training: bool = False, generator: Generator = None, *, out=None)
   tags: [random]
   composite: nn.activations.rrelu_with_noise
@@ -4882,15 +4882,15 @@ nn.softmax:
   tags: [normalization]
   kind: composite
   summary: exp(x) over its sum along dim.
-  signature: "(input: Operand, dim: Axes = None, _stacklevel: int = 3, dtype: DType = None)"
+  signature: "(input: Operand, dim: Axis = None, _stacklevel: int = 3, dtype: DType = None)"
   composite: nn.activations.softmax
 
 nn.log_softmax:
   tags: [normalization]
   kind: composite
   summary: x minus its logsumexp along dim.
-  signature: "(input: Operand, dim: Axes = None, _stacklevel: int = 3, dtype: DType = None)"
-  composite: nn.activations.log_softmax
+  signature: "(input: Operand, dim: Axis = None, _stacklevel: int = 3, dtype: DType = None)"
+  composite: nn.activations.softmax
 
 # ---- Gradients of activations ----------------------------------------------------------------------------
 
@@ -5088,7 +5088,7 @@ aten.rrelu_with_noise_backward:
 aten.glu_backward:
   kind: structured
   summary: The gradient of the input of glu.
-  signature: "(grad_output: Array, self: Array, dim: Axes)"
+  signature: "(grad_output: Array, self: Array, dim: Axis)"
   meta: nn.activations.glu_backward
   dispatch: {CPU: nn.activations.glu_backward_impl}
 
@@ -5105,8 +5105,8 @@ aten._softmax_backward_data:
   tags: [normalization]
   kind: structured
   summary: The gradient of the input of softmax, from its result.
-  signature: "(grad_output: Array, output: Array, dim: Axes, input_dtype: DType = None)"
-  meta: nn.activations.softmax_backward_data
+  signature: "(grad_output: Array, output: Array, dim: Axis, input_dtype: DType = None)"
+  meta: nn.activations.softmax_backward
   dispatch: {CPU: nn.activations.softmax_backward_impl}
 
 _softmax_backward:
@@ -5121,8 +5121,8 @@ aten._log_softmax_backward_data:
   tags: [normalization]
   kind: structured
   summary: The gradient of the input of log_softmax, from its result.
-  signature: "(grad_output: Array, output: Array, dim: Axes, input_dtype: DType = None)"
-  meta: nn.activations.log_softmax_backward_data
+  signature: "(grad_output: Array, output: Array, dim: Axis, input_dtype: DType = None)"
+  meta: nn.activations.softmax_backward
   dispatch: {CPU: nn.activations.softmax_backward_impl}
 
 _log_softmax_backward:
@@ -5142,19 +5142,19 @@ nn.mse_loss:
   signature: >-
     (input: Operand, target: Operand, size_average: bool = None, reduce: bool = None, reduction: Any = 'mean',
     weight: Operand = None)
-  composite: nn.losses.mse_loss
+  composite: nn.losses.norm_loss
 
 aten.mse_loss:
   kind: composite
   summary: nn.mse_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
   signature: "(self: Operand, target: Operand, reduction: Any = 1, *, out=None)"
-  composite: nn.losses.aten_mse_loss
+  composite: nn.losses.aten_loss
 
 aten.mse_loss_backward:
   kind: composite
   summary: The gradient of the input of mse_loss.
   signature: "(grad_output: Operand, self: Operand, target: Operand, reduction: Any, *, out=None)"
-  composite: nn.losses.mse_loss_backward
+  composite: nn.losses.backward
 
 _mse_loss:
   kind: elementwise
@@ -5179,19 +5179,19 @@ nn.l1_loss:
   signature: >-
     (input: Operand, target: Operand, size_average: bool = None, reduce: bool = None, reduction: Any = 'mean',
     weight: Operand = None)
-  composite: nn.losses.l1_loss
+  composite: nn.losses.norm_loss
 
 aten.l1_loss:
   kind: composite
   summary: nn.l1_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
   signature: "(self: Operand, target: Operand, reduction: Any = 1, *, out=None)"
-  composite: nn.losses.aten_l1_loss
+  composite: nn.losses.aten_loss
 
 aten.l1_loss_backward:
   kind: composite
   summary: The gradient of the input of l1_loss.
   signature: "(grad_output: Operand, self: Operand, target: Operand, reduction: Any, *, out=None)"
-  composite: nn.losses.l1_loss_backward
+  composite: nn.losses.backward
 
 _l1_loss:
   kind: elementwise
@@ -5220,13 +5220,13 @@ aten.huber_loss:
   kind: composite
   summary: nn.huber_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
   signature: "(self: Operand, target: Operand, reduction: Any = 1, delta: float = 1.0, *, out=None)"
-  composite: nn.losses.aten_huber_loss
+  composite: nn.losses.aten_loss
 
 aten.huber_loss_backward:
   kind: composite
   summary: The gradient of the input of huber_loss.
   signature: "(grad_output: Operand, self: Operand, target: Operand, reduction: Any, delta: float, *, out=None)"
-  composite: nn.losses.huber_loss_backward
+  composite: nn.losses.backward
 
 _huber_loss:
   kind: elementwise
@@ -5258,13 +5258,13 @@ aten.smooth_l1_loss:
   kind: composite
   summary: nn.smooth_l1_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
   signature: "(self: Operand, target: Operand, reduction: Any = 1, beta: Scalar = 1.0, *, out=None)"
-  composite: nn.losses.aten_smooth_l1_loss
+  composite: nn.losses.aten_loss
 
 aten.smooth_l1_loss_backward:
   kind: composite
   summary: The gradient of the input of smooth_l1_loss.
   signature: "(grad_output: Operand, self: Operand, target: Operand, reduction: Any, beta: Scalar, *, out=None)"
-  composite: nn.losses.smooth_l1_loss_backward
+  composite: nn.losses.backward
 
 _smooth_l1_loss:
   kind: elementwise
@@ -5295,13 +5295,13 @@ aten.soft_margin_loss:
   kind: composite
   summary: nn.soft_margin_loss, with reduction 0 for none, 1 for the mean and 2 for the sum.
   signature: "(self: Operand, target: Operand, reduction: Any = 1, *, out=None)"
-  composite: nn.losses.aten_soft_margin_loss
+  composite: nn.losses.aten_loss
 
 aten.soft_margin_loss_backward:
   kind: composite
   summary: The gradient of the input of soft_margin_loss.
   signature: "(grad_output: Operand, self: Operand, target: Operand, reduction: Any, *, out=None)"
-  composite: nn.losses.soft_margin_loss_backward
+  composite: nn.losses.backward
 
 _soft_margin_loss:
   kind: elementwise
@@ -5328,20 +5328,20 @@ nn.binary_cross_entropy:
   signature: >-
     (input: Operand, target: Operand, weight: Operand = None, size_average: bool = None, reduce: bool = None,
     reduction: Any = 'mean')
-  composite: nn.losses.binary_cross_entropy
+  composite: nn.losses.binary_entropy
 
 aten.binary_cross_entropy:
   kind: composite
   summary: nn.binary_cross_entropy, with reduction 0 for none, 1 for the mean and 2 for the sum.
   signature: "(self: Operand, target: Operand, weight: Operand = None, reduction: Any = 1, *, out=None)"
-  composite: nn.losses.aten_binary_cross_entropy
+  composite: nn.losses.aten_binary_entropy
 
 aten.binary_cross_entropy_backward:
   kind: composite
   summary: The gradient of the input of binary_cross_entropy.
   signature: >-
     (grad_output: Operand, self: Operand, target: Operand, weight: Operand = None, reduction: Any = 1, *, out=None)
-  composite: nn.losses.binary_cross_entropy_backward
+  composite: nn.losses.binary_entropy_backward
 
 _binary_cross_entropy:
   kind: elementwise
@@ -5367,7 +5367,7 @@ nn.binary_cross_entropy_with_logits:
   signature: >-
     (input: Operand, target: Operand, weight: Operand = None, size_average: bool = None, reduce: bool = None,
     reduction: Any = 'mean', pos_weight: Operand = None)
-  composite: nn.losses.binary_cross_entropy_with_logits
+  composite: nn.losses.logit_entropy
 
 _binary_cross_entropy_with_logits:
   kind: elementwise
@@ -5377,6 +5377,14 @@ _binary_cross_entropy_with_logits:
   types: T, T, T, T -> T
   cost: moderate
   dispatch: {CPU: [{dtypes: float, formula: logit_entropy}]}
+
+_product_or_zero:
+  kind: elementwise
+  summary: x * y, but 0 for zero times an infinity.
+  signature: (x, y, /)
+  <<: *nn
+  types: T, T -> T
+  dispatch: {CPU: [{dtypes: float, formula: product_or_zero}]}
 
 nn.nll_loss:
   kind: structured
@@ -5400,14 +5408,14 @@ aten.nll_loss:
   kind: structured
   summary: nn.nll_loss of an input (C) or (N, C).
   signature: "(self: Array, target: Array, weight: Array = None, reduction: Any = 1, ignore_index: int = -100)"
-  meta: nn.class_losses.aten_nll_loss
+  meta: nn.class_losses.likelihood
   dispatch: {CPU: nn.class_losses.likelihood_impl}
 
 aten.nll_loss_forward:
   kind: structured
   summary: nll_loss, and the total weight of the targets.
   signature: "(self: Array, target: Array, weight: Array, reduction: Any, ignore_index: int)"
-  meta: nn.class_losses.nll_loss_forward
+  meta: nn.class_losses.likelihood
   dispatch: {CPU: nn.class_losses.likelihood_impl}
 
 aten.nll_loss_backward:
@@ -5416,21 +5424,21 @@ aten.nll_loss_backward:
   signature: >-
     (grad_output: Array, self: Array, target: Array, weight: Array, reduction: Any, ignore_index: int,
     total_weight: Array)
-  meta: nn.class_losses.nll_loss_backward
+  meta: nn.class_losses.likelihood_backward
   dispatch: {CPU: nn.class_losses.likelihood_backward_impl}
 
 aten.nll_loss2d:
   kind: structured
   summary: nn.nll_loss of an input (N, C, H, W).
   signature: "(self: Array, target: Array, weight: Array = None, reduction: Any = 1, ignore_index: int = -100)"
-  meta: nn.class_losses.nll_loss2d
+  meta: nn.class_losses.likelihood
   dispatch: {CPU: nn.class_losses.likelihood_impl}
 
 aten.nll_loss2d_forward:
   kind: structured
   summary: nll_loss2d, and the total weight of the targets.
   signature: "(self: Array, target: Array, weight: Array, reduction: Any, ignore_index: int)"
-  meta: nn.class_losses.nll_loss2d_forward
+  meta: nn.class_losses.likelihood
   dispatch: {CPU: nn.class_losses.likelihood_impl}
 
 aten.nll_loss2d_backward:
@@ -5439,7 +5447,7 @@ aten.nll_loss2d_backward:
   signature: >-
     (grad_output: Array, self: Array, target: Array, weight: Array, reduction: Any, ignore_index: int,
     total_weight: Array)
-  meta: nn.class_losses.nll_loss2d_backward
+  meta: nn.class_losses.likelihood_backward
   dispatch: {CPU: nn.class_losses.likelihood_backward_impl}
 
 nn.multi_margin_loss:
@@ -5455,7 +5463,7 @@ aten.multi_margin_loss:
   kind: structured
   summary: nn.multi_margin_loss, with ATen's reduction.
   signature: "(self: Array, target: Array, p: Any = 1, margin: float = 1, weight: Array = None, reduction: Any = 1)"
-  meta: nn.class_losses.aten_multi_margin_loss
+  meta: nn.class_losses.margin
   dispatch: {CPU: nn.class_losses.margin_impl}
 
 aten.multi_margin_loss_backward:
@@ -5463,35 +5471,35 @@ aten.multi_margin_loss_backward:
   summary: The gradient of the input of multi_margin_loss.
   signature: >-
     (grad_output: Array, self: Array, target: Array, p: Any, margin: float, weight: Array = None, reduction: Any = 1)
-  meta: nn.class_losses.multi_margin_loss_backward
+  meta: nn.class_losses.margin_backward
   dispatch: {CPU: nn.class_losses.margin_backward_impl}
 
 nn.multilabel_margin_loss:
   kind: structured
   summary: The hinge loss of each row's targets, which end at the first -1, against the other classes.
   signature: "(input: Array, target: Array, size_average: bool = None, reduce: bool = None, reduction: Any = 'mean')"
-  meta: nn.class_losses.multilabel_margin_loss
+  meta: nn.class_losses.multilabel
   dispatch: {CPU: nn.class_losses.margin_impl}
 
 aten.multilabel_margin_loss:
   kind: structured
   summary: nn.multilabel_margin_loss, with ATen's reduction.
   signature: "(self: Array, target: Array, reduction: Any = 1)"
-  meta: nn.class_losses.aten_multilabel_margin_loss
+  meta: nn.class_losses.multilabel
   dispatch: {CPU: nn.class_losses.margin_impl}
 
 aten.multilabel_margin_loss_forward:
   kind: structured
   summary: multilabel_margin_loss, and 1 for each class that is a target.
   signature: "(self: Array, target: Array, reduction: Any)"
-  meta: nn.class_losses.multilabel_margin_loss_forward
+  meta: nn.class_losses.multilabel
   dispatch: {CPU: nn.class_losses.margin_impl}
 
 aten.multilabel_margin_loss_backward:
   kind: structured
   summary: The gradient of the input of multilabel_margin_loss.
   signature: "(grad_output: Array, self: Array, target: Array, reduction: Any, is_target: Array)"
-  meta: nn.class_losses.multilabel_margin_loss_backward
+  meta: nn.class_losses.multilabel_backward
   dispatch: {CPU: nn.class_losses.margin_backward_impl}
 
 # ---- Pooling ---------------------------------------------------------------------------------------------
@@ -5502,7 +5510,7 @@ nn.max_pool1d:
   signature: >-
     (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
     ceil_mode: bool = False, return_indices: bool = False)
-  meta: nn.pooling.max_pool1d
+  meta: nn.pooling.max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool1d_with_indices:
@@ -5511,7 +5519,7 @@ aten.max_pool1d_with_indices:
   signature: >-
     (self: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
     ceil_mode: bool = False)
-  meta: nn.pooling.max_pool1d_with_indices
+  meta: nn.pooling.max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool1d_with_indices_backward:
@@ -5520,7 +5528,7 @@ aten.max_pool1d_with_indices_backward:
   signature: >-
     (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool,
     indices: Array)
-  meta: nn.unpooling.max_pool1d_with_indices_backward
+  meta: nn.unpooling.max_pool_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.max_pool2d:
@@ -5529,7 +5537,7 @@ nn.max_pool2d:
   signature: >-
     (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
     ceil_mode: bool = False, return_indices: bool = False)
-  meta: nn.pooling.max_pool2d
+  meta: nn.pooling.max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool2d_with_indices:
@@ -5538,7 +5546,7 @@ aten.max_pool2d_with_indices:
   signature: >-
     (self: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
     ceil_mode: bool = False)
-  meta: nn.pooling.max_pool2d_with_indices
+  meta: nn.pooling.max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool2d_with_indices_backward:
@@ -5547,7 +5555,7 @@ aten.max_pool2d_with_indices_backward:
   signature: >-
     (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool,
     indices: Array)
-  meta: nn.unpooling.max_pool2d_with_indices_backward
+  meta: nn.unpooling.max_pool_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.max_pool3d:
@@ -5556,7 +5564,7 @@ nn.max_pool3d:
   signature: >-
     (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
     ceil_mode: bool = False, return_indices: bool = False)
-  meta: nn.pooling.max_pool3d
+  meta: nn.pooling.max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool3d_with_indices:
@@ -5565,7 +5573,7 @@ aten.max_pool3d_with_indices:
   signature: >-
     (self: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, dilation: Ints = 1,
     ceil_mode: bool = False)
-  meta: nn.pooling.max_pool3d_with_indices
+  meta: nn.pooling.max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.max_pool3d_with_indices_backward:
@@ -5574,7 +5582,7 @@ aten.max_pool3d_with_indices_backward:
   signature: >-
     (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, dilation: Ints, ceil_mode: bool,
     indices: Array)
-  meta: nn.unpooling.max_pool3d_with_indices_backward
+  meta: nn.unpooling.max_pool_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.avg_pool1d:
@@ -5583,7 +5591,7 @@ nn.avg_pool1d:
   signature: >-
     (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, ceil_mode: bool = False,
     count_include_pad: bool = True)
-  meta: nn.pooling.avg_pool1d
+  meta: nn.pooling.avg_pool
   dispatch: {CPU: nn.separable.impl}
   aten:
     avg_pool1d: (self, kernel_size, stride=None, padding=0, ceil_mode=False, count_include_pad=True)
@@ -5594,7 +5602,7 @@ aten.avg_pool1d_backward:
   signature: >-
     (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, ceil_mode: bool,
     count_include_pad: bool)
-  meta: nn.pooling.avg_pool1d_backward
+  meta: nn.pooling.avg_pool_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.avg_pool2d:
@@ -5603,7 +5611,7 @@ nn.avg_pool2d:
   signature: >-
     (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, ceil_mode: bool = False,
     count_include_pad: bool = True, divisor_override: int = None)
-  meta: nn.pooling.avg_pool2d
+  meta: nn.pooling.avg_pool
   dispatch: {CPU: nn.separable.impl}
   aten:
     avg_pool2d: >-
@@ -5615,7 +5623,7 @@ aten.avg_pool2d_backward:
   signature: >-
     (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, ceil_mode: bool,
     count_include_pad: bool, divisor_override: int)
-  meta: nn.pooling.avg_pool2d_backward
+  meta: nn.pooling.avg_pool_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.avg_pool3d:
@@ -5624,7 +5632,7 @@ nn.avg_pool3d:
   signature: >-
     (input: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0, ceil_mode: bool = False,
     count_include_pad: bool = True, divisor_override: int = None)
-  meta: nn.pooling.avg_pool3d
+  meta: nn.pooling.avg_pool
   dispatch: {CPU: nn.separable.impl}
   aten:
     avg_pool3d: >-
@@ -5636,77 +5644,77 @@ aten.avg_pool3d_backward:
   signature: >-
     (grad_output: Array, self: Array, kernel_size: Ints, stride: Ints, padding: Ints, ceil_mode: bool,
     count_include_pad: bool, divisor_override: int)
-  meta: nn.pooling.avg_pool3d_backward
+  meta: nn.pooling.avg_pool_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.adaptive_max_pool1d:
   kind: structured
   summary: The greatest values of windows that cover the input evenly. A size of None keeps the input's.
   signature: "(input: Array, output_size: Ints, return_indices: bool = False)"
-  meta: nn.pooling.adaptive_max_pool1d
+  meta: nn.pooling.adaptive_max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool1d:
   kind: structured
   summary: nn.adaptive_max_pool1d with its indices.
   signature: "(self: Array, output_size: Ints)"
-  meta: nn.pooling.aten_adaptive_max_pool1d
+  meta: nn.pooling.adaptive_max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool1d_backward:
   kind: structured
   summary: The gradient of the input of adaptive_max_pool1d.
   signature: "(grad_output: Array, self: Array, indices: Array)"
-  meta: nn.unpooling.adaptive_max_pool1d_backward
+  meta: nn.unpooling.adaptive_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.adaptive_max_pool2d:
   kind: structured
   summary: The greatest values of windows that cover the input evenly. A size of None keeps the input's.
   signature: "(input: Array, output_size: Ints, return_indices: bool = False)"
-  meta: nn.pooling.adaptive_max_pool2d
+  meta: nn.pooling.adaptive_max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool2d:
   kind: structured
   summary: nn.adaptive_max_pool2d with its indices.
   signature: "(self: Array, output_size: Ints)"
-  meta: nn.pooling.aten_adaptive_max_pool2d
+  meta: nn.pooling.adaptive_max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool2d_backward:
   kind: structured
   summary: The gradient of the input of adaptive_max_pool2d.
   signature: "(grad_output: Array, self: Array, indices: Array)"
-  meta: nn.unpooling.adaptive_max_pool2d_backward
+  meta: nn.unpooling.adaptive_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.adaptive_max_pool3d:
   kind: structured
   summary: The greatest values of windows that cover the input evenly. A size of None keeps the input's.
   signature: "(input: Array, output_size: Ints, return_indices: bool = False)"
-  meta: nn.pooling.adaptive_max_pool3d
+  meta: nn.pooling.adaptive_max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool3d:
   kind: structured
   summary: nn.adaptive_max_pool3d with its indices.
   signature: "(self: Array, output_size: Ints)"
-  meta: nn.pooling.aten_adaptive_max_pool3d
+  meta: nn.pooling.adaptive_max_pool
   dispatch: {CPU: nn.separable.impl}
 
 aten.adaptive_max_pool3d_backward:
   kind: structured
   summary: The gradient of the input of adaptive_max_pool3d.
   signature: "(grad_output: Array, self: Array, indices: Array)"
-  meta: nn.unpooling.adaptive_max_pool3d_backward
+  meta: nn.unpooling.adaptive_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.adaptive_avg_pool1d:
   kind: structured
   summary: The means of windows that cover the input evenly. A size of None keeps the input's.
   signature: "(input: Array, output_size: Ints)"
-  meta: nn.pooling.adaptive_avg_pool1d
+  meta: nn.pooling.adaptive_avg_pool
   dispatch: {CPU: nn.separable.impl}
   aten:
     adaptive_avg_pool1d: (self, output_size)
@@ -5715,14 +5723,14 @@ aten.adaptive_avg_pool1d_backward:
   kind: structured
   summary: The gradient of the input of adaptive_avg_pool1d.
   signature: "(grad_output: Array, self: Array)"
-  meta: nn.pooling.adaptive_avg_pool1d_backward
+  meta: nn.pooling.adaptive_avg_pool_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.adaptive_avg_pool2d:
   kind: structured
   summary: The means of windows that cover the input evenly. A size of None keeps the input's.
   signature: "(input: Array, output_size: Ints)"
-  meta: nn.pooling.adaptive_avg_pool2d
+  meta: nn.pooling.adaptive_avg_pool
   dispatch: {CPU: nn.separable.impl}
   aten:
     adaptive_avg_pool2d: (self, output_size)
@@ -5731,7 +5739,7 @@ aten.adaptive_avg_pool2d_backward:
   kind: structured
   summary: The gradient of the input of adaptive_avg_pool2d.
   signature: "(grad_output: Array, self: Array)"
-  meta: nn.pooling.adaptive_avg_pool2d_backward
+  meta: nn.pooling.adaptive_avg_pool_backward
   dispatch: {CPU: nn.separable.impl}
   aliases: [aten._adaptive_avg_pool2d_backward]
 
@@ -5739,7 +5747,7 @@ nn.adaptive_avg_pool3d:
   kind: structured
   summary: The means of windows that cover the input evenly. A size of None keeps the input's.
   signature: "(input: Array, output_size: Ints)"
-  meta: nn.pooling.adaptive_avg_pool3d
+  meta: nn.pooling.adaptive_avg_pool
   dispatch: {CPU: nn.separable.impl}
   aten:
     adaptive_avg_pool3d: (self, output_size)
@@ -5748,7 +5756,7 @@ aten.adaptive_avg_pool3d_backward:
   kind: structured
   summary: The gradient of the input of adaptive_avg_pool3d.
   signature: "(grad_output: Array, self: Array)"
-  meta: nn.pooling.adaptive_avg_pool3d_backward
+  meta: nn.pooling.adaptive_avg_pool_backward
   dispatch: {CPU: nn.separable.impl}
   aliases: [aten._adaptive_avg_pool3d_backward]
 
@@ -5759,21 +5767,21 @@ nn.fractional_max_pool2d:
     (input: Array, kernel_size: Ints, output_size: Ints = None, output_ratio: Any = None,
     return_indices: bool = False, _random_samples: Array = None, *, rng: Generator = None)
   tags: [random]
-  meta: nn.pooling.fractional_max_pool2d
-  dispatch: {CPU: nn.pooling.fractional}
+  meta: nn.pooling.fractional_by_ratio
+  dispatch: {CPU: nn.pooling.fractional_impl}
 
 aten.fractional_max_pool2d:
   kind: structured
   summary: nn.fractional_max_pool2d with its indices; random_samples is (N, C, 2).
   signature: "(self: Array, kernel_size: Ints, output_size: Ints, random_samples: Array)"
-  meta: nn.pooling.aten_fractional_max_pool2d
-  dispatch: {CPU: nn.pooling.fractional}
+  meta: nn.pooling.fractional
+  dispatch: {CPU: nn.pooling.fractional_impl}
 
 aten.fractional_max_pool2d_backward:
   kind: structured
   summary: The gradient of the input of fractional_max_pool2d.
   signature: "(grad_output: Array, self: Array, kernel_size: Ints, output_size: Ints, indices: Array)"
-  meta: nn.unpooling.fractional_max_pool2d_backward
+  meta: nn.unpooling.fractional_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.fractional_max_pool3d:
@@ -5783,21 +5791,21 @@ nn.fractional_max_pool3d:
     (input: Array, kernel_size: Ints, output_size: Ints = None, output_ratio: Any = None,
     return_indices: bool = False, _random_samples: Array = None, *, rng: Generator = None)
   tags: [random]
-  meta: nn.pooling.fractional_max_pool3d
-  dispatch: {CPU: nn.pooling.fractional}
+  meta: nn.pooling.fractional_by_ratio
+  dispatch: {CPU: nn.pooling.fractional_impl}
 
 aten.fractional_max_pool3d:
   kind: structured
   summary: nn.fractional_max_pool3d with its indices; random_samples is (N, C, 3).
   signature: "(self: Array, kernel_size: Ints, output_size: Ints, random_samples: Array)"
-  meta: nn.pooling.aten_fractional_max_pool3d
-  dispatch: {CPU: nn.pooling.fractional}
+  meta: nn.pooling.fractional
+  dispatch: {CPU: nn.pooling.fractional_impl}
 
 aten.fractional_max_pool3d_backward:
   kind: structured
   summary: The gradient of the input of fractional_max_pool3d.
   signature: "(grad_output: Array, self: Array, kernel_size: Ints, output_size: Ints, indices: Array)"
-  meta: nn.unpooling.fractional_max_pool3d_backward
+  meta: nn.unpooling.fractional_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.max_unpool1d:
@@ -5806,7 +5814,7 @@ nn.max_unpool1d:
   signature: >-
     (input: Array, indices: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0,
     output_size: Ints = None)
-  meta: nn.unpooling.max_unpool1d
+  meta: nn.unpooling.unpool_by_window
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.max_unpool2d:
@@ -5815,21 +5823,21 @@ nn.max_unpool2d:
   signature: >-
     (input: Array, indices: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0,
     output_size: Ints = None)
-  meta: nn.unpooling.max_unpool2d
+  meta: nn.unpooling.unpool_by_window
   dispatch: {CPU: nn.unpooling.impl}
 
 aten.max_unpool2d:
   kind: structured
   summary: nn.max_unpool2d to a given size.
   signature: "(self: Array, indices: Array, output_size: Ints)"
-  meta: nn.unpooling.aten_max_unpool2d
+  meta: nn.unpooling.unpool
   dispatch: {CPU: nn.unpooling.impl}
 
 aten.max_unpool2d_backward:
   kind: structured
   summary: The gradient of the input of max_unpool2d.
   signature: "(grad_output: Array, self: Array, indices: Array, output_size: Ints)"
-  meta: nn.unpooling.max_unpool2d_backward
+  meta: nn.unpooling.unpool_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 nn.max_unpool3d:
@@ -5838,21 +5846,21 @@ nn.max_unpool3d:
   signature: >-
     (input: Array, indices: Array, kernel_size: Ints, stride: Ints = None, padding: Ints = 0,
     output_size: Ints = None)
-  meta: nn.unpooling.max_unpool3d
+  meta: nn.unpooling.unpool_by_window
   dispatch: {CPU: nn.unpooling.impl}
 
 aten.max_unpool3d:
   kind: structured
   summary: nn.max_unpool3d to a given size.
   signature: "(self: Array, indices: Array, output_size: Ints, stride: Ints, padding: Ints)"
-  meta: nn.unpooling.aten_max_unpool3d
+  meta: nn.unpooling.unpool
   dispatch: {CPU: nn.unpooling.impl}
 
 aten.max_unpool3d_backward:
   kind: structured
   summary: The gradient of the input of max_unpool3d.
   signature: "(grad_output: Array, self: Array, indices: Array, output_size: Ints, stride: Ints, padding: Ints)"
-  meta: nn.unpooling.max_unpool3d_backward
+  meta: nn.unpooling.unpool_backward
   dispatch: {CPU: nn.unpooling.impl}
 
 # ---- Padding, resampling and patches ---------------------------------------------------------------------
@@ -5861,98 +5869,98 @@ nn.pad:
   kind: structured
   summary: Pads or crops the last axes; pad has a pair of amounts for each, from the last axis back.
   signature: "(input: Array, pad: Ints, mode: str = 'constant', value: Scalar = None)"
-  meta: nn.padding.pad_meta
+  meta: nn.padding.pad
   dispatch: {CPU: nn.padding.impl}
 
 aten.constant_pad_nd:
   kind: structured
   summary: nn.pad with a constant. With the amounts negated it is its own gradient.
   signature: "(self: Array, pad: Ints, value: Scalar = 0)"
-  meta: nn.padding.constant_pad_nd
+  meta: nn.padding.pad
   dispatch: {CPU: nn.padding.impl}
 
 aten.reflection_pad1d:
   kind: structured
   summary: nn.pad in mode 'reflect'.
   signature: "(self: Array, padding: Ints)"
-  meta: nn.padding.reflection_pad1d
+  meta: nn.padding.aten_pad
   dispatch: {CPU: nn.padding.impl}
 
 aten.reflection_pad1d_backward:
   kind: structured
   summary: The gradient of the input of reflection_pad1d.
   signature: "(grad_output: Array, self: Array, padding: Ints)"
-  meta: nn.padding.reflection_pad1d_backward
+  meta: nn.padding.pad_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.reflection_pad2d:
   kind: structured
   summary: nn.pad in mode 'reflect'.
   signature: "(self: Array, padding: Ints)"
-  meta: nn.padding.reflection_pad2d
+  meta: nn.padding.aten_pad
   dispatch: {CPU: nn.padding.impl}
 
 aten.reflection_pad2d_backward:
   kind: structured
   summary: The gradient of the input of reflection_pad2d.
   signature: "(grad_output: Array, self: Array, padding: Ints)"
-  meta: nn.padding.reflection_pad2d_backward
+  meta: nn.padding.pad_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.reflection_pad3d:
   kind: structured
   summary: nn.pad in mode 'reflect'.
   signature: "(self: Array, padding: Ints)"
-  meta: nn.padding.reflection_pad3d
+  meta: nn.padding.aten_pad
   dispatch: {CPU: nn.padding.impl}
 
 aten.reflection_pad3d_backward:
   kind: structured
   summary: The gradient of the input of reflection_pad3d.
   signature: "(grad_output: Array, self: Array, padding: Ints)"
-  meta: nn.padding.reflection_pad3d_backward
+  meta: nn.padding.pad_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.replication_pad1d:
   kind: structured
   summary: nn.pad in mode 'replicate'.
   signature: "(self: Array, padding: Ints)"
-  meta: nn.padding.replication_pad1d
+  meta: nn.padding.aten_pad
   dispatch: {CPU: nn.padding.impl}
 
 aten.replication_pad1d_backward:
   kind: structured
   summary: The gradient of the input of replication_pad1d.
   signature: "(grad_output: Array, self: Array, padding: Ints)"
-  meta: nn.padding.replication_pad1d_backward
+  meta: nn.padding.pad_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.replication_pad2d:
   kind: structured
   summary: nn.pad in mode 'replicate'.
   signature: "(self: Array, padding: Ints)"
-  meta: nn.padding.replication_pad2d
+  meta: nn.padding.aten_pad
   dispatch: {CPU: nn.padding.impl}
 
 aten.replication_pad2d_backward:
   kind: structured
   summary: The gradient of the input of replication_pad2d.
   signature: "(grad_output: Array, self: Array, padding: Ints)"
-  meta: nn.padding.replication_pad2d_backward
+  meta: nn.padding.pad_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.replication_pad3d:
   kind: structured
   summary: nn.pad in mode 'replicate'.
   signature: "(self: Array, padding: Ints)"
-  meta: nn.padding.replication_pad3d
+  meta: nn.padding.aten_pad
   dispatch: {CPU: nn.padding.impl}
 
 aten.replication_pad3d_backward:
   kind: structured
   summary: The gradient of the input of replication_pad3d.
   signature: "(grad_output: Array, self: Array, padding: Ints)"
-  meta: nn.padding.replication_pad3d_backward
+  meta: nn.padding.pad_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.interpolate:
@@ -5977,35 +5985,35 @@ aten.upsample_nearest1d:
   kind: structured
   summary: nn.interpolate in mode 'nearest'.
   signature: "(self: Array, output_size: Ints, scales: float = None)"
-  meta: nn.resampling.upsample_nearest1d
+  meta: nn.resampling.upsample
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_nearest1d_backward:
   kind: structured
   summary: The gradient of the input of upsample_nearest1d.
   signature: "(grad_output: Array, output_size: Ints, input_size: Ints, scales: float = None)"
-  meta: nn.resampling.upsample_nearest1d_backward
+  meta: nn.resampling.upsample_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_nearest2d:
   kind: structured
   summary: nn.interpolate in mode 'nearest'.
   signature: "(self: Array, output_size: Ints, scales_h: float = None, scales_w: float = None)"
-  meta: nn.resampling.upsample_nearest2d
+  meta: nn.resampling.upsample
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_nearest2d_backward:
   kind: structured
   summary: The gradient of the input of upsample_nearest2d.
   signature: "(grad_output: Array, output_size: Ints, input_size: Ints, scales_h: float = None, scales_w: float = None)"
-  meta: nn.resampling.upsample_nearest2d_backward
+  meta: nn.resampling.upsample_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_nearest3d:
   kind: structured
   summary: nn.interpolate in mode 'nearest'.
   signature: "(self: Array, output_size: Ints, scales_d: float = None, scales_h: float = None, scales_w: float = None)"
-  meta: nn.resampling.upsample_nearest3d
+  meta: nn.resampling.upsample
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_nearest3d_backward:
@@ -6014,28 +6022,28 @@ aten.upsample_nearest3d_backward:
   signature: >-
     (grad_output: Array, output_size: Ints, input_size: Ints, scales_d: float = None, scales_h: float = None,
     scales_w: float = None)
-  meta: nn.resampling.upsample_nearest3d_backward
+  meta: nn.resampling.upsample_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_linear1d:
   kind: structured
   summary: nn.interpolate in mode 'linear'.
   signature: "(self: Array, output_size: Ints, align_corners: bool, scales: float = None)"
-  meta: nn.resampling.upsample_linear1d
+  meta: nn.resampling.upsample
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_linear1d_backward:
   kind: structured
   summary: The gradient of the input of upsample_linear1d.
   signature: "(grad_output: Array, output_size: Ints, input_size: Ints, align_corners: bool, scales: float = None)"
-  meta: nn.resampling.upsample_linear1d_backward
+  meta: nn.resampling.upsample_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_bilinear2d:
   kind: structured
   summary: nn.interpolate in mode 'bilinear'.
   signature: "(self: Array, output_size: Ints, align_corners: bool, scales_h: float = None, scales_w: float = None)"
-  meta: nn.resampling.upsample_bilinear2d
+  meta: nn.resampling.upsample
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_bilinear2d_backward:
@@ -6044,14 +6052,14 @@ aten.upsample_bilinear2d_backward:
   signature: >-
     (grad_output: Array, output_size: Ints, input_size: Ints, align_corners: bool, scales_h: float = None,
     scales_w: float = None)
-  meta: nn.resampling.upsample_bilinear2d_backward
+  meta: nn.resampling.upsample_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_bicubic2d:
   kind: structured
   summary: nn.interpolate in mode 'bicubic'.
   signature: "(self: Array, output_size: Ints, align_corners: bool, scales_h: float = None, scales_w: float = None)"
-  meta: nn.resampling.upsample_bicubic2d
+  meta: nn.resampling.upsample
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_bicubic2d_backward:
@@ -6060,7 +6068,7 @@ aten.upsample_bicubic2d_backward:
   signature: >-
     (grad_output: Array, output_size: Ints, input_size: Ints, align_corners: bool, scales_h: float = None,
     scales_w: float = None)
-  meta: nn.resampling.upsample_bicubic2d_backward
+  meta: nn.resampling.upsample_backward
   dispatch: {CPU: nn.separable.impl}
 
 aten.upsample_trilinear3d:
@@ -6069,7 +6077,7 @@ aten.upsample_trilinear3d:
   signature: >-
     (self: Array, output_size: Ints, align_corners: bool, scales_d: float = None, scales_h: float = None,
     scales_w: float = None)
-  meta: nn.resampling.upsample_trilinear3d
+  meta: nn.resampling.upsample
   dispatch: {CPU: nn.resampling.impl}
 
 aten.upsample_trilinear3d_backward:
@@ -6078,7 +6086,7 @@ aten.upsample_trilinear3d_backward:
   signature: >-
     (grad_output: Array, output_size: Ints, input_size: Ints, align_corners: bool, scales_d: float = None,
     scales_h: float = None, scales_w: float = None)
-  meta: nn.resampling.upsample_trilinear3d_backward
+  meta: nn.resampling.upsample_backward
   dispatch: {CPU: nn.separable.impl}
 
 nn.unfold:
@@ -6092,14 +6100,14 @@ aten.im2col:
   kind: structured
   summary: nn.unfold.
   signature: "(self: Array, kernel_size: Ints, dilation: Ints, padding: Ints, stride: Ints)"
-  meta: nn.patches.im2col
+  meta: nn.patches.unfold
   dispatch: {CPU: nn.patches.unfold_impl}
 
 aten.col2im_backward:
   kind: structured
   summary: The gradient of the input of col2im.
   signature: "(grad_output: Array, kernel_size: Ints, dilation: Ints, padding: Ints, stride: Ints)"
-  meta: nn.patches.col2im_backward
+  meta: nn.patches.unfold
   dispatch: {CPU: nn.patches.unfold_impl}
 
 nn.fold:
@@ -6114,14 +6122,14 @@ aten.col2im:
   kind: structured
   summary: nn.fold.
   signature: "(self: Array, output_size: Ints, kernel_size: Ints, dilation: Ints, padding: Ints, stride: Ints)"
-  meta: nn.patches.col2im
+  meta: nn.patches.fold
   dispatch: {CPU: nn.patches.fold_impl}
 
 aten.im2col_backward:
   kind: structured
   summary: The gradient of the input of im2col.
   signature: "(grad_output: Array, input_size: Ints, kernel_size: Ints, dilation: Ints, padding: Ints, stride: Ints)"
-  meta: nn.patches.im2col_backward
+  meta: nn.patches.fold
   dispatch: {CPU: nn.patches.fold_impl}
 
 # ---- Layers ----------------------------------------------------------------------------------------------
@@ -6132,7 +6140,7 @@ nn.conv1d:
   signature: >-
     (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, dilation: Ints = 1,
     groups: int = 1)
-  meta: nn.convolution.conv1d
+  meta: nn.convolution.conv
   dispatch: {CPU: nn.convolution.impl}
 
 nn.conv2d:
@@ -6141,7 +6149,7 @@ nn.conv2d:
   signature: >-
     (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, dilation: Ints = 1,
     groups: int = 1)
-  meta: nn.convolution.conv2d
+  meta: nn.convolution.conv
   dispatch: {CPU: nn.convolution.impl}
 
 nn.conv3d:
@@ -6150,7 +6158,7 @@ nn.conv3d:
   signature: >-
     (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, dilation: Ints = 1,
     groups: int = 1)
-  meta: nn.convolution.conv3d
+  meta: nn.convolution.conv
   dispatch: {CPU: nn.convolution.impl}
 
 nn.conv_transpose1d:
@@ -6159,7 +6167,7 @@ nn.conv_transpose1d:
   signature: >-
     (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, output_padding: Ints = 0,
     groups: int = 1, dilation: Ints = 1)
-  meta: nn.convolution.conv_transpose1d
+  meta: nn.convolution.conv_transpose
   dispatch: {CPU: nn.convolution.impl}
 
 nn.conv_transpose2d:
@@ -6168,7 +6176,7 @@ nn.conv_transpose2d:
   signature: >-
     (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, output_padding: Ints = 0,
     groups: int = 1, dilation: Ints = 1)
-  meta: nn.convolution.conv_transpose2d
+  meta: nn.convolution.conv_transpose
   dispatch: {CPU: nn.convolution.impl}
 
 nn.conv_transpose3d:
@@ -6177,7 +6185,7 @@ nn.conv_transpose3d:
   signature: >-
     (input: Array, weight: Array, bias: Array = None, stride: Ints = 1, padding: Ints = 0, output_padding: Ints = 0,
     groups: int = 1, dilation: Ints = 1)
-  meta: nn.convolution.conv_transpose3d
+  meta: nn.convolution.conv_transpose
   dispatch: {CPU: nn.convolution.impl}
 
 aten.convolution:
@@ -6195,28 +6203,28 @@ aten.convolution_backward:
   signature: >-
     (grad_output: Array, input: Array, weight: Array, bias_sizes: Ints, stride: Ints, padding: Ints, dilation: Ints,
     transposed: bool, output_padding: Ints, groups: int, output_mask: Any)
-  meta: nn.convolution.convolution_backward
+  meta: nn.convolution.gradients
   dispatch: {CPU: nn.convolution.backward}
 
 aten.thnn_conv2d:
   kind: structured
   summary: nn.conv2d without groups or dilation.
   signature: "(self: Array, weight: Array, kernel_size: Ints, bias: Array = None, stride: Ints = 1, padding: Ints = 0)"
-  meta: nn.convolution.thnn_conv2d
+  meta: nn.convolution.with_kernel_size
   dispatch: {CPU: nn.convolution.impl}
 
 aten.thnn_conv2d_forward:
   kind: structured
   summary: thnn_conv2d, and two empty buffers.
   signature: "(self: Array, weight: Array, kernel_size: Ints, bias: Array, stride: Ints, padding: Ints)"
-  meta: nn.convolution.thnn_conv2d_forward
-  dispatch: {CPU: nn.convolution.with_buffers}
+  meta: nn.convolution.with_kernel_size
+  dispatch: {CPU: nn.convolution.impl}
 
 aten.slow_conv3d:
   kind: structured
   summary: nn.conv3d without groups or dilation.
   signature: "(self: Array, weight: Array, kernel_size: Ints, bias: Array = None, stride: Ints = 1, padding: Ints = 0)"
-  meta: nn.convolution.slow_conv3d
+  meta: nn.convolution.with_kernel_size
   dispatch: {CPU: nn.convolution.impl}
   aliases: [aten.slow_conv3d_forward]
 
@@ -6226,7 +6234,7 @@ aten.slow_conv_transpose2d:
   signature: >-
     (self: Array, weight: Array, kernel_size: Ints, bias: Array = None, stride: Ints = 1, padding: Ints = 0,
     output_padding: Ints = 0, dilation: Ints = 1)
-  meta: nn.convolution.slow_conv_transpose2d
+  meta: nn.convolution.with_kernel_size
   dispatch: {CPU: nn.convolution.impl}
 
 aten.slow_conv_transpose3d:
@@ -6235,7 +6243,7 @@ aten.slow_conv_transpose3d:
   signature: >-
     (self: Array, weight: Array, kernel_size: Ints, bias: Array = None, stride: Ints = 1, padding: Ints = 0,
     output_padding: Ints = 0, dilation: Ints = 1)
-  meta: nn.convolution.slow_conv_transpose3d
+  meta: nn.convolution.with_kernel_size
   dispatch: {CPU: nn.convolution.impl}
 
 aten.thnn_conv_depthwise2d:
@@ -6244,7 +6252,7 @@ aten.thnn_conv_depthwise2d:
   signature: >-
     (self: Array, weight: Array, kernel_size: Ints, bias: Array = None, stride: Ints = 1, padding: Ints = 0,
     dilation: Ints = 1)
-  meta: nn.convolution.thnn_conv_depthwise2d
+  meta: nn.convolution.with_kernel_size
   dispatch: {CPU: nn.convolution.impl}
   aliases: [aten.thnn_conv_depthwise2d_forward]
 
@@ -6295,7 +6303,7 @@ aten.batch_norm_elemt:
   summary: (input - mean) * invstd * weight + bias, by channel. As in ATen, eps is not used.
   signature: "(input: Array, weight: Array, bias: Array, mean: Array, invstd: Array, eps: float)"
   meta: nn.normalisation.batch_norm_elemt
-  dispatch: {CPU: nn.normalisation.elemt_impl}
+  dispatch: {CPU: nn.normalisation.impl}
 
 _normalise:
   kind: elementwise

@@ -187,6 +187,7 @@ def cache_info():
     return cached_bytes, limit
 
 
+PAGE_ALIGNED_BYTES = SMALLEST_CACHED  # a new array of this size starts a page, unless the cache is off
 requested = system.environment_integer("ENGINE_CACHE_BYTES", 0)
 limit = min(1 << 30, system.usable_memory() // 16) if requested is None else min(requested, sys.maxsize)
 

@@ -9,6 +9,7 @@ import operator
 import re
 import sys
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ import numpy as np
 from engine._core import dtypes, planning, promotion
 from engine._core.compat import NO_VALUE
 from engine._core.meta_array import MetaArray
+from engine._core.registry import ops
 from engine._core.schema import OpSpec
 
 SCALARS = (bool, int, float, complex)
@@ -79,6 +81,15 @@ def array(op: str, value: Any) -> Any:
     return value
 
 
+def contiguous(array: Any, dtype: np.dtype[Any]) -> Any:
+    """Return `array` in C order, aligned and of `dtype`, as a copy only if need be. None stays None."""
+    if array is None or (array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned):
+        return array
+    copy = planning.empty(array.shape, dtype)
+    ops.copyto(copy, array, "unsafe")
+    return copy
+
+
 def native(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return dtype if dtype.isnative else dtype.newbyteorder()
 
@@ -96,6 +107,12 @@ def real(op: str, name: str, value: Any) -> float:
     if not (is_real_array or isinstance(value, numbers.Real)):
         raise TypeError(f"{op}: {name} must be a real number, not {type(value).__name__}")
     return float(value)
+
+
+def choice(op: str, name: str, value: Any, choices: Sequence[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{op}: {name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return str(value)
 
 
 def axis(op: str, value: Any, ndim: int) -> int:
@@ -180,9 +197,7 @@ def need_values(op: str, *arrays: Any) -> None:
 def casting(name: str, value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{name}: casting must be a str, not {type(value).__name__}")
-    if value not in CASTINGS:
-        raise ValueError(f"{name}: casting must be one of {', '.join(map(repr, CASTINGS))}, not {value!r}")
-    return str(value)
+    return choice(name, "casting", value, CASTINGS)
 
 
 def order(name: str, value: Any) -> int:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from fractions import Fraction
 
 import numpy as np
 
@@ -79,8 +80,11 @@ def _resampling_row(o, size, length, factor, mode, align_corners, antialias):
         row[window] = 1 / len(window)
     elif mode == "nearest" and length in (size, 2 * size):
         row[o * size // length] = 1
-    elif "nearest" in mode:
-        row[min(int(np.float32(o + 0.5 * (mode != "nearest")) * np.float32(scale)), size - 1)] = 1
+    elif mode == "nearest":
+        row[min(int(np.float32(o) * np.float32(scale)), size - 1)] = 1
+    elif mode == "nearest-exact":
+        ratio = 1 / Fraction(str(factor)) if factor else Fraction(size, length)
+        row[min(int(Fraction(2 * o + 1, 2) * ratio), size - 1)] = 1
     elif length == size and (antialias or mode != "bicubic"):
         row[o] = 1
     elif antialias:

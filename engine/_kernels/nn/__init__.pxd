@@ -1,1 +1,1 @@
-"""What the kernels of nn_*.pyx share. It holds no formula, so it has no module of its own."""
+"""Hold the kernels of the nn ops that are not elementwise: each .pyx is a module, and each _*.pxd a shared part."""

@@ -1,11 +1,12 @@
-"""The loops of depthwise convolution.
+"""Hold the inner loops of depthwise convolution.
 
 Note [Depthwise]
 The source is split into the phases of the stride, on a grid that is larger than the result by the kernel's reach.
 Each tap is then a constant offset in one flat buffer, and the outputs in the margin are computed and dropped. A
 buffer holds one channel or, interleaved, WIDEST bytes of channels, so either way weights repeat every WIDEST bytes.
 """
-from engine._kernels.nn._items cimport LINE, WIDEST, ceiling, prefetch
+from engine._kernels.nn._elements cimport ceiling, prefetch
+from engine._kernels.nn.parameters cimport LINE, WIDEST
 from engine._kernels.task cimport View
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_like, store_to
@@ -25,7 +26,7 @@ cdef struct Ahead:
 cdef inline Ahead ahead_in(
     const View* view, Py_ssize_t channel, bint interleaved, double first, double per_step
 ) noexcept nogil:
-    """The last two count images, and have fractions. Nothing is asked for unless the pixels are evenly spaced."""
+    """Plan to prefetch `per_step` images a step, from image `first` on, if the pixels are evenly spaced."""
     cdef Py_ssize_t pixel = view.strides[4], image_bytes = view.shape[2] * view.shape[3] * view.shape[4] * pixel
     cdef Py_ssize_t image = <Py_ssize_t>first, hop = pixel if interleaved else WIDEST, count = 0
     cdef bint is_even = view.shape[3] == 1 or view.strides[3] == view.shape[4] * pixel
@@ -51,7 +52,7 @@ cdef inline void sum_taps(
     real like, const View* table, const char* phases, const char* weights, char* target, Py_ssize_t steps,
     Ahead next_source, Ahead result,
 ) noexcept nogil:
-    """`table` has each tap's offset, and `weights` WIDEST bytes per tap and then for the bias."""
+    """Store the weighted sums of taps. `table` has their offsets, and `weights` WIDEST bytes per tap and bias."""
     cdef const Py_ssize_t* offsets = <const Py_ssize_t*>table.data
     cdef Py_ssize_t taps = table.shape[0], step, part, at, tap
     cdef const char* source
@@ -79,7 +80,7 @@ cdef inline void sum_taps(
 cdef inline void dot_taps(
     real like, const View* table, const char* phases, const char* gradient, char* sums, Py_ssize_t steps
 ) noexcept nogil:
-    """The gradient is zero in the margin, so a source that is not finite may give a NaN that does not belong."""
+    """Add each tap's product with the gradient to `sums`. The zeros of the margin turn an infinity into a NaN."""
     cdef Py_ssize_t step, part, at, tap
     cdef const char* source
     cdef char* target

@@ -1,5 +1,6 @@
-"""GEMM on tiles. They are already small and laid out for it, so unlike BLAS it copies neither operand again."""
-from engine._kernels.nn._items cimport ceiling
+"""Multiply tiles. They are already small and laid out for GEMM, so unlike BLAS this copies neither operand again."""
+from engine._kernels.nn._elements cimport ceiling
+from engine._kernels.nn.parameters cimport PANEL_ROWS
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_like, spread_like, store_to
 
@@ -17,7 +18,6 @@ cdef struct Scattered:
     const Py_ssize_t* columns
 
 cdef enum:
-    PANEL_ROWS = 6  # with two registers each, they leave three of AVX2's sixteen for the operands
     UNROLLED = 2  # terms in a turn of the loop; with more, GCC 12 spills some sums
 
 
@@ -26,7 +26,7 @@ cdef inline void add_to(real x, char* target) noexcept nogil:
 
 
 cdef inline Scattered scattered(Matrix a, Py_ssize_t n, Py_ssize_t* columns) noexcept nogil:
-    """It fills `columns`, which has room for a's n columns."""
+    """Describe `a` as a Scattered, with the offsets of its n columns stored in `columns`."""
     cdef Py_ssize_t column
     for column in range(n):
         columns[column] = column * a.column_step
@@ -46,7 +46,7 @@ cdef inline void add_terms(real* sums, const char** rows, const Py_ssize_t* colu
 cdef inline void add_panel(
     real like, Matrix c, Scattered a, Matrix b, Py_ssize_t first, Py_ssize_t m, Py_ssize_t k
 ) noexcept nogil:
-    """One vector of each row of c from `first` on. If there are too few, the last is computed again and dropped."""
+    """Add to one vector of each row of c from `first` on. With too few rows, the last is repeated and dropped."""
     cdef const char* rows[PANEL_ROWS]
     cdef real sums[PANEL_ROWS]
     cdef Py_ssize_t column, index
@@ -66,7 +66,7 @@ cdef inline void add_panel(
 cdef inline void add_product(
     real like, Matrix c, Scattered a, Matrix b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k
 ) noexcept nogil:
-    """c += a b, for c of m by n. The rows of b and c are dense, and have room for whole vectors.
+    """Add a b to c, which is m by n. The rows of b and c are contiguous, and have room for whole vectors.
 
     A strip of b, one vector wide, stays in the first-level cache while all of a passes.
     """

@@ -1,11 +1,9 @@
-"""Weighted sums and maxima of dense runs, item by item: the arithmetic of nn_separable.pyx."""
-from engine._kernels.nn._items cimport load_bytes
+"""Compute the weighted sums and maxima of contiguous runs, element by element, for separable.pyx."""
+from engine._kernels.nn._elements cimport load_bytes
+from engine._kernels.nn.parameters cimport GREATEST, MEAN
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_first, load_like, store_to
 
-
-cdef enum:
-    WEIGHTED, MEAN, GREATEST, LOCATED  # the modes
 
 # Run t starts at base + offsets[t] * scale. Under LOCATED its position is weights[t] or, if it is marked, its
 # column plus the value `marks` bytes further on. Positions are kept as floats, so that they share the values' lanes.
@@ -26,7 +24,7 @@ cdef inline real weigh(real total, const Runs* runs, Py_ssize_t at, Py_ssize_t n
 
 
 cdef inline void weigh_pair(real* first, real* second, const Runs* runs, Py_ssize_t at) noexcept nogil:
-    """Two whole vectors share the work of finding each run and its weight."""
+    """Add the weighted runs to two whole vectors, which share the work of finding each run and its weight."""
     cdef real weight = first[0], a = first[0], b = second[0]
     cdef const char* run
     cdef Py_ssize_t t
@@ -42,7 +40,7 @@ cdef inline void weigh_pair(real* first, real* second, const Runs* runs, Py_ssiz
 
 
 cdef inline void weigh_pairs(real like, const Runs* runs, char* target, Py_ssize_t n, bint resume) noexcept nogil:
-    """n bytes of sums, which are a pair at least. The last pair overlaps the one before, so it is read first."""
+    """Store n bytes of sums, a pair of vectors at least. The last pair overlaps the one before, so is read first."""
     cdef Py_ssize_t step = sizeof(like), last = n - 2 * step, at = 0
     cdef real a, b, zero = full_like(like, 0.)
     cdef real last_a = load_like(like, target + last) if resume else zero
@@ -74,7 +72,7 @@ cdef inline real greatest(real best, const Runs* runs, Py_ssize_t at, Py_ssize_t
 cdef inline real locate(
     real best, real* where, const Runs* runs, bint marked, Py_ssize_t at, Py_ssize_t n
 ) noexcept nogil:
-    """As in ATen, the first of equal values wins, and the last NaN. Unmarked runs come in the order of positions."""
+    """Find the first of the greatest values or the last NaN, as ATen does. Unmarked runs ascend in position."""
     cdef real x, position, zero = full_like(best, 0.)
     cdef const char* source
     cdef Mask earlier, wins
@@ -95,7 +93,7 @@ cdef inline real locate(
 cdef inline void combine_runs(
     real like, int mode, Runs runs, char* target, Py_ssize_t marks, Py_ssize_t n, bint resume
 ) noexcept nogil:
-    """Combine runs of n items, and with `resume` what `target` holds. It stores whole vectors."""
+    """Combine runs of n elements, and with `resume` what `target` holds. It stores whole vectors."""
     cdef real value, where
     cdef Py_ssize_t at = 0
     if mode <= MEAN and n >= 2 * lane_count(like):

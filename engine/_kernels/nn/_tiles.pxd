@@ -1,25 +1,17 @@
-"""Tiles of the matrix that has a column per position of a sliding kernel and a row per channel and tap.
+"""Move tiles of the matrix that has a column per position of a sliding kernel and a row per channel and tap.
 
 It is the im2col matrix of an (N, C, D, H, W) array. With a kernel of one tap it is the array itself, so the same
 code takes results back.
 """
-from engine._kernels.nn._items cimport LINE, WIDEST, Extent, ceiling, move_block
+from engine._kernels.nn._elements cimport Extent, ceiling, move_block
+from engine._kernels.nn.parameters cimport LINE, WIDEST, Grid
 from engine._kernels.task cimport Task, View
 
-
-# Along each axis, tap k at position o meets the element o * stride + k * dilation - padding. Positions are numbered
-# in C order over the batch and `extent`.
-cdef struct Grid:
-    Py_ssize_t extent[3]
-    Py_ssize_t kernel[3]
-    Py_ssize_t stride[3]
-    Py_ssize_t dilation[3]
-    Py_ssize_t padding[3]
 
 cdef struct Tile:
     char* data
     int dtype
-    bint interleaved  # rows run over taps and then channels, and are dense in memory; else the reverse of both
+    bint interleaved  # rows run over taps and then channels, and are contiguous in memory; else the reverse of both
     Py_ssize_t channel, channels  # those of the array that the whole matrix covers
     Py_ssize_t row, rows, position, positions  # the tile's part of the matrix
     Py_ssize_t row_bytes, position_bytes
@@ -40,7 +32,7 @@ cdef inline Tile new_tile(
 
 
 cdef inline Tile spaced(Tile tile) noexcept nogil:
-    """Lines get room for whole vectors, and an odd number of cache lines so that they spread over the cache's sets."""
+    """Give the lines room for whole vectors, and an odd number of cache lines to spread them over the cache."""
     if tile.interleaved:
         tile.position_bytes = ceiling(tile.position_bytes, WIDEST) * WIDEST + LINE
     else:
@@ -56,7 +48,7 @@ cdef inline void move_tap(
     const Task* task, const View* view, const Grid* grid, const Tile* tile, const Py_ssize_t* start,
     const Py_ssize_t* shift, char* array, char* buffer, Extent channels, bint store,
 ) noexcept nogil:
-    """One tap's rows, in rectangles: a part of a line of positions, or some whole lines."""
+    """Move one tap's rows, in rectangles: a part of a line of positions, or some whole lines."""
     cdef Py_ssize_t low[3]
     cdef Py_ssize_t high[3]
     cdef Py_ssize_t n = start[0], d = start[1], h = start[2], w = start[3], left = tile.positions

@@ -1,4 +1,4 @@
-"""The driver of every pool and resampler: each output combines the inputs that a table per axis lists for it.
+"""Compute every pool and resampler: each output combines the inputs that a table per axis lists for it.
 
 The source is seen as (batch, plane, D, H, W, lane); the channels are the planes or, if they come last, the lanes.
 An item is a block of output rows, or a tile of that along W:
@@ -7,15 +7,16 @@ An item is a block of output rows, or a tile of that along W:
 2. The block is transposed, so that an element's values in all rows lie side by side.
 3. Those runs are combined in the same way, which does W, and the block is transposed back.
 
-Every step works on dense vectors whatever the tables hold, and each output is written once. Small windows that slide
-along a dense W by one or two need no transposition, and `slide` takes them straight from the source.
+Every step works on contiguous vectors whatever the tables hold, and each output is written once. Small windows
+that slide along a contiguous W by one or two need no transposition: `slide` takes them straight from the source.
 """
 
 from engine._kernels.abi cimport FLOAT32, UINT8
-from engine._kernels.nn._items cimport Extent, ceiling, dtype_of, load_alternate, move_block, one_copy, transpose_block
-from engine._kernels.nn._runs cimport (
-    GREATEST, LOCATED, MEAN, WEIGHTED, Runs, combine_runs, greater, greatest, locate, weigh, weigh_pair
+from engine._kernels.nn._elements cimport (
+    Extent, ceiling, dtype_of, load_alternate, move_block, one_copy, transpose_block
 )
+from engine._kernels.nn._runs cimport Runs, combine_runs, greater, greatest, locate, weigh, weigh_pair
+from engine._kernels.nn.parameters cimport BATCH, GREATEST, LOCATED, MEAN, WEIGHTED, Separable
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_like, spread_like, store_first, store_to
@@ -23,16 +24,6 @@ from engine._kernels.vec.access cimport load_like, spread_like, store_first, sto
 
 cdef enum:
     OUT, POSITIONS, SOURCE, SPANS, TABLES  # the arrays; each axis has four
-
-cdef enum:
-    BATCH = 16  # source rows that are combined in one pass
-
-cdef struct Plan:
-    Py_ssize_t mode, dtype
-    Py_ssize_t extent[3]
-    Py_ssize_t block, tile, buffer_bytes
-    Py_ssize_t per_plane  # whether each plane has its own part of the tables
-    Py_ssize_t stride, regular_begin, regular_end  # for `slide`: outputs whose windows are alike, and this far apart
 
 # An output takes the inputs base + sources[t], with weights[t], for t in [begin, end).
 cdef struct Entry:
@@ -51,13 +42,14 @@ cdef struct Window:
 
 
 cdef one_copy move_rows(
-    const Task* task, const View* view, char* array, char* buffer, Extent rows, Extent items, bint store
+    const Task* task, const View* view, char* array, char* buffer, Extent rows, Extent row, bint store
 ) noexcept nogil:
-    move_block(task, view, array, buffer, (<const Plan*>task.integers).dtype, Extent(1, 0, 0), rows, items, store)
+    cdef int dtype = (<const Separable*>task.parameters).dtype
+    move_block(task, view, array, buffer, dtype, Extent(1, 0, 0), rows, row, store)
 
 
-cdef inline bint is_dense(const View* source) noexcept nogil:
-    """Whether its rows are dense and in native byte order."""
+cdef inline bint is_contiguous(const View* source) noexcept nogil:
+    """Return whether the source's rows are contiguous and in native byte order."""
     cdef Py_ssize_t lanes = source.shape[5], size = source.itemsize
     return source.strides[4] == lanes * size and (lanes == 1 or source.strides[5] == size) and not source.swapped
 
@@ -66,17 +58,17 @@ cdef one_copy combine_rows(
     real like, const Task* task, const Axis* axes, const char* corner, Py_ssize_t d, Py_ssize_t h, Py_ssize_t span,
     char* target, char* spare,
 ) noexcept nogil:
-    """Step 1, for entries d and h of the tables. Rows that need a cast or a copy come one by one through `spare`."""
-    cdef const Plan* plan = <const Plan*>task.integers
+    """Do step 1 for entries d and h of the tables. Rows that need a cast or a copy come singly through `spare`."""
+    cdef const Separable* given = <const Separable*>task.parameters
     cdef const View* source = &task.arrays[SOURCE]
     cdef Py_ssize_t size = bit_width(like) // 8, lanes = source.shape[5], z, y
     cdef Entry deep = axes[0].entries[d], down = axes[1].entries[h]
     cdef Py_ssize_t i = deep.begin if down.begin < down.end else deep.end, j = down.begin
     cdef Py_ssize_t offsets[BATCH]
     cdef double weights[BATCH]
-    cdef bint of_bytes = source.dtype == UINT8 and size == 4 and plan.mode <= MEAN and is_dense(source)
+    cdef bint of_bytes = source.dtype == UINT8 and size == 4 and given.mode <= MEAN and is_contiguous(source)
     of_bytes = of_bytes and span * lanes >= 2 * lane_count(like)
-    cdef bint direct = of_bytes or (source.dtype == dtype_of(like) and is_dense(source))
+    cdef bint direct = of_bytes or (source.dtype == dtype_of(like) and is_contiguous(source))
     cdef bint resume = False
     cdef Runs runs = Runs(spare, &offsets[0], &weights[0], 1, 0, 0, 0, of_bytes)
     if direct:
@@ -86,7 +78,7 @@ cdef one_copy combine_rows(
         while i < deep.end and runs.count < (BATCH if direct else 1):
             z, y = deep.base + axes[0].sources[i], down.base + axes[1].sources[j]
             offsets[runs.count] = z * source.strides[2] + y * source.strides[3]
-            if plan.mode == LOCATED:
+            if given.mode == LOCATED:
                 weights[runs.count] = (z * source.shape[3] + y) * source.shape[4]
             else:
                 weights[runs.count] = axes[0].weights[i] * axes[1].weights[j]
@@ -100,7 +92,7 @@ cdef one_copy combine_rows(
                 Extent(lanes, source.strides[5 if lanes > 1 else 4], size), False,
             )
             offsets[0] = 0
-        combine_runs(like, plan.mode, runs, target, plan.buffer_bytes, span * lanes, resume)
+        combine_runs(like, given.mode, runs, target, given.buffer_bytes, span * lanes, resume)
         resume = True
         if i >= deep.end:
             return
@@ -110,7 +102,7 @@ cdef one_copy combine_columns(
     real like, int mode, Axis axis, Py_ssize_t first, Py_ssize_t count, const char* base, char* target,
     Py_ssize_t marks, Py_ssize_t n, const char* divisors,
 ) noexcept nogil:
-    """Step 3, on runs of n items. `base` is where the run of source column 0 would be. It works on whole vectors."""
+    """Do step 3 on runs of n elements, in whole vectors. `base` is where the run of source column 0 would be."""
     cdef Py_ssize_t step = n * (bit_width(like) // 8), whole = lane_count(like), w, at
     cdef Entry entry
     cdef Runs runs
@@ -148,7 +140,7 @@ cdef inline void write_block(
     real like, const Task* task, const View* view, char* corner, Py_ssize_t pitch, char* block, char* spare,
     Py_ssize_t rows, Py_ssize_t n,
 ) noexcept nogil:
-    """Transpose n runs of `rows` items into rows of the output, which are `pitch` items apart."""
+    """Transpose n runs of `rows` elements into rows of the output, which are `pitch` elements apart."""
     cdef Py_ssize_t size = bit_width(like) // 8, at = 0
     if view.dtype == dtype_of(like) and rows > 1:
         transpose_block(corner, pitch * size, block, rows * size, n, rows, size)
@@ -167,7 +159,7 @@ cdef inline void write_block(
 cdef inline real fold_taps(
     real like, bint is_mean, const char* start, const Window* window, Py_ssize_t stride
 ) noexcept nogil:
-    """The sums or maxima of windows that are `stride` items apart; with 0, of one window in every lane."""
+    """Return the sums or maxima of windows that are `stride` elements apart; with 0, of one window in every lane."""
     cdef real x, value = full_like(like, 0. if is_mean else -INF)
     cdef Py_ssize_t t
     for t in range(window.taps):
@@ -183,7 +175,7 @@ cdef inline void slide_run(
     real like, bint is_mean, const char* start, const Window* window, Py_ssize_t stride,
     double divisor, char* target, Py_ssize_t n,
 ) noexcept nogil:
-    """n bytes of results, which are a vector at least. The last vector overlaps the one before."""
+    """Store n bytes of results, which fill a vector at least. The last vector overlaps the one before."""
     cdef Py_ssize_t at = 0, last = n - sizeof(like)
     cdef real value
     while at < n:
@@ -210,12 +202,12 @@ cdef one_copy slide(
     real like, const Task* task, const Axis* axes, Window* regular, const char* plane, Py_ssize_t d, Py_ssize_t h,
     char* row, Py_ssize_t w, Py_ssize_t stop,
 ) noexcept nogil:
-    """Outputs w to `stop` of a row of means or maxima. `regular` is kept from row to row."""
-    cdef const Plan* plan = <const Plan*>task.integers
+    """Compute outputs w to `stop` of a row of means or maxima. `regular` is kept from row to row."""
+    cdef const Separable* given = <const Separable*>task.parameters
     cdef const View* source = &task.arrays[SOURCE]
     cdef Entry deep = axes[0].entries[d], down = axes[1].entries[h], across
     cdef Py_ssize_t size = bit_width(like) // 8, n
-    cdef bint is_mean = plan.mode == MEAN
+    cdef bint is_mean = given.mode == MEAN
     cdef double divisor
     cdef const char* start
     cdef Window edge
@@ -225,12 +217,12 @@ cdef one_copy slide(
         across, n = axes[2].entries[w], 1
         start = plane + across.base * size
         divisor = axes[0].divisors[d] * axes[1].divisors[h] * axes[2].divisors[w] if is_mean else 1.
-        if plan.regular_begin <= w < plan.regular_end:
+        if given.regular_begin <= w < given.regular_end:
             if regular.depth != deep.end or regular.height != down.end:
                 regular.depth, regular.height = deep.end, down.end
                 list_taps(regular, source, axes, deep, down, across)
-            n = min(plan.regular_end, stop) - w
-            if plan.stride == 2:
+            n = min(given.regular_end, stop) - w
+            if given.stride == 2:
                 slide_run(like, is_mean, start, regular, 2, divisor, row + w * size, n * size)
             else:
                 slide_run(like, is_mean, start, regular, 1, divisor, row + w * size, n * size)
@@ -242,28 +234,28 @@ cdef one_copy slide(
 
 
 cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item, char* scratch) noexcept nogil:
-    cdef const Plan* plan = <const Plan*>task.integers
+    cdef const Separable* given = <const Separable*>task.parameters
     cdef const View* source = &task.arrays[SOURCE]
     cdef const View* out = &task.arrays[OUT]
     cdef Py_ssize_t size = bit_width(like) // 8, lanes = source.shape[5], tiles = task.arrays[SPANS].shape[0]
-    cdef Py_ssize_t per_plane = plan.extent[0] * plan.extent[1]
-    cdef Py_ssize_t group = per_plane if plan.per_plane else per_plane * source.shape[0] * source.shape[1]
-    cdef Py_ssize_t blocks = ceiling(group, plan.block), within = item // tiles % blocks * plan.block
-    cdef Py_ssize_t row = item // tiles // blocks * group + within, rows = min(plan.block, group - within)
-    cdef Py_ssize_t column = item % tiles * plan.tile, columns = min(plan.tile, plan.extent[2] - column)
+    cdef Py_ssize_t per_plane = given.extent[0] * given.extent[1]
+    cdef Py_ssize_t group = per_plane if given.per_plane else per_plane * source.shape[0] * source.shape[1]
+    cdef Py_ssize_t blocks = ceiling(group, given.block), within = item // tiles % blocks * given.block
+    cdef Py_ssize_t row = item // tiles // blocks * group + within, rows = min(given.block, group - within)
+    cdef Py_ssize_t column = item % tiles * given.tile, columns = min(given.tile, given.extent[2] - column)
     cdef const Py_ssize_t* bounds = <const Py_ssize_t*>task.arrays[SPANS].data + item % tiles * 2
     cdef Py_ssize_t span = bounds[1] - bounds[0], width = span * lanes, run = rows * lanes, r, lane, k
-    cdef Py_ssize_t plane = row // per_plane, d = row % per_plane // plan.extent[1], h = row % plan.extent[1]
-    cdef Py_ssize_t own = plane if plan.per_plane else 0, n = plane // source.shape[1], p = plane % source.shape[1]
-    cdef Py_ssize_t pitch = plan.extent[2] * lanes
+    cdef Py_ssize_t plane = row // per_plane, d = row % per_plane // given.extent[1], h = row % given.extent[1]
+    cdef Py_ssize_t own = plane if given.per_plane else 0, n = plane // source.shape[1], p = plane % source.shape[1]
+    cdef Py_ssize_t pitch = given.extent[2] * lanes
     cdef double divisor
     cdef bint in_place
-    cdef bint slides = min(plan.regular_end, column + columns) - max(plan.regular_begin, column) >= lane_count(like)
+    cdef bint slides = min(given.regular_end, column + columns) - max(given.regular_begin, column) >= lane_count(like)
     cdef const char* corner
     # Each of the two buffers is followed by one for its positions.
     cdef char* first = scratch
-    cdef char* second = scratch + 2 * plan.buffer_bytes
-    cdef char* divisors = scratch + 4 * plan.buffer_bytes
+    cdef char* second = scratch + 2 * given.buffer_bytes
+    cdef char* divisors = scratch + 4 * given.buffer_bytes
     cdef Window regular
     regular.depth = regular.height = -1
     for r in range(rows):
@@ -274,10 +266,10 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
             )
         else:
             combine_rows(
-                like, task, axes, corner + bounds[0] * source.strides[4], own * plan.extent[0] + d,
-                own * plan.extent[1] + h, span, first + r * width * size, second,
+                like, task, axes, corner + bounds[0] * source.strides[4], own * given.extent[0] + d,
+                own * given.extent[1] + h, span, first + r * width * size, second,
             )
-        if plan.mode == MEAN and not slides:
+        if given.mode == MEAN and not slides:
             divisor = axes[0].divisors[d] * axes[1].divisors[h]
             for lane in range(lanes):
                 if size == 4:
@@ -285,9 +277,9 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
                 else:
                     (<double*>divisors)[lane * rows + r] = divisor
         h += 1
-        if h == plan.extent[1]:
+        if h == given.extent[1]:
             h, d = 0, d + 1
-            if d == plan.extent[0]:
+            if d == given.extent[0]:
                 d, p = 0, p + 1
                 if p == source.shape[1]:
                     p, n = 0, n + 1
@@ -295,25 +287,25 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
         return
     store_to(full_like(like, 1.), divisors + run * size)
     if rows > 1:
-        for k in range(1 + (plan.mode == LOCATED)):
+        for k in range(1 + (given.mode == LOCATED)):
             transpose_block(
-                second + k * plan.buffer_bytes, rows * size, first + k * plan.buffer_bytes, width * size, rows, width,
+                second + k * given.buffer_bytes, rows * size, first + k * given.buffer_bytes, width * size, rows, width,
                 size,
             )
         first, second = second, first
     # One row of whole vectors needs neither a transposition nor a copy.
-    in_place = rows == 1 and lanes % lane_count(like) == 0 and out.dtype == dtype_of(like) and plan.mode != LOCATED
+    in_place = rows == 1 and lanes % lane_count(like) == 0 and out.dtype == dtype_of(like) and given.mode != LOCATED
     if in_place:
         second = out.data + (row * pitch + column * lanes) * size
     combine_columns(
-        like, plan.mode, axes[2], own * plan.extent[2] + column, columns, first - bounds[0] * run * size, second,
-        plan.buffer_bytes, run, divisors,
+        like, given.mode, axes[2], own * given.extent[2] + column, columns, first - bounds[0] * run * size, second,
+        given.buffer_bytes, run, divisors,
     )
-    for k in range(0 if in_place else 1 + (plan.mode == LOCATED)):
+    for k in range(0 if in_place else 1 + (given.mode == LOCATED)):
         out = &task.arrays[OUT + k]
         write_block(
             like, task, out, out.data + (row * pitch + column * lanes) * out.itemsize, pitch,
-            second + k * plan.buffer_bytes, first, rows, columns * lanes,
+            second + k * given.buffer_bytes, first, rows, columns * lanes,
         )
 
 
@@ -329,7 +321,7 @@ cdef int separable(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scr
             <Entry*>tables[0].data, <Py_ssize_t*>tables[1].data, <double*>tables[2].data, <double*>tables[3].data
         )
     for index in range(begin, end):
-        if (<const Plan*>task.integers).dtype == FLOAT32:
+        if (<const Separable*>task.parameters).dtype == FLOAT32:
             do_item(single, task, axes, index, scratch)
         else:
             do_item(wide, task, axes, index, scratch)

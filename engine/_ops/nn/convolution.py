@@ -1,15 +1,14 @@
-"""Convolutions, plain and transposed, `linear`, and their gradients: the checks, and ATen's many overloads."""
+"""Declare the convolutions, plain and transposed, `linear`, and their gradients, with ATen's many overloads."""
 
 from __future__ import annotations
 
-import itertools
 import math
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
+from engine._core import arguments
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
 from engine._ops.nn import checks, correlation, images, normalisation
@@ -38,11 +37,11 @@ class Layer:
 
 
 def _paddings(op: str, padding: Any, reaches: list[int], strides: Sizes) -> tuple[Sizes, Sizes]:
-    """What goes before each axis, and on both of its sides together."""
+    """Return what goes before each axis, and on both of its sides together."""
     if not isinstance(padding, str):
         before = checks.integers(op, "padding", padding, len(strides), 0)
         return before, tuple(2 * each for each in before)
-    if checks.choice(op, "padding", padding, ("valid", "same")) == "valid":
+    if arguments.choice(op, "padding", padding, ("valid", "same")) == "valid":
         return (0,) * len(strides), (0,) * len(strides)
     if max(strides) > 1:
         raise ValueError(f"{op}: padding 'same' needs a stride of 1, not {strides}")
@@ -55,17 +54,15 @@ def _layer(
     rank, (groups,) = w.ndim - 2, checks.integers(op, "groups", groups, 1)
     if not 1 <= rank <= 3 or 0 in w.shape[2:]:
         raise ValueError(f"{op}: weight must have 3 to 5 dimensions and at least one tap, but has shape {w.shape}")
-    sizes = images.check(op, "input", x, rank).shape[-rank:]
+    sizes = images.check(op, x, rank).shape[-rank:]
     inputs, outputs = (len(w), w.shape[1] * groups) if transposed else (w.shape[1] * groups, len(w))
     if len(w) % groups or x.shape[-rank - 1] != inputs:
         raise ValueError(f"{op}: a weight of shape {w.shape} in {groups} groups does not fit an input of {x.shape}")
     strides, dilations = checks.integers(op, "stride", stride, rank), checks.integers(op, "dilation", dilation, rank)
     reaches = [d * (k - 1) for d, k in zip(dilations, w.shape[2:], strict=True)]
     if transposed:
-        padding, extra = (
-            checks.integers(op, "padding", padding, rank, 0),
-            checks.integers(op, "output_padding", output_padding, rank, 0),
-        )
+        padding = checks.integers(op, "padding", padding, rank, 0)
+        extra = checks.integers(op, "output_padding", output_padding, rank, 0)
         if any(e >= max(s, d) for e, s, d in zip(extra, strides, dilations, strict=True)):
             raise ValueError(f"{op}: output_padding {extra} must be below the stride {strides} or the dilation")
     before, both = _paddings(op, padding, reaches, strides)
@@ -84,83 +81,61 @@ def _layer(
     return Layer(op, rank, Window(ones + strides, ones + dilations, zeros + before), groups, bool(transposed), shape)
 
 
-def _convolution(op: str, rank: int | None, input: Any, weight: Any, bias: Any, *options: Any) -> Declaration:
+def convolution(op: str, input: Any, weight: Any, bias: Any, *options: Any) -> Declaration:
     x, w = checks.real_array(op, "input", input), checks.real_array(op, "weight", weight)
-    if rank and w.ndim != rank + 2:
+    if op != "convolution" and w.ndim != (rank := images.rank_of(op)) + 2:
         raise ValueError(f"{op}: weight must have {rank + 2} dimensions, but has shape {w.shape}")
     layer = _layer(op, x, w, *options)
     bias = checks.optional_array(op, "bias", bias, (layer.shape[-layer.rank - 1],))
-    out = images.output(x, layer.rank, layer.shape, checks.float_dtype(x, w, bias), dense=False)
+    out = images.output(x, layer.rank, layer.shape, checks.float_dtype(x, w, bias), contiguous=False)
     return Declaration([out], (layer, x, w, bias))
 
 
-def impl(out: np.ndarray, layer: Layer, x: np.ndarray, w: np.ndarray, bias: Any) -> None:
+def impl(out: np.ndarray, *parts: Any) -> None:
+    *_buffers, layer, x, w, bias = parts
     product = correlation.correlate_transposed if layer.transposed else correlation.correlate
     result, source = layer.images(out, x)
     product(layer.op, result, source, layer.grouped(w), bias, layer.window)
 
 
-def _conv(op: str, rank: int, input: Any, weight: Any, bias: Any, *options: Any) -> Declaration:
+def conv(op: str, input: Any, weight: Any, bias: Any, *options: Any) -> Declaration:
     stride, padding, dilation, groups = options
-    return _convolution(op, rank, input, weight, bias, stride, padding, dilation, False, 0, groups)
+    return convolution(op, input, weight, bias, stride, padding, dilation, False, 0, groups)
 
 
-def _conv_transpose(op: str, rank: int, input: Any, weight: Any, bias: Any, *options: Any) -> Declaration:
+def conv_transpose(op: str, input: Any, weight: Any, bias: Any, *options: Any) -> Declaration:
     stride, padding, output_padding, groups, dilation = options
-    return _convolution(op, rank, input, weight, bias, stride, padding, dilation, True, output_padding, groups)
+    return convolution(op, input, weight, bias, stride, padding, dilation, True, output_padding, groups)
 
 
-def _sized(op: str, rank: int, input: Any, weight: Any, kernel_size: Any, bias: Any, *options: Any) -> Declaration:
-    """ATen's older overloads repeat the kernel's size."""
-    declared = _convolution(op, rank, input, weight, bias, *options)
-    shape = declared.arguments[2].shape
-    if checks.integers(op, "kernel_size", kernel_size, rank) != shape[2:]:
-        raise ValueError(f"{op}: kernel_size {kernel_size} is not that of a weight of shape {shape}")
-    return declared
+def with_kernel_size(op: str, input: Any, weight: Any, kernel_size: Any, bias: Any, *options: Any) -> Declaration:
+    """Declare one of ATen's older overloads, which repeat the kernel's size and take only some of the options."""
+    (stride, padding, *more), rank, transposed = options, images.rank_of(op), "transpose" in op
+    groups = images.real(op, input).shape[-rank - 1] if "depthwise" in op else 1
+    dilation, extra = more[-1] if more else 1, more[0] if transposed else 0
+    (out,), given, *_ = convolution(op, input, weight, bias, stride, padding, dilation, transposed, extra, groups)
+    if checks.integers(op, "kernel_size", kernel_size, rank) != given[2].shape[2:]:
+        raise ValueError(f"{op}: kernel_size {kernel_size} is not that of a weight of shape {given[2].shape}")
+    buffers = [Output((0,), out.dtype)] * 2 if op == "thnn_conv2d_forward" else []  # ATen kept the im2col matrix there
+    return Declaration([out, *buffers], given)
 
 
-def _slow_conv(op: str, rank: int, *given: Any) -> Declaration:
-    return _sized(op, rank, *given, 1, False, 0, 1)
-
-
-def _slow_conv_transpose(op: str, rank: int, *given: Any) -> Declaration:
-    *first, output_padding, dilation = given
-    return _sized(op, rank, *first, dilation, True, output_padding, 1)
-
-
-def _depthwise(op: str, rank: int, input: Any, *rest: Any) -> Declaration:
-    x = images.real(op, "input", input, rank)
-    return _sized(op, rank, x, *rest, False, 0, x.shape[-rank - 1])
-
-
-def thnn_conv2d_forward(*given: Any) -> Declaration:
-    """The two buffers that ATen returned for its backward pass are empty."""
-    declared = _slow_conv("thnn_conv2d_forward", 2, *given)
-    return declared._replace(outputs=[*declared.outputs, *[Output((0,), declared.outputs[0].dtype)] * 2])
-
-
-def with_buffers(out: np.ndarray, finput: np.ndarray, fgrad_input: np.ndarray, *arguments: Any) -> None:
-    impl(out, *arguments)
-
-
-def convolution_backward(grad_output: Any, input: Any, weight: Any, bias_sizes: Any, *options: Any) -> Declaration:
-    op = "convolution_backward"
+def gradients(op: str, grad_output: Any, input: Any, weight: Any, bias_sizes: Any, *options: Any) -> Declaration:
     x, w = checks.real_array(op, "input", input), checks.real_array(op, "weight", weight)
-    layer, (mask, pack) = _layer(op, x, w, *options[:-1]), checks.wanted(op, options[-1])
+    layer = _layer(op, x, w, *options[:-1])
     gradient = checks.real_array(op, "grad_output", grad_output, layer.shape)
     dtype = checks.float_dtype(gradient, x, w)
     outputs = [
-        images.output(x, layer.rank, x.shape, dtype, dense=False),
+        images.output(x, layer.rank, x.shape, dtype, contiguous=False),
         Output(w.shape, dtype, contiguous=True),
         Output((layer.shape[-layer.rank - 1],), dtype),
     ]
-    return Declaration(list(itertools.compress(outputs, mask)), (layer, pack, gradient, x, w), pack=pack)
+    return checks.declare_gradients(op, options[-1], outputs, layer, gradient, x, w)
 
 
-@np.errstate(all="ignore")
+@checks.quietly
 def backward(*parts: Any) -> None:
-    *outs, layer, pack, gradient, x, w = parts
-    of_input, of_weight, of_bias = pack(*outs)
+    of_input, of_weight, of_bias, layer, gradient, x, w = checks.with_absent_gradients(parts)
     gradient, x = layer.images(gradient, x)
     if of_input is not None:
         product = correlation.correlate if layer.transposed else correlation.correlate_transposed
@@ -181,68 +156,46 @@ def _linear_arrays(op: str, input: Any, weight: Any) -> tuple[Any, Any, Sizes]:
 
 def linear(input: Any, weight: Any, bias: Any) -> Declaration:
     x, w, shape = _linear_arrays("linear", input, weight)
-    bias = None if bias is None else checks.real_array("linear", "bias", bias)
-    if bias is not None and not checks.broadcasts(bias.shape, shape):
-        raise ValueError(f"linear: a bias of shape {bias.shape} does not broadcast to the result's {shape}")
+    bias = checks.optional_array("linear", "bias", bias, None)
+    arguments.check_broadcast("linear", "bias", () if bias is None else bias.shape, shape)
     return Declaration([Output(shape, checks.float_dtype(x, w, bias), contiguous=True)], (x, w, bias))
 
 
-def linear_backward(self: Any, grad_output: Any, weight: Any, output_mask: Any) -> Declaration:
-    op = "linear_backward"
-    (x, w, shape), (mask, pack) = _linear_arrays(op, self, weight), checks.wanted(op, output_mask)
+def linear_backward(op: str, self: Any, grad_output: Any, weight: Any, output_mask: Any) -> Declaration:
+    x, w, shape = _linear_arrays(op, self, weight)
     gradient = checks.real_array(op, "grad_output", grad_output, shape)
-    outputs = [
-        Output(each, checks.float_dtype(gradient, x, w), contiguous=True) for each in (x.shape, w.shape, w.shape[:-1])
-    ]
-    return Declaration(list(itertools.compress(outputs, mask)), (pack, gradient, x, w), pack=pack)
+    dtype = checks.float_dtype(gradient, x, w)
+    outputs = [Output(each, dtype, contiguous=True) for each in (x.shape, w.shape, w.shape[:-1])]
+    return checks.declare_gradients(op, output_mask, outputs, gradient, x, w)
 
 
 def _as_signal(array: Any, x: np.ndarray, channels: int) -> Any:
-    """`linear` is a convolution of one tap along a signal that has a sample per row of `x`, channels last."""
+    """View an array as a signal with a sample per row of `x`, along which `linear` is a convolution of one tap."""
     return None if array is None else array.reshape(math.prod(x.shape[:-1]), channels).T
 
 
 def _as_filters(w: Any) -> Any:
-    return None if w is None else np.atleast_2d(w)[..., None]
+    return None if w is None else w[..., None] if w.ndim == 2 else w[None, :, None]
 
 
+@checks.quietly
 def linear_impl(out: np.ndarray, x: np.ndarray, w: np.ndarray, bias: Any) -> None:
     filters, is_own_dtype = _as_filters(w), x.dtype == w.dtype == out.dtype == checks.compute_dtype(out.dtype)
-    with np.errstate(all="ignore"):
-        if is_own_dtype and x.size < _FEW_ROWS * x.shape[-1]:
-            ops.matmul(x, w.T, out=out)
-        else:
-            is_fused = bias is not None and bias.shape == filters.shape[:1] and w.ndim == 2
-            layer, source = Layer("linear", 1, POINTWISE, 1, False, ()), _as_signal(x, x, x.shape[-1])
-            impl(_as_signal(out, x, len(filters)), layer, source, filters, bias if is_fused else None)
-            bias = None if is_fused else bias
-        if bias is not None:
-            ops.add(out, bias, out=out)
+    if is_own_dtype and x.size < _FEW_ROWS * x.shape[-1]:
+        ops.matmul(x, w.T, out=out)
+    else:
+        is_fused = bias is not None and bias.shape == filters.shape[:1] and w.ndim == 2
+        layer, source = Layer("linear", 1, POINTWISE, 1, False, ()), _as_signal(x, x, x.shape[-1])
+        impl(_as_signal(out, x, len(filters)), layer, source, filters, bias if is_fused else None)
+        bias = None if is_fused else bias
+    if bias is not None:
+        ops.add(out, bias, out=out)
 
 
 def linear_backward_impl(*parts: Any) -> None:
-    *outs, pack, gradient, x, w = parts
-    (of_input, of_weight, of_bias), filters = pack(*outs), _as_filters(w)
-    backward(
-        *(
-            _as_signal(of_input, x, x.shape[-1]),
-            _as_filters(of_weight),
-            None if of_bias is None else np.atleast_1d(of_bias),
-        ),
-        *(Layer("linear_backward", 1, POINTWISE, 1, False, ()), lambda *made: made),
-        *(_as_signal(gradient, x, len(filters)), _as_signal(x, x, x.shape[-1]), filters),
-    )
-
-
-conv1d = partial(_conv, "conv1d", 1)
-conv2d = partial(_conv, "conv2d", 2)
-conv3d = partial(_conv, "conv3d", 3)
-conv_transpose1d = partial(_conv_transpose, "conv_transpose1d", 1)
-conv_transpose2d = partial(_conv_transpose, "conv_transpose2d", 2)
-conv_transpose3d = partial(_conv_transpose, "conv_transpose3d", 3)
-convolution = partial(_convolution, "convolution", None)
-thnn_conv2d = partial(_slow_conv, "thnn_conv2d", 2)
-slow_conv3d = partial(_slow_conv, "slow_conv3d", 3)
-slow_conv_transpose2d = partial(_slow_conv_transpose, "slow_conv_transpose2d", 2)
-slow_conv_transpose3d = partial(_slow_conv_transpose, "slow_conv_transpose3d", 3)
-thnn_conv_depthwise2d = partial(_depthwise, "thnn_conv_depthwise2d", 2)
+    of_input, of_weight, of_bias, gradient, x, w = checks.with_absent_gradients(parts)
+    filters = _as_filters(w)
+    of_bias = None if of_bias is None else of_bias.reshape(len(filters))
+    wanted = _as_signal(of_input, x, x.shape[-1]), _as_filters(of_weight), of_bias
+    signals = _as_signal(gradient, x, len(filters)), _as_signal(x, x, x.shape[-1])
+    backward(*wanted, Layer("linear_backward", 1, POINTWISE, 1, False, ()), *signals, filters, [True] * 3)

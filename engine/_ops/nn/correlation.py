@@ -1,4 +1,4 @@
-"""The three products of a convolution, on (N, C, D, H, W) arrays and (groups, filters, channels, D, H, W) weights."""
+"""Compute the three products of a convolution. Arrays are (N, C, D, H, W), weights (groups, filters, C, D, H, W)."""
 
 from __future__ import annotations
 
@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import planning
+from engine._core import allocator, arguments, planning
 from engine._core.registry import ops
+from engine._generated.nn_parameters import WIDEST
 from engine._ops.nn import checks, tiling
-from engine._ops.nn.checks import LINE, WIDEST, DType, Sizes, ceiling
-from engine._ops.nn.tiling import Plan, Problem, Window
-
-_BYTE = np.dtype(np.uint8)
+from engine._ops.nn.checks import DType, Sizes, ceiling
+from engine._ops.nn.tiling import Problem, Schedule, Window
 
 
 def _problem(result: np.ndarray, x: np.ndarray, weights: np.ndarray, window: Window, dtype: DType) -> Problem:
@@ -24,49 +23,50 @@ def _problem(result: np.ndarray, x: np.ndarray, weights: np.ndarray, window: Win
 
 
 def _with_room(shape: Sizes, dtype: DType) -> np.ndarray:
-    """An empty array whose last axis is lengthened with zeros as a tile's is, and starts on cache lines."""
-    pitch = tiling.spaced(shape[-1], dtype)
-    memory = planning.empty((math.prod(shape[:-1]) * pitch + LINE,), _BYTE)
-    padded: np.ndarray = np.ndarray((*shape[:-1], pitch // dtype.itemsize), dtype, memory, -memory.ctypes.data % LINE)
+    """Return an array whose last axis is lengthened as a tile's is, with zeros in the added part."""
+    whole = (*shape[:-1], tiling.spaced(shape[-1], dtype) // dtype.itemsize)
+    size = max(math.prod(whole), allocator.PAGE_ALIGNED_BYTES // dtype.itemsize)  # so that lines start on cache lines
+    padded = planning.empty((size,), dtype)[: math.prod(whole)].reshape(whole)
     padded[..., shape[-1] :] = 0
     return padded
 
 
 def _by_rows(weights: np.ndarray, last: bool = False) -> np.ndarray:
-    """A view with the filters last, and the other axes in the order of the rows of the im2col matrix."""
+    """Return a view with the filters last, and the other axes in the order of the rows of the im2col matrix."""
     return weights.transpose(0, 3, 4, 5, 2, 1) if last else weights.transpose(0, 2, 3, 4, 5, 1)
 
 
-def _depthwise(op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias: np.ndarray, plan: Plan) -> None:
-    groups, filters = weights.shape[:2]
-    blocks = ceiling(groups, plan.lanes)
-    table = np.zeros((blocks * plan.lanes, math.prod(weights.shape[3:]) + 1), bias.dtype)
+def _depthwise(op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias: Any, schedule: Schedule) -> None:
+    (groups, filters), lanes = weights.shape[:2], schedule.lanes
+    table = planning.empty((ceiling(groups, lanes) * lanes, math.prod(weights.shape[3:]) + 1), bias.dtype)
+    if groups % lanes:
+        table[groups:] = 0
     for index in range(filters):
         table[:groups, :-1], table[:groups, -1] = weights[:, index].reshape(groups, -1), bias[index::filters]
-        by_block = np.ascontiguousarray(table.reshape(blocks, plan.lanes, -1).transpose(0, 2, 1))
-        plan.run(op, out[:, index::filters], x, by_block)
+        by_block = table.reshape(-1, lanes, table.shape[1]).transpose(0, 2, 1)
+        schedule.run(op, out[:, index::filters], x, arguments.contiguous(by_block, bias.dtype))
 
 
 def correlate(op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias: Any, window: Window) -> None:
-    """`out` may have any strides, and its shape says how many positions there are."""
+    """Correlate `x` with the weights. `out` may have any strides, and its shape says how many positions there are."""
     if not out.size:
         return
     dtype, (groups, filters) = checks.compute_dtype(out.dtype), weights.shape[:2]
-    bias = np.zeros(groups * filters, dtype) if bias is None else checks.dense(bias, dtype)
-    plan, rows = tiling.forward(_problem(out, x, weights, window, dtype)), math.prod(weights.shape[2:])
-    if plan.kernel == "depthwise":
-        _depthwise(op, out, x, weights, bias, plan)
-    elif plan.kernel == "by_filters":
+    bias = planning.constant(np.zeros(groups * filters, dtype)) if bias is None else arguments.contiguous(bias, dtype)
+    schedule, rows = tiling.forward(_problem(out, x, weights, window, dtype)), math.prod(weights.shape[2:])
+    if schedule.kernel == "depthwise":
+        _depthwise(op, out, x, weights, bias, schedule)
+    elif schedule.kernel == "by_filters":
         ordered = _by_rows(weights)
         matrices = _with_room(ordered.shape, dtype)
         ops.copyto(matrices[..., :filters], ordered, "unsafe")
-        plan.run(op, out, x, matrices.reshape(groups, rows, -1), bias)
+        schedule.run(op, out, x, matrices.reshape(groups, rows, -1), bias)
     else:
-        plan.run(op, out, x, checks.dense(weights, dtype).reshape(groups, filters, rows), bias)
+        schedule.run(op, out, x, arguments.contiguous(weights, dtype).reshape(groups, filters, rows), bias)
 
 
 def _phases(size: int, kernel: int, stride: int, dilation: int, padding: int) -> list[tuple[slice, slice, int, int]]:
-    """Of each phase that meets a tap: its outputs, its taps from the last one back, their dilation and padding."""
+    """List each phase that meets a tap: its outputs, its taps from the last one back, their dilation and padding."""
     period, phases = stride // math.gcd(stride, dilation), []
     for last in range(max(kernel - period, 0), kernel):
         shift, phase = divmod(last * dilation - padding, stride)
@@ -78,7 +78,7 @@ def _phases(size: int, kernel: int, stride: int, dilation: int, padding: int) ->
 def correlate_transposed(
     op: str, out: np.ndarray, x: np.ndarray, weights: np.ndarray, bias: Any, window: Window
 ) -> None:
-    """The adjoint of `correlate`. Outputs whose indices agree modulo the stride meet the same taps, so each such
+    """Apply the adjoint of `correlate`. Outputs whose indices agree modulo the stride meet the same taps, so each
     phase is a plain correlation with those taps reversed: no product with a zero is made, and nothing is scattered."""
     choices = [_phases(*axis) for axis in zip(out.shape[2:], weights.shape[3:], *window, strict=True)]
     if any(len(phases) < min(s, size) for phases, s, size in zip(choices, window.stride, out.shape[2:], strict=True)):
@@ -89,29 +89,36 @@ def correlate_transposed(
         correlate(op, out[(..., *places)], x, chosen, bias, Window(tiling.ONES, dilation, padding))
 
 
-def _depthwise_gradient(op: str, out: np.ndarray, gradient: np.ndarray, x: np.ndarray, plan: Plan) -> None:
+def _depthwise_gradient(op: str, out: np.ndarray, gradient: np.ndarray, x: np.ndarray, schedule: Schedule) -> None:
     dtype, (groups, filters) = checks.compute_dtype(out.dtype), out.shape[:2]
-    shape = (plan.parts, plan.items // plan.parts, math.prod(out.shape[3:]), WIDEST // dtype.itemsize)
+    shape = (schedule.parts, schedule.items // schedule.parts, math.prod(out.shape[3:]), WIDEST // dtype.itemsize)
     for index in range(filters):
-        sums = np.zeros(shape, dtype)
-        plan.run(op, gradient[:, index::filters], x, sums)
-        total = ops.sum(sums, (0, 3) if plan.lanes == 1 else 0, keepdims=True)[0].transpose(0, 2, 1)
+        sums = planning.empty(shape, dtype)
+        sums[...] = 0
+        schedule.run(op, gradient[:, index::filters], x, sums)
+        total = ops.sum(sums, (0, 3) if schedule.lanes == 1 else 0, keepdims=True)[0].transpose(0, 2, 1)
         ops.copyto(out[:, index], total.reshape(-1, *out.shape[2:])[:groups], "unsafe")
 
 
 def weights_gradient(op: str, out: np.ndarray, gradient: np.ndarray, x: np.ndarray, window: Window) -> None:
-    """`out` has the shape of `correlate`'s weights, and `gradient` that of its result."""
+    """Fill `out` with the gradient of `correlate`'s weights, from the gradient of its result."""
     if not (out.size and gradient.size):
         out[...] = 0
         return
     problem = _problem(gradient, x, out, window, checks.compute_dtype(out.dtype))
     if direct := tiling.weights_depthwise(problem):
         _depthwise_gradient(op, out, gradient, x, direct)
-        if not ops.isnan(out).any():  # its margin may have made one of a source that is not finite
-            return
-    plan, ordered = tiling.weights_by_gemm(problem), _by_rows(out, problem.interleaves(problem.channels))
-    sums = _with_room((plan.parts, problem.groups, problem.rows, problem.filters), problem.dtype)
-    sums.fill(0)
-    plan.run(op, gradient, x, sums)
-    total = ops.sum(sums, 0) if plan.parts > 1 else sums[0]
+        # The margin of the direct kernel may have made a NaN of a source that is not finite.
+        checks.call_if_nan(out, _gradient_by_gemm, op, out, gradient, x, problem)
+    else:
+        _gradient_by_gemm(op, out, gradient, x, problem)
+
+
+@checks.quietly
+def _gradient_by_gemm(op: str, out: np.ndarray, gradient: np.ndarray, x: np.ndarray, problem: Problem) -> None:
+    schedule, ordered = tiling.weights_by_gemm(problem), _by_rows(out, problem.interleaves(problem.channels))
+    sums = _with_room((schedule.parts, problem.groups, problem.rows, problem.filters), problem.dtype)
+    sums[...] = 0
+    schedule.run(op, gradient, x, sums)
+    total = ops.sum(sums, 0) if schedule.parts > 1 else sums[0]
     ops.copyto(ordered, total[..., : problem.filters].reshape(ordered.shape), "unsafe")

@@ -1,4 +1,4 @@
-"""Bags of embeddings, and their gradients."""
+"""Reduce bags of embeddings, and compute their gradients."""
 
 from __future__ import annotations
 
@@ -6,44 +6,29 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import arguments, dtypes
+from engine._core import arguments, planning
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
+from engine._generated.nn_parameters import ADD, BAG_MAX, BAG_SUM, WIDEST, Bags
 from engine._ops.nn import checks, unpooling
-from engine._ops.nn.checks import INT64
+from engine._ops.nn.checks import FLOAT32, FLOAT64, INT64
 
-_MODES = ("sum", "mean", "max")
+_MODES = ("sum", "mean", "max")  # in the order of the kernel's numbers
 _ENTRY_COST = 32  # of fetching a row from anywhere in the table, in elements
 
 
-def _reduce_bags(
-    op: str,
-    outs: tuple[Any, ...],
-    table: np.ndarray,
-    indices: np.ndarray,
-    starts: np.ndarray,
-    weights: Any,
-    mode: str,
-    skipped: int,
-) -> None:
-    """`outs` holds the dense result, and the bags' sizes and the rows of their maxima or None."""
+def _reduce_bags(op: str, outs: Any, table: Any, indices: Any, starts: Any, weights: Any, given: Bags) -> None:
+    """Fill `outs`: the contiguous result and, unless they are None, the sizes, rows of maxima and indices' bags."""
     bags, width = outs[0].shape
-    if not bags:
-        return
-    if mode == "max":
-        wide = len(table) > checks.EXACT_IN_FLOAT32
-    else:
-        wide = len(indices) > checks.LONG_SUM and ops.max(ops.subtract(starts[1:], starts[:-1])) > checks.LONG_SUM
-    dtype = checks.compute_dtype(outs[0].dtype, wide)
-    checks.run(
-        op,
-        "indexed.bags",
-        bags,
-        (len(indices) // bags + 1) * (width + _ENTRY_COST),
-        (*outs, table, checks.dense(indices, INT64), starts, checks.dense(weights, dtype)),
-        (_MODES.index(mode), skipped, dtypes.code(dtype)),
-        scratch=3 * width * dtype.itemsize + 4 * checks.WIDEST,
-    )
+    if checks.compute_dtype(outs[0].dtype, given.mode == BAG_MAX and len(table) > checks.EXACT_IN_FLOAT32) == FLOAT32:
+        given = given._replace(narrow_entries=len(indices) if given.mode == BAG_MAX else checks.LONG_SUM)
+    arrays = (*outs[:3], table, indices, starts, arguments.contiguous(weights, FLOAT64), outs[3])
+    cost = (len(indices) // max(bags, 1) + 1) * (width + _ENTRY_COST)
+    checks.run(op, "indexed.bags", bags, cost, arrays, given, 3 * width * 8 + 4 * WIDEST)
+
+
+def _parameters(mode: str, skipped: int, by_frequency: Any = False) -> Bags:
+    return Bags(_MODES.index(mode), skipped, -1, bool(by_frequency))
 
 
 def _matrix(op: str, name: str, value: Any) -> Any:
@@ -60,27 +45,17 @@ def _sample_weights(op: str, value: Any, indices: Any, mode: str) -> Any:
 
 
 def _padding_index(op: str, value: Any) -> int:
-    """ATen's: a negative one is none."""
+    """Return ATen's padding_idx, or -1 for a negative one, which means none."""
     return max(min(arguments.integer(op, "padding_idx", value), 2**62), -1)
 
 
 def _declare(
-    op: str,
-    weight: Any,
-    input: Any,
-    offsets: Any,
-    mode: str,
-    weights: Any,
-    has_end: bool,
-    skipped: int,
-    renorm: Any = None,
+    op: str, weight: Any, input: Any, offsets: Any, mode: str, weights: Any, has_end: bool, skipped: int, renorm: Any
 ) -> Declaration:
     table, indices = _matrix(op, "weight", weight), checks.index_array(op, "indices", input)
     offsets = None if offsets is None else checks.index_array(op, "offsets", offsets)
     if indices.ndim not in (1, 2) or (indices.ndim == 1 if offsets is None else offsets.ndim != 1):
-        raise ValueError(
-            f"{op}: give 1-D indices and 1-D offsets, or 2-D indices alone; indices has shape {indices.shape}"
-        )
+        raise ValueError(f"{op}: give 1-D indices and offsets, or 2-D indices alone; indices has shape {indices.shape}")
     bags = len(indices) if offsets is None else len(offsets) - has_end
     if bags < 0:
         raise ValueError(f"{op}: with include_last_offset, offsets must not be empty")
@@ -88,7 +63,7 @@ def _declare(
     shapes = [(indices.size,), (bags,), (bags, table.shape[1]) if mode == "max" else (bags,)]
     outputs = [Output((bags, table.shape[1]), checks.float_dtype(table, weights), contiguous=True)]
     outputs += [Output(shape, INT64, contiguous=True) for shape in shapes]
-    return Declaration(outputs, (op, table, indices, offsets, weights, mode, skipped, renorm))
+    return Declaration(outputs, (op, table, indices, offsets, weights, _parameters(mode, skipped), renorm))
 
 
 def aten_embedding_bag(
@@ -96,7 +71,7 @@ def aten_embedding_bag(
 ) -> Declaration:
     op, (weights, has_end, padding_idx) = "_embedding_bag", rest
     mode = checks.numbered_choice(op, "mode", mode, _MODES)
-    return _declare(op, weight, indices, offsets, mode, weights, bool(has_end), _padding_index(op, padding_idx))
+    return _declare(op, weight, indices, offsets, mode, weights, bool(has_end), _padding_index(op, padding_idx), None)
 
 
 def embedding_bag(
@@ -114,23 +89,25 @@ def embedding_bag(
     if max_norm is not None:
         checks.updated_array(op, "weight", weight, table.shape)
         renorm = arguments.real(op, "max_norm", max_norm), arguments.real(op, "norm_type", norm_type)
-    mode = checks.choice(op, "mode", mode, _MODES)
+    mode = arguments.choice(op, "mode", mode, _MODES)
     declared = _declare(op, table, indices, offsets, mode, weights, bool(has_end), skipped, renorm)
     return declared._replace(outputs=declared.outputs[:1])
 
 
 def _starts(op: str, indices: np.ndarray, offsets: Any, bags: int) -> np.ndarray:
-    """Where each bag starts, and where the last one ends."""
+    """Return where each bag starts, and where the last one ends."""
     if offsets is None:
-        return np.arange(bags + 1) * indices.shape[1]
-    own = offsets.copy()  # which no other thread can change once it is checked
-    starts = np.append(checks.in_range(op, "offsets", own, indices.size + 1), indices.size)[: bags + 1]
-    if bags and (starts[0] or (starts[1:] < starts[:-1]).any()):
-        raise ValueError(f"{op}: offsets must start at 0 and never decrease")
+        return planning.constant(np.arange(bags + 1) * indices.shape[1])
+    starts = planning.empty((len(offsets) + 1,), INT64)
+    starts[:-1] = checks.in_range(op, "offsets", offsets.copy(), indices.size + 1)  # no other thread has the copy
+    starts[-1] = indices.size
+    if bags:
+        is_wrong = ops.logical_or(starts[0], ops.any(starts[1:] < starts[:-1]))
+        planning.call_if(is_wrong, checks.refuse, f"{op}: offsets must start at 0 and never decrease")
     return starts
 
 
-@np.errstate(all="ignore")
+@checks.quietly
 def _renormalise(table: np.ndarray, indices: np.ndarray, max_norm: float, norm_type: float) -> None:
     used = np.unique(indices)
     rows = table[used].astype(float)
@@ -143,87 +120,72 @@ def _renormalise(table: np.ndarray, indices: np.ndarray, max_norm: float, norm_t
 
 def impl(out: np.ndarray, *parts: Any) -> None:
     extras: Any
-    *extras, op, table, indices, offsets, weights, mode, skipped, renorm = parts
+    *extras, op, table, indices, offsets, weights, given, renorm = parts
     starts = _starts(op, indices, offsets, len(out))
     indices = checks.in_range(op, "indices", indices, len(table)).ravel()
     if renorm and out.size:
-        _renormalise(table, indices, *renorm)
+        planning.call(_renormalise, table, indices, *renorm)
     bag_of, sizes, winners = extras or [None] * 3
     if extras:
-        bag_of[:], winners[...] = -1, 0
-        bag_of[: starts[-1]] = np.repeat(np.arange(len(out)), np.diff(starts)) if len(out) else -1
-    _reduce_bags(op, (out, sizes, winners if mode == "max" else None), table, indices, starts, weights, mode, skipped)
+        bag_of[...], winners[...] = -1, 0
+    outs = (out, sizes, winners if given.mode == BAG_MAX else None, bag_of)
+    _reduce_bags(op, outs, table, indices, starts, weights, given)
 
 
-def dense_backward(
-    grad: Any, indices: Any, offset2bag: Any, bag_size: Any, maximum_indices: Any, *rest: Any
-) -> Declaration:
+def dense_backward(grad: Any, indices: Any, offset2bag: Any, bag_size: Any, winners: Any, *rest: Any) -> Declaration:
     op, (num_weights, by_frequency, mode, weights, padding_idx) = "_embedding_bag_dense_backward", rest
     gradient, indices = _matrix(op, "grad", grad), checks.index_array(op, "indices", indices)
-    mode, (rows,) = (
-        checks.numbered_choice(op, "mode", mode, _MODES),
-        checks.extents(op, "num_weights", num_weights, 1, 0),
-    )
+    mode = checks.numbered_choice(op, "mode", mode, _MODES)
+    (rows,) = checks.extents(op, "num_weights", num_weights, 1, 0)
     if mode == "max" and by_frequency:
         raise ValueError(f"{op}: mode 'max' cannot scale the gradient by frequency")
     weights = _sample_weights(op, weights, indices, mode)
     saved = (
         checks.index_array(op, "offset2bag", offset2bag, (indices.size,)),
         checks.index_array(op, "bag_size", bag_size, gradient.shape[:1]),
-        checks.index_array(op, "maximum_indices", maximum_indices, gradient.shape) if mode == "max" else None,
+        checks.index_array(op, "maximum_indices", winners, gradient.shape) if mode == "max" else None,
     )
     out = Output((rows, gradient.shape[1]), checks.float_dtype(gradient, weights), contiguous=True)
-    return Declaration(
-        [out], (op, gradient, indices, *saved, weights, mode, bool(by_frequency), _padding_index(op, padding_idx))
-    )
+    given = _parameters(mode, _padding_index(op, padding_idx), by_frequency)
+    return Declaration([out], (op, gradient, indices, *saved, weights, given))
 
 
-@np.errstate(all="ignore")
+@checks.quietly
 def dense_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, indices: np.ndarray, *rest: Any) -> None:
-    """Each row of the table is a bag of the gradient's rows: those of the bags that used it."""
-    bag_of, sizes, winners, weights, mode, by_frequency, skipped = rest
-    if mode == "max":
-        checks.in_range(op, "maximum_indices", winners[sizes > 0], len(out))
-        winners = np.where(sizes[:, None] > 0, winners.astype(INT64), -1)
-        unpooling.follow(op, unpooling.ADD, out.T[None], gradient.T[None], winners.T[None])
+    """Reduce each row of the table as a bag of the gradient's rows: those of the bags that used it."""
+    (bag_of, sizes, winners, weights, given), count = rest, indices.size
+    if given.mode == BAG_MAX:
+        is_filled = sizes[:, None] > 0
+        winners = checks.in_range(op, "maximum_indices", ops.where(is_filled, winners, 0), max(len(out), 1))
+        unpooling.follow(op, ADD, out.T[None], gradient.T[None], ops.where(is_filled, winners, -1).T[None])
         return
     indices = checks.in_range(op, "indices", indices, len(out)).ravel()
-    bag_of = checks.in_range(op, "offset2bag", bag_of, len(gradient), -1)
-    used = np.flatnonzero((indices != skipped) & (bag_of >= 0))
-    order, counts = used[np.argsort(indices[used], kind="stable")], np.bincount(indices[used], minlength=len(out))
-    scales = np.ones(len(order)) if weights is None else weights.ravel()[order].astype(float)
-    scales /= np.maximum(sizes[bag_of[order]], 1) if mode == "mean" else 1
-    scales /= counts[indices[order]] if by_frequency else 1
-    _reduce_bags(op, (out, None, None), gradient, bag_of[order], np.append(0, counts.cumsum()), scales, "sum", -1)
+    bag_of = checks.in_range(op, "offset2bag", bag_of, len(gradient), -1).ravel()
+    starts = planning.empty((len(out) + 2,), INT64)
+    users, scales = planning.empty((count,), INT64), planning.empty((count,), FLOAT64)
+    inputs = indices, bag_of, arguments.contiguous(sizes, INT64), arguments.contiguous(weights, FLOAT64)
+    checks.run(op, "indexed.invert_bags", 1, 1, (starts, users, scales, *inputs), given, 8 * count)
+    _reduce_bags(op, (out, None, None, None), gradient, users, starts, scales, Bags(BAG_SUM, -1, -1, False))
 
 
 def weights_backward(
     grad: Any, weight: Any, indices: Any, offsets: Any, offset2bag: Any, mode: Any, padding_idx: Any
 ) -> Declaration:
     op = "_embedding_bag_per_sample_weights_backward"
-    table, gradient, indices = (
-        _matrix(op, "weight", weight),
-        _matrix(op, "grad", grad),
-        checks.index_array(op, "indices", indices),
-    )
+    table, gradient = _matrix(op, "weight", weight), _matrix(op, "grad", grad)
+    indices = checks.index_array(op, "indices", indices)
     if checks.numbered_choice(op, "mode", mode, _MODES) != "sum" or gradient.shape[1] != table.shape[1]:
         raise ValueError(f"{op}: it needs mode 'sum', and a grad {gradient.shape} as wide as the weight {table.shape}")
     bag_of = checks.index_array(op, "offset2bag", offset2bag, (indices.size,))
-    out = Output(indices.shape, checks.float_dtype(gradient, table), contiguous=True)
-    return Declaration([out], (op, gradient, table, indices, bag_of, _padding_index(op, padding_idx)))
+    out = Output(indices.shape, checks.float_dtype(gradient, table))
+    return Declaration([out], (op, gradient, bag_of, table, indices, _padding_index(op, padding_idx)))
 
 
-@np.errstate(all="ignore")
-def weights_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, table: np.ndarray, *rest: Any) -> None:
-    indices, bag_of, skipped = rest
+@checks.quietly
+def weights_backward_impl(out: Any, op: str, gradient: Any, bag_of: Any, table: Any, indices: Any, skip: int) -> None:
     indices = checks.in_range(op, "indices", indices, len(table)).ravel()
-    bag_of = checks.in_range(op, "offset2bag", bag_of, len(gradient), -1)
-    used, step = (
-        np.flatnonzero((indices != skipped) & (bag_of >= 0)),
-        checks.ceiling(8 * checks.GRAIN, table.shape[1] + 1),
-    )
-    out[...] = 0
-    for start in range(0, len(used), step):
-        part = used[start : start + step]
-        products = ops.multiply(gradient[bag_of[part]], table[indices[part]], dtype=checks.compute_dtype(out.dtype))
-        out.reshape(-1)[part] = ops.sum(products, 1)
+    bag_of = checks.in_range(op, "offset2bag", bag_of, len(gradient), -1).ravel()
+    dots, width = planning.empty(out.shape, FLOAT64), table.shape[1]
+    arrays = (dots, gradient, bag_of, table, indices)
+    checks.run(op, "indexed.bag_dots", out.size, 2 * width + _ENTRY_COST, arrays, _parameters("sum", skip), 16 * width)
+    out[...] = dots

@@ -1,4 +1,4 @@
-"""Batches of images: (N, C, *sizes), or (C, *sizes) for a single one, with `rank` sizes.
+"""Check and view batches of images: (N, C, *sizes), or (C, *sizes) for a single one, with `rank` sizes.
 
 The axes always stand in that order. "Channels last" is a layout in memory, which a result inherits.
 """
@@ -15,18 +15,21 @@ from engine._ops.nn import checks
 from engine._ops.nn.checks import DType, Sizes
 
 
-def check(op: str, name: str, array: Any, rank: int) -> Any:
-    if array.ndim not in (rank + 1, rank + 2):
-        raise ValueError(f"{op}: {name} must have {rank + 1} or {rank + 2} dimensions, but has shape {array.shape}")
-    if 0 in array.shape[-rank:]:
-        raise ValueError(
-            f"{op}: the last {rank} dimensions of {name} must not be empty, but it has shape {array.shape}"
-        )
-    return array
+def rank_of(op: str) -> int:
+    """Return the rank in a name such as "max_pool2d_with_indices"."""
+    return int(next(filter(str.isdigit, op)))
 
 
-def real(op: str, name: str, value: Any, rank: int) -> Any:
-    return check(op, name, checks.real_array(op, name, value), rank)
+def check(op: str, x: Any, rank: int) -> Any:
+    if x.ndim not in (rank + 1, rank + 2):
+        raise ValueError(f"{op}: input must have {rank + 1} or {rank + 2} dimensions, but has shape {x.shape}")
+    if 0 in x.shape[-rank:]:
+        raise ValueError(f"{op}: the last {rank} dimensions of input must not be empty, but it has shape {x.shape}")
+    return x
+
+
+def real(op: str, input: Any) -> Any:
+    return check(op, checks.real_array(op, "input", input), rank_of(op))
 
 
 def is_channels_last(array: Any, rank: int) -> bool:
@@ -43,19 +46,19 @@ def resized(array: Any, sizes: Sizes) -> Sizes:
     return (*array.shape[: array.ndim - len(sizes)], *sizes)
 
 
-def output(like: Any, rank: int, shape: Sizes, dtype: DType, dense: bool = True) -> Output:
-    """An image of one pixel is in both layouts at once, and gives the usual one."""
+def output(like: Any, rank: int, shape: Sizes, dtype: DType, contiguous: bool = True) -> Output:
+    """Declare a result in the layout of `like`. An image of one pixel is in both layouts, and gives C order."""
     last = is_channels_last(like, rank) and like.shape[-rank:] != (1,) * rank
-    return Output(shape, dtype, dense, channels_last_order(len(shape), rank) if last else None)
+    return Output(shape, dtype, contiguous, channels_last_order(len(shape), rank) if last else None)
 
 
 def in_five_dimensions(array: np.ndarray, rank: int) -> np.ndarray:
-    """A view as (N, C, D, H, W)."""
+    """Return a view as (N, C, D, H, W)."""
     batch = array if array.ndim == rank + 2 else array[None]
     return batch[(slice(None), slice(None), *[None] * (3 - rank))]
 
 
 def flattened(array: np.ndarray, rank: int) -> np.ndarray:
-    """As (N, C, pixels). It is a view of a dense array in either layout, and may be a copy of another."""
+    """Reshape to (N, C, pixels). That is a view of a contiguous array in either layout, and may copy another."""
     batch = array if array.ndim == rank + 2 else array[None]
     return batch.reshape(*batch.shape[:2], math.prod(batch.shape[2:]))

@@ -1,18 +1,19 @@
-"""Copies in which each axis of the output is a map to the input's indices: pads and nearest neighbours."""
+"""Copy an array through a map of indices per axis, as pads and nearest neighbours do."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine._core import planning
+from engine._generated.nn_parameters import Remap
 from engine._ops.nn import checks, images
 
 
 class IndexMap(NamedTuple):
-    """Entries `first` to `first + run` are consecutive from `origin` on; `picks` lists the others, -1 for a filler."""
+    """Map entries `first` to `first + run` to indices from `origin` on. `picks` has the others, -1 for a filler."""
 
     picks: Any
     first: int
@@ -23,13 +24,12 @@ class IndexMap(NamedTuple):
         return np.insert(self.picks, self.first, np.arange(self.origin, self.origin + self.run))
 
 
-@functools.lru_cache(64)
 def _whole(size: int) -> IndexMap:
     return IndexMap(None, 0, size, 0)
 
 
 def gather(op: str, out: np.ndarray, x: np.ndarray, maps: Sequence[IndexMap], filler: Any = 0) -> None:
-    """`maps` are those of the last axes. `out` is dense, and has its channels last only if `x` does."""
+    """Fill `out` by the maps of the last axes. It is contiguous, and has its channels last only if `x` does."""
     if not x.size:
         out[...] = filler
         return
@@ -44,10 +44,7 @@ def gather(op: str, out: np.ndarray, x: np.ndarray, maps: Sequence[IndexMap], fi
     maps = maps[:-1] if is_whole else maps
     while len(maps) < 2:
         out, x, maps = out[None], x[None], [_whole(1), *maps]
-    row, unit = out.shape[len(maps) - 1] * lanes, np.empty(lanes, x.dtype)
-    unit[...] = filler
-    arrays, integers = [out, x, unit], [len(maps) - 1, unit.nbytes]
-    for each in maps:
-        arrays.append(each.picks)
-        integers += each[1:]
-    checks.run(op, "indexed.remap", out.size // row, row, arrays, integers)
+    row, unit = out.shape[len(maps) - 1] * lanes, planning.constant(np.full(lanes, filler, x.dtype))
+    picks, *runs = zip(*maps, strict=True)
+    given = Remap(len(maps) - 1, unit.nbytes, *runs)
+    checks.run(op, "indexed.remap", out.size // row, row, (out, x, unit, *picks), given)

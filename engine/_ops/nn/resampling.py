@@ -1,16 +1,17 @@
-"""`interpolate` and ATen's upsampling ops: each mode is a table of taps per axis."""
+"""Declare `interpolate` and ATen's upsampling ops: each mode is a table of taps per axis."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from engine._core import arguments
 from engine._dispatch.structured import Declaration
+from engine._generated.nn_parameters import MEAN, WEIGHTED
 from engine._ops.nn import checks, images, index_maps, pooling, separable, taps
 from engine._ops.nn.checks import Sizes
 from engine._ops.nn.index_maps import IndexMap
@@ -22,14 +23,9 @@ _MODES = ("nearest", "nearest-exact", *_RANKS, "area")
 
 
 def _axes(
-    mode: str,
-    sizes: Sizes,
-    lengths: Sizes,
-    factors: Sequence[float | None],
-    align_corners: bool,
-    antialias: bool = False,
+    mode: str, sizes: Sizes, lengths: Sizes, factors: Sequence[float | None], align_corners: bool, antialias: bool
 ) -> list[Axis]:
-    """A factor, where there is one, fixes the spacing of the samples even though the length was rounded down."""
+    """Describe the tables. A factor fixes the spacing of the samples, even though the length was rounded down."""
     axes = []
     for size, length, factor in zip(sizes, lengths, factors, strict=True):
         scale = min(1 / factor, 2.0**62) if factor and factor > 0 else size / length
@@ -38,17 +34,26 @@ def _axes(
         if mode in _RANKS:
             build = taps.antialiased if antialias else taps.interpolating
             axes.append(Axis(build, size, length, (scale, _RADII.get(mode, 1), align_corners)))
+        elif mode == "nearest":
+            axes.append(Axis(taps.nearest, size, length, (scale, False)))
         else:
-            axes.append(Axis(taps.nearest, size, length, (scale, mode == "nearest-exact")))
+            ratio = 1 / _meant(factor) if factor else Fraction(size, length)
+            axes.append(Axis(taps.nearest, size, length, (ratio, True)))
     return axes
 
 
+def _meant(factor: float) -> Fraction:
+    """Return the simple fraction that rounds to `factor`, such as 11/10 for 1.1, or else its exact value."""
+    simple = Fraction(factor).limit_denominator(1 << 20)
+    return simple if float(simple) == factor else Fraction(factor)
+
+
 def _declare(op: str, x: Any, axes: list[Axis]) -> Declaration:
-    """Nearest neighbours only copy, so any dtype stays. Of the others uint8 does, being the dtype of images."""
+    """Keep any dtype for nearest neighbours, which only copy, and uint8, the dtype of images, in every mode."""
     if axes[0].build is taps.nearest:
-        return separable.declare(op, separable.WEIGHTED, x, axes, arguments.native(x.dtype))
+        return separable.declare(op, WEIGHTED, x, axes, arguments.native(x.dtype))
     checks.real_array(op, "input", x)
-    mode = separable.MEAN if axes[0].build is taps.adaptive else separable.WEIGHTED
+    mode = MEAN if axes[0].build is taps.adaptive else WEIGHTED
     return separable.declare(op, mode, x, axes, x.dtype if x.dtype == np.uint8 else checks.float_dtype(x))
 
 
@@ -74,7 +79,7 @@ def _interpolation_axes(
     op: str, x: Any, size: Any, scale_factor: Any, mode: Any, align_corners: Any, recompute: Any, antialias: Any
 ) -> list[Axis]:
     rank = x.ndim - 2
-    if checks.choice(op, "mode", mode, _MODES) not in _RANKS and (align_corners is not None or antialias):
+    if arguments.choice(op, "mode", mode, _MODES) not in _RANKS and (align_corners is not None or antialias):
         raise ValueError(f"{op}: mode {mode!r} takes neither align_corners nor antialias")
     if not 1 <= rank <= 3 or rank != _RANKS.get(mode, rank):
         needed = _RANKS[mode] + 2 if mode in _RANKS else "3 to 5"
@@ -83,7 +88,7 @@ def _interpolation_axes(
         raise ValueError(f"{op}: mode 'lanczos' needs antialias=True, and does not take align_corners=True")
     if recompute and size is not None:
         raise ValueError(f"{op}: recompute_scale_factor has no meaning beside a size")
-    sizes = images.check(op, "input", x, rank).shape[2:]
+    sizes = images.check(op, x, rank).shape[2:]
     lengths, factors = _lengths(op, sizes, size, scale_factor)
     if mode == "area":
         return pooling.adaptive_axes(op, rank, x, lengths)
@@ -91,39 +96,37 @@ def _interpolation_axes(
 
 
 def interpolate(input: Any, *options: Any) -> Declaration:
-    x = checks.any_array("interpolate", "input", input)
+    x = arguments.array("interpolate", input)
     return _declare("interpolate", x, _interpolation_axes("interpolate", x, *options))
 
 
-def interpolate_backward(grad_output: Any, input: Any, *options: Any) -> Declaration:
-    op = "interpolate_backward"
+def interpolate_backward(op: str, grad_output: Any, input: Any, *options: Any) -> Declaration:
     x = checks.real_array(op, "input", input)
     return separable.declare_backward(op, grad_output, x.shape, _interpolation_axes(op, x, *options), x)
 
 
-def _aten_axes(op: str, mode: str, sizes: Sizes, output_size: Any, options: Sequence[Any]) -> list[Axis]:
-    """`options` is align_corners, but for "nearest", and then a scale per axis or, in ATen's `vec` overload, a list."""
+def _aten_axes(op: str, sizes: Sizes, output_size: Any, options: Sequence[Any]) -> list[Axis]:
+    """Read `options`: align_corners, but for "nearest", and a scale per axis or, in ATen's `vec` overload, a list."""
+    mode = op.split("_")[1][:-2]  # as in "upsample_bilinear2d"
     align_corners, scales = (False, options) if mode == "nearest" else (bool(options[0]), options[1:])
     if output_size is None or checks.is_sequence(scales[0]):
-        return _axes(mode, sizes, *_lengths(op, sizes, output_size, scales[0]), align_corners)
+        return _axes(mode, sizes, *_lengths(op, sizes, output_size, scales[0]), align_corners, False)
     factors = [None if scale is None else arguments.real(op, "a scale", scale) for scale in scales]
-    return _axes(mode, sizes, checks.extents(op, "output_size", output_size, len(sizes)), factors, align_corners)
+    return _axes(mode, sizes, checks.extents(op, "output_size", output_size, len(sizes)), factors, align_corners, False)
 
 
-def _upsample(op: str, rank: int, mode: str, input: Any, output_size: Any, *options: Any) -> Declaration:
-    x = images.check(op, "input", checks.any_array(op, "input", input), rank)
-    return _declare(op, x, _aten_axes(op, mode, x.shape[-rank:], output_size, options))
+def upsample(op: str, input: Any, output_size: Any, *options: Any) -> Declaration:
+    x = images.check(op, arguments.array(op, input), rank := images.rank_of(op))
+    return _declare(op, x, _aten_axes(op, x.shape[-rank:], output_size, options))
 
 
-def _upsample_backward(
-    op: str, rank: int, mode: str, grad_output: Any, output_size: Any, input_size: Any, *options: Any
-) -> Declaration:
-    given = checks.listed(input_size)
+def upsample_backward(op: str, grad_output: Any, output_size: Any, input_size: Any, *options: Any) -> Declaration:
+    given, rank = checks.listed(input_size), images.rank_of(op)
     if len(given) not in (rank + 1, rank + 2):
         raise ValueError(f"{op}: input_size must be the input's whole shape, not {input_size}")
     shape = checks.extents(op, "input_size", given, len(given), 0)
     sizes = checks.extents(op, "input_size", shape[-rank:], rank)
-    return separable.declare_backward(op, grad_output, shape, _aten_axes(op, mode, sizes, output_size, options))
+    return separable.declare_backward(op, grad_output, shape, _aten_axes(op, sizes, output_size, options))
 
 
 def impl(out: np.ndarray, op: str, mode: int, x: np.ndarray, axes: list[Axis], backward: bool) -> None:
@@ -131,19 +134,3 @@ def impl(out: np.ndarray, op: str, mode: int, x: np.ndarray, axes: list[Axis], b
         separable.impl(out, op, mode, x, axes, backward)
     elif out.size:
         index_maps.gather(op, out, x, [IndexMap(taps.table(axis).sources, axis.length, 0, 0) for axis in axes])
-
-
-upsample_nearest1d = partial(_upsample, "upsample_nearest1d", 1, "nearest")
-upsample_nearest1d_backward = partial(_upsample_backward, "upsample_nearest1d_backward", 1, "nearest")
-upsample_nearest2d = partial(_upsample, "upsample_nearest2d", 2, "nearest")
-upsample_nearest2d_backward = partial(_upsample_backward, "upsample_nearest2d_backward", 2, "nearest")
-upsample_nearest3d = partial(_upsample, "upsample_nearest3d", 3, "nearest")
-upsample_nearest3d_backward = partial(_upsample_backward, "upsample_nearest3d_backward", 3, "nearest")
-upsample_linear1d = partial(_upsample, "upsample_linear1d", 1, "linear")
-upsample_linear1d_backward = partial(_upsample_backward, "upsample_linear1d_backward", 1, "linear")
-upsample_bilinear2d = partial(_upsample, "upsample_bilinear2d", 2, "bilinear")
-upsample_bilinear2d_backward = partial(_upsample_backward, "upsample_bilinear2d_backward", 2, "bilinear")
-upsample_bicubic2d = partial(_upsample, "upsample_bicubic2d", 2, "bicubic")
-upsample_bicubic2d_backward = partial(_upsample_backward, "upsample_bicubic2d_backward", 2, "bicubic")
-upsample_trilinear3d = partial(_upsample, "upsample_trilinear3d", 3, "trilinear")
-upsample_trilinear3d_backward = partial(_upsample_backward, "upsample_trilinear3d_backward", 3, "trilinear")

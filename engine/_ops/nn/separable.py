@@ -1,4 +1,4 @@
-"""Applies a table of taps per axis to a batch of images. `_kernels/nn/separable.pyx` says how."""
+"""Apply a table of taps per axis to a batch of images. `_kernels/nn/separable.pyx` says how."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 
 from engine._core import dtypes as _dtypes
+from engine._core import planning
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration
+from engine._generated.nn_parameters import BATCH, GREATEST, LINE, LOCATED, MEAN, WEIGHTED, WIDEST, Separable
 from engine._ops.nn import checks, images, taps
 from engine._ops.nn.checks import DType, ceiling
 from engine._ops.nn.taps import Axis, Taps
 
-WEIGHTED, MEAN, GREATEST, LOCATED = range(4)
-_BATCH = 16  # as in the kernel
 _UNIT = Axis(taps.adaptive, 1, 1)
 
 # nn.Pooling and nn.Interpolation in the benchmarks measure these.
@@ -27,7 +27,7 @@ _LARGEST_BUFFER = 1 << 17  # values; a block of very wide windows gets fewer row
 
 
 def _slides(mode: int, source: np.ndarray, out: np.ndarray, dtype: DType, tables: Sequence[Taps]) -> bool:
-    """Whether the kernel's `slide` can take the regular windows, and would be the faster way."""
+    """Return whether the kernel's `slide` can take the regular windows, and would be the faster way."""
     deep, down, across = tables
     rows, columns = deep.widest * down.widest, across.widest
     return (
@@ -35,7 +35,7 @@ def _slides(mode: int, source: np.ndarray, out: np.ndarray, dtype: DType, tables
         and 0 < across.regular[0] <= 2
         and source.dtype == out.dtype == dtype
         and (source.shape[5], source.strides[4]) == (1, dtype.itemsize)
-        and rows * columns <= _BATCH
+        and rows * columns <= BATCH
         and (rows - 1) * (columns - 1) <= _SLIDING_EXCESS
     )
 
@@ -43,7 +43,7 @@ def _slides(mode: int, source: np.ndarray, out: np.ndarray, dtype: DType, tables
 def apply(
     op: str, mode: int, outs: Sequence[np.ndarray], x: np.ndarray, tables: Sequence[Taps], per_plane: bool = False
 ) -> None:
-    """`outs` holds the dense result and, for LOCATED, the positions in the same layout."""
+    """Fill `outs`: the contiguous result and, for LOCATED, the positions in the same layout."""
     out, rank = outs[0], len(tables)
     if not out.size:
         return
@@ -67,19 +67,16 @@ def apply(
     regular = across.regular if _slides(mode, source, out, dtype, tables) else (0, 0, 0)
     tile = _TILE if regular[0] else max(_TILE // (block * lanes * ceiling(source.shape[4], extent[2])), 1)
     tile = extent[2] if per_plane else ceiling(extent[2], ceiling(extent[2], max(tile, 16)))
-    spans, longest = across.spans(len(across.entries) if per_plane else tile)
+    width = source.shape[4]
+    spans, longest = (planning.constant(np.array([[0, width]])), width) if per_plane else across.spans(tile)
     block = max(min(block, _LARGEST_BUFFER // (max(longest, 1) * lanes)), 1)
     values = max(longest, tile) * lanes * block
-    buffer_bytes = ceiling(values * dtype.itemsize + checks.WIDEST, 64) * 64
-    checks.run(
-        op,
-        "separable.separable",
-        groups * ceiling(rows, block) * len(spans),
-        (longest * deep.widest * down.widest + tile * across.widest) * lanes * block // 2,
-        (out, outs[1] if mode == LOCATED else None, source, spans, *deep.arrays, *down.arrays, *across.arrays),
-        (mode, _dtypes.code(dtype), *extent, block, tile, buffer_bytes, per_plane, *regular),
-        scratch=4 * buffer_bytes + block * lanes * dtype.itemsize + checks.WIDEST,
-    )
+    buffer_bytes = ceiling(values * dtype.itemsize + WIDEST, LINE) * LINE
+    cost = (longest * deep.widest * down.widest + tile * across.widest) * lanes * block // 2
+    arrays = (out, outs[1] if mode == LOCATED else None, source, spans, *deep.arrays, *down.arrays, *across.arrays)
+    given = Separable(mode, _dtypes.code(dtype), extent, block, tile, buffer_bytes, per_plane, *regular)
+    scratch = 4 * buffer_bytes + block * lanes * dtype.itemsize + WIDEST
+    checks.run(op, "separable.separable", groups * ceiling(rows, block) * len(spans), cost, arrays, given, scratch)
 
 
 def declare(op: str, mode: int, x: Any, axes: Sequence[Axis], dtype: DType) -> Declaration:
@@ -91,7 +88,7 @@ def declare(op: str, mode: int, x: Any, axes: Sequence[Axis], dtype: DType) -> D
 def declare_backward(
     op: str, grad_output: Any, shape: Sequence[int], axes: Sequence[Axis], like: Any = None
 ) -> Declaration:
-    """The gradient of a mean or a weighted sum of an input of `shape`, in the layout of `like` if that is given."""
+    """Declare the gradient of a mean or weighted sum of an input of `shape`, in the layout of any `like`."""
     gradient = checks.real_array(op, "grad_output", grad_output, (*shape[: -len(axes)], *(a.length for a in axes)))
     out = images.output(gradient if like is None else like, len(axes), tuple(shape), checks.float_dtype(gradient))
     return Declaration([out], (op, WEIGHTED, gradient, axes, True))
@@ -106,7 +103,7 @@ def impl(*parts: Any) -> None:
     if not x.size:  # the gradient of an empty result
         outs[0][...] = 0
     elif mode == MEAN and x.dtype != np.uint8 and x.flags.c_contiguous and all(map(_is_whole_mean, axes)):
-        with np.errstate(all="ignore"):  # a window over a whole plane is a plain reduction, whose driver is faster
+        with planning.ignoring("all"):  # a window over a whole plane is a plain reduction, whose driver is faster
             outs[0][...] = ops.mean(x, tuple(range(-len(axes), 0)), keepdims=True)
     elif outs[0].size:
         apply(op, mode, outs, x, [taps.table(axis, backward) for axis in axes])

@@ -1,4 +1,4 @@
-"""Tables of the inputs that each output takes along one axis, for every pool and resampler and their gradients."""
+"""Tabulate the inputs that each output takes along one axis, for every pool and resampler and their gradients."""
 
 from __future__ import annotations
 
@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine._core.planning import constant, empty
+from engine._core.registry import ops
+
 _CACHED_ROWS = 1 << 20  # of all tables together; one row is 8 to 32 bytes
 _CUBIC, _ANTIALIASED_CUBIC = -0.75, -0.5  # the free parameter of Keys' kernel, as in OpenCV and in Pillow
 
 
 class Taps:
-    """Output o takes the inputs bases[o] + sources[t], which ascend, with weights[t], for t in [begins[o], ends[o]).
+    """Give output o the ascending inputs bases[o] + sources[t], with weights[t], for t in [begins[o], ends[o]).
 
     Windows share their `sources`, so a table is small however wide they are. A mean divides by divisors[o].
     `regular` is a stride and a range of outputs whose windows are alike, and that far apart.
@@ -21,10 +24,12 @@ class Taps:
     def __init__(
         self, begins: Any, ends: Any, bases: Any, sources: Any, weights: Any = None, divisors: Any = None
     ) -> None:
-        self.entries = np.stack(np.broadcast_arrays(begins, ends, bases), axis=-1).reshape(-1, 3).astype(np.intp)
-        self.sources = np.ascontiguousarray(sources, np.intp)
-        self.weights = np.ones(len(sources)) if weights is None else np.ascontiguousarray(weights, float)
-        self.divisors = None if divisors is None else np.full(len(self.entries), divisors, float)
+        self.entries = np.empty((np.broadcast(begins, ends, bases).size, 3), np.intp)
+        self.entries[:, 0], self.entries[:, 1], self.entries[:, 2] = begins, ends, bases
+        constant(self.entries)
+        self.sources = constant(np.ascontiguousarray(sources, np.intp))
+        self.weights = constant(np.ones(len(sources)) if weights is None else np.ascontiguousarray(weights, float))
+        self.divisors = None if divisors is None else constant(np.full(len(self.entries), divisors, float))
         self.widest = int((self.entries[:, 1] - self.entries[:, 0]).max())
         self.regular = (0, 0, 0)
         self._spans: dict[int, tuple[np.ndarray, int]] = {}
@@ -34,22 +39,22 @@ class Taps:
         return self.entries, self.sources, self.weights, self.divisors
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each output's first input and one past its last; an output without inputs has them crossed."""
+        """Return each output's first input and one past its last; an output without inputs has them crossed."""
         begins, ends, bases = self.entries.T
-        padded, empty = np.append(self.sources, 0), begins >= ends
-        return np.where(empty, 2**62, bases + padded[begins]), np.where(empty, 0, bases + padded[ends - 1] + 1)
+        padded, idle = np.append(self.sources, 0), begins >= ends
+        return np.where(idle, 2**62, bases + padded[begins]), np.where(idle, 0, bases + padded[ends - 1] + 1)
 
     def spans(self, tile: int) -> tuple[np.ndarray, int]:
-        """The range of inputs of each tile of outputs, and the longest of them."""
+        """Return the range of inputs of each tile of outputs, and the longest of them."""
         if tile not in self._spans:
             (lows, highs), starts = self.bounds(), np.arange(0, len(self.entries), tile)
             highs = np.maximum.reduceat(highs, starts)
             lows = np.minimum(np.minimum.reduceat(lows, starts), highs)
-            self._spans[tile] = np.stack([lows, highs], axis=-1), int((highs - lows).max())
+            self._spans[tile] = constant(np.stack([lows, highs], axis=-1)), int((highs - lows).max())
         return self._spans[tile]
 
     def transposed(self, size: int) -> Taps:
-        """The table of the gradient. It gathers too, so no two threads ever add to one element."""
+        """Return the table of the gradient. It gathers too, so no two threads ever add to one element."""
         inputs = np.arange(size)
         if self.divisors is not None:  # windows without gaps, in ascending order
             lows, highs = self.bounds()
@@ -62,7 +67,7 @@ class Taps:
 
 
 class Axis(NamedTuple):
-    """The recipe of a table from `size` inputs to `length` outputs. A meta call never builds it."""
+    """Describe a table from `size` inputs to `length` outputs. A meta call never builds it."""
 
     build: Callable[..., Taps]
     size: int
@@ -84,7 +89,7 @@ def table(axis: Axis, backward: bool = False) -> Taps:
 
 
 def sliding(size: int, length: int, kernel: int, stride: int, padding: int, dilation: int, divisor: Any) -> Taps:
-    """`divisor` is None for a maximum; for a mean it is a number, or counts the "padded" or the "inside" elements."""
+    """Tabulate a sliding window. A mean's `divisor` is a number, or counts the "padded" or the "inside" elements."""
     starts = np.arange(length) * stride - padding
     skipped = np.maximum(-(starts // dilation), 0)
     counts = np.minimum(-((starts - size) // dilation), kernel) - skipped
@@ -106,37 +111,42 @@ def adaptive(size: int, length: int) -> Taps:
 
 
 def fractional(size: int, length: int, kernel: int, samples: np.ndarray) -> Taps:
-    """One table per sample, end to end. The arithmetic is in the samples' dtype, so as to round where ATen does."""
+    """Make a table per row of samples at each call, end to end. Arithmetic in their dtype rounds where ATen does."""
     step = samples.dtype.type(size - kernel) / samples.dtype.type(max(length - 1, 1))
-    starts = ((np.arange(length, dtype=samples.dtype) + samples[:, None]) * step).astype(np.intp)
-    starts = np.minimum(starts - starts[:, :1], size - kernel)
-    starts[:, -1] = size - kernel
-    return Taps(0, kernel, starts, np.arange(kernel))
+    starts = (ops.add(samples, np.arange(length, dtype=samples.dtype)) * step).astype(np.intp)
+    entries, taps = empty((*starts.shape, 3), starts.dtype), Taps(0, kernel, 0, np.arange(kernel))
+    entries[...] = np.array([0, kernel, size - kernel])
+    ops.minimum(starts[:, :-1] - starts[:, :1], size - kernel, out=entries[:, :-1, 2])
+    taps.entries = entries.reshape(-1, 3)
+    return taps
 
 
 def listed(sources: np.ndarray, weights: Any, size: int) -> Taps:
-    """From a row of taps per output. Those past an edge repeat it. Zero weights go, lest an infinity give NaN."""
+    """Tabulate a row of taps per output. Those past an edge repeat it; zero weights go, lest an infinity give NaN."""
     weights = np.broadcast_to(weights, sources.shape)
     used = weights != 0
     ends = used.sum(axis=1).cumsum()
     return Taps(ends - used.sum(axis=1), ends, 0, sources[used].clip(0, size - 1), weights[used])
 
 
-def nearest_indices(size: int, length: int, scale: float, exact: bool) -> np.ndarray:
-    """Which pixel is nearest at a tie depends on rounding, so this is ATen's float32 wherever that has the digits."""
-    if not exact and length in (size, 2 * size):
-        return np.arange(length) // (length // size)
-    real: Any = np.float32 if max(size, length) < 1 << 20 else np.float64
-    places = (np.arange(length, dtype=real) + real(0.5 * exact)) * real(min(scale, 2 * size))
-    return np.minimum(places, size - 1).astype(np.intp)
+def nearest(size: int, length: int, scale: Any, exact: bool) -> Taps:
+    """Tabulate nearest neighbours. If `exact`, `scale` is a Fraction, and a tie goes to the later pixel.
 
-
-def nearest(size: int, length: int, scale: float, exact: bool) -> Taps:
-    return listed(nearest_indices(size, length, scale, exact)[:, None], 1.0, size)
+    The older mode is defined by its rounding, so it uses ATen's float32 wherever that has the digits.
+    """
+    if exact:
+        wide: Any = np.intp if 2 * max(length * scale.numerator, scale.denominator) < 2**63 else object
+        places = np.arange(1, 2 * length, 2).astype(wide) * scale.numerator // (2 * scale.denominator)
+    elif length in (size, 2 * size):
+        places = np.arange(length) // (length // size)
+    else:
+        real: Any = np.float32 if max(size, length) < 1 << 20 else np.float64
+        places = np.arange(length, dtype=real) * real(min(scale, 2 * size))
+    return listed(np.minimum(places, size - 1).astype(np.intp)[:, None], 1.0, size)
 
 
 def _filter(distances: np.ndarray, radius: int, a: float) -> np.ndarray:
-    """The triangle for radius 1, Keys' cubic for 2, and Lanczos's windowed sinc for 3."""
+    """Evaluate the triangle for radius 1, Keys' cubic for 2, and Lanczos's windowed sinc for 3."""
     x = np.abs(distances)
     if radius == 1:
         return np.maximum(1 - x, 0)
@@ -155,7 +165,7 @@ def interpolating(size: int, length: int, scale: float, radius: int, align_corne
 
 
 def antialiased(size: int, length: int, scale: float, radius: int, align_corners: bool) -> Taps:
-    """The filter widens with the reduction, stops at the edges, and is normalised."""
+    """Tabulate a filter that widens with the reduction, stops at the edges, and is normalised."""
     if length == size:
         return nearest(size, length, 1.0, False)
     stretch, centres = max(scale, 1.0), (np.arange(length) + 0.5) * scale

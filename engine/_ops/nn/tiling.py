@@ -1,6 +1,6 @@
-"""How the products of a convolution are cut into items, and what their kernels are told.
+"""Cut the products of a convolution into items, and fill their kernels' parameters.
 
-A plan follows from shapes alone, so no sum depends on the number of threads, and plans can be cached.
+A schedule follows from shapes alone, so no sum depends on the number of threads.
 """
 
 from __future__ import annotations
@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine._core import dtypes
+from engine._core import dtypes, planning
+from engine._generated.nn_parameters import LINE, PANEL_ROWS, WIDEST, Convolution, Grid
 from engine._ops.nn import checks
-from engine._ops.nn.checks import LINE, WIDEST, DType, Sizes, ceiling
+from engine._ops.nn.checks import DType, Sizes, ceiling
 
 # nn.Convolution and nn.DeepConvolution in the benchmarks measure these.
 _POSITIONS, _ROWS, _FILTERS = 192, 288, 256  # the largest tile; its im2col part stays in the second-level cache
@@ -26,12 +27,11 @@ _POSITIONS_PER_FILTER = 4  # with fewer, transposing the weights costs more than
 _DIRECT_FILTERS = 4  # per channel; with more, GEMM beats the depthwise kernel
 _DIRECT_TILE_BYTES, _DIRECT_SCRATCH_BYTES = 64 << 10, 2 << 20
 
-_PANEL = 6  # rows that the GEMM kernel makes together
 ONES, _ZEROS = (1, 1, 1), (0, 0, 0)
 
 
 class Window(NamedTuple):
-    """Tap k at position o meets the element o * stride + k * dilation - padding."""
+    """Say where taps lie: tap k at position o meets the element o * stride + k * dilation - padding."""
 
     stride: Sizes
     dilation: Sizes
@@ -69,11 +69,11 @@ class Problem(NamedTuple):
         return self.channels_last and channels >= _INTERLEAVED_CHANNELS
 
 
-class Plan(NamedTuple):
+class Schedule(NamedTuple):
     kernel: str
     items: int
     cost: int
-    integers: Sizes  # the kernels' struct Plan, as far as this kernel reads it
+    parameters: Convolution
     offsets: np.ndarray | None
     scratch: int
     lanes: int = 1  # channels in a block of the depthwise kernels
@@ -81,26 +81,21 @@ class Plan(NamedTuple):
 
     def run(self, op: str, result: np.ndarray, source: np.ndarray, weights: np.ndarray, bias: object = None) -> None:
         arrays, kernel = (result, source, weights, bias, self.offsets), f"convolution.{self.kernel}"
-        checks.run(op, kernel, self.items, self.cost, arrays, self.integers, scratch=self.scratch)
-
-
-def grid(extent: Sizes, kernel: Sizes, window: Window) -> Sizes:
-    """The kernels' struct Grid."""
-    return (*extent, *kernel, *window.stride, *window.dilation, *window.padding)
+        checks.run(op, kernel, self.items, self.cost, arrays, self.parameters, self.scratch)
 
 
 def spaced(count: int, dtype: DType) -> int:
-    """The bytes of a tile's line of `count` items, as in `spaced` of _kernels/nn/_tiles.pxd."""
+    """Return the bytes that `spaced` in _kernels/nn/_tiles.pxd gives a tile's line of `count` elements."""
     return ceiling(count * dtype.itemsize, WIDEST) * WIDEST + LINE
 
 
 def _even_part(total: int, most: int, multiple: int = 1) -> int:
-    """The size of the fewest, nearly equal, parts of at most about `most`."""
+    """Return the size of the fewest, nearly equal, parts of at most about `most`."""
     return max(ceiling(ceiling(total, max(ceiling(total, most), 1)), multiple) * multiple, 1)
 
 
-def _depthwise(problem: Problem, last: bool) -> Plan | None:
-    """See Note [Depthwise] beside the kernels."""
+def _depthwise(problem: Problem, last: bool) -> Schedule | None:
+    """Schedule the direct kernel, unless its buffers would be too large. See Note [Depthwise] beside the kernels."""
     window, dtype = problem.window, problem.dtype
     phases, steps, extent, taps = [], [], [], []
     axes = zip(problem.sizes, problem.lengths, problem.kernel, *window, strict=True)
@@ -122,54 +117,53 @@ def _depthwise(problem: Problem, last: bool) -> Plan | None:
         return _depthwise(problem, False) if last else None
     shifts, buffers = (np.ix_(*(each[part] for each in taps)) for part in (0, 1))
     offsets = np.ravel_multi_index(buffers, phases) * (tile + reach) + shifts[1] * extent[2] + shifts[2]
-    grids = grid(tuple(extent), tuple(phases), window._replace(dilation=tuple(steps)))
-    grids += grid(tuple(extent), ONES, POINTWISE)
-    integers = (*grids, dtypes.code(dtype), positions, tile, last, 0, 0, 0, 0, reach)
+    grids = Grid(extent, phases, window.stride, steps, window.padding), Grid(extent, ONES, *POINTWISE)
+    parameters = Convolution(*grids, dtypes.code(dtype), positions, tile, last, 0, 0, 0, 0, reach, ())
     items, cost = ceiling(positions, tile) * ceiling(problem.groups, lanes), tile * lanes * (2 + offsets.size // 8)
-    return Plan("depthwise", items, cost, integers, offsets.ravel() * unit, scratch, lanes)
+    return Schedule("depthwise", items, cost, parameters, planning.constant(offsets.ravel() * unit), scratch, lanes)
 
 
-def _direct(problem: Problem) -> Plan | None:
+def _direct(problem: Problem) -> Schedule | None:
     if problem.channels != 1 or problem.filters > _DIRECT_FILTERS:
         return None
     return _depthwise(problem, problem.interleaves(problem.groups))
 
 
-def _integers(problem: Problem, source: Sizes, last: bool, tile: int, rows: int, filters: int) -> Sizes:
+def _parameters(problem: Problem, source: Grid, last: bool, tile: int, rows: int, filters: int) -> Convolution:
     sizes = (problem.positions, tile, last, rows, filters, problem.rows, problem.filters)
-    return (*source, *grid(problem.lengths, ONES, POINTWISE), dtypes.code(problem.dtype), *sizes)
+    return Convolution(source, Grid(problem.lengths, ONES, *POINTWISE), dtypes.code(problem.dtype), *sizes, 0, ())
 
 
-def _on_im2col(kernel: str, items: int, problem: Problem, last: bool, tile: int, rows: int, filters: int) -> Plan:
+def _on_im2col(kernel: str, items: int, problem: Problem, last: bool, tile: int, rows: int, filters: int) -> Schedule:
     cost = problem.products // (16 * items) + tile * (rows + filters)
     scratch = tile * (rows + filters) * problem.dtype.itemsize + (2 * tile + rows + filters) * (WIDEST + 2 * LINE)
-    integers = _integers(problem, grid(problem.lengths, problem.kernel, problem.window), last, tile, rows, filters)
-    return Plan(kernel, items, cost, integers, None, scratch)
+    parameters = _parameters(problem, Grid(problem.lengths, problem.kernel, *problem.window), last, tile, rows, filters)
+    return Schedule(kernel, items, cost, parameters, None, scratch)
 
 
 def _filter_blocks(problem: Problem, tile: int, multiple: int) -> tuple[int, int]:
-    """The filters in a block, and the number of items."""
+    """Return the filters in a block, and the number of items."""
     filters, others = problem.filters, problem.groups * ceiling(problem.positions, tile)
     block = _even_part(filters, min(max(4 * filters * others // _ITEMS, 64), _FILTERS), multiple)
     return block, others * ceiling(filters, block)
 
 
 def _tile(problem: Problem, multiple: int) -> int:
-    """The positions in a tile. Threads take runs of tiles, which are equal if _ITEMS divides their number."""
+    """Return the positions in a tile. Threads take runs of tiles, which are equal if _ITEMS divides their number."""
     tiles = ceiling(problem.positions, _POSITIONS)
     if tiles > _ITEMS:
         tiles = round(tiles / _ITEMS) * _ITEMS
     return ceiling(problem.positions, tiles * multiple) * multiple
 
 
-def _by_positions(problem: Problem) -> Plan:
+def _by_positions(problem: Problem) -> Schedule:
     tile = _tile(problem, WIDEST // problem.dtype.itemsize // 2)
-    block, items = _filter_blocks(problem, tile, _PANEL)
+    block, items = _filter_blocks(problem, tile, PANEL_ROWS)
     return _on_im2col("by_positions", items, problem, False, tile, _even_part(problem.rows, _ROWS), block)
 
 
 def _flat_windows(problem: Problem) -> Iterator[tuple[Sizes, Sizes, Sizes, Sizes]]:
-    """The im2col matrix's window, and then those that cover the padded source with one tap along more and more axes.
+    """Yield the im2col matrix's window, and then those that cover the padded source with one tap along more axes.
 
     Each comes as its extent, kernel, stride, and steps from one output to the next.
     """
@@ -182,10 +176,10 @@ def _flat_windows(problem: Problem) -> Iterator[tuple[Sizes, Sizes, Sizes, Sizes
             yield tuple(extent), tuple(kernel), tuple(stride), tuple(steps)
 
 
-def _by_filters(problem: Problem) -> Plan:
-    """Of the windows that the kernel could read, it takes the one whose tiles are smallest."""
+def _by_filters(problem: Problem) -> Schedule:
+    """Schedule `by_filters` on that window, of those it could read, whose tiles are smallest."""
     taps, dtype, last = math.prod(problem.kernel), problem.dtype, problem.interleaves(problem.channels)
-    tile, channels = _tile(problem, _PANEL), _even_part(problem.channels, _ROWS // taps)
+    tile, channels = _tile(problem, PANEL_ROWS), _even_part(problem.channels, _ROWS // taps)
     firsts = np.arange(0, problem.positions, tile)
     ends = [firsts, np.minimum(firsts + tile, problem.positions) - 1]
     image, *outputs = np.unravel_index(ends, (problem.batch, *problem.lengths))
@@ -196,19 +190,20 @@ def _by_filters(problem: Problem) -> Plan:
         copies = np.ravel_multi_index([tap % k for tap, k, _ in axes], kernel)
         shifts = np.ravel_multi_index([tap * d * (k == 1) for tap, k, d in axes], extent)
         span = int((places[1] - places[0]).max() + shifts[-1] + 1)
-        source, rows = grid(extent, kernel, problem.window._replace(stride=stride)), math.prod(kernel) * channels
+        source, rows = Grid(extent, kernel, stride, *problem.window[1:]), math.prod(kernel) * channels
         size = span * spaced(rows, dtype) if last else rows * spaced(span, dtype)
         choices.append((size, source, steps, np.stack([copies, shifts], 1)))
     size, source, steps, offsets = min(choices, key=lambda choice: choice[0])
     block, items = _filter_blocks(problem, tile, WIDEST // dtype.itemsize)
     scratch = size + tile * spaced(block, dtype) + 8 * (tile + channels * taps) + LINE
-    integers = (*_integers(problem, source, last, tile, channels * taps, block), int(offsets[-1, 1]), *steps)
+    parameters = _parameters(problem, source, last, tile, channels * taps, block)
+    parameters = parameters._replace(reach=int(offsets[-1, 1]), steps=steps)
     cost = problem.products // (16 * items) + tile * block + size // dtype.itemsize
-    return Plan("by_filters", items, cost, integers, offsets, scratch)
+    return Schedule("by_filters", items, cost, parameters, planning.constant(offsets), scratch)
 
 
 def _suits_filters(problem: Problem) -> bool:
-    """Vectors along the filters spare the im2col copies, but need the weights transposed, and a planar result too."""
+    """Weigh the im2col copies that `by_filters` spares against transposing the weights and a planar result."""
     filters, rows, taps = problem.filters, problem.rows, math.prod(problem.kernel)
     if not rows or taps > _ROWS:
         return False
@@ -219,23 +214,24 @@ def _suits_filters(problem: Problem) -> bool:
 
 
 @functools.lru_cache(256)
-def forward(problem: Problem) -> Plan:
+def forward(problem: Problem) -> Schedule:
     return _direct(problem) or (_by_filters if _suits_filters(problem) else _by_positions)(problem)
 
 
-def weights_depthwise(problem: Problem) -> Plan | None:
-    plan = forward(problem) if problem.channels == 1 else None
-    if plan is None or plan.kernel != "depthwise":
+def weights_depthwise(problem: Problem) -> Schedule | None:
+    schedule = forward(problem) if problem.channels == 1 else None
+    if schedule is None or schedule.kernel != "depthwise":
         return None
-    blocks = ceiling(problem.groups, plan.lanes)
-    tiles = plan.items // blocks
+    blocks = ceiling(problem.groups, schedule.lanes)
+    tiles = schedule.items // blocks
     parts = min(tiles, ceiling(_ITEMS, blocks))
-    return plan._replace(kernel="weights_depthwise", items=parts * blocks, cost=plan.cost * tiles // parts, parts=parts)
+    cost = schedule.cost * tiles // parts
+    return schedule._replace(kernel="weights_depthwise", items=parts * blocks, cost=cost, parts=parts)
 
 
-def weights_by_gemm(problem: Problem) -> Plan:
+def weights_by_gemm(problem: Problem) -> Schedule:
     groups, filters, rows, size = problem.groups, problem.filters, problem.rows, problem.dtype.itemsize
-    tile, row_block = _even_part(problem.positions, _POSITIONS), _even_part(rows, _ROWS, _PANEL)
+    tile, row_block = _even_part(problem.positions, _POSITIONS), _even_part(rows, _ROWS, PANEL_ROWS)
     block = _even_part(filters, _FILTERS, WIDEST // size)
     blocks = groups * ceiling(rows, row_block) * ceiling(filters, block)
     worthwhile = min(ceiling(_ITEMS, blocks), max(problem.products // _SMALLEST_PART, 2))

@@ -5,6 +5,7 @@ import pytest
 
 import engine
 from engine import aten, nn
+from engine._core import planning
 from engine._ops.nn import checks
 from tests.checks import as_tuple
 
@@ -117,6 +118,24 @@ FOUR = np.arange(1.0, 5).reshape(1, 1, 2, 2)
 RAMP = np.arange(6.0).reshape(2, 3)
 
 
+@pytest.fixture
+def change_after_check(monkeypatch, fresh_plans):
+    """Return a function that makes indices whose last one changes after each check, as another thread could do."""
+
+    def make(values, wild):
+        indices, in_range = np.array(values), checks.in_range
+
+        def check_and_change(*args):
+            checked = in_range(*args)
+            planning.call(lambda: indices.put(-1, wild))
+            return checked
+
+        monkeypatch.setattr(checks, "in_range", check_and_change)
+        return indices
+
+    return make
+
+
 @pytest.mark.per_target
 @pytest.mark.parametrize("wild", [16, -2, 2**40, -(2**63)])
 @pytest.mark.parametrize(
@@ -131,29 +150,20 @@ RAMP = np.arange(6.0).reshape(2, 3)
         (lambda k: aten.max_unpool2d(FOUR, k, 2), [[[[3, 2], [1, 0]]]], [[[[0, 3], [2, 1]]]]),
         (lambda k: aten.max_unpool2d_backward(FOUR, FOUR, k, 2), [[[[3, 2], [1, 0]]]], [[[[4, 3], [2, 0]]]]),
         (lambda k: aten.adaptive_max_pool2d_backward(FOUR, FOUR, k), [[[[0, 0], [1, 1]]]], [[[[3, 3], [0, 0]]]]),
+        (
+            lambda k: aten._embedding_bag_dense_backward(RAMP, k, [1, 0], [1, 1], None, 1, False, 0, None),
+            [0, 0],
+            RAMP[1:],
+        ),
+        (lambda k: aten._embedding_bag_per_sample_weights_backward(RAMP, RAMP, k, None, [1, 0], 0), [0, 0], [14, 0]),
     ],
 )
-def test_an_index_that_changes_after_its_check_is_skipped(call, indices, want, wild, monkeypatch):
-    """Another thread could do what the patch does."""
-    indices, run = np.array(indices), checks.run
-
-    def change_and_run(*args, **kwargs):
-        indices.flat[-1] = wild
-        run(*args, **kwargs)
-
-    monkeypatch.setattr(checks, "run", change_and_run)
-    np.testing.assert_allclose(call(indices), want)
+def test_an_index_that_changes_after_its_check_is_skipped(call, indices, want, wild, change_after_check):
+    np.testing.assert_allclose(call(change_after_check(indices, wild)), want)
 
 
-def test_offsets_that_change_after_their_check_do_not_count(monkeypatch):
-    offsets, in_range = np.array([0, 1]), checks.in_range
-
-    def check_and_change(*args):
-        checked = in_range(*args)
-        offsets[-1] = 2**40
-        return checked
-
-    monkeypatch.setattr(checks, "in_range", check_and_change)
+def test_offsets_that_change_after_their_check_do_not_count(change_after_check):
+    offsets = change_after_check([0, 1], 2**40)
     assert nn.embedding_bag([1, 0], RAMP, offsets, include_last_offset=True).tolist() == [[3, 4, 5]]
 
 

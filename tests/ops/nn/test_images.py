@@ -1,6 +1,7 @@
 """The ops on images, on values and sizes that random cases do not meet."""
 
 import tracemalloc
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -123,7 +124,7 @@ def test_an_infinity_reaches_only_the_outputs_that_depend_on_it(layout):
 
 @both_layouts
 @pytest.mark.parametrize("groups", [1, 16])
-def test_convolution_needs_little_memory_whatever_the_batch(groups, layout, monkeypatch):
+def test_convolution_needs_little_memory_whatever_the_batch(groups, layout, monkeypatch, fresh_plans):
     """The whole im2col matrix would take 130 MB."""
     x = np.broadcast_to(layout(np.ones((1, 16, 64, 64), "f4")), (20, 16, 64, 64))
     w, outs, scratches, run = np.ones((16, 16 // groups, 5, 5), "f4"), layout(np.ones(x.shape, "f4")), [], launch.run
@@ -173,3 +174,31 @@ def test_a_nan_with_every_bit_set_reaches_the_weights_gradient(layout):
     gradient.view("i4")[0, 2, 1, 1] = -1
     got = aten.convolution_backward(layout(gradient), layout(x), w, None, 1, 0, 1, False, 0, 8, (0, 1, 0))[1]
     assert_same(got, np.where(np.arange(8)[:, None, None, None] == 2, np.nan, 9 * w))
+
+
+def nearest_centres(size, length, ratio):
+    """Return for each output the pixel whose half-open interval holds its centre."""
+    centres = [Fraction(2 * o + 1, 2) * ratio for o in range(length)]
+    return [max(i for i in range(size) if i <= centre) for centre in centres]
+
+
+def test_nearest_exact_at_every_tie():
+    for size in (2, 4, 6, 14, 22):
+        x = np.arange(size)[None, None]
+        for length in range(1, 100, 2):
+            want = nearest_centres(size, length, Fraction(size, length))
+            assert nn.interpolate(x, length, mode="nearest-exact")[0, 0].tolist() == want
+    for factor in ("0.1", "0.3", "1.1", "41/2", "1/6", "0.5000000000000001", "3.141592653589793"):
+        got = nn.interpolate(np.arange(60)[None, None], None, float(Fraction(factor)), "nearest-exact")[0, 0]
+        assert got.tolist() == nearest_centres(60, len(got), 1 / Fraction(factor))
+
+
+@both_layouts
+@pytest.mark.parametrize("rank", [1, 2, 3])
+def test_nearest_exact_and_its_gradient_at_a_tie_on_every_axis(rank, layout, rng):
+    x, lengths = layout(rng.normal(size=(1, 2, *[2] * rank))), (41, 47, 55)[:rank]
+    picks = (..., *np.ix_(*(nearest_centres(2, length, Fraction(2, length)) for length in lengths)))
+    assert_same(nn.interpolate(x, lengths, mode="nearest-exact"), x[picks])
+    gradient, want = rng.integers(9, size=x[picks].shape).astype(float), np.zeros(x.shape)
+    np.add.at(want, picks, gradient)
+    assert_same(nn.interpolate_backward(gradient, x, lengths, mode="nearest-exact"), want)

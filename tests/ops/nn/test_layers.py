@@ -202,3 +202,17 @@ def test_gelu_in_float32_down_to_the_subnormals():
     want = x * special.ndtr(x.astype(float))
     assert (abs(nn.gelu(x) - want) <= 5 * np.spacing(abs(want).astype(np.float32))).all()
     assert (np.signbit(nn.gelu(x)) == np.signbit(x)).all()
+
+
+@pytest.mark.parametrize("training", [False, True])
+@pytest.mark.parametrize(("shape", "channels"), [((0,), 0), ((0,), 3), ((0, 3), 3), ((2, 0), 0), ((2, 3, 0), 3)])
+def test_batch_norm_of_empty_input(shape, channels, training):
+    x, ones = np.empty(shape, np.float32), np.ones(channels, np.float32)
+    assert_same(nn.batch_norm(x, ones, ones, ones, ones, training), x)
+    assert_same(aten.native_batch_norm(x, ones, ones, ones, ones, training, 0.1, 1e-5)[0], x)
+    assert_same(aten.batch_norm_elemt(x, ones, ones, ones, ones, 0), x)
+    gradients = aten.native_batch_norm_backward(x, x, ones, ones, ones, ones, ones, training, 1e-5, [True] * 3)
+    assert_same(gradients, (x, 0 * ones, 0 * ones))
+    assert (ones == 1).all()
+    with pytest.raises(ValueError, match="a batch and a channel dimension"):
+        nn.batch_norm(ONES, ONES, ONES)

@@ -10,7 +10,6 @@ from engine._ops.nn import (
     class_losses,
     convolution,
     normalisation,
-    padding,
     separable,
     taps,
     tiling,
@@ -32,7 +31,6 @@ def tiny_thresholds(monkeypatch):
         unpooling: {"_CHANNEL_BLOCK": 4},
         normalisation: {"_CHANNEL_BLOCK": 11},
         convolution: {"_FEW_ROWS": 0},
-        padding: {"_CACHED_PADDING": 2},
         taps: {"_CACHED_ROWS": 600},
     }
     limits[tiling] |= {"_DIRECT_SCRATCH_BYTES": 8 << 10, "_POSITIONS_PER_FILTER": 0}

@@ -16,8 +16,8 @@ both_floats = pytest.mark.parametrize("dtype", WIDE_FLOATS, ids=str)
 
 
 @pytest.fixture
-def kernels(monkeypatch):
-    """The names of the kernels that have run."""
+def kernels(monkeypatch, fresh_plans):
+    """Return the names of the kernels that have been planned."""
     names, run = [], checks.run
     monkeypatch.setattr(
         checks, "run", lambda op, name, *args, **more: names.append(name) or run(op, name, *args, **more)
@@ -82,7 +82,7 @@ def test_depthwise_lines_share_their_padding(padding, stride, layout, kernels, r
 @both_floats
 @pytest.mark.parametrize("stride", [1, 2, 3])
 @pytest.mark.parametrize("kernel", [(1, 2), (2, 2), (3, 3), (3, 4), (1, 16), (1, 17)], ids=str)
-def test_small_windows_slide_over_the_source(kernel, stride, dtype, rng, monkeypatch):
+def test_small_windows_slide_over_the_source(kernel, stride, dtype, rng, monkeypatch, fresh_plans):
     padding = (kernel[0] // 2, (kernel[1] - 1) // 2)
     for outputs, tile in ((3, 999), (7, 999), (8, 999), (15, 999), (16, 999), (33, 999), (75, 40)):
         monkeypatch.setattr(separable, "_TILE", tile)

@@ -1,4 +1,4 @@
-"""Single items and blocks of an array of any layout and dtype, to and from the dtype that a kernel computes in."""
+"""Move elements and blocks between an array of any layout and dtype and the dtype that a kernel computes in."""
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
@@ -15,7 +15,7 @@ cdef extern from "engine/_kernels/vec/transpose.h" namespace "vec" nogil:
     )
 
 cdef extern from "engine/_kernels/vec/pixels.h" namespace "vec" nogil:
-    Vec[T] load_alternate[T](Vec[T], const char* source)  # items 0, 2, 4 and so on; nothing past the last is read
+    Vec[T] load_alternate[T](Vec[T], const char* source)  # elements 0, 2, 4 and so on; nothing past the last is read
     Vec[T] load_bytes[T](Vec[T], const char* source)  # a uint8 per lane
 
 cdef extern from * nogil:
@@ -34,10 +34,6 @@ cdef extern from * nogil:
     void prefetch "ENGINE_PREFETCH"(const void*)  # into the second-level cache
     int64_t read_once "ENGINE_READ_ONCE"(const int64_t*)
 
-cdef enum:
-    WIDEST = 128  # bytes in a Vec on the widest target; the Python side pads buffers by as much
-    LINE = 64  # bytes in a cache line
-
 # One axis of a block that lies both in an array and in a buffer. Steps are in bytes.
 cdef struct Extent:
     Py_ssize_t count, in_array, in_buffer
@@ -48,12 +44,12 @@ cdef inline int dtype_of(real like) noexcept nogil:
 
 
 cdef inline Py_ssize_t ceiling(Py_ssize_t a, Py_ssize_t b) noexcept nogil:
-    """a / b rounded up, for b > 0 and an a of either sign."""
+    """Return a / b rounded up, for b > 0 and an a of either sign."""
     return a if b == 1 else (a + b - 1) // b if a > 0 else a // b
 
 
 cdef inline Py_ssize_t index_below(const int64_t* at, Py_ssize_t stop) noexcept nogil:
-    """A caller's index if it lies in [0, stop), or else -1.
+    """Return a caller's index if it lies in [0, stop), or else -1.
 
     The op has checked it, but another thread may have changed it since. So the value tested is the very one used.
     """
@@ -61,7 +57,7 @@ cdef inline Py_ssize_t index_below(const int64_t* at, Py_ssize_t stop) noexcept 
     return index if <size_t>index < <size_t>stop else -1
 
 
-cdef inline double read_item(const Task* task, const View* view, const char* at) noexcept nogil:
+cdef inline double read_element(const Task* task, const View* view, const char* at) noexcept nogil:
     cdef float single
     cdef double value
     if view.dtype == FLOAT32 and not view.swapped:
@@ -74,7 +70,7 @@ cdef inline double read_item(const Task* task, const View* view, const char* at)
     return value
 
 
-cdef inline void write_item(const Task* task, const View* view, char* at, double value) noexcept nogil:
+cdef inline void write_element(const Task* task, const View* view, char* at, double value) noexcept nogil:
     cdef float single = <float>value
     if view.dtype == FLOAT32:
         memcpy(at, &single, 4)
@@ -84,16 +80,16 @@ cdef inline void write_item(const Task* task, const View* view, char* at, double
         task.transfer.cast[<int>FLOAT64][view.dtype](at, <char*>&value, 1)
 
 
-cdef inline void spread(char* target, const char* item, Py_ssize_t size, Py_ssize_t n) noexcept nogil:
+cdef inline void spread(char* target, const char* element, Py_ssize_t size, Py_ssize_t n) noexcept nogil:
     cdef Py_ssize_t index
     cdef float single
     cdef double wide
     if size == 4:
-        single = (<const float*>item)[0]
+        single = (<const float*>element)[0]
         for index in range(n):
             (<float*>target)[index] = single
     else:
-        wide = (<const double*>item)[0]
+        wide = (<const double*>element)[0]
         for index in range(n):
             (<double*>target)[index] = wide
 
@@ -104,7 +100,7 @@ cdef inline void copy_ends(char* target, const char* source, Py_ssize_t n, Py_ss
 
 
 cdef inline void copy_vectors(char* target, const char* source, Py_ssize_t n) noexcept nogil:
-    """n bytes, which are a vector at least."""
+    """Copy n bytes, which fill a vector at least."""
     cdef f32 like
     cdef Py_ssize_t at = 0, last = n - sizeof(f32)
     while at < last:
@@ -114,7 +110,7 @@ cdef inline void copy_vectors(char* target, const char* source, Py_ssize_t n) no
 
 
 cdef inline void copy_bytes(char* target, const char* source, Py_ssize_t n) noexcept nogil:
-    """The rows of an image are so short that a call of memcpy would cost more than the copy."""
+    """Copy n bytes inline, since the rows of an image are so short that a call of memcpy would cost more."""
     if n >= <Py_ssize_t>sizeof(f32):
         copy_vectors(target, source, n)
     elif n >= 64:
@@ -134,7 +130,7 @@ cdef inline void copy_bytes(char* target, const char* source, Py_ssize_t n) noex
 
 
 cdef inline void copy_alternate(char* target, const char* source, Py_ssize_t n) noexcept nogil:
-    """Every second item of 4 bytes, until the target has n bytes, which are a vector at least."""
+    """Copy every second element of 4 bytes, until the target has n bytes, which fill a vector at least."""
     cdef f32 like
     cdef Py_ssize_t at = 0, last = n - sizeof(f32)
     while at < last:
@@ -147,7 +143,7 @@ cdef inline void move_block(
     const Task* task, const View* view, char* array, char* buffer, int dtype, Extent outer, Extent middle,
     Extent inner, bint store,
 ) noexcept nogil:
-    """Copy a block from the array to the buffer, where `inner` is dense, or back if `store`."""
+    """Copy a block from the array to the buffer, where `inner` is contiguous, or back if `store`."""
     cdef Py_ssize_t size = ITEMSIZES[dtype], i
     cdef char* here
     cdef char* there
