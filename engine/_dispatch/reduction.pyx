@@ -212,7 +212,7 @@ cdef class Reduce(Step):
             check_guard(&grid.it, self.resolution, self.name)
         if self.starts is not None:
             starts = (<Symbol>self.starts).value_in(frame) if isinstance(self.starts, Symbol) else self.starts
-            segments.starts = <Py_ssize_t*>cnp.PyArray_DATA(<cnp.ndarray?>starts)
+            segments.starts = <Py_ssize_t*><char*>starts
         take_flags()
         if self.keeps_gil:
             status = run_grid(grid, self.grain, pieces)
@@ -277,13 +277,14 @@ cdef Resolution take_mapped_inputs(Grid* grid, ReductionPlan plan, LoopTable tab
     return resolution
 
 
-def checked_starts(str name, indices, Py_ssize_t length):
-    """Return the starts of segments as a copy, which no other thread can change once it is checked."""
-    cdef cnp.ndarray starts = cnp.PyArray_FROM_OTF(
-        indices, cnp.NPY_INTP, cnp.NPY_ARRAY_CARRAY | cnp.NPY_ARRAY_ENSURECOPY | cnp.NPY_ARRAY_FORCECAST
-    )
-    cdef Py_ssize_t start
-    for start in (<Py_ssize_t*>starts.data)[:cnp.PyArray_SIZE(starts)]:
-        if not 0 <= start < length:
-            raise IndexError(f"{name}: index {start} is out of bounds [0, {length})")
+def checked_starts(str name, cnp.ndarray indices not None, Py_ssize_t length):
+    """Return the starts of segments as bytes, which no other thread can change once they are checked."""
+    if indices.descr.type_num != cnp.NPY_INTP or not cnp.PyArray_ISCARRAY_RO(indices):
+        indices = cnp.PyArray_FROM_OTF(indices, cnp.NPY_INTP, cnp.NPY_ARRAY_CARRAY | cnp.NPY_ARRAY_FORCECAST)
+    cdef bytes starts = indices.data[:cnp.PyArray_NBYTES(indices)]
+    cdef const Py_ssize_t* copied = <const Py_ssize_t*><char*>starts
+    cdef Py_ssize_t index
+    for index in range(len(starts) // 8):
+        if not 0 <= copied[index] < length:
+            raise IndexError(f"{name}: index {copied[index]} is out of bounds [0, {length})")
     return starts

@@ -24,6 +24,7 @@ cdef extern from * nogil:
 
 cdef enum:
     OUT_OF_RANGE = -4  # the status of a pass that has stopped to leave the work to the scaled kernel
+    STACK_BYTES = 8192
 
 # What the threads share.
 cdef struct Run:
@@ -37,7 +38,8 @@ cdef struct Run:
 # What one thread keeps.
 cdef struct Walk:
     Run* run
-    char* memory
+    char* memory  # from the heap, or null if `stack` is large enough
+    char stack[STACK_BYTES]
     char* states
     char* buffers[4]  # two for elements on their way in and results on their way out; two for what a scan emits
     char* corner[MAX_OPERANDS]  # of the group
@@ -48,9 +50,10 @@ cdef struct Walk:
 cdef bint start_walk(Walk* walk, Run* run) noexcept nogil:
     cdef const Grid* grid = run.grid
     cdef int index, buffers = 4 if grid.reducer.scans else 2
-    walk.run, walk.length = run, grid.it.shape[grid.axis]
-    walk.memory = allocate_scratch(LINE + grid.state_bytes + buffers * grid.buffer_bytes)
-    walk.states = walk.memory + (-<size_t>walk.memory & (LINE - 1))
+    cdef Py_ssize_t size = LINE + grid.state_bytes + buffers * grid.buffer_bytes
+    cdef char* memory = allocate_scratch(size) if size > STACK_BYTES else &walk.stack[0]
+    walk.run, walk.length, walk.memory = run, grid.it.shape[grid.axis], memory if size > STACK_BYTES else <char*>NULL
+    walk.states = memory + (-<size_t>memory & (LINE - 1))
     for index in range(buffers):
         walk.buffers[index] = walk.states + grid.state_bytes + index * grid.buffer_bytes
     if grid.loop:
@@ -59,7 +62,7 @@ cdef bint start_walk(Walk* walk, Run* run) noexcept nogil:
         walk.mapping.transfer, walk.mapping.operands[0] = grid.it.transfer, grid.mapped
         for index in range(1, walk.mapping.count):
             walk.mapping.operands[index] = grid.it.operands[grid.it.outputs + index - 1]
-    return walk.memory != NULL
+    return memory != NULL
 
 
 cdef void enter_group(Walk* walk, Py_ssize_t group) noexcept nogil:

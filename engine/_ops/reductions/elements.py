@@ -14,7 +14,7 @@ from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
 from engine._dispatch.reduction import SUSPECT, TOO_FEW_ELEMENTS, ReductionPlan
 from engine._dispatch.structured import Output, memory_order
-from engine._ops.reductions.plans import BOOL, COMPLEX128, FLOAT64, INTP, is_inexact, plan_for, real_dtype, reducer_of
+from engine._ops.reductions.plans import BOOL, FLOAT64, INTP, is_inexact, plan_for, reducer_of, wide_dtype
 
 SAFE_SIZE = 2.0**-450  # squares that underflow are negligible beside the square of anything larger
 
@@ -40,9 +40,7 @@ def _mask(name: str, where: Any, shape: tuple[int, ...]) -> Any:
         return None
     mask = arguments.as_array(where)
     if mask.dtype != bool and isinstance(where, np.ndarray | MetaArray):
-        raise (TypeError if dtypes.has_casts(mask.dtype) else NoKernel)(
-            f"{name}: where must hold bools, not {mask.dtype}"
-        )
+        raise TypeError(f"{name}: where must hold bools, not {mask.dtype}")
     arguments.check_broadcast(name, "where", mask.shape, shape)
     return mask if mask.dtype == bool else ops.astype(mask, BOOL)
 
@@ -155,22 +153,18 @@ def _conclude(status: int, elements: Elements, compute: Any, out: Any, args: Any
         operands = {"array": elements.array} | ({} if elements.centre is None else {"centre": elements.centre})
         top: Any = 0.0
         for name, operand in operands.items():
-            operands[name] = np.array(
-                np.broadcast_to(operand, elements.array.shape), "D" if operand.dtype.kind == "c" else "d"
-            )
+            operands[name] = np.array(np.broadcast_to(operand, elements.array.shape), wide_dtype(operand.dtype))
             for part in _parts(operands[name]):
                 counted = np.isfinite(part) & elements.selected
                 top = np.maximum(top, np.max(np.abs(part), elements.axes, keepdims=True, initial=0, where=counted))
         exponents = np.frexp(top)[1]
         for part in [part for operand in operands.values() for part in _parts(operand)]:
             np.ldexp(part, -exponents, out=part)
-    scaled, result = elements.scratch(COMPLEX128 if out.dtype.kind == "c" else FLOAT64), np.empty_like(out)
+    scaled, result = elements.scratch(wide_dtype(out.dtype)), np.empty_like(out)
     with np.errstate(under="ignore"):
         compute(scaled, elements._replace(**operands), *args)
     # A reduction along no axis scales the result back, so that an overflow is reported under the op's name.
+    plan, exponents = plan_for("max", FLOAT64), degree * exponents.reshape(out.shape)
     for target, part in zip(_parts(result), _parts(scaled), strict=True):
-        inputs = part, degree * exponents.reshape(out.shape)
-        plan_for("max", FLOAT64, FLOAT64, (real_dtype(out.dtype),)).run(
-            elements.name, out.shape, (), [target], inputs, ops.ldexp
-        )
+        plan.run(elements.name, out.shape, (), [target], (part, exponents), ops.ldexp)
     np.copyto(out, result, where=wrong)

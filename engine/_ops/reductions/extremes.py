@@ -10,7 +10,7 @@ from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.registry import ops
 from engine._core.results import Bounds, ValuesAndIndices  # released pickles find Bounds here
-from engine._dispatch.structured import Declaration
+from engine._dispatch.structured import Declaration, Output
 from engine._ops.reductions.elements import Elements, out_dtype
 from engine._ops.reductions.plans import INTP, plan_for
 
@@ -21,12 +21,8 @@ def _search_meta(elements: Elements, reducer: str, values: Any = None) -> Declar
         raise NoKernel(f"{elements.name}: no kernel takes {elements.dtype}")
     if not elements.length:
         raise ValueError(f"{elements.name}: attempt to get {reducer.removeprefix('nan')} of an empty sequence")
-    # A refused call leaves `out` alone.
-    outputs = [
-        elements.output(dtype)._replace(order=None, staged=plan.skips_nan)
-        for dtype in plan.results
-        if dtype is not None
-    ]
+    shape, may_refuse = elements.output(INTP).shape, plan.skips_nan
+    outputs = [Output(shape, dtype, staged=may_refuse) for dtype in plan.results if dtype is not None]
     return Declaration(outputs, (elements, plan))
 
 
@@ -57,15 +53,15 @@ def fill(*outputs_and_arguments: Any) -> None:
     planning.call_if(plan.skips_nan and status, _refuse_all_nan, elements.name)
 
 
-def _not_empty(elements: Elements) -> Elements:
-    if not elements.length:
-        raise ValueError(f"{elements.name}: zero-size array to reduction operation which has no identity")
-    return elements
+def _bounded(op: str, a: Any, axis: Any, keepdims: Any) -> Elements:
+    if not (elements := Elements.of(op, a, axis, keepdims)).length:
+        raise ValueError(f"{op}: zero-size array to reduction operation which has no identity")
+    return elements._replace(reducer="aminmax")
 
 
 def aminmax_meta(op: str, a: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
     axis = arguments.either(op, None, dim=dim, axis=axis)
-    elements = _not_empty(Elements.of(op, a, axis, arguments.either(op, False, keepdim=keepdim, keepdims=keepdims)))
+    elements = _bounded(op, a, axis, arguments.either(op, False, keepdim=keepdim, keepdims=keepdims))
     return Declaration([elements.output(elements.dtype)] * 2, (elements,), pack=Bounds)
 
 
@@ -78,7 +74,7 @@ def aminmax(low: Any, high: Any, elements: Elements) -> None:
 
 
 def ptp_meta(op: str, a: Any, axis: Any, out: Any, keepdims: Any) -> Declaration:
-    elements = _not_empty(Elements.of(op, a, axis, keepdims))._replace(reducer="aminmax")
+    elements = _bounded(op, a, axis, keepdims)
     dtype = elements.element_dtype(None, out)
     if dtype.kind == "b":
         raise TypeError("ptp: bools cannot be subtracted")

@@ -74,9 +74,8 @@ def count_meta(op: str, a: Any, axis: Any, keepdims: Any) -> Declaration:
 def add_up(out: Any, elements: Elements, zero: float = 0.0) -> Any:
     """Sum the elements in the dtype of `out`, starting from `zero`, and return the status."""
     filler = elements.dtype.type(complex(zero, zero) if elements.dtype.kind == "c" else zero)
-    return elements.reduce(
-        plan_for("nansum" if elements.skip_nan else "sum", elements.dtype, out.dtype), out, filler, zero
-    )
+    plan = plan_for("nansum" if elements.skip_nan else "sum", elements.dtype, out.dtype)
+    return elements.reduce(plan, out, filler, zero)
 
 
 def _multiply_from_initial(out: np.ndarray, elements: Elements, initial: np.ndarray) -> None:

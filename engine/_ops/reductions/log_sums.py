@@ -31,9 +31,8 @@ def logsumexp_meta(op: str, a: Any, axis: Any, b: Any, keepdims: Any, return_sig
     if shape != a.shape:
         a = from_layout(shape, a.dtype) if isinstance(a, MetaArray) else np.broadcast_to(a, shape)
     elements = Elements.of(op, a, axis, keepdims)
-    return Declaration(
-        [elements.output(dtype)] * (2 if return_sign else 1), (elements, weights[0] if weights else None)
-    )
+    outputs = [elements.output(dtype)] * (2 if return_sign else 1)
+    return Declaration(outputs, (elements, weights[0] if weights else None))
 
 
 def logsumexp(*outputs_and_arguments: Any) -> None:
@@ -54,11 +53,8 @@ def logsumexp(*outputs_and_arguments: Any) -> None:
 
 def _weighted(out: np.ndarray, elements: Elements, weights: np.ndarray) -> Any:
     """Sum the greatest terms apart, so that the others keep their digits. Return the sign of the sum."""
-    top, ties, rest = (
-        elements._replace(keepdims=True).scratch(FLOAT64),
-        elements.scratch(FLOAT64),
-        elements.scratch(FLOAT64),
-    )
+    top = elements._replace(keepdims=True).scratch(FLOAT64)
+    ties, rest = elements.scratch(FLOAT64), elements.scratch(FLOAT64)
     elements.apply(plan_for("max", FLOAT64), [top], ops._weighted_exponent, elements.array, weights)
     elements.apply(plan_for("sum", FLOAT64), [ties], ops._weighted_term, elements.array, weights, top, True)
     elements.apply(plan_for("sum", FLOAT64), [rest], ops._weighted_term, elements.array, weights, top, False)

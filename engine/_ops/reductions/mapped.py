@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments, planning
+from engine._core.arguments import SCALARS
 from engine._core.meta_array import MetaArray, from_layout, holds_meta
 from engine._core.registry import lookup
 from engine._core.schema import POSITIONAL, OpSpec, Overload, Parameter
@@ -24,10 +25,8 @@ def _in_two_steps(result: Any, op: Any, reduce: Any, is_weak: list[bool], *input
 def _reduce(op: Any, reduction: Any, axis: Any, keepdims: bool, *inputs: Any) -> Any:
     """Reduce in one pass. Empty arrays, and values that need a warning or scaling, take the two steps in turn."""
     name, reduce = op._spec.short_name, functools.partial(reduction, axis=axis, keepdims=keepdims)
-    is_weak = [x.__class__ in arguments.SCALARS for x in inputs]
-    mapped = op(
-        *[x.__class__(1) if weak else from_layout(x.shape, x.dtype) for x, weak in zip(inputs, is_weak, strict=True)]
-    )
+    is_weak = [x.__class__ in SCALARS for x in inputs]
+    mapped = op(*[x.__class__(1) if x.__class__ in SCALARS else from_layout(x.shape, x.dtype) for x in inputs])
     if holds_meta(inputs) or not isinstance(mapped, MetaArray):
         return reduce(op(*inputs))
     declared, plan = reduce(mapped), one_pass_plan(reduction._spec.short_name, mapped.dtype)

@@ -16,7 +16,7 @@ from engine._core.registry import ops
 from engine._dispatch.structured import Declaration
 from engine._ops.reductions.elements import Elements, out_dtype, requested_dtype
 from engine._ops.reductions.folds import add_up
-from engine._ops.reductions.plans import COMPLEX128, FLOAT64, floating, is_inexact, plan_for, real_dtype
+from engine._ops.reductions.plans import FLOAT64, floating, is_inexact, plan_for, real_dtype, wide_dtype
 
 
 def _result_dtype(elements: Elements, dtype: Any, out: Any) -> np.dtype[Any]:
@@ -34,7 +34,7 @@ def _divide(out: Any, elements: Elements, total: Any, divisor: Any) -> None:
 
 
 def _divided_sum(out: Any, elements: Elements, counts: Any) -> Any:
-    total = elements.scratch(COMPLEX128 if out.dtype.kind == "c" else FLOAT64 if is_inexact(out.dtype) else out.dtype)
+    total = elements.scratch(wide_dtype(out.dtype) if is_inexact(out.dtype) else out.dtype)
     if not elements.length:
         total[...] = 0
     status = add_up(total, elements)
@@ -106,7 +106,7 @@ def _spread(out: Any, elements: Elements, ddof: float, degree: int) -> None:
     counts = elements.counts()
     freedom = ops.maximum(ops.subtract(counts, ddof), 0)
     planning.call_if(ops.logical_not(ops.all(freedom)), arguments.warn, warning)
-    wide = COMPLEX128 if "c" in (elements.dtype.kind, getattr(centre, "dtype", FLOAT64).kind) else FLOAT64
+    wide = wide_dtype(elements.dtype, getattr(centre, "dtype", FLOAT64))
     if centre is None:
         kept = elements._replace(keepdims=True)
         centre = kept.scratch(wide)

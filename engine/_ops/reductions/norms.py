@@ -11,7 +11,7 @@ from engine._core import arguments, planning
 from engine._core.registry import lookup, ops
 from engine._dispatch.structured import Declaration
 from engine._ops.reductions.elements import SAFE_SIZE, Elements, requested_dtype
-from engine._ops.reductions.plans import BOOL, FLOAT64, floating, is_inexact, plan_for, real_dtype
+from engine._ops.reductions.plans import BOOL, FLOAT64, floating, is_inexact, plan_for, real_dtype, wide_dtype
 
 
 def vector_norm_meta(op: str, x: Any, axis: Any, keepdims: Any, order: Any, dtype: Any = None) -> Declaration:
@@ -37,10 +37,8 @@ def vector_norm(out: Any, elements: Elements, order: float) -> None:
     elif order == 2:
         elements._replace(reducer="vector_norm").keep_in_range(_euclidean_norm, out)
     elif order in (1, math.inf, -math.inf):
-        size = real_dtype(floating(elements.dtype))
-        plan = plan_for(
-            "sum" if order == 1 else "max" if order > 0 else "min", FLOAT64 if out.itemsize > size.itemsize else size
-        )
+        size = FLOAT64 if out.dtype == FLOAT64 else real_dtype(floating(elements.dtype))
+        plan = plan_for("sum" if order == 1 else "max" if order > 0 else "min", size)
         elements.apply(plan, [out], ops.absolute if elements.dtype.kind == "c" else ops.fabs, elements.array)
     else:
         _power_norm(out, elements, order)
@@ -81,7 +79,7 @@ def _rescale_power_norm(out: np.ndarray, wrong: Any, elements: Elements, order: 
     """Divide the elements by the one whose power is greatest, which leaves a sum between 1 and their number."""
     total = elements.scratch(FLOAT64)
     with np.errstate(all="ignore"):
-        sizes = ops.absolute(ops.astype(elements.array, "D" if elements.dtype.kind == "c" else "d"))
+        sizes = ops.absolute(ops.astype(elements.array, wide_dtype(elements.dtype)))
         top = (ops.max if order > 0 else ops.min)(sizes, elements.axes, keepdims=True)
         _sum_powers(total, elements._replace(array=np.asarray(sizes / top)), order)
     top = top.reshape(out.shape)
@@ -116,7 +114,7 @@ def renorm(out: Any, elements: Elements, order: float, limit: float) -> None:
 
 def _renorm_in_two_steps(out: np.ndarray, lost: np.ndarray, elements: Elements, order: float, limit: float) -> None:
     """Redo the finite slices whose factor has underflowed: scale them to about 1 first, and then to the limit."""
-    x = ops.astype(elements.array, "D" if elements.dtype.kind == "c" else "d")
+    x = ops.astype(elements.array, wide_dtype(elements.dtype))
     with np.errstate(all="ignore"):
         top = ops.max(ops.maximum(abs(x.real), abs(x.imag)), elements.axes, keepdims=True)
         norms = lookup("linalg.vector_norm")(x / top, axis=elements.axes, keepdims=True, ord=order)

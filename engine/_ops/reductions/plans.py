@@ -12,7 +12,7 @@ from engine._core.registry import lookup
 from engine._dispatch.reduction import ReductionPlan
 from engine._generated.reducers import REDUCERS
 
-BOOL, INTP, FLOAT64, COMPLEX128 = map(np.dtype, (bool, np.intp, np.float64, np.complex128))
+BOOL, INTP, FLOAT64 = map(np.dtype, (bool, np.intp, np.float64))
 
 
 def is_inexact(dtype: np.dtype[Any]) -> bool:
@@ -25,6 +25,10 @@ def floating(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 def real_dtype(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(f"f{dtype.itemsize // 2}") if dtype.kind == "c" else dtype
+
+
+def wide_dtype(*dtypes: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype(complex) if any(dtype.kind == "c" for dtype in dtypes) else FLOAT64
 
 
 class Reducer(NamedTuple):

@@ -19,9 +19,8 @@ from engine._ops.reductions.plans import plan_for, reducer_of
 def total_meta(op: str, a: Any, axis: Any, dtype: Any, out: Any, include_initial: Any = False) -> Declaration:
     """Declare a running sum or product. Without an axis, the elements are taken in C order."""
     a = arguments.array(op, a)
-    elements = Elements.of(
-        op, a if a.ndim else a[None], None if axis is None else arguments.integer(op, "axis", axis), False
-    )
+    axis = None if axis is None else arguments.integer(op, "axis", axis)
+    elements = Elements.of(op, a if a.ndim else a[None], axis, False)
     result = elements.element_dtype(dtype, out)
     output = Output((a.size,), result, contiguous=True) if len(elements.axes) > 1 else elements.full_output(result)
     if include_initial:
