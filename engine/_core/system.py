@@ -13,7 +13,7 @@ _FLAGS, _STACK_START = 6, 25  # fields of /proc/PID/stat, counted from the one a
 
 def _read(path: str) -> str:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return os.fsdecode(file.read())
     except OSError:
         return ""
@@ -28,10 +28,11 @@ def _cgroup_folders(controller: str) -> Iterator[str]:
         if controllers and controller not in controllers.split(","):
             continue
         for _, _, _, root, mount_point, *_, kind, _, options in mounts:
+            serves = controller in options.split(",") if controllers else kind == "cgroup2"
             # A mount shows only the cgroups below its root, which in a container is often the container's own.
-            below = os.path.relpath(path, root).split("/")
-            if ".." not in below and (controller in options.split(",") if controllers else kind == "cgroup2"):
-                yield from (os.path.join(mount_point, *below[:depth]) for depth in range(len(below) + 1))
+            if serves and f"{path}/".startswith(f"{root.rstrip('/')}/") and "/../" not in f"{path}/":
+                below = path.removeprefix(root).split("/")
+                yield from {"/".join([mount_point, *below[:depth]]).rstrip("/") for depth in range(len(below) + 1)}
 
 
 def _limits(text: str) -> list[int]:
