@@ -16,12 +16,19 @@ $(VENV)/ready-%: $(VENV)/ready
 	$(BIN)/python -m pip install --quiet --group $*
 	touch $@
 
-build: $(VENV)/ready
-	@echo "Building; the first time takes a few minutes."
-	$(BIN)/python setup.py --quiet build_ext --inplace
-	@echo $(CURDIR) > "$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/engine.pth"
+define BUILD
+@echo "Building; the first time takes a few minutes."
+$(BIN)/python setup.py --quiet build_ext --inplace
+@echo $(CURDIR) > "$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/engine.pth"
+endef
 
-demo: build
+build: $(VENV)/ready
+	$(BUILD)
+
+# Only for the instruction set of this CPU. A later `make build` adds the others.
+demo: export ENGINE_TARGETS ?= native
+demo: $(VENV)/ready
+	$(BUILD)
 	$(BIN)/python -m engine bench
 
 test: build $(VENV)/ready-test

@@ -1799,6 +1799,7 @@ special.erfcx:
   variants: []
   aten: [special_erfcx]
   fallback: scipy.special.erfcx
+  targets: [baseline, avx2]
   dispatch:
     CPU:
       - {dtypes: float, formula: erfcx}
@@ -1887,6 +1888,7 @@ lgamma:
   summary: The logarithm of the absolute value of gamma; inf at -inf, as in C.
   <<: *special
   aten: [lgamma, special_gammaln]
+  targets: [baseline, avx2]
   dispatch:
     CPU:
       - {dtypes: float, formula: lgamma}
@@ -1897,6 +1899,7 @@ special.gammaln:
   <<: *special
   variants: []
   fallback: scipy.special.gammaln
+  targets: [baseline, avx2]
   dispatch:
     CPU:
       - {dtypes: float, formula: gammaln}
@@ -1908,6 +1911,7 @@ digamma:
   overloads: [special.psi special.digamma]
   aten: [digamma]
   fallback: scipy.special.digamma
+  targets: [baseline, avx2]
   dispatch:
     CPU:
       - {dtypes: float, formula: digamma}
@@ -2000,6 +2004,7 @@ special.i0e:
   variants: []
   aten: [special_i0e]
   fallback: scipy.special.i0e
+  targets: [baseline, avx2]
   dispatch:
     CPU:
       - {dtypes: float, formula: bessel_i0e}
@@ -2011,6 +2016,7 @@ special.i1e:
   variants: []
   aten: [special_i1e]
   fallback: scipy.special.i1e
+  targets: [baseline, avx2]
   dispatch:
     CPU:
       - {dtypes: float, formula: bessel_i1e}
@@ -2103,6 +2109,7 @@ special.k1e:
   <<: *special
   variants: []
   fallback: scipy.special.k1e
+  targets: [baseline, avx2]
   dispatch:
     CPU:
       - {dtypes: float, formula: bessel_k1e}

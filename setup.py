@@ -1,7 +1,8 @@
-"""Generates the kernel modules from ops.yaml and compiles each once per instruction set.
+"""Generate the kernel modules from ops.yaml, and compile each once per instruction set that it gains from.
 
 ENGINE_OPENMP=0           builds without OpenMP, as a compiler that lacks it does
 ENGINE_TARGETS=avx2       builds only these targets; the default is all that the architecture has
+ENGINE_TARGETS=native     builds only the best target that this CPU runs, as `make demo` does
 ENGINE_EMULATE_AVX512=1   builds the AVX-512 target from AVX2 instructions, to test it on a CPU without AVX-512
 ENGINE_SANITIZE=1         builds with ASan and UBSan, as `make sanitize` does in a copy of the tree
 """
@@ -9,6 +10,7 @@ ENGINE_SANITIZE=1         builds with ASan and UBSan, as `make sanitize` does in
 from __future__ import annotations
 
 import compileall
+import gc
 import os
 import platform
 import re
@@ -33,8 +35,12 @@ sys.path.insert(0, str(ROOT))
 
 from codegen.emit import generate, render, write_if_changed  # noqa: E402
 from codegen.schema import SchemaError  # noqa: E402
+from codegen.targets import of_module  # noqa: E402
 
 GENERATED = Path("engine/_generated")
+# Cython's support code, such as its function type, is compiled once into this module. It lacks typed memoryviews,
+# which the engine does not use and every import would pay for.
+RUNTIME = "engine._generated.cython_runtime"
 JOBS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 COMPILER = shlex.split(os.environ.get("CXX") or sysconfig.get_config_var("CXX") or "c++")
 EMULATE_AVX512 = os.environ.get("ENGINE_EMULATE_AVX512") == "1"
@@ -61,25 +67,60 @@ TARGETS = {"baseline": (16, []), "avx2": (32, AVX2_FLAGS), "avx512": (64, AVX2_F
 COMMON_HEADERS = """
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+#include <atomic>
+#include <cmath>
+#include <cstdlib>
 #include <limits>
 #include <utility>
-#ifdef __AVX2__
+#ifndef ENGINE_TARGET
+#include <complex>
+#elif defined(__AVX2__)
 #include <immintrin.h>
 #endif
 """
-MIN_SHARING_HEADERS = 6
+MIN_SHARING_HEADERS = 4
+# A module's initialisation is long and runs once, so it is not worth optimising.
+STUB = """// {command}
+#ifndef __clang__
+#define CYTHON_SMALL_CODE __attribute__((cold, optimize("O0")))
+#endif
+#define CYTHON_COMPRESS_STRINGS 0
+#include "{source}"
+"""
 DIRECTIVES = {
     "language_level": 3, "cdivision": True, "wraparound": False, "auto_pickle": False,
     "emit_code_comments": False, "boundscheck": False,
 }  # fmt: skip
 
 
+def native_target(possible: list[str]) -> str:
+    """Return the best target whose instructions the compiler finds on this CPU."""
+    command = [*COMPILER, "-march=native", "-dM", "-E", "-x", "c++", os.devnull]
+    macros = subprocess.run(command, capture_output=True, text=True).stdout.lower()
+    return [name for name in possible if all(f"__{flag[2:]}__" in macros for flag in TARGETS[name][1])][-1]
+
+
 def chosen_targets() -> list[str]:
     possible = list(TARGETS) if platform.machine().lower() in ("x86_64", "amd64") else ["baseline"]
     wanted = os.environ.get("ENGINE_TARGETS", "").replace(",", " ").split() or possible
+    wanted = [native_target(possible) if name == "native" else name for name in wanted]
     if unknown := set(wanted) - set(possible):
         sys.exit(f"ENGINE_TARGETS: cannot build {', '.join(sorted(unknown))} here, only {', '.join(possible)}")
     return [target for target in possible if target in wanted]
+
+
+def find_kernels(generated: list[str]) -> dict[Path, tuple[str, ...]]:
+    """Return the source of each kernel module, with the targets that it gains from."""
+    paths = [GENERATED / f"{name}.pyx" for name in generated] + sorted(Path("engine/_kernels").glob("*/*.pyx"))
+    stems = [path.stem for path in paths]
+    if clashing := [str(path) for path in paths if stems.count(path.stem) > 1]:
+        sys.exit(f"error: kernel modules must have different names: {', '.join(clashing)}")
+    return {path: of_module(path) for path in paths}
+
+
+def built_for(target: str, gains_from: tuple[str, ...]) -> str:
+    """Return the target of the module that serves `target`. It is the same in every build, so builds share work."""
+    return target if target in gains_from else gains_from[-1]
 
 
 def openmp_flags() -> list[str]:
@@ -95,7 +136,7 @@ def openmp_flags() -> list[str]:
 
 
 def headers_of(source: str) -> list[str]:
-    """The project's headers that a C++ file includes, at any depth."""
+    """Return the project's headers that a C++ file includes, at any depth."""
     found: set[Path] = set()
     pending = [Path(source)]
     while pending:
@@ -109,10 +150,13 @@ def headers_of(source: str) -> list[str]:
 
 
 def compile_through_stub(name: str, source: str, flags: list[str], link_flags: list[str]) -> Extension:
-    """Extensions that shared a source would overwrite each other's objects. The flags in the stub make a change
-    of flags a change of source."""
+    """Return an extension whose source is a stub that includes `source`.
+
+    Extensions that shared a source would overwrite each other's objects. The flags in the stub make a change of flags
+    a change of source.
+    """
     stub = Path("build/stubs", f"{name}.cpp")
-    write_if_changed(stub, f'// {" ".join(COMPILER + flags)}\n#include "{source}"\n')
+    write_if_changed(stub, STUB.format(command=" ".join(COMPILER + flags), source=source))
     return Extension(
         name,
         [str(stub)],
@@ -125,27 +169,61 @@ def compile_through_stub(name: str, source: str, flags: list[str], link_flags: l
     )
 
 
-def extensions(families: list[str], targets: list[str]) -> list[Extension]:
-    kernels = [GENERATED / f"{family}.pyx" for family in families] + sorted(Path("engine/_kernels").glob("*/*.pyx"))
-    others = sorted(path for path in Path("engine").rglob("*.pyx") if path.parts[1] not in ("_generated", "_kernels"))
-    translated = cythonize(
-        [Extension(".".join(path.with_suffix("").parts), [str(path)], language="c++") for path in kernels + others],
+def module_name(path: Path) -> str:
+    return ".".join(path.with_suffix("").parts)
+
+
+def translate(paths: list[Path]) -> dict[str, str]:
+    """Run Cython where needed, and return the C++ file of each module and of the runtime, the largest first."""
+    gc.set_threshold(100_000)  # collecting as often as usual takes a sixth of Cython's time
+    modules = cythonize(
+        [Extension(module_name(path), [str(path)], language="c++") for path in paths]
+        + [Extension(RUNTIME, [f"{RUNTIME.replace('.', '/')}.cpp"])],
         build_dir="build/cython",
         compiler_directives=DIRECTIVES,
+        shared_utility_qualified_name=RUNTIME,
+        shared_utility_features_disabled=["MemoryView"],
         nthreads=JOBS if sys.platform == "linux" else 0,  # elsewhere the workers would run this file again
     )
-    modules = []
-    for module in translated[: len(kernels)]:
-        for target in targets:
+    modules.sort(key=lambda module: -os.path.getsize(module.sources[0]))
+    return {module.name: module.sources[0] for module in modules}
+
+
+def extensions(kernels: dict[Path, tuple[str, ...]], targets: list[str]) -> list[Extension]:
+    """Return the extensions, the slow ones to compile first, so that no core waits long for the last."""
+    others = sorted(path for path in Path("engine").rglob("*.pyx") if path.parts[1] not in ("_generated", "_kernels"))
+    gains = {module_name(path): gains_from for path, gains_from in kernels.items()}
+    first, last = [], []
+    for name, source in translate([*kernels, *others]).items():
+        if name not in gains:
+            openmp = openmp_flags() if name == "engine._parallel.pool" else []
+            last.append(compile_through_stub(name, source, LIGHT_OPTIMISATION + openmp, openmp))
+            continue
+        for target in sorted({built_for(target, gains[name]) for target in targets}):
             width, flags = TARGETS[target]
             flags = [*OPTIMISATION, *flags, f"-DENGINE_TARGET={target}", f"-DENGINE_VECTOR_BYTES={width}"]
             flags += ["-DENGINE_EMULATE_AVX512"] * (EMULATE_AVX512 and target == "avx512")
-            name = f"engine._generated.{target}.{module.name.rpartition('.')[2]}"
-            modules.append(compile_through_stub(name, module.sources[0], flags, []))
-    for module in translated[len(kernels) :]:
-        openmp = openmp_flags() if module.name == "engine._parallel.pool" else []
-        modules.append(compile_through_stub(module.name, module.sources[0], LIGHT_OPTIMISATION + openmp, openmp))
-    return modules
+            write_if_changed(GENERATED / target / "__init__.py", "")
+            first.append(compile_through_stub(f"engine._generated.{target}.{Path(source).stem}", source, flags, []))
+    return first + last
+
+
+def remove_stale_modules(root: Path, made: list[str]) -> None:
+    """Remove what an earlier build left under `root`: an import could find it in place of today's module.
+
+    A kernel module stays for the targets that this build leaves out, so that a later build need not make it again.
+    """
+
+    def any_target(name: str) -> str:
+        return re.sub(rf"\._generated\.({'|'.join(TARGETS)})\.", "._generated.*.", name)
+
+    wanted = set(map(any_target, made))
+    for path in root.glob("engine/**/*.so"):
+        if any_target(".".join(path.relative_to(root).with_name(path.name.partition(".")[0]).parts)) not in wanted:
+            path.unlink()
+    for path in root.glob("engine/**/*.py"):
+        if not path.relative_to(root).exists():
+            path.unlink()
 
 
 class ParallelBuild(build_ext):
@@ -154,7 +232,7 @@ class ParallelBuild(build_ext):
         self.parallel = self.parallel or JOBS
 
     def build_extensions(self) -> None:
-        """Reading the same headers for each module would take an eighth of the build, so they are precompiled."""
+        """Precompile the headers that modules share: reading them takes longer than compiling a small module."""
         stale = defaultdict(list)
         for module in self.extensions:
             if newer_group([*module.sources, *module.depends], self.get_ext_fullpath(module.name), "newer"):
@@ -180,6 +258,8 @@ class ParallelBuild(build_ext):
             module.extra_compile_args = [*module.extra_compile_args, "-include", str(header)]
 
     def run(self) -> None:
+        for root in (self.build_lib, os.curdir) if self.inplace else (self.build_lib,):
+            remove_stale_modules(Path(root), [module.name for module in self.extensions])
         super().run()
         # As an installer would. Where Python may not write bytecode, each import would compile the op table.
         if self.inplace:
@@ -188,19 +268,20 @@ class ParallelBuild(build_ext):
 
 def main() -> None:
     try:
-        families = generate(ROOT)
+        kernels = find_kernels(generate(ROOT))
     except SchemaError as error:
         sys.exit(f"error: {error}")
     targets = chosen_targets()
-    for target in targets:
-        write_if_changed(GENERATED / target / "__init__.py", "")
+    lower_targets = {
+        target: {path.stem: built_for(target, gains) for path, gains in kernels.items() if target not in gains}
+        for target in targets
+    }
     compiler = subprocess.run([*COMPILER, "--version"], capture_output=True, text=True).stdout.partition("\n")[0]
     version = re.findall(r'^version = "(.+)"', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)[0]
     facts = {"version": version, "compiler": compiler, "cython": Cython.__version__, "numpy": numpy.__version__}
-    write_if_changed(
-        GENERATED / "build.py", render("build.py", targets=tuple(targets), emulates_avx512=EMULATE_AVX512, **facts)
-    )
-    setup(ext_modules=extensions(families, targets), cmdclass={"build_ext": ParallelBuild})
+    text = render("build.py", targets=(*targets,), lower_targets=lower_targets, emulates_avx512=EMULATE_AVX512, **facts)
+    write_if_changed(GENERATED / "build.py", text)
+    setup(ext_modules=extensions(kernels, targets), cmdclass={"build_ext": ParallelBuild})
 
 
 if __name__ == "__main__":

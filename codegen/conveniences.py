@@ -46,5 +46,5 @@ def conveniences(entries: list[Entry], symbols: dict[Kernel, str]) -> list[Conve
                 [*(f"const {x}" for x in pointers[: entry.nin]), *pointers[entry.nin :], "Py_ssize_t n"]
             )
             name, kernel = f"{short}_{_SUFFIXES[floats.pop()]}", loop.kernel
-            made.append(Convenience(name, parameters, outputs + inputs, kernel.formula.family, symbols[kernel]))
+            made.append(Convenience(name, parameters, outputs + inputs, kernel.module, symbols[kernel]))
     return made

@@ -79,14 +79,15 @@ def _family_module(kernels: dict[Kernel, str]) -> str:
         main = Binding(symbol, kernel.formula, kernel.inputs, kernel.outputs)
         loops.append({"kernel": kernel, "main": main, "cases": cases, "guard": guard})
         formulas |= {kernel.formula, kernel.guard, kernel.ordinary, *itertools.chain(*kernel.scalar_cases)}
-    return render("family.pyx", loops=loops, modules=sorted({(f.family, f.module) for f in formulas if f}))
+    modules = sorted({(f.family, f.module) for f in formulas if f})
+    return render("family.pyx", loops=loops, modules=modules, targets=next(iter(kernels)).targets)
 
 
 def _loop_row(loop: Loop, symbols: dict[Kernel, str]) -> tuple[Any, ...]:
     if (kernel := loop.kernel) is None:
         return loop.dtypes, loop.computes, "", "", False, False, ""
     silent = kernel.errstate == "silent"
-    return loop.dtypes, loop.computes, kernel.formula.family, symbols[kernel], kernel.has_at, silent, loop.guard_error
+    return loop.dtypes, loop.computes, kernel.module, symbols[kernel], kernel.has_at, silent, loop.guard_error
 
 
 def _table_row(entry: Entry) -> tuple[Any, ...]:
@@ -147,7 +148,7 @@ def generate(root: Path) -> list[str]:
     symbols = _name_kernels(entries)
     families: dict[str, dict[Kernel, str]] = defaultdict(dict)
     for kernel, symbol in symbols.items():
-        families[kernel.formula.family][kernel] = symbol
+        families[kernel.module][kernel] = symbol
 
     write_if_changed(generated / "__init__.py", '"""Generated from ops.yaml by codegen and setup.py."""\n')
     for family, kernels in families.items():

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from codegen.dtypes import COMPLEX_OF, COMPUTED_AS, ERRSTATES, GROUPS, ITEMSIZES, REAL_PART
 from codegen.errors import choice, listed, mapping, require
+from codegen.targets import TARGETS
 
 _DEFINITION = re.compile(r"^cdef inline \w+ (\w+)\(([^)]*)\)", re.MULTILINE)
 
@@ -49,6 +50,12 @@ class Kernel:
     guard: Formula | None
     ordinary: Formula | None
     has_at: bool
+    targets: tuple[str, ...] = TARGETS
+
+    @property
+    def module(self) -> str:
+        """Return the name of its module. Kernels with fewer targets share one, whatever their families."""
+        return self.formula.family if self.targets == TARGETS else f"up_to_{self.targets[-1]}"
 
 
 @dataclass(frozen=True)
@@ -150,7 +157,9 @@ def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formul
     return kernel
 
 
-def expand_loops(groups: Any, types: str, errstate: str, formulas: dict[str, Formula]) -> list[Loop]:
+def expand_loops(
+    groups: Any, types: str, errstate: str, targets: tuple[str, ...], formulas: dict[str, Formula]
+) -> list[Loop]:
     require(isinstance(groups, list) and groups, "dispatch.CPU must be a list of loops")
     loops = []
     for raw in groups:
@@ -158,7 +167,7 @@ def expand_loops(groups: Any, types: str, errstate: str, formulas: dict[str, For
         group = mapping(raw, "a loop", ("dtypes", "formula"), optional)
         for dtype in expand_dtypes(group["dtypes"]):
             loop = typed_loop(group.get("types", types), dtype, as_bits=group.get("lanes") == "unsigned")
-            kernel = _kernel(group, loop, dtype, errstate, formulas)
+            kernel = replace(_kernel(group, loop, dtype, errstate, formulas), targets=targets)
             error = group["guard"]["error"] if kernel.guard else ""
             loops.append(Loop(loop.dtypes, loop.computes, loop.nin, kernel, error))
     require(len({(loop.nin, len(loop.dtypes)) for loop in loops}) == 1, "its loops differ in their number of operands")

@@ -50,6 +50,8 @@ def test_one_entry_gives_every_overload_and_reduced_floats_add_no_kernel():
         ("meta: binary", "meta: binary\n  promotion: any", "unknown promotion"),
         ("meta: binary", "meta: binary\n  errstate: loud", "unknown errstate"),
         ("meta: binary", "meta: binary\n  cost: [1]", "unknown cost"),
+        ("meta: binary", "meta: binary\n  targets: [baseline, avx512]", "targets must be"),
+        ("meta: binary", "meta: binary\n  targets: []", "targets must be"),
         ("meta: binary", "meta: binary\n  parameters: 2", "parameters must be"),
         ("meta: binary", "meta: binary\n  variants: [sideways]", "unknown variant"),
         ("meta: binary", "meta: binary\n  merge: sideways", "cannot merge"),

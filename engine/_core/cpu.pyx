@@ -31,7 +31,7 @@ cdef extern from *:
 
 
 def supported_targets():
-    """The targets that were built and that this CPU runs, the best last."""
+    """Return the targets that were built and that this CPU runs, the best last."""
     runs = {"baseline": True, "avx2": engine_has_avx2()}
     runs["avx512"] = runs["avx2"] and (engine_has_avx512() or build.EMULATES_AVX512)
     return [name for name in build.TARGETS if runs[name]]
@@ -56,12 +56,13 @@ cdef const Transfer* loaded_transfer = NULL
 
 
 def cpu_capability():
-    """The instruction set that the kernels run on: "baseline", "avx2" or "avx512"."""
+    """Return the instruction set that the kernels run on: "baseline", "avx2" or "avx512"."""
     return target
 
 
 cdef size_t find_address(str family, str symbol) except 0:
-    return importlib.import_module(f"engine._generated.{target}.{family}").addresses[symbol]
+    built_for = build.LOWER_TARGETS[target].get(family, target)
+    return importlib.import_module(f"engine._generated.{built_for}.{family}").addresses[symbol]
 
 
 cdef Loop find_loop(str family, str symbol) except NULL:

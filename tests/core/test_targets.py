@@ -1,5 +1,6 @@
 """Instruction sets: the choice among them, and the kernels' tests on each that this CPU runs."""
 
+import math
 import os
 import re
 import shutil
@@ -32,6 +33,17 @@ def test_the_override_decides_which_kernels_load(target, run_python):
                                          and name.startswith("engine._generated")})
     """
     assert run_python(program, ENGINE_CPU_CAPABILITY=target) == f"{target} {target}"
+
+
+@pytest.mark.parametrize("target", supported_targets())
+def test_an_op_that_gains_nothing_from_a_target_runs_on_a_lower_one(target, run_python):
+    program = """
+        import sys, engine
+        print(f"{engine.special.gammaln(5.0):.9f}", end=" ")
+        print(*[name for name in sys.modules if name.count(".") == 3 and name.endswith(".up_to_avx2")])
+    """
+    module = f"engine._generated.{'baseline' if target == 'baseline' else 'avx2'}.up_to_avx2"
+    assert run_python(program, ENGINE_CPU_CAPABILITY=target) == f"{math.log(24):.9f} {module}"
 
 
 def test_an_unknown_target_is_refused(run_python):
