@@ -2188,13 +2188,13 @@ special.cbrt:
 # ---- Reductions ----------------------------------------------------------------------------------------
 
 sum:
-  merge: add
-  variants: [method]
   kind: structured
   summary: The sum of the elements. Floats are summed at least as accurately as pairwise, along every axis.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
+  merge: add
+  variants: [method]
   tags: [reduction]
   meta: reductions.folds.fold_meta
   fallback: numpy.sum
@@ -2219,12 +2219,12 @@ sum:
       - {dtypes: bool, like: max}
 
 nansum:
-  merge: add
   kind: structured
   summary: The sum of the elements that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
+  merge: add
   tags: [reduction, skips_nan]
   variants: [method]
   meta: reductions.folds.fold_meta
@@ -2237,13 +2237,13 @@ nansum:
       - {dtypes: float, fields: 3, identity: nansum_identity, leaf: nansum_leaf, merge: nansum_merge, finish: sum_finish}
 
 prod:
-  merge: multiply
-  variants: [method]
   kind: structured
   summary: The product of the elements.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
+  merge: multiply
+  variants: [method]
   tags: [reduction]
   meta: reductions.folds.fold_meta
   fallback: numpy.prod
@@ -2268,12 +2268,12 @@ prod:
       - {dtypes: bool, like: min}
 
 nanprod:
-  merge: multiply
   kind: structured
   summary: The product of the elements that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
+  merge: multiply
   tags: [reduction, skips_nan]
   meta: reductions.folds.fold_meta
   fallback: numpy.nanprod
@@ -2281,12 +2281,12 @@ nanprod:
   reducer: prod
 
 min:
-  merge: minimum
-  variants: [method]
   kind: structured
   summary: The least element, or NaN if there is one.
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
+  merge: minimum
+  variants: [method]
   tags: [reduction]
   meta: reductions.folds.extreme_meta
   overloads: [amin]
@@ -2304,12 +2304,12 @@ min:
       - {dtypes: complex, fold: minimum}
 
 max:
-  merge: maximum
-  variants: [method]
   kind: structured
   summary: The greatest element, or NaN if there is one.
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
+  merge: maximum
+  variants: [method]
   tags: [reduction]
   meta: reductions.folds.extreme_meta
   overloads: [amax]
@@ -2327,11 +2327,11 @@ max:
       - {dtypes: complex, fold: maximum}
 
 nanmin:
-  merge: fmin
   kind: structured
   summary: The least element that is not NaN.
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
+  merge: fmin
   tags: [reduction, skips_nan]
   meta: reductions.folds.extreme_meta
   fallback: numpy.nanmin
@@ -2345,11 +2345,11 @@ nanmin:
       - {dtypes: complex, fold: fmin}
 
 nanmax:
-  merge: fmax
   kind: structured
   summary: The greatest element that is not NaN.
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
+  merge: fmax
   tags: [reduction, skips_nan]
   meta: reductions.folds.extreme_meta
   fallback: numpy.nanmax
@@ -2363,11 +2363,11 @@ nanmax:
       - {dtypes: complex, fold: fmax}
 
 any:
-  merge: logical_or
-  variants: [method]
   kind: structured
   summary: Whether any element is true.
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
+  merge: logical_or
+  variants: [method]
   tags: [reduction]
   meta: reductions.folds.truth_meta
   fallback: numpy.any
@@ -2375,11 +2375,11 @@ any:
   reducer: {like: max, elements: bool}
 
 all:
-  merge: logical_and
-  variants: [method]
   kind: structured
   summary: Whether every element is true.
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
+  merge: logical_and
+  variants: [method]
   tags: [reduction]
   meta: reductions.folds.truth_meta
   fallback: numpy.all
@@ -2387,10 +2387,10 @@ all:
   reducer: {like: min, elements: bool}
 
 count_nonzero:
-  merge: add
   kind: structured
   summary: How many elements are not zero.
   signature: "(a: Array, axis: Axes = None, *, keepdims: bool = False)"
+  merge: add
   tags: [reduction]
   variants: [method]
   meta: reductions.folds.count_meta
@@ -2404,12 +2404,12 @@ count_nonzero:
       - {<<: *wrapping_sum, dtypes: bool, input: bool, result: int64, along: count_along, across: count_across}
 
 mean:
-  merge: mean
-  variants: [method]
   kind: structured
   summary: The arithmetic mean.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
+  merge: mean
+  variants: [method]
   tags: [reduction]
   meta: reductions.moments.mean_meta
   fallback: numpy.mean
@@ -2426,11 +2426,11 @@ mean:
       - {dtypes: [bfloat16, float16, float32], leaf: widened_sum_leaf, merge: plain_sum_merge}
 
 nanmean:
-  merge: mean
   kind: structured
   summary: The mean of the elements that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
+  merge: mean
   tags: [reduction, skips_nan]
   variants: [method]
   meta: reductions.moments.mean_meta
@@ -2444,13 +2444,13 @@ nanmean:
          finish: nanmean_finish}
 
 var:
-  merge: var
-  variants: [method]
   kind: structured
   summary: The sum of squared distances from the mean, over n - ddof.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
+  merge: var
+  variants: [method]
   tags: [reduction]
   meta: reductions.moments.spread_meta
   fallback: numpy.var
@@ -2466,13 +2466,13 @@ var:
          finish: variance_finish}
 
 std:
-  merge: std
-  variants: [method]
   kind: structured
   summary: The square root of the variance.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
+  merge: std
+  variants: [method]
   tags: [reduction]
   meta: reductions.moments.spread_meta
   fallback: numpy.std
@@ -2484,12 +2484,12 @@ std:
       - {<<: *moments, finish: deviation_finish}
 
 nanvar:
-  merge: var
   kind: structured
   summary: The variance of the elements that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
+  merge: var
   tags: [reduction, skips_nan]
   meta: reductions.moments.spread_meta
   fallback: numpy.nanvar
@@ -2501,12 +2501,12 @@ nanvar:
       - {<<: *moments, leaf: nan_moments_leaf, finish: nan_variance_finish}
 
 nanstd:
-  merge: std
   kind: structured
   summary: The standard deviation of the elements that are not NaN.
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
+  merge: std
   tags: [reduction, skips_nan]
   meta: reductions.moments.spread_meta
   fallback: numpy.nanstd
@@ -2518,10 +2518,10 @@ nanstd:
       - {<<: *moments, leaf: nan_moments_leaf, finish: nan_deviation_finish}
 
 argmin:
-  variants: [method]
   kind: structured
   summary: The index of the first least element, or of the first NaN.
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
+  variants: [method]
   tags: [reduction]
   meta: reductions.extremes.index_meta
   fallback: numpy.argmin
@@ -2539,10 +2539,10 @@ argmin:
       - {dtypes: bool, lanes: uint8, stops: until_false}
 
 argmax:
-  variants: [method]
   kind: structured
   summary: The index of the first greatest element, or of the first NaN.
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
+  variants: [method]
   tags: [reduction]
   meta: reductions.extremes.index_meta
   fallback: numpy.argmax
@@ -2652,10 +2652,10 @@ aten.linalg_vector_norm:
   dispatch: {CPU: reductions.norms.vector_norm}
 
 renorm:
-  tags: [normalization]
   kind: structured
   summary: x, with each slice along a dimension whose p-norm exceeds maxnorm scaled down to it.
   signature: "(x: Array, p: Any, dim: Axis = None, maxnorm: float = None, *, axis: Axis = None)"
+  tags: [normalization]
   meta: reductions.norms.renorm_meta
   variants: [inplace, method]
   aten:
@@ -2680,10 +2680,10 @@ special.logsumexp:
          merge: log_sum_merge, finish: log_sum_finish}
 
 special.softmax:
-  tags: [normalization]
   kind: structured
   summary: exp(x) over its sum along the axes, without overflow.
   signature: "(x: Array, axis: Axes = None)"
+  tags: [normalization]
   meta: reductions.log_sums.softmax_meta
   fallback: scipy.special.softmax
   dispatch: {CPU: reductions.log_sums.softmax}
@@ -2695,10 +2695,10 @@ special.softmax:
       - {<<: *log_sum, finish: softmax_finish}
 
 special.log_softmax:
-  tags: [normalization]
   kind: structured
   summary: The logarithm of softmax, without underflow.
   signature: "(x: Array, axis: Axes = None)"
+  tags: [normalization]
   meta: reductions.log_sums.softmax_meta
   fallback: scipy.special.log_softmax
   dispatch: {CPU: reductions.log_sums.softmax}
@@ -2710,10 +2710,10 @@ special.log_softmax:
       - {<<: *log_sum, finish: log_softmax_finish}
 
 aten._log_softmax:
-  tags: [normalization]
   kind: structured
   summary: log_softmax along a dimension; with half_to_float, a reduced float gives float32.
   signature: "(self: Array, dim: Axes, half_to_float: bool)"
+  tags: [normalization]
   meta: reductions.log_sums.aten_log_softmax_meta
   dispatch: {CPU: reductions.log_sums.softmax}
 
@@ -2728,28 +2728,28 @@ logsumexp:
     logsumexp: (self, dim, keepdim=False, *, out=None)
 
 softmax:
-  tags: [normalization]
   kind: composite
   summary: exp(self) over its sum along a dimension.
   signature: "(self: Array, dim: Axes = None, *, axis: Axes = None, out=None)"
+  tags: [normalization]
   variants: [method]
   composite: reductions.aten.softmax
 
 log_softmax:
-  tags: [normalization]
   kind: composite
   summary: The logarithm of softmax along a dimension.
   signature: "(self: Array, dim: Axes = None, *, axis: Axes = None, out=None)"
+  tags: [normalization]
   variants: [method]
   composite: reductions.aten.softmax
 
 # ---- Scans ---------------------------------------------------------------------------------------------
 
 cumsum:
-  variants: [method]
   kind: structured
   summary: The running sums. Each is the exact sum rounded, or nearly so.
   signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
+  variants: [method]
   tags: [scan]
   meta: reductions.scans.total_meta
   fallback: numpy.cumsum
@@ -2774,10 +2774,10 @@ cumsum:
       - {dtypes: bool, like: cummax}
 
 cumprod:
-  variants: [method]
   kind: structured
   summary: The running products.
   signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
+  variants: [method]
   tags: [scan]
   meta: reductions.scans.total_meta
   fallback: numpy.cumprod
@@ -2902,11 +2902,11 @@ logcumsumexp:
          totals: {leaf: log_sum_leaf, merge: log_sum_merge}}
 
 diff:
-  tags: [join]
   kind: composite
   summary: The n-th differences of neighbours along an axis.
   signature: >-
     (a: Viewed[Operand], n: int = 1, axis: Axis = -1, prepend: Array = None, append: Array = None, *, out=None)
+  tags: [join]
   variants: [method]
   composite: reductions.scans.diff
   fallback: numpy.diff
@@ -2923,6 +2923,7 @@ aten.nansum:
   kind: composite
   summary: The sum, without NaN, along some dimensions, or along all.
   signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
+  tags: [skips_nan]
   composite: reductions.aten.over_dims
 
 aten.prod:
@@ -3002,29 +3003,29 @@ aten.any:
   composite: reductions.aten.over_given_dims
 
 aten.cumsum:
-  tags: [scan]
   kind: composite
   summary: The running sums along a dimension.
   signature: "(self: Array, dim: Axis, *, dtype: DType = None, out=None)"
+  tags: [scan]
   composite: reductions.aten.running_total
   aliases: [aten._cumsum]
   variants: [inplace]
 
 aten.cumprod:
-  tags: [scan]
   kind: composite
   summary: The running products along a dimension.
   signature: "(self: Array, dim: Axis, *, dtype: DType = None, out=None)"
+  tags: [scan]
   composite: reductions.aten.running_total
   aliases: [aten._cumprod]
   variants: [inplace]
 
 aten.diff:
-  tags: [join]
   kind: composite
   summary: The n-th differences of neighbours along a dimension.
   signature: >-
     (self: Viewed[Operand], n: int = 1, dim: Axis = -1, prepend: Array = None, append: Array = None, *, out=None)
+  tags: [join]
   composite: reductions.aten.diff
 
 aten.norm:
@@ -3157,10 +3158,10 @@ sort:
   fallback: numpy.sort
 
 argsort:
-  variants: [method]
   kind: structured
   summary: The indices that would sort the array. Every kind is stable.
   signature: "(a: Array, axis: Axis = -1, kind: str = None, order: str = None, *, stable: bool = None)"
+  variants: [method]
   meta: sorting.sorting.sort_meta
   dispatch: {CPU: sorting.sorting.argsort}
   fallback: numpy.argsort
@@ -3190,10 +3191,10 @@ partition:
   fallback: numpy.partition
 
 argpartition:
-  variants: [method]
   kind: structured
   summary: The indices that would partition the array.
   signature: "(a: Array, kth: Ints, axis: Axis = -1, kind: str = 'introselect', order: str = None)"
+  variants: [method]
   meta: sorting.sorting.partition_meta
   dispatch: {CPU: sorting.sorting.argpartition}
   fallback: numpy.argpartition
@@ -3248,6 +3249,7 @@ aten.nanmedian:
   kind: composite
   summary: The lower middle value of those that are not NaN; along an axis, also its index.
   signature: "(self: Array, dim: Axis = None, keepdim: bool = False, *, out=None)"
+  tags: [skips_nan]
   composite: sorting.selection.aten_median
 
 median:
@@ -3291,6 +3293,7 @@ nanmedian:
   kind: structured
   summary: The middle value, or the mean of the middle two, ignoring NaN.
   signature: "(a: Array, axis: Axes = None, out=None, overwrite_input: bool = False, keepdims: bool = False)"
+  tags: [skips_nan]
   variants: [method]
   meta: sorting.quantiles.median_meta
   dispatch: {CPU: sorting.quantiles.quantile}
@@ -3302,6 +3305,7 @@ nanquantile:
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
+  tags: [skips_nan]
   variants: [method]
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
@@ -3313,6 +3317,7 @@ nanpercentile:
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
+  tags: [skips_nan]
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanpercentile
@@ -3322,15 +3327,16 @@ aten.nanquantile:
   summary: The quantiles q, from 0 to 1, ignoring NaN.
   signature: >-
     (self: Array, q: Array, dim: Axis = None, keepdim: bool = False, *, interpolation: str = 'linear', out=None)
+  tags: [skips_nan]
   composite: sorting.quantiles.aten_quantile
 
 # ---- Searching and counting ------------------------------------------------------------------------------
 
 searchsorted:
-  variants: [method]
   kind: structured
   summary: Where each value would go in a sorted 1-D array.
   signature: "(a: Array, v: Array, side: str = 'left', sorter: Array = None)"
+  variants: [method]
   meta: sorting.searching.searchsorted_meta
   dispatch: {CPU: sorting.searching.search}
   fallback: numpy.searchsorted
@@ -3391,11 +3397,11 @@ histc:
 # ---- Moving data by index or by mask ---------------------------------------------------------------------
 
 take:
-  variants: [method]
-  tags: [selection]
   kind: structured
   summary: The elements at the given indices of an axis, or of the flattened array.
   signature: "(a: Array, indices: Array, axis: Axis = None, out=None, mode: str = 'raise')"
+  variants: [method]
+  tags: [selection]
   meta: indexing.gathers.take_meta
   dispatch: {CPU: indexing.gathers.take}
   fallback: numpy.take
@@ -3408,10 +3414,10 @@ aten.take:
   dispatch: {CPU: indexing.gathers.take}
 
 index_select:
-  tags: [selection]
   kind: structured
   summary: The slices at the given indices of an axis.
   signature: "(x: Array, dim: Axis = None, index: Array = None, *, axis: Axis = None)"
+  tags: [selection]
   variants: [method]
   meta: indexing.gathers.index_select_meta
   dispatch: {CPU: indexing.gathers.take}
@@ -3419,19 +3425,19 @@ index_select:
     index_select: (self, dim, index)
 
 take_along_axis:
-  tags: [gather]
   kind: structured
   summary: From each row along an axis, the elements at that row's indices.
   signature: "(arr: Array, indices: Array, axis: Axis = -1)"
+  tags: [gather]
   meta: indexing.gathers.take_along_axis_meta
   dispatch: {CPU: indexing.gathers.take_along}
   fallback: numpy.take_along_axis
 
 take_along_dim:
-  tags: [gather]
   kind: structured
   summary: Like take_along_axis, but without an axis it flattens the indices too.
   signature: "(x: Array, indices: Array, dim: Axis = None, *, axis: Axis = None)"
+  tags: [gather]
   variants: [method]
   meta: indexing.gathers.take_along_dim_meta
   dispatch: {CPU: indexing.gathers.take_along}
@@ -3439,10 +3445,10 @@ take_along_dim:
     take_along_dim: (self, indices, dim=None)
 
 gather:
-  tags: [gather]
   kind: structured
   summary: Like take_along_axis, but the result has the shape of the index, which does not broadcast.
   signature: "(x: Array, dim: Axis = None, index: Array = None, *, sparse_grad: bool = False, axis: Axis = None)"
+  tags: [gather]
   variants: [method]
   meta: indexing.gathers.gather_meta
   dispatch: {CPU: indexing.gathers.take_along}
@@ -3450,10 +3456,10 @@ gather:
     gather: (self, dim, index, *, sparse_grad=False)
 
 nonzero:
-  variants: [method]
   kind: structured
   summary: The indices of the elements that are not zero, as an array per axis.
   signature: "(a: Array)"
+  variants: [method]
   tags: [dynamic_shape]
   meta: indexing.masks.nonzero_meta
   dispatch: {CPU: indexing.masks.select}
@@ -3506,19 +3512,19 @@ _join:
   dispatch: {CPU: shape.joining.join}
 
 concatenate:
-  tags: [join]
   kind: composite
   summary: The arrays joined along an axis that they have.
   signature: "(arrays: Arrays, /, axis: Axis = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
+  tags: [join]
   composite: shape.joining.concatenate
   aliases: [concat]
   fallback: numpy.concatenate
 
 stack:
-  tags: [new_axis]
   kind: composite
   summary: The arrays joined along a new axis.
   signature: "(arrays: Arrays, axis: Axis = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
+  tags: [new_axis]
   composite: shape.joining.stack
   fallback: numpy.stack
 
@@ -3551,18 +3557,18 @@ column_stack:
   fallback: numpy.column_stack
 
 aten.cat:
-  tags: [join]
   kind: composite
   summary: The arrays joined along an axis that they have.
   signature: "(tensors: Arrays, dim: Axis = 0, *, out=None)"
+  tags: [join]
   composite: shape.joining.aten_cat
   aliases: [aten._cat]
 
 aten.stack:
-  tags: [new_axis]
   kind: composite
   summary: The arrays joined along a new axis.
   signature: "(tensors: Arrays, dim: Axis = 0, *, out=None)"
+  tags: [new_axis]
   composite: shape.joining.aten_stack
   aliases: [aten._stack]
 
@@ -3642,10 +3648,10 @@ _diag:
     diag: (self, diagonal=0)
 
 narrow_copy:
-  tags: [selection]
   kind: structured
   summary: A copy of length elements of an axis, from start on.
   signature: "(x: Array, dim: Axis = None, start: int = None, length: int = None, *, axis: Axis = None)"
+  tags: [selection]
   variants: [method]
   meta: shape.parts.narrow_copy_meta
   dispatch: {CPU: shape.arrays.copy}
@@ -3655,12 +3661,12 @@ narrow_copy:
 # ---- Matrix products -----------------------------------------------------------------------------------
 
 matmul:
-  tags: [contraction]
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
   signature: >-
     (x1: Array, x2: Array, /, out=None, *, axes: Any = None, axis: Axis = None, keepdims: bool = False,
     casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None)
+  tags: [contraction]
   variants: [method]
   meta: linalg.products.gufunc_meta
   fallback: numpy.matmul
@@ -3769,10 +3775,10 @@ addbmm:
   dispatch: {CPU: linalg.products.product}
 
 dot:
-  variants: [method]
   kind: structured
   summary: The sum of products over the last axis of a and the second last, or only, axis of b.
   signature: "(a: Array, b: Array, out=None)"
+  variants: [method]
   meta: linalg.tensors.dot_meta
   fallback: numpy.dot
   dispatch: {CPU: linalg.tensors.contract}
@@ -3815,28 +3821,28 @@ aten.vdot:
   dispatch: {CPU: linalg.tensors.conjugate_dot}
 
 tensordot:
-  tags: [contraction]
   kind: structured
   summary: The sum of products over pairs of axes.
   signature: "(a: Array, b: Array, axes: Any = 2)"
+  tags: [contraction]
   meta: linalg.tensors.tensordot_meta
   fallback: numpy.tensordot
   dispatch: {CPU: linalg.tensors.contract}
 
 linalg.tensordot:
-  tags: [contraction]
   kind: structured
   summary: The sum of products over pairs of axes.
   signature: "(x1: Array, x2: Array, /, *, axes: Any = 2)"
+  tags: [contraction]
   meta: linalg.tensors.tensordot_meta
   fallback: numpy.linalg.tensordot
   dispatch: {CPU: linalg.tensors.contract}
 
 aten.tensordot:
-  tags: [contraction]
   kind: structured
   summary: The sum of products over pairs of axes.
   signature: "(self: Array, other: Array, dims_self: Axes, dims_other: Axes)"
+  tags: [contraction]
   meta: linalg.tensors.aten_tensordot_meta
   dispatch: {CPU: linalg.tensors.contract}
 
@@ -4041,19 +4047,19 @@ linalg.tensorinv:
   dispatch: {CPU: linalg.systems.solve_flattened}
 
 linalg.tensorsolve:
-  tags: [contraction]
   kind: structured
   summary: The x whose tensordot with the first argument, over all axes of x, is the second.
   signature: "(a: Array, b: Array, axes: Axes = None)"
+  tags: [contraction]
   meta: linalg.systems.tensorsolve_meta
   fallback: numpy.linalg.tensorsolve
   dispatch: {CPU: linalg.systems.solve_flattened}
 
 aten.linalg_tensorsolve:
-  tags: [contraction]
   kind: structured
   summary: The x whose tensordot with the first argument, over all axes of x, is the second.
   signature: "(self: Array, other: Array, dims: Axes = None)"
+  tags: [contraction]
   meta: linalg.systems.tensorsolve_meta
   dispatch: {CPU: linalg.systems.solve_flattened}
 
@@ -4886,17 +4892,17 @@ _rrelu_slopes:
   dispatch: {CPU: nn.activations.slopes}
 
 nn.softmax:
-  tags: [normalization]
   kind: composite
   summary: exp(x) over its sum along dim.
   signature: "(input: Operand, dim: Axis = None, _stacklevel: int = 3, dtype: DType = None)"
+  tags: [normalization]
   composite: nn.activations.softmax
 
 nn.log_softmax:
-  tags: [normalization]
   kind: composite
   summary: x minus its logsumexp along dim.
   signature: "(input: Operand, dim: Axis = None, _stacklevel: int = 3, dtype: DType = None)"
+  tags: [normalization]
   composite: nn.activations.softmax
 
 # ---- Gradients of activations ----------------------------------------------------------------------------
@@ -5109,10 +5115,10 @@ _glu_backward:
   dispatch: {CPU: [{dtypes: float, formula: glu_backward}]}
 
 aten._softmax_backward_data:
-  tags: [normalization]
   kind: structured
   summary: The gradient of the input of softmax, from its result.
   signature: "(grad_output: Array, output: Array, dim: Axis, input_dtype: DType = None)"
+  tags: [normalization]
   meta: nn.activations.softmax_backward
   dispatch: {CPU: nn.activations.softmax_backward_impl}
 
@@ -5125,10 +5131,10 @@ _softmax_backward:
   dispatch: {CPU: [{dtypes: float, formula: softmax_backward}]}
 
 aten._log_softmax_backward_data:
-  tags: [normalization]
   kind: structured
   summary: The gradient of the input of log_softmax, from its result.
   signature: "(grad_output: Array, output: Array, dim: Axis, input_dtype: DType = None)"
+  tags: [normalization]
   meta: nn.activations.softmax_backward
   dispatch: {CPU: nn.activations.softmax_backward_impl}
 

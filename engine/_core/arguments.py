@@ -63,9 +63,11 @@ def as_operand(value: Any) -> Any:
 
 
 def as_array(value: Any) -> Any:
-    """`value` as a plain ndarray or a meta array."""
+    """Return `value` as a plain ndarray, a placeholder or a meta array."""
+    if type(value) is planning.Placeholder:
+        return value.as_ndarray()
     value = as_operand(value)
-    return value if isinstance(value, (MetaArray, planning.Placeholder)) else np.asarray(value)
+    return value if isinstance(value, MetaArray) else np.asarray(value)
 
 
 def is_writeable(array: np.ndarray | MetaArray) -> bool:
@@ -73,8 +75,10 @@ def is_writeable(array: np.ndarray | MetaArray) -> bool:
 
 
 def array(op: str, value: Any) -> Any:
-    """`value` as a plain ndarray or a meta array, of a dtype that the engine casts between."""
-    if type(value) is not np.ndarray:
+    """Return `value` as `as_array` does, and raise NoKernel unless the engine has casts for its dtype."""
+    if type(value) is planning.Placeholder:
+        value = value.as_ndarray()
+    elif type(value) is not np.ndarray:
         value = as_array(value)
     if not dtypes.has_casts(value.dtype):
         raise NoKernel(f"{op}: no kernel takes {value.dtype}")
@@ -86,7 +90,7 @@ def contiguous(array: Any, dtype: np.dtype[Any]) -> Any:
     if array is None or (array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned):
         return array
     copy = planning.empty(array.shape, dtype)
-    ops.copyto(copy, array, "unsafe")
+    ops._copyto(array, out=copy, casting="unsafe")
     return copy
 
 

@@ -181,12 +181,13 @@ cdef class Plan:
             symbol = self.use(<Symbol>value)
             if is_result and symbol.layout is not None and not issubclass(symbol.origin, (ndarray, generic)):
                 raise NeedsValues("the result is an argument that was converted to an array")
-        elif isinstance(value, (list, tuple)):
+        elif isinstance(value, list) or isinstance(value, tuple):
             branch = Branch.__new__(Branch)
             branch.kind, branch.items = type(value), [self.capture(item, is_result) for item in value]
-            if type(value) is list or any([new is not old for new, old in zip(branch.items, value)]):
-                return branch
-            return branch if any([isinstance(item, Symbol) for item in branch.items]) else value
+            for index, item in enumerate(value):
+                if isinstance(item, Symbol) or branch.items[index] is not item:
+                    return branch
+            return branch if type(value) is list else value
         elif cnp.PyArray_Check(value):
             if is_result:
                 raise NeedsValues("the result was computed while planning")

@@ -124,8 +124,7 @@ class OpSpec(NamedTuple):
     @property
     def has_plans(self) -> bool:
         """Return whether the op's Python functions may run on placeholders."""
-        family = next(iter(self.functions.values())).partition(".")[0]
-        return not getattr(importlib.import_module(f"engine._ops.{family}"), "UNPLANNED", False)
+        return True
 
     def loop_specs(self) -> list[LoopSpec]:
         """Return this op's typed loops. The table is large, so it is loaded on first use."""

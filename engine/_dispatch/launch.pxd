@@ -1,7 +1,3 @@
-cdef int launch(
-    str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, tuple arrays, Py_ssize_t* integers,
-    Py_ssize_t scratch=*, double* reals=*,
-) except -1
 cdef int launch_now(
     str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, tuple arrays, const void* parameters,
     Py_ssize_t scratch=*,

@@ -11,7 +11,6 @@ def run(
     grain: int,
     arrays: Iterable[np.ndarray | None],
     parameters: Any = None,
-    reals: Iterable[float] = (),
     *,
     scratch: int = 0,
     errstate: bool = False,

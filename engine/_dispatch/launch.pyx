@@ -22,7 +22,6 @@ from engine._loops.for_each cimport NO_MEMORY
 from engine._parallel.pool cimport parallel_for
 
 import functools
-import struct
 
 from engine._core.plan import NeedsValues
 
@@ -73,7 +72,7 @@ cdef int run_job(str name, const Job* job) except -1:
 
 
 cdef bytes views_of(tuple arrays):
-    """Return a View for each array or None, followed by copies of the shapes and strides, which another thread could free."""
+    """Return a View for each array or None, and then copies of their shapes and strides, which a thread could free."""
     cdef Py_ssize_t index, dims = 0
     cdef cnp.ndarray array
     cdef int dim
@@ -100,22 +99,13 @@ cdef bytes views_of(tuple arrays):
     return memory
 
 
-cdef int launch(
-    str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, tuple arrays, Py_ssize_t* integers,
-    Py_ssize_t scratch=0, double* reals=NULL,
-) except -1:
-    cdef bytes views = views_of(arrays)  # TRANSITION: remove with task.integers
-    cdef Job job = Job(Task(<View*><char*>views, integers, integers, reals, transfer()), <TaskKernel>kernel, items, grain, scratch)
-    return run_job(name, &job)
-
-
 cdef int launch_now(
     str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, tuple arrays, const void* parameters,
     Py_ssize_t scratch=0,
 ) except -1:
     """Run a kernel on ndarrays for a compiled caller, and return its status. Floating-point flags are not reported."""
     cdef bytes views = views_of(arrays)
-    cdef Job job = Job(Task(<View*><char*>views, parameters, <Py_ssize_t*>parameters, NULL, transfer()), <TaskKernel>kernel, items, grain, scratch)
+    cdef Job job = Job(Task(<View*><char*>views, parameters, transfer()), <TaskKernel>kernel, items, grain, scratch)
     return run_job(name, &job)
 
 
@@ -159,7 +149,7 @@ cdef class Launch(Step):
 
 
 def run(
-    str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, arrays, parameters=None, reals=(), *,
+    str name, size_t kernel, Py_ssize_t items, Py_ssize_t grain, arrays, parameters=None, *,
     Py_ssize_t scratch=0, bint errstate=False, hold=None,
 ):
     """Call `kernel` on pieces of `range(items)`, and return its status. A thread gets `grain` items at least.
@@ -171,12 +161,9 @@ def run(
     cdef Launch step = Launch.__new__(Launch)
     step.name, step.arrays, step.errstate, step.hold = name, tuple(arrays), errstate, hold
     cdef Plan plan = plan_among(step.arrays)
-    if parameters is not None and not hasattr(parameters, "pack"):  # TRANSITION: remove with task.integers
-        step.parameters = struct.pack(f"{len(parameters)}n{len(reals)}d", *parameters, *reals)
-    else:
-        step.parameters = b"" if parameters is None else parameters.pack()
+    step.parameters = b"" if parameters is None else parameters.pack()
     step.views = views_of(tuple([None if array is None else layout_of(array) for array in step.arrays]))
-    step.job = Job(Task(NULL, <char*>step.parameters, <Py_ssize_t*><char*>step.parameters, <double*>(<char*>step.parameters + len(step.parameters)) - len(reals), transfer()), <TaskKernel>kernel, items, grain, scratch)
+    step.job = Job(Task(NULL, <char*>step.parameters, transfer()), <TaskKernel>kernel, items, grain, scratch)
     if plan is None:
         return step.start(None)
     for array in step.arrays:

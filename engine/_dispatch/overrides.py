@@ -55,9 +55,10 @@ def overrides_ufuncs(value: Any) -> bool:
 
 def overrides_numpy(value: Any) -> bool:
     """Return whether `value` takes over NumPy's ufuncs or its other functions."""
+    if type(value) is Placeholder:
+        return False
     method = getattr(type(value), "__array_function__", np.ndarray.__array_function__)
-    is_own = method is not np.ndarray.__array_function__ and not isinstance(value, (MetaArray, Placeholder))
-    return is_own or overrides_ufuncs(value)
+    return (method is not np.ndarray.__array_function__ and not isinstance(value, MetaArray)) or overrides_ufuncs(value)
 
 
 def own_kind_among(values: Any) -> Any | None:

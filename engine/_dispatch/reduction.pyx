@@ -8,7 +8,7 @@ from libc.string cimport memcpy
 from engine._core.cpu cimport find_loop, transfer
 from engine._core.dtypes cimport dtype_code
 from engine._core.fenv cimport FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, feraiseexcept, take_flags
-from engine._core.plan cimport Plan, Step, Symbol
+from engine._core.plan cimport Plan, Symbol
 from engine._core.planning cimport new_value, plan_among
 from engine._iterator cimport Options, hold, release, take_operands
 from engine._kernels.abi cimport INT64, ITEMSIZES, UINT64
@@ -17,7 +17,8 @@ from engine._loops.execution cimport check_guard, report_flags
 from engine._loops.folds cimport along_in_turn, fold_across, fold_along, fold_merge, scan_along
 from engine._loops.for_each cimport NO_MEMORY
 from engine._loops.grid cimport Grid, cut_work, order_dimensions, shape_tiles
-from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Iter, Operand
+from engine._loops.iterator_step cimport IteratorStep
+from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Iter
 from engine._loops.reduce cimport SEGMENTS_AT_ONCE, TOO_FEW, Segments, run_grid
 from engine._loops.resolution cimport LoopTable, Resolution
 from engine._parallel.pool cimport thread_count
@@ -134,71 +135,37 @@ cdef inline bint is_weak(object value) noexcept:
     return isinstance(value, Symbol) and (<Symbol>value).origin in (int, float, complex)
 
 
-cdef inline char* move(void* field, char* saved, size_t size, bint restoring) noexcept:
-    memcpy(field if restoring else <void*>saved, <void*>saved if restoring else field, size)
-    return saved + size
-
-
-cdef char* move_grid(Grid* grid, char* saved, bint restoring) noexcept:
-    """Copy the used parts of a grid, which are a small share of it, to or from `saved`. Return the end of the copy."""
-    cdef Iter* it = &grid.it
-    cdef int dim
-    saved = move(it, saved, <char*>it.operands - <char*>it, restoring)
-    saved = move(it.operands, saved, it.count * sizeof(Operand), restoring)
-    saved = move(it.shape, saved, it.ndim * sizeof(Py_ssize_t), restoring)
-    for dim in range(it.ndim):
-        saved = move(it.strides[dim], saved, it.count * sizeof(Py_ssize_t), restoring)
-    return move(it + 1, saved, sizeof(Grid) - sizeof(Iter), restoring)
-
-
 @cython.final
-cdef class Reduce(Step):
-    """Run a grid that was laid out on placeholders, with each operand's address moved to its array in the frame."""
+cdef class Reduce(IteratorStep):
+    """Run a grid that was laid out on placeholders."""
 
-    cdef str name
     cdef ReductionPlan how
-    cdef Resolution resolution
     cdef Py_ssize_t grain
     cdef bint keeps_gil
     cdef int suspect  # flags
     cdef object starts
     cdef Segments segments
-    cdef bytes saved
-    # For each operand: its symbol, its constant array, None, or a Python scalar's symbol with the dtype to round it to.
-    cdef list sources
+    cdef bytes geometry  # the grid's fields after its iterator
+    cdef list weak  # for each Python scalar among the arguments: its operand, its slot, and the dtype to round it to
 
     cdef object record(self, Plan plan, Grid* grid, outputs, tuple inputs):
-        cdef Grid room
-        cdef char* saved = <char*>&room
-        cdef dict symbols = {id((<Symbol>x).layout): plan.use(x) for x in (*outputs, *inputs) if isinstance(x, Symbol)}
-        cdef int index
-        self.saved, self.sources = saved[:move_grid(grid, saved, False) - saved], []
-        for index in range(grid.it.count):
-            array = <object>grid.it.operands[index].array if grid.it.operands[index].array else None
-            self.sources.append(symbols.get(id(array), array))
-        for index, value in enumerate(inputs):
-            if is_weak(value) and self.sources[grid.it.outputs + index] is None:
-                self.sources[grid.it.outputs + index] = value, self.resolution.scalar_dtypes[1 + index]
+        self.save(plan, &grid.it, [*outputs, *inputs])
+        self.geometry = (<char*>grid)[sizeof(Iter):sizeof(Grid)]
+        self.weak = [
+            (grid.it.outputs + index, (<Symbol>value).slot, self.resolution.scalar_dtypes[1 + index])
+            for index, value in enumerate(inputs)
+            if is_weak(value) and self.sources[grid.it.outputs + index] is None
+        ]
         status = new_value(plan)
-        plan.add(self, len(self.saved))
+        plan.add(self, len(self.saved) + len(self.geometry))
         return status
 
     cdef int run(self, list frame) except -1:
         cdef Grid grid
-        cdef Operand* operand
-        cdef Symbol symbol
-        cdef int index
-        move_grid(&grid, self.saved, True)
-        for index in range(grid.it.count):
-            operand, source = &grid.it.operands[index], self.sources[index]
-            if isinstance(source, Symbol):
-                symbol = <Symbol>source
-                operand.data += (<cnp.ndarray>frame[symbol.slot]).data + symbol.offset - symbol.layout.data
-            elif type(source) is tuple:
-                PyArray_Pack(source[1], operand.scalar, frame[(<Symbol>source[0]).slot].item())
-                operand.data = <char*>operand.scalar
-            elif source is None and index >= grid.it.outputs:
-                operand.data = <char*>operand.scalar
+        self.restore(&grid.it, frame)
+        memcpy(<char*>&grid + sizeof(Iter), <char*>self.geometry, sizeof(Grid) - sizeof(Iter))
+        for index, slot, dtype in self.weak:
+            PyArray_Pack(dtype, grid.it.operands[<int>index].scalar, frame[slot].item())
         frame.append(self.start(&grid, frame))
         return 0
 

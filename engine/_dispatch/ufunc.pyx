@@ -26,7 +26,9 @@ from engine._loops.resolution cimport LoopTable, Resolution
 
 import sys
 import warnings
-from threading import get_ident
+from _thread import get_ident
+
+import numpy as np
 
 from engine._core.compat import WARNS_OF_WHERE
 from engine._core.plan import NeedsValues
@@ -336,7 +338,9 @@ cdef class Op:
     cdef Fallback fallback
     cdef public object _meta  # of a registered op
     cdef dict methods
-    cdef Py_ssize_t identity_key  # shared by the op's aliases, which a pickle may name in its place
+    # An op equals its aliases, which a pickle may name in its place, and NumPy's ufunc, which `__array_ufunc__` gets.
+    cdef Py_ssize_t identity_key
+    cdef object twin
     cdef dict __dict__
     cdef object __weakref__
 
@@ -352,7 +356,9 @@ cdef class Op:
         self.options = tuple([index for index in range(spec.nin, len(names)) if names[index] not in KEYWORDS])
         self.positional_outs = spec.nout if functional is None or self.parser.positional > spec.nin else 0
         self.is_scipy_s = spec.fallback.startswith("scipy.special.")
-        self.identity_key = id(functional if overload.is_alias and functional is not None else self)
+        twin = spec.fallback_function() if overload.is_alias and spec.fallback == f"numpy.{spec.name}" else None
+        self.twin = twin if isinstance(twin, np.ufunc) else None
+        self.identity_key = id(self.twin or (self.functional if overload.is_alias else self))
         vars(self).update(describe.attributes(spec, overload))
 
     def __call__(self, *args, **kwargs):
@@ -398,10 +404,10 @@ cdef class Op:
         return describe.ufunc_attribute(self._spec, name)
 
     def __eq__(self, other):
-        return type(other) is Op and self.identity_key == (<Op>other).identity_key
+        return self.identity_key == ((<Op>other).identity_key if type(other) is Op else id(other))
 
     def __hash__(self):
-        return self.identity_key
+        return hash(self.twin) if self.twin is not None else self.identity_key
 
     def __reduce__(self):
         return self.__qualname__

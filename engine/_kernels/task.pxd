@@ -17,8 +17,6 @@ cdef struct View:
 cdef struct Task:
     const View* arrays
     const void* parameters  # a struct from the `parameters.pxd` of the kernel's family
-    const Py_ssize_t* integers  # TRANSITION: remove
-    const double* reals  # TRANSITION: remove
     const Transfer* transfer
 
 # Returns 0, or a positive status that stops the other threads. `scratch` starts a cache line, and is this call's own.

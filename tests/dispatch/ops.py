@@ -6,8 +6,6 @@ from engine._dispatch.structured_op import StructuredOp
 
 
 class _Spec(OpSpec):
-    has_plans = True
-
     def function(self, role):
         return self.functions[role]
 

@@ -404,3 +404,9 @@ def test_a_tolerance_that_is_not_finite_is_an_invalid_value():
             engine.isclose([1, 2], [1, 2], atol=tolerance)
         with np.errstate(invalid="raise"), pytest.raises(FloatingPointError):
             engine.isclose([1, 2], [1, 2], tolerance)
+
+
+def test_an_op_equals_the_ufunc_that_overrides_are_given():
+    handled = {engine.add: "sum", engine.fix: "whole part"}
+    assert (handled[np.add], handled[np.trunc]) == ("sum", "whole part") and np.add == engine.add
+    assert not {engine.add_, engine.aten.add, engine.subtract, np.subtract, engine.sum} & handled.keys()

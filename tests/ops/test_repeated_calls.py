@@ -22,11 +22,6 @@ RUNS_PYTHON = by_name({"aten.hspmm aten.sspaddmm": "SciPy multiplies sparse arra
 RUNS_PYTHON |= by_name({"nn.embedding_bag": "max_norm rescales a number of rows that depends on the indices"})
 
 
-def skip_unless_planned(record):
-    if record.op._spec.kind != "elementwise" and not record.op._spec.has_plans:
-        pytest.skip("the op's family has no plans")
-
-
 def with_generators(call):
     """Return the call with generators in place of seeds, from which NumPy's own Python would make them."""
     names = [each.name for each in call.op._overload.parameters if each.type == "Generator"]
@@ -69,7 +64,6 @@ def frames_of_repeating(call):
 @pytest.mark.usefixtures("no_floating_point_errors")
 @over([record for record in RECORDS if "dynamic_shape" not in record.tags])
 def test_a_repeated_call_enters_no_python_frame(record):
-    skip_unless_planned(record)
     calls = [each for call in record.short_calls(record.calls()) for each in variants(record, with_generators(call))]
     silent = [(call, frames) for call in calls if (frames := frames_of_repeating(call)) is not None]
     assert silent, "every sample warns"
@@ -174,7 +168,6 @@ def assert_replays(rng, sample, takes_out):
 
 @over([*filter(has_plans, RECORDS)])
 def test_a_replay_gives_what_the_python_would(record, rng, lost_in_replay):
-    skip_unless_planned(record)
     plan_cache.clear()
     for sample in filter(planned_op, record.short_calls(record.fewest_calls())):
         assert_replays(rng, sample, record.takes_out)

@@ -18,7 +18,10 @@ from engine._dispatch.overrides import as_any_array, overrides_numpy
 
 
 def _is_native(*values: Any) -> bool:
-    return not any(overrides_numpy(x) or (hasattr(x, "dtype") and not dtypes.has_casts(x.dtype)) for x in values)
+    for x in values:
+        if type(x) not in arguments.SCALARS and (overrides_numpy(x) or not dtypes.has_casts(x.dtype)):
+            return False
+    return True
 
 
 def _weak_or_array(value: Any) -> Any:
@@ -171,8 +174,10 @@ def astype(x: Any, dtype: Any, *, copy: bool, device: Any) -> Any:
 def copyto(dst: Any, src: Any, casting: Any, where: Any) -> None:
     if not isinstance(dst, np.ndarray | MetaArray):
         raise TypeError(f"copyto: dst must be an ndarray, not {type(dst).__name__}")
-    src = _weak_or_array(src)
-    native = _is_native(dst, src)
+    if dst.__class__ is src.__class__ is np.ndarray:
+        native = dtypes.has_casts(dst.dtype) and dtypes.has_casts(src.dtype)
+    else:
+        native = _is_native(dst, src := _weak_or_array(src))
     if not native and not holds_meta((dst, src, where)):
         _with_numpy("copyto", dst, src, casting, where)
         return

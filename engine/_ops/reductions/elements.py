@@ -25,7 +25,7 @@ def requested_dtype(name: str, dtype: Any, source: np.dtype[Any]) -> np.dtype[An
     if not (dtypes.has_casts(found) and found.isnative):
         raise NoKernel(f"{name}: no kernel computes in {found}")
     if source.kind == "c" and found.kind not in "cb":
-        arguments.warn("Casting complex values to real discards the imaginary part", np.exceptions.ComplexWarning)
+        arguments.warn(arguments.DISCARDS_IMAGINARY, np.exceptions.ComplexWarning)
     return found
 
 

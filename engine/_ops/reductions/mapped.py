@@ -47,7 +47,6 @@ def reduce_mapped(
 
 
 class _MappedSpec(OpSpec):
-    has_plans = True
     composite: Callable[..., Any]
 
     def function(self, role: str) -> Any:
