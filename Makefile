@@ -49,6 +49,7 @@ chart: build $(VENV)/ready-bench $(VENV)/ready-peers
 
 ecosystem: build $(VENV)/ready-test
 	$(BIN)/python -m tools.numpy_tests
+	$(BIN)/python -m tools.numpy_names
 
 # The example package, built and tested outside the checkout against an installed wheel.
 embedding: build

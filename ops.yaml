@@ -1,4 +1,4 @@
-# Every op of the engine is declared here, once. docs/adding-an-op.md describes the keys, and codegen/schema.py
+# Every op of the engine is declared here, once. docs/internals/adding-an-op.md describes the keys, and codegen/schema.py
 # checks them when the engine is built.
 
 # ---- Arithmetic ------------------------------------------------------------------------------------------
@@ -947,6 +947,7 @@ clamp_min:
   kind: composite
   summary: x, raised to at least min.
   signature: "(x: Operand, /, min: Operand, *, out=None)"
+  tags: [pointwise]
   composite: elementwise.composites.clamp_min
   variants: [inplace, method]
   aten:
@@ -956,6 +957,7 @@ clamp_max:
   kind: composite
   summary: x, lowered to at most max.
   signature: "(x: Operand, /, max: Operand, *, out=None)"
+  tags: [pointwise]
   composite: elementwise.composites.clamp_max
   variants: [inplace, method]
   aten:
@@ -1645,6 +1647,7 @@ astype:
   kind: composite
   summary: x cast to another dtype.
   signature: "(x: Viewed[Operand], dtype: DType, /, *, copy: bool = True, device: str = None)"
+  tags: [pointwise]
   composite: elementwise.composites.astype
   fallback: numpy.astype
   subok: true
@@ -1653,6 +1656,7 @@ copyto:
   kind: composite
   summary: Copies src, broadcast and cast, into dst.
   signature: "(dst: Written[Operand], src: Operand, casting: str = 'same_kind', where: Operand = True)"
+  tags: [pointwise]
   composite: elementwise.composites.copyto
   fallback: numpy.copyto
   subok: true
@@ -1933,6 +1937,7 @@ aten.polygamma:
   kind: composite
   summary: polygamma of one order, which must not be negative.
   signature: "(n: int, self: Operand, *, out=None)"
+  tags: [pointwise]
   composite: elementwise.special.aten_polygamma
 
 igamma:
@@ -4626,66 +4631,77 @@ nn.relu:
   kind: composite
   summary: max(x, 0).
   signature: "(input: Written[Operand], inplace: bool = False)"
+  tags: [pointwise]
   composite: nn.activations.with_inplace
 
 nn.relu6:
   kind: composite
   summary: clip(x, 0, 6).
   signature: "(input: Written[Operand], inplace: bool = False)"
+  tags: [pointwise]
   composite: nn.activations.relu6
 
 nn.silu:
   kind: composite
   summary: x * sigmoid(x).
   signature: "(input: Written[Operand], inplace: bool = False)"
+  tags: [pointwise]
   composite: nn.activations.with_inplace
 
 nn.hardsigmoid:
   kind: composite
   summary: clip(x / 6 + 1 / 2, 0, 1).
   signature: "(input: Written[Operand], inplace: bool = False)"
+  tags: [pointwise]
   composite: nn.activations.with_inplace
 
 nn.hardswish:
   kind: composite
   summary: x * hardsigmoid(x).
   signature: "(input: Written[Operand], inplace: bool = False)"
+  tags: [pointwise]
   composite: nn.activations.with_inplace
 
 nn.sigmoid:
   kind: composite
   summary: 1 / (1 + exp(-x)).
   signature: "(input: Operand)"
+  tags: [pointwise]
   composite: nn.activations.activation
 
 nn.tanh:
   kind: composite
   summary: The hyperbolic tangent.
   signature: "(input: Operand)"
+  tags: [pointwise]
   composite: nn.activations.activation
 
 nn.logsigmoid:
   kind: composite
   summary: log(sigmoid(x)), accurate in both tails.
   signature: "(input: Operand)"
+  tags: [pointwise]
   composite: nn.activations.activation
 
 nn.threshold:
   kind: composite
   summary: value where x <= threshold, and x elsewhere.
   signature: "(input: Written[Operand], threshold: float, value: Scalar, inplace: bool = False)"
+  tags: [pointwise]
   composite: nn.activations.with_inplace
 
 nn.hardtanh:
   kind: composite
   summary: clip(x, min_val, max_val).
   signature: "(input: Written[Operand], min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False)"
+  tags: [pointwise]
   composite: nn.activations.hardtanh
 
 aten.hardtanh:
   kind: composite
   summary: clip(x, min_val, max_val).
   signature: "(self: Operand, min_val: float = -1, max_val: float = 1, *, out=None)"
+  tags: [pointwise]
   composite: nn.activations.activation
   variants: [inplace]
 
@@ -4702,12 +4718,14 @@ nn.leaky_relu:
   kind: composite
   summary: x where it is positive, and negative_slope * x elsewhere.
   signature: "(input: Written[Operand], negative_slope: float = 0.01, inplace: bool = False)"
+  tags: [pointwise]
   composite: nn.activations.with_inplace
 
 aten.leaky_relu:
   kind: composite
   summary: x where it is positive, and negative_slope * x elsewhere.
   signature: "(self: Operand, negative_slope: float = 0.01, *, out=None)"
+  tags: [pointwise]
   composite: nn.activations.activation
   variants: [inplace]
 
@@ -4724,12 +4742,14 @@ nn.elu:
   kind: composite
   summary: x where it is positive, and alpha * expm1(x) elsewhere.
   signature: "(input: Written[Operand], alpha: Scalar = 1.0, inplace: bool = False)"
+  tags: [pointwise]
   composite: nn.activations.elu
 
 aten.elu:
   kind: composite
   summary: scale * elu(x), with x times input_scale where it is negative.
   signature: "(self: Operand, alpha: Scalar = 1, scale: float = 1, input_scale: float = 1, *, out=None)"
+  tags: [pointwise]
   composite: nn.activations.activation
   variants: [inplace]
 
@@ -4747,12 +4767,14 @@ nn.gelu:
   kind: composite
   summary: x * ndtr(x), or its approximation by tanh.
   signature: "(input: Operand, approximate: str = 'none')"
+  tags: [pointwise]
   composite: nn.activations.gelu
 
 aten.gelu:
   kind: composite
   summary: x * ndtr(x), or its approximation by tanh.
   signature: "(self: Operand, *, approximate: str = 'none', out=None)"
+  tags: [pointwise]
   composite: nn.activations.gelu
   variants: [inplace]
 
@@ -4768,12 +4790,14 @@ nn.softplus:
   kind: composite
   summary: log1p(exp(beta * x)) / beta, and x where beta * x > threshold.
   signature: "(input: Operand, beta: Scalar = 1.0, threshold: float = 20.0)"
+  tags: [pointwise]
   composite: nn.activations.activation
 
 aten.softplus:
   kind: composite
   summary: log1p(exp(beta * x)) / beta, and x where beta * x > threshold.
   signature: "(self: Operand, beta: Scalar = 1, threshold: float = 20, *, out=None)"
+  tags: [pointwise]
   composite: nn.activations.activation
 
 _softplus:
@@ -4790,12 +4814,14 @@ nn.softshrink:
   kind: composite
   summary: x, moved towards 0 by at most lambd.
   signature: "(input: Operand, lambd: float = 0.5)"
+  tags: [pointwise]
   composite: nn.activations.softshrink
 
 aten.softshrink:
   kind: composite
   summary: x, moved towards 0 by at most lambd.
   signature: "(self: Operand, lambd: float = 0.5, *, out=None)"
+  tags: [pointwise]
   composite: nn.activations.softshrink
 
 _softshrink:
@@ -4840,6 +4866,7 @@ aten._add_relu:
   kind: composite
   summary: relu(self + alpha * other).
   signature: "(self: Operand, other: Operand, *, alpha: Scalar = 1, out=None)"
+  tags: [pointwise]
   composite: nn.activations.add_relu
   variants: [inplace]
 
@@ -4856,12 +4883,14 @@ aten.log_sigmoid:
   kind: composite
   summary: log(sigmoid(x)), accurate in both tails.
   signature: "(self: Operand, *, out=None)"
+  tags: [pointwise]
   composite: nn.activations.activation
 
 aten.log_sigmoid_forward:
   kind: composite
   summary: log_sigmoid, and ATen's buffer exp(-|x|).
   signature: "(self: Operand)"
+  tags: [pointwise]
   composite: nn.activations.log_sigmoid_forward
 
 nn.rrelu:
@@ -4998,6 +5027,7 @@ aten.leaky_relu_backward:
   kind: composite
   summary: The gradient of the input of leaky_relu.
   signature: "(grad_output: Operand, self: Operand, negative_slope: float, self_is_result: bool, *, out=None)"
+  tags: [pointwise]
   composite: nn.activations.leaky_relu_backward
 
 _leaky_relu_backward:
@@ -5015,6 +5045,7 @@ aten.elu_backward:
   signature: >-
     (grad_output: Operand, alpha: Scalar, scale: float, input_scale: float, is_result: bool, self_or_result: Operand,
     *, out=None)
+  tags: [pointwise]
   composite: nn.activations.elu_backward
 
 _elu_backward:
@@ -5031,6 +5062,7 @@ aten.gelu_backward:
   kind: composite
   summary: The gradient of the input of gelu.
   signature: "(grad_output: Operand, self: Operand, *, approximate: str = 'none', out=None)"
+  tags: [pointwise]
   composite: nn.activations.gelu_backward
 
 _gelu_backward:
@@ -5046,6 +5078,7 @@ aten.logit_backward:
   kind: composite
   summary: The gradient of the input of logit.
   signature: "(grad_output: Operand, self: Operand, eps: float = None, *, out=None)"
+  tags: [pointwise]
   composite: nn.activations.logit_backward
 
 _logit_backward:
@@ -5079,6 +5112,7 @@ aten.log_sigmoid_backward:
   kind: composite
   summary: The gradient of the input of log_sigmoid. It does not read the buffer.
   signature: "(grad_output: Operand, self: Operand, buffer: Operand = None, *, out=None)"
+  tags: [pointwise]
   composite: nn.activations.log_sigmoid_backward
 
 _log_sigmoid_backward:
@@ -5096,6 +5130,7 @@ aten.rrelu_with_noise_backward:
   signature: >-
     (grad_output: Operand, self: Operand, noise: Operand, lower: float, upper: float, training: bool,
     self_is_result: bool, *, out=None)
+  tags: [pointwise]
   composite: nn.activations.rrelu_with_noise_backward
 
 aten.glu_backward:

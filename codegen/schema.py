@@ -1,4 +1,4 @@
-"""Reads ops.yaml into validated entries. docs/adding-an-op.md describes the keys."""
+"""Reads ops.yaml into validated entries. docs/internals/adding-an-op.md describes the keys."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ TAGS: tuple[str, ...] = (
     "exact",
     "passes_foreign",
 )
-# docs/adding-an-op.md says what these mean. Dask, pandas and xarray need them.
+# docs/internals/adding-an-op.md says what these mean. Dask, pandas and xarray need them.
 TAGS += ("skips_nan", "integer_division", "normalization", "selection", "gather", "join", "new_axis", "contraction")
 _REQUIRED_KEYS = {
     "elementwise": ("meta", "dispatch"),

@@ -10,7 +10,7 @@ from codegen.errors import SchemaError, choice, require
 
 POSITIONAL, EITHER, _, KEYWORD, VARIADIC = range(5)  # numbered as in `inspect`
 
-# docs/adding-an-op.md says what each type and effect means.
+# docs/internals/adding-an-op.md says what each type and effect means.
 ARRAY_TYPES = ("Array", "Operand", "Arrays", "Index", "Out")
 TYPES = (*ARRAY_TYPES, "Generator", "Axis", "Axes", "Ints", "DType", "Scalar", "int", "float", "bool", "str", "Any")
 EFFECTS = ("Written", "Viewed")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -20,12 +20,23 @@ def test_examples_run(page):
 
 
 @pytest.mark.parametrize(
-    ("language", "source"),
+    ("language", "number", "source"),
     [
-        ("yaml", "ops.yaml"),
-        ("cython", "engine/_kernels/elementwise/division/divisors.pxd"),
-        ("text", "tests/records/arithmetic.py"),
+        ("yaml", 0, "ops.yaml"),
+        ("cython", 0, "engine/_kernels/elementwise/division/divisors.pxd"),
+        ("text", 0, "tests/records/elementwise/arithmetic.py"),
+        ("yaml", 1, "ops.yaml"),
+        ("py", 0, "engine/_ops/shape/parts.py"),
+        ("cython", 1, "engine/_kernels/shape/parameters.pxd"),
     ],
 )
-def test_the_worked_example_is_the_source(language, source):
-    assert blocks(ROOT / "docs" / "adding-an-op.md", language)[0].strip() in (ROOT / source).read_text()
+def test_the_worked_examples_are_the_source(language, number, source):
+    assert blocks(ROOT / "docs/internals/adding-an-op.md", language)[number].strip() in (ROOT / source).read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_pages(page):
+    for target in re.findall(
+        r"\]\((?!http)([^)#]+)", re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
+    ):
+        assert (page.parent / target).exists(), target

@@ -1,4 +1,4 @@
-"""Draws docs/speed.svg from the newest asv results of `headline.Headline`. `make chart` runs both."""
+"""Draws docs/reference/speed.svg from the newest asv results of `headline.Headline`. `make chart` runs both."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def main() -> None:
     axes.margins(x=0.06)
     axes.set_xlabel("Their time over the engine's; left of 1, the engine is slower")
     axes.legend(loc="lower right")
-    figure.savefig(ROOT / "docs/speed.svg", metadata={"Date": None})
+    figure.savefig(ROOT / "docs/reference/speed.svg", metadata={"Date": None})
 
 
 if __name__ == "__main__":

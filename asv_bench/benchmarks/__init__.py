@@ -1,1 +1,1 @@
-"""The benchmarks. Each class takes the library as a parameter; see docs/performance.md."""
+"""The benchmarks. Each class takes the library as a parameter; see docs/reference/performance.md."""

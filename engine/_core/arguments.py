@@ -9,7 +9,7 @@ import operator
 import re
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -166,6 +166,17 @@ def check_broadcast(op: str, name: str, shape: tuple[int, ...], target: tuple[in
         if broadcast_shapes(op, shape, target) == target:
             return
     raise ValueError(f"{op}: {name} has shape {shape}, which does not broadcast to {target}")
+
+
+@contextlib.contextmanager
+def errors_named(op: str) -> Iterator[None]:
+    """Put a composite's name before the errors of an op that it calls under quite another name."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        if type(error) in (TypeError, ValueError) and not str(error).startswith(op):
+            error.args = (f"{op}: {error}",)
+        raise
 
 
 def aten_dims(dim: Any) -> Any:

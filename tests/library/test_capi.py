@@ -65,7 +65,7 @@ def test_released_declarations_only_grow():
 
 
 def test_the_manual_s_op(tmp_path):
-    page = ROOT / "docs/embedding.md"
+    page = ROOT / "docs/guide/embedding.md"
     for name, text in zip(
         ["smooth.pyx", "setup.py", "use.py"], blocks(page, "cython") + blocks(page, "py"), strict=True
     ):

@@ -230,7 +230,7 @@ def test_subclasses_and_other_dtypes_behave_as_in_numpy(record):
 def in_torch(torch, call):
     """Return PyTorch's function for a call, or None where it has none on the CPU or differs on purpose.
 
-    docs/nn.md lists those differences.
+    docs/reference/nn.md lists those differences.
     """
     namespace, _, name = call.name.rpartition(".")
     if name in ("batch_norm_elemt", "linear_backward", "hardsigmoid_backward") or name.endswith("backward_data"):

@@ -1,6 +1,6 @@
 """`python -m tools.accuracy` measures every function on every target that this CPU runs.
 
-It fails if a bound is broken. With --write it puts the figures in docs/accuracy.md.
+It fails if a bound is broken. With --write it puts the figures in docs/reference/accuracy.md.
 """
 
 from __future__ import annotations
@@ -62,7 +62,7 @@ def main() -> int:
     parser.add_argument("families", nargs="*", metavar="FAMILY", help=" ".join(FAMILIES))
     parser.add_argument("-k", default="", help="only functions whose name holds this text")
     parser.add_argument("--quick", action="store_true", help="as few points as the tests take")
-    parser.add_argument("--write", action="store_true", help="rewrite the tables in docs/accuracy.md")
+    parser.add_argument("--write", action="store_true", help="rewrite the tables in docs/reference/accuracy.md")
     parser.add_argument("--json", action="store_true", help="print the raw figures of the current target")
     options = parser.parse_args()
     if options.write and (options.quick or options.k):
@@ -86,7 +86,7 @@ def main() -> int:
             if found[case.name][dtype][0] >= bound
         ]
         if options.write:
-            page = ROOT / "docs" / "accuracy.md"
+            page = ROOT / "docs/reference/accuracy.md"
             between = re.compile(rf"(?<=<!-- {family} -->\n).*?(?=<!-- end -->)", re.DOTALL)
             page.write_text(between.sub(table, page.read_text(encoding="utf-8")), encoding="utf-8")
     print(*broken, sep="\n")

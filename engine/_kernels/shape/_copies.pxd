@@ -6,28 +6,6 @@ from engine._kernels.shape.parameters cimport Band, Join, Placement
 from engine._kernels.task cimport Task, View, item_at, swap_items
 
 
-cdef inline int convert(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Copy and cast matrices, through scratch space for one. Arrays: the contiguous output, and the source."""
-    cdef const View* out = &task.arrays[0]
-    cdef const View* source = &task.arrays[1]
-    cdef int outer = source.ndim - 2, size = source.itemsize
-    cdef Py_ssize_t rows = source.shape[outer], columns = source.shape[outer + 1], n = rows * columns, i
-    cdef char* target
-    cdef char* stage
-    for i in range(begin, end):
-        target = out.data + i * n * out.itemsize
-        stage = target if source.dtype == out.dtype else scratch
-        task.transfer.copy_2d(
-            stage, size, columns * size, item_at(source, i, outer), source.strides[outer + 1], source.strides[outer],
-            columns, rows, size,
-        )
-        swap_items(task, source, stage, n)
-        if stage != target:
-            task.transfer.cast[source.dtype][out.dtype](target, stage, n)
-        swap_items(task, out, target, n)
-    return 0
-
-
 cdef inline int band(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Copy some diagonals and clear the rest, by rows. Arrays: the contiguous output and the source, or it again."""
     cdef const Band* kept = <const Band*>task.parameters

@@ -2,7 +2,7 @@
 
 from engine._kernels.histogram._bins cimport check_edges, count_bins, even_edges, find_greatest
 from engine._kernels.indexing._moves cimport check_indices, compress, count_selected, gather
-from engine._kernels.shape._copies cimport band, convert, join
+from engine._kernels.shape._copies cimport band, join
 from engine._kernels.sorting._quantiles cimport (
     check_fractions, choose_brackets, conclude, quantile_row, sift, weighted_row,
 )
@@ -17,7 +17,7 @@ addresses = {
     "argpartition_row": <size_t>argpartition_row, "argsort_row": <size_t>argsort_row, "band": <size_t>band,
     "check_edges": <size_t>check_edges, "check_fractions": <size_t>check_fractions,
     "check_indices": <size_t>check_indices, "choose_brackets": <size_t>choose_brackets, "compress": <size_t>compress,
-    "conclude": <size_t>conclude, "convert": <size_t>convert, "count_bins": <size_t>count_bins,
+    "conclude": <size_t>conclude, "count_bins": <size_t>count_bins,
     "count_selected": <size_t>count_selected, "even_edges": <size_t>even_edges,
     "find_direction": <size_t>find_direction, "find_greatest": <size_t>find_greatest, "for_rows": <size_t>for_rows,
     "gather": <size_t>gather, "join": <size_t>join, "mode_row": <size_t>mode_row, "order_keys": <size_t>order_keys,

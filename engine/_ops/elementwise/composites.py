@@ -128,7 +128,11 @@ def angle(z: Any, deg: bool) -> Any:
 
 def part(op: str, val: Any) -> Any:
     """Return the attribute `real` or `imag`."""
-    is_own = not isinstance(val, list | tuple) and hasattr(val, op) and not exports_dlpack(val)
+    is_own = (
+        not isinstance(val, list | tuple)
+        and (hasattr(val.__class__, op) or hasattr(val, op))
+        and not exports_dlpack(val)
+    )
     val = val if is_own else as_any_array(val)
     return val.real if op == "real" else planning.call(getattr, val, op)  # of real numbers, it is a new array
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine._core import arguments, compat, planning
 from engine._core.arguments import as_array
-from engine._core.meta_array import MetaArray, holds_meta
+from engine._core.meta_array import MetaArray, from_layout, holds_meta
 from engine._core.registry import ops
 from engine._dispatch import ufunc_at
 
@@ -83,10 +83,13 @@ def _byte_offsets(name: str, view: Any, arrays: dict[int, Any], are_neighbours: 
     before = min(arrays, default=0) if are_neighbours else 0  # the sliced axes that precede the indexed ones
     terms = []
     for axis, index in arrays.items():
-        term = planning.empty((*index.shape, *[1] * (len(sliced) - before)), _INTP)
+        shape = (*index.shape, *[1] * (len(sliced) - before))
+        if isinstance(index, MetaArray):
+            terms.append(from_layout(shape, _INTP))
+            continue
+        terms.append(term := planning.empty(shape, _INTP))
         flat = ops.astype(index, _INTP, copy=False).reshape(-1) if index.ndim != 1 or index.dtype != _INTP else index
         planning.call(ufunc_at.scale_indices, name, term, flat, axis, view.shape[axis], view.strides[axis])
-        terms.append(term)
     for place, axis in enumerate(sliced):
         later = len(sliced) - place - 1 + len(indexed) * (place < before)
         terms.append(planning.constant(np.arange(view.shape[axis]) * view.strides[axis]).reshape(-1, *[1] * later))
@@ -114,7 +117,7 @@ def at(op: Any, a: Any, indices: Any, b: Any) -> None:
     offsets = _byte_offsets(name, view, arrays, are_neighbours)
     for x in values:
         arguments.check_broadcast(name, "the second operand", getattr(x, "shape", ()), offsets.shape)
-    if holds_meta((a, b)) or not offsets.size:
+    if holds_meta((a, indices, b)) or not offsets.size:
         return
     for x in values:
         x = np.array(x, update.value_dtypes[0]) if is_weak else x

@@ -63,9 +63,10 @@ def clip(a: Any, a_min: Any, a_max: Any, *, min: Any, max: Any, **keywords: Any)
         limits = np.iinfo(a.dtype)
         a_min = None if type(a_min) is int and a_min < limits.min else a_min
         a_max = None if type(a_max) is int and a_max > limits.max else a_max
-    if a_min is not None:
-        return ops.maximum(a, a_min, **keywords)
-    return ops.positive(a, **keywords) if a_max is None else ops.minimum(a, a_max, **keywords)
+    with arguments.errors_named("clip"):
+        if a_min is not None:
+            return ops.maximum(a, a_min, **keywords)
+        return ops.positive(a, **keywords) if a_max is None else ops.minimum(a, a_max, **keywords)
 
 
 def where(condition: Any, x: Any, y: Any, **keywords: Any) -> Any:

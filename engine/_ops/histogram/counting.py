@@ -97,7 +97,7 @@ def histogram_meta(op: str, a: Any, bins: Any, range: Any, density: Any, weights
     if a.dtype.kind == "b" or (weights is not None and not arrays.is_float(weights.dtype)):
         raise NoKernel("histogram: no kernel takes bool values or integer weights")
     if a.dtype.kind == "V" and isinstance(a, np.ndarray):
-        a = arrays.contiguous(a, arrays.FLOAT32)
+        a = arguments.contiguous(a, arrays.FLOAT32)
     x = a.ravel("K") if weights is None and isinstance(a, np.ndarray) and a.ndim > 1 else arrays.reshaped(a)
     if isinstance(bins, str):
         arguments.need_values(op, x)
@@ -114,7 +114,7 @@ def histogram_meta(op: str, a: Any, bins: Any, range: Any, density: Any, weights
 def histogram(out: Any, edges_out: Any, x: Any, weights: Any, edges: Any, method: int, density: bool) -> None:
     """Count the values. Integers are compared with integer edges exactly, and all else in float64."""
     is_exact = x.dtype.kind in "iu" and edges.dtype.kind in "iu"
-    wide = arrays.contiguous(edges, np.dtype(edges.dtype.kind + "8") if is_exact else FLOAT64)
+    wide = arguments.contiguous(edges, np.dtype(edges.dtype.kind + "8") if is_exact else FLOAT64)
     _count("histogram", out, x, None if weights is None else arrays.reshaped(weights), method, wide)
     arrays.copy(edges_out, edges)
     if density:

@@ -20,7 +20,7 @@ GRAIN_BYTES = 2**19  # the least that a thread gathers, with 32 bytes more for e
 def find_strays(op: str, indices: np.ndarray, low: int, high: int) -> Any:
     """Return a status that is true if one of the int64 indices is not from `low` to `high`."""
     if not indices.flags.forc:
-        indices = arrays.contiguous(indices[(*(slice(None if step else 1) for step in indices.strides), ...)], INDEX)
+        indices = arguments.contiguous(indices[(*(slice(None if step else 1) for step in indices.strides), ...)], INDEX)
     return arrays.run(op, "check_indices", indices.size, 4 * PASS_GRAIN, [indices], Bounds(low, high))
 
 
@@ -96,7 +96,7 @@ def index_select_meta(x: Any, dim: Any, index: Any, axis: Any) -> Declaration:
 
 
 def take(out: np.ndarray, op: str, a: np.ndarray, indices: np.ndarray, axis: int, mode: int, negative: bool) -> None:
-    indices = arrays.contiguous(indices, INDEX)
+    indices = arguments.contiguous(indices, INDEX)
     if mode == RAISE and 0 not in a.shape[:axis]:
         _check(op, indices, axis, a.shape[axis], negative)
     if out.size:
@@ -135,6 +135,6 @@ def gather_meta(x: Any, dim: Any, index: Any, sparse_grad: Any, axis: Any) -> De
 
 def take_along(out: np.ndarray, op: str, a: np.ndarray, indices: np.ndarray, axis: int, negative: bool) -> None:
     if out.size:
-        indices = indices if indices.dtype == INDEX else arrays.contiguous(indices, INDEX)
+        indices = indices if indices.dtype == INDEX else arguments.contiguous(indices, INDEX)
         _check(op, indices, axis, a.shape[axis], negative)
         fill_along(op, out if out.ndim else out[None], a, indices, axis)

@@ -13,7 +13,8 @@ from engine._core.registry import lookup, ops
 
 def over_dims(op: str, self: Any, dim: Any, keepdim: bool, **options: Any) -> Any:
     """Reduce along `dim`, where an empty list means all dimensions."""
-    return lookup(op)(self, aten_dims(dim), keepdims=keepdim, **options)
+    with arguments.errors_named(op):
+        return lookup(op)(self, aten_dims(dim), keepdims=keepdim, **options)
 
 
 def over_given_dims(op: str, self: Any, dim: Any, keepdim: bool, **options: Any) -> Any:
@@ -60,7 +61,8 @@ def norm(self: Any, p: Any, dim: Any, keepdim: bool, **options: Any) -> Any:
 def frobenius_norm(self: Any, dim: Any, keepdim: bool, *, out: Any) -> Any:
     if isinstance(dim, list | tuple) and len(dim) > 2:
         raise ValueError(f"frobenius_norm: it takes at most 2 dimensions, not {len(dim)}")
-    return norm(self, 2, dim, keepdim, out=out)
+    with arguments.errors_named("frobenius_norm"):
+        return norm(self, 2, dim, keepdim, out=out)
 
 
 def logsumexp(op: str, self: Any, dim: Any, keepdim: Any, *, axis: Any, keepdims: Any, out: Any) -> Any:

@@ -27,7 +27,7 @@ def starting_value(name: str, initial: Any, dtype: np.dtype[Any]) -> np.ndarray 
     if arguments.given(initial) is None:
         return None
     try:
-        with np.errstate(all="ignore"), silence.ignored():
+        with silence.ignored():
             value = np.array(initial, dtype)
             is_changed = not value.ndim and (value.item() != initial or isinstance(initial, np.complexfloating))
     except (OverflowError, TypeError, ValueError) as error:

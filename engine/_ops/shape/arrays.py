@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import arguments, planning
+from engine._core import arguments
 from engine._core.arguments import NoKernel
 from engine._core.registry import ops
 from engine._dispatch import launch
@@ -14,7 +14,6 @@ from engine._dispatch import launch
 INDEX, FLOAT32, FLOAT64 = np.dtype(np.int64), np.dtype(np.float32), np.dtype(np.float64)
 # asv_bench/benchmarks/order.py times these, in elements.
 PASS_GRAIN = 32768  # the least that a thread copies or scans
-SMALL_COPY = 4096  # up to here, a copy is done before an iterator could be built for it
 
 
 def run(op: str, kernel: str, items: int, grain: int, arrays: Any, parameters: Any = None, scratch: int = 0) -> Any:
@@ -47,22 +46,8 @@ def is_float(dtype: np.dtype[Any]) -> bool:
 
 
 def copy(out: np.ndarray, source: np.ndarray) -> None:
-    """Cast `source` into `out`, which has its shape and does not overlap it. Errors of the cast may go unreported."""
-    if not (0 < out.size <= SMALL_COPY and out.flags.carray):
-        ops.copyto(out, source, "unsafe")
-        return
-    source = source.reshape(1, -1) if source.ndim < 2 or source.flags.c_contiguous else source
-    count = out.size // (source.shape[-2] * source.shape[-1])
-    run("copy", "convert", count, count, (out, source), scratch=source.nbytes // count * (source.dtype != out.dtype))
-
-
-def contiguous(array: np.ndarray, dtype: np.dtype[Any]) -> np.ndarray:
-    """Return the array if it has this dtype and is aligned and in C order, and else such a copy."""
-    if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
-        return array
-    made = planning.empty(array.shape, dtype)
-    copy(made, array)
-    return made
+    """Cast `source` into `out`."""
+    ops._copyto(source, out=out, casting="unsafe")
 
 
 def reshaped(array: Any, shape: tuple[int, ...] = (-1,)) -> Any:
@@ -71,5 +56,5 @@ def reshaped(array: Any, shape: tuple[int, ...] = (-1,)) -> Any:
         try:
             return array.reshape(shape, copy=False)
         except ValueError:
-            array = contiguous(array, array.dtype)
+            array = arguments.contiguous(array, array.dtype)
     return array if array.ndim == len(shape) == 1 else array.reshape(shape)

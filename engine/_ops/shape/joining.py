@@ -23,6 +23,7 @@ from engine._ops.shape.arrays import INDEX, PASS_GRAIN
 TILE_BYTES = 32768  # of the output, which the pieces fill together while it is in the cache
 MAX_TILE_BYTES = 2**22  # of one piece. The iterator shares a larger one among the threads.
 MAX_PIECES = 8192  # the plan for more would be too large to cache
+SMALL_COPY = 4096  # elements of a piece, up to which making it contiguous costs less than a launch of its own
 
 
 def _pieces(op: str, given: Any, has_fallback: bool = True) -> list[Any]:
@@ -89,8 +90,8 @@ def _as_matrix(piece: np.ndarray, rows: int, dtype: np.dtype[Any]) -> np.ndarray
     if piece.dtype == dtype:
         with contextlib.suppress(ValueError):
             return piece.reshape(rows, -1, copy=False)
-    is_cheap = piece.size <= arrays.SMALL_COPY and np.can_cast(piece.dtype, dtype)
-    return arrays.contiguous(piece, dtype).reshape(rows, -1) if is_cheap else None
+    is_cheap = piece.size <= SMALL_COPY and np.can_cast(piece.dtype, dtype)
+    return arguments.contiguous(piece, dtype).reshape(rows, -1) if is_cheap else None
 
 
 def join(out: np.ndarray, pieces: list[np.ndarray], axis: int | None) -> None:

@@ -1,1 +1,1 @@
-"""Sorts, partitions, order statistics and searches. docs/order.md describes them."""
+"""Sorts, partitions, order statistics and searches. docs/reference/order.md describes them."""

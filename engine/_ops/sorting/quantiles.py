@@ -56,7 +56,7 @@ def _fractions(op: str, q: Any) -> Any:
         raise ValueError(f"{op}: q must be a scalar or 1-D, not of shape {q.shape}")
     q = q if whole == 1 else ops.divide(q, whole, out=...)
     if isinstance(q, np.ndarray):
-        status = arrays.run(op, "check_fractions", q.size, PASS_GRAIN, [arrays.contiguous(q, FLOAT64)])
+        status = arrays.run(op, "check_fractions", q.size, PASS_GRAIN, [arguments.contiguous(q, FLOAT64)])
         message = f"{op}: {'Percentiles' if whole > 1 else 'Quantiles'} must be in the range [0, {whole}]"
         planning.call_if(status, arrays.refuse, message)
     return q
@@ -156,9 +156,9 @@ def quantile(out: np.ndarray, op: str, a: Any, q: Any, weights: Any, axes: tuple
         return
     order = sorted(axes, key=lambda axis: -abs(a.strides[axis]))
     source = _merged(a, axes, order)
-    n, all_nan = source.shape[-1], arrays.contiguous(_FALSE, INDEX) if skip_nan else None
+    n, all_nan = source.shape[-1], arguments.contiguous(_FALSE, INDEX) if skip_nan else None
     target = as_rows(out.reshape(q.size, *source.shape[:-1]), 0)
-    views = target, source, arrays.reshaped(arrays.contiguous(q, FLOAT64)), all_nan
+    views = target, source, arrays.reshaped(arguments.contiguous(q, FLOAT64)), all_nan
     is_float32_q = q.dtype == FLOAT32 and (n <= 2**24 or weights is not None)
     options = {"method": method, "skip_nan": skip_nan, "is_float32_q": is_float32_q}
     made = FLOAT64 if method > NEAREST or arrays.is_float(a.dtype) else out.dtype if out.itemsize == 8 else INDEX

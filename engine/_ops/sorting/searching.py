@@ -93,11 +93,11 @@ def search(out: np.ndarray, op: str, a: Any, v: Any, sorter: Any, right: bool) -
     if a.ndim == 1:
         out, v = arrays.reshaped(out), arrays.reshaped(v)
     if sorter is not None:
-        sorter = sorter if sorter.dtype == INDEX else arrays.contiguous(sorter, INDEX)
+        sorter = sorter if sorter.dtype == INDEX else arguments.contiguous(sorter, INDEX)
         if sorter.size <= CHECKED_PER_NEEDLE * v.size:
             planning.call_if(find_strays(op, sorter, 0, a.shape[-1] - 1), arrays.refuse, bad_sorter)
     if (a.dtype != common or not a.flags.aligned) and a.size // CAST_PER_NEEDLE <= v.size:
-        a = arrays.contiguous(a, common)
+        a = arguments.contiguous(a, common)
     options = Search(right, dtypes.code(common), a.dtype == common and a.flags.aligned and sorter is None)
     status = arrays.run(op, "search", out.size, SEARCH_GRAIN, (out, v, a, sorter, descends), options)
     if sorter is not None:

@@ -1,1 +1,1 @@
-"""The elementary functions of real numbers. docs/accuracy.md has their measured errors."""
+"""The elementary functions of real numbers. docs/reference/accuracy.md has their measured errors."""

@@ -1,1 +1,1 @@
-"""The gamma function and its relatives, and sinc, which reflects them. docs/accuracy.md has their errors."""
+"""The gamma function and its relatives, and sinc, which reflects them. docs/reference/accuracy.md has their errors."""
