@@ -2125,6 +2125,7 @@ kaiser:
   signature: "(M: float, beta: Scalar)"
   meta: elementwise.special.kaiser_meta
   fallback: numpy.kaiser
+  subok: true
   dispatch:
     CPU: elementwise.special.kaiser
 

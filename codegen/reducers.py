@@ -1,4 +1,7 @@
-"""Expand the reductions and scans that ops.yaml declares to one kernel per dtype. docs/reference/reductions.md has the keys."""
+"""Expand the reductions and scans that ops.yaml declares to one kernel per dtype.
+
+docs/reference/reductions.md has the keys.
+"""
 
 from __future__ import annotations
 

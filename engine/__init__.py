@@ -4,10 +4,11 @@
 """
 
 from engine import _interop  # noqa: F401  (it registers the containers)
+from engine._core import allocator as _allocator
 from engine._core import registry
-from engine._core.allocator import empty_cache
 from engine._core.cpu import cpu_capability
 from engine._dispatch import namespaces
+from engine._dispatch import plan_cache as _plan_cache
 from engine._generated.build import VERSION as __version__
 from engine._iterator import TensorIteratorBase
 from engine._parallel.pool import get_num_threads, set_num_threads, threads
@@ -25,6 +26,12 @@ _LATER = {
     "fuse": "engine._fuse.api",
     "FuseError": "engine._fuse.recording",
 }
+
+
+def empty_cache() -> int:
+    """Forget the cached plans, give the cached output blocks back to the system, and return those blocks' bytes."""
+    _plan_cache.clear()
+    return _allocator.empty_cache()
 
 
 def ops() -> list[str]:

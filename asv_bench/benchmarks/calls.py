@@ -28,5 +28,21 @@ class EightElements(Timed):
         self.call()
 
 
+class NewShapes(Timed):
+    """A loop over 20,000 lengths, too many for the plan cache, beside one that repeats a length."""
+
+    params = (["engine", "numpy"], ["sum", "sort", "diff"], [False, True])
+    param_names = ("library", "op", "repeats")
+
+    def setup(self, library: str, op: str, repeats: bool) -> None:
+        rows = values((100, 200))
+        self.arrays = [rows[:50, :100] if repeats else rows[: m + 1, : n + 1] for m in range(100) for n in range(200)]
+        self.op = bind(library, op)
+
+    def time_loop(self, *_: object) -> None:
+        for array in self.arrays:
+            self.op(array)
+
+
 def timeraw_import_after_numpy() -> tuple[str, str]:
     return "import engine", "import numpy"

@@ -1,4 +1,4 @@
-"""Reductions and scans, on both sides of the thresholds in engine/_loops/grid.pxd and engine/_dispatch/reduction.pyx."""
+"""Reductions and scans, on both sides of the thresholds in engine/_loops/grid.pxd and _dispatch/reduction.pyx."""
 
 from __future__ import annotations
 

@@ -52,7 +52,7 @@ def as_operand(value: Any) -> Any:
     if isinstance(value, np.ndarray) or not exports_dlpack(value):
         return np.asarray(value)
     if value.__dlpack_device__()[0] not in _DLPACK_HOST:
-        raise TypeError(f"the engine computes on the CPU, and this {type(value).__name__} is on another device")
+        raise TypeError(f"the engine computes on the CPU, and this {value.__class__.__name__} is on another device")
     library, _, name = str(getattr(value, "dtype", "")).partition(".")
     if library == "torch" and name in promotion.EXTENSION_DTYPES and not value.requires_grad:
         # Neither PyTorch's __array__ nor NumPy's from_dlpack knows the dtypes of ml_dtypes.
@@ -102,14 +102,14 @@ def integer(op: str, name: str, value: Any) -> int:
     try:
         return operator.index(value)
     except TypeError:
-        raise TypeError(f"{op}: {name} must be an integer, not {type(value).__name__}") from None
+        raise TypeError(f"{op}: {name} must be an integer, not {value.__class__.__name__}") from None
 
 
 def real(op: str, name: str, value: Any) -> float:
     is_0d = isinstance(value, np.ndarray | np.generic) and not value.ndim
     is_real_array = is_0d and promotion.category(value.dtype) < promotion.COMPLEX
     if not (is_real_array or isinstance(value, numbers.Real)):
-        raise TypeError(f"{op}: {name} must be a real number, not {type(value).__name__}")
+        raise TypeError(f"{op}: {name} must be a real number, not {value.__class__.__name__}")
     return float(value)
 
 
@@ -173,6 +173,8 @@ def errors_named(op: str) -> Iterator[None]:
     """Put a composite's name before the errors of an op that it calls under quite another name."""
     try:
         yield
+    except np.exceptions.AxisError as error:
+        raise np.exceptions.AxisError(error.axis, error.ndim, op) from None  # type: ignore[arg-type]
     except (TypeError, ValueError) as error:
         if type(error) in (TypeError, ValueError) and not str(error).startswith(op):
             error.args = (f"{op}: {error}",)
@@ -203,6 +205,11 @@ def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
     warnings.warn(message, category, stacklevel=level)
 
 
+def refuse(message: str, error: type[Exception] = ValueError) -> None:
+    """Raise an error, as the function of `planning.call_if`."""
+    raise error(message)
+
+
 def need_values(op: str, *arrays: Any) -> None:
     """For an op that cannot tell the size of its result from shapes alone."""
     if any(isinstance(each, MetaArray) for each in arrays):
@@ -211,7 +218,7 @@ def need_values(op: str, *arrays: Any) -> None:
 
 def casting(name: str, value: Any) -> str:
     if not isinstance(value, str):
-        raise TypeError(f"{name}: casting must be a str, not {type(value).__name__}")
+        raise TypeError(f"{name}: casting must be a str, not {value.__class__.__name__}")
     return choice(name, "casting", value, CASTINGS)
 
 
@@ -220,7 +227,7 @@ def order(name: str, value: Any) -> int:
     if value is None:
         return ord("K")
     if not isinstance(value, str):
-        raise TypeError(f"{name}: order must be a str, not {type(value).__name__}")
+        raise TypeError(f"{name}: order must be a str, not {value.__class__.__name__}")
     if value.upper() not in ("K", "A", "C", "F"):
         raise ValueError(f"{name}: order must be 'K', 'A', 'C' or 'F', not {value!r}")
     return ord(value.upper())
@@ -273,7 +280,7 @@ def fixed_dtypes(spec: OpSpec, dtype: Any, signature: Any) -> tuple[np.dtype[Any
         is_formed = re.fullmatch(rf"[\w?]{{{spec.nin}}}->[\w?]+", signature)
         signature = tuple(signature.replace("->", "")) if is_formed else ()
     if type(signature) is not tuple:
-        raise TypeError(f"{name}: signature must be a tuple or a str, not {type(signature).__name__}")
+        raise TypeError(f"{name}: signature must be a tuple or a str, not {signature.__class__.__name__}")
     if len(signature) != spec.nin + spec.nout:
         raise ValueError(f"{name}: signature must name {spec.nin} inputs and {spec.nout} outputs")
     return tuple(_dtype(name, value) for value in signature)

@@ -17,7 +17,6 @@ import operator
 
 import numpy as np
 
-from engine._core import allocator
 from engine._core.operators import add_operators
 from engine._core.plan import NeedsValues
 from engine._core.registry import ops
@@ -231,15 +230,17 @@ class Placeholder(ArraySymbol):
 add_operators(Placeholder, lambda method: method)
 
 
+cdef inline object new_array_like(cnp.ndarray layout):
+    cdef Py_ssize_t* strides = <Py_ssize_t*>layout.strides if cnp.PyArray_SIZE(layout) else <Py_ssize_t*>NULL
+    return new_array(layout.descr, layout.ndim, <Py_ssize_t*>layout.shape, strides, cnp.PyArray_NBYTES(layout))
+
+
 @cython.final
 cdef class Allocate(Step):
     cdef cnp.ndarray layout
 
     cdef int run(self, list frame) except -1:
-        cdef cnp.ndarray layout = self.layout
-        cdef Py_ssize_t* strides = <Py_ssize_t*>layout.strides if cnp.PyArray_SIZE(layout) else <Py_ssize_t*>NULL
-        cdef Py_ssize_t nbytes = cnp.PyArray_NBYTES(layout)
-        frame.append(new_array(layout.descr, layout.ndim, <Py_ssize_t*>layout.shape, strides, nbytes))
+        frame.append(new_array_like(self.layout))
         return 0
 
 
@@ -253,12 +254,19 @@ cdef ArraySymbol allocated(Plan plan, cnp.ndarray layout, type origin):
     return made
 
 
-def empty(tuple shape, cnp.dtype dtype not None):
-    """Return an uninitialised array in C order, or a placeholder for one that each run of the plan allocates."""
+def empty(tuple shape, cnp.dtype dtype not None, order=None):
+    """Return an uninitialised array, or a placeholder for one that each run of the plan allocates.
+
+    `order` lists its axes from the outermost in memory on, and is C order by default.
+    """
     cdef Plan plan = current_plan()
-    if plan is None:
-        return allocator.empty(shape, dtype)
-    return allocated(plan, new_layout(dtype, shape, None, NOWHERE, True), ndarray)
+    cdef cnp.ndarray layout = new_layout(dtype, shape, None, NOWHERE, True)
+    if order is not None and cnp.PyArray_SIZE(layout):
+        strides, step = [0] * len(shape), dtype.itemsize
+        for axis in reversed(order):
+            strides[axis], step = step, step * shape[axis]
+        layout = new_layout(dtype, shape, strides, NOWHERE, True)
+    return new_array_like(layout) if plan is None else allocated(plan, layout, ndarray)
 
 
 def constant(cnp.ndarray table not None):

@@ -1,4 +1,4 @@
-"""Hold what the generator tells the running engine about each entry of ops.yaml. docs/internals/adding-an-op.md has the keys."""
+"""Hold what the generator tells the running engine about each entry of ops.yaml."""
 
 from __future__ import annotations
 

@@ -36,6 +36,8 @@ cdef enum:
     SETS = 1024
     WAYS = 4  # plans in a set, the newest first
     MAX_BYTES = 1 << 25  # of all plans, with their keys and tables
+    MAX_LISTED = 64  # small arrays in a list; the benchmark order.Joins measures it
+    SMALL_LISTED = 4096  # elements
     MAX_DEPTH = 64  # of nested lists
     PRIVATE_FLAGS = -65536  # NumPy's, such as "warn on write"
     KEYED_FLAGS = 0x0500  # aligned and writeable
@@ -52,6 +54,7 @@ cdef class Entry:
 
 # A set is a tuple, which is replaced whole. So a reader needs no lock, with or without the GIL.
 cdef list sets = [()] * SETS
+cdef uint64_t seen_hashes[<int>SETS * <int>WAYS]
 cdef Py_ssize_t total_bytes = 0
 cdef object no_value = NO_VALUE
 cdef type ndarray = np.ndarray
@@ -65,6 +68,14 @@ cdef object find(const Key* key):
             if memcmp(<const char*>entry.words, key.words, 8 * key.size) == 0:
                 return entry.action
     return None
+
+
+cdef bint was_seen(const Key* key) noexcept:
+    """Note a key, and return whether it was noted lately. A wrong answer, as after a race, only costs time."""
+    cdef uint64_t* slot = &seen_hashes[(key.hash >> 32) % (SETS * WAYS)]
+    cdef bint seen = slot[0] == key.hash
+    slot[0] = key.hash
+    return seen
 
 
 cdef int store(const Key* key, object action, Py_ssize_t nbytes, object keeps) except -1:
@@ -155,6 +166,10 @@ cdef inline bint is_python_number(object value) noexcept:
     return type(value) is float or type(value) is int or type(value) is bool or type(value) is complex
 
 
+cdef inline bint is_small_array(object value) noexcept:
+    return cnp.PyArray_CheckExact(value) and cnp.PyArray_SIZE(<cnp.ndarray>value) < SMALL_LISTED
+
+
 cdef bint is_plain_list(object values, int depth) except -1:
     for value in values:
         if type(value) is list or type(value) is tuple:
@@ -216,6 +231,8 @@ cdef object take(Key* key, object value, int role, list frame, Plan plan, int de
             return take_array(key, converted(value), kind, frame, plan)
         except ValueError:  # a ragged list, for the op or its fallback to refuse
             key.finds |= HAS_OTHERS
+    elif is_sequence and role == OPERANDS and len(value) > MAX_LISTED and is_small_array(value[0]):
+        key.finds |= HAS_LONG_LIST
     elif is_sequence and not converts and depth < 2:
         items = tuple(value)
         put(key, len(items))

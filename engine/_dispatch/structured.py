@@ -29,11 +29,13 @@ class Output(NamedTuple):
     order: tuple[int, ...] | None = None  # a new array's axes from the outermost in memory on; C order by default
     staged: bool = False  # the impl may refuse the values that it finds, so `out` is written only after it
 
-    def new(self, empty: Callable[..., Any] = planning.empty) -> Any:
-        if self.order is None:
-            return empty(self.shape, self.dtype)
-        made = empty(tuple(self.shape[axis] for axis in self.order), self.dtype)
-        return made.transpose([self.order.index(axis) for axis in range(len(self.shape))])
+    def new(self) -> Any:
+        return planning.empty(self.shape, self.dtype, self.order)
+
+    def new_meta(self) -> MetaArray:
+        order = range(len(self.shape)) if self.order is None else self.order
+        made = from_layout([self.shape[axis] for axis in order], self.dtype)
+        return made.transpose([order.index(axis) for axis in range(len(self.shape))])
 
     def is_laid_out(self, array: np.ndarray) -> bool:
         return array.transpose(self.order).flags.carray if self.order else array.flags.carray
@@ -72,7 +74,7 @@ def given_outputs(name: str, out: Any, outputs: list[Output], casting: Any) -> l
         if array is None:
             continue
         if not isinstance(array, np.ndarray | MetaArray):
-            raise TypeError(f"{name}: out must be an ndarray, not {type(array).__name__}")
+            raise TypeError(f"{name}: out must be an ndarray, not {array.__class__.__name__}")
         if not is_writeable(array):
             raise ValueError(f"{name}: output array is read-only")
         if array.shape != output.shape:
@@ -106,7 +108,7 @@ def _fill_given(name: str, impl: Callable[..., None], declaration: Declaration, 
     outputs, arguments, casting, _ = declaration
     given = given_outputs(name, out, outputs, casting)
     if holds_meta((arguments, given)):
-        return [output.new(from_layout) if x is None else x for x, output in zip(given, outputs, strict=True)]
+        return [output.new_meta() if x is None else x for x, output in zip(given, outputs, strict=True)]
     inputs = list(_arrays_in(arguments))
     targets = [None if array is None else as_array(array) for array in given]
     made: list[Any] = []

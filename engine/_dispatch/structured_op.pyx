@@ -4,6 +4,7 @@ See Note [Plans] in _core/plan.pyx.
 """
 
 cimport cython
+from cpython.contextvars cimport PyContext_Enter, PyContext_Exit
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
 
@@ -12,9 +13,14 @@ from engine._dispatch.fallback cimport Fallback
 from engine._dispatch.parser cimport (
     MAX_PARAMETERS, Parser, PyObject_Vectorcall, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
 )
-from engine._dispatch.plan_cache cimport HAS_SYMBOLS, Key, find, free_key, make_key, store
+from engine._dispatch.plan_cache cimport HAS_LONG_LIST, HAS_SYMBOLS, Key, find, free_key, make_key, store, was_seen
 
-from engine._core.arguments import NoKernel
+import contextvars
+from time import monotonic
+
+import numpy as np
+
+from engine._core.arguments import NoKernel, TooSmall
 from engine._core.meta_array import holds_meta
 from engine._core.plan import NeedsValues
 from engine._dispatch import describe, fallback, overrides, structured
@@ -28,8 +34,16 @@ cdef struct Arguments:
     PyObject* names
     PyObject* values[MAX_PARAMETERS]
 
+# After so many misses in a row, each within so many seconds of the last, a key is recorded only when it comes again.
+# Recording doubles the time of an op's Python code; asv_bench/benchmarks/calls.py measures both sides.
+cdef Py_ssize_t MAX_MISSES = 64
+cdef double MISS_INTERVAL = 1e-3
+
 # A test or a developer sets this to see where, and why, a call cannot be planned.
 raise_needs_values = False
+# A floating-point error while planning, as in rounding a scalar, is due at every call, so such a call gets no plan.
+cdef object RAISING = contextvars.Context()
+RAISING.run(np.seterr, divide="raise", over="raise", invalid="raise")
 
 
 cdef object vectorcall(StructuredOp op, PyObject** args, size_t flagged_count, PyObject* names):
@@ -44,10 +58,16 @@ cdef object vectorcall(StructuredOp op, PyObject** args, size_t flagged_count, P
         if key.finds & HAS_SYMBOLS or (outer and op.is_random):
             swap_current_plan(outer)
             return record_within(op, &call, unknown)
+        if key.finds & HAS_LONG_LIST and op.has_fallback and unknown is None and not holds_meta(unpack(&call)[0]):
+            return hand_over(op, &call, TooSmall.reason)
         if key.finds or unknown is not None or not op.has_plans:
             return call_in_python(op, &call, unknown, key.finds)
         action = find(&key)
-        if action is None:
+        if action is not None:
+            op.misses = 0
+        elif should_back_off(op) and not was_seen(&key):
+            return call_in_python(op, &call, None, False)
+        else:
             free_key(&key)
             frame = []
             action = record(op, &call, &key, frame)
@@ -65,6 +85,14 @@ cdef object vectorcall(StructuredOp op, PyObject** args, size_t flagged_count, P
         swap_current_plan(outer)
 
 
+cdef bint should_back_off(StructuredOp op) except -1:
+    """Count a miss, and return whether a loop keeps bringing new keys, whose plans would never be used again."""
+    cdef double now = monotonic()
+    op.misses = op.misses + 1 if now - op.last_miss < MISS_INTERVAL else 1
+    op.last_miss = now
+    return op.misses > MAX_MISSES
+
+
 cdef object record(StructuredOp op, const Arguments* call, Key* key, list frame):
     """Run the op's Python code on placeholders. Cache and return its plan, its fallback, or why it has no plan."""
     cdef Plan plan = Plan()
@@ -76,11 +104,13 @@ cdef object record(StructuredOp op, const Arguments* call, Key* key, list frame)
     for index in range(op.parser.count):
         values[index] = <PyObject*>symbols[taken] if call.values[index] else <PyObject*>NULL
         taken += call.values[index] != NULL
+    context = RAISING.copy()
+    PyContext_Enter(context)
     swap_current_plan(<void*>plan)
     try:
         plan.finish(run_function(op, values, None))
         action = plan
-    except NeedsValues as error:
+    except (NeedsValues, FloatingPointError) as error:
         if raise_needs_values:
             raise
         action = str(error)
@@ -90,6 +120,7 @@ cdef object record(StructuredOp op, const Arguments* call, Key* key, list frame)
             action = "a keyword must be kept from the fallback"
     finally:
         swap_current_plan(NULL)
+        PyContext_Exit(context)
     store(key, action, plan.nbytes if action is plan else 0, (op, symbols))
     return action
 
@@ -185,6 +216,8 @@ cdef class StructuredOp:
     cdef Parser parser
     cdef object function, call_foreign
     cdef bint has_fallback, has_plans, is_random
+    cdef Py_ssize_t misses
+    cdef double last_miss
     cdef readonly object _spec, _overload, _functional
     cdef Py_ssize_t identity_key  # shared by the op's aliases, which a pickle may name in its place
     cdef dict __dict__

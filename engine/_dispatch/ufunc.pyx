@@ -7,10 +7,9 @@ from cpython.float cimport PyFloat_CheckExact
 from cpython.long cimport PyLong_CheckExact
 from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF
-from libc.math cimport INFINITY
 
 from engine._core.meta_array cimport MetaArray
-from engine._core.plan cimport Plan, Symbol
+from engine._core.plan cimport Plan, Symbol, current_plan
 from engine._core.planning cimport ArraySymbol, allocated, new_placeholder, plan_among
 from engine._dispatch.fallback cimport Fallback
 from engine._dispatch.parser cimport (
@@ -18,7 +17,7 @@ from engine._dispatch.parser cimport (
 )
 from engine._dispatch.small_calls cimport remember, try_shortcut
 from engine._iterator cimport Options, build, output_at, release
-from engine._kernels.abi cimport COMPLEX32, COMPLEX128, FLOAT64, INT64
+from engine._kernels.abi cimport COMPLEX32, COMPLEX128
 from engine._loops.execution cimport compute
 from engine._loops.iterator_step cimport ForEach
 from engine._loops.operands cimport MAX_OPERANDS, Iter, Operand
@@ -59,7 +58,6 @@ cdef struct Arguments:
     bint has_keywords  # or outputs
 
 cdef enum:
-    LARGEST_HALF = 65504
     SIGNATURE = 6
     KEYWORD_COUNT = 7
 
@@ -144,7 +142,8 @@ cdef object parse_and_run(Op op, PyObject** args, Py_ssize_t given, PyObject* ke
             raise TypeError(f"{op.name}: out=... is allowed only as a keyword argument, and not in a tuple")
     if arguments.options.where != NULL and <object>arguments.options.where is not True and WARNS_OF_WHERE:
         if arguments.out == NULL and given <= table.nin and not op.inplace and op._spec.fallback:
-            warnings.warn(f"{op.name}: 'where' used without 'out' leaves elements uninitialised; out=None allows it")
+            message = f"{op.name}: 'where' used without 'out' leaves elements uninitialised; out=None allows it"
+            (warnings.warn if current_plan() is None else _arguments.warn)(message, UserWarning)
             arguments.out = <PyObject*>None
 
     return call_with_options(op, &arguments, values) if has_options else run(op, &arguments)
@@ -201,10 +200,6 @@ cdef bint needs_full_call(Op op, const Iter* it, list outs, list others) except 
         operand = &it.operands[index]
         if (COMPLEX32 <= operand.stored <= COMPLEX128) != (COMPLEX32 <= operand.nominal <= COMPLEX128):
             return True
-        if index >= it.outputs and operand.array == NULL and operand.nominal not in (INT64, FLOAT64):
-            x = others[index - it.outputs]
-            if type(x) is complex or LARGEST_HALF < abs(x) < INFINITY:  # casting the Python scalar may warn
-                return True
     return op.is_scipy_s or op.functional._meta is not None or len(outs) > 1 or any([
         may_overlap_itself(out) or any([x is not out and may_overlap(out, x) for x in others]) for out in outs
     ])

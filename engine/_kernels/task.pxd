@@ -1,6 +1,6 @@
 """What a kernel that is not elementwise is given, and how it reads and writes arrays of any layout and dtype.
 
-Such a kernel does the items [begin, end) of some work, such as rows, matrices or tiles. `engine._dispatch.launch.run` shares
+Such a kernel does the items [begin, end) of some work, such as rows, matrices or tiles. `launch.run` shares
 the items among threads. How they are shared depends on the thread count, so an item's result must not.
 """
 from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES, Transfer

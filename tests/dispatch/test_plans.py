@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import engine
-from engine._core import arguments, planning
-from engine._dispatch import fallback, plan_cache
+from engine._core import arguments, compat, planning
+from engine._dispatch import fallback, plan_cache, structured_op
 from tests.checks import assert_same, python_frames
 from tests.dispatch.ops import make_op
 
@@ -45,6 +45,7 @@ def test_all_that_python_can_see_is_in_the_key():
     for _ in range(2):
         for x in arrays:
             for setting in settings:
+                op(X, 0)  # a hit, so that the op does not back off
                 assert op(x, setting) == (type(x), *describe(np.asarray(x), setting)[1:])
 
 
@@ -140,6 +141,47 @@ def test_warnings_errors_and_errstate_act_at_every_call():
         engine.divide(1.0, 0.0)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: engine.copyto(x, 1e300),
+        lambda x: engine.clamp_min(x, 1e300),
+        lambda x: engine.nn.pad(x, (1, 1), value=1e300),
+        lambda x: engine.divide.outer(1.0, 0.0),
+        lambda x: engine.add.outer(x, x, where=np.ones((3, 3), bool)),
+    ],
+)
+def test_a_warning_that_planning_meets_comes_once_at_every_call(call):
+    plan_cache.clear()
+    for _ in range(3):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            call(np.ones(3, "f4"))
+        assert len(caught) == 1 or not (caught or compat.WARNS_OF_WHERE)
+
+
+def test_errors_name_the_type_of_the_argument():
+    for call in (lambda: engine.astype([1], "f8"), lambda: engine.copyto([1.0], 1), lambda: engine.add.at([1], [0], 1)):
+        with pytest.raises(TypeError, match="not list"):
+            call()
+
+
+def test_results_own_their_data_in_any_order():
+    assert engine.sort(X.T).flags.owndata and engine.sort(X.T).strides == np.sort(X.T).strides
+
+
+@pytest.mark.parametrize("count", [64, 65])
+def test_a_long_list_of_small_arrays_is_not_planned(count):
+    pieces = [np.full(3, n) for n in range(count)]
+    engine.empty_cache()
+    assert_same(engine.concatenate(pieces), np.concatenate(pieces))
+    assert_same(engine.aten.stack(pieces), np.stack(pieces))
+    assert engine.stack([pieces[0], *map(engine.meta.like, pieces)]).shape == (count + 1, 3)
+    engine.empty_cache()
+    engine.concatenate(pieces)
+    assert plan_cache.info()[0] == (count == 64)
+
+
 def test_a_plan_holds_no_argument_and_frees_its_scratch_early():
     def chain(x):
         for _ in range(20):
@@ -158,10 +200,18 @@ def test_a_plan_holds_no_argument_and_frees_its_scratch_early():
     assert [each() for each in references] == [None, None]
 
 
+def test_a_loop_of_new_keys_records_only_those_that_come_again(monkeypatch):
+    monkeypatch.setattr(structured_op, "monotonic", lambda: 0.0)
+    op, recorded = make_op("f(x: Array)", lambda x: recorded.append(planning.is_recording()) or x + 1), []
+    for n in [*range(100), 99, 99, 100]:
+        assert_same(op(np.zeros(n)), np.ones(n))
+    assert recorded == [True] * 64 + [False] * 36 + [True, True]
+
+
 def test_the_cache_is_bounded_by_count_and_by_bytes():
     op = make_op("f(x: Array, n: int, size: int)", lambda x, n, size: planning.call(len, np.zeros(size)))
     for n in range(9000):
-        op(X, n, 1)
+        assert op(X, n, 1) == op(X, n, 1) == op(X, n, 1) == 1
     assert 3000 < plan_cache.info()[0] <= 4096
     for n in range(100):
         assert op(X, n, 1 << 17) == 1 << 17

@@ -164,7 +164,7 @@ def astype(x: Any, dtype: Any, *, copy: bool, device: Any) -> Any:
     arguments.check_device("astype", device)
     if not isinstance(x, (np.ndarray, np.generic, MetaArray)):
         if not exports_dlpack(x):
-            raise TypeError(f"astype: x must be an array or a NumPy scalar, not {type(x).__name__}")
+            raise TypeError(f"astype: x must be an array or a NumPy scalar, not {x.__class__.__name__}")
         x = as_array(x)
     target = arguments.as_dtype(dtype)
     if not copy and x.dtype == target:
@@ -177,7 +177,7 @@ def astype(x: Any, dtype: Any, *, copy: bool, device: Any) -> Any:
 
 def copyto(dst: Any, src: Any, casting: Any, where: Any) -> None:
     if not isinstance(dst, np.ndarray | MetaArray):
-        raise TypeError(f"copyto: dst must be an ndarray, not {type(dst).__name__}")
+        raise TypeError(f"copyto: dst must be an ndarray, not {dst.__class__.__name__}")
     if dst.__class__ is src.__class__ is np.ndarray:
         native = dtypes.has_casts(dst.dtype) and dtypes.has_casts(src.dtype)
     else:

@@ -30,7 +30,9 @@ def outer(op: Any, first: Any, second: Any, **keywords: Any) -> Any:
         raise ValueError(f"{op.__name__}.outer: the result would have {first.ndim + second.ndim} dimensions, over 64")
     column = first[(..., *[None] * second.ndim)]
     if column.shape != first.shape + (1,) * second.ndim:
-        raise TypeError(f"{op.__name__}.outer: a {type(first).__name__} does not keep the axes that are added to it")
+        raise TypeError(
+            f"{op.__name__}.outer: a {first.__class__.__name__} does not keep the axes that are added to it"
+        )
     return op(column, second, **keywords)
 
 
@@ -107,7 +109,7 @@ def at(op: Any, a: Any, indices: Any, b: Any) -> None:
     if (b is None) != (op.nin == 1):
         raise ValueError(f"{name}: this op {'takes no' if op.nin == 1 else 'needs a'} second operand")
     if not isinstance(a, np.ndarray | MetaArray):
-        raise TypeError(f"{name}: the first operand must be an ndarray, not {type(a).__name__}")
+        raise TypeError(f"{name}: the first operand must be an ndarray, not {a.__class__.__name__}")
     if not arguments.is_writeable(a := as_array(a)):
         raise ValueError(f"{name}: the array is read-only")
     is_weak = type(b) in arguments.SCALARS and compat.methods_keep_scalars_weak()

@@ -18,7 +18,7 @@ from engine._ops.linalg.operands import Dtype, of_rank
 def _checked(op: str, name: str, matrix: Any) -> Any:
     """Return `matrix` as a CSR array, with its indices checked, since SciPy's own loops trust them."""
     if not scipy.sparse.issparse(matrix):
-        raise TypeError(f"{op}: {name} must be a scipy.sparse array, not {type(matrix).__name__}")
+        raise TypeError(f"{op}: {name} must be a scipy.sparse array, not {matrix.__class__.__name__}")
     if matrix.ndim != 2:
         raise ValueError(f"{op}: {name} must be 2-dimensional, but has shape {matrix.shape}")
     try:

@@ -71,14 +71,12 @@ def _refuse_indices(op: str, name: str, indices: np.ndarray, start: int, stop: i
         raise IndexError(f"{op}: {name} holds {index}, which is outside the range [{start}, {stop})")
 
 
-def refuse(message: str) -> None:
-    raise ValueError(message)
-
-
 def in_unit_interval(op: str, name: str, values: Any) -> None:
     """Check at each call that the values lie in [0, 1]."""
     inside = ops.all(ops.logical_and(ops.greater_equal(values, 0), ops.less_equal(values, 1)))
-    planning.call_if(ops.logical_not(inside), refuse, f"{op}: every element of {name} must lie between 0 and 1")
+    planning.call_if(
+        ops.logical_not(inside), arguments.refuse, f"{op}: every element of {name} must lie between 0 and 1"
+    )
 
 
 def call_if_nan(result: Any, function: Callable[..., None], *args: Any) -> None:

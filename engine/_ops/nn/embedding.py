@@ -103,7 +103,7 @@ def _starts(op: str, indices: np.ndarray, offsets: Any, bags: int) -> np.ndarray
     starts[-1] = indices.size
     if bags:
         is_wrong = ops.logical_or(starts[0], ops.any(starts[1:] < starts[:-1]))
-        planning.call_if(is_wrong, checks.refuse, f"{op}: offsets must start at 0 and never decrease")
+        planning.call_if(is_wrong, arguments.refuse, f"{op}: offsets must start at 0 and never decrease")
     return starts
 
 

@@ -71,10 +71,6 @@ def _source(op: str, rng: Any, generator: Any = None) -> Any:
     return planning.call(_keys.source_of, op, arguments.either(op, None, generator=generator, rng=rng))
 
 
-def _refuse(error: type[Exception], message: str) -> None:
-    raise error(message)
-
-
 def draw_meta(op: str, first: Any, second: Any, size: Any, dtype: Any, rng: Any, generator: Any = None) -> Declaration:
     names = ("loc", "scale") if op == "normal" else ("low", "high")
     first, second = _parameter(op, names[0], first), _parameter(op, names[1], second)
@@ -106,7 +102,7 @@ def numpy_draw_meta(op: str, first: Any, second: Any, size: Any, rng: Any, dtype
 
 def aten_normal_meta(op: str, mean: Any, std: Any, size: Any, generator: Any, rng: Any) -> Declaration:
     kinds = [
-        float if type(x) in (int, float) else _parameter(op, name, x).dtype
+        float if type(x) in (bool, int, float) else _parameter(op, name, x).dtype
         for name, x in (("mean", mean), ("std", std))
     ]
     return draw_meta(op, mean, std, size, arguments.native(promotion._common_dtype([*kinds, float])), rng, generator)
@@ -114,14 +110,14 @@ def aten_normal_meta(op: str, mean: Any, std: Any, size: Any, generator: Any, rn
 
 def normal(out: np.ndarray, loc: Any, scale: Any, source: Any) -> None:
     negative = ops.less(scale, 0)
-    planning.call_if(ops.any(negative) if scale.ndim else negative, _refuse, ValueError, "normal: scale < 0")
+    planning.call_if(ops.any(negative) if scale.ndim else negative, arguments.refuse, "normal: scale < 0")
     _draw("normal", out, NORMAL, source, loc, scale)
 
 
 def uniform(out: np.ndarray, low: Any, high: Any, source: Any) -> None:
     with planning.ignoring("all"):
         endless = ops.logical_not(ops.all(ops.isfinite(ops.subtract(high, low, dtype=_DOUBLE))))
-        planning.call_if(endless, _refuse, OverflowError, "uniform: the range from low to high is not finite")
+        planning.call_if(endless, arguments.refuse, "uniform: the range from low to high is not finite", OverflowError)
         _draw("uniform", out, UNIFORM, source, low, high)
         if out.dtype != _DOUBLE:  # rounding must not reach `high`
             start = ops.astype(low, out.dtype)

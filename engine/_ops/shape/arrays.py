@@ -21,11 +21,6 @@ def run(op: str, kernel: str, items: int, grain: int, arrays: Any, parameters: A
     return launch.run(op, launch.kernel("order", kernel), items, grain, arrays, parameters, scratch=scratch)
 
 
-def refuse(message: str) -> None:
-    """Raise a ValueError, for `planning.call_if`."""
-    raise ValueError(message)
-
-
 def ordered_array(op: str, value: Any) -> Any:
     """Return `value` as an array of a real dtype with kernels."""
     array = arguments.array(op, value)

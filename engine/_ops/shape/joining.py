@@ -11,8 +11,8 @@ import numpy as np
 
 from engine._core import arguments, planning
 from engine._core import dtypes as _dtypes
-from engine._core.arguments import NoKernel, TooSmall
-from engine._core.meta_array import MetaArray, holds_meta
+from engine._core.arguments import NoKernel
+from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
 from engine._generated.shape_parameters import Join, Placement
@@ -22,17 +22,14 @@ from engine._ops.shape.arrays import INDEX, PASS_GRAIN
 # The Joins benchmark in asv_bench/benchmarks/order.py times these.
 TILE_BYTES = 32768  # of the output, which the pieces fill together while it is in the cache
 MAX_TILE_BYTES = 2**22  # of one piece. The iterator shares a larger one among the threads.
-MAX_PIECES = 8192  # the plan for more would be too large to cache
 SMALL_COPY = 4096  # elements of a piece, up to which making it contiguous costs less than a launch of its own
 
 
-def _pieces(op: str, given: Any, has_fallback: bool = True) -> list[Any]:
+def _pieces(op: str, given: Any) -> list[Any]:
     if not isinstance(given, list | tuple):
-        raise NoKernel(f"{op}: the arrays must be in a list or a tuple, not a {type(given).__name__}")
+        raise NoKernel(f"{op}: the arrays must be in a list or a tuple, not a {given.__class__.__name__}")
     if not given:
         raise ValueError(f"{op}: need at least one array")
-    if has_fallback and len(given) > MAX_PIECES and not holds_meta(given):
-        raise TooSmall(f"{op}: NumPy joins {len(given)} pieces sooner than a plan is made for them")
     return [planning.constant(np.array(x)) if type(x) in arguments.SCALARS else arguments.array(op, x) for x in given]
 
 
@@ -166,12 +163,12 @@ def stack(op: str, given: Any, axis: Any = None, out: Any = None, **keywords: An
 
 
 def aten_stack(op: str, tensors: Any, dim: Any = None, *, out: Any) -> Any:
-    return _join(op, *_padded(op, _pieces(op, tensors, has_fallback=False), dim), out)
+    return _join(op, *_padded(op, _pieces(op, tensors), dim), out)
 
 
 def aten_cat(op: str, tensors: Any, dim: Any, *, out: Any) -> Any:
     """Join as ATen does: a piece of shape (0,) fits any others, and counts for the dtype alone."""
-    pieces = _pieces(op, tensors, has_fallback=False)
+    pieces = _pieces(op, tensors)
     shaped = [each for each in pieces if each.shape != (0,)]
     dtype = _joint_dtype(op, pieces, None, "same_kind") if out is None else None
     return _join(op, shaped or pieces, arguments.integer(op, "dim", dim) if shaped else 0, out, dtype)

@@ -18,7 +18,7 @@ from engine._ops.shape.arrays import PASS_GRAIN
 
 def _offset(op: str, k: Any) -> int:
     if not hasattr(k, "__index__"):
-        raise NoKernel(f"{op}: the diagonal must be an integer, not {type(k).__name__}")
+        raise NoKernel(f"{op}: the diagonal must be an integer, not {k.__class__.__name__}")
     return arguments.integer(op, "the diagonal", k)
 
 

@@ -58,7 +58,7 @@ def _fractions(op: str, q: Any) -> Any:
     if isinstance(q, np.ndarray):
         status = arrays.run(op, "check_fractions", q.size, PASS_GRAIN, [arguments.contiguous(q, FLOAT64)])
         message = f"{op}: {'Percentiles' if whole > 1 else 'Quantiles'} must be in the range [0, {whole}]"
-        planning.call_if(status, arrays.refuse, message)
+        planning.call_if(status, arguments.refuse, message)
     return q
 
 
@@ -165,7 +165,7 @@ def quantile(out: np.ndarray, op: str, a: Any, q: Any, weights: Any, axes: tuple
     if weights is not None:
         weighted = (*views, _merged(np.broadcast_to(weights, a.shape), axes, order))
         status = for_rows(op, "weighted_row", weighted, made, 3 * (n + SLACK), **options)
-        planning.call_if(status, arrays.refuse, f"{op}: weights must be non-negative and finite, and not all zero")
+        planning.call_if(status, arguments.refuse, f"{op}: weights must be non-negative and finite, and not all zero")
     elif n >= SIFTED_ROW and (source.size == n or abs(source.strides[-1]) <= 4 * source.itemsize):
         planning.call(_long_rows, op, views, made, options)
     else:  # rows that interleave are better read in tiles

@@ -37,7 +37,7 @@ def _declare(op: str, a: Any, v: Any, right: bool, sorter: Any, out_int32: Any =
 
 def _is_right(op: str, side: Any) -> bool:
     if not isinstance(side, str):
-        raise NoKernel(f"{op}: side must be a string, not {type(side).__name__}")
+        raise NoKernel(f"{op}: side must be a string, not {side.__class__.__name__}")
     if side not in ("left", "right"):
         raise ValueError(f"{op}: side must be 'left' or 'right', not {side!r}")
     return side == "right"
@@ -86,7 +86,7 @@ def search(out: np.ndarray, op: str, a: Any, v: Any, sorter: Any, right: bool) -
     descends = planning.empty((1,), np.dtype(bool)) if op == "digitize" else None
     if descends is not None:
         status = arrays.run(op, "find_direction", 1, 1, (descends, a))
-        planning.call_if(status, arrays.refuse, "digitize: bins must be monotonically increasing or decreasing")
+        planning.call_if(status, arguments.refuse, "digitize: bins must be monotonically increasing or decreasing")
     if not out.size:
         return
     bad_sorter, common = f"{op}: Sorter index out of range.", _compared_as(a.dtype, v.dtype)
@@ -95,10 +95,10 @@ def search(out: np.ndarray, op: str, a: Any, v: Any, sorter: Any, right: bool) -
     if sorter is not None:
         sorter = sorter if sorter.dtype == INDEX else arguments.contiguous(sorter, INDEX)
         if sorter.size <= CHECKED_PER_NEEDLE * v.size:
-            planning.call_if(find_strays(op, sorter, 0, a.shape[-1] - 1), arrays.refuse, bad_sorter)
+            planning.call_if(find_strays(op, sorter, 0, a.shape[-1] - 1), arguments.refuse, bad_sorter)
     if (a.dtype != common or not a.flags.aligned) and a.size // CAST_PER_NEEDLE <= v.size:
         a = arguments.contiguous(a, common)
     options = Search(right, dtypes.code(common), a.dtype == common and a.flags.aligned and sorter is None)
     status = arrays.run(op, "search", out.size, SEARCH_GRAIN, (out, v, a, sorter, descends), options)
     if sorter is not None:
-        planning.call_if(status, arrays.refuse, bad_sorter)
+        planning.call_if(status, arguments.refuse, bad_sorter)

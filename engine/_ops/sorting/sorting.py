@@ -41,7 +41,7 @@ def sort_meta(op: str, a: Any, axis: Any, kind: Any, order: Any, stable: Any) ->
     output, a, axis = _declare(op, a, axis, order)
     if kind is not None and kind not in ("quicksort", "mergesort", "heapsort", "stable"):
         if not isinstance(kind, str | bytes):
-            raise TypeError(f"{op}: kind must be a string, not {type(kind).__name__}")
+            raise TypeError(f"{op}: kind must be a string, not {kind.__class__.__name__}")
         if kind[:1].lower() not in ("q", "m", "h", "s", b"q", b"m", b"h", b"s"):  # NumPy reads the first letter
             raise ValueError(f"{op}: sort kind must be 'quicksort', 'mergesort', 'heapsort' or 'stable', not {kind!r}")
     if kind is not None and stable is not None:

@@ -7,7 +7,7 @@ import pytest
 
 import engine
 from engine._ops.shape import joining
-from engine._ops.shape.arrays import SMALL_COPY
+from engine._ops.shape.joining import SMALL_COPY
 from tests.checks import assert_same, python_frames
 from tests.order_samples import check, check_on_threads, check_planned, layouts
 from tests.samples import ALL, LAYOUTS, random_values
@@ -88,7 +88,7 @@ def test_pieces_for_the_kernel_among_pieces_for_the_iterator(rng, n):
 def test_the_widest_piece_and_the_most_pieces(rng, more):
     wide = rng.integers(0, 255, joining.MAX_TILE_BYTES + more, np.uint8)
     check("concatenate", [wide[:3], wide, wide[5:9]])
-    rows = list(wide[: 2 * (joining.MAX_PIECES + more)].reshape(-1, 2))
+    rows = list(wide[: 2 * (64 + more)].reshape(-1, 2))
     check("concatenate", rows)
     assert more or python_frames(engine.concatenate, rows) == []
 
