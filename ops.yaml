@@ -1871,6 +1871,7 @@ sinc:
   aliases: [special.sinc]
   aten: [sinc]
   fallback: numpy.sinc
+  tags: [converts_operands]
   dispatch:
     CPU:
       - {dtypes: float, formula: sinc}
@@ -1929,6 +1930,7 @@ polygamma:
   cost: heavy
   variants: []
   aliases: [special.polygamma]
+  tags: [converts_operands]
   dispatch:
     CPU:
       - {dtypes: float, formula: polygamma}
@@ -1974,6 +1976,7 @@ i0:
   cost: heavy
   aten: [i0]
   fallback: numpy.i0
+  tags: [converts_operands]
   dispatch:
     CPU:
       - {dtypes: float, formula: bessel_i0}
@@ -3344,6 +3347,7 @@ searchsorted:
   signature: "(a: Array, v: Array, side: str = 'left', sorter: Array = None)"
   variants: [method]
   meta: sorting.searching.searchsorted_meta
+  tags: [converts_operands]
   dispatch: {CPU: sorting.searching.search}
   fallback: numpy.searchsorted
 
@@ -3370,6 +3374,7 @@ digitize:
   summary: The bin of each value. With right, a bin includes its right edge.
   signature: "(x: Array, bins: Array, right: bool = False)"
   meta: sorting.searching.digitize_meta
+  tags: [converts_operands]
   dispatch: {CPU: sorting.searching.search}
   fallback: numpy.digitize
 
@@ -3377,7 +3382,7 @@ bincount:
   kind: structured
   summary: How often each non-negative integer occurs, or the sum of its weights.
   signature: "(x: Array, /, weights: Array = None, minlength: int = 0)"
-  tags: [dynamic_shape]
+  tags: [dynamic_shape, converts_operands]
   meta: histogram.counting.bincount_meta
   dispatch: {CPU: histogram.counting.bincount}
   fallback: numpy.bincount
@@ -3387,6 +3392,7 @@ histogram:
   summary: The count, weight or density of the values in each bin, and the edges of the bins.
   signature: "(a: Array, bins: Operand = 10, range: Any = None, density: bool = None, weights: Array = None)"
   meta: histogram.counting.histogram_meta
+  tags: [converts_operands]
   dispatch: {CPU: histogram.counting.histogram}
   fallback: numpy.histogram
 
@@ -5211,6 +5217,7 @@ _mse_loss:
   signature: (x, y, weight, /)
   <<: *nn
   types: T, T, T -> T
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: squared_error}]}
 
 _mse_loss_backward:
@@ -5220,6 +5227,7 @@ _mse_loss_backward:
   <<: *nn
   types: T, T, T, parameter -> T
   parameters: 1
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: squared_error_backward}]}
 
 nn.l1_loss:
@@ -5248,6 +5256,7 @@ _l1_loss:
   signature: (x, y, weight, /)
   <<: *nn
   types: T, T, T -> T
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: absolute_error}]}
 
 _l1_loss_backward:
@@ -5257,6 +5266,7 @@ _l1_loss_backward:
   <<: *nn
   types: T, T, T, parameter -> T
   parameters: 1
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: absolute_error_backward}]}
 
 nn.huber_loss:
@@ -5284,6 +5294,7 @@ _huber_loss:
   <<: *nn
   types: T, T, T, parameter -> T
   parameters: 1
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: huber}]}
 
 _huber_loss_backward:
@@ -5293,6 +5304,7 @@ _huber_loss_backward:
   <<: *nn
   types: T, T, T, parameter, parameter -> T
   parameters: 2
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: huber_backward}]}
 
 nn.smooth_l1_loss:
@@ -5322,6 +5334,7 @@ _smooth_l1_loss:
   <<: *nn
   types: T, T, T, parameter -> T
   parameters: 1
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: smooth_absolute_error}]}
 
 _smooth_l1_loss_backward:
@@ -5331,6 +5344,7 @@ _smooth_l1_loss_backward:
   <<: *nn
   types: T, T, T, parameter, parameter -> T
   parameters: 2
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: smooth_absolute_error_backward}]}
 
 nn.soft_margin_loss:
@@ -5359,6 +5373,7 @@ _soft_margin_loss:
   <<: *nn
   types: T, T, T -> T
   cost: moderate
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: soft_margin}]}
 
 _soft_margin_loss_backward:
@@ -5369,6 +5384,7 @@ _soft_margin_loss_backward:
   types: T, T, T, parameter -> T
   parameters: 1
   cost: moderate
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: soft_margin_backward}]}
 
 nn.binary_cross_entropy:
@@ -5399,6 +5415,7 @@ _binary_cross_entropy:
   <<: *nn
   types: T, T, T -> T
   cost: moderate
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: binary_entropy}]}
 
 _binary_cross_entropy_backward:
@@ -5408,6 +5425,7 @@ _binary_cross_entropy_backward:
   <<: *nn
   types: T, T, T, T, parameter -> T
   parameters: 1
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: binary_entropy_backward}]}
 
 nn.binary_cross_entropy_with_logits:
@@ -5425,6 +5443,7 @@ _binary_cross_entropy_with_logits:
   <<: *nn
   types: T, T, T, T -> T
   cost: moderate
+  tags: [converts_operands]
   dispatch: {CPU: [{dtypes: float, formula: logit_entropy}]}
 
 _product_or_zero:

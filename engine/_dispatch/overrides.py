@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import arguments
+from engine._core import arguments, dtypes
 from engine._core.arguments import as_array, as_operand, exports_dlpack
 from engine._core.meta_array import MetaArray
 from engine._core.planning import Placeholder
@@ -108,16 +108,33 @@ def _wrap(wrapper: Any, array: Any, context: tuple[Any, ...], as_scalar: bool) -
     return wrapper.__array_wrap__(array)
 
 
+def _converted(spec: OpSpec, name: str, value: Any) -> Any:
+    """Convert a container that the op takes as a plain array. pandas would recurse without end on its own `where`."""
+    kind, converts = type(value), "converts_operands" in spec.tags or (name == "where" and hasattr(value, "iloc"))
+    if not converts or name == "out" or not overrides_ufuncs(value) or hasattr(kind, "__array_function__"):
+        return value
+    return value if spec.fallback and hasattr(kind, "dtype") and not dtypes.has_casts(value.dtype) else as_array(value)
+
+
+def _call_container(op: Any, values: Iterable[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Offer a call to the handler of a container among `values`, and then repeat it if operands can be converted."""
+    if (handler := handler_among(values)) and (result := handler(op, args, kwargs)) is not NotImplemented:
+        return result
+    plain = [_converted(op._spec, "", value) for value in args]
+    keywords = {name: _converted(op._spec, name, value) for name, value in kwargs.items()}
+    is_same = all(a is b for a, b in zip((*plain, *keywords.values()), (*args, *kwargs.values()), strict=True))
+    return NotImplemented if is_same else op(*plain, **keywords)
+
+
 def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, Any]) -> Any:
     """Compute on plain arrays, and let subclasses wrap the results as they do for a ufunc."""
     outs = outputs_among(op._spec, keywords)
-    if handler := handler_among((*inputs, *outs, keywords.get("where"))):
-        result = handler(op, tuple(inputs), keywords)
-        if result is not NotImplemented:
-            return result
+    values = (*inputs, *outs, keywords.get("where"))
+    if (result := _call_container(op, values, tuple(inputs), keywords)) is not NotImplemented:
+        return result
     twin = op._spec.fallback_function()
     overrides = overrides_ufuncs if twin is None or isinstance(twin, np.ufunc) else overrides_numpy
-    if overriders := [value for value in (*inputs, *outs, keywords.get("where")) if overrides(value)]:
+    if overriders := [value for value in values if overrides(value)]:
         return _defer(op, overriders, inputs, keywords)
     for out in outs:
         if out is not None and not isinstance(out, np.ndarray | MetaArray):
@@ -133,8 +150,8 @@ def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, A
     results = op(*map(as_operand, inputs), **plain)
 
     wrapper = _wrapper_among(inputs) if op._spec.subok and keywords.get("subok", True) else None
-    if not (twin is None or isinstance(twin, np.ufunc) or isinstance(wrapper, np.ndarray)):
-        wrapper = None  # NumPy's other functions keep subclasses alone
+    if "converts_operands" in op._spec.tags and not isinstance(wrapper, np.ndarray):
+        wrapper = None
     operands = (*inputs, *(out for out in outs if out is not None))
     wrapped: list[Any] = []
     for index, (result, out) in enumerate(zip(results if op.nout > 1 else [results], outs, strict=True)):
@@ -165,11 +182,6 @@ def foreign_among(values: Iterable[Any]) -> list[Any]:
     return found
 
 
-def _is_unknown(value: Any) -> bool:
-    """Return whether `value` would lose a meaning, or leave its device, if it were taken as a plain array."""
-    return isinstance(value, np.ma.MaskedArray) or (overrides_numpy(value) and not handler_among([value]))
-
-
 def _defer_function(op: Any, others: list[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Follow NumPy's `__array_function__` protocol, for an op that NumPy lacks."""
     kinds = tuple(dict.fromkeys(map(type, others)))
@@ -187,14 +199,14 @@ def call_with_foreign_arrays(op: Any, args: tuple[Any, ...], kwargs: dict[str, A
     if op._functional is not None or "passes_foreign" in spec.tags:
         return NotImplemented
     foreign = foreign_among((*args, *kwargs.values()))
-    if (handler := handler_among(foreign)) and (result := handler(op, args, kwargs)) is not NotImplemented:
+    if foreign and (result := _call_container(op, foreign, args, kwargs)) is not NotImplemented:
         return result
     # With `subok`, the op's own code serves subclasses. Only NumPy knows which of its functions wrap an array-like.
     if spec.fallback and any(not spec.subok or is_wrapping_array_like(value) for value in foreign):
         return fallback.fallback_for(spec, fallback.FOREIGN_ARRAY)(*args, **kwargs)
-    if spec.kind == "structured" and (others := [x for x in foreign if _is_unknown(x)]):
-        return _defer_function(op, others, args, kwargs)
-    return NotImplemented
+    # These would lose a meaning, or leave their device, if they were taken as plain arrays.
+    others = [x for x in foreign if isinstance(x, np.ma.MaskedArray) or (overrides_numpy(x) and not handler_among([x]))]
+    return _defer_function(op, others, args, kwargs) if spec.kind == "structured" and others else NotImplemented
 
 
 def fallback_takes(spec: OpSpec, keywords: Iterable[str]) -> bool:

@@ -18,6 +18,7 @@ class Elementwise:
         self.__name__ = op.__name__
         # Libraries align the operands of a ufunc by their labels. NumPy's other functions do not ask them to.
         self.aligns = all(isinstance(fallback_of(each), np.ufunc | None) for each in called)
+        self.aligns &= not any("converts_operands" in each._spec.tags for each in called)
         self.divides = any("integer_division" in each._spec.tags for each in called)
 
     def __call__(self, *arrays: Any) -> Any:

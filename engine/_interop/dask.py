@@ -19,6 +19,11 @@ from engine._parallel.pool import threads
 
 # Up to this ratio, the rounding of a block's mean changes the merged variance by a few ULP at most.
 MAX_MEAN_OVER_DEVIATION = 4
+# Moments are rescaled outside these sizes, so that their squares stay in range while they are merged.
+SMALL, LARGE, SCALE = 1e-120, 1e140, 2.0**600
+# Of the scaled elements, `excess` sums the distances from the rounded mean, and `squares` the squared deviations.
+FIELDS = ("count", "scale", "squares", "total", "excess")
+MOMENTS = [np.dtype([*zip(FIELDS, types, strict=True)]) for types in ("ddddd", "dddDD")]  # real and complex
 
 
 def _on_one_thread(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -34,17 +39,17 @@ def _holds_ndarrays(value: Any) -> bool:
     return not isinstance(value, da.Array) or (type(value._meta) is np.ndarray and dtypes.has_casts(value.dtype))
 
 
+def _described(x: Any) -> Any:
+    return from_layout([1 if math.isnan(n) else n for n in x.shape], x.dtype)  # unknown lengths are left to Dask
+
+
 def _blockwise(function: Any, outputs: int, name: str, values: list[Any]) -> Any:
     values = [x if isinstance(x, da.Array) or not np.ndim(x) else da.asarray(x) for x in values]
-    arrays = [x for x in values if isinstance(x, da.Array)]
-    # Lengths that Dask does not know yet are left to it.
-    known = [from_layout([1 if math.isnan(n) else n for n in x.shape], x.dtype) for x in arrays]
-    described = function(*(known.pop(0) if isinstance(x, da.Array) else x for x in values))
+    described = function(*(_described(x) if isinstance(x, da.Array) else x for x in values))
     described = described if outputs > 1 else [described]
     ndim = described[0].ndim
-    pairs = [
-        part for x in values for part in (x, tuple(range(ndim - x.ndim, ndim)) if isinstance(x, da.Array) else None)
-    ]
+    indices = [tuple(range(ndim - x.ndim, ndim)) if isinstance(x, da.Array) else None for x in values]
+    pairs = [part for pair in zip(values, indices, strict=True) for part in pair]
     metas = [np.empty((0,) * ndim, each.dtype) for each in described]
     blocks = da.blockwise(_task(function), tuple(range(ndim)), *pairs, meta=metas[0], token=name)
     if outputs == 1:
@@ -56,39 +61,40 @@ def _fold(function: Any, options: dict[str, Any], dtype: Any, block: Any, axis: 
     return function(block, axis=axis, keepdims=keepdims, **options).astype(dtype, copy=False)
 
 
-def _state_dtype(source: np.dtype[Any]) -> np.dtype[Any]:
-    """Return the dtype of a part's moments. `excess` sums the distances from the rounded mean `total / count`."""
-    wide = complex if source.kind == "c" else float
-    return np.dtype([("count", float), ("total", wide), ("excess", wide), ("squares", float)])
-
-
-def _moments(statistic: str, skips_nan: bool, block: Any, axis: Any, keepdims: bool) -> np.ndarray:
-    """Return a block's moments. `squares` sums the squared distances from the exact mean."""
+def _moments(statistic: str, skips_nan: bool, block: Any, axis: Any, keepdims: bool, scale: Any = None) -> np.ndarray:
+    """Return a block's moments. If they are close to the ends of the range, start again with scaled elements."""
     skips = skips_nan and promotion.category(block.dtype) >= promotion.FLOAT
     count = math.prod(block.shape[each] for each in axis) - (skips and ops.sum(ops.isnan(block), axis, keepdims=True))
     add, var = (ops.nansum, ops.nanvar) if skips else (ops.sum, ops.var)
-    total = add(block, axis, _state_dtype(block.dtype)["total"], keepdims=True)
-    states = np.zeros(total.shape, _state_dtype(block.dtype))
-    states["count"], states["total"] = count, total
-    if statistic != "mean" and block.size:
-        spread = var(block, axis, float, ddof=-1, keepdims=True)  # with this ddof, no slice has too few elements
-        states["squares"], mean = spread * (count + 1), total / np.maximum(count, 1)
-        if (abs(mean) > MAX_MEAN_OVER_DEVIATION * np.sqrt(spread)).any():
-            with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
+        block = block if scale is None else block * scale
+        total = add(block, axis, complex if block.dtype.kind == "c" else float, keepdims=True)
+        states = np.zeros(total.shape, MOMENTS[block.dtype.kind == "c"])
+        states["count"], states["total"], states["scale"] = count, total, 1 if scale is None else scale
+        if statistic != "mean" and block.size:
+            spread = var(block, axis, float, ddof=-1, keepdims=True)  # with this ddof, no slice has too few elements
+            states["squares"], mean = spread * (count + 1), total / np.maximum(count, 1)
+            if (abs(mean) > MAX_MEAN_OVER_DEVIATION * np.sqrt(spread)).any():
                 states["excess"] = reduce_mapped(ops.subtract, [block, mean], add.__name__, axis, True)
-    return states
+        size = np.maximum(abs(total), np.sqrt(states["squares"]))
+    small, large = (0, LARGE**2) if statistic == "mean" else (SMALL, LARGE)
+    needed = np.where(size < small, SCALE, np.where(size < large, 1, 1 / SCALE))
+    is_final = scale is not None or (needed == 1).all()
+    return states if is_final else _moments(statistic, skips_nan, block, axis, keepdims, needed)
 
 
 def _merged(states: np.ndarray, axis: Any, keepdims: bool) -> np.ndarray:
     """Merge moments as Chan, Golub and LeVeque do. Where the means are large, `excess` has the digits of their gaps."""
     counts, count = states["count"], ops.sum(states["count"], axis, keepdims=True)
     merged = np.zeros(count.shape, states.dtype)
-    merged["count"], merged["total"] = count, ops.sum(states["total"], axis, keepdims=True)
-    with np.errstate(invalid="ignore"):  # of parts without elements, and of infinite means
-        gaps = np.where(counts > 0, states["total"] / counts - merged["total"] / count + states["excess"] / counts, 0)
+    with np.errstate(all="ignore"):  # of parts without elements, of infinite means, and of a mean's unused squares
+        merged["scale"] = states["scale"].min(axis, keepdims=True)
+        totals = states["total"] * (ratio := merged["scale"] / states["scale"])
+        merged["count"], merged["total"] = count, ops.sum(totals, axis, keepdims=True)
+        gaps = np.where(counts > 0, totals / counts - merged["total"] / count + states["excess"] * ratio / counts, 0)
         merged["excess"] = ops.sum(counts * gaps, axis, keepdims=True)
         gaps = abs(gaps - merged["excess"] / np.maximum(count, 1))
-        merged["squares"] = ops.sum(states["squares"] + counts * gaps * gaps, axis, keepdims=True)
+        merged["squares"] = ops.sum(states["squares"] * ratio * ratio + counts * gaps * gaps, axis, keepdims=True)
     return merged if keepdims else merged.squeeze(axis)
 
 
@@ -100,36 +106,63 @@ def _finished(statistic: str, skips_nan: bool, ddof: float, dtype: Any, merged: 
         result = merged["total" if statistic == "mean" else "squares"] / np.maximum(freedom, 0)
     if skips_nan:
         result = np.where(freedom > 0, result, np.nan)
-    return (np.sqrt(result) if statistic == "std" else result).astype(dtype)
+    result = np.sqrt(result) if statistic == "std" else result / merged["scale"] if statistic == "var" else result
+    return (result / merged["scale"]).astype(dtype)
+
+
+def _product(skips_nan: bool, block: Any, axis: Any, keepdims: bool) -> np.ndarray:
+    """Multiply real elements, or earlier results, into `complex(fraction, exponent)`, which cannot leave the range."""
+    factors, is_merge = np.where(np.isnan(block), 1, block) if skips_nan else block.real, block.dtype.kind == "c"
+    with np.errstate(all="ignore"):
+        product, shift = ops.prod(factors, axis, float, keepdims=True), is_merge and block.imag.sum(axis, keepdims=True)
+        if (np.isinf(product) | (abs(product) < np.finfo(float).tiny)).any():
+            # Each fraction is from 0.5 to 1, so doubling the right number of them brings their product close to 1.
+            fractions, exponents = np.frexp(factors.astype(float))
+            places = np.arange(block.size // product.size).reshape(np.floor_divide(block.shape, product.shape))
+            is_doubled = places < -ops.sum(ops.log2(abs(fractions)), axis, keepdims=True)
+            product = ops.prod(fractions * (1 + is_doubled), axis, keepdims=True)
+            shift = shift + ops.sum(exponents - is_doubled, axis, keepdims=True)
+    fraction, exponent = np.frexp(product)
+    return ops.complex(fraction, 1.0 * exponent + shift).squeeze(() if keepdims else axis)
 
 
 def _reduction(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Reduce block by block. Return NotImplemented for the options that are left to Dask's own reduction."""
-    name, merge, parameters = op._spec.name, lookup(op._spec.merge), op.__signature__.parameters
-    is_fold = merge._spec.kind == "elementwise"
+    name, how, parameters = op._spec.name, op._spec.merge, op.__signature__.parameters
     x, *_ = (bound := op._bind(*args, **kwargs)).values()
     given = {key: value for key, value in [*bound.items()][1:] if value is not parameters[key].default}
-    if given.keys() - {"axis", "keepdims", "ddof", *["dtype"] * is_fold} or not isinstance(x, da.Array):
+    is_served = given.keys() <= {"axis", "keepdims", "dtype", "ddof", "correction", "ord"} and isinstance(x, da.Array)
+    if not (is_served and x.ndim and _holds_ndarrays(x)):
         return NotImplemented
-    if not (x.ndim and _holds_ndarrays(x) and all(length > 0 for chunks in x.chunks for length in chunks)):
-        return NotImplemented
-    dtype = op(from_layout(x.shape, x.dtype), **given).dtype
-    axes, keepdims = arguments.axes(name, bound["axis"], x.ndim), bool(bound["keepdims"])
+    dtype, skips_nan = op(_described(x), **given).dtype, "skips_nan" in op._spec.tags
+    axes, keepdims = arguments.axes(name, bound.get("axis", (-2, -1)), x.ndim), bool(bound["keepdims"])
     meta = np.empty((0,) * (x.ndim if keepdims else x.ndim - len(axes)), dtype)
-    if not is_fold:
-        statistic, states = (op._spec.merge, "skips_nan" in op._spec.tags), _state_dtype(x.dtype)
-        chunk, combine = _task(_moments, *statistic), _task(_merged)
-        merged = da.reduction(x, chunk, combine, axes, keepdims, states, name=name, meta=np.empty(meta.shape, states))
-        return merged.map_blocks(_task(_finished, *statistic, bound.get("ddof", 0), dtype), meta=meta)
+    kind, source_kind = promotion.category(dtype), promotion.category(x.dtype)
+    reduce = functools.partial(da.reduction, x, axis=axes, keepdims=keepdims, name=op.__name__, meta=meta)
+    if not how:  # a vector norm is the norm of its parts' norms
+        norm, is_euclidean = lookup("linalg.vector_norm"), bound["ord"] in (None, "fro")
+        step = _task(_fold, norm, {"ord": 2 if is_euclidean else bound["ord"]}, dtype)
+        is_vector = is_euclidean or op is norm or len(axes) == 1
+        return reduce(step, step, dtype=dtype) if is_vector and bound["ord"] not in (0, -math.inf) else NotImplemented
+    if how == "multiply" and kind == promotion.FLOAT >= source_kind:
+        merged = reduce(_task(_product, skips_nan), _task(_product, False), dtype=complex, meta=meta.astype(complex))
+        return da.ldexp(merged.real, merged.imag.astype(np.int64)).astype(dtype)
+    if (merge := lookup(how))._spec.kind != "elementwise":
+        if "dtype" in given and kind < max(promotion.FLOAT, source_kind):
+            return NotImplemented
+        states, ddof = MOMENTS[x.dtype.kind == "c"], bound.get("correction") or bound.get("ddof", 0)
+        merged = reduce(_task(_moments, how, skips_nan), _task(_merged), dtype=states, meta=np.empty_like(meta, states))
+        return merged.map_blocks(_task(_finished, how, skips_nan, ddof, dtype), meta=meta)
+    if merge.identity is None and not all(length > 0 for chunks in x.chunks for length in chunks):
+        return NotImplemented
     # An extreme is the extreme of its parts. Only the last step is the op itself, which warns of a slice of NaN.
     first, last = (merge.reduce, op) if merge.identity is None else (op, merge.reduce)
     # Reduced floats are rounded once, at the end.
-    is_rounded = "dtype" in bound and dtype.itemsize == 2 and promotion.category(dtype) == promotion.FLOAT
-    wide = float if is_rounded else dtype
+    wide = float if "dtype" in bound and dtype.itemsize == 2 and kind == promotion.FLOAT else dtype
     options = {"dtype": wide} if "dtype" in bound else {}
     steps = ((first, wide), (merge.reduce, wide), (last, dtype))
     chunk, combine, finish = (_task(_fold, function, options, result) for function, result in steps)
-    return da.reduction(x, chunk, finish, axes, keepdims, dtype, combine=combine, name=name, meta=meta)
+    return reduce(chunk, finish, dtype=dtype, combine=combine)
 
 
 def _staged(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -150,7 +183,7 @@ def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
             return _blockwise(function, function.outputs, op.__name__, values)
     elif is_fused(op):
         return _staged(op, args, kwargs)
-    elif op._spec.merge:
+    elif op._spec.merge or op._spec.name in ("linalg.norm", "linalg.vector_norm", "linalg.matrix_norm"):
         return _reduction(op, args, kwargs)
     if is_fused(op) or fallback_of(op) or op._spec.kind == "composite":
         return decline(op, args, kwargs)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine._core import dtypes as _dtypes
+from engine._core import dtypes, trees
 from engine._core.operators import METHODS
 from engine._interop.containers import Elementwise, decline, fallback_of, is_fused, split_elementwise
 
@@ -72,7 +72,7 @@ def _on_columns(function: Elementwise, values: list[Any]) -> list[Any]:
 
 
 def _is_nullable(dtype: Any) -> bool:
-    return not isinstance(dtype, np.dtype) and _dtypes.has_casts(getattr(dtype, "numpy_dtype", None))
+    return not isinstance(dtype, np.dtype) and dtypes.has_casts(getattr(dtype, "numpy_dtype", None))
 
 
 def _column(value: Any, number: int, shape: tuple[int, int]) -> Any:
@@ -109,7 +109,7 @@ def _computed(function: Elementwise, values: list[Any]) -> list[Any]:
 def _is_pandas_own(function: Elementwise, args: tuple[Any, ...], values: list[Any]) -> bool:
     """Return whether pandas has a meaning of its own for a NumPy function's call, or a fused function's steps."""
     op = function.op
-    if any(x is pd.NA for x in args) or not all(_dtypes.has_casts(dtype) for x in values for dtype in _dtypes_of(x)):
+    if any(x is pd.NA for x in args) or not all(dtypes.has_casts(dtype) for x in values for dtype in _dtypes_of(x)):
         return True
     if function.divides:  # an integer quotient or remainder by 0 becomes a float
         return is_fused(op) or not np.asarray(args[1]).all()
@@ -120,7 +120,11 @@ def _is_pandas_own(function: Elementwise, args: tuple[Any, ...], values: list[An
 
 def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     out = kwargs.get("out")
-    found = split_elementwise(op, args, {key: value for key, value in kwargs.items() if key != "out"}, _plain_dtype)
+    inputs, missing = (args, {key: value for key, value in kwargs.items() if key != "out"}), list[Any]()
+    outline = trees.flatten(inputs, lambda value: value is pd.NA, missing)
+    if missing and not (is_fused(op) or fallback_of(op)) and (models := trees.leaves(inputs, _is_labelled)):
+        inputs = trees.rebuild(outline, *[models[0].isna().astype("boolean") ^ pd.NA] * len(missing))  # all missing
+    found = split_elementwise(op, *inputs, _plain_dtype)
     if found is None:
         return decline(op, args, kwargs)
     function, values = found

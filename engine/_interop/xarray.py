@@ -46,10 +46,12 @@ def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if fallback_of(op):
             return NotImplemented
         raise TypeError(f"{op.__name__}: beside xarray's objects it takes no where=, and one labelled out= at most")
-    join = xr.get_options()["arithmetic_join"]
+    join = xr.get_options()["arithmetic_join"] if function.aligns else "exact"
+    # A ufunc keeps its first operand's attrs. Other functions keep those that agree, as operators do.
+    attrs = "override" if function.aligns and not is_fused(op) else "drop_conflicts"
     result = xr.apply_ufunc(
         function, *values, output_core_dims=[()] * function.outputs, join=join, dataset_join=join, dask="allowed",
-        keep_attrs=xr.get_options()["keep_attrs"] is not False and "drop_conflicts",
+        keep_attrs=xr.get_options()["keep_attrs"] is not False and attrs,
     )  # fmt: skip
     return result if out is None else _written(op.__name__, out, result)
 
@@ -93,7 +95,7 @@ def _aligned(values: list[Any], join: str, own: Any) -> list[Any]:
 def _matched(op: Any, name: str, value: Any, model: Any, own: list[Any]) -> Any:
     """Return an argument's data, with the model's dimensions in their order. Along `own`, it has its own length."""
     if value is model or not _is_labelled(value):
-        return model.data if value is model else value
+        return model.data if value is model else np.asarray(value) if hasattr(value, "iloc") else value
     variable, extra = getattr(value, "variable", value), [dim for dim in value.dims if dim not in model.dims]
     if len(extra) == len(own) == 1 and own[0] not in value.dims:  # it has another name for that dimension
         variable = xr.Variable([own[0] if dim in extra else dim for dim in value.dims], value.data)
@@ -151,9 +153,7 @@ def _along_dimensions(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) ->
         picks = _call(op, {**bound, **zeros, first: np.arange(model.sizes[along[0]])})
         coordinates = {key: value.isel({along[0]: picks}, missing_dims="ignore") for key, value in coordinates.items()}
     elif "join" in tags and len(along) == 1 and all(isinstance(part, xr.DataArray | None) for part in parts):
-        coordinates = _joined(
-            [part for part in parts if part is not None], along[0], results.shape[dims.index(along[0])]
-        )
+        coordinates = _joined(trees.leaves(parts, _is_labelled), along[0], results.shape[dims.index(along[0])])
     elif not (tags & {"scan", "normalization"} and shape == model.shape):
         along = along or ([] if shape == model.shape else dims)  # to ATen, an empty list of dimensions means all
         coordinates = {key: value for key, value in coordinates.items() if not set(value.dims) & set(along)}

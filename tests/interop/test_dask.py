@@ -124,3 +124,62 @@ def test_the_spread_of_blocks_is_accurate_beside_a_large_mean(name, chunks):
     for mean, offsets in samples if chunks > 1 else [(2.0**50 * (1 - 1j), steps * (1 + 2j))]:
         got = op(da.from_array(mean + offsets, chunks)).compute(scheduler="sync")
         assert got == pytest.approx(getattr(np, name)(offsets), rel=1e-14, abs=0)
+
+
+@pytest.mark.parametrize("name", ["var", "nanstd"])
+def test_the_spread_is_accurate_with_options_and_with_unknown_or_empty_blocks(name):
+    steps = np.tile([0, 0.25, 0.5, 1.25], 30)
+    x = da.from_array(2.0**50 + steps, 7)
+    for lazy in (x, x[x > 0], da.from_array(2.0**50 + steps, ((7, 0, 113),))):
+        for options in ({}, {"dtype": float}, {"correction": 1}):
+            got = getattr(engine, name)(lazy, **options).compute(scheduler="sync")
+            assert got == pytest.approx(getattr(np, name)(steps, **options), rel=1e-14)
+
+
+def test_reductions_of_unknown_blocks():
+    x = da.arange(12.0, chunks=3)
+    for name in [*WITH_NAN_FORMS, "any", "all", "count_nonzero"]:
+        got = getattr(engine, name)(x[x > 6]).compute(scheduler="sync")
+        assert got == pytest.approx(getattr(np, name)(np.arange(7.0, 12)))
+
+
+@pytest.mark.parametrize("chunks", [3, 100])
+@pytest.mark.parametrize(
+    ("op", "x", "want"),
+    [
+        (engine.prod, np.arange(300.0), 0),
+        (engine.prod, np.repeat([-(2.0**700), 3, 2.0**-700], [101, 2, 101]), -9),
+        (engine.nanprod, np.repeat([2.0**-700, np.nan, 5, 2.0**700], [99, 3, 1, 99]), 5),
+        (engine.prod, np.repeat(np.float32([2**100, 2**-100]), 9), 1),
+        (engine.prod, np.repeat([1e-300, np.inf], [9, 1]), np.inf),
+        (engine.std, np.tile([3e180, 4e180], 10), 5e179),
+        (engine.std, np.tile([3e-190, 4e-190], 10), 5e-191),
+        (engine.std, np.repeat([0, 4e-190], 6), 2e-190),
+        (engine.nanstd, np.repeat([1.5e308, np.nan, -1.5e308], 6), 1.5e308),
+        (engine.var, np.repeat([1e-200, 1, 3e150], 3), 2e300),
+        (engine.mean, np.full(20, 1e308), 1e308),
+        (engine.var, np.full(20, 2.0**1023), 0),
+        (engine.var, np.full(20, 1e308), 0),
+        (engine.linalg.norm, np.tile([3e180, 4e180], 4), 1e181),
+        (engine.linalg.vector_norm, np.tile([3e-190, 4e-190j], 4), 1e-189),
+        (engine.linalg.matrix_norm, np.full((4, 4), 1e180), 4e180),
+    ],
+)
+def test_a_result_that_fits_is_not_lost_between_blocks(op, x, want, chunks):
+    assert op(da.from_array(x, chunks)).compute(scheduler="sync") == pytest.approx(want, rel=1e-14, abs=0)
+
+
+def test_each_result_has_its_own_scale():
+    sizes = np.array([2.0**-700, 1, 2.0**700])
+    x = da.from_array(X[:, :3] * sizes, (7, 2))
+    np.testing.assert_allclose(lazily(engine.std, x, 0)[0], X[:, :3].std(0) * sizes, 1e-14)
+    factors = da.from_array(np.repeat([sizes, [3, 2, 1], 1 / sizes], 5, 0), (4, 2))
+    assert lazily(engine.prod, factors, 0)[0].tolist() == [243, 32, 1]
+
+
+@pytest.mark.parametrize(
+    ("order", "axis"), [(None, None), ("fro", None), (1, None), (0, 0), (1, 0), (np.inf, 1), (-2, 1), (3, 1)]
+)
+def test_norms(order, axis):
+    (got,) = lazily(engine.linalg.norm, da.from_array(X, (7, 11)), order, axis)
+    np.testing.assert_allclose(got, np.linalg.norm(X, order, axis), 1e-14)

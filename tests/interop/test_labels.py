@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.special
 import xarray as xr
 
 import engine
@@ -220,7 +221,7 @@ def test_a_registered_op_takes_a_name_for_its_axis():
 
 
 class Wrapping:
-    """An array-like that has nothing but `__array__` and `__array_wrap__`."""
+    """An array-like that has `__array__` and `__array_wrap__`, and takes over no call."""
 
     def __init__(self, data):
         self.data = data
@@ -231,6 +232,9 @@ class Wrapping:
     def __array_wrap__(self, array, context=None, return_scalar=False):
         return Wrapping(array)
 
+    def __invert__(self):  # for NumPy's `isposinf`
+        return Wrapping(~self.data)
+
 
 @pytest.mark.parametrize(
     ("name", "more"),
@@ -238,6 +242,7 @@ class Wrapping:
         *((name, ()) for name in ["sum", "prod", "max", "any", "argmax", "ptp", "mean", "var", "cumsum", "cumprod"]),
         *((name, ()) for name in ["round", "sort", "argsort", "median", "nansum", "nancumsum", "diff", "nan_to_num"]),
         *((name, ()) for name in ["sqrt", "nonzero", "linalg.inv", "linalg.cholesky", "linalg.pinv", "linalg.det"]),
+        ("i0", ()), ("sinc", ()), ("isneginf", ()), ("isposinf", ()),
         ("add.reduce", ()), ("add.accumulate", ()), ("add.reduceat", ([0],)), ("add.outer", (1,)), ("take", ([0],)),
         ("clip", (1, 2)), ("clip", (2, None)), ("matmul", (np.eye(2),)), ("isclose", (1,)), ("where", (1, 2)),
     ],
@@ -247,7 +252,7 @@ def test_an_array_like_wraps_the_results_that_it_wraps_in_numpy(name, more):
     def result(module):
         for part in name.split("."):
             module = getattr(module, part)
-        return module(Wrapping(np.array([[2.5, 1], [1, 3]])), *more)
+        return module(Wrapping(np.array([[2.5, 1.25], [1.25, 3.5]])), *more)
 
     got, want = result(engine), result(np)
     assert type(got) is type(want)
@@ -263,3 +268,64 @@ def test_the_tags_that_containers_read_are_true():
             assert (registry.lookup(op._spec.merge)(*parts) == op(x > 0.3, 1)).all(), name
         if op._spec.merge:
             assert ("skips_nan" in op._spec.tags) == (op([2, np.nan]) == op([2.0]) and name not in ("any", "all")), name
+
+
+@pytest.mark.parametrize("make", [pd.Series, lambda x, index: xr.DataArray(x, {"t": index})], ids=["pandas", "xarray"])
+def test_polygamma_and_the_losses_pair_by_position(make):
+    n, x = make([1, 2], [1, 0]), make([1.0, 2.0], [0, 1])
+    np.testing.assert_allclose(engine.special.polygamma(n, x), scipy.special.polygamma(n, x), strict=True)
+    p, q = make([0.9, 0.1, 0.2], [0, 1, 2]), make([0.1, 0.2, 0.9], [1, 2, 0])
+    names = ["mse_loss", "l1_loss", "huber_loss", "smooth_l1_loss", "soft_margin_loss", "binary_cross_entropy"]
+    for loss in (getattr(engine.nn, name) for name in [*names, "binary_cross_entropy_with_logits"]):
+        for reduction in ("none", "mean"):
+            want = loss(p.values, q.values, reduction=reduction)
+            np.testing.assert_array_equal(loss(p, q, reduction=reduction), want, strict=True)
+        assert type(loss(p, p, reduction="none")) is type(p)
+    np.testing.assert_allclose(engine.aten.mse_loss_backward(1.0, p, q, 0), 2 * (p.values - q.values))
+
+
+def test_datasets_with_other_labels_are_refused_by_a_function_that_does_not_align():
+    data = SQUARE.to_dataset(name="v")
+    with pytest.raises(ValueError, match="align"):
+        engine.isclose(data.isel(x=[1]), data.isel(x=[0]))
+    with pytest.raises(ValueError, match="align"):
+        engine.where(data > 0, data.isel(x=[3, 2, 1, 0]), 0)
+    assert engine.where(data > 0, data, 0).equals(data.clip(min=0))
+
+
+@pytest.mark.parametrize("make", [pd.Series, pd.Index, xr.DataArray])
+def test_large_integers_in_containers_are_compared_exactly(make):
+    unsigned = np.uint64(2**60) + np.arange(50, dtype="u8")
+    needle = np.array([2**60 + 31])
+    assert engine.searchsorted(unsigned, make(needle)).tolist() == [31]
+    assert engine.searchsorted(make(unsigned), v=needle).tolist() == [31]
+    assert engine.digitize(make(needle), unsigned).tolist() == [32]
+    assert engine.histogram(make(unsigned), [2**60, 2**60 + 31, 2**60 + 49])[0].tolist() == [31, 19]
+
+
+def test_an_extension_dtype_keeps_its_own_order_in_a_search():
+    sizes = pd.Series(pd.Categorical(["small", "large"], ["small", "large"], ordered=True))
+    assert engine.searchsorted(sizes, "large") == 1
+
+
+def test_a_series_as_a_side_argument_is_taken_by_position():
+    mask = pd.Series([True, False, False, True], [3, 2, 1, 0])
+    want = SQUARE.values.sum(0, where=mask.values)
+    assert_identical(engine.sum(SQUARE, "x", where=mask), SQUARE.sum("x").copy(data=want))
+    assert_identical(engine.sum(SQUARE.values, 0, where=mask), want)
+    np.testing.assert_allclose(engine.var(SQUARE, "x", mean=FRAME.mean()), SQUARE.var("x"))
+
+
+@pytest.mark.parametrize("dtype", ["Float64", "float64"])
+def test_na_as_an_operand_gives_missing_values(dtype):
+    want = pd.Series(pd.NA, PRICE.index, "Float64", "price")
+    for x, missing in [(PRICE.astype(dtype), want), (PRICE.astype(dtype).to_frame(), want.to_frame())]:
+        assert_identical(engine.lerp(x, x, pd.NA), missing)
+        assert_identical(engine.clamp_min(x, pd.NA), missing)
+        assert_identical(engine.clamp_max(x, max=pd.NA), missing)
+
+
+def test_attrs_that_conflict_are_kept_as_xarray_keeps_them():
+    a, b = SQUARE.assign_attrs(unit="m"), SQUARE.assign_attrs(unit="s", source="clock")
+    for name in ("add", "maximum"):
+        assert_identical(getattr(engine, name)(a, b), getattr(np, name)(a, b))
