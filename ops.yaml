@@ -1317,7 +1317,6 @@ logaddexp:
   tags: [commutative]
   identity: -.inf
   reduce: logsumexp
-  accumulate: logcumsumexp
   dispatch:
     CPU:
       - {dtypes: float, formula: logaddexp}

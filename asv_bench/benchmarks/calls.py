@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib
+
 from .common import LIBRARIES, Timed, bind, values
 
 _A, _OUT = values(8), values(8)
@@ -37,7 +39,7 @@ class NewShapes(Timed):
     def setup(self, library: str, op: str, repeats: bool) -> None:
         rows = values((100, 200))
         self.arrays = [rows[:50, :100] if repeats else rows[: m + 1, : n + 1] for m in range(100) for n in range(200)]
-        self.op = bind(library, op)
+        self.op = getattr(importlib.import_module(library), op)
 
     def time_loop(self, *_: object) -> None:
         for array in self.arrays:

@@ -135,12 +135,12 @@ class Counting(Timed):
 
 
 class Joins(Timed):
-    """Many small pieces go to one kernel, and a few large ones to the iterator."""
+    """Small pieces go to one kernel, or from 65 on to NumPy, and a few large ones to the iterator."""
 
     param_names = ("op", "pieces", "library")
     params = (
         ["concatenate", "column_stack"],
-        [(2, 16), (1024, 16), (1024, 1024), (3, 2**18), (3, 2**20)],
+        [(2, 16), (64, 16), (65, 16), (1024, 16), (1024, 1024), (3, 2**18), (3, 2**20)],
         ["engine", "numpy"],
     )
 

@@ -140,11 +140,6 @@ cdef object parse_and_run(Op op, PyObject** args, Py_ssize_t given, PyObject* ke
             arguments.outs[index] = NULL
         elif <object>arguments.outs[index] is Ellipsis:
             raise TypeError(f"{op.name}: out=... is allowed only as a keyword argument, and not in a tuple")
-    if arguments.options.where != NULL and <object>arguments.options.where is not True and WARNS_OF_WHERE:
-        if arguments.out == NULL and given <= table.nin and not op.inplace and op._spec.fallback:
-            message = f"{op.name}: 'where' used without 'out' leaves elements uninitialised; out=None allows it"
-            (warnings.warn if current_plan() is None else _arguments.warn)(message, UserWarning)
-            arguments.out = <PyObject*>None
 
     return call_with_options(op, &arguments, values) if has_options else run(op, &arguments)
 
@@ -273,6 +268,11 @@ cdef object run(Op op, Arguments* arguments):
     if not (plain or symbolic):
         return overrides.call_with_foreign_operands(op.functional, *unpack(table, arguments))
 
+    if arguments.options.where != NULL and arguments.out == NULL and arguments.outs[0] == NULL:
+        if WARNS_OF_WHERE and op._spec.fallback:
+            message = f"{op.name}: 'where' used without 'out' leaves elements uninitialised; out=None allows it"
+            (warnings.warn if current_plan() is None else _arguments.warn)(message, UserWarning)
+            arguments.out = <PyObject*>None  # so that a fallback does not warn again
     if op.functional._meta is not None:
         dtype = op.functional._meta(*unpack(table, arguments)[0])
         if dtype is not None and not (arguments.options.dtype or arguments.options.signature):

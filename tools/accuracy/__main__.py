@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from engine._loops.resolution import supported_targets
+from engine._core.cpu import supported_targets
 
 from tools.accuracy.measure import DTYPES, FULL, QUICK, Case, Worst, worst_error
 

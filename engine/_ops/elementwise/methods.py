@@ -49,8 +49,8 @@ def _select(name: str, a: Any, indices: Any) -> tuple[Any, dict[int, Any], bool]
 
     Return the view, an index array for some of its axes, and whether those parts of the index were neighbours.
     """
-    parts = indices if isinstance(indices, tuple) else (indices,)
-    parts = [x if x is None or x is ... or isinstance(x, slice) else _index_array(name, x) for x in parts]
+    given = indices if isinstance(indices, tuple) else (indices,)
+    parts: list[Any] = [x if x is None or x is ... or isinstance(x, slice) else _index_array(name, x) for x in given]
     places = [place for place, x in enumerate(parts) if hasattr(x, "dtype")]
     used = sum(x.ndim if hasattr(x, "dtype") and x.dtype == bool else x is not None and x is not ... for x in parts)
     if used > a.ndim or sum(x is ... for x in parts) > 1:
@@ -83,7 +83,7 @@ def _byte_offsets(name: str, view: Any, arrays: dict[int, Any], are_neighbours: 
     indexed = arguments.broadcast_shapes(name, *(x.shape for x in arrays.values()), error=IndexError)
     sliced = [axis for axis in range(view.ndim) if axis not in arrays]
     before = min(arrays, default=0) if are_neighbours else 0  # the sliced axes that precede the indexed ones
-    terms = []
+    terms: list[Any] = []
     for axis, index in arrays.items():
         shape = (*index.shape, *[1] * (len(sliced) - before))
         if isinstance(index, MetaArray):

@@ -187,6 +187,8 @@ def cross_meta(a: Any, b: Any, axisa: Any, axisb: Any, axisc: Any, axis: Any) ->
     if axis is not None:
         axisa = axisb = axisc = axis
     a, b = pair("cross", a, b)
+    if not (a.ndim and b.ndim):
+        raise ValueError("cross: At least one array has zero dimension")
     a, b = _vectors(a, axisa), _vectors(b, axisb)
     if {a.shape[-1], b.shape[-1]} in ({2}, {2, 3}):
         raise NoKernel("cross: no kernel takes vectors of 2 components")
