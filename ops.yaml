@@ -1317,6 +1317,7 @@ logaddexp:
   tags: [commutative]
   identity: -.inf
   reduce: logsumexp
+  accumulate: logcumsumexp
   dispatch:
     CPU:
       - {dtypes: float, formula: logaddexp}

@@ -30,9 +30,6 @@ MODULES = [f"numpy.{part}.tests.test_{topic}" for part, topics in TOPICS.items()
 
 # By the end of a test's name, with or without its parameters. The differences are those that the manual lists.
 EXPECTED_FAILURES = {
-    "TestLowlevelAPIAccess::test_loop_access": "NumPy's private access to a ufunc's loops",
-    "TestLowlevelAPIAccess::test__get_strided_loop_errors_bad_strides": "NumPy's private access to a ufunc's loops",
-    "TestLowlevelAPIAccess::test__get_strided_loop_errors_bad_call_info": "NumPy's private access to a ufunc's loops",
     "TestAdd_newdoc_ufunc::test_ufunc_arg": "NumPy's private function takes only its own ufuncs",
     "TestSpecialMethods::test_ufunc_docstring": "it compares the contents of a ufunc's __dict__",
     "TestUfunc::test_pickle_withstring": "a pickle of NumPy's ufunc gives that, and not the op",
@@ -41,14 +38,17 @@ EXPECTED_FAILURES = {
     "test_params_common_gufunc[matmul]": "None, and not NumPy's private marker, stands for omitted axes",
     "TestClip::test_clip_min_max_args": "clip takes one limit without the other",
     "TestRemainder::test_float_remainder_overflow": "a quotient that overflows is no invalid value",
-    "TestAttributes::test_doc": "it compares the text of NumPy's docstrings",
     **dict.fromkeys(
         [f"TestNonarrayArgs::test_{name}_with_mean_keyword_keepdims_false" for name in ("std", "var")],
         "with `mean` the variance takes another path, whose last bit may differ",
     ),
     **dict.fromkeys(
-        [f"test_memoverlap_accumulate_symmetric[{name}-e]" for name in ("hypot", "logaddexp", "logaddexp2")],
-        "a scan of float16 is computed in float32, and not rounded at each step",
+        [
+            f"test_memoverlap_accumulate_symmetric[{op}-{x}]"
+            for op in ("hypot", "logaddexp", "logaddexp2")
+            for x in "efd"
+        ],
+        "the scan takes another order or precision than a left fold, so the last bits differ",
     ),
 }
 

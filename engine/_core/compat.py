@@ -18,6 +18,8 @@ def _no_value() -> Any:
 
 
 NO_VALUE = _no_value()
+# The experimental methods by which compilers get a ufunc's loop. An op lends NumPy's, where that has them.
+UFUNC_LOOP_ACCESS = ("_resolve_dtypes_and_context", "_get_strided_loop")
 WARNS_OF_WHERE = np.lib.NumpyVersion(np.__version__) >= "2.4.0.dev0"  # in a ufunc's call without `out`
 
 

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from engine._core.schema import OpSpec, Overload, Parameter
+from engine._core.compat import UFUNC_LOOP_ACCESS
+from engine._core.schema import UFUNC_KEYWORDS, OpSpec, Overload, Parameter
 
 # NumPy's ufunc serves these for the elementwise op that stands for it.
-_BORROWED = frozenset(["identity", "types", "ntypes", "resolve_dtypes", "signature"])
+_BORROWED = frozenset(["identity", "types", "ntypes", "resolve_dtypes", "signature", *UFUNC_LOOP_ACCESS])
+_UFUNC_KEYWORDS = frozenset(each.name for each in UFUNC_KEYWORDS)
 
 
 def attributes(spec: OpSpec, overload: Overload) -> dict[str, str]:
@@ -26,7 +28,12 @@ class Docstring:
         if op is None:
             return "An op of the engine."
         note = "\n\nThe result is written into the first argument, which is returned." * op._overload.inplace
-        return f"{op.__name__}{op.__signature__}\n\n{op._spec.summary}{note}"
+        head, twin = f"{op.__name__}{op.__signature__}", getattr(np, op.__name__, None)
+        if op == twin and twin.__name__ == op.__name__:  # type: ignore[union-attr]
+            # NumPy's line also shows the positional outputs. The op's own options follow it.
+            own = [p.name for p in op._overload.parameters[op.nin :] if p.name not in _UFUNC_KEYWORDS]
+            head = str(twin.__doc__).partition("\n")[0] + f"\nIt also takes {', '.join(own)}." * bool(own)
+        return f"{head}\n\n{op._spec.summary}{note}"
 
 
 def signature(parameters: tuple[Parameter, ...]) -> inspect.Signature:
@@ -35,7 +42,7 @@ def signature(parameters: tuple[Parameter, ...]) -> inspect.Signature:
 
 def ufunc_attribute(spec: OpSpec, name: str) -> Any:
     """Return an attribute of the op's fallback. An op that stands for a generalised ufunc has all public ones."""
-    twin = None if name.startswith("_") else spec.fallback_function()
+    twin = None if name.startswith("_") and name not in _BORROWED else spec.fallback_function()
     if (name in _BORROWED if spec.kind == "elementwise" else isinstance(twin, np.ufunc)) and hasattr(twin, name):
         return getattr(twin, name)
     raise AttributeError(f"the op {spec.short_name!r} has no attribute {name!r}")

@@ -47,10 +47,8 @@ def _choose_plan(op: Any, method: str, source: np.dtype[Any], element: Any, targ
         element = reducer.element_dtype(source)
     elif element is None:
         element = op(from_layout((), source if target is None else target), from_layout((), source)).dtype
-    # Each element of a scan of floats is the op's result for the one before, so its roundings keep their order.
-    may_reorder = folds.is_commutative(op) and not (method == "accumulate" and element.kind == "f")
     try:
-        plan = ReductionPlan.fold(op, element, may_reorder, method == "accumulate")
+        plan = ReductionPlan.fold(op, element, folds.is_commutative(op), method == "accumulate")
     except TypeError:
         plan = None
     if plan is None or (promotion == "logical" and element != BOOL):
