@@ -2739,7 +2739,7 @@ logsumexp:
 softmax:
   kind: composite
   summary: exp(self) over its sum along a dimension.
-  signature: "(self: Array, dim: Axes = None, *, axis: Axes = None, out=None)"
+  signature: "(self: Array, dim: Axes = None, *, axis: Axes = None, dtype: DType = None, out=None)"
   tags: [normalization]
   variants: [method]
   composite: reductions.aten.softmax
@@ -2747,7 +2747,7 @@ softmax:
 log_softmax:
   kind: composite
   summary: The logarithm of softmax along a dimension.
-  signature: "(self: Array, dim: Axes = None, *, axis: Axes = None, out=None)"
+  signature: "(self: Array, dim: Axes = None, *, axis: Axes = None, dtype: DType = None, out=None)"
   tags: [normalization]
   variants: [method]
   composite: reductions.aten.softmax
@@ -2939,7 +2939,7 @@ aten.prod:
   kind: composite
   summary: The product along some dimensions, or along all.
   signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, dtype: DType = None, out=None)"
-  composite: reductions.aten.over_given_dims
+  composite: reductions.aten.over_dims
 
 aten.mean:
   kind: composite
@@ -2979,7 +2979,7 @@ aten.argmin:
   kind: composite
   summary: The index of the first least element.
   signature: "(self: Array, dim: Axis = None, keepdim: bool = False, *, out=None)"
-  composite: reductions.aten.over_given_dims
+  composite: reductions.aten.over_dims
 
 aten.amax:
   kind: composite
@@ -2997,19 +2997,19 @@ aten.argmax:
   kind: composite
   summary: The index of the first greatest element.
   signature: "(self: Array, dim: Axis = None, keepdim: bool = False, *, out=None)"
-  composite: reductions.aten.over_given_dims
+  composite: reductions.aten.over_dims
 
 aten.all:
   kind: composite
   summary: Whether every element is true.
   signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, out=None)"
-  composite: reductions.aten.over_given_dims
+  composite: reductions.aten.over_dims
 
 aten.any:
   kind: composite
   summary: Whether any element is true.
   signature: "(self: Array, dim: Axes = None, keepdim: bool = False, *, out=None)"
-  composite: reductions.aten.over_given_dims
+  composite: reductions.aten.over_dims
 
 aten.cumsum:
   kind: composite
@@ -3677,7 +3677,8 @@ matmul:
   summary: The matrix product, broadcast over the leading axes.
   signature: >-
     (x1: Array, x2: Array, /, out=None, *, axes: Any = None, axis: Axis = None, keepdims: bool = False,
-    casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None)
+    casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None,
+    sig: Any = None)
   tags: [contraction]
   variants: [method]
   meta: linalg.products.gufunc_meta

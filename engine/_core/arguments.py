@@ -182,8 +182,8 @@ def errors_named(op: str) -> Iterator[None]:
 
 
 def aten_dims(dim: Any) -> Any:
-    """ATen's list of dimensions as NumPy's `axis`: an empty one means all."""
-    return (tuple(dim) or None) if isinstance(dim, list | tuple) else dim
+    """Return ATen's list of dimensions as NumPy's `axis`. An empty one means all, and a scalar takes a single one."""
+    return (dim[0] if len(dim) == 1 else tuple(dim) or None) if isinstance(dim, list | tuple) else dim
 
 
 def either(op: str, default: Any, **overloads: Any) -> Any:

@@ -94,7 +94,8 @@ def histogram_meta(op: str, a: Any, bins: Any, range: Any, density: Any, weights
     a = arrays.ordered_array(op, a)
     if weights is not None and (weights := arrays.ordered_array(op, weights)).shape != a.shape:
         raise ValueError(f"histogram: the weights have shape {weights.shape}, but a has {a.shape}")
-    if a.dtype.kind == "b" or (weights is not None and not arrays.is_float(weights.dtype)):
+    is_mixed = np.ndim(bins) and {a.dtype.kind, arguments.as_array(bins).dtype.kind} == {"i", "u"}  # NumPy would round
+    if a.dtype.kind == "b" or (weights is not None and weights.dtype.kind in ("b" if is_mixed else "biu")):
         raise NoKernel("histogram: no kernel takes bool values or integer weights")
     if a.dtype.kind == "V" and isinstance(a, np.ndarray):
         a = arguments.contiguous(a, arrays.FLOAT32)
@@ -111,11 +112,20 @@ def histogram_meta(op: str, a: Any, bins: Any, range: Any, density: Any, weights
     return Declaration(outputs, (x, weights, edges, method, bool(density)))
 
 
+def _add_integer_weights(out: np.ndarray, x: np.ndarray, weights: np.ndarray, edges: np.ndarray) -> None:
+    """Give NumPy the exact ranks among the edges, in the place of the values and of the edges."""
+    ranks = [ops.searchsorted(edges, each) + ops.searchsorted(edges, each, "right") for each in (x, edges)]
+    out[...] = np.histogram(ranks[0], ranks[1], weights=weights.ravel())[0]
+
+
 def histogram(out: Any, edges_out: Any, x: Any, weights: Any, edges: Any, method: int, density: bool) -> None:
     """Count the values. Integers are compared with integer edges exactly, and all else in float64."""
     is_exact = x.dtype.kind in "iu" and edges.dtype.kind in "iu"
     wide = arguments.contiguous(edges, np.dtype(edges.dtype.kind + "8") if is_exact else FLOAT64)
-    _count("histogram", out, x, None if weights is None else arrays.reshaped(weights), method, wide)
+    if weights is not None and weights.dtype.kind in "iu":
+        planning.call(_add_integer_weights, out, x, weights, wide)
+    else:
+        _count("histogram", out, x, None if weights is None else arrays.reshaped(weights), method, wide)
     arrays.copy(edges_out, edges)
     if density:
         total = ops.sum(out)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import mmap
 import os
+import sys
 from typing import Any
 
 from engine._core.arguments import NoKernel
@@ -22,6 +24,7 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 @functools.cache
 def address(name: str) -> int:
     """Return the function pointer of a routine such as "sgemm". It takes Fortran's arguments, with 32-bit integers."""
+    _library()
     from scipy import LowLevelCallable
     from scipy.linalg import cython_blas, cython_lapack
 
@@ -54,7 +57,15 @@ def _controls_of(symbols: Any) -> Library:
 
 @functools.cache
 def _library() -> Library:
-    """Return SciPy's BLAS. A symbol is looked up in a module and in the libraries that it links to."""
+    """Load SciPy's BLAS if it fits. A symbol is looked up in a module and in the libraries that it links to."""
+    counts = [os.environ.get(f"{prefix}_NUM_THREADS", "") for prefix in ("OPENBLAS", "GOTO", "OMP")]
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = min(next((int(n) for n in counts if n.isdecimal() and int(n)), cpus), cpus, MAX_CALLERS)
+    try:
+        if "scipy.linalg" not in sys.modules:  # OpenBLAS would wait for ever for its threads' buffers
+            mmap.mmap(-1, (128 + 40 * threads) << 20, mmap.MAP_PRIVATE, prot=0).close()
+    except OSError:
+        raise MemoryError("no address space is left to load SciPy's BLAS") from None
     from scipy.linalg import cython_blas
 
     library = _controls_of(ctypes.CDLL(cython_blas.__file__))

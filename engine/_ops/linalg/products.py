@@ -15,7 +15,7 @@ from engine._ops.linalg.operands import common_dtype, of_rank, pair
 # The dimensions of each op's two factors.
 _RANKS = {"mm": (2, 2), "mv": (2, 1), "bmm": (3, 3), "dot": (1, 1)}
 _RANKS |= {"addmm": (2, 2), "addmv": (2, 1), "addbmm": (3, 3), "baddbmm": (3, 3), "addr": (1, 1)}
-_GUFUNC_DEFAULTS = (None, None, False, "same_kind", "K", None, True, None)
+_GUFUNC_DEFAULTS = (None, None, False, "same_kind", "K", None, True, None, None)
 
 
 def _matmul_shape(op: str, first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int, ...]:

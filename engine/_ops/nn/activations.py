@@ -171,16 +171,10 @@ def glu_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, x: np.ndar
     ops._glu_backward(gradient, *_halves(op, x, dim), out=_halves(op, out, dim))
 
 
-def _softmax_axis(op: str, dim: Any, ndim: int) -> int | None:
-    """Return the axis, or None for a scalar, which ATen takes as one element along axis 0."""
-    return arguments.axis(op, dim, ndim) if ndim or dim not in (0, -1) else None
-
-
 def softmax(op: str, input: Any, dim: Any, _stacklevel: int, dtype: Any) -> Any:
     x = as_any_array(input)
-    x = x if dtype is None else ops.astype(x, dtype, copy=False)
     axis = (0 if x.ndim in (0, 1, 3) else 1) if dim is None else dim  # PyTorch's old rule
-    return lookup(f"special.{op}")(x, _softmax_axis(op, axis, x.ndim))
+    return lookup(op)(x, arguments.axis(op, axis, x.ndim or 1), dtype=dtype)
 
 
 def softmax_backward(op: str, grad_output: Any, output: Any, dim: Any, input_dtype: Any) -> Declaration:
@@ -190,11 +184,11 @@ def softmax_backward(op: str, grad_output: Any, output: Any, dim: Any, input_dty
     dtype = checks.float_dtype(gradient, y) if input_dtype is None else np.dtype(input_dtype)
     if dtype != checks.float_dtype(np.empty(0, dtype)):
         raise TypeError(f"{op}: input_dtype must be a float, not {dtype}")
-    return Declaration([Output(y.shape, dtype)], (op, gradient, y, _softmax_axis(op, dim, y.ndim)))
+    return Declaration([Output(y.shape, dtype)], (op, gradient, y, arguments.axis(op, dim, y.ndim or 1)))
 
 
 @checks.quietly
-def softmax_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, y: np.ndarray, axis: int | None) -> None:
+def softmax_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, y: np.ndarray, axis: int) -> None:
     dtype, is_log = checks.compute_dtype(checks.float_dtype(gradient, y)), "log" in op
     terms = gradient if is_log else ops.multiply(gradient, y, out=out if out.dtype == dtype else None, dtype=dtype)
     total = ops.sum(terms, axis, dtype, keepdims=True)

@@ -107,6 +107,18 @@ def batch_norm_elemt(op: str, input: Any, weight: Any, bias: Any, mean: Any, inv
     return Declaration([out], (op, x, mean, invstd, weight, bias, False, Normalisation(0, True, 0, 0)))
 
 
+def _mend_statistics(op: str, out: Any, terms: Any, statistics: Any, x: Any, inputs: Any, given: Normalisation) -> None:
+    """Replace the terms and statistics of channels whose variance is out of range, though their deviation is not."""
+    axes, (mean, var, *affine), rate = (0, *range(2, x.ndim)), inputs, np.float64(given.momentum)
+    with np.errstate(all="ignore"):
+        centre, deviation = ops.mean(x, axes, FLOAT64), ops.std(x, axes, FLOAT64)
+        rows = [centre, 1 / np.hypot(deviation, math.sqrt(given.eps)), centre, deviation**2 * given.count]
+        if mean is not None:
+            rows[2:] = (1 - rate) * mean + rate * centre, (1 - rate) * var + rate * rows[3] / (given.count - 1)
+        np.copyto(statistics, rows, where=np.isfinite(deviation) & ~(abs(np.log2(statistics[1])) < 450))
+        terms[...] = _terms(op, out, (*statistics[:2], *affine, None), Normalisation(0, True, 0, 0))[0]
+
+
 @checks.quietly
 def impl(out: np.ndarray, *parts: Any) -> None:
     *saved, op, x, mean, spread, weight, bias, training, given = parts
@@ -124,6 +136,10 @@ def impl(out: np.ndarray, *parts: Any) -> None:
         centres = ops.where(ops.isfinite(guess), guess, 0.0)
         terms, statistics = _terms(op, out, (mean, spread, weight, bias, _moments(op, centres, x), centres), given)
         guess = statistics[0]
+    if out.dtype == FLOAT64:  # an overflow gives 0 or NaN, and an underflow shows only beside a tiny eps
+        inputs, least = (mean, spread, weight, bias), ops.min(statistics[1])
+        fits = least > 0 if given.eps > 2.0**-900 else (least > 0) & (ops.max(statistics[1]) < 2.0**450)
+        planning.call_if(ops.logical_not(fits), _mend_statistics, op, out, terms, statistics, x, inputs, given)
     _by_channel(ops._normalise, out, terms, x)
     for row, array in enumerate([*(saved or (None, None)), mean, spread]):
         if array is not None:

@@ -34,11 +34,9 @@ def _axes(
         if mode in _RANKS:
             build = taps.antialiased if antialias else taps.interpolating
             axes.append(Axis(build, size, length, (scale, _RADII.get(mode, 1), align_corners)))
-        elif mode == "nearest":
-            axes.append(Axis(taps.nearest, size, length, (scale, False)))
         else:
-            ratio = 1 / _meant(factor) if factor else Fraction(size, length)
-            axes.append(Axis(taps.nearest, size, length, (ratio, True)))
+            ratio = 1 / _meant(factor) if factor and 0 < factor < math.inf else Fraction(size, length)
+            axes.append(Axis(taps.nearest, size, length, (ratio, mode != "nearest")))
     return axes
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -129,19 +130,11 @@ def listed(sources: np.ndarray, weights: Any, size: int) -> Taps:
     return Taps(ends - used.sum(axis=1), ends, 0, sources[used].clip(0, size - 1), weights[used])
 
 
-def nearest(size: int, length: int, scale: Any, exact: bool) -> Taps:
-    """Tabulate nearest neighbours. If `exact`, `scale` is a Fraction, and a tie goes to the later pixel.
-
-    The older mode is defined by its rounding, so it uses ATen's float32 wherever that has the digits.
-    """
-    if exact:
-        wide: Any = np.intp if 2 * max(length * scale.numerator, scale.denominator) < 2**63 else object
-        places = np.arange(1, 2 * length, 2).astype(wide) * scale.numerator // (2 * scale.denominator)
-    elif length in (size, 2 * size):
-        places = np.arange(length) // (length // size)
-    else:
-        real: Any = np.float32 if max(size, length) < 1 << 20 else np.float64
-        places = np.arange(length, dtype=real) * real(min(scale, 2 * size))
+def nearest(size: int, length: int, scale: Any, centred: bool) -> Taps:
+    """Tabulate the pixel under each output's start or centre. `scale` is a Fraction; a tie goes to the later pixel."""
+    scale = Fraction(size, length) if not centred and length in (size, 2 * size) else scale
+    wide: Any = np.intp if 2 * max(length * scale.numerator, scale.denominator) < 2**63 else object
+    places = np.arange(int(centred), 2 * length, 2).astype(wide) * scale.numerator // (2 * scale.denominator)
     return listed(np.minimum(places, size - 1).astype(np.intp)[:, None], 1.0, size)
 
 

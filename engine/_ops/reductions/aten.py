@@ -12,14 +12,10 @@ from engine._core.registry import lookup, ops
 
 
 def over_dims(op: str, self: Any, dim: Any, keepdim: bool, **options: Any) -> Any:
-    """Reduce along `dim`, where an empty list means all dimensions."""
+    """Reduce along `dim`. An empty list means all dimensions, but none for `prod`, `all` and `any`."""
+    axis = () if op in ("prod", "all", "any") and not np.size(dim) else aten_dims(dim)
     with arguments.errors_named(op):
-        return lookup(op)(self, aten_dims(dim), keepdims=keepdim, **options)
-
-
-def over_given_dims(op: str, self: Any, dim: Any, keepdim: bool, **options: Any) -> Any:
-    """Reduce along `dim`, where an empty list means no dimension."""
-    return lookup(op)(self, tuple(dim) if isinstance(dim, list) else dim, keepdims=keepdim, **options)
+        return lookup(op)(self, axis, keepdims=keepdim, **options)
 
 
 def spread(op: str, self: Any, dim: Any, unbiased: Any, keepdim: bool, *, correction: Any, out: Any) -> Any:
@@ -42,7 +38,9 @@ def extreme(op: str, self: Any, other: Any, keepdim: bool, *, dim: Any, out: Any
 
 
 def running_total(op: str, self: Any, dim: Any, *, dtype: Any, out: Any) -> Any:
-    return lookup(op)(self, dim, dtype, out)
+    """Keep the shape of a scalar, whose running total is its total. NumPy's scans would give it an axis."""
+    with arguments.errors_named(op):
+        return lookup(op if np.ndim(self) else op.removeprefix("cum"))(self, dim, dtype, out)
 
 
 def _given(**keywords: Any) -> dict[str, Any]:
@@ -73,5 +71,6 @@ def logsumexp(op: str, self: Any, dim: Any, keepdim: Any, *, axis: Any, keepdims
     return lookup("special.logsumexp")(self, axis=axis, keepdims=keepdims, **_given(out=out))
 
 
-def softmax(op: str, self: Any, dim: Any, *, axis: Any, out: Any) -> Any:
+def softmax(op: str, self: Any, dim: Any, *, axis: Any, dtype: Any, out: Any) -> Any:
+    self = self if dtype is None else ops.astype(self, dtype, copy=False)
     return lookup(f"special.{op}")(self, axis=arguments.either(op, None, dim=dim, axis=axis), **_given(out=out))

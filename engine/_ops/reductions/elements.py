@@ -53,7 +53,7 @@ class Elements(NamedTuple):
     mask: Any = None
     reducer: str = ""  # its name in the schema
     skip_nan: bool = False
-    centre: Any = None  # for a variance: the mean, if it is known
+    centre: Any = None  # the mean of a variance, if it is known, or the initial value of a sum
     suspect: tuple[str, ...] = ()  # the flags that make a pass return SUSPECT, instead of being reported
 
     @classmethod

@@ -11,7 +11,7 @@ from engine._core.registry import lookup, ops
 from engine._dispatch.reduction import ReductionPlan
 from engine._dispatch.structured import Declaration
 from engine._ops.reductions.elements import Elements, out_dtype
-from engine._ops.reductions.plans import BOOL, is_inexact, plan_for, reducer_of
+from engine._ops.reductions.plans import BOOL, is_inexact, plan_for, reducer_of, wide_dtype
 
 
 def identity_of(op: Any) -> Any:
@@ -71,11 +71,19 @@ def count_meta(op: str, a: Any, axis: Any, keepdims: Any) -> Declaration:
     return declare_fold(Elements.of(op, a, axis, keepdims), plan_for(op, BOOL), ops.add, None)
 
 
-def add_up(out: Any, elements: Elements, zero: float = 0.0) -> Any:
-    """Sum the elements in the dtype of `out`, starting from `zero`, and return the status."""
+def add_up(out: Any, elements: Elements, zero: float = 0.0, dtype: Any = None) -> Any:
+    """Sum the elements as `dtype` or else the dtype of `out`, starting from `zero`, and return the status."""
     filler = elements.dtype.type(complex(zero, zero) if elements.dtype.kind == "c" else zero)
-    plan = plan_for("nansum" if elements.skip_nan else "sum", elements.dtype, out.dtype)
+    plan = plan_for("nansum" if elements.skip_nan else "sum", elements.dtype, dtype or out.dtype, (out.dtype,))
     return elements.reduce(plan, out, filler, zero)
+
+
+def _add_to_initial(out: Any, elements: Elements) -> Any:
+    """Add `initial` before the sum is rounded. It is the `centre`, which a second pass broadcasts and scales."""
+    total, initial = elements.scratch(wide_dtype(out.dtype)), elements.centre
+    status = add_up(total, elements, -0.0, out.dtype)
+    ops.add(initial.max(elements.axes).reshape(out.shape) if initial.ndim else initial, total, out=out)
+    return status
 
 
 def _multiply_from_initial(out: np.ndarray, elements: Elements, initial: np.ndarray) -> None:
@@ -94,7 +102,7 @@ def fold(out: Any, elements: Elements, plan: ReductionPlan, op: Any, initial: An
     elif not is_commutative(op):
         elements.apply(plan, [out])  # the plan starts from `initial`
     elif op is ops.add and is_inexact(out.dtype):
-        elements.keep_in_range(add_up, out, 0.0 if initial is None else -0.0)
+        return elements._replace(centre=initial).keep_in_range(add_up if initial is None else _add_to_initial, out)
     elif op is ops.multiply and is_inexact(out.dtype) and initial is not None:
         status = elements._replace(suspect=("overflow", "underflow")).reduce(plan, out, elements.dtype.type(1))
         with planning.ignoring("invalid"):  # an infinity that is about to be replaced may meet a zero

@@ -44,15 +44,28 @@ def logsumexp(*outputs_and_arguments: Any) -> None:
         elements.apply(plan_for("logsumexp", out.dtype), [out])
     else:
         with planning.ignoring("all"):
-            sign = _weighted(out, elements, weights)
+            top = _weighted(out, sign := elements.scratch(FLOAT64), elements, weights)
+        if arguments.native(weights.dtype) == FLOAT64:  # a weight is extreme if its square is out of range
+            probe = Elements.of(elements.name, weights, None, False)._replace(suspect=("overflow", "underflow"))
+            status = probe.apply(plan_for("max", FLOAT64), [probe.scratch(FLOAT64)], ops.square)
+            planning.call_if(status, _with_extreme_weights, out, sign, elements, weights, top)
         if not signs:
             ops.copyto(out, math.nan, where=sign < 0)
     if signs:
         ops.where(ops.isnan(out), math.nan, ops.where(ops.isneginf(out), 0.0, sign), out=signs[0])
 
 
-def _weighted(out: np.ndarray, elements: Elements, weights: np.ndarray) -> Any:
-    """Sum the greatest terms apart, so that the others keep their digits. Return the sign of the sum."""
+def _with_extreme_weights(out: Any, sign: Any, elements: Elements, weights: np.ndarray, top: np.ndarray) -> None:
+    """Start again, with multiples of 512 moved from the weights' binary exponents into the elements."""
+    with np.errstate(all="ignore"):
+        top, moved = np.where(np.isfinite(top), top, 0), (np.frexp(weights)[1] + 256) // 512 * 512
+        shifted = elements._replace(array=elements.array - top + moved * math.log(2))
+        _weighted(rest := elements.scratch(FLOAT64), sign, shifted, np.ldexp(weights, -moved))
+        out[...] = top.reshape(out.shape) + rest
+
+
+def _weighted(out: np.ndarray, sign: np.ndarray, elements: Elements, weights: np.ndarray) -> Any:
+    """Sum the greatest terms apart, so that the others keep their digits. Return the greatest elements."""
     top = elements._replace(keepdims=True).scratch(FLOAT64)
     ties, rest = elements.scratch(FLOAT64), elements.scratch(FLOAT64)
     elements.apply(plan_for("max", FLOAT64), [top], ops._weighted_exponent, elements.array, weights)
@@ -61,7 +74,8 @@ def _weighted(out: np.ndarray, elements: Elements, weights: np.ndarray) -> Any:
     ratio, total = ops.divide(rest, ties), ops.add(ties, rest)
     size = ops.where(abs(ratio) < 0.5, ops.log(abs(ties)) + ops.log1p(ratio), ops.log(abs(total)))
     ops.add(top.reshape(out.shape), size, out=out)
-    return ops.sign(total)
+    ops.sign(total, out=sign)
+    return top
 
 
 def softmax_meta(op: str, x: Any, axis: Any, dtype: Any = None) -> Declaration:

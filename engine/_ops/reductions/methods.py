@@ -10,12 +10,13 @@ import numpy as np
 from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray, from_layout, holds_meta
+from engine._core.registry import ops
 from engine._dispatch.methods import refuse_scipy_mask
 from engine._dispatch.reduction import ReductionPlan, checked_starts
 from engine._dispatch.structured import Declaration
 from engine._ops.reductions import folds
 from engine._ops.reductions.elements import Elements, out_dtype, requested_dtype
-from engine._ops.reductions.plans import BOOL, INTP, plan_for, reducer_of
+from engine._ops.reductions.plans import BOOL, INTP, is_inexact, plan_for, reducer_of
 
 
 def _elements(op: Any, method: str, a: Any, axis: Any, keepdims: Any = False, where: Any = True) -> Elements:
@@ -97,8 +98,18 @@ def reduceat_meta(op: Any, a: Any, indices: Any, axis: Any, dtype: Any, out: Any
     shape = tuple(starts.shape[0] if dim in elements.axes else length for dim, length in enumerate(output.shape))
     if not isinstance(starts, MetaArray):
         starts = planning.call(checked_starts, elements.name, starts, elements.length)
+    elements = elements._replace(suspect=("overflow",) if op is ops.add and is_inexact(output.dtype) else ())
     return Declaration([output._replace(shape=shape, staged=plan.is_guarded)], (elements, plan, starts), "unsafe")
 
 
+def _add_segments_again(out: np.ndarray, elements: Elements, starts: bytes) -> None:
+    array, sums = np.moveaxis(elements.array, elements.axes, 0), np.moveaxis(out, elements.axes, 0)
+    bounds = np.append(np.frombuffer(starts, INTP), len(array))
+    for at in np.unique(np.nonzero(~np.isfinite(sums))[0]):
+        segment = Elements(elements.name, array[bounds[at] : max(bounds[at + 1], bounds[at] + 1)], (0,), False)
+        segment._replace(reducer="sum").keep_in_range(folds.add_up, sums[at, ...], -0.0)
+
+
 def reduceat(out: Any, elements: Elements, plan: ReductionPlan, starts: Any) -> None:
-    elements.apply(plan, [out], starts=starts, parameter=-0.0)  # a segment's sum starts from its first element
+    status = elements.apply(plan, [out], starts=starts, parameter=-0.0)  # a sum starts from its first element
+    planning.call_if(elements.suspect and status, _add_segments_again, out, elements, starts)

@@ -44,8 +44,10 @@ def _divided_sum(out: Any, elements: Elements, counts: Any) -> Any:
     return status
 
 
-def _mean_in_one_pass(out: Any, elements: Elements) -> Any:
-    return elements.reduce(plan_for(elements.reducer, elements.dtype, out.dtype), out, np.nan)
+def _in_one_pass(out: Any, elements: Elements, ddof: float | None = None) -> Any:
+    """Find a spread, or without `ddof` a mean, whose elements are cast to the result's dtype."""
+    plan = plan_for(elements.reducer, elements.dtype, out.dtype if ddof is None else None)
+    return elements.reduce(plan, out, np.nan, ddof or 0)
 
 
 def mean_meta(op: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, where: Any) -> Declaration:
@@ -56,7 +58,7 @@ def mean_meta(op: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, w
 def mean(out: Any, elements: Elements) -> None:
     warning, is_complex = "Mean of empty slice", "c" in (elements.dtype.kind, out.dtype.kind)
     if elements.length and is_inexact(out.dtype) and (not is_complex if elements.skip_nan else elements.mask is None):
-        return elements.keep_in_range(_mean_in_one_pass, out, warning=warning)
+        return elements.keep_in_range(_in_one_pass, out, warning=warning)
     counts = elements.counts()
     planning.call_if(ops.logical_not(ops.all(counts)), arguments.warn, warning)
     elements.keep_in_range(_divided_sum, out, counts)
@@ -83,10 +85,6 @@ def spread_meta(op: str, a: Any, axis: Any, dtype: Any, out: Any, ddof: Any, *op
     return Declaration([elements.output(result)], operands, "unsafe")
 
 
-def _spread_in_one_pass(out: Any, elements: Elements, ddof: float) -> Any:
-    return elements.reduce(plan_for(elements.reducer, elements.dtype), out, np.nan, ddof)
-
-
 def _spread_around_centre(out: Any, elements: Elements, freedom: Any, degree: int) -> Any:
     squares = elements.scratch(FLOAT64)
     if not elements.length:
@@ -98,22 +96,40 @@ def _spread_around_centre(out: Any, elements: Elements, freedom: Any, degree: in
     return status
 
 
-def _spread(out: Any, elements: Elements, ddof: float, degree: int) -> None:
-    warning, centre = "Degrees of freedom <= 0 for slice" + "." * elements.skip_nan, elements.centre
-    one_pass = elements.skip_nan or (elements.mask is None and elements.length > ddof)
-    if one_pass and elements.length and centre is None and elements.dtype.kind != "c":
-        return elements.keep_in_range(_spread_in_one_pass, out, ddof, degree=degree, warning=warning)
-    counts = elements.counts()
-    freedom = ops.maximum(ops.subtract(counts, ddof), 0)
-    planning.call_if(ops.logical_not(ops.all(freedom)), arguments.warn, warning)
-    wide = wide_dtype(elements.dtype, getattr(centre, "dtype", FLOAT64))
+def _spread_in_two_passes(out: Any, elements: Elements, counts: Any, freedom: Any, degree: int) -> Any:
+    """Fill `out`, and return the mean."""
+    wide = wide_dtype(elements.dtype, getattr(centre := elements.centre, "dtype", FLOAT64))
     if centre is None:
         kept = elements._replace(keepdims=True)
         centre = kept.scratch(wide)
         kept.keep_in_range(_divided_sum, centre, counts.reshape(centre.shape) if counts.ndim else counts)
-    freedom = ops.where(freedom == 0, np.nan, freedom) if elements.skip_nan else freedom
     elements = elements._replace(centre=ops.astype(centre, wide, copy=False))
     elements.keep_in_range(_spread_around_centre, out, freedom, degree, degree=degree)
+    return centre
+
+
+def _spread_again(out: Any, where: Any, elements: Elements, centre: Any, *rest: Any) -> None:
+    """Start again from the distances to the rounded mean, where the spread is so small that the rounding shows."""
+    with np.errstate(all="ignore"):
+        _spread_in_two_passes(again := np.empty_like(out), elements._replace(array=elements.array - centre), *rest)
+    np.copyto(out, again, where=where)
+
+
+def _spread(out: Any, elements: Elements, ddof: float, degree: int) -> None:
+    warning, centre = "Degrees of freedom <= 0 for slice" + "." * elements.skip_nan, elements.centre
+    one_pass = elements.skip_nan or (elements.mask is None and elements.length > ddof)
+    if one_pass and elements.length and centre is None and elements.dtype.kind != "c":
+        return elements.keep_in_range(_in_one_pass, out, ddof, degree=degree, warning=warning)
+    counts = elements.counts()
+    freedom = ops.maximum(ops.subtract(counts, ddof), 0)
+    planning.call_if(ops.logical_not(ops.all(freedom)), arguments.warn, warning)
+    freedom = ops.where(freedom == 0, np.nan, freedom) if elements.skip_nan else freedom
+    found = _spread_in_two_passes(out, elements, counts, freedom, degree)
+    if centre is None and real_dtype(elements.dtype).itemsize == 8:  # narrower elements leave the mean spare digits
+        with planning.ignoring("all"):
+            limit = ops.absolute(found).reshape(out.shape) * 2.0**-24
+            is_small = ops.logical_and(out, out <= (limit * limit if degree == 2 else limit))
+        planning.call_if(ops.any(is_small), _spread_again, out, is_small, elements, found, counts, freedom, degree)
 
 
 variance = functools.partial(_spread, degree=2)

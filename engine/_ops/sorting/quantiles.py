@@ -43,10 +43,10 @@ def _axes(op: str, axis: Any, ndim: int) -> tuple[int, ...]:
     return arguments.axes(op, int(axis) if isinstance(axis, bool) else axis, ndim)
 
 
-def median_meta(op: str, a: Any, axis: Any, overwrite_input: Any, keepdims: Any) -> Declaration:
-    a = arrays.ordered_array(op, a)
+def median_meta(op: str, a: Any, axis: Any, out: Any, overwrite_input: Any, keepdims: Any) -> Declaration:
+    a, out = arrays.ordered_array(op, a), out if op.startswith("nan") else None  # only those broadcast to `out`
     axes, dtype = _axes(op, axis, a.ndim), arguments.native(a.dtype) if arrays.is_float(a.dtype) else FLOAT64
-    return Declaration([_declare(a, axes, keepdims, None, (), dtype)], (op, a, _HALF, None, axes, MEDIAN), "unsafe")
+    return Declaration([_declare(a, axes, keepdims, out, (), dtype)], (op, a, _HALF, None, axes, MEDIAN), "unsafe")
 
 
 def _fractions(op: str, q: Any) -> Any:
@@ -98,7 +98,7 @@ def quantile_meta(
             raise ValueError(f"{op}: only method 'inverted_cdf' supports weights, not {method!r}")
         weights = _weights(op, weights, a, None if axis is None else axes)
     if not a.size and op.startswith("nan"):  # NumPy gives the mean, without the axes of q
-        return median_meta(op, a, axes, overwrite_input, keepdims)
+        return median_meta(op, a, axes, None, overwrite_input, keepdims)
     if q.size and not all(a.shape[each] for each in axes):
         raise IndexError(f"{op}: shape {a.shape} has no values along axis {axis}")
     output = _declare(a, axes, keepdims, out, q.shape, _result_dtype(op, a, q, weak, number))

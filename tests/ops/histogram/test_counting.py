@@ -93,3 +93,12 @@ def test_rare_values_are_handled_at_every_run_of_a_plan():
         ]:
             with pytest.raises(ValueError, match=op.__name__):
                 op(*arguments)
+
+
+@pytest.mark.parametrize(("values", "edges"), [("u8", "i8"), ("i8", "u8")])
+def test_integer_weights_with_values_and_edges_of_either_sign(values, edges):
+    x, bins = (2**60 + np.arange(-1, 51)).astype(values), (2**60 + np.array([0, 31, 31, 49])).astype(edges)
+    for weight in (1, 2**55 + 1):
+        counts, found = engine.histogram(x, bins, weights=np.full(52, weight))
+        assert_same(counts, np.array([31, 0, 19]) * weight)
+        assert_same(found, bins)

@@ -146,6 +146,24 @@ def test_a_call_makes_do_with_the_buffers_that_fit_or_raises(run_python):
     assert second == "True"
 
 
+@pytest.mark.skipif(sys.platform != "linux" or SANITIZED, reason="needs a limit on the address space")
+def test_the_first_call_raises_if_scipy_does_not_fit(run_python):
+    program = """
+        import resource, signal, numpy as np, engine
+        signal.alarm(60)
+        a, (_, hard) = np.ones((300, 300), complex), resource.getrlimit(resource.RLIMIT_AS)
+        engine.sin(a)
+        for room in (16, 48, 80, 1000):
+            used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (used + (room << 20), hard))
+            try:
+                print((engine.matmul(a, a) == 300).all())
+            except MemoryError:
+                print("refused")
+    """
+    assert run_python(program, ENGINE_NUM_THREADS="2", OPENBLAS_NUM_THREADS="2").split() == ["refused"] * 3 + ["True"]
+
+
 def test_a_scipy_with_64_bit_integers_is_never_called(run_python):
     program = """
         import numpy as np, engine, scipy

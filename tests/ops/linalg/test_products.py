@@ -256,3 +256,8 @@ def test_wrong_shapes_are_refused_by_name(name, shapes):
     for make in (np.ones, lambda shape: engine.meta.empty(shape, float)):
         with pytest.raises(ValueError, match=name):
             getattr(engine, name)(*map(make, shapes))
+
+
+def test_matmul_takes_sig_for_signature():
+    m = np.arange(4).reshape(2, 2)
+    np.testing.assert_array_equal(engine.matmul(m, m, sig="dd->d"), (m @ m).astype(float), strict=True)

@@ -182,6 +182,13 @@ def nearest_centres(size, length, ratio):
     return [max(i for i in range(size) if i <= centre) for centre in centres]
 
 
+def test_nearest_at_every_tie():
+    for size in (2, 6, 14):
+        for length in range(1, 100):
+            got = nn.interpolate(np.arange(size, dtype=float)[None, None], length)[0, 0]
+            assert got.tolist() == [o * size // length for o in range(length)]
+
+
 def test_nearest_exact_at_every_tie():
     for size in (2, 4, 6, 14, 22):
         x = np.arange(size)[None, None]

@@ -216,3 +216,15 @@ def test_batch_norm_of_empty_input(shape, channels, training):
     assert (ones == 1).all()
     with pytest.raises(ValueError, match="a batch and a channel dimension"):
         nn.batch_norm(ONES, ONES, ONES)
+
+
+@pytest.mark.parametrize(("scale", "eps"), [(2.0**600, 1e-5), (2.0**1020, 0), (2.0**-600, 0)])
+def test_batch_norm_of_a_variance_that_is_out_of_range(scale, eps):
+    x, weight, bias = np.array([[3 * scale, 1], [scale, 5]]), np.array([2.0, 3]), np.array([1.0, 0])
+    mean, var = np.zeros(2), np.ones(2)
+    got, centre, invstd = aten.native_batch_norm(x, weight, bias, mean, var, True, 0.5, eps)
+    plain = 1 / np.sqrt(4 + eps)
+    np.testing.assert_allclose(got, [[3, -6 * plain], [-1, 6 * plain]], rtol=1e-15)
+    np.testing.assert_allclose([centre, invstd, mean], [[2 * scale, 3], [1 / scale, plain], [scale, 1.5]], rtol=1e-15)
+    assert var.tolist() == [0.5 + scale * scale, 4.5]
+    assert nn.batch_norm(x, None, None, training=True, eps=eps)[:, 0].tolist() == [1, -1]

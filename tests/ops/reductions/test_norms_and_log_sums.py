@@ -84,3 +84,10 @@ def test_a_mapped_reduction_is_the_reduction_of_the_op(reduction, rng):
                 assert_same(reduce_mapped(engine.multiply, inputs, reduction, axis), want)
     described = reduce_mapped(engine.less, (engine.meta.empty((4, 5)), 2), reduction, 0)
     assert (described.shape, described.dtype) == ((5,), getattr(np, reduction)([True]).dtype)
+
+
+@pytest.mark.parametrize("name", ["softmax", "log_softmax"])
+def test_softmax_casts_its_input_to_dtype(name):
+    x = np.float16([[1, 2, 4], [0, 0, 9]])
+    got = getattr(engine, name)(x, 1, dtype=np.float64)
+    np.testing.assert_array_equal(got, getattr(engine.special, name)(x.astype(float), 1), strict=True)

@@ -122,3 +122,52 @@ def test_moments_at_the_edge_of_the_range():
     with pytest.warns(RuntimeWarning, match="Mean of empty slice") as caught:
         assert_same(engine.nanmean([[1e308, 1e308], [np.nan, np.nan]], 1), np.array([1e308, np.nan]))
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize("scale", [1, 2.0**-700, 2.0**700])
+def test_a_large_mean_costs_no_digits_in_two_passes(scale):
+    small = np.tile([0, 0.25, 0.5, 1.25], 4).reshape(2, 8)[:, :7]
+    x, mask = (small + np.array([[2.0**50], [0]])) * scale, np.arange(7) != 2
+    for got, want in [
+        (quietly(engine.std, x + 1j * x, 1), small.std(1) * math.sqrt(2)),
+        (quietly(engine.std, x, 1, where=mask, ddof=1), small.std(1, where=mask, ddof=1)),
+        (quietly(engine.nanstd, np.where(mask, x, np.nan) + 0j, 1), small.std(1, where=mask)),
+    ]:
+        np.testing.assert_allclose(got, want * scale, rtol=1e-15)
+    assert quietly(engine.var, 2.0**50 + small[0] + 0j) == pytest.approx(small[0].var(), rel=1e-15)
+
+
+@pytest.mark.parametrize("op", [engine.sum, engine.nansum, engine.add.reduce])
+def test_initial_is_added_before_the_sum_is_rounded(op):
+    assert quietly(op, np.float16([2048, 1]), initial=-2048) == 1
+    for dtype in ("f2", "f4", "f8", "c8", "c16"):
+        top = np.finfo(dtype).max
+        x = np.array([[top, 0], [top, 0]], dtype)
+        assert_same(quietly(op, x, 0, initial=-top), np.array([top, -top], dtype))
+        assert_same(
+            quietly(op, x.T, 1, initial=-top, where=[True, True], keepdims=True), np.array([[top], [-top]], dtype)
+        )
+        with pytest.warns(RuntimeWarning, match="overflow"):
+            assert np.isinf(op(x[:, 0], initial=top))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c16"])
+def test_segments_that_overflow_on_the_way(dtype):
+    top = 2.0 ** (np.finfo(dtype).maxexp - 1)
+    x = np.array([*[top, -top] * 8, 1, 2, top, top, -top], dtype)
+    want = np.array([0, 3, top, top], dtype)
+    assert_same(quietly(engine.add.reduceat, x, [0, 16, 18, 18]), want)
+    assert_same(quietly(engine.add.reduceat, np.stack([x, x]), [0, 16, 18, 18], 1), np.stack([want, want]))
+    with pytest.warns(RuntimeWarning, match="overflow"):
+        assert engine.add.reduceat(x, [18, 20]).tolist() == [np.inf, -top]
+
+
+def test_logsumexp_with_extreme_weights():
+    a = np.array([[0, -800], [0, -800], [0, -750], [1, 1], [1, 2], [-np.inf, -np.inf]])
+    b = np.array([[1e-300, 1e300], [1e-300, -1e300], [1e-300, 1e100], [1e308, 1e308], [3, 4], [1, 1]])
+    with mpmath.workdps(40):
+        sums = [sum(w * mpmath.exp(x) for x, w in zip(*row, strict=True)) for row in zip(a, b, strict=True)]
+    want = np.array([[float(mpmath.log(abs(total))), float(mpmath.sign(total))] for total in sums])
+    np.testing.assert_allclose(np.transpose(quietly(engine.special.logsumexp, a, 1, b, False, True)), want, rtol=2e-15)
+    for x, weights, (size, _) in zip(a, b, want, strict=True):
+        assert quietly(engine.special.logsumexp, x, b=abs(weights)) == pytest.approx(size, rel=2e-15)

@@ -294,3 +294,18 @@ def test_a_refused_search_leaves_out_alone():
     with pytest.raises(ValueError, match="nanargmax: All-NaN"):
         engine.nanargmax([[1, 2], [np.nan, np.nan]], 1, out)
     assert out.tolist() == [7, 7]
+
+
+@pytest.mark.parametrize("dim", [0, -1])
+def test_aten_takes_a_scalar_as_one_element_along_a_dimension(dim):
+    x = np.array(2.0)
+    for name in ("sum", "mean", "nansum", "prod", "amax", "amin", "frobenius_norm"):
+        assert getattr(engine.aten, name)(x, [dim], True).tolist() == 2
+    assert engine.aten.all(x, [dim]).tolist() is engine.aten.any(x, [dim]).tolist() is True
+    assert engine.aten.var(x, [dim], False).tolist() == engine.aten.std(x, [dim], False).tolist() == 0
+    assert engine.aten.linalg_vector_norm(x, 2, [dim], True).tolist() == 2
+    assert engine.aten.cumsum(x, dim).tolist() == engine.aten.cumprod(x, dim).tolist() == 2
+    assert engine.aten.cumsum_(x, dim) is x
+    for op in (engine.aten.sum, engine.aten.cumsum):
+        with pytest.raises(np.exceptions.AxisError):
+            op(x, 1)

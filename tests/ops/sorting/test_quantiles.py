@@ -174,3 +174,11 @@ def test_each_row_of_nans_warns_once(n):
     with engine.threads(2), pytest.warns(RuntimeWarning, match="All-NaN") as caught:
         engine.nanquantile(a, [0.2, 0.5], 1)
     assert len(caught) == 2
+
+
+def test_nanmedian_broadcasts_to_out_as_numpy_does():
+    out = np.empty(1)
+    assert engine.nanmedian(np.array([1, np.nan, 2]), out=out) is out
+    assert out[0] == 1.5
+    with pytest.raises(ValueError, match="median"):
+        engine.median(np.ones(3), out=out)
