@@ -34,8 +34,8 @@ cdef extern from "numpy/arrayobject.h":
 
 cdef enum:
     # NumPy keeps its private flags, such as "warn on write", in the upper bits.
-    PLAIN_OUTPUT_MASK = -65536 | 0x0401
-    PLAIN_OUTPUT = 0x0401  # writeable and C-contiguous
+    PLAIN_OUTPUT_MASK = -65536 | 0x0400
+    PLAIN_OUTPUT = 0x0400  # writeable
 
 cdef union Scalar:
     double f64
@@ -129,7 +129,7 @@ cdef inline object try_shortcut(LoopTable table, PyObject** inputs, PyObject* ou
     cdef Py_ssize_t strides[1 + MAX_SHORTCUT_INPUTS]
     cdef Scalar scalars[1 + MAX_SHORTCUT_INPUTS]
     cdef Py_ssize_t size = 1
-    cdef int index
+    cdef int index, orders = cnp.NPY_ARRAY_C_CONTIGUOUS | cnp.NPY_ARRAY_F_CONTIGUOUS  # those that all arrays have
     if found == NULL:
         return None
     for index in range(table.nin):
@@ -140,7 +140,8 @@ cdef inline object try_shortcut(LoopTable table, PyObject** inputs, PyObject* ou
             elif not pack(&scalars[1 + index], inputs[index], (<Resolution>found).nominal[1 + index]):
                 return None
             continue
-        if not (<Array*>inputs[index]).flags & cnp.NPY_ARRAY_C_CONTIGUOUS:
+        orders &= (<Array*>inputs[index]).flags
+        if not orders:
             return None
         if model == NULL:
             model = <Array*>inputs[index]
@@ -162,10 +163,13 @@ cdef inline object try_shortcut(LoopTable table, PyObject** inputs, PyObject* ou
 
     if out == NULL:
         Py_INCREF(<object>descr)
-        result = PyArray_NewFromDescr(&PyArray_Type, <cnp.dtype>descr, model.nd, model.dimensions, NULL, NULL, 0, NULL)
+        result = PyArray_NewFromDescr(
+            &PyArray_Type, <cnp.dtype>descr, model.nd, model.dimensions, NULL, NULL,
+            orders == cnp.NPY_ARRAY_F_CONTIGUOUS, NULL
+        )
     elif kind_of(out) == descr and (<Array*>out).flags & PLAIN_OUTPUT_MASK == PLAIN_OUTPUT:
         result = <object>out
-        if not same_shape(model, <Array*>out):
+        if not (<Array*>out).flags & orders or not same_shape(model, <Array*>out):
             return None
     else:
         return None

@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import Any
 
 from engine._core.cpu import supported_targets
-
 from tools.accuracy.measure import DTYPES, FULL, QUICK, Case, Worst, worst_error
 
 FAMILIES = ("elementary", "special")
