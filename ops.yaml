@@ -18,9 +18,9 @@ add:
   accumulate: cumsum
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_or}
-      - {dtypes: integer, formula: add, lanes: unsigned, at: true}
-      - {dtypes: float, formula: add, at: true}
+      - {dtypes: bool, expression: "a | b"}
+      - {dtypes: integer, expression: "a + b", lanes: unsigned, at: true}
+      - {dtypes: float, expression: "a + b", at: true}
       - {dtypes: complex, formula: complex_add}
 
 _add_with_alpha:
@@ -36,9 +36,9 @@ _add:
   meta: ternary
   dispatch:
     CPU:
-      - {dtypes: bool, formula: add_scaled_bool}
-      - {dtypes: integer, formula: add_scaled, lanes: unsigned}
-      - {dtypes: float, formula: add_scaled}
+      - {dtypes: bool, expression: "a | (c & b)"}
+      - {dtypes: integer, expression: "a + c * b", lanes: unsigned}
+      - {dtypes: float, expression: "a + c * b"}
       - {dtypes: complex, formula: complex_add_scaled, errstate: derived}
 
 subtract:
@@ -54,8 +54,8 @@ subtract:
   fallback: numpy.subtract
   dispatch:
     CPU:
-      - {dtypes: integer, formula: subtract, lanes: unsigned, at: true}
-      - {dtypes: float, formula: subtract, at: true}
+      - {dtypes: integer, expression: "a - b", lanes: unsigned, at: true}
+      - {dtypes: float, expression: "a - b", at: true}
       - {dtypes: complex, formula: complex_subtract}
 
 _subtract_with_alpha:
@@ -71,8 +71,8 @@ _subtract:
   meta: ternary
   dispatch:
     CPU:
-      - {dtypes: integer, formula: subtract_scaled, lanes: unsigned}
-      - {dtypes: float, formula: subtract_scaled}
+      - {dtypes: integer, expression: "a - c * b", lanes: unsigned}
+      - {dtypes: float, expression: "a - c * b"}
       - {dtypes: complex, formula: complex_subtract_scaled, errstate: derived}
 
 multiply:
@@ -88,9 +88,9 @@ multiply:
   accumulate: cumprod
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_and}
-      - {dtypes: integer, formula: multiply, lanes: unsigned, at: true}
-      - {dtypes: float, formula: multiply, at: true}
+      - {dtypes: bool, expression: "a & b"}
+      - {dtypes: integer, expression: "a * b", lanes: unsigned, at: true}
+      - {dtypes: float, expression: "a * b", at: true}
       - {dtypes: complex, formula: complex_multiply, errstate: derived}
 
 divide:
@@ -108,7 +108,7 @@ divide:
   fallback: numpy.divide
   dispatch:
     CPU:
-      - {dtypes: float, formula: divide, at: true}
+      - {dtypes: float, expression: "a / b", at: true}
       - {dtypes: complex, formula: complex_divide, errstate: derived}
 
 _divide_with_rounding:
@@ -128,8 +128,8 @@ negative:
   fallback: numpy.negative
   dispatch:
     CPU:
-      - {dtypes: integer, formula: negative, lanes: unsigned}
-      - {dtypes: float, formula: negative}
+      - {dtypes: integer, expression: "-a", lanes: unsigned}
+      - {dtypes: float, expression: "-a"}
       - {dtypes: [complex32, complex], formula: complex_negative}
 
 positive:
@@ -140,7 +140,7 @@ positive:
   fallback: numpy.positive
   dispatch:
     CPU:
-      - {dtypes: [number, complex64], formula: identity, lanes: unsigned}
+      - {dtypes: [number, complex64], expression: "a", lanes: unsigned}
       - {dtypes: complex128, formula: complex_identity}
 
 conjugate:
@@ -152,7 +152,7 @@ conjugate:
   fallback: numpy.conjugate
   dispatch:
     CPU:
-      - {dtypes: number, formula: identity, lanes: unsigned}
+      - {dtypes: number, expression: "a", lanes: unsigned}
       - {dtypes: [complex32, complex], formula: conjugate}
 
 absolute:
@@ -164,9 +164,9 @@ absolute:
   fallback: numpy.absolute
   dispatch:
     CPU:
-      - {dtypes: bool, formula: same}
-      - {dtypes: signed, formula: absolute}
-      - {dtypes: unsigned, formula: identity, lanes: unsigned}
+      - {dtypes: bool, expression: "a"}
+      - {dtypes: signed, expression: "abs(a)"}
+      - {dtypes: unsigned, expression: "a", lanes: unsigned}
       - {dtypes: [float8_e5m2, float8_e4m3fn, float], formula: clear_sign, lanes: unsigned}
       - {dtypes: [complex32, complex], formula: hypot, types: T -> real, errstate: derived}
 
@@ -201,8 +201,8 @@ square:
   fallback: numpy.square
   dispatch:
     CPU:
-      - {dtypes: integer, formula: square, lanes: unsigned}
-      - {dtypes: float, formula: square}
+      - {dtypes: integer, expression: "a * a", lanes: unsigned}
+      - {dtypes: float, expression: "a * a"}
       - {dtypes: complex, formula: complex_square, errstate: derived}
 
 reciprocal:
@@ -213,7 +213,7 @@ reciprocal:
   dispatch:
     CPU:
       - {dtypes: integer, formula: integer_reciprocal}
-      - {dtypes: float, formula: reciprocal}
+      - {dtypes: float, expression: "1. / a"}
       - {dtypes: complex, formula: complex_reciprocal, errstate: derived}
 
 aten.reciprocal:
@@ -223,7 +223,7 @@ aten.reciprocal:
   meta: unary_float
   dispatch:
     CPU:
-      - {dtypes: float, formula: reciprocal}
+      - {dtypes: float, expression: "1. / a"}
       - {dtypes: complex, formula: complex_reciprocal, errstate: derived}
 
 sqrt:
@@ -236,7 +236,7 @@ sqrt:
   fallback: numpy.sqrt
   dispatch:
     CPU:
-      - {dtypes: float, formula: square_root}
+      - {dtypes: float, expression: "sqrt(a)"}
       - {dtypes: complex, formula: complex_sqrt, errstate: derived}
 
 rsqrt:
@@ -247,7 +247,7 @@ rsqrt:
   aten: [rsqrt]
   dispatch:
     CPU:
-      - {dtypes: float, formula: reciprocal_root}
+      - {dtypes: float, expression: "1. / sqrt(a)"}
       - {dtypes: complex, formula: complex_reciprocal_root, errstate: derived}
 
 addcmul:
@@ -260,8 +260,8 @@ addcmul:
     addcmul: (self, tensor1, tensor2, *, value=1)
   dispatch:
     CPU:
-      - {dtypes: integer, formula: add_product, lanes: unsigned}
-      - {dtypes: float, formula: add_product}
+      - {dtypes: integer, expression: "a + b * c", lanes: unsigned}
+      - {dtypes: float, expression: "a + b * c"}
       - {dtypes: complex, formula: complex_add_scaled, errstate: derived}
 
 _addcmul_with_value:
@@ -279,8 +279,8 @@ _addcmul:
   types: T, T, T, T -> T
   dispatch:
     CPU:
-      - {dtypes: integer, formula: add_scaled_product, lanes: unsigned}
-      - {dtypes: float, formula: add_scaled_product}
+      - {dtypes: integer, expression: "a + d * (b * c)", lanes: unsigned}
+      - {dtypes: float, expression: "a + d * (b * c)"}
       - {dtypes: complex, formula: complex_add_scaled_product, errstate: derived}
 
 addcdiv:
@@ -294,7 +294,7 @@ addcdiv:
     addcdiv: (self, tensor1, tensor2, *, value=1)
   dispatch:
     CPU:
-      - {dtypes: float, formula: add_quotient}
+      - {dtypes: float, expression: "a + b / c"}
       - {dtypes: complex, formula: complex_add_quotient, errstate: derived}
 
 _addcdiv_with_value:
@@ -313,7 +313,7 @@ _addcdiv:
   promotion: floating
   dispatch:
     CPU:
-      - {dtypes: float, formula: add_scaled_quotient}
+      - {dtypes: float, expression: "a + d * (b / c)"}
       - {dtypes: complex, formula: complex_add_scaled_quotient, errstate: derived}
 
 lerp:
@@ -495,9 +495,9 @@ equal:
   fallback: numpy.equal
   dispatch:
     CPU:
-      - {dtypes: bool, formula: equal_bool}
-      - {dtypes: integer, formula: equal, lanes: unsigned}
-      - {dtypes: float, formula: equal}
+      - {dtypes: bool, expression: "~(a ^ b)"}
+      - {dtypes: integer, expression: "a == b", lanes: unsigned}
+      - {dtypes: float, expression: "a == b"}
       - {dtypes: int64, formula: equal_mixed, types: "T, uint64 -> bool"}
       - {dtypes: uint64, formula: equal_mixed, types: "T, int64 -> bool"}
       - {dtypes: complex, formula: complex_equal}
@@ -512,9 +512,9 @@ not_equal:
   fallback: numpy.not_equal
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_xor}
-      - {dtypes: integer, formula: not_equal, lanes: unsigned}
-      - {dtypes: float, formula: not_equal}
+      - {dtypes: bool, expression: "a ^ b"}
+      - {dtypes: integer, expression: "a != b", lanes: unsigned}
+      - {dtypes: float, expression: "a != b"}
       - {dtypes: int64, formula: not_equal_mixed, types: "T, uint64 -> bool"}
       - {dtypes: uint64, formula: not_equal_mixed, types: "T, int64 -> bool"}
       - {dtypes: complex, formula: complex_not_equal}
@@ -529,8 +529,8 @@ less:
   fallback: numpy.less
   dispatch:
     CPU:
-      - {dtypes: bool, formula: less_bool}
-      - {dtypes: number, formula: less}
+      - {dtypes: bool, expression: "~a & b"}
+      - {dtypes: number, expression: "a < b"}
       - {dtypes: int64, formula: less_mixed, types: "T, uint64 -> bool"}
       - {dtypes: uint64, formula: less_mixed, types: "T, int64 -> bool"}
       - {dtypes: complex, formula: complex_less}
@@ -545,8 +545,8 @@ less_equal:
   fallback: numpy.less_equal
   dispatch:
     CPU:
-      - {dtypes: bool, formula: less_equal_bool}
-      - {dtypes: number, formula: less_equal}
+      - {dtypes: bool, expression: "~a | b"}
+      - {dtypes: number, expression: "a <= b"}
       - {dtypes: int64, formula: less_equal_mixed, types: "T, uint64 -> bool"}
       - {dtypes: uint64, formula: less_equal_mixed, types: "T, int64 -> bool"}
       - {dtypes: complex, formula: complex_less_equal}
@@ -561,8 +561,8 @@ greater:
   fallback: numpy.greater
   dispatch:
     CPU:
-      - {dtypes: bool, formula: greater_bool}
-      - {dtypes: number, formula: greater}
+      - {dtypes: bool, expression: "a & ~b"}
+      - {dtypes: number, expression: "a > b"}
       - {dtypes: int64, formula: greater_mixed, types: "T, uint64 -> bool"}
       - {dtypes: uint64, formula: greater_mixed, types: "T, int64 -> bool"}
       - {dtypes: complex, formula: complex_greater}
@@ -577,8 +577,8 @@ greater_equal:
   fallback: numpy.greater_equal
   dispatch:
     CPU:
-      - {dtypes: bool, formula: greater_equal_bool}
-      - {dtypes: number, formula: greater_equal}
+      - {dtypes: bool, expression: "a | ~b"}
+      - {dtypes: number, expression: "a >= b"}
       - {dtypes: int64, formula: greater_equal_mixed, types: "T, uint64 -> bool"}
       - {dtypes: uint64, formula: greater_equal_mixed, types: "T, int64 -> bool"}
       - {dtypes: complex, formula: complex_greater_equal}
@@ -591,8 +591,8 @@ isnan:
   fallback: numpy.isnan
   dispatch:
     CPU:
-      - {dtypes: bool, formula: never_bool}
-      - {dtypes: integer, formula: never, lanes: unsigned}
+      - {dtypes: bool, expression: "a & ~a"}
+      - {dtypes: integer, expression: "a != a", lanes: unsigned}
       - {dtypes: float, formula: is_nan}
       - {dtypes: complex, formula: complex_is_nan}
 
@@ -604,9 +604,9 @@ isinf:
   fallback: numpy.isinf
   dispatch:
     CPU:
-      - {dtypes: bool, formula: never_bool}
-      - {dtypes: integer, formula: never, lanes: unsigned}
-      - {dtypes: float, formula: is_infinite}
+      - {dtypes: bool, expression: "a & ~a"}
+      - {dtypes: integer, expression: "a != a", lanes: unsigned}
+      - {dtypes: float, expression: "abs(a) == INF"}
       - {dtypes: complex, formula: complex_is_infinite}
 
 isfinite:
@@ -617,8 +617,8 @@ isfinite:
   fallback: numpy.isfinite
   dispatch:
     CPU:
-      - {dtypes: bool, formula: always_bool}
-      - {dtypes: integer, formula: always, lanes: unsigned}
+      - {dtypes: bool, expression: "a | ~a"}
+      - {dtypes: integer, expression: "a == a", lanes: unsigned}
       - {dtypes: float, formula: is_finite}
       - {dtypes: complex, formula: complex_is_finite}
 
@@ -632,9 +632,9 @@ isposinf:
   fallback: numpy.isposinf
   dispatch:
     CPU:
-      - {dtypes: bool, formula: never_bool}
-      - {dtypes: integer, formula: never, lanes: unsigned}
-      - {dtypes: float, formula: is_positive_infinity}
+      - {dtypes: bool, expression: "a & ~a"}
+      - {dtypes: integer, expression: "a != a", lanes: unsigned}
+      - {dtypes: float, expression: "a == INF"}
 
 isneginf:
   kind: elementwise
@@ -646,9 +646,9 @@ isneginf:
   fallback: numpy.isneginf
   dispatch:
     CPU:
-      - {dtypes: bool, formula: never_bool}
-      - {dtypes: integer, formula: never, lanes: unsigned}
-      - {dtypes: float, formula: is_negative_infinity}
+      - {dtypes: bool, expression: "a & ~a"}
+      - {dtypes: integer, expression: "a != a", lanes: unsigned}
+      - {dtypes: float, expression: "a == -INF"}
 
 signbit:
   kind: elementwise
@@ -659,7 +659,7 @@ signbit:
   fallback: numpy.signbit
   dispatch:
     CPU:
-      - {dtypes: float, formula: has_sign_bit}
+      - {dtypes: float, expression: "sign_bit(a)"}
 
 isclose:
   kind: composite
@@ -700,8 +700,9 @@ logical_and:
   accumulate: cummin
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_and}
-      - {dtypes: integer, formula: both_nonzero, lanes: unsigned}
+      - {dtypes: bool, expression: "a & b"}
+      - {dtypes: integer, expression: "(a != 0.) & (b != 0.)", lanes: unsigned}
+      - {dtypes: [float32, float64], expression: "(a != 0.) & (b != 0.)"}
 
 logical_or:
   kind: elementwise
@@ -716,8 +717,9 @@ logical_or:
   accumulate: cummax
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_or}
-      - {dtypes: integer, formula: either_nonzero, lanes: unsigned}
+      - {dtypes: bool, expression: "a | b"}
+      - {dtypes: integer, expression: "(a != 0.) | (b != 0.)", lanes: unsigned}
+      - {dtypes: [float32, float64], expression: "(a != 0.) | (b != 0.)"}
 
 logical_xor:
   kind: elementwise
@@ -730,8 +732,9 @@ logical_xor:
   identity: false
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_xor}
-      - {dtypes: integer, formula: one_nonzero, lanes: unsigned}
+      - {dtypes: bool, expression: "a ^ b"}
+      - {dtypes: integer, expression: "(a != 0.) ^ (b != 0.)", lanes: unsigned}
+      - {dtypes: [float32, float64], expression: "(a != 0.) ^ (b != 0.)"}
 
 logical_not:
   kind: elementwise
@@ -742,8 +745,9 @@ logical_not:
   fallback: numpy.logical_not
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_not}
-      - {dtypes: integer, formula: is_zero, lanes: unsigned}
+      - {dtypes: bool, expression: "~a"}
+      - {dtypes: integer, expression: "a == 0.", lanes: unsigned}
+      - {dtypes: [float32, float64], expression: "a == 0."}
 
 bitwise_and:
   kind: elementwise
@@ -756,8 +760,8 @@ bitwise_and:
   identity: -1
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_and}
-      - {dtypes: integer, formula: bitwise_and, lanes: unsigned}
+      - {dtypes: bool, expression: "a & b"}
+      - {dtypes: integer, expression: "a & b", lanes: unsigned}
 
 bitwise_or:
   kind: elementwise
@@ -770,8 +774,8 @@ bitwise_or:
   identity: 0
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_or}
-      - {dtypes: integer, formula: bitwise_or, lanes: unsigned}
+      - {dtypes: bool, expression: "a | b"}
+      - {dtypes: integer, expression: "a | b", lanes: unsigned}
 
 bitwise_xor:
   kind: elementwise
@@ -784,8 +788,8 @@ bitwise_xor:
   identity: 0
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_xor}
-      - {dtypes: integer, formula: bitwise_xor, lanes: unsigned}
+      - {dtypes: bool, expression: "a ^ b"}
+      - {dtypes: integer, expression: "a ^ b", lanes: unsigned}
 
 invert:
   kind: elementwise
@@ -796,8 +800,8 @@ invert:
   fallback: numpy.invert
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_not}
-      - {dtypes: integer, formula: invert, lanes: unsigned}
+      - {dtypes: bool, expression: "~a"}
+      - {dtypes: integer, expression: "~a", lanes: unsigned}
 
 left_shift:
   kind: elementwise
@@ -853,7 +857,7 @@ maximum:
   accumulate: cummax
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_or}
+      - {dtypes: bool, expression: "a | b"}
       - {dtypes: number, formula: maximum, at: true}
       - {dtypes: complex, formula: complex_maximum}
 
@@ -873,7 +877,7 @@ fmax:
       - {dtypes: float, input: float64, errstate: silent, identity: nan_identity, step: nanmax_step}
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_or}
+      - {dtypes: bool, expression: "a | b"}
       - {dtypes: integer, formula: maximum, at: true}
       - {dtypes: float, formula: maximum_number, at: true}
       - {dtypes: complex, formula: complex_maximum_number}
@@ -890,7 +894,7 @@ minimum:
   accumulate: cummin
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_and}
+      - {dtypes: bool, expression: "a & b"}
       - {dtypes: number, formula: minimum, at: true}
       - {dtypes: complex, formula: complex_minimum}
 
@@ -910,7 +914,7 @@ fmin:
       - {dtypes: float, input: float64, errstate: silent, identity: nan_identity, step: nanmin_step}
   dispatch:
     CPU:
-      - {dtypes: bool, formula: logical_and}
+      - {dtypes: bool, expression: "a & b"}
       - {dtypes: integer, formula: minimum, at: true}
       - {dtypes: float, formula: minimum_number, at: true}
       - {dtypes: complex, formula: complex_minimum_number}
@@ -930,7 +934,7 @@ clip:
   fallback: numpy.clip
   dispatch:
     CPU:
-      - {dtypes: bool, formula: clip_bool}
+      - {dtypes: bool, expression: "(a | b) & c"}
       - {dtypes: number, formula: clip}
       - {dtypes: complex, formula: complex_clip}
 
@@ -977,7 +981,7 @@ where:
   dispatch:
     CPU:
       - {dtypes: bool, formula: choose_bool}
-      - {dtypes: [number, complex64], formula: choose, lanes: unsigned}
+      - {dtypes: [number, complex64], expression: "select(a, b, c)", lanes: unsigned}
       - {dtypes: complex128, formula: complex_choose}
 
 _where_with_options:
@@ -1040,7 +1044,7 @@ rint:
   fallback: numpy.rint
   dispatch:
     CPU:
-      - {dtypes: float, formula: round_nearest}
+      - {dtypes: float, expression: "rint(a)"}
       - {dtypes: complex, formula: complex_round_nearest}
 
 floor:
@@ -1052,9 +1056,9 @@ floor:
   fallback: numpy.floor
   dispatch:
     CPU:
-      - {dtypes: bool, formula: same}
-      - {dtypes: integer, formula: identity, lanes: unsigned}
-      - {dtypes: float, formula: round_down}
+      - {dtypes: bool, expression: "a"}
+      - {dtypes: integer, expression: "a", lanes: unsigned}
+      - {dtypes: float, expression: "floor(a)"}
 
 ceil:
   kind: elementwise
@@ -1065,9 +1069,9 @@ ceil:
   fallback: numpy.ceil
   dispatch:
     CPU:
-      - {dtypes: bool, formula: same}
-      - {dtypes: integer, formula: identity, lanes: unsigned}
-      - {dtypes: float, formula: round_up}
+      - {dtypes: bool, expression: "a"}
+      - {dtypes: integer, expression: "a", lanes: unsigned}
+      - {dtypes: float, expression: "ceil(a)"}
 
 trunc:
   kind: elementwise
@@ -1079,9 +1083,9 @@ trunc:
   fallback: numpy.trunc
   dispatch:
     CPU:
-      - {dtypes: bool, formula: same}
-      - {dtypes: integer, formula: identity, lanes: unsigned}
-      - {dtypes: float, formula: round_to_zero}
+      - {dtypes: bool, expression: "a"}
+      - {dtypes: integer, expression: "a", lanes: unsigned}
+      - {dtypes: float, expression: "trunc(a)"}
 
 round:
   kind: composite
@@ -1668,8 +1672,8 @@ _copyto:
   promotion: cast
   dispatch: &copy
     CPU:
-      - {dtypes: bool, formula: same}
-      - {dtypes: [number, complex64], formula: identity, lanes: unsigned}
+      - {dtypes: bool, expression: "a"}
+      - {dtypes: [number, complex64], expression: "a", lanes: unsigned}
       - {dtypes: complex128, formula: complex_identity}
 
 _astype:

@@ -79,7 +79,7 @@ def _family_module(kernels: dict[Kernel, str]) -> str:
         main = Binding(symbol, kernel.formula, kernel.inputs, kernel.outputs)
         loops.append({"kernel": kernel, "main": main, "cases": cases, "guard": guard})
         formulas |= {kernel.formula, kernel.guard, kernel.ordinary, *itertools.chain(*kernel.scalar_cases)}
-    modules = sorted({(f.family, f.module) for f in formulas if f})
+    modules = sorted({(f.family, f.module) for f in formulas if f and not f.expression})
     return render("family.pyx", loops=loops, modules=modules, targets=next(iter(kernels)).targets)
 
 

@@ -20,6 +20,7 @@ class Formula:
     family: str
     module: str
     arity: int
+    expression: str = ""  # Cython, over the inputs in0, in1 and so on; such a formula has no function
 
     def __str__(self) -> str:
         return f"{self.family}_{self.module}.{self.name}"
@@ -128,6 +129,16 @@ def _formula(name: Any, formulas: dict[str, Formula], *arities: int) -> Formula:
     return formula
 
 
+def _expression(text: Any, inputs: tuple[Slot, ...], outputs: tuple[Slot, ...]) -> Formula:
+    """Return the formula for an expression in the inputs a, b, c and d. Its loops are in the module `basic`."""
+    letters = "abcd"[: len(inputs)]
+    used = {*re.findall(r"\b[a-d]\b", str(text))}
+    require(used == {*letters}, f"the expression {text!r} must use {', '.join(letters)}, and no other input")
+    is_real = not any(slot.is_complex for slot in inputs + outputs)
+    require(is_real and len(outputs) == 1, "an expression is for real loops with one output")
+    return Formula("", "basic", "", len(inputs), re.sub(r"\b[a-d]\b", lambda x: f"in{letters.index(x[0])}", text))
+
+
 def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formulas: dict[str, Formula]) -> Kernel:
     lanes = choice(group["lanes"], ("unsigned", "int32"), "lanes") if "lanes" in group else None
     slots, lane_bytes = _slots(loop, dtype, lanes)
@@ -139,7 +150,9 @@ def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formul
     errstate = choice(group.get("errstate", errstate), ERRSTATES, "errstate")
     has_floats = any(slot.lane[0] == "f" or slot.is_complex for slot in slots)
     kernel = Kernel(
-        _formula(group["formula"], formulas, arity),
+        _formula(group["formula"], formulas, arity)
+        if "formula" in group
+        else _expression(group["expression"], inputs, outputs),
         inputs,
         outputs,
         lane_bytes,
@@ -163,8 +176,9 @@ def expand_loops(
     require(isinstance(groups, list) and groups, "dispatch.CPU must be a list of loops")
     loops = []
     for raw in groups:
-        optional = ("types", "lanes", "errstate", "scalar_cases", "guard", "ordinary", "at")
-        group = mapping(raw, "a loop", ("dtypes", "formula"), optional)
+        optional = ("formula", "expression", "types", "lanes", "errstate", "scalar_cases", "guard", "ordinary", "at")
+        group = mapping(raw, "a loop", ("dtypes",), optional)
+        require(("formula" in group) != ("expression" in group), "a loop needs either a formula or an expression")
         for dtype in expand_dtypes(group["dtypes"]):
             loop = typed_loop(group.get("types", types), dtype, as_bits=group.get("lanes") == "unsigned")
             kernel = replace(_kernel(group, loop, dtype, errstate, formulas), targets=targets)

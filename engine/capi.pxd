@@ -8,7 +8,7 @@ Operands come outputs first, and strides are in bytes. A `noexcept nogil` functi
 """
 
 cdef enum:
-    API_VERSION = 1
+    API_VERSION = 2
     NO_MEMORY = -1
     BAD_ARGUMENT = -2  # a null handle or pointer, a negative count, or a grain below 1
     BAD_VALUE = -3  # such as a negative integer exponent

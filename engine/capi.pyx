@@ -11,7 +11,7 @@ from engine._core.fenv cimport FE_INVALID, feclearexcept, feraiseexcept, feteste
 from engine._dispatch.reduction cimport ReductionPlan
 from engine._iterator cimport TensorIteratorBase
 from engine._kernels cimport abi
-from engine._library.user_loops cimport Guest, run_guest
+from engine._library.user_loops cimport Callee, run_user_loop
 from engine._loops.execution cimport execute
 from engine._loops.grid cimport Grid, cut_work, shape_tiles
 from engine._loops.operands cimport MAX_OPERANDS, Iter
@@ -231,12 +231,12 @@ cdef Iter* iter_of(object iterator, int operand=0, int dim=0) except NULL:
 cdef int for_each(object iterator, Loop loop, void* context, Py_ssize_t grain) except -1:
     """Over meta arrays there is nothing to do, so an op that is written with this takes them too."""
     cdef Iter* it = iter_of(iterator)
-    cdef Guest guest
+    cdef Callee callee
     check(0 if loop and grain >= 1 else BAD_ARGUMENT)
-    guest.loop, guest.context, guest.outputs, guest.count = <abi.Loop>loop, context, it.outputs, it.count
+    callee.loop, callee.context, callee.outputs, callee.count = <abi.Loop>loop, context, it.outputs, it.count
     for index in range(it.count):
-        guest.sizes[index] = abi.ITEMSIZES[it.operands[index].compute]
-    return 0 if it.meta else check(execute(it, run_guest, &guest, grain, "for_each"))
+        callee.sizes[index] = abi.ITEMSIZES[it.operands[index].compute]
+    return 0 if it.meta else check(execute(it, run_user_loop, &callee, grain, "for_each"))
 
 
 cdef int iterator_ndim(object iterator) except -1:

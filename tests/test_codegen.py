@@ -19,7 +19,7 @@ twice:
   aten: [twice]
   dispatch:
     CPU:
-      - {dtypes: float, formula: add}
+      - {dtypes: float, expression: "a + b"}
 """
 
 
@@ -45,7 +45,8 @@ def test_one_entry_gives_every_overload_and_reduced_floats_add_no_kernel():
         ("  summary: Twice the sum.\n", "", "lacks the key 'summary'"),
         ("Twice the sum.", "3", "summary must be"),
         ("meta: binary", "meta: trinary", "unknown preset 'trinary'"),
-        ("meta: binary", "meta: unary", "takes 2 arguments, but gets 1"),
+        ("meta: binary", "meta: unary", "must use a, and no other input"),
+        ('expression: "a + b"', "formula: exp", "takes 1 arguments, but gets 2"),
         ("meta: binary", "meta: binary\n  colour: red", "unknown key .* 'colour'"),
         ("meta: binary", "meta: binary\n  promotion: any", "unknown promotion"),
         ("meta: binary", "meta: binary\n  errstate: loud", "unknown errstate"),
@@ -75,8 +76,11 @@ def test_one_entry_gives_every_overload_and_reduced_floats_add_no_kernel():
         ("dtypes: float", "dtypes: float65", "unknown dtype 'float65'"),
         ("dtypes: float", "dtypes: [float, float32]", r"two loops take \(float32, float32\)"),
         ("dtypes: float", "dtypes: float8_e5m2", "no vector type"),
-        ("formula: add", "formula: add, ordinary: exp_is_normal", "`ordinary` is for real loops of one input"),
-        ("formula: add", "formula: absent", "has a formula 'absent'"),
+        ('"a + b"', '"a + b", ordinary: exp_is_normal', "`ordinary` is for real loops of one input"),
+        ('expression: "a + b"', "formula: absent", "has a formula 'absent'"),
+        ('"a + b"', '"a + c"', "must use a, b, and no other input"),
+        ('"a + b"', '"a + b", formula: hypot', "either a formula or an expression"),
+        ("dtypes: float", "dtypes: complex", "an expression is for real loops"),
     ],
 )
 def test_a_bad_entry_names_itself_and_its_fault(old, new, words):
@@ -100,7 +104,7 @@ def checkout(tmp_path):
 
 
 def test_a_bad_entry_fails_the_build(checkout):
-    (checkout / "ops.yaml").write_text(GOOD.replace("formula: add", "formula: absent"))
+    (checkout / "ops.yaml").write_text(GOOD.replace('expression: "a + b"', "formula: absent"))
     done = subprocess.run([sys.executable, "setup.py", "build_ext"], cwd=checkout, capture_output=True, text=True)
     assert done.returncode == 1
     assert "entry 'twice'" in done.stderr

@@ -83,8 +83,8 @@ def _comparison(operands: Sequence[Operand]) -> list[Operand]:
 
 
 def _logical(operands: Sequence[Operand]) -> list[Operand]:
-    """Integers of one dtype have a loop; anything else is cast to bool."""
-    alike = all(isinstance(x, np.dtype) and x.kind in "iu" and x == operands[0] for x in operands)
+    """Integers, float32 or float64 of one dtype have a loop; anything else is cast to bool."""
+    alike = all(isinstance(x, np.dtype) and (x.kind in "iu" or x.char in "fd") and x == operands[0] for x in operands)
     return list(operands) if alike else [_BOOL_DTYPE] * len(operands)
 
 

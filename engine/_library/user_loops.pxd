@@ -2,8 +2,8 @@ from engine._kernels.abi cimport Loop
 from engine._loops.operands cimport MAX_OPERANDS
 
 
-# The context of `run_guest`: someone else's loop, or else their function of scalars.
-cdef struct Guest:
+# The context of `run_user_loop`: a user's loop, or else a user's function of scalars.
+cdef struct Callee:
     Loop loop
     void* context
     void* function
@@ -12,4 +12,4 @@ cdef struct Guest:
     int sizes[MAX_OPERANDS]
 
 
-cdef int run_guest(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* guest) noexcept nogil
+cdef int run_user_loop(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* callee) noexcept nogil

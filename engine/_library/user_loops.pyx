@@ -1,4 +1,4 @@
-"""Runs other people's loops and scalar functions as loops of the engine, and keeps the promises made to them."""
+"""Adapt users' C loops and scalar functions to the `Loop` ABI: align their operands and clamp their statuses."""
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t
@@ -29,45 +29,45 @@ cdef extern from * nogil:
 
 
 cdef inline int apply(
-    scalar* out, const Guest* guest, char* const* data, const Py_ssize_t* strides, Py_ssize_t n
+    scalar* out, const Callee* callee, char* const* data, const Py_ssize_t* strides, Py_ssize_t n
 ) noexcept nogil:
     cdef scalar x[4]
     cdef Py_ssize_t index
-    cdef int position, inputs = guest.count - 1
+    cdef int position, inputs = callee.count - 1
     for index in range(n):
         for position in range(inputs):
             x[position] = (<scalar*>(data[1 + position] + index * strides[1 + position]))[0]
         if inputs == 1:
-            out[index] = call(guest.function, x[0])
+            out[index] = call(callee.function, x[0])
         elif inputs == 2:
-            out[index] = call(guest.function, x[0], x[1])
+            out[index] = call(callee.function, x[0], x[1])
         elif inputs == 3:
-            out[index] = call(guest.function, x[0], x[1], x[2])
+            out[index] = call(callee.function, x[0], x[1], x[2])
         else:
-            out[index] = call(guest.function, x[0], x[1], x[2], x[3])
+            out[index] = call(callee.function, x[0], x[1], x[2], x[3])
     return 0
 
 
 cdef inline int run_aligned(
-    const Guest* guest, char* const* data, const Py_ssize_t* strides, Py_ssize_t n
+    const Callee* callee, char* const* data, const Py_ssize_t* strides, Py_ssize_t n
 ) noexcept nogil:
     cdef char* own[MAX_OPERANDS]  # the loop may advance them
     cdef int status
-    if guest.loop:
-        memcpy(own, data, guest.count * sizeof(char*))
-        status = guest.loop(own, strides, n, guest.context)
+    if callee.loop:
+        memcpy(own, data, callee.count * sizeof(char*))
+        status = callee.loop(own, strides, n, callee.context)
         return status if 0 <= status <= HIGHEST_STATUS else HIGHEST_STATUS
-    if guest.dtype == FLOAT64:
-        return apply(<double*>data[0], guest, data, strides, n)
-    if guest.dtype == FLOAT32:
-        return apply(<float*>data[0], guest, data, strides, n)
-    if guest.dtype == INT32:
-        return apply(<int32_t*>data[0], guest, data, strides, n)
-    return apply(<int64_t*>data[0], guest, data, strides, n)
+    if callee.dtype == FLOAT64:
+        return apply(<double*>data[0], callee, data, strides, n)
+    if callee.dtype == FLOAT32:
+        return apply(<float*>data[0], callee, data, strides, n)
+    if callee.dtype == INT32:
+        return apply(<int32_t*>data[0], callee, data, strides, n)
+    return apply(<int64_t*>data[0], callee, data, strides, n)
 
 
 cdef int run_through_copies(
-    const Guest* guest, char* const* data, const Py_ssize_t* strides, Py_ssize_t n
+    const Callee* callee, char* const* data, const Py_ssize_t* strides, Py_ssize_t n
 ) noexcept nogil:
     cdef double copies[MAX_OPERANDS][2 * ALIGNED_ITEMS]
     cdef char* aligned[MAX_OPERANDS]
@@ -75,52 +75,52 @@ cdef int run_through_copies(
     cdef int index, status = 0
     while start < n and not status:
         count = min(n - start, <Py_ssize_t>ALIGNED_ITEMS)
-        for index in range(guest.count):
+        for index in range(callee.count):
             aligned[index] = <char*>copies[index]
-            if index >= guest.outputs:
-                size = count * strides[index] or guest.sizes[index]
+            if index >= callee.outputs:
+                size = count * strides[index] or callee.sizes[index]
                 memcpy(aligned[index], data[index] + start * strides[index], size)
-        status = run_aligned(guest, aligned, strides, count)
-        for index in range(0 if status else guest.outputs):
-            memcpy(data[index] + start * strides[index], aligned[index], count * guest.sizes[index])
+        status = run_aligned(callee, aligned, strides, count)
+        for index in range(0 if status else callee.outputs):
+            memcpy(data[index] + start * strides[index], aligned[index], count * callee.sizes[index])
         start += count
     return status
 
 
-cdef int run_guest(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil:
-    cdef const Guest* guest = <const Guest*>context
+cdef int run_user_loop(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil:
+    cdef const Callee* callee = <const Callee*>context
     cdef size_t misaligned = 0
     cdef int index
     if n <= 0:
         return 0
-    for index in range(guest.count):
-        misaligned |= <size_t>data[index] & (min(guest.sizes[index], 8) - 1)
-    return run_through_copies(guest, data, strides, n) if misaligned else run_aligned(guest, data, strides, n)
+    for index in range(callee.count):
+        misaligned |= <size_t>data[index] & (min(callee.sizes[index], 8) - 1)
+    return run_through_copies(callee, data, strides, n) if misaligned else run_aligned(callee, data, strides, n)
 
 
 @cython.final
 cdef class UserLoop:
     """UserLoop(pointer, dtypes, outputs, error)
 
-    The owner of a LoopSpec, for a `_pointers.Pointer`. `dtypes` come outputs first; `error(name, status)` gives an
+    The owner of a LoopSpec, for a `pointers.Pointer`. `dtypes` come outputs first; `error(name, status)` gives an
     exception.
     """
 
-    cdef Guest guest
+    cdef Callee callee
     cdef object pointer
     cdef readonly object error
 
     def __cinit__(self, pointer, tuple dtypes, int outputs, error):
         self.pointer, self.error = pointer, error
-        self.guest.outputs, self.guest.count, self.guest.dtype = outputs, len(dtypes), dtype_code(dtypes[0])
+        self.callee.outputs, self.callee.count, self.callee.dtype = outputs, len(dtypes), dtype_code(dtypes[0])
         for index, dtype in enumerate(dtypes):
-            self.guest.sizes[index] = dtype.itemsize
+            self.callee.sizes[index] = dtype.itemsize
         if pointer.scalars:
-            self.guest.function = <void*><size_t>pointer.address
+            self.callee.function = <void*><size_t>pointer.address
         else:
-            self.guest.loop = <Loop><size_t>pointer.address
-            self.guest.context = <void*><size_t>pointer.context
+            self.callee.loop = <Loop><size_t>pointer.address
+            self.callee.context = <void*><size_t>pointer.context
 
     @property
     def addresses(self):
-        return <size_t>run_guest, <size_t>&self.guest, <size_t>&self.guest
+        return <size_t>run_user_loop, <size_t>&self.callee, <size_t>&self.callee

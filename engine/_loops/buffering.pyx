@@ -65,7 +65,7 @@ cdef Path choose_path(const Iter* it) noexcept nogil:
 
 cdef void shape_boxes(Plan* plan, Py_ssize_t grain) noexcept nogil:
     cdef const Iter* it = plan.it
-    cdef int dim, widest = widest_item(it), most_dims = it.ndim
+    cdef int dim, widest = widest_item(it), max_dims = it.ndim
     cdef Py_ssize_t room = BUFFER_BYTES // widest, row_room
     plan.by_rows = plan.path in (ROWS, BUFFERED, TILED)
     if plan.path == ROWS:
@@ -75,18 +75,18 @@ cdef void shape_boxes(Plan* plan, Py_ssize_t grain) noexcept nogil:
         room = min(<int>TILE_BYTES, TILES_BYTES // it.count) // widest
         row_room = max(TILE_ROW_BYTES // widest, room // it.shape[1])
     if plan.by_rows:
-        most_dims = min(it.ndim, 2)
+        max_dims = min(it.ndim, 2)
     elif not has_short_rows(it):
-        most_dims = 1
+        max_dims = 1
 
     plan.capacity = plan.boxes = 1
     plan.depth = 1
     for dim in range(it.ndim):
         plan.box[dim] = 1
-        if dim < most_dims:
+        if dim < max_dims:
             plan.box[dim] = max(1, min(it.shape[dim], row_room if dim == 0 else room // plan.capacity))
             if plan.box[dim] < it.shape[dim] and plan.path != TILED:
-                most_dims = dim
+                max_dims = dim
         if plan.box[dim] > 1:
             plan.depth = dim + 1
         plan.capacity *= plan.box[dim]

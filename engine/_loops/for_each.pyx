@@ -1,4 +1,4 @@
-"""Runs a loop over an iterator, box by box, along the routes that _plan.pyx lays down."""
+"""Run a loop over an iterator, box by box, along the routes that buffering.pyx plans."""
 
 from libc.stdlib cimport free
 

@@ -322,6 +322,18 @@ def test_scalars_give_the_same_on_the_first_call_and_on_later_ones(name):
                 np.testing.assert_allclose(got * 1, want * 1, rtol=3 * np.finfo(np.result_type(want, "f2")).eps)
 
 
+@pytest.mark.parametrize("shape", [(3, 4), (1, 4), (2, 1, 3)])
+def test_small_operands_in_either_order_give_numpy_s_values_and_layout(shape, rng):
+    for orders in list(itertools.product("CF", repeat=3)) * 2:
+        a, b, out = (np.array(rng.random(shape), order=order) for order in orders)
+        for got, want in [(engine.subtract(a, b), a - b), (engine.subtract(a, 2.0), a - 2), (engine.sqrt(b), b**0.5)]:
+            assert np.array_equal(got, want) and got.flags.f_contiguous == want.flags.f_contiguous
+        assert engine.subtract(a, b, out=out) is out and np.array_equal(out, a - b)
+    square = rng.random((3, 3))
+    want = -square.T
+    assert np.array_equal(engine.negative(square.T, out=square), want)
+
+
 def test_repeated_calls_on_scalars_still_warn_and_refuse():
     for _ in range(3):
         assert engine.log(np.float64(1)) == 0 and engine.add(1, 2) == 3

@@ -69,7 +69,10 @@ def test_ops_describe_themselves_and_pickle_by_name(namespace):
     module = getattr(engine, namespace) if namespace else engine
     for name, op in registry.namespace(namespace).items():
         assert getattr(module, name) is op
-        assert op.__doc__.startswith(f"{op.__name__}{inspect.signature(op)}\n\n")
+        twin = getattr(np, op.__name__, None)
+        is_numpy_s = op == twin and twin.__name__ == op.__name__
+        head = twin.__doc__.partition("\n")[0] if is_numpy_s else f"{op.__name__}{inspect.signature(op)}"
+        assert op.__doc__.startswith(f"{head}\n") and op._spec.summary in op.__doc__
         assert pickle.loads(pickle.dumps(op)) is op
         assert b"engine._" not in pickle.dumps(op)
 

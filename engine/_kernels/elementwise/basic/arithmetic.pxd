@@ -1,53 +1,5 @@
-"""Arithmetic. Integers wrap; each float operation rounds once, so every target gives NumPy's bits."""
+"""Interpolate and convert angles. Each float operation rounds once, so every target gives NumPy's bits."""
 from engine._kernels.vec cimport *
-
-
-cdef inline number identity(number x) noexcept nogil:
-    return x
-
-
-cdef inline number add(number a, number b) noexcept nogil:
-    return a + b
-
-
-cdef inline number subtract(number a, number b) noexcept nogil:
-    return a - b
-
-
-cdef inline number multiply(number a, number b) noexcept nogil:
-    return a * b
-
-
-cdef inline real divide(real a, real b) noexcept nogil:
-    return a / b
-
-
-cdef inline number add_scaled(number a, number b, number alpha) noexcept nogil:
-    return a + alpha * b
-
-
-cdef inline Mask add_scaled_bool(Mask a, Mask b, Mask alpha) noexcept nogil:
-    return a | (alpha & b)
-
-
-cdef inline number subtract_scaled(number a, number b, number alpha) noexcept nogil:
-    return a - alpha * b
-
-
-cdef inline number add_product(number a, number b, number c) noexcept nogil:
-    return a + b * c
-
-
-cdef inline number add_scaled_product(number a, number b, number c, number value) noexcept nogil:
-    return a + value * (b * c)
-
-
-cdef inline real add_quotient(real a, real b, real c) noexcept nogil:
-    return a + b / c
-
-
-cdef inline real add_scaled_quotient(real a, real b, real c, real value) noexcept nogil:
-    return a + value * (b / c)
 
 
 cdef inline real interpolate(real start, real end, real weight) noexcept nogil:
@@ -64,32 +16,8 @@ cdef inline real lerp(real start, real end, real weight) noexcept nogil:
     return result
 
 
-cdef inline number negative(number x) noexcept nogil:
-    return -x
-
-
-cdef inline number absolute(number x) noexcept nogil:
-    return abs(x)
-
-
 cdef inline natural clear_sign(natural bits) noexcept nogil:
     return (bits << 1) >> 1
-
-
-cdef inline number square(number x) noexcept nogil:
-    return x * x
-
-
-cdef inline real reciprocal(real x) noexcept nogil:
-    return 1. / x
-
-
-cdef inline real square_root(real x) noexcept nogil:
-    return sqrt(x)
-
-
-cdef inline real reciprocal_root(real x) noexcept nogil:
-    return 1. / sqrt(x)
 
 
 cdef inline real to_radians(real x) noexcept nogil:

@@ -1,57 +1,5 @@
-"""Logic on bools and on the bits of integers."""
+"""Shift and count the bits of integers."""
 from engine._kernels.vec cimport *
-
-
-cdef inline Mask same(Mask x) noexcept nogil:
-    return x
-
-
-cdef inline Mask logical_not(Mask x) noexcept nogil:
-    return ~x
-
-
-cdef inline Mask logical_and(Mask a, Mask b) noexcept nogil:
-    return a & b
-
-
-cdef inline Mask logical_or(Mask a, Mask b) noexcept nogil:
-    return a | b
-
-
-cdef inline Mask logical_xor(Mask a, Mask b) noexcept nogil:
-    return a ^ b
-
-
-cdef inline Mask is_zero(natural x) noexcept nogil:
-    return x == 0.
-
-
-cdef inline Mask both_nonzero(natural a, natural b) noexcept nogil:
-    return ~(is_zero(a) | is_zero(b))
-
-
-cdef inline Mask either_nonzero(natural a, natural b) noexcept nogil:
-    return ~is_zero(a | b)
-
-
-cdef inline Mask one_nonzero(natural a, natural b) noexcept nogil:
-    return is_zero(a) ^ is_zero(b)
-
-
-cdef inline natural invert(natural x) noexcept nogil:
-    return ~x
-
-
-cdef inline natural bitwise_and(natural a, natural b) noexcept nogil:
-    return a & b
-
-
-cdef inline natural bitwise_or(natural a, natural b) noexcept nogil:
-    return a | b
-
-
-cdef inline natural bitwise_xor(natural a, natural b) noexcept nogil:
-    return a ^ b
 
 
 cdef inline integer shift_stage(integer x, integer count, int stage, bint leftwards) noexcept nogil:

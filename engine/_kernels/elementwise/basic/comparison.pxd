@@ -1,49 +1,5 @@
-"""Comparisons and other tests."""
+"""Compare integers of both signs, and test floats."""
 from engine._kernels.vec cimport *
-
-
-cdef inline Mask equal(number a, number b) noexcept nogil:
-    return a == b
-
-
-cdef inline Mask not_equal(number a, number b) noexcept nogil:
-    return a != b
-
-
-cdef inline Mask less(number a, number b) noexcept nogil:
-    return a < b
-
-
-cdef inline Mask less_equal(number a, number b) noexcept nogil:
-    return a <= b
-
-
-cdef inline Mask greater(number a, number b) noexcept nogil:
-    return a > b
-
-
-cdef inline Mask greater_equal(number a, number b) noexcept nogil:
-    return a >= b
-
-
-cdef inline Mask equal_bool(Mask a, Mask b) noexcept nogil:
-    return ~(a ^ b)
-
-
-cdef inline Mask less_bool(Mask a, Mask b) noexcept nogil:
-    return ~a & b
-
-
-cdef inline Mask less_equal_bool(Mask a, Mask b) noexcept nogil:
-    return ~a | b
-
-
-cdef inline Mask greater_bool(Mask a, Mask b) noexcept nogil:
-    return a & ~b
-
-
-cdef inline Mask greater_equal_bool(Mask a, Mask b) noexcept nogil:
-    return a | ~b
 
 
 # int64 beside uint64, which no dtype holds both of: a negative number is the smaller, and the rest is unsigned.
@@ -80,44 +36,12 @@ cdef inline Mask greater_equal_mixed(left a, right b) noexcept nogil:
     return ~less_mixed(a, b)
 
 
-cdef inline Mask never(natural x) noexcept nogil:
-    return x != x
-
-
-cdef inline Mask always(natural x) noexcept nogil:
-    return x == x
-
-
-cdef inline Mask never_bool(Mask x) noexcept nogil:
-    return x & ~x
-
-
-cdef inline Mask always_bool(Mask x) noexcept nogil:
-    return x | ~x
-
-
 cdef inline Mask is_nan(real x) noexcept nogil:
     return x != x
 
 
-cdef inline Mask is_infinite(real x) noexcept nogil:
-    return abs(x) == INF
-
-
 cdef inline Mask is_finite(real x) noexcept nogil:
     return abs(x) < INF
-
-
-cdef inline Mask is_positive_infinity(real x) noexcept nogil:
-    return x == INF
-
-
-cdef inline Mask is_negative_infinity(real x) noexcept nogil:
-    return x == -INF
-
-
-cdef inline Mask has_sign_bit(real x) noexcept nogil:
-    return sign_bit(x)
 
 
 cdef inline Mask is_close(real a, real b, real rtol, real atol, Mask equal_nan) noexcept nogil:

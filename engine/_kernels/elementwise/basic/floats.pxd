@@ -6,22 +6,6 @@ ctypedef fused exponents:
     i64
 
 
-cdef inline real round_nearest(real x) noexcept nogil:
-    return rint(x)
-
-
-cdef inline real round_down(real x) noexcept nogil:
-    return floor(x)
-
-
-cdef inline real round_up(real x) noexcept nogil:
-    return ceil(x)
-
-
-cdef inline real round_to_zero(real x) noexcept nogil:
-    return trunc(x)
-
-
 cdef inline real round_to_fraction(real x, real scale) noexcept nogil:
     """To a multiple of 1 / scale. Where x * scale overflows, x has no digits that fine."""
     cdef real scaled = x * scale

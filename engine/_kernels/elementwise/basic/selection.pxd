@@ -22,14 +22,6 @@ cdef inline number clip(number x, number low, number high) noexcept nogil:
     return minimum(high, maximum(low, x))
 
 
-cdef inline Mask clip_bool(Mask x, Mask low, Mask high) noexcept nogil:
-    return (x | low) & high
-
-
-cdef inline natural choose(Mask condition, natural yes, natural no) noexcept nogil:
-    return select(condition, yes, no)
-
-
 cdef inline Mask choose_bool(Mask condition, Mask yes, Mask no) noexcept nogil:
     return (condition & yes) | (~condition & no)
 
