@@ -6,6 +6,7 @@ Reading SciPy's setting takes microseconds, so it is read only after a change ma
 
 from __future__ import annotations
 
+import contextlib
 import threading
 from typing import Any
 
@@ -16,7 +17,8 @@ from engine._dispatch import ufunc
 
 
 def _note_setting() -> None:
-    is_watching = any(action != "ignore" for action in scipy.special.geterr().values())
+    # SciPy raises "memory" by default. That error is about its own allocations, and no kernel has it.
+    is_watching = any(action != "ignore" and kind != "memory" for kind, action in scipy.special.geterr().items())
     (ufunc.scipy_watchers.setdefault if is_watching else ufunc.scipy_watchers.pop)(threading.get_ident(), _report)
 
 
@@ -24,7 +26,7 @@ def _report(function: Any, inputs: list[Any], where: Any) -> None:
     if where is not True:
         *inputs, where = np.broadcast_arrays(*inputs, np.asarray(where, bool))
         inputs = [x[where] for x in inputs]
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), contextlib.suppress(TypeError):  # SciPy lacks some of the engine's dtypes
         function(*inputs)
 
 

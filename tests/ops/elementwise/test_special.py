@@ -10,7 +10,7 @@ import scipy.special
 
 import engine
 from engine import special
-from tests.checks import assert_close, assert_same, flags_of
+from tests.checks import assert_close, assert_same, flags_of, python_frames
 from tests.samples import BFLOAT16, edge_values
 from tools.accuracy.measure import DTYPES, Case, Effort, ulp_error, worst_error
 from tools.accuracy.points import uniform
@@ -232,6 +232,7 @@ def test_scipy_s_errstate_is_honoured_by_this_thread_alone():
             with pytest.raises(special.SpecialFunctionError):
                 call()
         assert special.ndtri(x, out=np.ones(2), where=x < 1).tolist() == [0, 1]
+        assert special.expit(np.zeros(1, complex)) == 0.5  # a dtype that SciPy lacks
         with ThreadPoolExecutor(1) as pool:
             assert np.isnan(pool.submit(special.ndtri, 2.0).result())
     previous = special.seterr(singular="warn")
@@ -241,3 +242,4 @@ def test_scipy_s_errstate_is_honoured_by_this_thread_alone():
     finally:
         special.seterr(**previous)
     assert x.tolist() == [0.5, 2] and np.isnan(special.ndtri(2.0))
+    assert python_frames(special.ndtri, x) == []
