@@ -78,6 +78,7 @@ _subtract:
 multiply:
   kind: elementwise
   summary: The product x1 * x2.
+  as_numpy_complex: textbook
   meta: binary
   aliases: [mul]
   aten: [mul, multiply]
@@ -96,6 +97,7 @@ multiply:
 divide:
   kind: elementwise
   summary: The quotient x1 / x2; with rounding_mode "trunc" or "floor", rounded to an integer that way.
+  as_numpy_complex: textbook
   signature: "(x1, x2, /, *, rounding_mode: str = None)"
   meta: binary
   promotion: floating
@@ -110,6 +112,31 @@ divide:
     CPU:
       - {dtypes: float, expression: "a / b", at: true}
       - {dtypes: complex, formula: complex_divide, errstate: derived}
+
+# These three have the textbook formulas, for the calls that run in NumPy's place.
+__multiply:
+  kind: elementwise
+  summary: The complex product, whose terms may overflow.
+  meta: binary
+  dispatch:
+    CPU:
+      - {dtypes: complex, formula: plain_product, errstate: derived}
+
+__square:
+  kind: elementwise
+  summary: The complex square, whose terms may overflow.
+  meta: unary
+  dispatch:
+    CPU:
+      - {dtypes: complex, formula: plain_square, errstate: derived}
+
+__divide:
+  kind: elementwise
+  summary: The complex quotient by Smith's method, with no scaling.
+  meta: binary
+  dispatch:
+    CPU:
+      - {dtypes: complex, formula: plain_quotient, errstate: derived}
 
 _divide_with_rounding:
   kind: composite
@@ -158,6 +185,7 @@ conjugate:
 absolute:
   kind: elementwise
   summary: The magnitude |x|. That of a signed dtype's lowest integer wraps to itself.
+  as_numpy_complex: without_errors
   meta: unary
   aliases: [abs]
   aten: [abs, absolute]
@@ -196,6 +224,7 @@ sign:
 square:
   kind: elementwise
   summary: The square x * x.
+  as_numpy_complex: textbook
   meta: unary
   aten: [square]
   fallback: numpy.square
@@ -208,6 +237,8 @@ square:
 reciprocal:
   kind: elementwise
   summary: 1 / x. For integers it is an integer, and so 0 unless x is 1 or -1.
+  as_numpy_complex: never
+  as_numpy: of_floats
   meta: unary
   fallback: numpy.reciprocal
   dispatch:
@@ -441,6 +472,7 @@ fmod:
 divmod:
   kind: elementwise
   summary: floor_divide and remainder together.
+  as_numpy: without_errors
   meta: binary
   types: T, T -> T, T
   promotion: safe
@@ -664,6 +696,7 @@ signbit:
 isclose:
   kind: composite
   summary: Whether |a - b| <= atol + rtol * |b|, or a and b are the same infinity.
+  cost: moderate
   signature: "(a: Operand, b: Operand, rtol: Operand = 1e-05, atol: Operand = 1e-08, equal_nan: bool = False)"
   tags: [pointwise]
   variants: [method]
@@ -922,6 +955,7 @@ fmin:
 clip:
   kind: elementwise
   summary: a, limited to [a_min, a_max]. None is no limit, and a_max wins if the limits cross.
+  as_numpy: clip
   signature: "(a, a_min=None, a_max=None, *, min: Operand = None, max: Operand = None)"
   meta: ternary
   promotion: bounds
@@ -1006,6 +1040,7 @@ heaviside:
 nan_to_num:
   kind: composite
   summary: x with NaN, +inf and -inf replaced; the infinities by default with the largest finite numbers.
+  cost: moderate
   signature: >-
     (x: Written[Operand], copy: bool = True, nan: Operand = 0.0, posinf: Operand = None, neginf: Operand = None)
   tags: [pointwise]
@@ -1090,6 +1125,8 @@ trunc:
 round:
   kind: composite
   summary: a rounded to that many decimals; a tie goes to the even digit.
+  cost: moderate
+  as_numpy: round
   signature: "(a: Operand, decimals: int = 0, out=None)"
   tags: [pointwise]
   composite: elementwise.composites.round
@@ -1300,6 +1337,7 @@ log10:
 log1p:
   kind: elementwise
   summary: log(1 + x), accurate near 0.
+  as_numpy_complex: never
   meta: unary_float
   errstate: pole
   cost: moderate
@@ -1343,6 +1381,8 @@ logaddexp2:
 power:
   kind: elementwise
   summary: x1**x2. Integers have no negative powers.
+  as_numpy_complex: never
+  as_numpy: power
   meta: binary
   promotion: safe
   errstate: derived
@@ -1368,6 +1408,7 @@ power:
 float_power:
   kind: elementwise
   summary: x1**x2, in float64 or complex128. As with NumPy's, bfloat16 stays bfloat16.
+  as_numpy_complex: never
   meta: binary_float
   errstate: derived
   cost: moderate
@@ -1598,6 +1639,7 @@ imag:
 angle:
   kind: composite
   summary: The argument of z, in [-pi, pi], or in degrees.
+  cost: moderate
   signature: "(z: Operand, deg: bool = False)"
   tags: [pointwise]
   composite: elementwise.composites.angle
@@ -1650,6 +1692,7 @@ polar:
 astype:
   kind: composite
   summary: x cast to another dtype.
+  as_numpy: never
   signature: "(x: Viewed[Operand], dtype: DType, /, *, copy: bool = True, device: str = None)"
   tags: [pointwise]
   composite: elementwise.composites.astype
@@ -1659,6 +1702,7 @@ astype:
 copyto:
   kind: composite
   summary: Copies src, broadcast and cast, into dst.
+  as_numpy: copyto
   signature: "(dst: Written[Operand], src: Operand, casting: str = 'same_kind', where: Operand = True)"
   tags: [pointwise]
   composite: elementwise.composites.copyto
@@ -1870,6 +1914,7 @@ special.ndtri:
 sinc:
   kind: elementwise
   summary: sin(pi x) / (pi x); exactly 0 at every integer but 0.
+  as_numpy: of_moderate_values
   signature: (x)
   <<: *special
   aliases: [special.sinc]
@@ -1949,6 +1994,7 @@ aten.polygamma:
 igamma:
   kind: elementwise
   summary: The regularised lower incomplete gamma function P(x1, x2).
+  as_numpy: of_moderate_values
   <<: *special
   meta: binary_float
   cost: heavy
@@ -1962,6 +2008,7 @@ igamma:
 igammac:
   kind: elementwise
   summary: The regularised upper incomplete gamma function Q(x1, x2) = 1 - P(x1, x2).
+  as_numpy: of_moderate_values
   <<: *special
   meta: binary_float
   cost: heavy
@@ -1975,6 +2022,7 @@ igammac:
 i0:
   kind: elementwise
   summary: The modified Bessel function of the first kind of order 0.
+  as_numpy: below_overflow
   signature: (x)
   <<: *special
   cost: heavy
@@ -1988,6 +2036,7 @@ i0:
 special.i0:
   kind: elementwise
   summary: The modified Bessel function of the first kind of order 0.
+  as_numpy: below_overflow
   <<: *special
   cost: heavy
   variants: []
@@ -2000,6 +2049,7 @@ special.i0:
 special.i1:
   kind: elementwise
   summary: The modified Bessel function of the first kind of order 1.
+  as_numpy: below_overflow
   <<: *special
   cost: heavy
   variants: []
@@ -2234,6 +2284,7 @@ sum:
 nansum:
   kind: structured
   summary: The sum of the elements that are not NaN.
+  cost: moderate
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
@@ -2252,6 +2303,7 @@ nansum:
 prod:
   kind: structured
   summary: The product of the elements.
+  as_numpy: integer_product
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
@@ -2283,6 +2335,8 @@ prod:
 nanprod:
   kind: structured
   summary: The product of the elements that are not NaN.
+  cost: moderate
+  as_numpy: integer_product
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
@@ -2342,6 +2396,7 @@ max:
 nanmin:
   kind: structured
   summary: The least element that is not NaN.
+  cost: moderate
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
   merge: fmin
@@ -2360,6 +2415,7 @@ nanmin:
 nanmax:
   kind: structured
   summary: The greatest element that is not NaN.
+  cost: moderate
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
   merge: fmax
@@ -2419,6 +2475,7 @@ count_nonzero:
 mean:
   kind: structured
   summary: The arithmetic mean.
+  as_numpy: mean
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
   merge: mean
@@ -2441,6 +2498,8 @@ mean:
 nanmean:
   kind: structured
   summary: The mean of the elements that are not NaN.
+  cost: moderate
+  as_numpy: mean
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
   merge: mean
@@ -2459,6 +2518,8 @@ nanmean:
 var:
   kind: structured
   summary: The sum of squared distances from the mean, over n - ddof.
+  cost: moderate
+  as_numpy: mean
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
@@ -2481,6 +2542,8 @@ var:
 std:
   kind: structured
   summary: The square root of the variance.
+  cost: moderate
+  as_numpy: root_of_squares
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
@@ -2499,6 +2562,8 @@ std:
 nanvar:
   kind: structured
   summary: The variance of the elements that are not NaN.
+  cost: moderate
+  as_numpy: mean
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
@@ -2516,6 +2581,8 @@ nanvar:
 nanstd:
   kind: structured
   summary: The standard deviation of the elements that are not NaN.
+  cost: moderate
+  as_numpy: root_of_squares
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
@@ -2575,6 +2642,8 @@ argmax:
 nanargmin:
   kind: structured
   summary: The index of the first least element that is not NaN.
+  cost: moderate
+  as_numpy: of_moderate_values
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
   tags: [reduction, skips_nan]
   meta: reductions.extremes.index_meta
@@ -2590,6 +2659,8 @@ nanargmin:
 nanargmax:
   kind: structured
   summary: The index of the first greatest element that is not NaN.
+  cost: moderate
+  as_numpy: of_moderate_values
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
   tags: [reduction, skips_nan]
   meta: reductions.extremes.index_meta
@@ -2644,6 +2715,7 @@ _max:
 linalg.vector_norm:
   kind: structured
   summary: The norm of order `ord` of the elements along some axes.
+  as_numpy: norm
   signature: "(x: Array, /, *, axis: Axes = None, keepdims: bool = False, ord: Any = 2)"
   tags: [reduction]
   meta: reductions.norms.vector_norm_meta
@@ -2678,6 +2750,8 @@ renorm:
 special.logsumexp:
   kind: structured
   summary: log(sum(b * exp(a))), without overflow.
+  cost: moderate
+  as_numpy: log_sum
   signature: "(a: Operand, axis: Axes = None, b: Operand = None, keepdims: bool = False, return_sign: bool = False)"
   tags: [reduction]
   meta: reductions.log_sums.logsumexp_meta
@@ -2695,6 +2769,7 @@ special.logsumexp:
 special.softmax:
   kind: structured
   summary: exp(x) over its sum along the axes, without overflow.
+  cost: moderate
   signature: "(x: Array, axis: Axes = None)"
   tags: [normalization]
   meta: reductions.log_sums.softmax_meta
@@ -2710,6 +2785,7 @@ special.softmax:
 special.log_softmax:
   kind: structured
   summary: The logarithm of softmax, without underflow.
+  cost: moderate
   signature: "(x: Array, axis: Axes = None)"
   tags: [normalization]
   meta: reductions.log_sums.softmax_meta
@@ -2761,6 +2837,7 @@ log_softmax:
 cumsum:
   kind: structured
   summary: The running sums. Each is the exact sum rounded, or nearly so.
+  cost: moderate
   signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
   variants: [method]
   tags: [scan]
@@ -2789,6 +2866,7 @@ cumsum:
 cumprod:
   kind: structured
   summary: The running products.
+  cost: moderate
   signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
   variants: [method]
   tags: [scan]
@@ -2812,6 +2890,7 @@ cumprod:
 nancumsum:
   kind: structured
   summary: The running sums, with NaN taken as 0.
+  cost: moderate
   signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
   tags: [scan, skips_nan]
   meta: reductions.scans.total_meta
@@ -2822,6 +2901,7 @@ nancumsum:
 nancumprod:
   kind: structured
   summary: The running products, with NaN taken as 1.
+  cost: moderate
   signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
   tags: [scan, skips_nan]
   meta: reductions.scans.total_meta
@@ -2832,6 +2912,7 @@ nancumprod:
 cumulative_sum:
   kind: structured
   summary: The running sums along one axis, from 0 if include_initial.
+  cost: moderate
   signature: "(x: Array, /, *, axis: Axis = None, dtype: DType = None, out=None, include_initial: bool = False)"
   tags: [scan]
   meta: reductions.scans.cumulative_meta
@@ -2842,6 +2923,7 @@ cumulative_sum:
 cumulative_prod:
   kind: structured
   summary: The running products along one axis, from 1 if include_initial.
+  cost: moderate
   signature: "(x: Array, /, *, axis: Axis = None, dtype: DType = None, out=None, include_initial: bool = False)"
   tags: [scan]
   meta: reductions.scans.cumulative_meta
@@ -3165,6 +3247,7 @@ _log_softmax:
 sort:
   kind: structured
   summary: A sorted copy, with NaN last. Every kind is stable.
+  cost: moderate
   signature: "(a: Array, axis: Axis = -1, kind: str = None, order: str = None, *, stable: bool = None)"
   meta: sorting.sorting.sort_meta
   dispatch: {CPU: sorting.sorting.sort}
@@ -3173,6 +3256,8 @@ sort:
 argsort:
   kind: structured
   summary: The indices that would sort the array. Every kind is stable.
+  cost: moderate
+  as_numpy: argsort
   signature: "(a: Array, axis: Axis = -1, kind: str = None, order: str = None, *, stable: bool = None)"
   variants: [method]
   meta: sorting.sorting.sort_meta
@@ -3198,6 +3283,7 @@ msort:
 partition:
   kind: structured
   summary: A copy with each kth element in its sorted place, none greater before it and none less after it.
+  as_numpy: never
   signature: "(a: Array, kth: Ints, axis: Axis = -1, kind: str = 'introselect', order: str = None)"
   meta: sorting.sorting.partition_meta
   dispatch: {CPU: sorting.sorting.partition}
@@ -3206,6 +3292,7 @@ partition:
 argpartition:
   kind: structured
   summary: The indices that would partition the array.
+  as_numpy: never
   signature: "(a: Array, kth: Ints, axis: Axis = -1, kind: str = 'introselect', order: str = None)"
   variants: [method]
   meta: sorting.sorting.partition_meta
@@ -3268,6 +3355,8 @@ aten.nanmedian:
 median:
   kind: structured
   summary: The middle value, or the mean of the middle two.
+  cost: moderate
+  as_numpy: quantile
   signature: "(a: Array, axis: Axes = None, out=None, overwrite_input: bool = False, keepdims: bool = False)"
   variants: [method]
   meta: sorting.quantiles.median_meta
@@ -3277,6 +3366,8 @@ median:
 quantile:
   kind: structured
   summary: The quantiles q, from 0 to 1.
+  cost: moderate
+  as_numpy: quantile
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
@@ -3288,6 +3379,8 @@ quantile:
 percentile:
   kind: structured
   summary: The percentiles q, from 0 to 100.
+  cost: moderate
+  as_numpy: quantile
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
@@ -3305,6 +3398,8 @@ aten.quantile:
 nanmedian:
   kind: structured
   summary: The middle value, or the mean of the middle two, ignoring NaN.
+  cost: moderate
+  as_numpy: quantile
   signature: "(a: Array, axis: Axes = None, out=None, overwrite_input: bool = False, keepdims: bool = False)"
   tags: [skips_nan]
   variants: [method]
@@ -3315,6 +3410,8 @@ nanmedian:
 nanquantile:
   kind: structured
   summary: The quantiles q, from 0 to 1, ignoring NaN.
+  cost: moderate
+  as_numpy: quantile
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
@@ -3327,6 +3424,8 @@ nanquantile:
 nanpercentile:
   kind: structured
   summary: The percentiles q, from 0 to 100, ignoring NaN.
+  cost: moderate
+  as_numpy: quantile
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
@@ -3348,6 +3447,8 @@ aten.nanquantile:
 searchsorted:
   kind: structured
   summary: Where each value would go in a sorted 1-D array.
+  cost: moderate
+  as_numpy: search
   signature: "(a: Array, v: Array, side: str = 'left', sorter: Array = None)"
   variants: [method]
   meta: sorting.searching.searchsorted_meta
@@ -3376,6 +3477,8 @@ bucketize:
 digitize:
   kind: structured
   summary: The bin of each value. With right, a bin includes its right edge.
+  cost: moderate
+  as_numpy: search
   signature: "(x: Array, bins: Array, right: bool = False)"
   meta: sorting.searching.digitize_meta
   tags: [converts_operands]
@@ -3394,6 +3497,8 @@ bincount:
 histogram:
   kind: structured
   summary: The count, weight or density of the values in each bin, and the edges of the bins.
+  cost: moderate
+  as_numpy: histogram
   signature: "(a: Array, bins: Operand = 10, range: Any = None, density: bool = None, weights: Array = None)"
   meta: histogram.counting.histogram_meta
   tags: [converts_operands]
@@ -3679,6 +3784,7 @@ narrow_copy:
 matmul:
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
+  cost: heavy
   signature: >-
     (x1: Array, x2: Array, /, out=None, *, axes: Any = None, axis: Axis = None, keepdims: bool = False,
     casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None,
@@ -3692,6 +3798,7 @@ matmul:
 linalg.matmul:
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
+  cost: heavy
   signature: "(x1: Array, x2: Array, /, *, out=None)"
   meta: linalg.products.gufunc_meta
   fallback: numpy.matmul
@@ -3794,6 +3901,8 @@ addbmm:
 dot:
   kind: structured
   summary: The sum of products over the last axis of a and the second last, or only, axis of b.
+  cost: heavy
+  as_numpy: dot
   signature: "(a: Array, b: Array, out=None)"
   variants: [method]
   meta: linalg.tensors.dot_meta
@@ -3810,6 +3919,7 @@ aten.dot:
 inner:
   kind: structured
   summary: The sum of products over the last axes.
+  cost: heavy
   signature: "(a: Array, b: Array, /, *, out=None)"
   meta: linalg.tensors.dot_meta
   fallback: numpy.inner
@@ -3825,6 +3935,7 @@ aten.inner:
 vdot:
   kind: structured
   summary: The sum of conj(a) * b, both flattened.
+  cost: heavy
   signature: "(a: Array, b: Array, /, *, out=None)"
   meta: linalg.tensors.vdot_meta
   fallback: numpy.vdot
@@ -3840,6 +3951,7 @@ aten.vdot:
 tensordot:
   kind: structured
   summary: The sum of products over pairs of axes.
+  cost: heavy
   signature: "(a: Array, b: Array, axes: Any = 2)"
   tags: [contraction]
   meta: linalg.tensors.tensordot_meta
@@ -3849,6 +3961,7 @@ tensordot:
 linalg.tensordot:
   kind: structured
   summary: The sum of products over pairs of axes.
+  cost: heavy
   signature: "(x1: Array, x2: Array, /, *, axes: Any = 2)"
   tags: [contraction]
   meta: linalg.tensors.tensordot_meta
@@ -3873,6 +3986,7 @@ aten._compute_linear_combination:
 linalg.multi_dot:
   kind: composite
   summary: The product of a chain of matrices, in the order that takes the least work.
+  cost: heavy
   signature: "(arrays: Arrays, *, out=None)"
   composite: linalg.tensors.multi_dot
   fallback: numpy.linalg.multi_dot
@@ -3888,6 +4002,7 @@ outer:
 linalg.outer:
   kind: structured
   summary: The outer product of two vectors.
+  cost: heavy
   signature: "(x1: Array, x2: Array, /)"
   meta: linalg.tensors.vector_outer_meta
   fallback: numpy.linalg.outer
@@ -3922,6 +4037,7 @@ aten.kron:
 cross:
   kind: structured
   summary: The cross product of vectors along an axis.
+  cost: moderate
   signature: "(a: Array, b: Array, axisa: Axis = -1, axisb: Axis = -1, axisc: Axis = -1, axis: Axis = None)"
   meta: linalg.tensors.cross_meta
   fallback: numpy.cross
@@ -3930,6 +4046,7 @@ cross:
 linalg.cross:
   kind: structured
   summary: The cross product of vectors along an axis.
+  cost: heavy
   signature: "(x1: Array, x2: Array, /, *, axis: Axis = -1)"
   meta: linalg.tensors.linalg_cross_meta
   fallback: numpy.linalg.cross
@@ -3966,6 +4083,7 @@ _sparse_product:
 linalg.solve:
   kind: structured
   summary: The x with a @ x = b.
+  cost: heavy
   signature: "(a: Array, b: Array)"
   meta: linalg.systems.solve_meta
   fallback: numpy.linalg.solve
@@ -3988,6 +4106,7 @@ aten.solve:
 linalg.inv:
   kind: structured
   summary: The inverse.
+  cost: heavy
   signature: "(a: Array)"
   meta: linalg.systems.inv_meta
   aten:
@@ -3999,6 +4118,8 @@ linalg.inv:
 linalg.det:
   kind: structured
   summary: The determinant.
+  cost: heavy
+  as_numpy: of_finite_matrices
   signature: "(a: Array)"
   meta: linalg.systems.det_meta
   fallback: numpy.linalg.det
@@ -4007,6 +4128,8 @@ linalg.det:
 linalg.slogdet:
   kind: structured
   summary: The sign of the determinant, and the logarithm of its magnitude.
+  cost: heavy
+  as_numpy: of_finite_matrices
   signature: "(a: Array)"
   meta: linalg.systems.det_meta
   aten:
@@ -4017,6 +4140,7 @@ linalg.slogdet:
 linalg.cholesky:
   kind: structured
   summary: The lower L with L L^H = a, or the upper U with U^H U = a. Only that triangle of a is read.
+  cost: heavy
   signature: "(a: Array, /, *, upper: bool = False)"
   meta: linalg.systems.cholesky_meta
   aten:
@@ -4056,6 +4180,7 @@ aten.lu_solve:
 linalg.tensorinv:
   kind: structured
   summary: The inverse under tensordot over `ind` axes.
+  cost: heavy
   signature: "(a: Array, ind: int = 2)"
   meta: linalg.systems.tensorinv_meta
   aten:
@@ -4066,6 +4191,7 @@ linalg.tensorinv:
 linalg.tensorsolve:
   kind: structured
   summary: The x whose tensordot with the first argument, over all axes of x, is the second.
+  cost: heavy
   signature: "(a: Array, b: Array, axes: Axes = None)"
   tags: [contraction]
   meta: linalg.systems.tensorsolve_meta
@@ -4083,6 +4209,7 @@ aten.linalg_tensorsolve:
 linalg.qr:
   kind: structured
   summary: An orthonormal Q and an upper triangular R whose product is the matrix.
+  cost: heavy
   signature: "(a: Array, mode: str = 'reduced')"
   meta: linalg.orthogonal.qr_meta
   fallback: numpy.linalg.qr
@@ -4133,6 +4260,7 @@ aten.ormqr:
 linalg.lstsq:
   kind: structured
   summary: The shortest x that minimises |b - a @ x|, the squared residuals, and the rank and singular values of a.
+  cost: heavy
   signature: "(a: Array, b: Array, rcond: float = None)"
   meta: linalg.orthogonal.lstsq_meta
   fallback: numpy.linalg.lstsq
@@ -4148,6 +4276,8 @@ aten.lstsq:
 linalg.eigh:
   kind: structured
   summary: The ascending eigenvalues and the eigenvectors of a Hermitian matrix, from one triangle.
+  cost: heavy
+  as_numpy: eigh
   signature: "(a: Array, UPLO: str = 'L')"
   meta: linalg.spectra.eigh_meta
   aten:
@@ -4158,6 +4288,8 @@ linalg.eigh:
 linalg.eigvalsh:
   kind: structured
   summary: The ascending eigenvalues of a Hermitian matrix, from one triangle.
+  cost: heavy
+  as_numpy: of_finite_matrices
   signature: "(a: Array, UPLO: str = 'L')"
   meta: linalg.spectra.eigh_meta
   fallback: numpy.linalg.eigvalsh
@@ -4173,6 +4305,7 @@ aten.symeig:
 linalg.eig:
   kind: structured
   summary: The eigenvalues and the right eigenvectors.
+  cost: heavy
   signature: "(a: Array)"
   meta: linalg.spectra.eig_meta
   fallback: numpy.linalg.eig
@@ -4181,6 +4314,7 @@ linalg.eig:
 linalg.eigvals:
   kind: structured
   summary: The eigenvalues.
+  cost: heavy
   signature: "(a: Array)"
   meta: linalg.spectra.eig_meta
   fallback: numpy.linalg.eigvals
@@ -4196,6 +4330,7 @@ aten.eig:
 linalg.svd:
   kind: structured
   summary: U, the descending singular values S and Vh, where U @ diag(S) @ Vh is the matrix.
+  cost: heavy
   signature: "(a: Array, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False)"
   meta: linalg.spectra.svd_meta
   fallback: numpy.linalg.svd
@@ -4211,6 +4346,7 @@ aten.linalg_svd:
 linalg.svdvals:
   kind: structured
   summary: The descending singular values.
+  cost: heavy
   signature: "(x: Array, /)"
   meta: linalg.spectra.svd_meta
   fallback: numpy.linalg.svdvals
@@ -4226,6 +4362,8 @@ aten.svd:
 linalg.pinv:
   kind: structured
   summary: The pseudo-inverse. Singular values up to rcond or rtol times the largest count as 0.
+  cost: heavy
+  as_numpy: of_finite_matrices
   signature: "(a: Array, rcond: Array = None, hermitian: bool = False, *, rtol: Operand = 1e-15)"
   meta: linalg.derived.pinv_meta
   aten:
@@ -4236,6 +4374,7 @@ linalg.pinv:
 linalg.matrix_rank:
   kind: structured
   summary: The number of singular values above tol, or above rtol times the largest.
+  cost: heavy
   signature: "(A: Array, tol: Array = None, hermitian: bool = False, *, rtol: Array = None)"
   meta: linalg.derived.matrix_rank_meta
   aten:
@@ -4246,6 +4385,8 @@ linalg.matrix_rank:
 linalg.matrix_power:
   kind: structured
   summary: The matrix to an integer power.
+  cost: heavy
+  as_numpy: matrix_power
   signature: "(a: Array, n: int)"
   meta: linalg.derived.matrix_power_meta
   aten:
@@ -4257,6 +4398,7 @@ linalg.matrix_power:
 linalg.norm:
   kind: composite
   summary: A vector norm along one axis, a matrix norm over two, or the 2-norm of everything.
+  as_numpy: norm
   signature: "(x: Array, ord: Any = None, axis: Axes = None, keepdims: bool = False, *, out=None)"
   composite: linalg.norms.norm
   fallback: numpy.linalg.norm
@@ -4271,6 +4413,7 @@ aten.linalg_norm:
 linalg.matrix_norm:
   kind: composite
   summary: A matrix norm over the last two axes.
+  as_numpy: norm
   signature: "(x: Array, /, *, keepdims: bool = False, ord: Any = 'fro', out=None)"
   composite: linalg.norms.matrix_norm
   fallback: numpy.linalg.matrix_norm
@@ -4284,6 +4427,8 @@ aten.nuclear_norm:
 linalg.cond:
   kind: structured
   summary: The condition number in the matrix norm p, by default the 2-norm.
+  cost: heavy
+  as_numpy: of_finite_matrices
   signature: "(x: Array, p: Any = None)"
   meta: linalg.norms.cond_meta
   fallback: numpy.linalg.cond
@@ -4301,6 +4446,7 @@ aten.linalg_cond:
 fft.fft:
   kind: structured
   summary: The discrete Fourier transform, along one axis.
+  cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
   fallback: numpy.fft.fft
@@ -4316,6 +4462,7 @@ aten.fft_fft:
 fft.ifft:
   kind: structured
   summary: The inverse of fft, along one axis.
+  cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
   fallback: numpy.fft.ifft
@@ -4331,6 +4478,7 @@ aten.fft_ifft:
 fft.rfft:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along one axis.
+  cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
   fallback: numpy.fft.rfft
@@ -4346,6 +4494,7 @@ aten.fft_rfft:
 fft.irfft:
   kind: structured
   summary: The inverse of rfft, along one axis.
+  cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
   fallback: numpy.fft.irfft
@@ -4361,6 +4510,7 @@ aten.fft_irfft:
 fft.hfft:
   kind: structured
   summary: The real transform of half a Hermitian signal, along one axis.
+  cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
   fallback: numpy.fft.hfft
@@ -4376,6 +4526,7 @@ aten.fft_hfft:
 fft.ihfft:
   kind: structured
   summary: The inverse of hfft, along one axis.
+  cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
   fallback: numpy.fft.ihfft
@@ -4391,6 +4542,7 @@ aten.fft_ihfft:
 fft.fft2:
   kind: structured
   summary: The discrete Fourier transform, along two axes.
+  cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.lines_meta
   fallback: numpy.fft.fft2
@@ -4399,6 +4551,7 @@ fft.fft2:
 fft.fftn:
   kind: structured
   summary: The discrete Fourier transform, along several axes.
+  cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.lines_meta
   fallback: numpy.fft.fftn
@@ -4421,6 +4574,7 @@ aten.fft_fft2:
 fft.ifft2:
   kind: structured
   summary: The inverse of fft2, along two axes.
+  cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.lines_meta
   fallback: numpy.fft.ifft2
@@ -4429,6 +4583,7 @@ fft.ifft2:
 fft.ifftn:
   kind: structured
   summary: The inverse of fftn, along several axes.
+  cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.lines_meta
   fallback: numpy.fft.ifftn
@@ -4451,6 +4606,7 @@ aten.fft_ifft2:
 fft.rfft2:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along two axes.
+  cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.lines_meta
   fallback: numpy.fft.rfft2
@@ -4459,6 +4615,7 @@ fft.rfft2:
 fft.rfftn:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along several axes.
+  cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.lines_meta
   fallback: numpy.fft.rfftn
@@ -4481,6 +4638,7 @@ aten.fft_rfft2:
 fft.irfft2:
   kind: structured
   summary: The inverse of rfft2, along two axes.
+  cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.lines_meta
   fallback: numpy.fft.irfft2
@@ -4489,6 +4647,7 @@ fft.irfft2:
 fft.irfftn:
   kind: structured
   summary: The inverse of rfftn, along several axes.
+  cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.lines_meta
   fallback: numpy.fft.irfftn
@@ -6437,6 +6596,7 @@ aten._embedding_bag_per_sample_weights_backward:
 _reduce:
   kind: structured
   summary: Fold an array along axes with the op, as NumPy's ufuncs do.
+  as_numpy: reduce
   signature: >-
     (array: Array, axis: Axes = 0, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = ...,
     where: Operand = True)
@@ -6447,6 +6607,7 @@ _reduce:
 _accumulate:
   kind: structured
   summary: Fold an array along an axis with the op and keep each step, as NumPy's ufuncs do.
+  as_numpy: reduce
   signature: "(array: Array, axis: Axis = 0, dtype: DType = None, out=None)"
   tags: [scan]
   meta: reductions.methods.accumulate_meta
@@ -6455,6 +6616,7 @@ _accumulate:
 _reduceat:
   kind: structured
   summary: Fold segments of an axis with the op, as NumPy's ufuncs do.
+  as_numpy: reduce
   signature: "(array: Array, indices: Array, axis: Axis = 0, dtype: DType = None, out=None)"
   meta: reductions.methods.reduceat_meta
   dispatch: {CPU: reductions.methods.reduceat}
@@ -6462,11 +6624,13 @@ _reduceat:
 _outer:
   kind: composite
   summary: Apply the op to every pair of an element of A and one of B, as NumPy's ufuncs do.
+  as_numpy: outer
   signature: "(A: Operand, B: Operand, /, **keywords)"
   composite: elementwise.methods.outer
 
 _at:
   kind: composite
   summary: Apply the op in place at a[indices], once for each time that an element is named, as NumPy's ufuncs do.
+  as_numpy: at
   signature: "(a: Written[Array], indices: Index, b: Operand = None, /)"
   composite: elementwise.methods.at

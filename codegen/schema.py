@@ -42,6 +42,8 @@ _REQUIRED_KEYS = {
 }
 _METHODS = ("reduce", "accumulate")
 _SHARED_KEYS = ("signature", "tags", "variants", "aliases", "overloads", "aten", "fallback", "subok", "merge")
+_RULES = ("as_numpy", "as_numpy_complex")
+_SHARED_KEYS += ("cost", *_RULES)
 _OPTIONAL_KEYS = {
     "elementwise": (
         *_SHARED_KEYS,
@@ -49,7 +51,6 @@ _OPTIONAL_KEYS = {
         "promotion",
         "parameters",
         "errstate",
-        "cost",
         "targets",
         "options",
         "identity",
@@ -134,7 +135,6 @@ def _elementwise(entry: Entry, raw: dict[str, Any], formulas: dict[str, Formula]
     entry.nin = entry.loops[0].nin
     entry.nout = len(entry.loops[0].dtypes) - entry.nin
     entry.promotion = choice(raw.get("promotion", preset.promotion), PROMOTIONS, "promotion")
-    entry.grain_bytes = GRAIN_BYTES[choice(raw.get("cost", "cheap"), GRAIN_BYTES, "cost")]
     entry.parameters = raw.get("parameters", 0)
     require(entry.parameters in range(entry.nin), f"parameters must be a count below {entry.nin}")
     entry.options, entry.identity = raw.get("options", ""), raw.get("identity")
@@ -218,6 +218,8 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
         paths |= {"reducer": "reductions.plans.one_pass_plan"} if "reducer" in raw else {}
         entry.functions = {role: _function(package, path) for role, path in paths.items()}
         signature = signatures.parse(raw["signature"])
+    entry.functions |= {role: _function(package, f"differences.{raw[role]}") for role in _RULES if role in raw}
+    entry.grain_bytes = GRAIN_BYTES[choice(raw.get("cost", "cheap"), GRAIN_BYTES, "cost")]
     untyped = [parameter.name for parameter in signature if not parameter.type]
     require(not untyped, f"these parameters lack a type: {', '.join(untyped)}")
     require(kind == "composite" or signature[-1].kind != signatures.VARIADIC, "only a composite takes **keywords")

@@ -21,7 +21,8 @@ _LATER = {
     **{name: f"engine.{name}" for name in ("aten", "fft", "linalg", "meta", "nn", "random", "special")},
     **dict.fromkeys(["get_include", "register_op", "register_structured_op"], "engine._library.register"),
     **dict.fromkeys(["Bounds", "ValuesAndIndices"], "engine._core.results"),
-    "accelerate": "engine._accelerate.api",
+    **dict.fromkeys(["accelerate", "accelerate_process"], "engine._accelerate.api"),
+    "profile": "engine._accelerate.profile",
     "Tensor": "engine._accelerate.tensor",
     "fuse": "engine._fuse.api",
     "FuseError": "engine._fuse.recording",
@@ -37,6 +38,20 @@ def empty_cache() -> int:
 def ops() -> list[str]:
     """The names of all native ops, such as "add", "add_", "special.expit" and "aten.add"."""
     return registry.names()
+
+
+def load_ipython_extension(shell: object) -> None:
+    """Turn `accelerate` on, for `%load_ext engine`."""
+    from engine._accelerate import api
+
+    api.enter_lasting("ipython")
+
+
+def unload_ipython_extension(shell: object) -> None:
+    """Turn `accelerate` off, for `%unload_ext engine`."""
+    from engine._accelerate import api
+
+    api.exit_lasting("ipython")
 
 
 namespaces.assemble()

@@ -4,6 +4,8 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import importlib.util
 import os
 import platform
 import runpy
@@ -35,12 +37,19 @@ def info() -> int:
     return 0
 
 
-def run(script: str, arguments: list[str], min_size: int | None) -> int:
-    """As `python script arguments` would, inside `engine.accelerate`."""
-    sys.argv = [script, *arguments]
-    sys.path[0] = os.path.dirname(os.path.abspath(script))
-    with engine.accelerate() if min_size is None else engine.accelerate(min_size):
-        runpy.run_path(script, run_name="__main__")
+def run(target: str, arguments: list[str], is_module: bool, min_size: int | None, reports: bool) -> int:
+    """Do what `python target arguments` or `python -m target arguments` would, inside `engine.accelerate`."""
+    sys.argv = [target, *arguments]
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(engine.accelerate(min_size))
+        if reports:
+            stack.callback(lambda: print(report, file=sys.stderr))
+            report = stack.enter_context(engine.profile())
+        if is_module:
+            runpy.run_module(target, run_name="__main__", alter_sys=True)
+        else:
+            sys.path[0] = os.path.dirname(os.path.realpath(target))
+            runpy.run_path(target, run_name="__main__")
     return 0
 
 
@@ -49,16 +58,22 @@ def main() -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
     commands.add_parser("info", help="print the target, the threads and the build")
     commands.add_parser("bench", help="time the engine beside NumPy and check its results")
-    runner = commands.add_parser("run", help="run a script with the engine's loops inside NumPy's and SciPy's ufuncs")
-    runner.add_argument("--min-size", type=int, help="leave shorter runs to the original loops")
-    runner.add_argument("script")
+    runner = commands.add_parser("run", help="run a script or a module inside engine.accelerate")
+    runner.add_argument("--min-size", type=int, help="leave calls on fewer elements to NumPy")
+    runner.add_argument("--report", action="store_true", help="at the end, print who ran what to standard error")
+    runner.add_argument("-m", dest="is_module", action="store_true", help="run a module, as python -m does")
+    runner.add_argument("target", metavar="script")
     runner.add_argument("arguments", nargs=argparse.REMAINDER)
     options = parser.parse_args()
     if options.command != "run":
         return info() if options.command == "info" else _bench.run()
-    if not os.path.exists(options.script):
-        runner.error(f"there is no file {options.script!r}")
-    return run(options.script, options.arguments, options.min_size)
+    if (options.min_size or 0) < 0:
+        runner.error("--min-size must not be negative")
+    if options.is_module and not importlib.util.find_spec(options.target.partition(".")[0] or "?"):
+        runner.error(f"there is no module {options.target!r}")
+    if not options.is_module and not os.path.exists(options.target):
+        runner.error(f"there is no file {options.target!r}")
+    return run(options.target, options.arguments, options.is_module, options.min_size, options.report)
 
 
 if __name__ == "__main__":

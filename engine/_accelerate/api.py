@@ -1,57 +1,41 @@
-"""`engine.accelerate`: the engine's loops inside the ufuncs of NumPy and `scipy.special`."""
+"""Define `engine.accelerate`, within which NumPy's own functions, operators and methods run on the engine."""
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import operator
 import os
+import sys
 import threading
 from collections.abc import Iterator
-from typing import Any
 
-import numpy as np
-
-from engine._accelerate import loops
-from engine._core import registry
-from engine._generated.table import GRAIN_BYTES
+from engine._accelerate import hooks, targets
+from engine._core import allocator
 
 _lock = threading.RLock()
 # A child must inherit neither a held lock nor half of a change.
 os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
-_blocks: list[list[int]] = []  # the min_size of each open block
-_replaced: list[tuple[np.ufunc, tuple[np.dtype[Any], ...]]] = []
-
-
-@functools.cache
-def candidates() -> list[tuple[np.ufunc, Any, tuple[np.dtype[Any], ...]]]:
-    """Return the loops that win, as asv_bench/benchmarks/accelerate.py measures: those that approximate a function.
-
-    Cheap or exact arithmetic is bound by memory or by one instruction in both libraries.
-    """
-    import scipy.special
-
-    found = []
-    for ufunc in dict.fromkeys(x for x in (*vars(np).values(), *vars(scipy.special).values()) if type(x) is np.ufunc):
-        op = registry.for_numpy(ufunc)
-        if op is not None and 0 < op._spec.grain_bytes < GRAIN_BYTES["cheap"] and "exact" not in op._spec.tags:
-            codes = [code for code in "fd" if f"{code * ufunc.nin}->{code * ufunc.nout}" in ufunc.types]
-            found += [(ufunc, op, (np.dtype(code),) * ufunc.nargs) for code in codes]
-    return found
+_blocks: list[list[int | None]] = []  # the min_size of each open block
+_lasting: dict[str, contextlib.AbstractContextManager[None]] = {}
 
 
 def _apply() -> None:
-    """Bring the ufuncs in line with the newest open block."""
-    while _replaced:
-        loops.restore(*_replaced.pop())
-    for ufunc, op, dtypes in candidates() if _blocks else ():
-        if loops.replace(ufunc, op, dtypes, _blocks[-1][0]):
-            _replaced.append((ufunc, dtypes))
+    """Bring the hooks in line with the open blocks. Nothing is imported under the lock, since an import calls this."""
+    with _lock:
+        is_waiting = bool(_blocks) and not targets.hook_scipy()
+        if is_waiting != (_watcher in sys.meta_path):  # a new list, since an import may be going through the old one
+            sys.meta_path = [_watcher, *sys.meta_path] if is_waiting else [x for x in sys.meta_path if x is not _watcher]
+        targets.forward_python_functions(bool(_blocks))
+        hooks.set_blocks(len(_blocks), _blocks[-1][0] if _blocks else None)
+
+
+_watcher = targets.ImportWatcher(_apply)
 
 
 @contextlib.contextmanager
-def _block(min_size: int) -> Iterator[None]:
-    own = [min_size]
+def _block(min_size: int | None) -> Iterator[None]:
+    targets.hook_numpy()
+    own, is_caching = [min_size], allocator.serve_numpy()
     try:
         with _lock:
             _blocks.append(own)
@@ -61,13 +45,35 @@ def _block(min_size: int) -> Iterator[None]:
         with _lock:
             _blocks[:] = [block for block in _blocks if block is not own]
             _apply()
+        if is_caching:
+            allocator.stop_serving_numpy()
 
 
-def accelerate(min_size: int = 128) -> contextlib.AbstractContextManager[None]:
-    """`with accelerate():` makes NumPy's and SciPy's own ufuncs use the engine's loops, in the whole process.
+def accelerate(min_size: int | None = None) -> contextlib.AbstractContextManager[None]:
+    """Return a context manager within which unchanged NumPy code runs on the engine, in the whole process.
 
-    Runs of fewer than `min_size` elements stay with the original loops. Results can change in the last bit.
+    Only rounding may differ. A call on fewer than `min_size` elements stays with NumPy; by default each op has the
+    threshold from which it gains.
     """
-    if operator.index(min_size) < 0:
+    if min_size is not None and operator.index(min_size) < 0:
         raise ValueError(f"accelerate: min_size must not be negative, but is {min_size}")
-    return _block(min(min_size, np.iinfo(np.intp).max))
+    return _block(None if min_size is None else min(min_size, sys.maxsize))
+
+
+def enter_lasting(name: str, min_size: int | None = None) -> None:
+    """Open a block that no `with` statement closes, unless the one of this name is open."""
+    if _lasting.setdefault(name, block := accelerate(min_size)) is block:
+        block.__enter__()
+
+
+def exit_lasting(name: str) -> None:
+    if block := _lasting.pop(name, None):
+        block.__exit__(None, None, None)
+
+
+def accelerate_process(min_size: int | None = None) -> None:
+    """Turn `accelerate` on until this process ends. Give it to Dask or joblib as their workers' initializer."""
+    enter_lasting("process", min_size)
+
+
+accelerate.__module__ = accelerate_process.__module__ = "engine"

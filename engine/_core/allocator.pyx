@@ -1,14 +1,15 @@
-"""Output allocation. Fresh pages cost more than arithmetic, so large outputs reuse the blocks of dead ones.
+"""Allocate arrays. Fresh pages cost more than arithmetic, so large arrays reuse the blocks of dead ones.
 
-The cache is a NumPy memory handler that is in force only while the engine makes an output. The arrays are
-ordinary ones that own their data, and give it back here when they die. The GIL guards the cache.
+The cache is a NumPy memory handler. It is in force while the engine makes an output, and for NumPy's own arrays within
+`accelerate`. The arrays are ordinary ones that own their data, and give it back here when they die. Small blocks, and
+zeros, which the system makes lazily, come from NumPy's own handler. The GIL guards the cache.
 """
 
 cimport numpy as cnp
-from cpython.pycapsule cimport PyCapsule_New
+from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
 from cpython.ref cimport Py_INCREF
 from libc.stdlib cimport free, malloc
-from libc.string cimport memcpy, memmove, memset, strcpy
+from libc.string cimport memcpy, memmove, strcpy
 from posix.stdlib cimport posix_memalign
 
 import math
@@ -30,6 +31,7 @@ cdef extern from "numpy/arrayobject.h":
     #endif
     """
     ctypedef struct PyDataMemAllocator:
+        void* ctx
         void* (*malloc)(void*, size_t) noexcept nogil
         void* (*calloc)(void*, size_t, size_t) noexcept nogil
         void* (*realloc)(void*, void*, size_t) noexcept nogil
@@ -39,7 +41,9 @@ cdef extern from "numpy/arrayobject.h":
         unsigned char version
         PyDataMemAllocator allocator
     object PyDataMem_SetHandler(object handler)
+    object PyDataMem_GetHandler()
     void* PyDataMem_DefaultHandler
+    object PyArray_NewLikeArray(cnp.ndarray, cnp.NPY_ORDER, cnp.dtype, int subok)
     object PyArray_NewFromDescr(void* kind, cnp.dtype, int, const Py_ssize_t*, const Py_ssize_t*, void*, int, void*)
     int PyArray_Type
     void engine_advise_huge_pages(void*, size_t) nogil
@@ -49,18 +53,22 @@ cdef enum:
     PAGE = 1 << 12
     HUGE_PAGE = 1 << 21
     MAX_BLOCKS = 64
+    SPARE_BYTES = 1 << 25  # that the cache may hold beyond the most that has been in use at once
 
-# Stands just before a block's data, which starts a page: ahead of the inputs' loads modulo 4 KiB, a store
-# would make them wait for an address that only looks the same.
+# Stands just before a block's data. That starts a page unless NumPy's handler made it: ahead of the inputs' loads modulo
+# 4 KiB, a store would make them wait for an address that only looks the same.
 cdef struct Header:
-    size_t capacity
+    size_t capacity, is_numpy_s
 
 cdef char* blocks[MAX_BLOCKS]  # the longest unused first
 cdef int block_count = 0
-cdef size_t cached_bytes = 0
+cdef size_t cached_bytes = 0, used_bytes = 0, most_used_bytes = 0
 cdef size_t limit
 cdef bint advises_huge_pages = os.environ.get("NUMPY_MADVISE_HUGEPAGE", "").strip() != "0"
 cdef PyDataMem_Handler handler_struct
+cdef const PyDataMemAllocator* numpy_s = &(
+    <PyDataMem_Handler*>PyCapsule_GetPointer(<object>PyDataMem_DefaultHandler, "mem_handler")
+).allocator
 
 
 cdef inline Header* header(void* data) noexcept nogil:
@@ -86,37 +94,43 @@ cdef char* remove_block(int index) noexcept:
 
 cpdef Py_ssize_t empty_cache() noexcept:
     """Give the cached output blocks back to the system, and return how many bytes that was."""
+    global most_used_bytes
     cdef size_t released = cached_bytes
+    most_used_bytes = used_bytes
     while block_count:
         free(remove_block(0) - PAGE)
     return released
 
 
-cdef void* allocate(void* unused, size_t size) noexcept with gil:
-    cdef size_t capacity = size_class(size)
+cdef void* allocate_block(size_t size) noexcept with gil:
+    global used_bytes, most_used_bytes
+    cdef size_t capacity = size_class(size) if size <= limit else size  # a larger one will never be cached
     cdef size_t alignment = HUGE_PAGE if capacity >= 2 * HUGE_PAGE else PAGE
     cdef void* start
     cdef int index
     for index in reversed(range(block_count)):
         if header(blocks[index]).capacity == capacity:
+            used_bytes += capacity
             return remove_block(index)
-    if capacity > limit:
-        capacity = size  # it will never be cached
+    # Where sizes keep changing, as when an array grows, the old blocks would never be used again.
+    while block_count and cached_bytes > max(most_used_bytes, used_bytes + capacity) + SPARE_BYTES:
+        free(remove_block(0) - PAGE)
     while posix_memalign(&start, alignment, PAGE + capacity):
         if not empty_cache():
             return NULL
     if alignment == HUGE_PAGE and advises_huge_pages:
         engine_advise_huge_pages(start, PAGE + capacity)
-    header(<char*>start + PAGE).capacity = capacity
+    used_bytes += capacity
+    most_used_bytes = max(most_used_bytes, used_bytes)
+    header(<char*>start + PAGE)[0] = Header(capacity, False)
     return <char*>start + PAGE
 
 
-cdef void release(void* unused, void* data, size_t size) noexcept with gil:
-    global block_count, cached_bytes
-    if data == NULL:
-        return
+cdef void release_block(void* data) noexcept with gil:
+    global block_count, cached_bytes, used_bytes
     cdef size_t capacity = header(data).capacity
-    if capacity < SMALLEST_CACHED or capacity > limit or capacity != size_class(capacity):
+    used_bytes -= capacity
+    if capacity > limit or capacity != size_class(capacity):
         free(<char*>data - PAGE)
         return
     while block_count == MAX_BLOCKS or cached_bytes + capacity > limit:
@@ -126,17 +140,47 @@ cdef void release(void* unused, void* data, size_t size) noexcept with gil:
     cached_bytes += capacity
 
 
+cdef inline void* with_header(void* start, size_t size) noexcept nogil:
+    """Return the data of a block from NumPy's handler, or null if that has failed."""
+    if start == NULL:
+        return NULL
+    (<Header*>start)[0] = Header(size, True)
+    return <Header*>start + 1
+
+
+cdef bint has_emptied_cache() noexcept with gil:
+    return empty_cache() > 0
+
+
+cdef void* allocate(void* unused, size_t size) noexcept nogil:
+    if size >= SMALLEST_CACHED:
+        return allocate_block(size)
+    return with_header(numpy_s.malloc(numpy_s.ctx, sizeof(Header) + size), size)
+
+
+cdef void release(void* unused, void* data, size_t size) noexcept nogil:
+    if data and header(data).is_numpy_s:
+        numpy_s.free(numpy_s.ctx, header(data), sizeof(Header) + header(data).capacity)
+    elif data:
+        release_block(data)
+
+
 cdef void* allocate_zeros(void* unused, size_t count, size_t size) noexcept nogil:
-    cdef void* data = allocate(NULL, count * size)  # NumPy has checked the product
-    return memset(data, 0, count * size) if data else NULL
+    size *= count  # NumPy has checked the product
+    cdef void* start = numpy_s.calloc(numpy_s.ctx, sizeof(Header) + size, 1)
+    if start == NULL and has_emptied_cache():
+        start = numpy_s.calloc(numpy_s.ctx, sizeof(Header) + size, 1)
+    return with_header(start, size)
 
 
 cdef void* reallocate(void* unused, void* data, size_t size) noexcept nogil:
-    cdef void* moved = allocate(NULL, size)
-    if moved and data:
-        memcpy(moved, data, min(size, header(data).capacity))
-        release(NULL, data, 0)
-    return moved
+    """Move the data to NumPy's handler, which can grow a block without copying it."""
+    cdef bint is_numpy_s = data != NULL and header(data).is_numpy_s
+    cdef void* start = numpy_s.realloc(numpy_s.ctx, header(data) if is_numpy_s else NULL, sizeof(Header) + size)
+    if start and data and not is_numpy_s:
+        memcpy(<Header*>start + 1, data, min(size, header(data).capacity))
+        release_block(data)
+    return with_header(start, size)
 
 
 cdef char* allocate_scratch(size_t size) noexcept nogil:
@@ -163,13 +207,38 @@ cdef object new_array(cnp.dtype descr, int ndim, const Py_ssize_t* shape, const 
         except MemoryError:
             empty_cache()
             return construct(descr, ndim, shape, strides)
-    previous = PyDataMem_SetHandler(handler)
+    cdef bint is_switched = serve_numpy()
     try:
-        if <void*>previous != PyDataMem_DefaultHandler:  # the user wants another kind of memory
-            PyDataMem_SetHandler(previous)
         return construct(descr, ndim, shape, strides)
     finally:
-        PyDataMem_SetHandler(previous)
+        if is_switched:
+            stop_serving_numpy()
+
+
+cdef object new_like(cnp.ndarray model, int order, cnp.dtype descr):
+    """Return an uninitialised array with the layout that NumPy gives a copy of `model` in that NPY_ORDER."""
+    cdef bint is_switched = serve_numpy()
+    try:
+        Py_INCREF(descr)
+        return PyArray_NewLikeArray(model, <cnp.NPY_ORDER>order, descr, False)
+    finally:
+        if is_switched:
+            stop_serving_numpy()
+
+
+cpdef bint serve_numpy() except -1:
+    """Make the cache the handler of this thread or task, unless it has another than NumPy's. Return whether it did."""
+    current = PyDataMem_GetHandler()
+    if limit == 0 or <void*>current != PyDataMem_DefaultHandler:
+        return False
+    PyDataMem_SetHandler(handler)
+    return True
+
+
+cpdef int stop_serving_numpy() except -1:
+    if PyDataMem_GetHandler() is handler:
+        PyDataMem_SetHandler(<object>PyDataMem_DefaultHandler)
+    return 0
 
 
 def empty(tuple shape, cnp.dtype descr):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import contextvars
 import functools
 import importlib
 import inspect
@@ -20,7 +21,17 @@ def _no_value() -> Any:
 NO_VALUE = _no_value()
 # The experimental methods by which compilers get a ufunc's loop. An op lends NumPy's, where that has them.
 UFUNC_LOOP_ACCESS = ("_resolve_dtypes_and_context", "_get_strided_loop")
+TAKES_ELLIPSIS_AS_OUT = np.lib.NumpyVersion(np.__version__) >= "2.3.0.dev0"  # in a ufunc's call
 WARNS_OF_WHERE = np.lib.NumpyVersion(np.__version__) >= "2.4.0.dev0"  # in a ufunc's call without `out`
+
+
+def errstate_variable() -> contextvars.ContextVar[Any] | None:
+    """Return the context variable that `np.errstate` sets, which is quicker to read than `np.geterr`, or None."""
+    with np.errstate(all="ignore"):
+        before = contextvars.copy_context()
+        with np.errstate(all="warn"):
+            changed = [name for name, value in contextvars.copy_context().items() if before.get(name) is not value]
+    return changed[0] if len(changed) == 1 else None
 
 
 def bit_generator_of(state: Any) -> Any:

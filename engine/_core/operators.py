@@ -10,15 +10,15 @@ import numpy as np
 from engine._core.registry import ops
 from engine._generated import table
 
-_BINARY = {
+BINARY = {
     "add": "add", "sub": "subtract", "mul": "multiply", "truediv": "divide", "floordiv": "floor_divide",
     "mod": "remainder", "pow": "power", "lshift": "left_shift", "rshift": "right_shift", "and": "bitwise_and",
     "or": "bitwise_or", "xor": "bitwise_xor", "matmul": "matmul", "divmod": "divmod",
 }  # fmt: skip
-_COMPARISONS = {
+COMPARISONS = {
     "lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal", "eq": "equal", "ne": "not_equal",
 }  # fmt: skip
-_UNARY = {"neg": "negative", "pos": "positive", "abs": "absolute", "invert": "invert"}
+UNARY = {"neg": "negative", "pos": "positive", "abs": "absolute", "invert": "invert"}
 # Those of ndarray's methods for which `x.name(...)` is `name(x, ...)`. `x.conj()` is `x` itself for a real array.
 METHODS = sorted({*table.METHODS} & {*dir(np.ndarray)} - {"conj", "conjugate"})
 
@@ -34,9 +34,9 @@ def _operator(name: str, form: str = "") -> Callable[..., Any]:
 
 
 def add_operators(kind: type, guard_in_place: Callable[[Any], Any]) -> None:
-    for symbol, name in (_BINARY | _COMPARISONS | _UNARY).items():
+    for symbol, name in (BINARY | COMPARISONS | UNARY).items():
         setattr(kind, f"__{symbol}__", _operator(name))
-    for symbol, name in _BINARY.items():
+    for symbol, name in BINARY.items():
         setattr(kind, f"__r{symbol}__", _operator(name, "r"))
         if symbol != "divmod":
             setattr(kind, f"__i{symbol}__", guard_in_place(_operator(name, "i")))

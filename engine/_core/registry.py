@@ -24,6 +24,10 @@ def get(name: str) -> Any | None:
     return _by_name.get(name)
 
 
+def has(name: str) -> bool:
+    return name in _declared
+
+
 def lookup(name: str) -> Any:
     if (op := get(name)) is None:
         raise KeyError(f"the engine has no op named {name!r}")
@@ -50,7 +54,8 @@ def for_numpy(function: Any) -> Any | None:
         if op is None or not op._spec.fallback:
             continue
         library = sys.modules.get(op._spec.fallback.rpartition(".")[0])  # if it is not imported, this is not its
-        if getattr(library, function.__name__, None) is function:
+        # With SCIPY_ARRAY_API=1, SciPy's names stand for wrappers of its ufuncs.
+        if function in (found := getattr(library, function.__name__, None), getattr(found, "__wrapped__", None)):
             return op
     return None
 

@@ -5,7 +5,11 @@ Every such call goes through here.
 
 cimport cython
 
+from engine._core cimport substitution
+from engine._dispatch cimport profiling
+
 from engine._core.arguments import NoKernel
+from engine._core.substitution import HandOver
 
 NO_KERNEL = NoKernel.reason
 FOREIGN_ARRAY = "an operand is a subclass, or overrides NumPy"
@@ -18,7 +22,10 @@ cdef dict fallbacks = {}
 cdef class Fallback:
     cdef object take(self):
         """Count a call, and return the function that is to get it."""
+        if substitution.current().is_running:
+            raise HandOver(self.reason)
         self.calls += 1
+        profiling.note_fallback(self.reason)
         return self.function
 
     def __call__(self, *args, **kwargs):
@@ -28,7 +35,7 @@ cdef class Fallback:
 def fallback_for(spec, str reason):
     """Return a callable that passes its arguments to the op's fallback function."""
     cdef Fallback made = fallbacks.get((spec.name, reason)) or fallbacks.setdefault((spec.name, reason), Fallback())
-    made.function = spec.fallback_function()
+    made.function, made.reason = spec.fallback_function(), reason
     return made
 
 

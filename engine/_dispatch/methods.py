@@ -23,7 +23,7 @@ class _MethodSpec(OpSpec):
 
     def function(self, role: str) -> Any:
         function = super().function(role)
-        return function if role == "impl" else functools.partial(function, self.op)
+        return functools.partial(function, self.op) if role in ("meta", "composite") else function
 
     def fallback_function(self) -> Any | None:
         return getattr(self.op._spec.fallback_function(), self.method, None)

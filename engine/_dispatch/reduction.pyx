@@ -5,6 +5,7 @@ cimport numpy as cnp
 from cpython.object cimport PyObject
 from libc.string cimport memcpy
 
+from engine._core cimport substitution
 from engine._core.cpu cimport find_loop, transfer
 from engine._core.dtypes cimport dtype_code
 from engine._core.fenv cimport FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, feraiseexcept, take_flags
@@ -28,6 +29,7 @@ import math
 import numpy as np
 
 from engine._core.plan import NeedsValues
+from engine._core.substitution import HandOver
 
 cnp.import_array()
 
@@ -195,6 +197,8 @@ cdef class Reduce(IteratorStep):
             raise ValueError(f"{self.name}: {self.how.resolution.spec.guard_error}")
         outcome = TOO_FEW_ELEMENTS if status == TOO_FEW else 0
         if flags & self.suspect:
+            if substitution.current().refuses_flags:
+                raise HandOver("a result leaves its dtype's range on the way")
             return outcome | SUSPECT
         if flags:
             feraiseexcept(flags)

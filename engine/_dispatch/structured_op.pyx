@@ -9,6 +9,7 @@ from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
 
 from engine._core.plan cimport Plan, current_plan, swap_current_plan
+from engine._dispatch cimport profiling
 from engine._dispatch.fallback cimport Fallback
 from engine._dispatch.parser cimport (
     MAX_PARAMETERS, Parser, PyObject_Vectorcall, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
@@ -47,6 +48,17 @@ RAISING.run(np.seterr, divide="raise", over="raise", invalid="raise")
 
 
 cdef object vectorcall(StructuredOp op, PyObject** args, size_t flagged_count, PyObject* names):
+    cdef profiling.Span span
+    if not profiling.is_on or profiling.is_within_engine():
+        return call_op(op, args, flagged_count, names)
+    profiling.begin(&span, True)
+    try:
+        return call_op(op, args, flagged_count, names)
+    finally:
+        profiling.end(&span, op._spec.short_name if "__self__" in vars(op) else op._overload.names[0])
+
+
+cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_count, PyObject* names):
     cdef Arguments call
     cdef Key key
     cdef list frame = []

@@ -11,6 +11,7 @@ from cpython.ref cimport Py_INCREF
 from engine._core.meta_array cimport MetaArray
 from engine._core.plan cimport Plan, Symbol, current_plan
 from engine._core.planning cimport ArraySymbol, allocated, new_placeholder, plan_among
+from engine._dispatch cimport profiling
 from engine._dispatch.fallback cimport Fallback
 from engine._dispatch.parser cimport (
     MAX_PARAMETERS, Parser, PyObject_Vectorcall, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
@@ -89,6 +90,17 @@ cdef inline bint is_plain(PyObject* pointer) noexcept:
 
 
 cdef object vectorcall(Op op, PyObject** args, size_t flagged_count, PyObject* keywords):
+    cdef profiling.Span span
+    if not profiling.is_on or profiling.is_within_engine():
+        return call_op(op, args, flagged_count, keywords)
+    profiling.begin(&span, True)
+    try:
+        return call_op(op, args, flagged_count, keywords)
+    finally:
+        profiling.end(&span, op.name)
+
+
+cdef inline object call_op(Op op, PyObject** args, size_t flagged_count, PyObject* keywords):
     cdef Py_ssize_t given = PyVectorcall_NARGS(flagged_count)
     cdef PyObject* out = NULL
     cdef bint plain = given == op._table.nin and not (op.is_scipy_s and watchers)

@@ -3,6 +3,7 @@
 cimport numpy as cnp
 from libc.string cimport memcpy
 
+from engine._core cimport substitution
 from engine._core.fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
 from engine._core.plan cimport ignored_flags
 from engine._kernels.abi cimport Cast
@@ -13,6 +14,7 @@ from engine._loops.resolution cimport GRAINS_KEEPING_GIL
 import numpy as np
 
 from engine._core import promotion
+from engine._core.substitution import HandOver
 
 cnp.import_array()
 cnp.import_umath()
@@ -47,6 +49,10 @@ cdef int report_flags(str name) except -1:
     flags = flags and flags & ~ignored_flags()
     if flags == 0:
         return 0
+    if flags != FE_UNDERFLOW:  # which an op never reports in place of NumPy
+        if substitution.current().refuses_flags:
+            raise HandOver("a floating-point error occurs")
+        substitution.current().has_reported = True
     return PyUFunc_GiveFloatingpointErrors(
         name.encode(),
         (NPY_FPE_DIVIDEBYZERO if flags & FE_DIVBYZERO else 0) | (NPY_FPE_OVERFLOW if flags & FE_OVERFLOW else 0)

@@ -39,6 +39,10 @@ cdef inline void plain_product(real a, real b, real c, real d, real* re, real* i
     complex_identity(a * c - b * d, a * d + b * c, re, im)
 
 
+cdef inline void plain_square(real x, real y, real* re, real* im) noexcept nogil:
+    plain_product(x, y, x, y, re, im)
+
+
 cdef inline void complex_multiply(real a, real b, real c, real d, real* re, real* im) noexcept nogil:
     cdef real shrink = full_like(a, per_type(power_of_two(-65), power_of_two(-513))), small_re, small_im
     cdef Mask finite
@@ -62,6 +66,12 @@ cdef inline void smith_quotient(real a, real b, real c, real d, real* re, real* 
     cdef real a_scaled = a * ratio, b_scaled = b * ratio
     re[0] = select(flat, a + b_scaled, a_scaled + b) / denominator
     im[0] = select(flat, b - a_scaled, b_scaled - a) / denominator
+
+
+cdef inline void plain_quotient(real a, real b, real c, real d, real* re, real* im) noexcept nogil:
+    cdef Mask by_zero = (c == 0.) & (d == 0.)
+    smith_quotient(a, b, c, d, re, im)
+    complex_identity(select(by_zero, a * INF, re[0]), select(by_zero, b * INF, im[0]), re, im)
 
 
 cdef inline real moderating_factor(real size) noexcept nogil:

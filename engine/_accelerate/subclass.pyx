@@ -1,0 +1,180 @@
+"""Give `engine.Tensor` its compiled operators and protocols. Each calls a Route on plain views, and wraps the result."""
+
+cimport numpy as cnp
+from cpython.object cimport PyObject, PyTypeObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
+
+from engine._accelerate.indexing cimport Assignment, Subscript, get_item, has_index_array, is_left_to_numpy, set_item
+from engine._accelerate.route cimport AUTOMATIC, Call, Route, call_function
+
+import numpy as np
+
+from engine._accelerate import routes
+
+cnp.import_array()
+
+
+cdef extern from "numpy/arrayobject.h":
+    """
+    #define engine_is_numpy_scalar(value) PyArray_CheckAnyScalarExact(value)
+    #define engine_subscript PyArray_Type.tp_as_mapping->mp_subscript
+    #define engine_assignment PyArray_Type.tp_as_mapping->mp_ass_subscript
+    """
+    bint is_numpy_scalar "engine_is_numpy_scalar"(object)
+    object PyArray_View(cnp.ndarray, cnp.PyArray_Descr* dtype, PyTypeObject* kind)
+    Subscript array_subscript "engine_subscript"
+    Assignment array_assignment "engine_assignment"
+    object owned "(PyObject*)"(PyObject*)  # takes over a new reference, or raises for null
+    int checked "(int)"(int status) except -1
+
+cdef enum:
+    MAX_DEPTH = 3  # of lists within an argument
+
+cdef type ndarray = np.ndarray
+cdef dict of_functions = routes.of_functions
+cdef object base_array_function = np.ndarray.__array_function__
+cdef tuple OUT = ("out",)
+
+
+cdef class TensorBase:
+    """Hold the compiled methods of Tensor. It has no fields, so that a class can derive from it and from ndarray."""
+
+    def __array_ufunc__(self, ufunc, str method, *inputs, **kwargs):
+        cdef Route route
+        if method == "__call__":
+            route = of_functions.get(ufunc) or routes.of_function(ufunc)
+        else:
+            route, ufunc = routes.of_ufunc_method(ufunc, method), getattr(ufunc, method)
+        if type(kwargs.get("out")) is tuple and len(kwargs["out"]) == 1:
+            kwargs["out"] = kwargs["out"][0]
+        # An op's own path for small calls is quicker than NumPy's, and needs no plan.
+        return on_plain_arrays(route, ufunc, inputs, kwargs, type(self), 0 if method == "__call__" else AUTOMATIC)
+
+    def __array_function__(self, function, types, args, kwargs):
+        cdef Route route = of_functions.get(function) or routes.of_function(function)
+        for kind in types:
+            if not issubclass(kind, ndarray):
+                return NotImplemented
+        implementation = getattr(function, "_implementation", None)
+        if implementation is None:  # `like=`
+            return on_plain_arrays(None, function, tuple(args), kwargs, type(self), AUTOMATIC)
+        if route.has_op():
+            return on_plain_arrays(route, implementation, tuple(args), kwargs, type(self), AUTOMATIC)
+        # NumPy's own code runs on the Tensors, so that its operators reach the engine.
+        originals = []
+        stripped((args, kwargs), originals, -1)
+        return wrapped(call_route(route, implementation, tuple(args), kwargs, AUTOMATIC), originals, type(self))
+
+    def __array_wrap__(self, array, context=None, return_scalar=False, /):
+        if return_scalar and array.ndim == 0:
+            return np.asarray(array)[()]
+        return array if type(array) is type(self) else array.view(type(self))
+
+    def __getitem__(self, index):
+        if not has_index_array(index):
+            return owned(array_subscript(<PyObject*>self, <PyObject*>index))
+        array, index = plain(self), stripped(index, None, 1)
+        return wrapped(owned(get_item(<cnp.ndarray>array, index, array_subscript, AUTOMATIC)), None, type(self))
+
+    def __setitem__(self, index, value):
+        if is_left_to_numpy(<cnp.ndarray>self, index, AUTOMATIC):
+            checked(array_assignment(<PyObject*>self, <PyObject*>index, <PyObject*>value))
+        else:
+            array, index, value = plain(self), stripped(index, None, 1), plain(value)
+            checked(set_item(<cnp.ndarray>array, index, value, array_assignment, AUTOMATIC))
+
+    def __delitem__(self, index):
+        checked(array_assignment(<PyObject*>self, <PyObject*>index, NULL))
+
+
+cdef inline object plain(object value):
+    return PyArray_View(<cnp.ndarray>value, NULL, <PyTypeObject*>ndarray) if isinstance(value, TensorBase) else value
+
+
+cdef object stripped(object value, list originals, int depth):
+    """Return `value` with plain views for its Tensors. Append each array that is passed on, and what it stands for."""
+    if cnp.PyArray_Check(value):
+        view = value if depth < 0 else plain(value)
+        if originals is not None:
+            originals += [view, value]
+        return view
+    if depth >= MAX_DEPTH or depth < -MAX_DEPTH:
+        return value
+    depth += -1 if depth < 0 else 1
+    if type(value) is dict:
+        return {name: stripped(item, originals, depth) for name, item in (<dict>value).items()}
+    if (type(value) is tuple or type(value) is list) and len(value):
+        if len(value) > 8 and (type(value[0]) is float or type(value[0]) is int):
+            return value
+        items = [stripped(item, originals, depth) for item in value]
+        return items if type(value) is list else tuple(items)
+    return value
+
+
+cdef object wrapped(object result, list originals, type kind):
+    """Make Tensors of the new arrays in a result. An argument that comes back is the object that was given."""
+    cdef Py_ssize_t index
+    if cnp.PyArray_Check(result):
+        for index in range(0, 0 if originals is None else len(originals), 2):
+            if originals[index] is result:
+                return originals[index + 1]
+        return PyArray_View(<cnp.ndarray>result, NULL, <PyTypeObject*>kind) if type(result) is ndarray else result
+    if type(result) is list or type(result) is tuple or (isinstance(result, tuple) and hasattr(result, "_make")):
+        return getattr(type(result), "_make", type(result))([wrapped(item, originals, kind) for item in result])
+    return result
+
+
+cdef object call_route(Route route, function, tuple args, dict kwargs, Py_ssize_t min_size):
+    cdef Call call
+    if route is None:
+        return function(*args, **kwargs)
+    values, names = (args + tuple(kwargs.values()), tuple(kwargs)) if kwargs else (args, None)
+    call.args, call.given, call.size = PySequence_Fast_ITEMS(values), len(args), -1
+    call.names = <PyObject*>NULL if names is None else <PyObject*>names
+    call.original, call.function = call_function, <void*>function
+    return owned(route.call(&call, min_size))
+
+
+cdef object on_plain_arrays(Route route, function, tuple args, dict kwargs, type kind, Py_ssize_t min_size):
+    originals = []
+    args, kwargs = stripped(args, originals, 0), stripped(kwargs, originals, 0) if kwargs else kwargs
+    return wrapped(call_route(route, function, args, kwargs, min_size), originals, kind)
+
+
+def call_op(op, tuple args, dict kwargs):
+    """Call one of the engine's ops or a fused function with plain views, and return Tensors for its new arrays."""
+    originals = []
+    args, kwargs = stripped(args, originals, 0), stripped(kwargs, originals, 0)
+    kinds = [type(value) for value in originals if isinstance(value, TensorBase)]
+    return wrapped(op(*args, **kwargs), originals, kinds[0]) if kinds else NotImplemented
+
+
+def method(Route route not None, function):
+    """Return Tensor's version of one of ndarray's methods."""
+    def call(*args, **kwargs):
+        return on_plain_arrays(route, function, args, kwargs, type(args[0]), AUTOMATIC)
+    return call
+
+
+cdef inline bint is_simple(object value) noexcept:
+    """Return whether an operand leaves an operator to the array: it neither overrides it nor has a higher priority."""
+    kind = type(value)
+    return kind is float or kind is ndarray or kind is int or kind is bool or kind is complex or is_numpy_scalar(value)
+
+
+def operator(ufunc, inherited, bint reflected, bint in_place):
+    """Return Tensor's method for a binary operator that is just `ufunc`. ndarray's own, `inherited`, gets the rest."""
+    cdef Route route = routes.of_function(ufunc)
+
+    def apply(self, other):
+        cdef PyObject* args[3]
+        cdef Call call
+        if not (type(other) is type(self) or is_simple(other)):
+            return inherited(self, other)
+        first, second = plain(self), plain(other)
+        args[reflected], args[not reflected], args[2] = <PyObject*>first, <PyObject*>second, <PyObject*>first
+        call.args, call.given, call.names, call.size = args, 2, <PyObject*>OUT if in_place else <PyObject*>NULL, -1
+        call.original, call.function = call_function, <void*>ufunc
+        result = owned(route.call(&call, 0))
+        return self if in_place else wrapped(result, None, type(self))
+    return apply
