@@ -1,1 +1,1 @@
-"""The kernels that move data by index and by mask. `sorting/order.pyx` publishes them."""
+"""The kernels that move data by index and by mask. `moves.pyx` publishes them."""

@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from engine._kernels.indexing.parameters cimport CLIP, MASK_BLOCK, Bounds, Gather, Selection, Step
+from engine._kernels.indexing.parameters cimport CLIP, Bounds, Gather, Selection, Step
 from engine._kernels.sorting.parameters cimport FAILED
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec.compress cimport prefetch, read_int64, store_nonzero_positions, unlikely
@@ -115,7 +115,7 @@ cdef inline int count_selected(const Task* task, Py_ssize_t begin, Py_ssize_t en
     """Count the bytes that are not zero in each block of a contiguous mask."""
     cdef const Selection* selection = <const Selection*>task.parameters
     cdef const char* mask = task.arrays[0].data
-    cdef Py_ssize_t block, done, stop, i, total, step = MASK_BLOCK
+    cdef Py_ssize_t block, done, stop, i, total, step = selection.block
     cdef uint16_t count
     for block in range(begin, end):
         done, stop, total = block * step, min(selection.size, (block + 1) * step), 0
@@ -182,7 +182,7 @@ cdef inline int compress(const Task* task, Py_ssize_t begin, Py_ssize_t end, cha
     """
     cdef const Selection* selection = <const Selection*>task.parameters
     cdef const int64_t* totals = <const int64_t*>selection.totals
-    cdef Py_ssize_t block, done, stop, at, count, step = MASK_BLOCK
+    cdef Py_ssize_t block, done, stop, at, count, step = selection.block
     cdef const View* source = &task.arrays[2]
     cdef Py_ssize_t offsets[RUN]
     cdef int picks[RUN]

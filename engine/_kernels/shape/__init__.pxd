@@ -1,1 +1,1 @@
-"""The kernels that copy arrays and their parts. `sorting/order.pyx` publishes them."""
+"""The kernels that copy arrays and their parts. `indexing/moves.pyx` publishes them."""

@@ -1,8 +1,6 @@
-"""Publish the kernels and row functions of four families, in one module since each takes seconds to build."""
+"""Publish the kernels and row functions of two families, in one module since each takes seconds to build."""
 
 from engine._kernels.histogram._bins cimport check_edges, count_bins, even_edges, find_greatest
-from engine._kernels.indexing._moves cimport check_indices, compress, count_selected, gather
-from engine._kernels.shape._copies cimport band, join
 from engine._kernels.sorting._quantiles cimport (
     check_fractions, choose_brackets, conclude, quantile_row, sift, weighted_row,
 )
@@ -14,13 +12,11 @@ from engine._kernels.sorting._sort cimport (
 )
 
 addresses = {
-    "argpartition_row": <size_t>argpartition_row, "argsort_row": <size_t>argsort_row, "band": <size_t>band,
+    "argpartition_row": <size_t>argpartition_row, "argsort_row": <size_t>argsort_row,
     "check_edges": <size_t>check_edges, "check_fractions": <size_t>check_fractions,
-    "check_indices": <size_t>check_indices, "choose_brackets": <size_t>choose_brackets, "compress": <size_t>compress,
-    "conclude": <size_t>conclude, "count_bins": <size_t>count_bins,
-    "count_selected": <size_t>count_selected, "even_edges": <size_t>even_edges,
-    "find_direction": <size_t>find_direction, "find_greatest": <size_t>find_greatest, "for_rows": <size_t>for_rows,
-    "gather": <size_t>gather, "join": <size_t>join, "mode_row": <size_t>mode_row, "order_keys": <size_t>order_keys,
+    "choose_brackets": <size_t>choose_brackets, "conclude": <size_t>conclude, "count_bins": <size_t>count_bins,
+    "even_edges": <size_t>even_edges, "find_direction": <size_t>find_direction, "find_greatest": <size_t>find_greatest,
+    "for_rows": <size_t>for_rows, "mode_row": <size_t>mode_row, "order_keys": <size_t>order_keys,
     "pack_words": <size_t>pack_words, "quantile_row": <size_t>quantile_row, "rank_row": <size_t>rank_row,
     "search": <size_t>search, "sift": <size_t>sift, "sign_zeros": <size_t>sign_zeros,
     "sort_pieces": <size_t>sort_pieces, "sort_row": <size_t>sort_row, "spans": <size_t>spans, "split": <size_t>split,

@@ -21,7 +21,7 @@ def find_strays(op: str, indices: np.ndarray, low: int, high: int) -> Any:
     """Return a status that is true if one of the int64 indices is not from `low` to `high`."""
     if not indices.flags.forc:
         indices = arguments.contiguous(indices[(*(slice(None if step else 1) for step in indices.strides), ...)], INDEX)
-    return arrays.run(op, "check_indices", indices.size, 4 * PASS_GRAIN, [indices], Bounds(low, high))
+    return arrays.move(op, "check_indices", indices.size, 4 * PASS_GRAIN, [indices], Bounds(low, high))
 
 
 def _refuse(op: str, indices: np.ndarray, axis: int, n: int) -> None:
@@ -44,7 +44,7 @@ def _gather(op: str, out: np.ndarray, a: Any, indices: Any, axis: int, mode: int
         else:
             merged.append(step)
     parameters = Gather(width, mode, a.shape[axis], a.strides[axis], len(merged) or 1, merged or [Step(1, 0, 0)])
-    arrays.run(op, "gather", items, GRAIN_BYTES // (width + 32), (out, a, indices), parameters)
+    arrays.move(op, "gather", items, GRAIN_BYTES // (width + 32), (out, a, indices), parameters)
 
 
 def fill_along(op: str, out: np.ndarray, a: np.ndarray, indices: np.ndarray, axis: int) -> None:

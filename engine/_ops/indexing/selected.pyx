@@ -12,7 +12,7 @@ from engine._dispatch.launch import kernel
 
 cnp.import_array()
 
-cdef size_t COUNT = kernel("order", "count_selected"), COMPRESS = kernel("order", "compress")
+cdef size_t COUNT = kernel("moves", "count_selected"), COMPRESS = kernel("moves", "compress")
 cdef cnp.dtype INDEX = cnp.PyArray_DescrFromType(cnp.NPY_INT64)
 
 
@@ -29,6 +29,7 @@ def select(str op, cnp.ndarray mask, tuple shape, str order, cnp.ndarray source)
     cdef bytes memory = PyBytes_FromStringAndSize(NULL, 8 * (blocks + 1))
     cdef int64_t* totals = <int64_t*><char*>memory
     selection.totals, selection.size, selection.ndim = <size_t>totals, cnp.PyArray_SIZE(mask), ndim
+    selection.block = MASK_BLOCK
     for i in range(ndim):
         selection.shape[i] = shape[i]
     launch_now(op, COUNT, blocks, COUNT_GRAIN * grain, (mask,), &selection)

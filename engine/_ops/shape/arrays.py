@@ -21,6 +21,11 @@ def run(op: str, kernel: str, items: int, grain: int, arrays: Any, parameters: A
     return launch.run(op, launch.kernel("order", kernel), items, grain, arrays, parameters, scratch=scratch)
 
 
+def move(op: str, kernel: str, items: int, grain: int, arrays: Any, parameters: Any = None) -> Any:
+    """Launch a kernel of `_kernels/indexing/moves.pyx`, and return its status."""
+    return launch.run(op, launch.kernel("moves", kernel), items, grain, arrays, parameters)
+
+
 def ordered_array(op: str, value: Any) -> Any:
     """Return `value` as an array of a real dtype with kernels."""
     array = arguments.array(op, value)

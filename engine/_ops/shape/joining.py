@@ -118,7 +118,7 @@ def join(out: np.ndarray, pieces: list[np.ndarray], axis: int | None) -> None:
     if count := len(matrices):
         views = whole.reshape(rows, -1), planning.constant(np.array(placements, INDEX).reshape(count, -1)), *matrices
         grain = 8 * PASS_GRAIN * count // (tile * pitch)
-        arrays.run("concatenate", "join", -(-rows // tile) * count, grain, views, Join(tile))
+        arrays.move("concatenate", "join", -(-rows // tile) * count, grain, views, Join(tile))
 
 
 def _join(op: str, pieces: list[Any], axis: Any, out: Any, dtype: Any = None, casting: Any = "same_kind") -> Any:

@@ -33,7 +33,7 @@ def triangle_meta(op: str, m: Any, k: Any) -> Declaration:
 
 def _fill_band(op: str, out: np.ndarray, source: np.ndarray, band: Band) -> None:
     if out.size:
-        arrays.run(op, "band", out.size // out.shape[-1], PASS_GRAIN // out.shape[-1], (out, source), band)
+        arrays.move(op, "band", out.size // out.shape[-1], PASS_GRAIN // out.shape[-1], (out, source), band)
 
 
 def triangle(out: np.ndarray, op: str, m: np.ndarray, first: int, last: int) -> None:
