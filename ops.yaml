@@ -554,6 +554,7 @@ not_equal:
 less:
   kind: elementwise
   summary: Whether x1 < x2.
+  as_numpy_complex: never
   meta: comparison
   errstate: silent
   aliases: [lt]
@@ -570,6 +571,7 @@ less:
 less_equal:
   kind: elementwise
   summary: Whether x1 <= x2.
+  as_numpy_complex: never
   meta: comparison
   errstate: silent
   aliases: [le]
@@ -586,6 +588,7 @@ less_equal:
 greater:
   kind: elementwise
   summary: Whether x1 > x2.
+  as_numpy_complex: never
   meta: comparison
   errstate: silent
   aliases: [gt]
@@ -602,6 +605,7 @@ greater:
 greater_equal:
   kind: elementwise
   summary: Whether x1 >= x2.
+  as_numpy_complex: never
   meta: comparison
   errstate: silent
   aliases: [ge]
@@ -955,6 +959,7 @@ fmin:
 clip:
   kind: elementwise
   summary: a, limited to [a_min, a_max]. None is no limit, and a_max wins if the limits cross.
+  as_numpy_complex: never
   as_numpy: clip
   signature: "(a, a_min=None, a_max=None, *, min: Operand = None, max: Operand = None)"
   meta: ternary
@@ -1004,6 +1009,7 @@ clamp_max:
 where:
   kind: elementwise
   summary: x where the condition holds and y elsewhere. With the condition alone, NumPy's nonzero.
+  as_numpy: where
   signature: (condition, x=None, y=None, /)
   meta: ternary
   types: bool, T, T -> T
@@ -1351,6 +1357,7 @@ log1p:
 logaddexp:
   kind: elementwise
   summary: log(exp(x1) + exp(x2)), without overflow.
+  as_numpy: without_nan
   meta: binary_float
   errstate: silent
   cost: heavy
@@ -1367,6 +1374,7 @@ logaddexp:
 logaddexp2:
   kind: elementwise
   summary: log2(2**x1 + 2**x2), without overflow.
+  as_numpy: without_nan
   meta: binary_float
   errstate: silent
   cost: heavy
@@ -1870,6 +1878,7 @@ erfinv:
 special.erfcinv:
   kind: elementwise
   summary: The inverse of erfc.
+  as_numpy: of_normal_numbers
   <<: *special
   variants: []
   fallback: scipy.special.erfcinv
@@ -1950,6 +1959,7 @@ lgamma:
 special.gammaln:
   kind: elementwise
   summary: The logarithm of the absolute value of gamma; -inf at -inf, as in SciPy.
+  as_numpy: of_normal_numbers
   <<: *special
   variants: []
   fallback: scipy.special.gammaln
@@ -2086,6 +2096,7 @@ special.i1e:
 special.j0:
   kind: elementwise
   summary: The Bessel function of the first kind of order 0.
+  as_numpy: of_small_arguments
   <<: *special
   cost: heavy
   variants: []
@@ -2098,6 +2109,7 @@ special.j0:
 special.j1:
   kind: elementwise
   summary: The Bessel function of the first kind of order 1.
+  as_numpy: of_small_arguments
   <<: *special
   cost: heavy
   variants: []
@@ -2110,6 +2122,7 @@ special.j1:
 special.y0:
   kind: elementwise
   summary: The Bessel function of the second kind of order 0.
+  as_numpy: of_small_arguments
   <<: *special
   cost: heavy
   variants: []
@@ -2122,6 +2135,7 @@ special.y0:
 special.y1:
   kind: elementwise
   summary: The Bessel function of the second kind of order 1.
+  as_numpy: of_small_arguments
   <<: *special
   cost: heavy
   variants: []
@@ -2134,6 +2148,7 @@ special.y1:
 special.k0:
   kind: elementwise
   summary: The modified Bessel function of the second kind of order 0.
+  as_numpy: of_normal_numbers
   <<: *special
   cost: heavy
   variants: []
@@ -2146,6 +2161,7 @@ special.k0:
 special.k1:
   kind: elementwise
   summary: The modified Bessel function of the second kind of order 1.
+  as_numpy: of_normal_numbers
   <<: *special
   cost: heavy
   variants: []
@@ -2158,6 +2174,7 @@ special.k1:
 special.k0e:
   kind: elementwise
   summary: exp(x) * k0(x).
+  as_numpy: of_normal_numbers
   <<: *special
   variants: []
   fallback: scipy.special.k0e
@@ -2168,6 +2185,7 @@ special.k0e:
 special.k1e:
   kind: elementwise
   summary: exp(x) * k1(x).
+  as_numpy: of_normal_numbers
   <<: *special
   variants: []
   fallback: scipy.special.k1e
@@ -3548,6 +3566,7 @@ index_select:
 take_along_axis:
   kind: structured
   summary: From each row along an axis, the elements at that row's indices.
+  as_numpy: in_c_order
   signature: "(arr: Array, indices: Array, axis: Axis = -1)"
   tags: [gather]
   meta: indexing.gathers.take_along_axis_meta
@@ -3579,6 +3598,7 @@ gather:
 nonzero:
   kind: structured
   summary: The indices of the elements that are not zero, as an array per axis.
+  as_numpy: nonzero
   signature: "(a: Array)"
   variants: [method]
   tags: [dynamic_shape]
@@ -3721,6 +3741,7 @@ aten.column_stack:
 tril:
   kind: structured
   summary: A copy with zeros above the k-th diagonal of the last two axes.
+  as_numpy: in_c_order
   signature: "(m: Array, k: int = 0)"
   variants: [method]
   meta: shape.parts.triangle_meta
@@ -3730,6 +3751,7 @@ tril:
 triu:
   kind: structured
   summary: A copy with zeros below the k-th diagonal of the last two axes.
+  as_numpy: in_c_order
   signature: "(m: Array, k: int = 0)"
   variants: [method]
   meta: shape.parts.triangle_meta
@@ -4209,6 +4231,7 @@ aten.linalg_tensorsolve:
 linalg.qr:
   kind: structured
   summary: An orthonormal Q and an upper triangular R whose product is the matrix.
+  as_numpy: in_c_order
   cost: heavy
   signature: "(a: Array, mode: str = 'reduced')"
   meta: linalg.orthogonal.qr_meta
@@ -4446,6 +4469,7 @@ aten.linalg_cond:
 fft.fft:
   kind: structured
   summary: The discrete Fourier transform, along one axis.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
@@ -4462,6 +4486,7 @@ aten.fft_fft:
 fft.ifft:
   kind: structured
   summary: The inverse of fft, along one axis.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
@@ -4478,6 +4503,7 @@ aten.fft_ifft:
 fft.rfft:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along one axis.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
@@ -4494,6 +4520,7 @@ aten.fft_rfft:
 fft.irfft:
   kind: structured
   summary: The inverse of rfft, along one axis.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
@@ -4510,6 +4537,7 @@ aten.fft_irfft:
 fft.hfft:
   kind: structured
   summary: The real transform of half a Hermitian signal, along one axis.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
@@ -4526,6 +4554,7 @@ aten.fft_hfft:
 fft.ihfft:
   kind: structured
   summary: The inverse of hfft, along one axis.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, n: int = None, axis: Axis = -1, norm: str = None, out=None)"
   meta: fft.metas.line_meta
@@ -4542,6 +4571,7 @@ aten.fft_ihfft:
 fft.fft2:
   kind: structured
   summary: The discrete Fourier transform, along two axes.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.lines_meta
@@ -4551,6 +4581,7 @@ fft.fft2:
 fft.fftn:
   kind: structured
   summary: The discrete Fourier transform, along several axes.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.lines_meta
@@ -4574,6 +4605,7 @@ aten.fft_fft2:
 fft.ifft2:
   kind: structured
   summary: The inverse of fft2, along two axes.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.lines_meta
@@ -4583,6 +4615,7 @@ fft.ifft2:
 fft.ifftn:
   kind: structured
   summary: The inverse of fftn, along several axes.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.lines_meta
@@ -4606,6 +4639,7 @@ aten.fft_ifft2:
 fft.rfft2:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along two axes.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.lines_meta
@@ -4615,6 +4649,7 @@ fft.rfft2:
 fft.rfftn:
   kind: structured
   summary: The non-negative frequencies of the transform of real input, along several axes.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.lines_meta
@@ -4638,6 +4673,7 @@ aten.fft_rfft2:
 fft.irfft2:
   kind: structured
   summary: The inverse of rfft2, along two axes.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = (-2, -1), norm: str = None, out=None)"
   meta: fft.metas.lines_meta
@@ -4647,6 +4683,7 @@ fft.irfft2:
 fft.irfftn:
   kind: structured
   summary: The inverse of rfftn, along several axes.
+  as_numpy: in_c_order
   cost: moderate
   signature: "(a: Array, s: Ints = None, axes: Axes = None, norm: str = None, out=None)"
   meta: fft.metas.lines_meta

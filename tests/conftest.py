@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from tests import old_oracles
+pytest.register_assert_rewrite("tests.as_numpy")
+
+from tests import old_oracles  # noqa: E402
 
 ROOT = Path(__file__).resolve().parent.parent
 SANITIZED = os.environ.get("ENGINE_SANITIZE") == "1"

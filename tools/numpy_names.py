@@ -19,6 +19,7 @@ import numpy as np
 import pytest
 
 import engine
+from tools.expectations import Expectations
 
 TOPICS = {
     "_core": "item_selection numeric shape_base ufunc umath",
@@ -95,16 +96,6 @@ def _import_on_the_engine(name: str, twins: dict[str, ModuleType]) -> None:
     spec.loader.exec_module(module)
 
 
-class _Expectations:
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        # This test counts all references to a dtype, and so fails on NumPy too, as other tests' garbage comes and goes.
-        items[:] = [item for item in items if item.name != "test_dtype_reference_leaks"]
-        for item in items:
-            for name, reason in EXPECTED_FAILURES.items():
-                if item.nodeid.endswith(f"::{name}") or f"::{name}[" in item.nodeid:
-                    item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
-
-
 def main() -> int:
     raises = pytest.raises
     with (
@@ -118,7 +109,7 @@ def main() -> int:
         options = ["-q", "-m", "not slow", "-p", "no:cacheprovider", "-c", os.devnull, "--assert=plain", "-Werror"]
         options += ["-Wignore::pytest.PytestWarning", "-Wignore:the matrix subclass", "--pyargs"]
         options += ["--import-mode=importlib", "-o", "consider_namespace_packages=true"]  # takes the loaded modules
-        return pytest.main([*options, *MODULES, *sys.argv[1:]], plugins=[_Expectations()])
+        return pytest.main([*options, *MODULES, *sys.argv[1:]], plugins=[Expectations(EXPECTED_FAILURES)])
 
 
 if __name__ == "__main__":

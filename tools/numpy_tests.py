@@ -1,24 +1,42 @@
-"""Runs NumPy's own installed tests of ufuncs with the engine's loops inside them: `python -m tools.numpy_tests`."""
+"""Run NumPy's own installed tests inside `engine.accelerate(min_size=0)`, so that the engine gets every call it can.
+
+    python -m tools.numpy_tests [pytest's options]
+    python -m tools.numpy_tests --modules scipy.stats.tests.test_stats pandas.tests.series [pytest's options]
+
+A test in EXPECTED_FAILURES must fail, and no other may.
+"""
 
 from __future__ import annotations
 
+import argparse
 import os
 import sys
 
+import numpy as np
 import pytest
 
 import engine
-from engine._accelerate import loops as _replacing
+from engine._accelerate import hooks
+from tools.expectations import Expectations
 
-MODULES = ["test_umath", "test_ufunc", "test_umath_complex", "test_umath_accuracy", "test_half", "test_mem_overlap"]
+CORE = """umath ufunc umath_complex umath_accuracy half mem_overlap multiarray numeric indexing indexerrors einsum
+    item_selection shape_base function_base api errstate casting_floatingpoint_errors nep50_promotions overrides"""
+MODULES = [*(f"numpy._core.tests.test_{name}" for name in CORE.split()), "numpy.lib", "numpy.linalg", "numpy.fft"]
+
+EXPECTED_FAILURES: dict[str, str] = {}
 
 
 def main() -> int:
-    options = ["-q", "-m", "not slow", "-p", "no:cacheprovider", "-c", os.devnull, "--pyargs"]
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--modules", nargs="+", default=MODULES, help="other installed tests to run")
+    known, others = parser.parse_known_args()
+    options = ["-q", "-m", "not slow", "-p", "no:cacheprovider", "-c", os.devnull, "--assert=plain", "--pyargs"]
     with engine.accelerate(min_size=0):
-        status = pytest.main([*options, *(f"numpy._core.tests.{module}" for module in MODULES), *sys.argv[1:]])
-    print(f"the engine's loops took {_replacing.calls_served()} runs")
-    return int(status) or int(not _replacing.calls_served())
+        with engine.profile() as report:
+            np.ones(1).sum()
+        if hooks.left_out or not any(row.ran_on == "engine" for row in report.rows):
+            sys.exit(f"these hooks do not work with NumPy {np.__version__}: {hooks.left_out or 'all'}")
+        return pytest.main([*options, *known.modules, *others], plugins=[Expectations(EXPECTED_FAILURES)])
 
 
 if __name__ == "__main__":

@@ -91,6 +91,43 @@ def below_overflow(op, x, /, *args, **kwargs):
     return op(x, *args, **kwargs)
 
 
+def of_small_arguments(op, x, /, *args, **kwargs):
+    """Serve the oscillating Bessel functions, of which SciPy's lose digits in proportion to the argument."""
+    refuse_if(magnitude(x) > 2**16)
+    return op(x, *args, **kwargs)
+
+
+def of_normal_numbers(op, x, /, *args, **kwargs):
+    """Serve the functions with a pole at 0, of which SciPy's overflow for subnormal numbers."""
+    if kind_of(x) == "f":
+        refuse_if(ops.fmin.reduce(ops.absolute(x), None, initial=1) < 4 * np.finfo(np.asarray(x).dtype).tiny)
+    return op(x, *args, **kwargs)
+
+
+def without_nan(op, x1, x2, /, *args, **kwargs):
+    """Serve an op for which NumPy reports a NaN operand as an invalid value."""
+    refuse_if(ops.any(ops.isnan(x1)) or ops.any(ops.isnan(x2)))
+    return op(x1, x2, *args, **kwargs)
+
+
+def in_c_order(op, *args, **kwargs):
+    """Serve an op whose result has NumPy's order in memory only if the operands' axes are in C order."""
+    for value in (*args, *kwargs.values()):
+        if type(value) is np.ndarray and not value.flags.c_contiguous:
+            steps = [abs(step) for length, step in zip(value.shape, value.strides) if length > 1]
+            refuse_if(steps != sorted(steps, reverse=True))
+    return op(*args, **kwargs)
+
+
+def nonzero(op, a):
+    """Return the columns of one matrix, as NumPy does."""
+    return op(a) if a.ndim == 1 else tuple(registry.lookup("aten.nonzero")(a).T)
+
+
+def where(op, condition, /, *choices):
+    return op(condition, *choices) if choices else nonzero(op, condition)
+
+
 def of_moderate_values(op, *args, **kwargs):
     """Serve an op that differs where its first operand has an infinity, or a number whose square overflows."""
     array = np.asarray(args[0])
@@ -101,6 +138,8 @@ def of_moderate_values(op, *args, **kwargs):
 def quantile(op, *args, **kwargs):
     bound = op._bind(*args, **kwargs)
     refuse_if(bound["overwrite_input"] or bound.get("weights") is not None or bound["out"] is not None)
+    if "skips_nan" in op._spec.tags and np.ndim(bound.get("q")):  # NumPy's result then has the quantiles innermost
+        refuse_if(bound["axis"] is not None)
     return of_moderate_values(op, *args, **kwargs)
 
 
@@ -151,7 +190,7 @@ def reduce(op, array, /, *args, **kwargs):
     is_inexact = kind_of(array) in "fc" or kwargs.get("dtype") is not None or len(args) > 1
     refuse_if("as_numpy" in spec.functions or ("as_numpy_complex" in spec.functions and kind_of(array) == "c"))
     refuse_if(spec.name == "arctan2" or (spec.name == "multiply" and is_inexact and op.__name__ != "accumulate"))
-    return op(array, *args, **kwargs)
+    return in_c_order(op, array, *args, **kwargs) if op.__name__ == "reduceat" else op(array, *args, **kwargs)
 
 
 def outer(op, a, b, /, **kwargs):
@@ -163,6 +202,7 @@ def outer(op, a, b, /, **kwargs):
 def at(op, a, indices, /, *b):
     functions, has_complex = op.__self__._spec.functions, "c" in map(kind_of, (a, *b))
     refuse_if("as_numpy" in functions or ("as_numpy_complex" in functions and has_complex))
+    refuse_if(np.result_type(a, *map(np.asarray, b)).kind != a.dtype.kind)  # for the words of the cast's warnings
     if op.__self__._spec.name in INDEXED and a.ndim == 1 and np.asarray(*b).dtype == a.dtype:
         raise HandOver(QUICKER)
     return op(a, indices, *b)
@@ -194,7 +234,8 @@ def search(op, first, second, *args, **kwargs):
 def histogram(op, a, bins=10, range=None, density=None, weights=None):
     refuse_if(weights is not None and np.asarray(weights).dtype != np.float64)
     refuse_if(np.ndim(bins) and {kind_of(a), kind_of(bins)} == {"i", "u"})
-    return op(a, bins, range, density, weights)
+    counts, edges = op(a, bins, range, density, weights)
+    return counts, bins if type(bins) is np.ndarray and bins.ndim else edges
 
 
 def dot(op, a, b, out=None):
