@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+import engine
 from tests.calls import arrays_in
 
 
@@ -71,3 +72,11 @@ def assert_same_behaviour(got, want, epsilons=256, warnings_too=True):
     for a, b in zip(ours, theirs, strict=True):
         assert_alike(a, b, epsilons)
     assert _sharing(arrays_in(ours)) == _sharing(arrays_in(theirs))
+
+
+def runners(function, *args):
+    """Return, for each op in the profile of a call, which libraries ran it."""
+    with engine.profile() as report:
+        function(*args)
+    rows = report.rows
+    return {row.op: {other.ran_on for other in rows if other.op == row.op} for row in rows}

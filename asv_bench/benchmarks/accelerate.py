@@ -1,4 +1,4 @@
-"""Unchanged code of other libraries, and each replaced loop, with and without `engine.accelerate`."""
+"""Unchanged code of other libraries, and calls around the thresholds, with and without `engine.accelerate`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 import engine
-from engine._accelerate import api
 
 from .common import Timed, values
 
@@ -38,9 +37,19 @@ _CALLS: dict[str, Callable[[], Callable[[], Any]]] = {
     "pandas formula": _pandas_formula,
     "rbf_kernel": lambda: functools.partial(_library("sklearn.metrics.pairwise").rbf_kernel, values((1500, 8))),
     "norm.cdf of 10": lambda: functools.partial(_library("scipy.stats").norm.cdf, values(10)),
-    "sort, no ufunc": lambda: functools.partial(np.sort, values(_SIZE)),
+    "sort": lambda: functools.partial(np.sort, values(_SIZE)),
 }
-_LOOPS = {f"{op._spec.name} {dtypes[0]}": (ufunc, dtypes[0]) for ufunc, op, dtypes in api.candidates()}
+# A call for each kind of threshold in engine/_accelerate/route.pyx.
+_KINDS: dict[str, Callable[[np.ndarray], Any]] = {
+    "cheap ufunc": lambda a: a + a,
+    "costly ufunc": np.tan,
+    "cheap reduction": lambda a: a.sum(),
+    "costly reduction": np.nanstd,
+    "product": lambda a: a.reshape(-1, 64) @ a[:64],
+    "exact": lambda a: np.stack([a, a]),
+    "copy": lambda a: a.astype(np.float32),
+    "mask": lambda a: a[a > 0.5],
+}
 
 
 class _Switched(Timed):
@@ -65,18 +74,18 @@ class ThirdParty(_Switched):
         self.call()
 
 
-class Loop(_Switched):
-    """At the default `min_size`, and on a run that one thread takes."""
+class Threshold(_Switched):
+    params = ([False, True], list(_KINDS), [2**power for power in (6, 8, 10, 12, 13, 14, 15, 16, 17)])
+    param_names = ("accelerated", "kind", "size")
 
-    params = ([False, True], list(_LOOPS), [128, 4000])
-    param_names = ("accelerated", "loop", "size")
-
-    def setup(self, accelerated: bool, loop: str, size: int) -> None:
+    def setup(self, accelerated: bool, kind: str, size: int) -> None:
         self.switch(accelerated)
-        ufunc, dtype = _LOOPS[loop]
-        self.call = functools.partial(
-            ufunc, *[values(size, dtype.name, seed=k) + ("arccosh" in loop) for k in range(ufunc.nin)]
-        )
+        self.call = functools.partial(_KINDS[kind], values(size))
 
-    def time_call(self, accelerated: bool, loop: str, size: int) -> None:
+    def time_call(self, accelerated: bool, kind: str, size: int) -> None:
         self.call()
+
+
+def timeraw_first_product() -> tuple[str, str]:
+    """Time entering a block and a first product, which loads SciPy's BLAS."""
+    return "with engine.accelerate(): a @ a", "import numpy, engine; a = numpy.ones((128, 128), complex)"

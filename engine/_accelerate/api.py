@@ -24,7 +24,8 @@ def _apply() -> None:
     with _lock:
         is_waiting = bool(_blocks) and not targets.hook_scipy()
         if is_waiting != (_watcher in sys.meta_path):  # a new list, since an import may be going through the old one
-            sys.meta_path = [_watcher, *sys.meta_path] if is_waiting else [x for x in sys.meta_path if x is not _watcher]
+            others = [finder for finder in sys.meta_path if finder is not _watcher]
+            sys.meta_path = [_watcher, *others] if is_waiting else others
         targets.forward_python_functions(bool(_blocks))
         hooks.set_blocks(len(_blocks), _blocks[-1][0] if _blocks else None)
 

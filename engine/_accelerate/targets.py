@@ -1,4 +1,4 @@
-"""Find the functions and methods of NumPy and `scipy.special` to hook. SciPy is hooked only once a program imports it."""
+"""Find the functions and methods of NumPy and `scipy.special` to hook. SciPy is hooked once a program imports it."""
 
 from __future__ import annotations
 
@@ -94,7 +94,8 @@ class ImportWatcher(importlib.abc.MetaPathFinder):
     def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
         if name != _SPECIAL:
             return None
-        others = (each.find_spec(name, path, target) for each in [*sys.meta_path] if each is not self)
+        finders = [each for each in sys.meta_path if each is not self and hasattr(each, "find_spec")]
+        others = (each.find_spec(name, path, target) for each in finders)
         spec: Any = next(filter(None, others), None)
         if spec is not None:
             spec.loader.exec_module = functools.partial(self._execute, spec.loader)

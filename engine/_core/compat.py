@@ -6,7 +6,11 @@ import contextlib
 import contextvars
 import functools
 import importlib
+import importlib.machinery
+import importlib.util
 import inspect
+import os
+import sys
 from typing import Any
 
 import numpy as np
@@ -55,11 +59,32 @@ def linalg_result(function: str) -> Any:
 
 
 @functools.cache
+def scipy_extension(name: str, attribute: str) -> Any:
+    """Return a compiled module of SciPy's, such as "linalg.cython_blas", that has `attribute`.
+
+    It is loaded without its package if it can be, since scipy.linalg or scipy.fft takes 0.25 s to import. A later
+    import of the package loads the module again, as if for the first time, from the same shared library.
+    """
+    parts, full_name = name.split("."), f"scipy.{name}"
+    if f"scipy.{parts[0]}" not in sys.modules:
+        folders = [os.path.join(folder, *parts[:-1]) for folder in importlib.import_module("scipy").__path__]
+        with contextlib.suppress(ImportError, AttributeError):
+            spec: Any = importlib.machinery.PathFinder.find_spec(full_name, folders)
+            module = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            if f"scipy.{parts[0]}" not in sys.modules:  # or its import would not make the module its attribute
+                sys.modules.pop(full_name, None)
+            if hasattr(module, attribute):
+                return module
+    return importlib.import_module(full_name)
+
+
+@functools.cache
 def fft_module() -> Any:
     """Return the compiled module behind scipy.fft, which has an `out` and no slow checks, or None if it has changed."""
     for name in ("_pocketfft.pypocketfft", "_duccfft.pyduccfft"):
         with contextlib.suppress(ImportError, AttributeError, TypeError, ValueError):
-            module = importlib.import_module(f"scipy.fft.{name}")
+            module = scipy_extension(f"fft.{name}", "c2c")
             ramp, spectrum, half, back = np.arange(4.0), np.zeros(4, complex), np.zeros(3, complex), np.zeros(4)
             module.c2c(ramp + 0j, (0,), False, 1, spectrum, 1)
             module.r2c(ramp, (0,), True, 0, half, 1)

@@ -1,129 +1,168 @@
-"""The engine's loops inside NumPy's and SciPy's ufuncs."""
+"""Unchanged NumPy calls inside `accelerate`: who runs them, and that a program sees no difference."""
 
-import subprocess
-import sys
+import operator
+import tracemalloc
+import warnings
 
 import numpy as np
 import pytest
 import scipy.special
+from numpy import hypot
 
 import engine
-from engine._accelerate import api
-from engine._accelerate import loops as _replacing
+from engine._accelerate import route
+from engine._generated.table import GRAIN_BYTES
+from tests.as_numpy import assert_same_behaviour, runners, watch
 from tests.checks import assert_same, flags_of
-from tests.conftest import ROOT
 from tests.samples import LAYOUTS
 
-X = np.linspace(0.1, 0.9, 600).reshape(3, 200)
+X = np.random.default_rng(0).uniform(0.1, 0.9, (12, 50))
+BOUND_EARLY = np.add.reduce
 
 
-def is_served(call):
-    before = _replacing.calls_served()
-    call()
-    return _replacing.calls_served() > before
+def assigned(a, index, value):
+    a[index] = value
 
 
-def test_every_replaced_loop_gives_the_engine_s_bits_and_is_restored():
-    loops = [(ufunc, op, [X.astype(dtypes[0])] * op.nin) for ufunc, op, dtypes in api.candidates()]
-    assert len(loops) > 100
-    with np.errstate(invalid="ignore"):
-        originals = [ufunc(*arguments) for ufunc, _, arguments in loops]
-        with engine.accelerate():
-            for ufunc, op, arguments in loops:
-                assert is_served(lambda: assert_same(ufunc(*arguments), op(*arguments))), ufunc  # noqa: B023
-        for (ufunc, _, arguments), original in zip(loops, originals, strict=True):
-            assert not is_served(lambda: assert_same(ufunc(*arguments), original))  # noqa: B023
+# For each call, the row that it has in a profile.
+SERVED = [
+    ("add", lambda a: a + 1),
+    ("subtract", lambda a: operator.isub(a, a[0].copy())),
+    ("greater", lambda a: a > 0.5),
+    ("negative", lambda a: -a),
+    ("matmul", lambda a: a @ a.T),
+    ("hypot", lambda a: hypot(a, 2)),
+    ("add.reduce", lambda a: BOUND_EARLY(a, 1)),
+    ("maximum.accumulate", lambda a: np.maximum.accumulate(a)),
+    ("add.reduceat", lambda a: np.add.reduceat(a[0], [0, 7])),
+    ("multiply.outer", lambda a: np.multiply.outer(a[0], a[1])),
+    ("add.at", lambda a: np.add.at(a, ([0, 0], [1, 1]), 2.0)),
+    ("median", lambda a: np.median(a, axis=0)),
+    ("where", lambda a: np.where(a > 0.5, a, 0)),
+    ("linalg.inv", lambda a: np.linalg.inv(a[:, :12] + 9 * np.eye(12))),
+    ("fft.rfft", lambda a: np.fft.rfft(a[0])),
+    ("erf", lambda a: scipy.special.erf(a)),
+    ("special.softmax", lambda a: scipy.special.softmax(a, 1)),
+    *[(f"ndarray.{name}", operator.methodcaller(name, axis=1)) for name in "sum mean std max argmin cumsum".split()],  # noqa: SIM905
+    ("ndarray.clip", lambda a: a.clip(0.3, max=0.6)),
+    ("ndarray.sort", lambda a: a.sort(0)),
+    ("ndarray.dot", lambda a: a.dot(a[0])),
+    ("ndarray.astype", lambda a: a.astype("f4")),
+    ("ndarray.copy", lambda a: a.copy("K")),
+    ("ndarray.flatten", lambda a: a.flatten("F")),
+    ("ndarray.fill", lambda a: a.fill(3)),
+    ("a[index]", lambda a: a[a > 0.5]),
+    ("a[index]", lambda a: a[np.array([3, -1, 3])]),
+    ("a[index] = value", lambda a: assigned(a, a > 0.5, 0)),
+    ("a[index] = value", lambda a: assigned(a, np.array([3, -1, 3]), X[:3])),
+    ("a[slice] = value", lambda a: assigned(a, np.s_[1:, ::2], X[0, :25].astype("f4"))),
+    ("a[slice] = value", lambda a: assigned(a, np.s_[..., 3], 7)),
+]
+LEFT = {
+    "shapes that do not match": lambda a: a + a[:, :3],
+    "an unsafe cast in place": lambda a: operator.iadd(a.astype(int), a),
+    "an axis out of range": lambda a: a.sum(2),
+    "a misspelt keyword": lambda a: a.sum(dim=0),
+    "an index out of range": lambda a: a[np.array([0, 12])],
+    "a write that fails part of the way": lambda a: assigned(a, np.array([0, 12]), 1),
+    "a mask of another shape": lambda a: a[a[1:] > 0],
+    "a value of another shape": lambda a: assigned(a, np.s_[1:], X),
+    "a read-only target": lambda a: assigned(np.broadcast_to(a, a.shape), ..., 1),
+    "a shift within one array": lambda a: assigned(a, np.s_[1:], a[:-1]),
+    "a value that overflows": lambda a: assigned(a.astype("i1"), ..., 300),
+    "a lost imaginary part": lambda a: (a * 1j).astype(float),
+    "NaN as an integer": lambda a: (a * np.nan).astype(int),
+    "no copy": lambda a: a.astype(float, copy=False),
+    "a masked array": lambda a: (np.ma.masked_less(a, 0.5) + a).sum(0).filled(0),
+    "objects": lambda a: np.asarray((a.astype(object) * 2).sum(0), float),
+    "an empty mean": lambda a: a[:0].mean(0),
+    "a sum that overflows": lambda a: (a * 1e308).sum(),
+}
 
 
-def test_layouts_casts_and_overlaps():
+@pytest.mark.parametrize("layout", ["dense", "fortran", "reversed"])
+@pytest.mark.parametrize(("name", "call"), SERVED, ids=[name for name, _ in SERVED])
+def test_the_engine_takes_the_call(name, call, layout):
+    want = watch(call, [LAYOUTS[layout](X)])
+    with engine.accelerate(0):
+        assert_same_behaviour(watch(call, [LAYOUTS[layout](X)]), want)
+        assert runners(call, LAYOUTS[layout](X))[name] == {"engine"}
+    assert want.error is None and not runners(call, X.copy())
+
+
+@pytest.mark.parametrize("call", LEFT.values(), ids=LEFT)
+def test_errors_warnings_and_odd_operands_are_numpy_s(call):
+    want = watch(call, [X.copy()])
+    with engine.accelerate(0):
+        assert_same_behaviour(watch(call, [X.copy()]), want)
+
+
+def test_a_ufunc_gives_the_engine_s_bits_for_any_layout_and_overlap():
     large = np.linspace(0, 9, 300_000)
-    with engine.accelerate(0):
-        for layout in LAYOUTS.values():
-            assert_same(np.arctan2(layout(X), layout(X[0])), engine.arctan2(X, X[0]))
-        assert_same(scipy.special.erf(np.arange(900)), engine.erf(np.arange(900.0)))
-        for source, target in [
-            (np.s_[::2], np.s_[:150_000]),
-            (np.s_[7:], np.s_[:-7]),
-            (np.s_[:-7], np.s_[7:]),
-            (..., ...),
-        ]:
+    assert (np.tan(large) != engine.tan(large)).any()
+    with engine.accelerate():
+        for source, target in [(np.s_[::2], np.s_[:150_000]), (np.s_[7:], np.s_[:-7]), (np.s_[:-7], np.s_[7:])]:
             x = large.copy()
-            assert_same(np.sin(x[source], out=x[target]), engine.sin(large[source]))
+            assert_same(np.tan(x[source], out=x[target]), engine.tan(large[source]))
 
 
-def test_reduce_accumulate_and_at_keep_the_original_loop():
-    def calls():
-        np.exp.at(target := X[0].copy(), [0, 0, 1])
-        return np.hypot.reduce(X[0]), np.logaddexp.accumulate(X[0]), np.hypot.reduceat(X[0], [0, 50]), target
-
-    want = calls()
-    with engine.accelerate(0):
-        assert not is_served(lambda: assert_same(calls(), want))
+def test_each_op_has_its_threshold():
+    cheap, costly = (route.ELEMENTWISE_SIZES[GRAIN_BYTES[cost]] for cost in ("cheap", "moderate"))
+    sums = route.STRUCTURED_SIZES[GRAIN_BYTES["cheap"]]
+    with engine.accelerate():
+        for function, size in [(np.negative, cheap), (np.tan, costly), (np.ndarray.sum, sums)]:
+            assert [*runners(function, np.ones(size - 1)).values()][0] == {"NumPy"}  # noqa: RUF015
+            assert [*runners(function, np.ones(size)).values()] == [{"engine"}]
+        assert runners(np.add, np.ones((cheap, 1))[:99], np.ones(99)) == {"add": {"engine"}}
 
 
 def test_floating_point_errors():
     with engine.accelerate(0):
         assert flags_of(np.log, np.r_[np.ones(200_000), 0]) == {"divide by zero"}
         assert flags_of(np.exp, np.r_[1, np.inf, np.nan]) == set()
-        for ufunc in (np.exp, np.exp2, engine.exp, lambda x: np.power(2, x)):
-            with np.errstate(under="raise"):
-                assert ufunc(np.array([-np.inf, 0, 1e-300])).tolist() == [0, 1, 1]
-                with pytest.raises(FloatingPointError, match="underflow"):
-                    ufunc(np.array([0, -2000.0]))
+        with np.errstate(under="raise"), pytest.raises(FloatingPointError, match="underflow"):
+            np.exp(np.array([0, -2000.0]))
+        with scipy.special.errstate(singular="raise"), pytest.raises(scipy.special.SpecialFunctionError):
+            scipy.special.gammaln(np.zeros(9))
+        counts = np.array([1.0, 1e308])
+        with np.errstate(over="raise"), pytest.raises(FloatingPointError, match="overflow encountered in multiply"):
+            counts *= 2
+        assert counts[0] == 2  # it was not made again by NumPy
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            np.ones(9) / 0
+        assert [each.filename for each in caught] == [__file__]
 
 
-def test_blocks_nest_and_restore_after_an_error():
+def test_random_streams_are_untouched():
+    def draws():
+        rng, legacy = np.random.default_rng(1), np.random.RandomState(1)
+        return rng.normal(X, 2), rng.permutation(X), rng.choice(600, 50, False), legacy.uniform(0, X), rng.random()
+
+    want = draws()
+    with engine.accelerate(0):
+        assert_same(draws(), want)
+
+
+def test_temporaries_are_reused():
+    a = np.ones(2**18)
+    with engine.accelerate():
+        assert runners(operator.add, a, a) == {"add": {"engine"}}
+        tracemalloc.start()
+        total = a + a + a + a
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert (total == 4).all() and a.nbytes <= peak < 1.5 * a.nbytes
+
+
+def test_blocks_nest_and_end_after_an_error():
     def sizes():
-        return [is_served(lambda: np.sin(np.ones(size))) for size in (9, 10, 1000)]  # noqa: B023
+        return [runners(np.sin, np.ones(size)).get("sin") == {"engine"} for size in (9, 10, 1000)]
 
     with engine.accelerate(1000):
-        with pytest.raises(KeyError), engine.accelerate(10):
+        with pytest.raises(KeyError), engine.accelerate(min_size=10):
             assert sizes() == [False, True, True]
             raise KeyError
         assert sizes() == [False, False, True]
     assert sizes() == [False] * 3
     with pytest.raises(ValueError, match="accelerate: min_size"):
         engine.accelerate(-1)
-
-
-def test_cheap_and_exact_ops_keep_numpy_s_loops():
-    with engine.accelerate(0):
-        assert is_served(lambda: np.hypot(X, X))
-        assert not is_served(lambda: (np.add(X, X), np.sqrt(X), np.fmod(X, X), np.divmod(X, X), X // X, X % X))
-
-
-def test_a_fork_while_another_thread_enters_a_block(run_python):
-    program = """
-        import os, signal, threading, time, numpy as np, engine
-        from engine._accelerate import api, loops
-        restore, inside = loops.restore, threading.Event()
-        def slow_restore(*arguments):
-            loops.restore = restore
-            inside.set()
-            time.sleep(0.3)
-            restore(*arguments)
-        def use():
-            with engine.accelerate(0):
-                np.sin(np.ones(9))
-        loops.restore = slow_restore
-        threading.Thread(target=use).start()
-        inside.wait()
-        if os.fork() == 0:
-            signal.alarm(30)
-            use()
-            np.sin(np.ones(9))
-            os._exit(loops.calls_served())
-        print(os.waitstatus_to_exitcode(os.wait()[1]))
-    """
-    assert run_python(program) == "2"
-
-
-def test_a_script_can_be_wrapped(tmp_path):
-    (tmp_path / "beside.py").write_text("from engine._accelerate.loops import calls_served")
-    (tmp_path / "script.py").write_text(
-        "import sys, beside, numpy\nnumpy.sin(numpy.ones(5))\n"
-        "print(__name__, *sys.argv[1:], beside.calls_served())\nexit(3)"
-    )
-    command = [sys.executable, "-m", "engine", "run", "--min-size", "5", str(tmp_path / "script.py"), "--flag", "x"]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert (done.returncode, done.stdout.split()) == (3, ["__main__", "--flag", "x", "1"]), done.stderr

@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.fft
 
 from engine._core import compat, planning
 from engine._core.registry import ops
@@ -39,6 +38,8 @@ class Step(NamedTuple):
 
 
 def _transform_publicly(step: Step, source: np.ndarray, target: np.ndarray) -> None:
+    import scipy.fft
+
     np.copyto(target, getattr(scipy.fft, step.function)(source, step.length, step.axis, step.norm, workers=1))
 
 

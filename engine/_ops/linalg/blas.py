@@ -9,6 +9,7 @@ import os
 import sys
 from typing import Any
 
+from engine._core import compat
 from engine._core.arguments import NoKernel
 from engine._dispatch import launch
 from engine._ops.linalg._hold import MAX_CALLERS, Hold, Library
@@ -21,17 +22,20 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 )
 
 
+def _routines(kind: str) -> Any:
+    return compat.scipy_extension(f"linalg.cython_{kind}", "__pyx_capi__")
+
+
 @functools.cache
 def address(name: str) -> int:
     """Return the function pointer of a routine such as "sgemm". It takes Fortran's arguments, with 32-bit integers."""
     _library()
     from scipy import LowLevelCallable
-    from scipy.linalg import cython_blas, cython_lapack
 
     try:
-        routine = LowLevelCallable.from_cython(cython_blas, name)
+        routine = LowLevelCallable.from_cython(_routines("blas"), name)
     except ValueError:
-        routine = LowLevelCallable.from_cython(cython_lapack, name)
+        routine = LowLevelCallable.from_cython(_routines("lapack"), name)
     if " int *" not in routine.signature:  # from 1.18 on, SciPy can be built so
         raise NoKernel(f"no kernel calls a SciPy whose BLAS takes 64-bit integers, as its {name} does")
     return _capsule_pointer(routine.function, routine.signature.encode())
@@ -66,9 +70,7 @@ def _library() -> Library:
             mmap.mmap(-1, (128 + 40 * threads) << 20, mmap.MAP_PRIVATE, prot=0).close()
     except OSError:
         raise MemoryError("no address space is left to load SciPy's BLAS") from None
-    from scipy.linalg import cython_blas
-
-    library = _controls_of(ctypes.CDLL(cython_blas.__file__))
+    library = _controls_of(ctypes.CDLL(_routines("blas").__file__))
     os.register_at_fork(after_in_child=library.forget_holders)
     return vars(_library).setdefault("first", library)  # threads that race here must get one and the same
 
