@@ -7,8 +7,9 @@ calls.py         decides what becomes of a call on proxies
 recording.py     makes the nodes of such a call
 scheduler.py     cuts a graph into steps for given shapes
 lowering.py      turns elementwise nodes into one op, a stage
-chains.py        joins a stage's plain arithmetic
+instructions.py  a stage's instructions, and their runs of cheap ops
+codegen/         generates machine code for such a run
 runner.pyx       finds a call's schedule and runs its steps
-ir.py            the graph and its nodes, and a stage's instructions
+ir.py            the graph and its nodes
 interpreter.pyx  the loop that runs other loops, tile by tile
 """

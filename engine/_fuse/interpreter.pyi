@@ -2,8 +2,6 @@ from typing import Any
 
 import numpy as np
 
-OPCODES: dict[str, int]
-
 class Call:
     op: Any
     dtypes: tuple[np.dtype[Any], ...] | None
@@ -11,15 +9,23 @@ class Call:
     packed: list[bytes | None]
     grain: int
     only_casts: bool
+    is_built_in: bool
     guard_error: str
     def __init__(self, op: Any, inputs: list[Any], dtype: Any, signature: Any, casting: Any) -> None: ...
     def error(self, status: int) -> Exception: ...
 
 class Program:
     addresses: tuple[int, int, int]
+    instructions: list[tuple[Any, ...]]
     tile: int
     buffer_bytes: int
     def __init__(
-        self, instructions: list[tuple[Any, ...]], outputs: int, inputs: int, constants: list[bytes], buffers: int
+        self,
+        instructions: list[tuple[Any, ...]],
+        outputs: int,
+        inputs: int,
+        constants: list[bytes],
+        buffers: int,
+        registers: int,
     ) -> None: ...
     def error(self, name: str, status: int) -> Exception: ...

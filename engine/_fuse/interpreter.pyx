@@ -1,4 +1,7 @@
-"""A loop made of other loops. It runs them one after another on a tile small enough to stay in the L1 cache."""
+"""A loop made of other loops. It runs them one after another on a tile small enough to stay in the L1 cache.
+
+A generated loop is one such instruction. The instructions that it stands for follow it, and run only if it declines.
+"""
 
 cimport cython
 cimport numpy as cnp
@@ -6,106 +9,170 @@ from cpython.object cimport PyObject
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
-from engine._core.cpu cimport find_loop, transfer
-from engine._loops.resolution cimport LoopTable, Resolution
+from engine._core.allocator cimport allocate_scratch
+from engine._core.cpu cimport transfer
 from engine._core.fenv cimport (
     FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, feclearexcept, feraiseexcept, fetestexcept,
 )
-from engine._core.allocator cimport allocate_scratch
+from engine._fuse.codegen.launch cimport Launcher, Variant, Variants, launch
 from engine._iterator cimport Options, release, take_operands
-from engine._kernels.abi cimport FLOAT32, ITEMSIZES, READ_AHEAD_STREAMS, Cast, Hints, Loop, Transfer
-from engine._kernels.fuse.chain cimport LONGEST_CHAIN, Chain, Link
+from engine._kernels.abi cimport ITEMSIZES, READ_AHEAD_STREAMS, Cast, Hints, Loop, Transfer
 from engine._loops.buffering cimport LINE
-from engine._loops.for_each cimport NO_MEMORY
+from engine._loops.for_each cimport NO_MEMORY, Block, BlockLoop, run_as_block
 from engine._loops.operands cimport MAX_OPERANDS, Iter, Operand
+from engine._loops.resolution cimport LoopTable, Resolution
 
 from engine._generated.table import GRAIN_BYTES
 
 cnp.import_array()
+
+
+cdef extern from * nogil:
+    """
+    #ifdef __x86_64__
+    #define engine_end_streaming() __builtin_ia32_sfence()
+    #else
+    #define engine_end_streaming()
+    #endif
+    """
+    void end_streaming "engine_end_streaming"()  # orders the stores that have bypassed the cache
 
 # asv_bench/benchmarks/fusion.py measures the first three.
 cdef enum:
     TILE_BYTES = 4096  # of the widest value
     BUFFERS_BYTES = 24576  # of all buffers together, as long as that leaves a tile of SMALLEST_TILE items
     SMALLEST_TILE = 64
-    STACK_BYTES = 32768
+    STACK_BYTES = 2048  # more scratch memory comes from the heap
     CONSTANT_BYTES = 16
     STATUSES = 1 << 16  # per instruction
 
 # Each works on slots. Those are the outputs, the inputs, the constants and the buffers, numbered in that order.
 cdef struct Instruction:
-    Loop loop  # null for a cast
+    # One of these three is set.
+    Loop loop
     Cast cast
+    Variants* generated
+    int parts  # the instructions after a generated loop that it stands for
     void* contexts[2]  # the second where the outputs may bypass the cache
-    bint takes_hints, may_stream  # a generated loop does, in place of a context
+    bint takes_hints  # a compiled formula does, in place of a context
     bint reads_ahead
+    unsigned final  # a bit for each of its outputs that is one of the program's, and is not read again
     int outputs, count
     int ignored  # floating-point flags
     int failure  # for a guard, the status with which it refuses; else what is added to the loop's own
     int slots[MAX_OPERANDS]
     int sizes[MAX_OPERANDS]
-    Chain chains[2]  # the contexts of a chain
 
 cdef struct Code:
+    BlockLoop loop
     const Instruction* instructions
     const Transfer* transfer
     char* constants
-    Loop fence
     int length, outputs, operands, first_buffer, slots
     int readers  # instructions that read ahead
+    int widest
     bint streams
-    Py_ssize_t tile, buffer_bytes
+    bint is_one_loop  # the first instruction is a generated loop that does everything
+    unsigned read_later[MAX_OPERANDS]  # for each output, a bit for each input that is read after it is written
+    Py_ssize_t tile
 
 cdef struct Slot:
     char* data
-    Py_ssize_t stride
+    Py_ssize_t stride, row_stride
 
-OPCODES = {  # as the kernels number them
-    name: number for number, name in
-    enumerate("load store add subtract subtract_from multiply divide divide_into square negate store_last".split())
-}
 cdef dict FLAGS = {"divide": FE_DIVBYZERO, "over": FE_OVERFLOW, "under": FE_UNDERFLOW, "invalid": FE_INVALID}
 
 
-cdef inline int execute(
-    const Code* code, const Instruction* step, Slot* slots, Py_ssize_t n, bint streams, Hints* hints
+cdef inline int call_by_rows(
+    const Code* code, const Instruction* step, Block* block, bint streams, Hints* hints
 ) noexcept nogil:
-    """What depends on scalars alone is computed for one item, unless it is an output."""
-    cdef char* data[MAX_OPERANDS]
-    cdef Py_ssize_t strides[MAX_OPERANDS]
-    cdef Py_ssize_t varies = 0
     cdef double single[2]
-    cdef int index, status = 0, before = 0
+    cdef Py_ssize_t row, n = block.columns
+    cdef int index, status = 0, size = step.sizes[0]
+    hints.stream = streams and step.final == (1ULL << step.outputs) - 1
+    for row in range(block.rows):
+        for index in range(step.count if row else 0):
+            block.data[index] += block.row_strides[index]
+        if step.loop:
+            status = step.loop(block.data, block.strides, n, hints if step.takes_hints else step.contexts[hints.stream])
+        elif block.strides[1] or n == 1:
+            step.cast(block.data[0], block.data[1], n)
+        else:
+            step.cast(<char*>single, block.data[1], 1)
+            code.transfer.copy_2d(block.data[0], size, 0, <char*>single, 0, 0, n, 1, size)
+        if status:
+            return step.failure + min(status & 0x7fffffff, STATUSES - 1)
+    return 0
+
+
+cdef inline void gather_block(
+    const Code* code, const Instruction* step, Slot* slots, Block* block, Py_ssize_t columns, Py_ssize_t rows
+) noexcept nogil:
+    """Collect an instruction's operands, and lay out its buffers. Rows that follow each other in memory become one.
+
+    What is the same in every column or in every row is computed for one, unless it is an output.
+    """
+    cdef Py_ssize_t varies = 0, differs = 0
+    cdef bint continues = rows > 1
+    cdef Slot* slot
+    cdef int index
     for index in range(step.outputs, step.count):
-        data[index], strides[index] = slots[step.slots[index]].data, slots[step.slots[index]].stride
-        varies |= strides[index]
+        slot = &slots[step.slots[index]]
+        block.data[index], block.strides[index], block.row_strides[index] = slot.data, slot.stride, slot.row_stride
+        varies, differs = varies | slot.stride, differs | slot.row_stride
     for index in range(step.outputs):
-        varies |= step.slots[index] < code.outputs
+        if step.slots[index] < code.outputs:
+            varies = differs = True
+    block.columns, block.rows = columns if varies else 1, rows if differs else 1
     for index in range(step.outputs):
-        data[index], strides[index] = slots[step.slots[index]].data, step.sizes[index]
-        slots[step.slots[index]].stride = step.sizes[index] if varies else 0
-    if step.ignored:
-        before = fetestexcept(step.ignored)
-        feclearexcept(before)
-    if step.takes_hints:
-        hints.stream = streams and step.may_stream
-        status = step.loop(data, strides, n if varies else 1, hints)
-    elif step.loop:
-        status = step.loop(data, strides, n if varies else 1, step.contexts[streams])
-    elif strides[1] or not varies:
-        step.cast(data[0], data[1], n if varies else 1)
-    else:
-        step.cast(<char*>single, data[1], 1)
-        code.transfer.copy_2d(data[0], step.sizes[0], 0, <char*>single, 0, 0, n, 1, step.sizes[0])
-    if step.ignored:
-        index = fetestexcept(step.ignored)
-        if index:
-            feclearexcept(index)
-        if before:
-            feraiseexcept(before)
-        if step.outputs == 0 and index:
-            return step.failure
-    return step.failure + min(status & 0x7fffffff, STATUSES - 1) if status else 0
+        slot = &slots[step.slots[index]]
+        if step.slots[index] >= code.outputs:
+            slot.stride = step.sizes[index] if varies else 0
+            slot.row_stride = step.sizes[index] * block.columns if differs and rows > 1 else 0
+        block.data[index], block.strides[index], block.row_strides[index] = slot.data, step.sizes[index], slot.row_stride
+    for index in range(step.count if continues else 0):
+        continues &= block.row_strides[index] == block.strides[index] * block.columns
+    if continues:
+        block.columns, block.rows = block.columns * block.rows, 1
+
+
+cdef int run_tile(
+    const Code* code, Slot* slots, Py_ssize_t columns, Py_ssize_t rows, bint streams, const char** ahead, int left
+) noexcept nogil:
+    """Run all instructions. The costly ones fetch from the first `left` addresses of `ahead` as they go."""
+    cdef const Instruction* step = code.instructions
+    cdef const Variant* variant
+    cdef Block block
+    cdef Hints hints
+    cdef int index, raised, before = 0, status = 0, readers = code.readers
+    hints.caller_fences = True
+    while step < code.instructions + code.length and not status:
+        gather_block(code, step, slots, &block, columns, rows)
+        if step.ignored:
+            before = fetestexcept(step.ignored)
+            feclearexcept(before)
+        if step.generated:
+            variant = launch(step.generated, &block, step.final if streams else 0)
+            for index in range(step.outputs if variant else 0):
+                if variant.uniform >> index & 1 and step.slots[index] >= code.outputs:
+                    slots[step.slots[index]].stride = 0
+        else:
+            variant = NULL
+            hints.ahead[0] = NULL
+            if left and step.reads_ahead and readers:
+                left = share_streams(&hints, ahead, left, readers)
+                readers -= 1
+            status = call_by_rows(code, step, &block, streams, &hints)
+        if step.ignored:
+            raised = fetestexcept(step.ignored)
+            if raised:
+                feclearexcept(raised)
+            if before:
+                feraiseexcept(before)
+            if step.outputs == 0 and raised:
+                return step.failure
+        step += 1 + (step.parts if variant else 0)
+    return status
 
 
 cdef inline int share_streams(Hints* hints, const char** streams, int left, int readers) noexcept nogil:
@@ -120,60 +187,102 @@ cdef inline int share_streams(Hints* hints, const char** streams, int left, int 
     return left - share
 
 
-cdef int run_tiles(
-    const Code* code, char* const* data, const Py_ssize_t* strides, Py_ssize_t n, char* scratch
-) noexcept nogil:
+cdef inline bint overwrites_inputs(const Code* code, const Block* block) noexcept nogil:
+    """Return whether an output is an input that is still needed when that output is written."""
+    cdef int output, index
+    for output in range(code.outputs):
+        for index in range(code.outputs, code.operands if code.read_later[output] else 0):
+            if block.data[output] == block.data[index] and code.read_later[output] >> index & 1:
+                return True
+    return False
+
+
+cdef int run_tiles(const Code* code, const Block* block, char* scratch, Py_ssize_t buffer_bytes) noexcept nogil:
+    """Cut a block into tiles: pieces of about equal length of a long row, or several short rows."""
     cdef char* buffers = scratch + (-<size_t>scratch & (LINE - 1))
-    cdef char* spare = buffers + (code.slots - code.first_buffer) * code.buffer_bytes
-    cdef Slot* slots = <Slot*>(spare + code.outputs * code.buffer_bytes)
-    cdef Py_ssize_t count, start = 0
+    cdef char* spare = buffers + (code.slots - code.first_buffer) * buffer_bytes
+    cdef Slot* slots = <Slot*>(spare + code.outputs * buffer_bytes)
+    cdef Py_ssize_t columns, rows, column = 0, row = 0, width = block.columns, height = 1, step
     cdef const char* ahead[MAX_OPERANDS]
-    cdef Hints hints
-    cdef int index, other, status, streams, readers
-    cdef bint aliased = False
-    hints.caller_fences = True
+    cdef char* data
+    cdef int index, status, streams
+    cdef bint delays = overwrites_inputs(code, block), is_large = block.columns * block.rows >= code.tile
+    if width > code.tile:
+        width = ((width - 1) // ((width - 1) // code.tile + 1) + <int>SMALLEST_TILE) & -<int>SMALLEST_TILE
+    elif block.rows > 1:
+        height = code.tile // width
     for index in range(code.operands, code.first_buffer):
-        slots[index] = Slot(code.constants + (index - code.operands) * CONSTANT_BYTES, 0)
+        slots[index] = Slot(code.constants + (index - code.operands) * CONSTANT_BYTES, 0, 0)
     for index in range(code.first_buffer, code.slots):
-        slots[index].data = buffers + (index - code.first_buffer) * code.buffer_bytes
-    for index in range(code.outputs):
-        for other in range(code.outputs, code.operands):
-            aliased |= data[index] == data[other]
-    while start < n:
-        count = min(code.tile, n - start)
-        streams, readers = 0, code.readers
+        slots[index].data = buffers + (index - code.first_buffer) * buffer_bytes
+    while row < block.rows:
+        columns, rows, streams = min(width, block.columns - column), min(height, block.rows - row), 0
         for index in range(code.operands):
-            slots[index] = Slot(data[index] + start * strides[index], strides[index])
-            ahead[streams] = slots[index].data + count * strides[index]
-            streams += count == code.tile and strides[index] != 0 and not (code.streams and index < code.outputs)
-        for index in range(code.outputs if aliased else 0):  # an input may still be needed when an output is ready
-            slots[index].data = spare + index * code.buffer_bytes
-        for index in range(code.length):
-            hints.ahead[0] = NULL
-            if streams and code.instructions[index].reads_ahead:
-                streams = share_streams(&hints, ahead, streams, readers)
-                readers -= 1
-            status = execute(code, &code.instructions[index], slots, count, code.streams and not aliased, &hints)
-            if status:
-                return status
-        for index in range(code.outputs if aliased else 0):
-            memcpy(data[index] + start * strides[index], slots[index].data, count * slots[index].stride)
-        start += count
-    if code.streams:
-        code.fence(NULL, NULL, 0, NULL)
+            data = block.data[index] + column * block.strides[index] + row * block.row_strides[index]
+            slots[index] = Slot(data, block.strides[index], block.row_strides[index] if rows > 1 else 0)
+            step = rows * block.row_strides[index] if columns == block.columns else 0
+            ahead[streams] = data + (step or columns * block.strides[index])
+            streams += is_large and block.strides[index] != 0 and not (code.streams and index < code.outputs)
+        for index in range(code.outputs if delays else 0):
+            slots[index].data, slots[index].row_stride = spare + index * buffer_bytes, columns * block.strides[index]
+        status = run_tile(code, slots, columns, rows, code.streams and not delays, ahead, streams)
+        if status:
+            return status
+        for index in range(code.outputs if delays else 0):
+            step = block.strides[index]
+            code.transfer.copy_2d(
+                block.data[index] + column * step + row * block.row_strides[index], step, block.row_strides[index],
+                slots[index].data, step, slots[index].row_stride, columns, rows, step,
+            )
+        column += columns
+        if column == block.columns:
+            column, row = 0, row + rows
     return 0
 
 
-cdef int run_program(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil:
-    cdef const Code* code = <const Code*>context
+cdef bint run_one_loop(const Code* code, const Block* block) noexcept nogil:
+    """Compute a whole block with the program's one generated loop, unless that declines."""
+    cdef const Instruction* step = code.instructions
+    cdef Block own
+    cdef int index, slot
+    own.columns, own.rows = block.columns, block.rows
+    for index in range(step.count):
+        slot = step.slots[index]
+        own.data[index], own.strides[index] = block.data[slot], block.strides[slot]
+        own.row_strides[index] = block.row_strides[slot]
+    return launch(step.generated, &own, step.final if code.streams else 0) != NULL
+
+
+cdef int run_block(const BlockLoop* loop, const Block* block) noexcept nogil:
+    cdef const Code* code = <const Code*>loop
     cdef char stack[STACK_BYTES]
-    cdef size_t size = LINE + (code.slots - code.first_buffer + code.outputs) * code.buffer_bytes
-    size += code.slots * sizeof(Slot)
-    if size <= STACK_BYTES:
-        return run_tiles(code, data, strides, n, stack)
-    cdef char* memory = allocate_scratch(size)
-    cdef int status = run_tiles(code, data, strides, n, memory) if memory else NO_MEMORY
-    free(memory)
+    if code.is_one_loop and run_one_loop(code, block):
+        return 0
+    cdef Py_ssize_t buffer_bytes = (min(code.tile, block.columns * block.rows) * code.widest + LINE - 1) & -<int>LINE
+    cdef size_t size = LINE + (code.slots - code.first_buffer + code.outputs) * buffer_bytes + code.slots * sizeof(Slot)
+    cdef char* memory = &stack[0] if size <= STACK_BYTES else allocate_scratch(size)
+    cdef int status = run_tiles(code, block, memory, buffer_bytes) if memory else NO_MEMORY
+    if memory != stack:
+        free(memory)
+    return status
+
+
+cdef int stream_block(const BlockLoop* loop, const Block* block) noexcept nogil:
+    """Run a block in three parts, because only whole and aligned vectors can bypass the cache."""
+    cdef const Code* code = <const Code*>loop
+    cdef Py_ssize_t head = min(<Py_ssize_t>(-<size_t>block.data[0] & (LINE - 1)) // block.strides[0], block.columns)
+    cdef Py_ssize_t lengths[3]
+    cdef Block part = block[0]
+    cdef int number, index, status = 0
+    lengths[0], lengths[1] = head, (block.columns - head) & -<int>SMALLEST_TILE
+    lengths[2] = block.columns - head - lengths[1]
+    for number in range(3):
+        part.columns = lengths[number]
+        if part.columns and not status:
+            status = run_block(loop, &part)
+        for index in range(code.operands):
+            part.data[index] += part.columns * part.strides[index]
+    end_streaming()
     return status
 
 
@@ -190,7 +299,7 @@ cdef class Call:
     cdef readonly object op, dtypes, guard_error
     cdef readonly list chains, packed
     cdef readonly Py_ssize_t grain
-    cdef readonly bint only_casts
+    cdef readonly bint only_casts, is_built_in
 
     def __cinit__(self, op, list inputs, dtype, signature, casting):
         cdef LoopTable table = op._table
@@ -219,6 +328,7 @@ cdef class Call:
             release(&it)
         self.dtypes, self.grain = self.resolution.dtypes, self.resolution.grain
         self.only_casts, self.guard_error = self.resolution.only_casts, self.resolution.spec.guard_error
+        self.is_built_in = self.resolution.spec.owner is None
 
     def error(self, int status):
         return self.resolution.error(self.op.__name__, status)
@@ -226,41 +336,40 @@ cdef class Call:
 
 @cython.final
 cdef class Program:
-    """Program(instructions, outputs, inputs, constants, buffers)
+    """Program(instructions, outputs, inputs, constants, buffers, registers)
 
-    An instruction is (what, slots, dtypes, ignored, last): a Call, "cast", a chain's links, or a Call with no
-    output among the slots for its guard; its operands' slots and DTypes, outputs first; the names of the
-    floating-point errors that it keeps quiet; and whether it writes only outputs that nothing reads afterwards.
-    `constants` holds bytes.
+    An instruction is (what, slots, dtypes, outputs, ignored, parts): a Call, "cast" or a Launcher; its operands' slots
+    and DTypes, outputs first; the number of outputs, which is 0 for a Call's guard; the names of the floating-point
+    errors that it keeps quiet; and the number of instructions after a Launcher that it stands for. `constants` holds
+    bytes. After the buffers come `registers` more, which only such parts use.
     """
 
     cdef Code codes[2]  # the second for outputs that may bypass the cache
-    cdef list instructions
+    cdef readonly list instructions
 
-    def __cinit__(self, list instructions, int outputs, int inputs, list constants, int buffers):
+    def __cinit__(self, list instructions, int outputs, int inputs, list constants, int buffers, int registers):
         cdef Code* code = &self.codes[0]
         cdef Instruction* steps = <Instruction*>calloc(len(instructions), sizeof(Instruction))
-        cdef int index, widest = 1
+        cdef int index
         code.instructions, code.constants = steps, <char*>calloc(len(constants) + 1, CONSTANT_BYTES)
         if steps == NULL or code.constants == NULL:
             raise MemoryError("fuse: no memory is left for a plan")
-        self.instructions, code.transfer, code.fence = instructions, transfer(), find_loop("chains", "fence")
-        for index, value in enumerate(constants):
-            memcpy(code.constants + index * CONSTANT_BYTES, <const char*>value, len(value))
-        for index, (what, slots, dtypes, ignored, last) in enumerate(instructions):
-            assemble(&steps[index], what, slots, dtypes, last)
-            steps[index].ignored |= sum([FLAGS[name] for name in ignored])
-            code.readers += steps[index].reads_ahead
-            steps[index].failure = (index + 1) * STATUSES
-            widest = max(widest, max([ITEMSIZES[<int>dtype] for dtype in dtypes]))
+        self.instructions, code.transfer = instructions, transfer()
         code.length, code.outputs, code.operands = len(instructions), outputs, outputs + inputs
         code.first_buffer = code.operands + len(constants)
-        code.slots = code.first_buffer + buffers
-        code.tile = min(<int>TILE_BYTES, BUFFERS_BYTES // (buffers + outputs)) // widest // SMALLEST_TILE
+        code.slots = code.first_buffer + buffers + registers
+        for index, value in enumerate(constants):
+            memcpy(code.constants + index * CONSTANT_BYTES, <const char*>value, len(value))
+        for index, row in enumerate(instructions):
+            assemble(&steps[index], row)
+            steps[index].failure = (index + 1) * STATUSES
+        trace_operands(code, steps)
+        survey(code)
+        code.tile = min(<int>TILE_BYTES, BUFFERS_BYTES // (buffers + outputs)) // code.widest // SMALLEST_TILE
         code.tile = max(code.tile, 1) * SMALLEST_TILE
-        code.buffer_bytes = code.tile * widest
+        code.loop.run, code.loop.operands = run_block, code.operands
         self.codes[1] = code[0]
-        self.codes[1].streams = True
+        self.codes[1].streams, self.codes[1].loop.run = True, stream_block
 
     def __dealloc__(self):
         free(<void*>self.codes[0].instructions)
@@ -269,7 +378,7 @@ cdef class Program:
     @property
     def addresses(self):
         """Of the loop, its context, and its context for outputs that may bypass the cache."""
-        return <size_t>run_program, <size_t>&self.codes[0], <size_t>&self.codes[1]
+        return <size_t>run_as_block, <size_t>&self.codes[0], <size_t>&self.codes[1]
 
     @property
     def tile(self):
@@ -277,7 +386,7 @@ cdef class Program:
 
     @property
     def buffer_bytes(self):
-        return self.codes[0].buffer_bytes
+        return self.codes[0].tile * self.codes[0].widest
 
     def error(self, name, status):
         """The exception for a status of the loop: that of the op which failed."""
@@ -286,41 +395,64 @@ cdef class Program:
         return call.error(status) if status else ValueError(f"{call.op.__name__}: {call.guard_error}")
 
 
-cdef int assemble(Instruction* step, what, tuple slots, tuple dtypes, bint last) except -1:
+cdef int assemble(Instruction* step, tuple row) except -1:
     cdef Resolution resolution
-    step.count = len(slots)
+    cdef int index
+    what, slots, dtypes, step.outputs, ignored, step.parts = row
+    step.count, step.ignored = len(slots), sum([FLAGS[name] for name in ignored])
     for index in range(step.count):
         step.slots[index], step.sizes[index] = slots[index], ITEMSIZES[<int>dtypes[index]]
-    if what == "cast":
-        step.outputs, step.cast = 1, transfer().cast[<int>dtypes[1]][<int>dtypes[0]]
+    if step.parts:
+        step.generated = &(<Launcher?>what).variants
+    elif what == "cast":
+        step.cast = transfer().cast[<int>dtypes[1]][<int>dtypes[0]]
         if step.cast == NULL:
             raise TypeError("fuse: the engine has no cast between these dtypes")
-        return 0
-    if type(what) is list:
-        return assemble_chain(step, what, dtypes[0])
-    resolution = (<Call?>what).resolution
-    if step.count == 1:
-        step.loop, step.ignored = resolution.guard, FE_INVALID
+    elif step.outputs == 0:
+        step.loop, step.ignored = (<Call?>what).resolution.guard, FE_INVALID
     else:
-        step.loop, step.outputs = resolution.loop, what.op.nout
-        step.contexts[0] = resolution.context
-        step.contexts[1] = resolution.streaming_context if last else resolution.context
-        step.takes_hints, step.may_stream = resolution.spec.owner is None, last
+        resolution = (<Call?>what).resolution
+        step.loop, step.takes_hints = resolution.loop, what.is_built_in
+        step.contexts[0], step.contexts[1] = resolution.context, resolution.streaming_context
         step.reads_ahead = step.takes_hints and what.op._spec.grain_bytes < GRAIN_BYTES["cheap"]
     return 0
 
 
-cdef int assemble_chain(Instruction* step, list links, int dtype) except -1:
-    cdef Chain* chain = &step.chains[0]
-    if len(links) > LONGEST_CHAIN:
-        raise ValueError("fuse: the chain is too long")
-    for opcode, operand in links:
-        chain.links[chain.length] = Link(1 << opcode, operand)
-        chain.length += 1
-        step.outputs += opcode in (OPCODES["store"], OPCODES["store_last"])
-    chain.outputs, chain.operands = step.outputs, step.count
-    step.chains[1] = chain[0]
-    step.chains[1].streams = True
-    step.loop = find_loop("chains", "float32" if dtype == FLOAT32 else "float64")
-    step.contexts[0], step.contexts[1] = chain, &step.chains[1]
-    return 0
+cdef void trace_operands(Code* code, Instruction* steps) noexcept:
+    """Go backwards through the instructions, and note which operands are read after each output is written."""
+    cdef Instruction* step
+    cdef unsigned read = 0, later, reads
+    cdef int index, position, part
+    for position in reversed(range(code.length)):
+        step, reads = &steps[position], 0
+        for index in range(step.outputs, step.count):
+            reads |= (1U << step.slots[index]) if step.slots[index] < code.operands else 0
+        # A loop may write over its own input, and a cast may not.
+        later = read | reads if step.cast else read
+        for index in range(step.outputs):
+            if step.slots[index] < code.outputs:
+                code.read_later[step.slots[index]] |= 0 if step.generated else later  # as its parts have noted
+                step.final |= (not read >> step.slots[index] & 1) << index
+        for part in range(position + 1, position + 1 + step.parts):
+            steps[part].reads_ahead = False
+        read |= reads
+
+
+cdef void survey(Code* code) noexcept:
+    """Find the widest item, the instructions that read ahead, and the shortest row that is worth taking in place."""
+    cdef const Instruction* step
+    cdef bint calls_by_rows = False
+    cdef int index, position, next_whole = 0, lanes = 0
+    for position in range(code.length):
+        step = &code.instructions[position]
+        code.readers += step.reads_ahead
+        for index in range(step.count):
+            code.widest = max(code.widest, step.sizes[index])
+            calls_by_rows |= position == next_whole and not step.generated and step.slots[index] < code.operands
+        if position == next_whole:
+            next_whole += 1 + step.parts
+            lanes = max(lanes, step.generated.lanes if step.generated else 0)
+    code.loop.min_columns = 0 if calls_by_rows else lanes
+    step = code.instructions
+    code.is_one_loop = step.generated != NULL and step.parts + 1 == code.length and step.outputs == code.outputs
+    code.is_one_loop &= not step.ignored

@@ -1,11 +1,11 @@
-"""Define the graph that a trace records, in which equal nodes are shared, and the instructions of a stage."""
+"""Define the graph that a trace records, in which equal nodes are shared."""
 
 from __future__ import annotations
 
 import contextlib
 import enum
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -131,26 +131,3 @@ class Graph:
         for node in self.nodes:
             if node.kind is not Kind.CONSTANT and hasattr(node, "value"):
                 del node.value
-
-
-class Value:
-    """Hold elements of one DType, somewhere in a stage's program."""
-
-    def __init__(self, code: int, place: str = "buffer", number: int = -1, constant: bytes = b"") -> None:
-        self.code, self.place, self.number = code, place, number  # the place is "output", "input" or "constant" too
-        self.constant = constant
-        self.last_use = -1
-
-
-class Instruction(NamedTuple):
-    what: Any  # a Call, "cast", or the list of a chain's links
-    results: list[Value]
-    operands: list[Value]
-    ignored: tuple[str, ...] = ()
-    parts: tuple[Instruction, ...] = ()  # that a chain stands for
-
-
-def note_last_uses(instructions: list[Instruction]) -> None:
-    for index, instruction in enumerate(instructions):
-        for value in instruction.results + instruction.operands:
-            value.last_use = index

@@ -5,6 +5,7 @@ Each node keeps the loop and the casts of its eager call, so each value has the 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,12 @@ from engine._core import dtypes as _dtypes
 from engine._core import promotion
 from engine._core.schema import LoopSpec, OpSpec, Overload
 from engine._dispatch.ufunc import Op
-from engine._fuse.chains import join_chains
+from engine._fuse.instructions import Instruction, Value, formula_of, join_runs, note_last_uses
 from engine._fuse.interpreter import Program
-from engine._fuse.ir import Instruction, Kind, Node, Value, note_last_uses
+from engine._fuse.ir import Kind, Node
+
+# How many ops of a generated loop cost as much as one call on a tile; asv_bench/benchmarks/fusion.py measures it.
+GENERATED_PER_CALL = 4
 
 
 def is_embedded(node: Node) -> bool:
@@ -44,6 +48,20 @@ def _code(operand: Any) -> int:
     return -1 if isinstance(operand, type) else _dtypes.code(operand)
 
 
+def _number_values(instructions: Sequence[Instruction], place: str) -> int:
+    """Number the values of a place, and return how many numbers that takes. Each is reused after its last use."""
+    note_last_uses(instructions)
+    free: list[int] = []
+    count = 0
+    for index, instruction in enumerate(instructions):
+        for value in instruction.results:
+            if value.place == place:
+                value.number, count = (free.pop(), count) if free else (count, count + 1)
+        values = dict.fromkeys(instruction.results + instruction.operands)
+        free += [value.number for value in values if value.place == place and value.last_use == index]
+    return count
+
+
 class Stage:
     """Make the `op` that computes the nodes `outputs` from `inputs`. `nodes` has all that lie between, in order."""
 
@@ -57,11 +75,12 @@ class Stage:
             self._emit(node)
         for number, node in enumerate(outputs):
             self._values[node].place, self._values[node].number = "output", number
-        self._instructions = join_chains(self._instructions)
         self._constants = [*{value: 0 for each in self._instructions for value in each.operands if value.constant}]
+        self._instructions = join_runs(self._instructions)
         for number, value in enumerate(self._constants):
             value.number = number
-        self._buffers = self._assign_buffers()
+        self._buffers = _number_values(self._instructions, "buffer")
+        self._registers = max([_number_values(each.parts, "register") for each in self._instructions], default=0)
         self._program = self._make_program()
         self.op = self._make_op(name)
         self.may_fail = any(node.call.guard_error or node.call.op._spec.can_fail for node in nodes)
@@ -97,46 +116,38 @@ class Stage:
                 operands.append(
                     self._cast(self._cast(self._operand(node, position), nominal, ignored), compute, ignored)
                 )
-            if call.guard_error:
-                self._instructions.append(Instruction(call, [], operands[-1:], ()))
             if call.only_casts and call.chains[1][0] != call.chains[1][1] and node not in self.outputs:
                 self._values[call] = operands
             else:
                 self._values[call] = [Value(compute) for _, _, compute in call.chains[: call.op.nout]]
-                self._instructions.append(Instruction(call, self._values[call], operands, ignored))
+                instruction = Instruction(call, self._values[call], operands, ignored)
+                if call.guard_error and not formula_of(instruction):  # a formula takes no value that is refused
+                    self._instructions.append(Instruction(call, [], operands[-1:]))
+                self._instructions.append(instruction)
         self._values[node] = self._cast(self._values[call][node.port], call.chains[node.port][1], ignored)
-
-    def _assign_buffers(self) -> int:
-        """Number the buffers, and return their count. Each is reused after its last use, by later instructions."""
-        note_last_uses(self._instructions)
-        free: list[int] = []
-        count = 0
-        for index, instruction in enumerate(self._instructions):
-            for value in instruction.results:
-                if value.place == "buffer":
-                    value.number, count = (free.pop(), count) if free else (count, count + 1)
-            values = dict.fromkeys(instruction.results + instruction.operands)
-            free += [value.number for value in values if value.place == "buffer" and value.last_use == index]
-        return count
 
     def _make_program(self) -> Program:
         first = {"output": 0, "input": len(self.outputs), "constant": len(self.outputs) + len(self.inputs)}
         first["buffer"] = first["constant"] + len(self._constants)
+        first["register"] = first["buffer"] + self._buffers
         rows = []
-        for index, (what, results, operands, ignored, _) in enumerate(self._instructions):
-            values = results + operands
-            last = all(value.place == "output" and value.last_use == index for value in results)
-            slots = tuple([first[value.place] + value.number for value in values])
-            rows.append((what, slots, tuple([value.code for value in values]), ignored, last))
-        return Program(
-            rows, len(self.outputs), len(self.inputs), [value.constant for value in self._constants], self._buffers
-        )
+        for instruction in self._instructions:
+            for what, results, operands, ignored, parts in (instruction, *instruction.parts):
+                values = results + operands
+                slots = tuple([first[value.place] + value.number for value in values])
+                codes = tuple([value.code for value in values])
+                rows.append((what.launcher() if parts else what, slots, codes, len(results), ignored, len(parts)))
+        constants = [value.constant for value in self._constants]
+        return Program(rows, len(self.outputs), len(self.inputs), constants, self._buffers, self._registers)
 
     def _make_op(self, name: str) -> Op:
         codes = self._input_codes + [self._values[node].code for node in self.outputs]
         names = tuple([_dtypes.NAMES[code] for code in codes])
         widest = max(promotion.dtype_named(each).itemsize for each in names)
-        grain = 1 / sum(1 / call.grain for call in {node.call for node in self.nodes})
+        costs = {node.call: 1 / node.call.grain for node in self.nodes}
+        generated = [part.what for each in self._instructions for part in each.parts if part.what != "cast"]
+        cheapest = min(costs.values())
+        grain = 1 / max(sum((costs | dict.fromkeys(generated, cheapest / GENERATED_PER_CALL)).values()), cheapest)
         nin, nout = len(self.inputs), len(self.outputs)
         spec = _StageSpec(name, "", "elementwise", nin, nout, grain_bytes=int(grain * widest) + 1)
         spec.expected = [node.dtype for node in self.inputs]
@@ -144,21 +155,26 @@ class Stage:
         return Op(spec, Overload.of_ufunc(name, nin), None)
 
     def describe(self, names: dict[Node, str]) -> list[str]:
-        """Return a line on the buffers, and a line per instruction."""
+        """Return a line on the buffers, and a line per instruction. Those of a generated loop stand under a heading."""
 
         def show(value: Value) -> str:
             if value.place == "constant":
                 dtype = promotion.dtype_named(_dtypes.NAMES[value.code])
                 return str(np.frombuffer(value.constant, dtype)[0])
-            if value.place == "buffer":
-                return f"buffer{value.number}" if value.number >= 0 else "register"
+            if value.place in ("buffer", "register"):
+                return f"{value.place}{value.number}"
             return names[(self.inputs if value.place == "input" else self.outputs)[value.number]]
+
+        def line(instruction: Instruction) -> str:
+            what, results, operands, *_ = instruction
+            call = f"{'cast' if what == 'cast' else what.op._spec.short_name}({', '.join(map(show, operands))})"
+            dtypes = ", ".join(_dtypes.NAMES[value.code] for value in results)
+            return f"{', '.join(map(show, results))} = {call}: {dtypes}" if results else f"check for {call}"
 
         size = self._program.buffer_bytes
         lines = [f"tiles of {self._program.tile} items; buffers: {self._buffers} of {size} bytes"]
-        for what, results, operands, *_ in [part for each in self._instructions for part in each.parts or [each]]:
-            label = "cast" if what == "cast" else what.op._spec.short_name
-            call = f"{label}({', '.join(map(show, operands))})"
-            dtypes = ", ".join(_dtypes.NAMES[value.code] for value in results)
-            lines.append(f"{', '.join(map(show, results))} = {call}: {dtypes}" if results else f"check for {call}")
+        for each in self._instructions:
+            if each.parts:
+                lines.append(f"generated {each.what.target.name} loop of {each.what.lanes} lanes:")
+            lines += [f"    {line(part)}" for part in each.parts] or [line(each)]
         return lines

@@ -21,7 +21,8 @@ cdef struct Plan:
     Loop loop
     void* context
     Path path
-    bint by_rows  # one call per row of a box, rather than one per box
+    bint by_rows  # the loop sees the rows of a box, rather than one run
+    bint takes_blocks  # it is a BlockLoop, and gets them in one call
     int depth  # the dimensions of a box
     Py_ssize_t box[MAX_DIMS]
     Py_ssize_t capacity, boxes
@@ -30,4 +31,4 @@ cdef struct Plan:
     Py_ssize_t picks, scratch_bytes
 
 cdef Path choose_path(const Iter* it) noexcept nogil
-cdef void make_plan(Plan* plan, Py_ssize_t grain) noexcept nogil
+cdef void make_plan(Plan* plan, Py_ssize_t grain, int min_columns) noexcept nogil

@@ -19,6 +19,8 @@ cdef enum:
     BUFFER_BYTES = 8192  # of the widest operand; a few such buffers fit the L1 cache
     ROWS_BOX = 16384  # elements in a box that needs no buffer
     SHORT_ROW_BYTES = 512  # below it, a call per row costs more than copying the rows together
+    MIN_BLOCK_BYTES = 2048  # the same for a loop that takes all rows of a box in one call
+    WANTED_BOXES = 64
     TILE_BYTES = 131072  # a tile stays in the L2 cache
     TILES_BYTES = 4 * TILE_BYTES  # of all operands
     TILE_ROW_BYTES = 2048
@@ -69,6 +71,8 @@ cdef void shape_boxes(Plan* plan, Py_ssize_t grain) noexcept nogil:
     cdef Py_ssize_t room = BUFFER_BYTES // widest, row_room
     plan.by_rows = plan.path in (ROWS, BUFFERED, TILED)
     if plan.path == ROWS:
+        if plan.takes_blocks:  # long rows stay whole, as long as the threads have enough boxes to share
+            grain = max(grain, it.size // WANTED_BOXES)
         room = max(room, min(grain, <Py_ssize_t>ROWS_BOX))
     row_room = room
     if plan.path == TILED:
@@ -135,11 +139,15 @@ cdef void route_operand(Plan* plan, int index) noexcept nogil:
             step += 1
 
 
-cdef void make_plan(Plan* plan, Py_ssize_t grain) noexcept nogil:
+cdef void make_plan(Plan* plan, Py_ssize_t grain, int min_columns) noexcept nogil:
+    """Cut the boxes and route the operands. Unless `min_columns` is 0, the loop takes rows of that length cheaply."""
     cdef const Iter* it = plan.it
     cdef Route* route
     cdef bint casts = False
     cdef int index
+    if plan.path == GATHERED and 0 < min_columns <= it.shape[0] and has_usable_rows(it):
+        if it.ndim == 2 or it.shape[0] * it.shape[1] * widest_item(it) >= MIN_BLOCK_BYTES:
+            plan.path = ROWS
     shape_boxes(plan, grain)
     plan.scratch_bytes = 0
     for index in range(it.count + it.masked):

@@ -100,31 +100,51 @@ cdef void store(Walk* walk, int index, char* data, const Py_ssize_t* extents, Py
         copy_box(plan.it, index, uncast, data, extents, plan.depth, count)
 
 
+cdef int run_as_block(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil:
+    cdef const BlockLoop* loop = <const BlockLoop*>context
+    cdef Block block
+    cdef int index
+    block.columns, block.rows = n, 1
+    for index in range(loop.operands):
+        block.data[index], block.strides[index], block.row_strides[index] = data[index], strides[index], 0
+    return loop.run(loop, &block) if n > 0 else 0
+
+
+cdef inline int run_rows(const Plan* plan, Block* block) noexcept nogil:
+    cdef Py_ssize_t _row
+    cdef int index, status
+    if plan.takes_blocks:
+        return (<const BlockLoop*>plan.context).run(<const BlockLoop*>plan.context, block)
+    for _row in range(block.rows):
+        status = plan.loop(block.data, block.strides, block.columns, plan.context)
+        if status:
+            return status
+        for index in range(plan.it.count):
+            block.data[index] += block.row_strides[index]
+    return 0
+
+
 cdef int run_box(Walk* walk, char* const* corner, const Py_ssize_t* extents, Py_ssize_t count) noexcept nogil:
     cdef const Plan* plan = walk.plan
     cdef const Iter* it = plan.it
     cdef const Route* route
-    cdef char* data[MAX_OPERANDS]
-    cdef Py_ssize_t steps[MAX_OPERANDS]
-    cdef Py_ssize_t row_steps[MAX_OPERANDS]
-    cdef Py_ssize_t _row, length = extents[0] if plan.by_rows else count
+    cdef Block block
     cdef int index, status
+    block.columns = extents[0] if plan.by_rows else count
+    block.rows = extents[1] if plan.by_rows and plan.depth > 1 else 1
     for index in range(it.count):
         route = &plan.routes[index]
-        steps[index] = route.step
-        if route.direct:
-            data[index], row_steps[index] = corner[index], it.strides[plan.depth > 1][index]
-            continue
-        data[index] = walk.scratch + route.buffer
-        row_steps[index] = 0 if route.repeats[1] else route.step * length or ITEMSIZES[it.operands[index].compute]
-        if index >= it.outputs:
+        block.strides[index], block.row_strides[index] = route.step, 0
+        block.data[index] = corner[index] if route.direct else walk.scratch + route.buffer
+        if block.rows > 1 and route.direct:
+            block.row_strides[index] = it.strides[1][index]
+        elif block.rows > 1 and not route.repeats[1]:
+            block.row_strides[index] = route.step * block.columns or ITEMSIZES[it.operands[index].compute]
+        if index >= it.outputs and not route.direct:
             load(walk, index, corner[index], extents, count)
-    for _row in range(count // length):
-        status = plan.loop(data, steps, length, plan.context)
-        if status:
-            return status
-        for index in range(it.count):
-            data[index] += row_steps[index]
+    status = run_rows(plan, &block)
+    if status:
+        return status
     for index in range(it.outputs):
         if not plan.routes[index].direct:
             store(walk, index, corner[index], extents, count)
@@ -281,12 +301,13 @@ cdef int for_each(const Iter* it, Loop loop, void* context, Py_ssize_t grain) no
     if it.size == 0:
         return 0
     plan.it, plan.loop, plan.context, plan.path = it, loop, context, choose_path(it)
+    plan.takes_blocks = loop == run_as_block
     if plan.path == CONTIGUOUS:
         units = (it.size - 1) // RANGE_UNIT + 1
         if serial:
             return run_range(&plan, 0, units)
         return parallel_for(0, units, max(1, grain // RANGE_UNIT), run_range, &plan)
-    make_plan(&plan, grain)
+    make_plan(&plan, grain, (<const BlockLoop*>context).min_columns if plan.takes_blocks else 0)
     if serial:
         return run_boxes(&plan, 0, plan.boxes)
     return parallel_for(0, plan.boxes, max(1, grain // plan.capacity), run_boxes, &plan)

@@ -18,6 +18,7 @@ cdef extern from * nogil:
     enum:
         RANGE_FLAGS "(FE_OVERFLOW | FE_UNDERFLOW)"
         RELAXED "__ATOMIC_RELAXED"
+    bint holds_gil "PyGILState_Check"()
     Py_ssize_t atomic_load "__atomic_load_n"(const Py_ssize_t*, int)
     void atomic_store "__atomic_store_n"(Py_ssize_t*, Py_ssize_t, int)
     bint compare_exchange "__atomic_compare_exchange_n"(Py_ssize_t*, Py_ssize_t*, Py_ssize_t, bint, int, int)
@@ -25,6 +26,7 @@ cdef extern from * nogil:
 cdef enum:
     OUT_OF_RANGE = -4  # the status of a pass that has stopped to leave the work to the scaled kernel
     STACK_BYTES = 8192
+    NO_THREADS = 1 << 30  # a grain
 
 # What the threads share.
 cdef struct Run:
@@ -44,19 +46,20 @@ cdef struct Walk:
     char* buffers[4]  # two for elements on their way in and results on their way out; two for what a scan emits
     char* corner[MAX_OPERANDS]  # of the group
     Py_ssize_t width, length  # the group's states, and the elements along the axis
-    Iter mapping  # of one tile, where a loop makes the elements
+    Iter* mapping  # of one tile, where a loop makes the elements
 
 
 cdef bint start_walk(Walk* walk, Run* run) noexcept nogil:
     cdef const Grid* grid = run.grid
     cdef int index, buffers = 4 if grid.reducer.scans else 2
-    cdef Py_ssize_t size = LINE + grid.state_bytes + buffers * grid.buffer_bytes
+    cdef Py_ssize_t size = LINE + grid.state_bytes + buffers * grid.buffer_bytes + (sizeof(Iter) if grid.loop else 0)
     cdef char* memory = allocate_scratch(size) if size > STACK_BYTES else &walk.stack[0]
     walk.run, walk.length, walk.memory = run, grid.it.shape[grid.axis], memory if size > STACK_BYTES else <char*>NULL
     walk.states = memory + (-<size_t>memory & (LINE - 1))
     for index in range(buffers):
         walk.buffers[index] = walk.states + grid.state_bytes + index * grid.buffer_bytes
-    if grid.loop:
+    if grid.loop and memory:
+        walk.mapping = <Iter*>(walk.states + grid.state_bytes + buffers * grid.buffer_bytes)
         walk.mapping.outputs, walk.mapping.count = 1, 1 + grid.it.count - grid.it.outputs
         walk.mapping.masked = walk.mapping.serial = False
         walk.mapping.transfer, walk.mapping.operands[0] = grid.it.transfer, grid.mapped
@@ -115,7 +118,7 @@ cdef void load_items(Walk* walk, Tile* tile, const char* data, Py_ssize_t col, P
 cdef int map_items(Walk* walk, Tile* tile, char* const* data, int cols, int rows) noexcept nogil:
     """Compute the tile into a buffer. The inputs are walked in their own order, even where that transposes."""
     cdef const Grid* grid = walk.run.grid
-    cdef Iter* mapping = &walk.mapping
+    cdef Iter* mapping = walk.mapping
     cdef int index, across = cols > rows and tile.rows > 1, along = 1 - across
     cdef bint continues = not across
     tile.items, tile.row_stride = walk.buffers[0], tile.cols * grid.mapped.itemsize
@@ -385,24 +388,35 @@ cdef int run_once(const Grid* grid, Py_ssize_t grain, const Segments* segments) 
     return status or (TOO_FEW if run.too_few else 0)
 
 
+cdef int run_scaled(const Grid* grid, Py_ssize_t grain, const Segments* segments) noexcept nogil:
+    """Start again with the scaled kernel. A second grid would not fit on a small thread stack."""
+    cdef Grid* scaled = <Grid*>allocate_scratch(sizeof(Grid))
+    if scaled == NULL:
+        return NO_MEMORY
+    scaled[0] = grid[0]
+    scaled.reducer = grid.reducer.scaled
+    scaled.ordered |= scaled.reducer.merge == NULL
+    scaled.mapped.stored, scaled.mapped.itemsize = scaled.reducer.input, ITEMSIZES[scaled.reducer.input]
+    shape_tiles(scaled, SEGMENTS_AT_ONCE if segments else 1)
+    cut_work(scaled)
+    cdef int status = run_once(scaled, grain, segments)
+    free(scaled)
+    return status
+
+
 cdef int run_grid(const Grid* grid, Py_ssize_t grain, const Segments* segments=NULL) noexcept nogil:
     """Fill the outputs, on as many threads as get `grain` elements each, and return a status.
 
     The flags that decide on a second pass follow from the tiles and blocks, and so not from the thread count.
     """
+    if grid.loop and holds_gil():  # a worker may need it, to generate its loop
+        grain = NO_THREADS
     if grid.reducer.scaled == NULL:
         return run_once(grid, grain, segments)
-    cdef Grid scaled
     cdef int earlier = take_flags(), status = run_once(grid, grain, segments)
     if status in (0, OUT_OF_RANGE) and fetestexcept(RANGE_FLAGS):
         take_flags()
-        scaled = grid[0]
-        scaled.reducer = grid.reducer.scaled
-        scaled.ordered |= scaled.reducer.merge == NULL
-        scaled.mapped.stored, scaled.mapped.itemsize = scaled.reducer.input, ITEMSIZES[scaled.reducer.input]
-        shape_tiles(&scaled, SEGMENTS_AT_ONCE if segments else 1)
-        cut_work(&scaled)
-        status = run_once(&scaled, grain, segments)
+        status = run_scaled(grid, grain, segments)
     if earlier:
         feraiseexcept(earlier)
     return status

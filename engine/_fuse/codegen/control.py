@@ -1,0 +1,153 @@
+"""Assemble an allocated body into an x86-64 function that takes a `launch.Frame` and loops over its rows and columns.
+
+Note [Overlapping vectors]
+A row holds at least one vector, and the body only ever computes whole vectors inside it. The last one overlaps the one
+before it, and so does the second of a long row, which makes the stores from there on aligned. So no access leaves an
+array, and every lane holds a real element, whose floating-point errors are the eager call's too.
+
+Where an output is also an input, the overlap would be computed from new values. So the outputs' next vector is saved
+before the overlapping one is computed, and put back afterwards.
+"""
+
+from __future__ import annotations
+
+from engine._fuse.codegen import encoding
+from engine._fuse.codegen.allocation import Allocation, Step
+from engine._fuse.codegen.encoding import (
+    RAX,
+    RBP,
+    RBX,
+    RCX,
+    RDI,
+    RDX,
+    RSI,
+    Address,
+    binary,
+    repeat_if,
+    skip_if,
+    vector,
+    with_immediate,
+)
+from engine._fuse.codegen.launch import FRAME, SLOT_BYTES, Layout
+from engine._fuse.codegen.selection import CONSTANT, X86, move_for
+from engine._fuse.codegen.vectors import MASKS, Memory
+
+MIN_ALIGNED_VECTORS = 16  # in a row, for which aligning the stores pays for one more; asv_bench/benchmarks/fusion.py
+
+_FRAME, _COLUMN, _LIMIT, _SPARE = RDI, RCX, RDX, RAX
+_CALLER_SAVED, _CALLEE_SAVED = (RSI, 8, 9, 10, 11), (RBX, RBP, 12, 13, 14, 15)
+_LAST, _ROWS = Address(_FRAME, FRAME["last"]), Address(_FRAME, FRAME["rows"])
+
+
+def _data(operand: int) -> Address:
+    return Address(_FRAME, FRAME["data"] + 8 * operand)
+
+
+def _row_stride(operand: int) -> Address:
+    return Address(_FRAME, FRAME["row_strides"] + 8 * operand)
+
+
+def _slot(number: int) -> Address:
+    return Address(_FRAME, FRAME["slots"] + SLOT_BYTES * number)
+
+
+class Function:
+    """Make the `code` of a loop, which needs `slots` slots. `sizes` has the operands' item sizes, outputs first."""
+
+    def __init__(self, builder: X86, allocation: Allocation, sizes: list[int], outputs: int, layout: Layout) -> None:
+        self._builder, self._sizes, self._outputs, self._layout = builder, sizes, outputs, layout
+        self._first_saved, self.slots = allocation.slots, allocation.slots + outputs
+        varying = [operand for operand in range(len(sizes)) if not layout.scalars >> operand & 1]
+        self._pointers = dict(zip(varying, _CALLER_SAVED + _CALLEE_SAVED, strict=False))  # the others stay in the frame
+        saved = [register for register in self._pointers.values() if register in _CALLEE_SAVED]
+        prologue, row = self._encode(allocation.prologue), self._row(self._encode(allocation.body))
+        for operand in range(len(sizes)) if layout.has_columns else varying:
+            row += self._to_next_row(operand)
+        row += with_immediate("sub", _ROWS, 1)
+        self.code = b"".join([
+            encoding.ENDBR64,
+            *map(encoding.push, saved),
+            *[binary("mov", register, _data(operand)) for operand, register in self._pointers.items()],
+            repeat_if(">", prologue + row) if layout.has_columns else prologue + repeat_if(">", row),
+            *map(encoding.pop, reversed(saved)),
+            encoding.VZEROUPPER,
+            encoding.RET,
+        ])  # fmt: skip
+
+    def _address(self, memory: Memory, code: list[bytes], column: int = _COLUMN) -> Address:
+        """Return the address of `memory`, after adding to `code` the load of a pointer that has no register."""
+        place, number = memory
+        if place == "slot":
+            return _slot(number)
+        if (base := self._pointers.get(number)) is None:
+            base = _SPARE
+            code.append(binary("mov", base, _data(number)))
+        return Address(base) if place == "scalar" else Address(base, 0, column, self._sizes[number])
+
+    def _encode(self, steps: list[Step]) -> bytes:
+        forms, code = self._builder.forms, list[bytes]()
+        for action, value, register, sources in steps:
+            operands = [self._address(each, code) if each.__class__ is Memory else each for each in sources]
+            if action != "compute":
+                name, width = ("kmovq", 16) if value.bank == MASKS else ("vmovups", self._builder.vector_bytes)
+                if action == "spill":
+                    code.append(vector(forms[f"{name}:store"], width, [operands[0], register]))
+                else:
+                    code.append(vector(forms[name], width, [register, operands[0]]))
+            elif value.form is CONSTANT:
+                code.append(encoding.move_wide(_SPARE, value.immediate or 0))
+                code.append(vector(forms["vmovq:general"], 16, [register, _SPARE]))
+                code.append(vector(forms["vpbroadcastq"], value.width, [register, register]))
+            elif register is not None:
+                code.append(vector(value.form, value.width, [register, *operands], value.immediate))
+            else:
+                streams = self._layout.streamed >> sources[0].number & 1 and value.form is forms["vmovups:store"]
+                code.append(vector(forms["vmovntps:store"] if streams else value.form, value.width, operands))
+        return b"".join(code)
+
+    def _row(self, body: bytes) -> bytes:
+        """Return the loop over one row. See Note [Overlapping vectors]."""
+        lanes, in_place = self._builder.lanes, self._layout.is_in_place
+        compare, to_last = binary("cmp", _COLUMN, _LIMIT), binary("mov", _LIMIT, _LAST)
+        loop = repeat_if("<=", body + with_immediate("add", _COLUMN, lanes) + compare)
+        start = with_immediate("mov", _COLUMN, 0)
+        if self._layout.streamed:  # the row is aligned, and has whole vectors only
+            return start + to_last + loop
+        overlap = self._keeping_next(body) if in_place else body
+        overlap += binary("mov", _COLUMN, _LIMIT)
+        start += with_immediate("cmp", _LAST, MIN_ALIGNED_VECTORS * lanes)
+        start += skip_if("<", self._first_aligned() + skip_if("==", overlap)) + to_last
+        if in_place:
+            before_last = with_immediate("sub", _LIMIT, lanes) + compare + skip_if(">", loop)
+            return start + before_last + to_last + compare + skip_if("==", overlap) + body
+        is_done = with_immediate("add", _LIMIT, lanes) + compare
+        return start + loop + is_done + skip_if("==", binary("mov", _COLUMN, _LAST) + body)
+
+    def _first_aligned(self) -> bytes:
+        """Return code that finds the first aligned column of the widest output, and compares that with 0."""
+        operand = max(range(self._outputs), key=self._sizes.__getitem__)
+        size = self._sizes[operand]
+        return b"".join([
+            with_immediate("mov", _LIMIT, 0),
+            binary("sub", _LIMIT, self._pointers.get(operand, _data(operand))),
+            with_immediate("and", _LIMIT, size * self._builder.lanes - 1),
+            encoding.shift_right(_LIMIT, size.bit_length() - 1),
+            with_immediate("cmp", _LIMIT, 0),
+        ])  # fmt: skip
+
+    def _keeping_next(self, body: bytes) -> bytes:
+        """Return `body` with code around it that preserves the outputs' vectors at the limit."""
+        forms, save, restore = self._builder.forms, list[bytes](), list[bytes]()
+        for operand in range(self._outputs):
+            size = self._sizes[operand] * self._builder.lanes
+            load, store, width = forms[move_for(size)], forms[f"{move_for(size)}:store"], max(size, 16)
+            slot, pointer = _slot(self._first_saved + operand), list[bytes]()
+            address = self._address(Memory("vector", operand), pointer, _LIMIT)
+            save += [*pointer, vector(load, width, [0, address]), vector(store, width, [slot, 0])]
+            restore += [*pointer, vector(load, width, [0, slot]), vector(store, width, [address, 0])]
+        return b"".join([*save, body, *restore])
+
+    def _to_next_row(self, operand: int) -> bytes:
+        if operand in self._pointers:
+            return binary("add", self._pointers[operand], _row_stride(operand))
+        return binary("mov", _SPARE, _row_stride(operand)) + binary("add", _data(operand), _SPARE)

@@ -1,0 +1,75 @@
+"""Choose the target, and make and cache the machine code of a run of cheap ops."""
+
+from __future__ import annotations
+
+import functools
+from typing import NamedTuple
+
+from engine._core import dtypes, system
+from engine._core.cpu import cpu_capability
+from engine._fuse.codegen import encoding
+from engine._fuse.codegen.allocation import allocate
+from engine._fuse.codegen.control import Function
+from engine._fuse.codegen.formulas import Formula
+from engine._fuse.codegen.launch import Launcher, Layout, Pages
+from engine._fuse.codegen.selection import X86, Avx2, Avx512
+from engine._fuse.codegen.vectors import BOOL, FLOAT32, FLOAT64, Type
+from engine._generated import build
+
+MAX_CACHED = 512  # variants that are kept for later stages of the same structure; most take one page
+
+_INTEGERS = {f"{'u' * (kind == 'u')}int{8 * size}": Type(kind, size) for kind in "iu" for size in (1, 2, 4, 8)}
+_BY_NAME = {"bool": BOOL, "float32": FLOAT32, "float64": FLOAT64, **_INTEGERS}
+TYPES = {code: _BY_NAME[name] for code, name in dtypes.NAMES.items() if name in _BY_NAME}
+
+
+@functools.cache
+def target() -> type[X86] | None:
+    """Return the builder of this process's generated code, or None if stages are to be interpreted."""
+    if system.environment_integer("ENGINE_JIT", 0) == 0 or cpu_capability() == "baseline":
+        return None
+    try:
+        Pages(encoding.RET, 0, 0)
+    except (OSError, MemoryError):
+        return None
+    return Avx512 if cpu_capability() == "avx512" and not build.EMULATES_AVX512 else Avx2
+
+
+class Kernel(NamedTuple):
+    """Describe a run of ops. Its values are numbered: the inputs, the constants, and then each op's result."""
+
+    target: type[X86]
+    types: tuple[Type, ...]  # of all values
+    inputs: int
+    constants: tuple[bytes, ...]
+    ops: tuple[tuple[Formula, tuple[int, ...]], ...]
+    outputs: tuple[int, ...]
+
+    @property
+    def lanes(self) -> int:
+        return self.target.vector_bytes // max([kind.size for kind in self.types])
+
+    def launcher(self) -> Launcher:
+        return Launcher(functools.partial(pages_of, self), self.lanes, len(self.outputs), self.inputs)
+
+
+def generate(kernel: Kernel, layout: Layout) -> tuple[bytes, int, int]:
+    """Return a loop's code, its number of slots, and a bit for each output that depends on scalars alone."""
+    builder, types, first = kernel.target(kernel.lanes), kernel.types, len(kernel.outputs)
+    values = [
+        builder.load(types[number], first + number, bool(layout.scalars >> first + number & 1))
+        for number in range(kernel.inputs)
+    ]
+    values += map(builder.pattern, types[kernel.inputs :], kernel.constants)
+    for formula, numbers in kernel.ops:
+        values.append(formula(builder, types[numbers[-1]], *[values[number] for number in numbers]))
+    builder.store([(types[number], values[number]) for number in kernel.outputs])
+    sizes = [types[number].size for number in (*kernel.outputs, *range(kernel.inputs))]
+    function = Function(builder, allocate(builder), sizes, first, layout)
+    uniform = sum([(not values[number].varies) << place for place, number in enumerate(kernel.outputs)])
+    return function.code, function.slots, uniform
+
+
+@functools.lru_cache(maxsize=MAX_CACHED)
+def pages_of(kernel: Kernel, layout: Layout) -> Pages:
+    return Pages(*generate(kernel, layout))

@@ -1,0 +1,106 @@
+"""Define the instructions of a stage, and group the cheap ones into runs that become generated loops."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from engine._fuse.codegen import kernels
+from engine._fuse.codegen.formulas import Formula, formula_for
+
+MAX_RUN_LENGTH = 256  # a longer loop outgrows the CPU's cache of decoded instructions
+MAX_RUN_OPERANDS = 32
+
+
+class Value:
+    """Hold elements of one DType, somewhere in a stage's program.
+
+    The place is "output", "input", "constant", "buffer", or "register" for a value that never leaves its run.
+    """
+
+    __slots__ = ("code", "constant", "last_use", "number", "place")
+
+    def __init__(self, code: int, place: str = "buffer", number: int = -1, constant: bytes = b"") -> None:
+        self.code, self.place, self.number = code, place, number
+        self.constant = constant
+        self.last_use = -1
+
+
+class Instruction(NamedTuple):
+    what: Any  # a Call, "cast", or the Kernel of a run
+    results: list[Value]
+    operands: list[Value]
+    ignored: tuple[str, ...] = ()
+    parts: tuple[Instruction, ...] = ()  # that a run stands for
+
+
+def note_last_uses(instructions: Sequence[Instruction]) -> None:
+    for index, instruction in enumerate(instructions):
+        for value in instruction.results + instruction.operands:
+            value.last_use = index
+
+
+def formula_of(instruction: Instruction) -> Formula | None:
+    """Return the formula with which an instruction is generated, or None if it stays a call."""
+    what, results, operands, _, _ = instruction
+    types = tuple([kernels.TYPES.get(value.code) for value in results + operands])
+    if kernels.target() is None or len(results) != 1 or None in types or not (what == "cast" or what.is_built_in):
+        return None
+    return formula_for(kernels.target(), what if what == "cast" else what.op._spec.name, types, operands[-1].constant)
+
+
+def _group(instructions: list[Instruction]) -> list[list[tuple[Instruction, Formula | None]]]:
+    """Return runs, and calls by themselves. A call goes ahead of the open run if it needs nothing from that."""
+    groups: list[list[tuple[Instruction, Formula | None]]] = []
+    run: list[tuple[Instruction, Formula | None]] = []
+    made: set[Value] = set()
+    for instruction in instructions:
+        formula = formula_of(instruction)
+        if run and (instruction.ignored != run[0][0].ignored if formula else not made.isdisjoint(instruction.operands)):
+            groups.append(run)
+            run, made = [], set()
+        if formula:
+            run.append((instruction, formula))
+            made.add(instruction.results[0])
+        else:
+            groups.append([(instruction, None)])
+    return [*groups, run] if run else groups
+
+
+def _runs(group: list[tuple[Instruction, Any]], start: int) -> list[Instruction]:
+    """Return the instructions for a group that starts at position `start`: one, unless that would be too large."""
+    parts = tuple([part for part, _ in group])
+    made = [part.results[0] for part in parts]
+    taken = dict.fromkeys([value for part in parts for value in part.operands])
+    for value in made:
+        taken.pop(value, None)
+    inputs, constants = [x for x in taken if not x.constant], [x for x in taken if x.constant]
+    results = [value for value in made if value.place == "output" or value.last_use >= start + len(parts)] or made[-1:]
+    if len(parts) > MAX_RUN_LENGTH or len(results) + len(inputs) > MAX_RUN_OPERANDS:
+        half = len(parts) // 2
+        return _runs(group[:half], start) + _runs(group[half:], start + half)
+    for value in {*made}.difference(results):
+        value.place = "register"
+    numbers = {value: number for number, value in enumerate(inputs + constants + made)}
+    target = kernels.target()
+    assert target is not None
+    kernel = kernels.Kernel(
+        target,
+        tuple([kernels.TYPES[value.code] for value in numbers]),
+        len(inputs),
+        tuple([value.constant for value in constants]),
+        tuple([(formula, tuple([numbers[value] for value in part.operands])) for part, formula in group]),
+        tuple([numbers[value] for value in results]),
+    )
+    return [Instruction(kernel, results, inputs, parts[0].ignored, parts)]
+
+
+def join_runs(instructions: list[Instruction]) -> list[Instruction]:
+    """Return the instructions with each run of cheap ones replaced by one."""
+    groups = _group(instructions)
+    note_last_uses([instruction for group in groups for instruction, _ in group])
+    joined, start = [], 0
+    for group in groups:
+        joined += _runs(group, start) if group[0][1] else [group[0][0]]
+        start += len(group)
+    return joined
