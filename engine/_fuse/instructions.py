@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from engine._fuse.codegen import kernels
 from engine._fuse.codegen.formulas import Formula, formula_for
+from engine._fuse.codegen.selection import X86, Avx512
 
 MAX_RUN_LENGTH = 256  # a longer loop outgrows the CPU's cache of decoded instructions
 MAX_RUN_OPERANDS = 32
@@ -34,28 +35,38 @@ class Instruction(NamedTuple):
     parts: tuple[Instruction, ...] = ()  # that a run stands for
 
 
+_Group = list[tuple[Instruction, Any]]  # instructions with their formulas, or one call with None
+
+
 def note_last_uses(instructions: Sequence[Instruction]) -> None:
     for index, instruction in enumerate(instructions):
         for value in instruction.results + instruction.operands:
             value.last_use = index
 
 
-def formula_of(instruction: Instruction) -> Formula | None:
-    """Return the formula with which an instruction is generated, or None if it stays a call."""
+def formula_of(instruction: Instruction, target: type[X86] | None) -> Formula | None:
+    """Return the formula with which an instruction is generated for a target, or None if it stays a call."""
     what, results, operands, _, _ = instruction
-    types = tuple([kernels.TYPES.get(value.code) for value in results + operands])
-    if kernels.target() is None or len(results) != 1 or None in types or not (what == "cast" or what.is_built_in):
+    if target is None or len(results) != 1 or not (what == "cast" or what.is_built_in):
         return None
-    return formula_for(kernels.target(), what if what == "cast" else what.op._spec.name, types, operands[-1].constant)
+    types = tuple([kernels.TYPES.get(value.code) for value in results + operands])
+    if None in types:
+        return None
+    return formula_for(target, what if what == "cast" else what.op._spec.name, types, operands[-1].constant)
 
 
-def _group(instructions: list[Instruction]) -> list[list[tuple[Instruction, Formula | None]]]:
+def are_all_cheap(instructions: list[Instruction]) -> bool:
+    """Return whether the instructions could be one generated loop. The answer is the same on every CPU."""
+    return all(formula_of(each, Avx512) and not each.ignored for each in instructions)
+
+
+def _group(instructions: list[Instruction], target: type[X86]) -> list[_Group]:
     """Return runs, and calls by themselves. A call goes ahead of the open run if it needs nothing from that."""
-    groups: list[list[tuple[Instruction, Formula | None]]] = []
-    run: list[tuple[Instruction, Formula | None]] = []
+    groups: list[_Group] = []
+    run: _Group = []
     made: set[Value] = set()
     for instruction in instructions:
-        formula = formula_of(instruction)
+        formula = formula_of(instruction, target)
         if run and (instruction.ignored != run[0][0].ignored if formula else not made.isdisjoint(instruction.operands)):
             groups.append(run)
             run, made = [], set()
@@ -67,7 +78,7 @@ def _group(instructions: list[Instruction]) -> list[list[tuple[Instruction, Form
     return [*groups, run] if run else groups
 
 
-def _runs(group: list[tuple[Instruction, Any]], start: int) -> list[Instruction]:
+def _runs(group: _Group, start: int, target: type[X86]) -> list[Instruction]:
     """Return the instructions for a group that starts at position `start`: one, unless that would be too large."""
     parts = tuple([part for part, _ in group])
     made = [part.results[0] for part in parts]
@@ -78,12 +89,10 @@ def _runs(group: list[tuple[Instruction, Any]], start: int) -> list[Instruction]
     results = [value for value in made if value.place == "output" or value.last_use >= start + len(parts)] or made[-1:]
     if len(parts) > MAX_RUN_LENGTH or len(results) + len(inputs) > MAX_RUN_OPERANDS:
         half = len(parts) // 2
-        return _runs(group[:half], start) + _runs(group[half:], start + half)
+        return _runs(group[:half], start, target) + _runs(group[half:], start + half, target)
     for value in {*made}.difference(results):
         value.place = "register"
     numbers = {value: number for number, value in enumerate(inputs + constants + made)}
-    target = kernels.target()
-    assert target is not None
     kernel = kernels.Kernel(
         target,
         tuple([kernels.TYPES[value.code] for value in numbers]),
@@ -97,10 +106,12 @@ def _runs(group: list[tuple[Instruction, Any]], start: int) -> list[Instruction]
 
 def join_runs(instructions: list[Instruction]) -> list[Instruction]:
     """Return the instructions with each run of cheap ones replaced by one."""
-    groups = _group(instructions)
+    if (target := kernels.target()) is None:
+        return instructions
+    groups = _group(instructions, target)
     note_last_uses([instruction for group in groups for instruction, _ in group])
     joined, start = [], 0
     for group in groups:
-        joined += _runs(group, start) if group[0][1] else [group[0][0]]
+        joined += _runs(group, start, target) if group[0][1] else [group[0][0]]
         start += len(group)
     return joined

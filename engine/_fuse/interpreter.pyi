@@ -2,6 +2,8 @@ from typing import Any
 
 import numpy as np
 
+from engine._fuse.codegen.launch import Launcher
+
 class Call:
     op: Any
     dtypes: tuple[np.dtype[Any], ...] | None
@@ -17,6 +19,7 @@ class Call:
 class Program:
     addresses: tuple[int, int, int]
     instructions: list[tuple[Any, ...]]
+    folding: Launcher | None
     tile: int
     buffer_bytes: int
     def __init__(
@@ -28,4 +31,5 @@ class Program:
         buffers: int,
         registers: int,
     ) -> None: ...
+    def fold_with(self, combine: Call, strip: int, launcher: Launcher | None) -> None: ...
     def error(self, name: str, status: int) -> Exception: ...

@@ -75,6 +75,9 @@ cdef struct Code:
     bint is_one_loop  # the first instruction is a generated loop that does everything
     unsigned read_later[MAX_OPERANDS]  # for each output, a bit for each input that is read after it is written
     Py_ssize_t tile
+    # For `loop.fold`: the generated loop that does it, if there is one, and else the loop that combines two rows.
+    Variants* folding
+    Loop combine
 
 cdef struct Slot:
     char* data
@@ -240,8 +243,8 @@ cdef int run_tiles(const Code* code, const Block* block, char* scratch, Py_ssize
     return 0
 
 
-cdef bint run_one_loop(const Code* code, const Block* block) noexcept nogil:
-    """Compute a whole block with the program's one generated loop, unless that declines."""
+cdef bint run_one_loop(const Code* code, Variants* variants, const Block* block) noexcept nogil:
+    """Compute a whole block with a generated loop that has the operands of the first instruction, unless it declines."""
     cdef const Instruction* step = code.instructions
     cdef Block own
     cdef int index, slot
@@ -250,13 +253,13 @@ cdef bint run_one_loop(const Code* code, const Block* block) noexcept nogil:
         slot = step.slots[index]
         own.data[index], own.strides[index] = block.data[slot], block.strides[slot]
         own.row_strides[index] = block.row_strides[slot]
-    return launch(step.generated, &own, step.final if code.streams else 0) != NULL
+    return launch(variants, &own, step.final if code.streams else 0) != NULL
 
 
 cdef int run_block(const BlockLoop* loop, const Block* block) noexcept nogil:
     cdef const Code* code = <const Code*>loop
     cdef char stack[STACK_BYTES]
-    if code.is_one_loop and run_one_loop(code, block):
+    if code.is_one_loop and run_one_loop(code, code.instructions.generated, block):
         return 0
     cdef Py_ssize_t buffer_bytes = (min(code.tile, block.columns * block.rows) * code.widest + LINE - 1) & -<int>LINE
     cdef size_t size = LINE + (code.slots - code.first_buffer + code.outputs) * buffer_bytes + code.slots * sizeof(Slot)
@@ -264,6 +267,33 @@ cdef int run_block(const BlockLoop* loop, const Block* block) noexcept nogil:
     cdef int status = run_tiles(code, block, memory, buffer_bytes) if memory else NO_MEMORY
     if memory != stack:
         free(memory)
+    return status
+
+
+cdef int fold_block(const BlockLoop* loop, const Block* block) noexcept nogil:
+    """Combine a block's rows from the first on. Without generated code, they are computed into a buffer first."""
+    cdef const Code* code = <const Code*>loop
+    if code.folding and run_one_loop(code, code.folding, block):
+        return 0
+    cdef Py_ssize_t row, done = 0, size = block.strides[0], pitch = min(code.tile, block.columns) * size
+    cdef char* memory = allocate_scratch(block.rows * pitch)
+    cdef char* data[3]
+    cdef Py_ssize_t strides[3]
+    cdef Block part = block[0]
+    cdef int index, status = 0 if memory else <int>NO_MEMORY
+    strides[0] = strides[1] = strides[2] = size
+    part.data[0], part.row_strides[0] = memory, pitch
+    while done < block.columns and not status:
+        part.columns = min(code.tile, block.columns - done)
+        status = run_block(loop, &part)
+        data[0] = data[1] = <char*>memcpy(block.data[0] + done * size, memory, part.columns * size)
+        for row in range(1, block.rows):
+            data[2] = memory + row * pitch
+            code.combine(data, strides, part.columns, NULL)
+        for index in range(1, code.operands):
+            part.data[index] += part.columns * part.strides[index]
+        done += part.columns
+    free(memory)
     return status
 
 
@@ -346,6 +376,7 @@ cdef class Program:
 
     cdef Code codes[2]  # the second for outputs that may bypass the cache
     cdef readonly list instructions
+    cdef readonly Launcher folding
 
     def __cinit__(self, list instructions, int outputs, int inputs, list constants, int buffers, int registers):
         cdef Code* code = &self.codes[0]
@@ -370,6 +401,13 @@ cdef class Program:
         code.loop.run, code.loop.operands = run_block, code.operands
         self.codes[1] = code[0]
         self.codes[1].streams, self.codes[1].loop.run = True, stream_block
+
+    def fold_with(self, Call combine not None, int strip, Launcher launcher):
+        """Let a reduction fold `strip` rows at a time with a binary op, and with `launcher` if that is not None."""
+        cdef Code* code = &self.codes[0]
+        code.loop.fold, code.loop.strip, code.combine = fold_block, strip, combine.resolution.loop
+        if launcher is not None and code.is_one_loop:
+            self.folding, code.folding = launcher, &launcher.variants
 
     def __dealloc__(self):
         free(<void*>self.codes[0].instructions)

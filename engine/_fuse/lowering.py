@@ -12,14 +12,20 @@ import numpy as np
 
 from engine._core import dtypes as _dtypes
 from engine._core import promotion
+from engine._core.registry import lookup
 from engine._core.schema import LoopSpec, OpSpec, Overload
 from engine._dispatch.ufunc import Op
-from engine._fuse.instructions import Instruction, Value, formula_of, join_runs, note_last_uses
-from engine._fuse.interpreter import Program
+from engine._fuse.codegen import kernels
+from engine._fuse.instructions import Instruction, Value, are_all_cheap, formula_of, join_runs, note_last_uses
+from engine._fuse.interpreter import Call, Program
 from engine._fuse.ir import Kind, Node
 
 # How many ops of a generated loop cost as much as one call on a tile; asv_bench/benchmarks/fusion.py measures it.
 GENERATED_PER_CALL = 4
+# By reduction, the op with which a stage of cheap ops folds strips of rows before the reduction's kernel sees them.
+_FOLDS = {"sum": "add", "mean": "add", "max": "maximum", "min": "minimum"}
+# The rows of a strip. As in the kernels of `sum`, so many elements are added plainly and in their own dtype.
+STRIP, FLOAT32_SUM_STRIP = 8, 4
 
 
 def is_embedded(node: Node) -> bool:
@@ -36,6 +42,27 @@ def inputs_of(node: Node, position: int) -> tuple[Node, int]:
 class _StageSpec(OpSpec):
     loop: LoopSpec
     expected: list[Any]
+    program: tuple[Any, ...]  # the arguments of its Program
+    instructions: list[Instruction]
+
+    def as_op(self) -> Op:
+        return Op(self, Overload.of_ufunc(self.name, self.nin), None)
+
+    def closed_by(self, reduction: str) -> Op | None:
+        """Return an equal op whose loop begins this reduction, or None if there is none."""
+        dtype, fold = promotion.dtype_named(self.loop.dtypes[-1]), _FOLDS.get(reduction)
+        plain = [part for each in self.instructions for part in each.parts or [each]]
+        if fold is None or self.nout > 1 or dtype.kind not in "iuf" or not are_all_cheap(plain):
+            return None
+        program, (first, *others) = Program(*self.program), self.instructions
+        program.fold_with(
+            Call(lookup(fold), [np.empty(0, dtype)] * 2, None, None, None),
+            FLOAT32_SUM_STRIP if (fold, dtype) == ("add", np.float32) else STRIP,
+            first.what._replace(fold=fold).launcher() if first.parts and not others else None,
+        )
+        spec = self._make(self)
+        vars(spec).update(vars(self), loop=self.loop._replace(owner=program))
+        return spec.as_op()
 
     def resolve(self, operands: tuple[Any, ...], fixed: Any, casting: str) -> LoopSpec:
         for operand, wanted in zip(operands, self.expected, strict=True):
@@ -81,7 +108,6 @@ class Stage:
             value.number = number
         self._buffers = _number_values(self._instructions, "buffer")
         self._registers = max([_number_values(each.parts, "register") for each in self._instructions], default=0)
-        self._program = self._make_program()
         self.op = self._make_op(name)
         self.may_fail = any(node.call.guard_error or node.call.op._spec.can_fail for node in nodes)
 
@@ -121,12 +147,12 @@ class Stage:
             else:
                 self._values[call] = [Value(compute) for _, _, compute in call.chains[: call.op.nout]]
                 instruction = Instruction(call, self._values[call], operands, ignored)
-                if call.guard_error and not formula_of(instruction):  # a formula takes no value that is refused
+                if call.guard_error and not formula_of(instruction, kernels.target()):  # a formula takes no value that is refused
                     self._instructions.append(Instruction(call, [], operands[-1:]))
                 self._instructions.append(instruction)
         self._values[node] = self._cast(self._values[call][node.port], call.chains[node.port][1], ignored)
 
-    def _make_program(self) -> Program:
+    def _program_arguments(self) -> tuple[Any, ...]:
         first = {"output": 0, "input": len(self.outputs), "constant": len(self.outputs) + len(self.inputs)}
         first["buffer"] = first["constant"] + len(self._constants)
         first["register"] = first["buffer"] + self._buffers
@@ -138,7 +164,7 @@ class Stage:
                 codes = tuple([value.code for value in values])
                 rows.append((what.launcher() if parts else what, slots, codes, len(results), ignored, len(parts)))
         constants = [value.constant for value in self._constants]
-        return Program(rows, len(self.outputs), len(self.inputs), constants, self._buffers, self._registers)
+        return rows, len(self.outputs), len(self.inputs), constants, self._buffers, self._registers
 
     def _make_op(self, name: str) -> Op:
         codes = self._input_codes + [self._values[node].code for node in self.outputs]
@@ -151,8 +177,10 @@ class Stage:
         nin, nout = len(self.inputs), len(self.outputs)
         spec = _StageSpec(name, "", "elementwise", nin, nout, grain_bytes=int(grain * widest) + 1)
         spec.expected = [node.dtype for node in self.inputs]
+        spec.program, spec.instructions = self._program_arguments(), self._instructions
+        self._program = Program(*spec.program)
         spec.loop = LoopSpec(names, names, "", "", False, False, "", self._program)
-        return Op(spec, Overload.of_ufunc(name, nin), None)
+        return spec.as_op()
 
     def describe(self, names: dict[Node, str]) -> list[str]:
         """Return a line on the buffers, and a line per instruction. Those of a generated loop stand under a heading."""

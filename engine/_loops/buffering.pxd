@@ -23,6 +23,8 @@ cdef struct Plan:
     Path path
     bint by_rows  # the loop sees the rows of a box, rather than one run
     bint takes_blocks  # it is a BlockLoop, and gets them in one call
+    bint folds  # with its `fold`, so a box has all rows
+    int min_columns  # as in a BlockLoop
     int depth  # the dimensions of a box
     Py_ssize_t box[MAX_DIMS]
     Py_ssize_t capacity, boxes
@@ -31,4 +33,4 @@ cdef struct Plan:
     Py_ssize_t picks, scratch_bytes
 
 cdef Path choose_path(const Iter* it) noexcept nogil
-cdef void make_plan(Plan* plan, Py_ssize_t grain, int min_columns) noexcept nogil
+cdef void make_plan(Plan* plan, Py_ssize_t grain) noexcept nogil

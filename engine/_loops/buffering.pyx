@@ -24,6 +24,7 @@ cdef enum:
     TILE_BYTES = 131072  # a tile stays in the L2 cache
     TILES_BYTES = 4 * TILE_BYTES  # of all operands
     TILE_ROW_BYTES = 2048
+    FOLDED_BYTES = 131072  # of all operands, in a box whose rows are folded
 
 
 cdef inline bint is_plain(const Operand* operand) noexcept nogil:
@@ -97,6 +98,15 @@ cdef void shape_boxes(Plan* plan, Py_ssize_t grain) noexcept nogil:
         plan.boxes *= (it.shape[dim] - 1) // plan.box[dim] + 1
 
 
+cdef void shape_folded_boxes(Plan* plan) noexcept nogil:
+    cdef const Iter* it = plan.it
+    cdef Py_ssize_t room = max(FOLDED_BYTES // (it.count * widest_item(it) * it.shape[1]), <Py_ssize_t>LINE)
+    plan.by_rows, plan.depth, plan.box[1], plan.box[2] = True, 2, it.shape[1], 1
+    plan.box[0] = it.shape[0] if it.shape[0] <= room or has_usable_rows(it) else room & -<Py_ssize_t>LINE
+    plan.capacity = plan.box[0] * plan.box[1]
+    plan.boxes = ((it.shape[0] - 1) // plan.box[0] + 1) * (it.shape[2] if it.ndim > 2 else 1)
+
+
 cdef Py_ssize_t reserve(Plan* plan, Py_ssize_t size) noexcept nogil:
     plan.scratch_bytes += (size + LINE - 1) // LINE * LINE
     return plan.scratch_bytes - (size + LINE - 1) // LINE * LINE
@@ -139,16 +149,18 @@ cdef void route_operand(Plan* plan, int index) noexcept nogil:
             step += 1
 
 
-cdef void make_plan(Plan* plan, Py_ssize_t grain, int min_columns) noexcept nogil:
-    """Cut the boxes and route the operands. Unless `min_columns` is 0, the loop takes rows of that length cheaply."""
+cdef void make_plan(Plan* plan, Py_ssize_t grain) noexcept nogil:
     cdef const Iter* it = plan.it
     cdef Route* route
     cdef bint casts = False
     cdef int index
-    if plan.path == GATHERED and 0 < min_columns <= it.shape[0] and has_usable_rows(it):
+    if plan.path == GATHERED and 0 < plan.min_columns <= it.shape[0] and has_usable_rows(it):
         if it.ndim == 2 or it.shape[0] * it.shape[1] * widest_item(it) >= MIN_BLOCK_BYTES:
             plan.path = ROWS
-    shape_boxes(plan, grain)
+    if plan.folds:
+        shape_folded_boxes(plan)
+    else:
+        shape_boxes(plan, grain)
     plan.scratch_bytes = 0
     for index in range(it.count + it.masked):
         route_operand(plan, index)

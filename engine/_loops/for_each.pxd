@@ -15,8 +15,12 @@ cdef struct Block:
 # A loop over two dimensions. As a Loop it is `run_as_block`, with a context that starts with this struct.
 cdef struct BlockLoop:
     int (*run)(const BlockLoop* loop, const Block* block) noexcept nogil
+    # For a reduction, unless `strip` is 0: combines the results of up to so many rows into the output's first row.
+    int (*fold)(const BlockLoop* loop, const Block* block) noexcept nogil
+    int strip
     int operands
     int min_columns  # shorter rows are better copied together; 0 if it gains nothing from taking short rows
 
 cdef int run_as_block(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil
 cdef int for_each(const Iter* it, Loop loop, void* context, Py_ssize_t grain) noexcept nogil
+cdef int for_each_again(void** kept, const Iter* it, Loop loop, void* context, bint folds) noexcept nogil

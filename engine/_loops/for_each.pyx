@@ -22,6 +22,12 @@ cdef struct Walk:
     Py_ssize_t loaded_count[MAX_OPERANDS]
     Py_ssize_t loaded_row[MAX_OPERANDS]
 
+# What `for_each_again` keeps between calls. The scratch memory follows it.
+cdef struct KeptWalk:
+    Plan plan
+    Walk walk
+    Py_ssize_t shape[3]
+
 
 cdef void copy_box(
     const Iter* it, int index, char* buffer, char* data, const Py_ssize_t* extents, int depth, Py_ssize_t count
@@ -110,9 +116,22 @@ cdef int run_as_block(char* const* data, const Py_ssize_t* strides, Py_ssize_t n
     return loop.run(loop, &block) if n > 0 else 0
 
 
+cdef int fold_strips(const BlockLoop* loop, Block* block) noexcept nogil:
+    cdef Py_ssize_t left = block.rows
+    cdef int index, status = 0
+    while left and not status:
+        block.rows = min(left, loop.strip)
+        status, left = loop.fold(loop, block), left - block.rows
+        for index in range(loop.operands):
+            block.data[index] += block.row_strides[index] * (loop.strip if index else 1)
+    return status
+
+
 cdef inline int run_rows(const Plan* plan, Block* block) noexcept nogil:
     cdef Py_ssize_t _row
     cdef int index, status
+    if plan.folds:
+        return fold_strips(<const BlockLoop*>plan.context, block)
     if plan.takes_blocks:
         return (<const BlockLoop*>plan.context).run(<const BlockLoop*>plan.context, block)
     for _row in range(block.rows):
@@ -236,23 +255,23 @@ cdef int run_masked_box(Walk* walk, char* const* corner, const Py_ssize_t* exten
     return run_selected_elements(walk, corner, selected)
 
 
-cdef int run_boxes(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
-    cdef const Plan* plan = <const Plan*>context
+cdef void start_walk(Walk* walk, const Plan* plan, char* memory) noexcept nogil:
+    cdef int index
+    walk.plan, walk.scratch = plan, memory + (-<size_t>memory & (LINE - 1))
+    for index in range(plan.it.count + plan.it.masked):
+        walk.loaded_from[index] = NULL
+        if plan.it.masked and index < plan.it.count:
+            tabulate_offsets(walk, index)
+
+
+cdef int walk_boxes(Walk* walk, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
+    cdef const Plan* plan = walk.plan
     cdef const Iter* it = plan.it
-    cdef Walk walk
     cdef char* corner[MAX_OPERANDS]
     cdef Py_ssize_t position[MAX_DIMS]
     cdef Py_ssize_t extents[MAX_DIMS]
     cdef Py_ssize_t _box, count, along, rest = begin
     cdef int dim, index, status = 0
-    cdef char* memory = allocate_scratch(plan.scratch_bytes + LINE)
-    if memory == NULL:
-        return NO_MEMORY
-    walk.plan, walk.scratch = plan, memory + (-<size_t>memory & (LINE - 1))
-    for index in range(it.count + it.masked):
-        walk.loaded_from[index] = NULL
-        if it.masked and index < it.count:
-            tabulate_offsets(&walk, index)
     for dim in range(it.ndim):
         along = (it.shape[dim] - 1) // plan.box[dim] + 1
         position[dim] = rest % along * plan.box[dim]
@@ -267,7 +286,7 @@ cdef int run_boxes(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nog
             corner[index] = it.operands[index].data
             for dim in range(it.ndim):
                 corner[index] += position[dim] * it.strides[dim][index]
-        status = run_masked_box(&walk, corner, extents, count) if it.masked else run_box(&walk, corner, extents, count)
+        status = run_masked_box(walk, corner, extents, count) if it.masked else run_box(walk, corner, extents, count)
         if status:
             break
         for dim in range(it.ndim):
@@ -275,6 +294,17 @@ cdef int run_boxes(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nog
             if position[dim] < it.shape[dim]:
                 break
             position[dim] = 0
+    return status
+
+
+cdef int run_boxes(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
+    cdef const Plan* plan = <const Plan*>context
+    cdef Walk walk
+    cdef char* memory = allocate_scratch(plan.scratch_bytes + LINE)
+    if memory == NULL:
+        return NO_MEMORY
+    start_walk(&walk, plan, memory)
+    cdef int status = walk_boxes(&walk, begin, end)
     free(memory)
     return status
 
@@ -290,6 +320,12 @@ cdef int run_range(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nog
     return plan.loop(data, it.strides[0], end - begin, plan.context)
 
 
+cdef inline void start_plan(Plan* plan, const Iter* it, Loop loop, void* context, bint folds) noexcept nogil:
+    plan.it, plan.loop, plan.context, plan.path = it, loop, context, choose_path(it)
+    plan.takes_blocks, plan.folds = loop == run_as_block, folds
+    plan.min_columns = (<const BlockLoop*>context).min_columns if plan.takes_blocks else 0
+
+
 cdef int for_each(const Iter* it, Loop loop, void* context, Py_ssize_t grain) noexcept nogil:
     """Run `loop` over every element, on as many threads as get `grain` elements each. Returns a status.
 
@@ -300,14 +336,42 @@ cdef int for_each(const Iter* it, Loop loop, void* context, Py_ssize_t grain) no
     cdef bint serial = it.serial or it.size // 2 < grain
     if it.size == 0:
         return 0
-    plan.it, plan.loop, plan.context, plan.path = it, loop, context, choose_path(it)
-    plan.takes_blocks = loop == run_as_block
+    start_plan(&plan, it, loop, context, False)
     if plan.path == CONTIGUOUS:
         units = (it.size - 1) // RANGE_UNIT + 1
         if serial:
             return run_range(&plan, 0, units)
         return parallel_for(0, units, max(1, grain // RANGE_UNIT), run_range, &plan)
-    make_plan(&plan, grain, (<const BlockLoop*>context).min_columns if plan.takes_blocks else 0)
+    make_plan(&plan, grain)
     if serial:
         return run_boxes(&plan, 0, plan.boxes)
     return parallel_for(0, plan.boxes, max(1, grain // plan.capacity), run_boxes, &plan)
+
+
+cdef int for_each_again(void** kept, const Iter* it, Loop loop, void* context, bint folds) noexcept nogil:
+    """Run `for_each` on this thread, for one of many tiles of up to three dimensions over inputs that do not change.
+
+    The plan and the loaded buffers stay in `kept`, which starts as null and which the caller frees. They serve the next
+    tile of the same shape, which must have the same strides too. With `folds`, row i of the output is the BlockLoop's
+    fold of strip i of the rows.
+    """
+    cdef KeptWalk* state = <KeptWalk*>kept[0]
+    cdef bint fits = state != NULL and state.plan.folds == folds
+    cdef Plan plan
+    cdef int dim
+    for dim in range(3):
+        fits = fits and state.shape[dim] == (it.shape[dim] if dim < it.ndim else 0)
+    if not fits:
+        start_plan(&plan, it, loop, context, folds)
+        if plan.path == CONTIGUOUS:
+            return run_range(&plan, 0, (it.size - 1) // RANGE_UNIT + 1)
+        make_plan(&plan, it.size)
+        free(state)
+        kept[0] = state = <KeptWalk*>allocate_scratch(sizeof(KeptWalk) + plan.scratch_bytes + LINE)
+        if state == NULL:
+            return NO_MEMORY
+        state.plan = plan
+        start_walk(&state.walk, &state.plan, <char*>(state + 1))
+        for dim in range(3):
+            state.shape[dim] = it.shape[dim] if dim < it.ndim else 0
+    return walk_boxes(&state.walk, 0, state.plan.boxes)

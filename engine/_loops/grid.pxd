@@ -8,6 +8,7 @@ cimport numpy as cnp
 
 from engine._kernels.abi cimport ITEMSIZES, Loop
 from engine._kernels.reducer cimport Reducer
+from engine._loops.for_each cimport BlockLoop, run_as_block
 from engine._loops.operands cimport MAX_DIMS, Iter, Operand, magnitude
 from engine._loops.strides cimport stride_along
 
@@ -17,6 +18,7 @@ cdef enum:
     SHORT_KEPT = 8  # below it, most lanes of a vector across the states would idle
     TILE_BYTES = 32768  # of elements: a buffer stays in the L1 or L2 cache
     STREAMED_TILES = 8  # in one, where a row needs no buffer
+    MIN_FOLDED_COLUMNS = 64  # of the rows that a loop folds; a whole vector of any dtype
     MAX_COLUMNS = 1024  # of states that are updated side by side; a scan has half, as it is never cut across
     ROWS_ACROSS = 8
     BLOCK_ELEMENTS = 32768
@@ -40,6 +42,7 @@ cdef struct Grid:
     int kept, axis  # the two dimensions of a tile
     bint along  # a tile's rows run along `axis`
     bint direct  # the kernel reads the elements where they lie
+    int strip  # the rows that the loop may fold into one before the kernel sees them, or 0
     Py_ssize_t count  # elements per result
     Py_ssize_t groups, tiles, blocks  # the last two per group
     Py_ssize_t pitch, state_bytes, buffer_bytes
@@ -142,7 +145,11 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
     cdef const Reducer* reducer = grid.reducer
     cdef int dim, cols, rows, widest = ITEMSIZES[reducer.input]
     grid.axis = tile_dimension(grid, True, SHORT_REDUCED)
-    grid.kept = tile_dimension(grid, False, SHORT_KEPT)
+    grid.strip = 0
+    if grid.loop == run_as_block and grid.mapped.stored == grid.mapped.nominal == grid.mapped.compute:
+        grid.strip = (<const BlockLoop*>grid.context).strip
+    # Computing a tile has a cost of its own, so it pays to make tiles large where no layout is lost by that.
+    grid.kept = tile_dimension(grid, False, <int>MIN_FOLDED_COLUMNS if grid.loop and grid.axis == 0 else SHORT_KEPT)
     cdef Py_ssize_t length = it.shape[grid.axis], width = it.shape[grid.kept]
     if grid.axis < grid.kept:
         # A scan takes a row's elements one by one however it is done, so it gains nothing from transposing.
@@ -167,7 +174,7 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
         grid.box[rows] = min(it.shape[rows], <Py_ssize_t>SHORT_REDUCED if it.shape[cols] > 1 else MAX_COLUMNS)
         columns = min(room // grid.box[rows], room if grid.along else columns)
     elif grid.along:
-        columns = room * (STREAMED_TILES if grid.direct and not (reducer.scans or reducer.decides) else 1)
+        columns = room * (STREAMED_TILES if grid.direct and not (reducer.scans or reducer.decides) else grid.strip or 1)
     else:
         columns = columns if not grid.direct else max(columns, columns * 4 // widest)
         room = max(room, columns * ROWS_ACROSS)
@@ -184,6 +191,8 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
     grid.pitch = (states * max(8, ITEMSIZES[reducer.results[0]]) + room + 63) & -64
     grid.state_bytes = grid.pitch * reducer.fields
     room = 0 if grid.direct and not reducer.scans else grid.box[cols] * grid.box[rows] * widest
+    if grid.strip and grid.along and grid.box[rows] == 1:  # the row is folded, but for a short rest
+        room = min(room, room // grid.strip + grid.strip * MIN_FOLDED_COLUMNS * widest * 4)
     grid.buffer_bytes = (max(room, states * 16) + 63) & -64
 
 

@@ -8,8 +8,8 @@ from engine._core.fenv cimport feraiseexcept, fetestexcept, take_flags
 from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES
 from engine._kernels.reducer cimport DECIDED, Reducer, Tile
 from engine._loops.buffering cimport LINE
-from engine._loops.for_each cimport NO_MEMORY, for_each
-from engine._loops.grid cimport SHORT_REDUCED, cut_work, pieces, shape_tiles
+from engine._loops.for_each cimport NO_MEMORY, for_each_again
+from engine._loops.grid cimport MIN_FOLDED_COLUMNS, SHORT_REDUCED, cut_work, pieces, shape_tiles
 from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Iter, Operand
 from engine._parallel.pool cimport parallel_for
 
@@ -26,6 +26,7 @@ cdef extern from * nogil:
 cdef enum:
     OUT_OF_RANGE = -4  # the status of a pass that has stopped to leave the work to the scaled kernel
     STACK_BYTES = 8192
+    SPREAD_BYTES = 2048  # shorter pieces of a row fall into different cache sets anyway
     NO_THREADS = 1 << 30  # a grain
 
 # What the threads share.
@@ -47,6 +48,7 @@ cdef struct Walk:
     char* corner[MAX_OPERANDS]  # of the group
     Py_ssize_t width, length  # the group's states, and the elements along the axis
     Iter* mapping  # of one tile, where a loop makes the elements
+    void* kept[2]  # by `for_each_again`, for plain and for folded tiles
 
 
 cdef bint start_walk(Walk* walk, Run* run) noexcept nogil:
@@ -55,6 +57,7 @@ cdef bint start_walk(Walk* walk, Run* run) noexcept nogil:
     cdef Py_ssize_t size = LINE + grid.state_bytes + buffers * grid.buffer_bytes + (sizeof(Iter) if grid.loop else 0)
     cdef char* memory = allocate_scratch(size) if size > STACK_BYTES else &walk.stack[0]
     walk.run, walk.length, walk.memory = run, grid.it.shape[grid.axis], memory if size > STACK_BYTES else <char*>NULL
+    walk.kept[0] = walk.kept[1] = <void*>NULL
     walk.states = memory + (-<size_t>memory & (LINE - 1))
     for index in range(buffers):
         walk.buffers[index] = walk.states + grid.state_bytes + index * grid.buffer_bytes
@@ -66,6 +69,12 @@ cdef bint start_walk(Walk* walk, Run* run) noexcept nogil:
         for index in range(1, walk.mapping.count):
             walk.mapping.operands[index] = grid.it.operands[grid.it.outputs + index - 1]
     return memory != NULL
+
+
+cdef void end_walk(Walk* walk) noexcept nogil:
+    free(walk.memory)
+    free(walk.kept[0])
+    free(walk.kept[1])
 
 
 cdef void enter_group(Walk* walk, Py_ssize_t group) noexcept nogil:
@@ -115,25 +124,76 @@ cdef void load_items(Walk* walk, Tile* tile, const char* data, Py_ssize_t col, P
     tile.items, tile.row_stride = data, row
 
 
-cdef int map_items(Walk* walk, Tile* tile, char* const* data, int cols, int rows) noexcept nogil:
-    """Compute the tile into a buffer. The inputs are walked in their own order, even where that transposes."""
+cdef inline void set_dimension(
+    Walk* walk, int dim, Py_ssize_t length, Py_ssize_t buffer_stride, int source, Py_ssize_t step=1
+) noexcept nogil:
+    """Give the mapping a dimension that takes `step` steps at a time along the grid's dimension `source`."""
+    cdef const Iter* it = &walk.run.grid.it
+    cdef int index
+    walk.mapping.shape[dim], walk.mapping.strides[dim][0] = length, buffer_stride
+    for index in range(1, walk.mapping.count):
+        walk.mapping.strides[dim][index] = step * it.strides[source][it.outputs + index - 1]
+
+
+cdef inline int run_mapping(
+    Walk* walk, int ndim, char* buffer, char* const* data, Py_ssize_t first, bint folds
+) noexcept nogil:
+    """Compute the elements that start `first` steps along the reduced axis."""
     cdef const Grid* grid = walk.run.grid
     cdef Iter* mapping = walk.mapping
-    cdef int index, across = cols > rows and tile.rows > 1, along = 1 - across
-    cdef bint continues = not across
-    tile.items, tile.row_stride = walk.buffers[0], tile.cols * grid.mapped.itemsize
-    mapping.size, mapping.shape[across], mapping.shape[along] = tile.cols * tile.rows, tile.cols, tile.rows
-    mapping.operands[0].data = walk.buffers[0]
-    mapping.strides[across][0], mapping.strides[along][0] = grid.mapped.itemsize, tile.row_stride
+    cdef int index, source
+    mapping.ndim, mapping.size, mapping.operands[0].data = ndim, 1, buffer
+    for index in range(ndim):
+        mapping.size *= mapping.shape[index]
     for index in range(1, mapping.count):
-        mapping.operands[index].data = data[grid.it.outputs + index - 1]
-        mapping.strides[across][index] = grid.it.strides[cols][grid.it.outputs + index - 1]
-        mapping.strides[along][index] = grid.it.strides[rows][grid.it.outputs + index - 1]
-        continues &= mapping.strides[0][index] * tile.cols == mapping.strides[1][index]
-    mapping.ndim = 2
-    if continues or tile.rows == 1:
-        mapping.ndim, mapping.shape[0] = 1, mapping.size
-    return for_each(mapping, grid.loop, grid.context, mapping.size)
+        source = grid.it.outputs + index - 1
+        mapping.operands[index].data = data[source] + first * grid.it.strides[grid.axis][source]
+    return for_each_again(&walk.kept[folds], mapping, grid.loop, grid.context, folds)
+
+
+cdef int map_columns(Walk* walk, const Tile* tile, char* const* data, Py_ssize_t count, Py_ssize_t first) noexcept nogil:
+    """Compute the tile's last `count` columns. The inputs are walked in their own order, even where that transposes."""
+    cdef const Grid* grid = walk.run.grid
+    cdef Iter* mapping = walk.mapping
+    cdef int cols = grid.axis if grid.along else grid.kept, rows = grid.axis + grid.kept - cols
+    cdef int index, size = grid.mapped.itemsize, across = cols > rows and tile.rows > 1
+    cdef bint continues = not across
+    set_dimension(walk, across, count, size, cols)
+    set_dimension(walk, 1 - across, tile.rows, tile.row_stride, rows)
+    for index in range(mapping.count):
+        continues &= mapping.strides[0][index] * count == mapping.strides[1][index]
+    if continues:
+        mapping.shape[0] *= tile.rows
+    cdef char* buffer = walk.buffers[0] + (tile.cols - count) * size
+    return run_mapping(walk, 1 if continues or tile.rows == 1 else 2, buffer, data, first, False)
+
+
+cdef int map_items(Walk* walk, Tile* tile, char* const* data) noexcept nogil:
+    """Compute the tile into a buffer. A loop that folds leaves a smaller tile with the same reduction.
+
+    Across, it folds strips of rows. Along, each row is read as a strip of pieces side by side, and a short rest.
+    """
+    cdef const Grid* grid = walk.run.grid
+    cdef int status, strip = grid.strip, size = grid.mapped.itemsize
+    cdef Py_ssize_t piece, rest
+    tile.items, tile.row_stride = walk.buffers[0], tile.cols * size
+    if not strip or tile.cols < MIN_FOLDED_COLUMNS * (strip if grid.along else 1) or (tile.rows == 1 and not grid.along):
+        return map_columns(walk, tile, data, tile.cols, 0)
+    if not grid.along:
+        set_dimension(walk, 0, tile.cols, size, grid.kept)
+        set_dimension(walk, 1, tile.rows, tile.row_stride, grid.axis)
+        tile.rows = pieces(tile.rows, strip)
+        return run_mapping(walk, 2, walk.buffers[0], data, 0, True)
+    piece = tile.cols // strip
+    if piece * size >= SPREAD_BYTES:  # an odd number of lines, so that the pieces meet in no cache set
+        piece = ((piece * size // LINE - 1) | 1) * LINE // size
+    rest = tile.cols - strip * piece
+    tile.cols, tile.row_stride = piece + rest, (piece + rest) * size
+    set_dimension(walk, 0, piece, size, grid.axis)
+    set_dimension(walk, 1, strip, 0, grid.axis, piece)
+    set_dimension(walk, 2, tile.rows, tile.row_stride, grid.kept)
+    status = run_mapping(walk, 3, walk.buffers[0], data, 0, True)
+    return status or (map_columns(walk, tile, data, rest, strip * piece) if rest else 0)
 
 
 cdef void store_results(
@@ -159,7 +219,7 @@ cdef int feed_tile(Walk* walk, Tile* tile, char* const* data) noexcept nogil:
     if grid.direct:
         tile.items, tile.row_stride = data[it.outputs], it.strides[rows][it.outputs]
     elif grid.loop:
-        status = map_items(walk, tile, data, cols, rows)
+        status = map_items(walk, tile, data)
     else:
         load_items(walk, tile, data[it.outputs], it.strides[cols][it.outputs], it.strides[rows][it.outputs])
     tile.emitted[1] = NULL
@@ -327,7 +387,7 @@ cdef int do_items(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogi
             status = do_block(&walk, item) if run.partials else do_group(&walk, item)
         if status:
             break
-    free(walk.memory)
+    end_walk(&walk)
     return status
 
 
@@ -348,7 +408,7 @@ cdef int merge_blocks(Run* run) noexcept nogil:
             states += step
         if not grid.reducer.scans and not status:
             finish_group(&walk, states)
-    free(walk.memory)
+    end_walk(&walk)
     return status
 
 

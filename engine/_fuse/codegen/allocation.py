@@ -8,9 +8,10 @@ lie in slots. Within a block, when the registers run out, the value whose next u
 from __future__ import annotations
 
 import collections
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from engine._fuse.codegen.vectors import Builder, Memory, Vector
+from engine._fuse.codegen.vectors import VECTORS, Builder, Memory, Vector
 
 MIN_UNPINNED = 3  # an instruction has up to three sources
 _NO_SOURCES: tuple[Vector, ...] = ()
@@ -23,10 +24,11 @@ Step = tuple[str, Vector, Any, list[Any]]
 class Allocation(NamedTuple):
     prologue: list[Step]
     body: list[Step]
+    total: list[Step]  # of a loop that folds: the step before the rows, and the one after them
     slots: int
 
 
-def _note_uses(block: list[Vector]) -> None:
+def _note_uses(block: Sequence[Vector]) -> None:
     """List the positions of each value's uses, the next one last."""
     for position in range(len(block) - 1, -1, -1):
         for source in block[position].sources:
@@ -58,10 +60,10 @@ def _survey(body: list[Vector], banks: int) -> tuple[list[int], collections.Coun
 
 
 class _Allocator:
-    def __init__(self, registers: tuple[range, ...], body: list[Vector]) -> None:
-        peaks, self.invariants = _survey(body, len(registers))
-        self.unpinned = [list(bank) for bank in registers]
-        self.pinned: dict[Vector, int] = {}
+    def __init__(self, builder: Builder) -> None:
+        peaks, self.invariants = _survey(builder.body, len(builder.registers))
+        self.unpinned = [list(bank) for bank in builder.registers]
+        self.pinned = dict.fromkeys(builder.total[:2], self.unpinned[VECTORS].pop()) if builder.total else {}
         for value, _ in self.invariants.most_common():
             assert value.bank is not None
             if len(self.unpinned[value.bank]) > max(peaks[value.bank] + 1, MIN_UNPINNED):
@@ -69,7 +71,7 @@ class _Allocator:
         self.slots = 0
         self.free_slots: list[Memory] = []
 
-    def run(self, block: list[Vector]) -> list[Step]:
+    def run(self, block: Sequence[Vector]) -> list[Step]:
         self.free = [bank[::-1] for bank in self.unpinned]
         self.held: list[dict[Vector, None]] = [{} for _ in self.unpinned]
         self.steps: list[Step] = []
@@ -137,6 +139,8 @@ class _Allocator:
 
 def allocate(builder: Builder) -> Allocation:
     """Return the steps of a builder's loop. The first register of each bank is free between runs of the body."""
-    allocator = _Allocator(builder.registers, builder.body)
-    prologue, body = allocator.run(builder.prologue), allocator.run(builder.body)
-    return Allocation(prologue, body, allocator.slots)
+    allocator = _Allocator(builder)
+    prologue, start, body, store = map(
+        allocator.run, (builder.prologue, builder.total[:1], builder.body, builder.total[2:])
+    )
+    return Allocation(prologue, body, start + store, allocator.slots)

@@ -11,6 +11,8 @@ before the overlapping one is computed, and put back afterwards.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from engine._fuse.codegen import encoding
 from engine._fuse.codegen.allocation import Allocation, Step
 from engine._fuse.codegen.encoding import (
@@ -34,8 +36,9 @@ from engine._fuse.codegen.vectors import MASKS, Memory
 
 MIN_ALIGNED_VECTORS = 16  # in a row, for which aligning the stores pays for one more; asv_bench/benchmarks/fusion.py
 
-_FRAME, _COLUMN, _LIMIT, _SPARE = RDI, RCX, RDX, RAX
-_CALLER_SAVED, _CALLEE_SAVED = (RSI, 8, 9, 10, 11), (RBX, RBP, 12, 13, 14, 15)
+_FRAME, _COLUMN, _LIMIT, _SPARE, _ROWS_LEFT = RDI, RCX, RDX, RAX, RSI  # only a loop that folds uses the last
+_CALLEE_SAVED = (RBX, RBP, 12, 13, 14, 15)
+_POINTERS = (RSI, 8, 9, 10, 11, *_CALLEE_SAVED)
 _LAST, _ROWS = Address(_FRAME, FRAME["last"]), Address(_FRAME, FRAME["rows"])
 
 
@@ -58,17 +61,23 @@ class Function:
         self._builder, self._sizes, self._outputs, self._layout = builder, sizes, outputs, layout
         self._first_saved, self.slots = allocation.slots, allocation.slots + outputs
         varying = [operand for operand in range(len(sizes)) if not layout.scalars >> operand & 1]
-        self._pointers = dict(zip(varying, _CALLER_SAVED + _CALLEE_SAVED, strict=False))  # the others stay in the frame
+        # The pointers that go from row to row. Those for which no register is left stay in the frame.
+        moving = [*dict.fromkeys([*varying, *range(len(sizes))])] if layout.has_columns else varying
+        self._pointers = dict(zip(moving, _POINTERS[bool(allocation.total) :], strict=False))
         saved = [register for register in self._pointers.values() if register in _CALLEE_SAVED]
-        prologue, row = self._encode(allocation.prologue), self._row(self._encode(allocation.body))
-        for operand in range(len(sizes)) if layout.has_columns else varying:
-            row += self._to_next_row(operand)
-        row += with_immediate("sub", _ROWS, 1)
+        prologue, body = self._encode(allocation.prologue), self._encode(allocation.body)
+        once, each_row = (b"", prologue) if layout.has_columns else (prologue, b"")
+        if allocation.total:
+            loops = self._row(self._down_the_rows(allocation.total, each_row + body, moving[1:]), varying[1:2] or [0])
+        else:
+            row = each_row + self._row(body, range(outputs)) + self._to_next_row(moving)
+            loops = repeat_if(">", row + with_immediate("sub", _ROWS, 1))
         self.code = b"".join([
             encoding.ENDBR64,
             *map(encoding.push, saved),
             *[binary("mov", register, _data(operand)) for operand, register in self._pointers.items()],
-            repeat_if(">", prologue + row) if layout.has_columns else prologue + repeat_if(">", row),
+            once,
+            loops,
             *map(encoding.pop, reversed(saved)),
             encoding.VZEROUPPER,
             encoding.RET,
@@ -105,8 +114,17 @@ class Function:
                 code.append(vector(forms["vmovntps:store"] if streams else value.form, value.width, operands))
         return b"".join(code)
 
-    def _row(self, body: bytes) -> bytes:
-        """Return the loop over one row. See Note [Overlapping vectors]."""
+    def _down_the_rows(self, total: list[Step], body: bytes, inputs: list[int]) -> bytes:
+        """Return code that folds one vector of every row, and leaves the pointers as it found them."""
+        rows = repeat_if(">", body + self._to_next_row(inputs) + with_immediate("sub", _ROWS_LEFT, 1))
+        code = [self._encode(total[:1]), binary("mov", _ROWS_LEFT, _ROWS), rows, self._encode(total[1:])]
+        for operand in inputs:
+            code.append(binary("mov", self._pointers.get(operand, _SPARE), Address(_FRAME, FRAME["origins"] + 8 * operand)))
+            code.append(b"" if operand in self._pointers else binary("mov", _data(operand), _SPARE))
+        return b"".join(code)
+
+    def _row(self, body: bytes, aligned: Iterable[int]) -> bytes:
+        """Return the loop over one row, which aligns the widest of some operands. See Note [Overlapping vectors]."""
         lanes, in_place = self._builder.lanes, self._layout.is_in_place
         compare, to_last = binary("cmp", _COLUMN, _LIMIT), binary("mov", _LIMIT, _LAST)
         loop = repeat_if("<=", body + with_immediate("add", _COLUMN, lanes) + compare)
@@ -116,16 +134,15 @@ class Function:
         overlap = self._keeping_next(body) if in_place else body
         overlap += binary("mov", _COLUMN, _LIMIT)
         start += with_immediate("cmp", _LAST, MIN_ALIGNED_VECTORS * lanes)
-        start += skip_if("<", self._first_aligned() + skip_if("==", overlap)) + to_last
+        start += skip_if("<", self._first_aligned(max(aligned, key=self._sizes.__getitem__)) + skip_if("==", overlap)) + to_last
         if in_place:
             before_last = with_immediate("sub", _LIMIT, lanes) + compare + skip_if(">", loop)
             return start + before_last + to_last + compare + skip_if("==", overlap) + body
         is_done = with_immediate("add", _LIMIT, lanes) + compare
         return start + loop + is_done + skip_if("==", binary("mov", _COLUMN, _LAST) + body)
 
-    def _first_aligned(self) -> bytes:
-        """Return code that finds the first aligned column of the widest output, and compares that with 0."""
-        operand = max(range(self._outputs), key=self._sizes.__getitem__)
+    def _first_aligned(self, operand: int) -> bytes:
+        """Return code that finds an operand's first aligned column, and compares that with 0."""
         size = self._sizes[operand]
         return b"".join([
             with_immediate("mov", _LIMIT, 0),
@@ -147,7 +164,11 @@ class Function:
             restore += [*pointer, vector(load, width, [0, slot]), vector(store, width, [address, 0])]
         return b"".join([*save, body, *restore])
 
-    def _to_next_row(self, operand: int) -> bytes:
-        if operand in self._pointers:
-            return binary("add", self._pointers[operand], _row_stride(operand))
-        return binary("mov", _SPARE, _row_stride(operand)) + binary("add", _data(operand), _SPARE)
+    def _to_next_row(self, operands: list[int]) -> bytes:
+        code = []
+        for operand in operands:
+            if operand in self._pointers:
+                code.append(binary("add", self._pointers[operand], _row_stride(operand)))
+            else:
+                code += binary("mov", _SPARE, _row_stride(operand)), binary("add", _data(operand), _SPARE)
+        return b"".join(code)

@@ -32,15 +32,21 @@ def _multiply(to: Builder, kind: Type, a: Vector, b: Vector) -> Vector:
     return to.bitwise("and", kind, a, b) if kind is BOOL else to.arithmetic("*", kind, a, b)
 
 
-def _divide(to: Builder, kind: Type, a: Vector, b: Vector) -> Vector:
+def divide(to: Builder, kind: Type, a: Vector, b: Vector) -> Vector:
+    if b.is_power_of_two:
+        return _divide_by_power_of_two(to, kind, a, b)
     return to.arithmetic("/", kind, a, b)
 
 
+def _divide_by_power_of_two(to: Builder, kind: Type, a: Vector, b: Vector) -> Vector:
+    return _multiply(to, kind, a, to.arithmetic("/", kind, to.constant(kind, 1), b))
+
+
 def _reciprocal(to: Builder, kind: Type, x: Vector) -> Vector:
-    return _divide(to, kind, to.constant(kind, 1), x)
+    return divide(to, kind, to.constant(kind, 1), x)
 
 
-def _scale(factor: float, to: Builder, kind: Type, x: Vector, *_: Vector) -> Vector:
+def _scale(factor: float, to: Builder, kind: Type, x: Vector) -> Vector:
     return _multiply(to, kind, x, to.constant(kind, factor))
 
 
@@ -162,7 +168,7 @@ _FORMULAS: dict[str, tuple[str, Formula]] = {
     "add": ("biuf", _add),
     "subtract": ("iuf", _subtract),
     "multiply": ("biuf", _multiply),
-    "divide": ("f", _divide),
+    "divide": ("f", divide),
     "square": ("iuf", lambda to, kind, x: _multiply(to, kind, x, x)),
     "reciprocal": ("f", _reciprocal),
     "aten.reciprocal": ("f", _reciprocal),
@@ -170,7 +176,7 @@ _FORMULAS: dict[str, tuple[str, Formula]] = {
     "_add": ("biuf", lambda to, kind, a, b, alpha: _add(to, kind, a, _multiply(to, kind, alpha, b))),
     "_subtract": ("iuf", lambda to, kind, a, b, alpha: _subtract(to, kind, a, _multiply(to, kind, alpha, b))),
     "addcmul": ("iuf", lambda to, kind, a, b, c: _add(to, kind, a, _multiply(to, kind, b, c))),
-    "addcdiv": ("f", lambda to, kind, a, b, c: _add(to, kind, a, _divide(to, kind, b, c))),
+    "addcdiv": ("f", lambda to, kind, a, b, c: _add(to, kind, a, divide(to, kind, b, c))),
     **dict.fromkeys(["deg2rad", "radians"], ("f", _bind(_scale, math.pi / 180))),
     **dict.fromkeys(["rad2deg", "degrees"], ("f", _bind(_scale, 180 / math.pi))),
     **dict.fromkeys(["positive", "conjugate", "_copyto", "_astype"], ("biuf", _identity)),
@@ -214,6 +220,16 @@ _FLOAT_POWERS: dict[float, Formula] = {
 }
 
 
+def fold(name: str, to: Builder, kind: Type, x: Vector) -> None:
+    """End a loop by folding the rows of `x` with "add", "maximum" or "minimum"."""
+    if name == "add" or kind.kind == "f":
+        identity = {"add": -0.0, "maximum": -math.inf, "minimum": math.inf}[name]
+    else:
+        lowest = -(1 << 8 * kind.size - 1) if kind.kind == "i" else 0
+        identity = lowest if name == "maximum" else lowest - 1  # which wraps
+    to.fold(kind, identity, lambda total: _FORMULAS[name][1](to, kind, total, x))
+
+
 def _for_constant(name: str, kind: Type, constant: bytes) -> Formula | None:
     """Return the formula that serves an op only for this value of its last input, if there is one."""
     if kind.kind != "f":
@@ -221,7 +237,7 @@ def _for_constant(name: str, kind: Type, constant: bytes) -> Formula | None:
         return _bind(_whole_power, exponent) if name == "power" and 0 < exponent <= MAX_INTEGER_EXPONENT else None
     (number,) = struct.unpack("<f" if kind.size == 4 else "<d", constant)
     if name == "divide" and abs(math.frexp(number)[0]) == 0.5 and 2**-100 < abs(number) < 2**100:
-        return _bind(_scale, 1 / number)
+        return _divide_by_power_of_two
     return _FLOAT_POWERS.get(number) if name == "power" else None
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine._core import dtypes, system
 from engine._core.cpu import cpu_capability
-from engine._fuse.codegen import encoding
+from engine._fuse.codegen import encoding, formulas
 from engine._fuse.codegen.allocation import allocate
 from engine._fuse.codegen.control import Function
 from engine._fuse.codegen.formulas import Formula
@@ -44,26 +44,34 @@ class Kernel(NamedTuple):
     constants: tuple[bytes, ...]
     ops: tuple[tuple[Formula, tuple[int, ...]], ...]
     outputs: tuple[int, ...]
+    fold: str = ""  # the op that combines all rows of the one output into its first, if any
 
     @property
     def lanes(self) -> int:
         return self.target.vector_bytes // max([kind.size for kind in self.types])
 
     def launcher(self) -> Launcher:
-        return Launcher(functools.partial(pages_of, self), self.lanes, len(self.outputs), self.inputs)
+        divisors = [0, 0]
+        for formula, numbers in self.ops:
+            if formula is formulas.divide and numbers[1] < self.inputs:
+                divisors[self.types[numbers[1]] is FLOAT64] |= 1 << len(self.outputs) + numbers[1]
+        return Launcher(functools.partial(pages_of, self), self.lanes, len(self.outputs), self.inputs, divisors)
 
 
 def generate(kernel: Kernel, layout: Layout) -> tuple[bytes, int, int]:
     """Return a loop's code, its number of slots, and a bit for each output that depends on scalars alone."""
     builder, types, first = kernel.target(kernel.lanes), kernel.types, len(kernel.outputs)
-    values = [
-        builder.load(types[number], first + number, bool(layout.scalars >> first + number & 1))
-        for number in range(kernel.inputs)
-    ]
+    values = []
+    for operand, kind in enumerate(types[: kernel.inputs], first):
+        values.append(builder.load(kind, operand, bool(layout.scalars >> operand & 1)))
+        values[-1].is_power_of_two = bool(layout.powers_of_two >> operand & 1)
     values += map(builder.pattern, types[kernel.inputs :], kernel.constants)
     for formula, numbers in kernel.ops:
         values.append(formula(builder, types[numbers[-1]], *[values[number] for number in numbers]))
-    builder.store([(types[number], values[number]) for number in kernel.outputs])
+    if kernel.fold:
+        formulas.fold(kernel.fold, builder, types[kernel.outputs[0]], values[kernel.outputs[0]])
+    else:
+        builder.store([(types[number], values[number]) for number in kernel.outputs])
     sizes = [types[number].size for number in (*kernel.outputs, *range(kernel.inputs))]
     function = Function(builder, allocate(builder), sizes, first, layout)
     uniform = sum([(not values[number].varies) << place for place, number in enumerate(kernel.outputs)])

@@ -7,8 +7,13 @@ from engine._loops.operands cimport MAX_OPERANDS
 cdef enum:
     MAX_VARIANTS = 12  # of one run; further layouts are interpreted
 
+# See `Layout`.
+cdef struct Key:
+    unsigned scalars, powers_of_two, streamed
+    bint has_columns, is_in_place
+
 cdef struct Variant:
-    unsigned long long key
+    Key key
     void (*function)(void* frame) noexcept nogil  # null if no code could be made
     Py_ssize_t frame_bytes
     unsigned uniform  # the outputs that depend on scalars alone, as bits
@@ -17,6 +22,7 @@ cdef struct Variant:
 cdef struct Variants:
     PyObject* launcher
     int lanes, outputs, operands, count
+    unsigned divisors[2]  # the operands that divide, as bits: of float32, and of float64
     Variant entries[MAX_VARIANTS]
 
 

@@ -6,6 +6,7 @@ SLOT_BYTES: int
 
 class Layout(NamedTuple):
     scalars: int
+    powers_of_two: int
     streamed: int
     has_columns: bool
     is_in_place: bool
@@ -17,5 +18,5 @@ class Pages:
     def __len__(self) -> int: ...
 
 class Launcher:
-    def __init__(self, generate: Callable[[Layout], Pages], lanes: int, outputs: int, inputs: int) -> None: ...
+    def __init__(self, generate: Callable[[Layout], Pages], lanes: int, outputs: int, inputs: int, divisors: list[int]) -> None: ...
     def __len__(self) -> int: ...

@@ -4,7 +4,7 @@ cimport cython
 from cpython.ref cimport Py_DECREF, Py_INCREF
 from libc.errno cimport errno
 from libc.stdlib cimport free
-from libc.string cimport memcpy
+from libc.string cimport memcmp, memcpy
 from posix.mman cimport (
     MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_EXEC, PROT_READ, PROT_WRITE, mmap, mprotect, munmap,
 )
@@ -32,14 +32,13 @@ cdef extern from "Python.h":
 
 cdef enum:
     MAX_MAPPED_BYTES = 1 << 26  # of all live code
-    STACK_FRAME_BYTES = 2560  # a larger frame comes from the heap
-    # The bits of a key, after one for each scalar input and streamed output.
-    HAS_COLUMNS = MAX_OPERANDS
-    IS_IN_PLACE
+    STACK_FRAME_BYTES = 3072  # a larger frame comes from the heap
+    MAX_INVERTED_EXPONENT = 100  # of a power of two whose reciprocal is sure to be exact
 
 # The one argument of generated code, which may change it.
 cdef struct Frame:
     char* data[MAX_OPERANDS]
+    char* origins[MAX_OPERANDS]  # a copy that stays as it is
     Py_ssize_t row_strides[MAX_OPERANDS]
     Py_ssize_t last  # the column at which a row's last vector starts
     Py_ssize_t rows
@@ -50,13 +49,14 @@ cdef Frame example
 FRAME = {
     "data": <char*>example.data - <char*>&example, "row_strides": <char*>example.row_strides - <char*>&example,
     "last": <char*>&example.last - <char*>&example, "rows": <char*>&example.rows - <char*>&example,
-    "slots": <char*>example.slots - <char*>&example,
+    "origins": <char*>example.origins - <char*>&example, "slots": <char*>example.slots - <char*>&example,
 }
 SLOT_BYTES = LINE
 
-# What a variant is specialised for. `scalars` has a bit for each operand that is constant along a row, and
-# `streamed` one for each output that bypasses the cache. With `has_columns`, some scalar changes from row to row.
-Layout = collections.namedtuple("Layout", "scalars streamed has_columns is_in_place")
+# What a variant is specialised for. The first three have a bit for each operand that is constant along a row, that is a
+# constant divisor with an exact reciprocal, or that bypasses the cache. With `has_columns`, some scalar changes from row
+# to row.
+Layout = collections.namedtuple("Layout", "scalars powers_of_two streamed has_columns is_in_place")
 
 cdef Py_ssize_t mapped = 0
 
@@ -105,16 +105,18 @@ cdef class Pages:
 
 @cython.final
 cdef class Launcher:
-    """Launcher(generate, lanes, outputs, inputs)
+    """Launcher(generate, lanes, outputs, inputs, divisors)
 
     The variants of one loop. `generate(layout)` returns the Pages of one, which live as long as this object does.
+    `divisors` has a bit for each operand that divides: one number for float32, and one for float64.
     """
 
-    def __cinit__(self, generate, int lanes, int outputs, int inputs):
+    def __cinit__(self, generate, int lanes, int outputs, int inputs, divisors):
         if outputs + inputs > MAX_OPERANDS:
             raise ValueError(f"fuse: a generated loop has at most {MAX_OPERANDS} operands")
         self.generate, self.pages, self.variants.launcher = generate, [], <PyObject*>self
         self.variants.lanes, self.variants.outputs, self.variants.operands = lanes, outputs, outputs + inputs
+        self.variants.divisors = divisors
 
     def __len__(self):
         """Return the number of variants that have code."""
@@ -127,15 +129,12 @@ cdef int raise_later(void* error) except -1:
     raise exception
 
 
-cdef int add_variant(Launcher launcher, unsigned long long key) except -1:
+cdef int add_variant(Launcher launcher, Key key) except -1:
     cdef Variants* variants = &launcher.variants
-    cdef unsigned outputs = (1ULL << variants.outputs) - 1, bits = <unsigned>key
     cdef Variant variant = Variant(key, NULL, 0, 0)
     cdef Pages pages = None
     try:
-        pages = launcher.generate(
-            Layout(bits & ~outputs, bits & outputs, key >> HAS_COLUMNS & 1 != 0, key >> IS_IN_PLACE & 1 != 0)
-        )
+        pages = launcher.generate(Layout(key.scalars, key.powers_of_two, key.streamed, key.has_columns, key.is_in_place))
     except (OSError, MemoryError):
         pass
     # Other threads have run meanwhile. From here on none does.
@@ -150,7 +149,7 @@ cdef int add_variant(Launcher launcher, unsigned long long key) except -1:
     return 0
 
 
-cdef void try_adding_variant(Variants* variants, unsigned long long key) noexcept with gil:
+cdef void try_adding_variant(Variants* variants, Key key) noexcept with gil:
     """A signal's handler may raise in here. That exception waits until the stage is done, so no write is cut short."""
     try:
         if find_variant(variants, key) == NULL:
@@ -164,27 +163,39 @@ cdef void try_adding_variant(Variants* variants, unsigned long long key) noexcep
         Py_AddPendingCall(raise_later, <void*>error)
 
 
-cdef inline const Variant* find_variant(Variants* variants, unsigned long long key) noexcept nogil:
+cdef inline const Variant* find_variant(Variants* variants, Key key) noexcept nogil:
     cdef int index
     for index in range(atomic_load(&variants.count, ACQUIRE)):
-        if variants.entries[index].key == key:
+        if memcmp(&variants.entries[index].key, &key, sizeof(Key)) == 0:
             return &variants.entries[index]
     return NULL
 
 
-cdef inline unsigned long long key_of(const Variants* variants, const Block* block, unsigned streamed) noexcept nogil:
-    cdef unsigned long long key = 0
+cdef inline bint is_power_of_two(const char* element, bint is_double) noexcept nogil:
+    cdef unsigned long long bits = 0
+    cdef int fraction = 52 if is_double else 23, bias = 1023 if is_double else 127
+    memcpy(&bits, element, 8 if is_double else 4)
+    return bits << 64 - fraction == 0 and abs(<int>(bits >> fraction & 2 * bias + 1) - bias) < MAX_INVERTED_EXPONENT
+
+
+cdef inline Key key_of(const Variants* variants, const Block* block, unsigned streamed) noexcept nogil:
+    cdef Key key = Key(0, 0, 0, False, False)
     cdef size_t misaligned = block.rows > 1 or block.columns & (variants.lanes - 1)
     cdef int index, output
     for index in range(variants.outputs, variants.operands):
-        if block.strides[index] == 0:
-            key |= 1ULL << index | <unsigned long long>(block.row_strides[index] != 0) << HAS_COLUMNS
+        if block.strides[index]:
+            for output in range(variants.outputs):
+                key.is_in_place |= block.data[index] == block.data[output]
             continue
-        for output in range(variants.outputs):
-            key |= <unsigned long long>(block.data[index] == block.data[output]) << IS_IN_PLACE
+        key.scalars |= 1U << index
+        if block.row_strides[index]:
+            key.has_columns = True
+        elif (variants.divisors[0] | variants.divisors[1]) >> index & 1:
+            key.powers_of_two |= <unsigned>is_power_of_two(block.data[index], variants.divisors[1] >> index & 1) << index
     for output in range(variants.outputs if streamed else 0):
         misaligned |= <size_t>block.data[output] & (variants.lanes * block.strides[output] - 1)
-    return key if misaligned or key >> IS_IN_PLACE else key | streamed
+    key.streamed = 0 if misaligned or key.is_in_place else streamed
+    return key
 
 
 cdef const Variant* launch(Variants* variants, const Block* block, unsigned streamed) noexcept nogil:
@@ -198,7 +209,7 @@ cdef const Variant* launch(Variants* variants, const Block* block, unsigned stre
     cdef int index
     if block.columns < variants.lanes:
         return NULL
-    cdef unsigned long long key = key_of(variants, block, streamed)
+    cdef Key key = key_of(variants, block, streamed)
     cdef const Variant* variant = find_variant(variants, key)
     if variant == NULL and atomic_load(&variants.count, ACQUIRE) < MAX_VARIANTS:
         fegetenv(&environment)
@@ -214,7 +225,8 @@ cdef const Variant* launch(Variants* variants, const Block* block, unsigned stre
     cdef Frame* frame = <Frame*>(memory + (-<size_t>memory & (LINE - 1)))
     frame.last, frame.rows = block.columns - variants.lanes, block.rows
     for index in range(variants.operands):
-        frame.data[index], frame.row_strides[index] = block.data[index], block.row_strides[index]
+        frame.data[index] = frame.origins[index] = block.data[index]
+        frame.row_strides[index] = block.row_strides[index]
     variant.function(frame)
     if memory != stack:
         free(memory)

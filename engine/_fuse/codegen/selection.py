@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+from collections.abc import Callable
 from typing import ClassVar
 
 from engine._fuse.codegen.encoding import EVEX, VEX, Form
@@ -69,10 +70,20 @@ class X86(Builder):
                 value = self.select(BYTE, value, self.constant(BYTE, 1), self.constant(BYTE, 0))
             elif value.home:
                 value = self._emit("vmovups", kind.size, value)
-            size = kind.size * self.lanes
-            form = self.forms[f"{move_for(size)}:store"]
-            stores.append(Vector(form, max(16, size), (Memory("vector", operand), value), None, None, True))
+            stores.append(self._store_of(kind, operand, value))
         self.body += stores
+
+    def _store_of(self, kind: Type, operand: int, value: Vector) -> Vector:
+        size = kind.size * self.lanes
+        form = self.forms[f"{move_for(size)}:store"]
+        return Vector(form, max(16, size), (Memory("vector", operand), value), None, None, True)
+
+    def fold(self, kind: Type, identity: float, combine: Callable[[Vector], Vector]) -> None:
+        bits = int.from_bytes(kind.pack(identity) * (8 // kind.size), "little")
+        start = Vector(CONSTANT, self.vector_bytes, (), bits, VECTORS, True)
+        start.may_signal = True
+        updated = combine(start)  # the last instruction of the body
+        self.total = start, updated, self._store_of(kind, 0, updated)
 
     def arithmetic(self, operator: str, kind: Type, a: Vector, b: Vector) -> Vector:
         if kind.kind == "f":
@@ -249,7 +260,7 @@ class Avx2(X86):
 
     def select(self, kind: Type, mask: Vector, yes: Vector, no: Vector) -> Vector:
         mask = self._with_lanes(kind.size, mask)
-        if no.form is CONSTANT and no.immediate == 0:
+        if no.form is CONSTANT and no.immediate == 0 and not no.varies:
             return self._pass_on(self._emit("vandps", kind.size, mask, yes), yes)
         name = "vblendvps" if kind.size >= 4 else "vpblendvb"
         return self._pass_on(self._emit(name, kind.size, no, yes, mask), yes, no)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import abc
 import struct
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 VECTORS, MASKS = range(2)  # the banks of registers
@@ -12,6 +13,11 @@ VECTORS, MASKS = range(2)  # the banks of registers
 class Type(NamedTuple):
     kind: str  # as in NumPy: "b", "i", "u" or "f"
     size: int
+
+    def pack(self, number: float) -> bytes:
+        if self.kind == "f":
+            return struct.pack("<f" if self.size == 4 else "<d", number)
+        return (int(number) % (1 << 8 * self.size)).to_bytes(self.size, "little")
 
 
 BOOL, BYTE, INT32, FLOAT32, FLOAT64 = Type("b", 1), Type("u", 1), Type("i", 4), Type("f", 4), Type("f", 8)
@@ -31,7 +37,7 @@ class Vector:
     """
 
     __slots__ = (
-        "bank", "form", "home", "immediate", "is_loadable", "lane", "may_signal", "reads_memory", "register", "sources",
+        "bank", "form", "home", "immediate", "is_loadable", "is_power_of_two", "lane", "may_signal", "reads_memory", "register", "sources",
         "uses", "varies", "width",
     )  # fmt: skip
 
@@ -45,6 +51,7 @@ class Vector:
         self.reads_memory = -1  # the position of the source that may stay in memory
         self.is_loadable = True  # other instructions may read it at its home
         self.may_signal = False  # it may hold a signalling NaN
+        self.is_power_of_two = False  # it is a float with an exact reciprocal
         self.lane = 0  # the bytes per lane of a mask that lies in a vector register
         self.home: Memory | None = None
         self.register: int | None = None
@@ -66,6 +73,8 @@ class Builder(abc.ABC):
         self.lanes = lanes
         self.prologue: list[Vector] = []
         self.body: list[Vector] = []
+        # Of a loop that folds its rows: the instruction that starts the total, the one that updates it, and the store.
+        self.total: tuple[Vector, ...] = ()
         self._shared: dict[tuple[Any, ...], Vector] = {}
 
     def append(
@@ -82,9 +91,7 @@ class Builder(abc.ABC):
         return value
 
     def constant(self, kind: Type, number: float) -> Vector:
-        if kind.kind == "f":
-            return self.pattern(kind, struct.pack("<f" if kind.size == 4 else "<d", number))
-        return self.pattern(kind, (int(number) % (1 << 8 * kind.size)).to_bytes(kind.size, "little"))
+        return self.pattern(kind, kind.pack(number))
 
     def sign_bit(self, kind: Type) -> Vector:
         return self.constant(Type("u", kind.size), 1 << 8 * kind.size - 1)
@@ -111,6 +118,10 @@ class Builder(abc.ABC):
     @abc.abstractmethod
     def store(self, results: list[tuple[Type, Vector]]) -> None:
         """End the body by writing the first operands. No input is read afterwards, so an output may be an input."""
+
+    @abc.abstractmethod
+    def fold(self, kind: Type, identity: float, combine: Callable[[Vector], Vector]) -> None:
+        """End the body by combining the total of the rows so far with this row's value. That goes to the first operand."""
 
     @abc.abstractmethod
     def arithmetic(self, operator: str, kind: Type, a: Vector, b: Vector) -> Vector:

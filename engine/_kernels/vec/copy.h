@@ -32,10 +32,18 @@ ENGINE_OUTLINE void copy_row(char* dst, ptrdiff_t dst_step, const char* src, ptr
         if (src_step == 0) return copy_items<Size, 1, 0>(dst, src, n);
         if (src_step == -Size) return copy_items<Size, 1, -1>(dst, src, n);
         if (src_step == 2 * Size) return copy_items<Size, 1, 2>(dst, src, n);
+        if (src_step == 3 * Size) return copy_items<Size, 1, 3>(dst, src, n);
     } else if (dst_step == -Size && src_step == Size) {
         return copy_items<Size, -1, 1>(dst, src, n);
     }
     copy_items<Size>(dst, dst_step, src, src_step, n);
+}
+
+// Writes each of n items three times in a row, as a column is broadcast over coordinates or colours.
+template <int Size>
+ENGINE_OUTLINE void copy_thrice(char* __restrict dst, const char* __restrict src, ptrdiff_t n) {
+    for (ptrdiff_t i = 0; i < n; ++i)
+        for (int k = 0; k < 3; ++k) copy_item<Size>(dst + (3 * i + k) * Size, src + i * Size);
 }
 
 // dst[j][i] = src[i][j] for i < height and j < width. It walks along a few source rows at a time and fetches
@@ -67,6 +75,15 @@ void copy_2d(char* dst, ptrdiff_t dst_col, ptrdiff_t dst_row, const char* src, p
             if (dst_col == Size && src_row == Size && src_col != 0)
                 return transpose<Size>(dst, dst_row, src, src_col, cols, rows);
             if (src_col == Size && dst_row == Size) return transpose<Size>(dst, dst_col, src, src_row, rows, cols);
+        }
+    }
+    if (dst_col == Size && dst_row == cols * Size && cols < SHORT && rows > SHORT) {
+        if (cols == 3 && src_col == 0 && src_row == Size) return copy_thrice<Size>(dst, src, rows);
+        if (src_row == 0) {  // a repeated row: each copy doubles what is there
+            copy_row<Size>(dst, Size, src, src_col, cols);
+            for (ptrdiff_t done = 1; done < rows; done *= 2)
+                memcpy(dst + done * dst_row, dst, (rows - done < done ? rows - done : done) * dst_row);
+            return;
         }
     }
     if (cols < SHORT && rows > cols)

@@ -55,6 +55,8 @@ class _MappedSpec(OpSpec):
 
 def mapped_reduction(op: Any, reduction: Any, axis: Any, keepdims: bool) -> StructuredOp:
     """Return an op for `reduction(op(*inputs), axis, keepdims)`. Its plans do not depend on the values of scalars."""
+    if closed_by := getattr(op._spec, "closed_by", None):  # a fused stage can begin the reduction in its own loop
+        op = closed_by(reduction._spec.short_name) or op
     spec = _MappedSpec(op._spec.name, "", "composite", op.nin, 1)
     spec.composite = functools.partial(_reduce, op, reduction, axis, keepdims)
     parameters = tuple([Parameter(f"x{number}", POSITIONAL, "Array") for number in range(op.nin)])
