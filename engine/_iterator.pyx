@@ -126,8 +126,10 @@ cdef Resolution resolve(const Iter* it, LoopTable table, const Options* options,
     cdef long long packed = 0
     cdef bint native = True, packs = table.nin <= MAX_KEYED_INPUTS
     cdef bint plain = not (options.dtype or options.signature or options.casting)
+    cdef char codes[MAX_OPERANDS]
     cdef int index
     for index in range(it.outputs, it.count):
+        codes[index] = it.operands[index].stored
         native &= it.operands[index].stored != NO_KERNEL
         packs &= not (it.operands[index].array != NULL and it.operands[index].swapped and casting == "no")
         packed = packed << KEY_BITS | it.operands[index].stored
@@ -142,6 +144,8 @@ cdef Resolution resolve(const Iter* it, LoopTable table, const Options* options,
         return None
     if packs and plain:
         key = packed
+    elif plain:
+        key = codes[it.outputs:it.count]
     elif packs and signature is None and (dtype is None or isinstance(dtype, (cnp.dtype, type, str))):
         key = (packed, dtype, casting)
     else:

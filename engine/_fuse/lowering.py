@@ -20,7 +20,7 @@ from engine._fuse.instructions import Instruction, Value, are_all_cheap, formula
 from engine._fuse.interpreter import Call, Program
 from engine._fuse.ir import Kind, Node
 
-# How many ops of a generated loop cost as much as one call on a tile; asv_bench/benchmarks/fusion.py measures it.
+# How many ops of a generated loop cost as much as one call on a tile; asv_bench/benchmarks/generated_loops.py measures it.
 GENERATED_PER_CALL = 4
 # By reduction, the op with which a stage of cheap ops folds strips of rows before the reduction's kernel sees them.
 _FOLDS = {"sum": "add", "mean": "add", "max": "maximum", "min": "minimum"}

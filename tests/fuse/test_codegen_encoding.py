@@ -22,6 +22,7 @@ ADDRESSES = [
 ]
 IMMEDIATE = 0xA7  # no comparison has a mnemonic of its own for it
 WITH_IMMEDIATE = re.compile(r"vround|vrndscale|vcmp|vpcmpu?[bwdq]$|vps[lr]l[wq]|vpshufd|vpermq")
+MEMORY_ONLY = ("vmovntps:store", "vmovd", "vmovd:store", "kmovq:store")
 WIDTHS = {"x": 16, "y": 32, "z": 64}
 
 
@@ -77,9 +78,11 @@ def bank_of(form, letter):
 def cases_of(form, rng):
     """Yield operands that have each register in each place, and then some addresses."""
     banks = [bank_of(form, letter)[1] for letter in form.layout]
+    if form.name in MEMORY_ONLY:
+        banks[form.layout.index("m")] = ADDRESSES[::20]
     for place, bank in enumerate(banks):
-        for register in bank:
-            yield [register if other == place else each[rng.integers(len(each))] for other, each in enumerate(banks)]
+        for operand in bank:
+            yield [operand if other == place else each[rng.integers(len(each))] for other, each in enumerate(banks)]
     if "m" in form.layout:
         count = len(ADDRESSES) if form.name == "vmovups" else 6
         for index in rng.choice(len(ADDRESSES), count, replace=False):

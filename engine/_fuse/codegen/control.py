@@ -34,7 +34,7 @@ from engine._fuse.codegen.launch import FRAME, SLOT_BYTES, Layout
 from engine._fuse.codegen.selection import CONSTANT, X86, move_for
 from engine._fuse.codegen.vectors import MASKS, Memory
 
-MIN_ALIGNED_VECTORS = 16  # in a row, for which aligning the stores pays for one more; asv_bench/benchmarks/fusion.py
+MIN_ALIGNED_VECTORS = 16  # in a row, for which aligning the stores pays for one more; asv_bench/benchmarks/generated_loops.py
 
 _FRAME, _COLUMN, _LIMIT, _SPARE, _ROWS_LEFT = RDI, RCX, RDX, RAX, RSI  # only a loop that folds uses the last
 _CALLEE_SAVED = (RBX, RBP, 12, 13, 14, 15)
