@@ -21,7 +21,10 @@ cdef struct Plan:
     Loop loop
     void* context
     Path path
-    bint by_rows  # one call per row of a box, rather than one per box
+    bint by_rows  # the loop sees the rows of a box, rather than one run
+    bint takes_blocks  # it is a BlockLoop, and gets them in one call
+    bint folds  # with its `fold`, so a box has all rows
+    int min_columns  # as in a BlockLoop
     int depth  # the dimensions of a box
     Py_ssize_t box[MAX_DIMS]
     Py_ssize_t capacity, boxes
