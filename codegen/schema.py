@@ -41,9 +41,9 @@ _REQUIRED_KEYS = {
     "composite": ("signature", "composite"),
 }
 _METHODS = ("reduce", "accumulate")
-_SHARED_KEYS = ("signature", "tags", "variants", "aliases", "overloads", "aten", "fallback", "subok", "merge")
+_SHARED_KEYS = ["signature", "tags", "variants", "aliases", "overloads", "aten", "fallback", "subok", "merge"]
 _RULES = ("as_numpy", "as_numpy_complex")
-_SHARED_KEYS += ("cost", *_RULES)
+_SHARED_KEYS += ["cost", *_RULES]
 _OPTIONAL_KEYS = {
     "elementwise": (
         *_SHARED_KEYS,

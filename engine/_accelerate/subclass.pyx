@@ -1,4 +1,4 @@
-"""Give `engine.Tensor` its compiled operators and protocols. Each calls a Route on plain views, and wraps the result."""
+"""Give `engine.Tensor` its compiled operators and protocols. Each calls a Route on plain views ."""
 
 cimport numpy as cnp
 from cpython.object cimport PyObject, PyTypeObject

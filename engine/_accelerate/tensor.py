@@ -21,7 +21,7 @@ class Tensor(subclass.TensorBase, np.ndarray):
     """
 
     __module__ = "engine"
-    __hash__ = None  # type: ignore[assignment]
+    __hash__ = None
     _engine_rank = 9  # after every container
     _engine_call = staticmethod(subclass.call_op)
 

@@ -55,8 +55,8 @@ cdef enum:
     MAX_BLOCKS = 64
     SPARE_BYTES = 1 << 25  # that the cache may hold beyond the most that has been in use at once
 
-# Stands just before a block's data. That starts a page unless NumPy's handler made it: ahead of the inputs' loads modulo
-# 4 KiB, a store would make them wait for an address that only looks the same.
+# Stands just before a block's data. That starts a page unless NumPy's handler made it: ahead of the inputs' loads
+# modulo 4 KiB, a store would make them wait for an address that only looks the same.
 cdef struct Header:
     size_t capacity, is_numpy_s
 

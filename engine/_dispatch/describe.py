@@ -29,7 +29,7 @@ class Docstring:
             return "An op of the engine."
         note = "\n\nThe result is written into the first argument, which is returned." * op._overload.inplace
         head, twin = f"{op.__name__}{op.__signature__}", getattr(np, op.__name__, None)
-        if op == twin and twin.__name__ == op.__name__:  # type: ignore[union-attr]
+        if op == twin and twin.__name__ == op.__name__:
             # NumPy's line also shows the positional outputs. The op's own options follow it.
             own = [p.name for p in op._overload.parameters[op.nin :] if p.name not in _UFUNC_KEYWORDS]
             head = str(twin.__doc__).partition("\n")[0] + f"\nIt also takes {', '.join(own)}." * bool(own)

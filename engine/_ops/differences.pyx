@@ -214,7 +214,8 @@ def argsort(op, a, axis=-1, kind=None, order=None, *, stable=None):
         return op(a, axis, kind, order, stable=stable)
     refuse_if(np.asarray(a).dtype != np.float64)
     rows = a.reshape(-1) if axis is None else np.moveaxis(a, axis, -1)
-    refuse_if(has_ties(ops.sort(rows[(*[0] * (rows.ndim - 1), slice(None, None, rows.shape[rows.ndim - 1] // 2048 + 1))])))
+    first = rows[(0,) * (rows.ndim - 1)]
+    refuse_if(has_ties(ops.sort(first[::len(first) // 2048 + 1])))
     result = op(a, axis, kind, order, stable=stable)
     refuse_if(has_ties(ops.take_along_axis(rows, result if axis is None else np.moveaxis(result, axis, -1), -1)))
     return result

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import engine
+from tests.as_numpy import watch
 
 X = np.linspace(1, 2, 100_000)
 
@@ -35,7 +36,7 @@ def test_it_counts_direct_calls_tensors_and_fallbacks():
         (lambda: np.sin(X.view(np.recarray)), "sin", "subclass"),
         (lambda: np.partition(X, 3), "partition", "would differ"),
         (lambda: np.flip(X), "flip", "no such op"),
-        (lambda: pytest.raises(ValueError, np.add, X, X[1:]), "add", "refuses"),
+        (lambda: watch(np.add, (X, X[1:])), "add", "refuses"),
     ],
 )
 def test_it_says_why_numpy_ran_a_call(call, op, reason):

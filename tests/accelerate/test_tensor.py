@@ -33,7 +33,7 @@ def test_it_is_a_view_and_survives_copies():
 
 
 def test_operators_and_numpy_s_functions_run_on_the_engine(rng):
-    x = rng.random(5000)
+    x = rng.random(70_000)
     tensor = engine.Tensor(x)
     assert (np.tan(x) != engine.tan(x)).any()
     for got, want in [

@@ -134,6 +134,7 @@ def _run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
     if target.size < 2 * MIN_CHUNK or len(chunks := _chunks(target, step.axis)) == 1:
         _run_chunk(step, target, source)
     else:
+        compat.fft_module()  # loaded here, or the workers would race to load it
         planning.call(_run_chunks, step, target, source, tuple(chunks))
 
 

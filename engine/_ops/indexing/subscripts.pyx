@@ -376,7 +376,7 @@ cdef class Move:
         cdef Py_ssize_t shape[64]
         cdef Py_ssize_t strides[64]
         cdef int order[64]
-        cdef int dim, ndim, slice_ndim = self.plan.slice_ndim
+        cdef int dim, slice_ndim = self.plan.slice_ndim
         cdef Py_ssize_t step = self.array.descr.itemsize
         cdef cnp.ndarray first
         if self.mask is None:
