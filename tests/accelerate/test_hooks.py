@@ -91,6 +91,7 @@ def test_a_fork_while_another_thread_enters_a_block(run_python):
             with engine.accelerate(0), engine.profile() as report:
                 np.sin(np.arange(9.0))
             return [(row.op, row.ran_on) for row in report.rows]
+        use()
         targets.forward_python_functions = slowly
         threading.Thread(target=use).start()
         inside.wait()
