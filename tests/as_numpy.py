@@ -27,6 +27,27 @@ def watch(function, args, kwargs=None):
     return Seen(result, arrays_in((args, kwargs or {})), error, {(each.category, str(each.message)) for each in caught})
 
 
+def on_tensors(function, args, kwargs=None):
+    """Watch a call that gets Tensors for the plain arrays among its arguments. Its results are seen as plain ones."""
+    tensors = {id(array): engine.Tensor(array) for array in arrays_in((args, kwargs or {}))}
+    originals = {id(tensors[id(array)]): array for array in arrays_in((args, kwargs or {}))}
+
+    def call(*args, **kwargs):
+        args, kwargs = _swapped((args, kwargs), np.ndarray, tensors)
+        return _swapped(function(*args, **kwargs), engine.Tensor, originals)
+
+    seen = watch(call, args, kwargs)
+    return seen._replace(error=seen.error and (seen.error[0], seen.error[1].replace("'Tensor'", "'numpy.ndarray'")))
+
+
+def _swapped(value, kind, by_id):
+    if isinstance(value, dict):
+        return {key: _swapped(item, kind, by_id) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return getattr(type(value), "_make", type(value))([_swapped(item, kind, by_id) for item in value])
+    return by_id.setdefault(id(value), np.asarray(value)) if type(value) is kind else value
+
+
 def _leaves(value):
     if isinstance(value, dict):
         value = [*value.values()]

@@ -67,7 +67,7 @@ cdef enum:
     MAX_ARGUMENTS = 16
 
 cdef struct Hook:
-    void** place
+    void** place  # null once the hook has failed its check
     void* original
     void* entry
     int convention
@@ -175,13 +175,13 @@ server = serve
 
 
 cdef inline void install(Hook* hook) noexcept:
-    if not hook.is_installed:
+    if hook.place and not hook.is_installed:
         hook.original, hook.place[0], hook.is_installed = hook.place[0], hook.entry, True
 
 
 cdef inline void restore(Hook* hook) noexcept:
     """Put the original back, unless another library has put its own function in since."""
-    if hook.place[0] == hook.entry:
+    if hook.place and hook.place[0] == hook.entry:
         hook.place[0], hook.is_installed = hook.original, False
 
 
@@ -251,7 +251,7 @@ cdef Hook* add(function, void** place, void* entry, int convention, bint is_meth
             restore(hook)
         if is_sound:
             return hook
-        hook.place = &hook.original  # where swapping has no effect
+        hook.place = NULL
     left_out.append(function)
     return NULL
 
@@ -309,8 +309,7 @@ def hook_indexing():
 
 def count_installed():
     """Return how many of NumPy's pointers lead to a hook now."""
-    return sum([hooks[number].place[0] == hooks[number].entry and hooks[number].place != &hooks[number].original
-                for number in range(hook_count)])
+    return sum([hooks[at].place != NULL and hooks[at].place[0] == hooks[at].entry for at in range(hook_count)])
 
 
 cdef class Forwarder:

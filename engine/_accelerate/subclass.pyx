@@ -6,6 +6,7 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 
 from engine._accelerate.indexing cimport Assignment, Subscript, get_item, has_index_array, is_left_to_numpy, set_item
 from engine._accelerate.route cimport AUTOMATIC, Call, Route, call_function
+from engine._accelerate.temporaries cimport MIN_REUSED_BYTES, Reuse, pass_ownership
 
 import numpy as np
 
@@ -16,14 +17,15 @@ cnp.import_array()
 
 cdef extern from "numpy/arrayobject.h":
     """
-    #define engine_is_numpy_scalar(value) PyArray_CheckAnyScalarExact(value)
+    #define engine_is_numpy_number(value) (PyArray_CheckAnyScalarExact(value) && PyArray_IsScalar(value, Number))
     #define engine_subscript PyArray_Type.tp_as_mapping->mp_subscript
     #define engine_assignment PyArray_Type.tp_as_mapping->mp_ass_subscript
     """
-    bint is_numpy_scalar "engine_is_numpy_scalar"(object)
+    bint is_numpy_number "engine_is_numpy_number"(object)
     object PyArray_View(cnp.ndarray, cnp.PyArray_Descr* dtype, PyTypeObject* kind)
     Subscript array_subscript "engine_subscript"
     Assignment array_assignment "engine_assignment"
+    Py_ssize_t Py_REFCNT(object)
     object owned "(PyObject*)"(PyObject*)  # takes over a new reference, or raises for null
     int checked "(int)"(int status) except -1
 
@@ -47,8 +49,7 @@ cdef class TensorBase:
             route, ufunc = routes.of_ufunc_method(ufunc, method), getattr(ufunc, method)
         if type(kwargs.get("out")) is tuple and len(kwargs["out"]) == 1:
             kwargs["out"] = kwargs["out"][0]
-        # An op's own path for small calls is quicker than NumPy's, and needs no plan.
-        return on_plain_arrays(route, ufunc, inputs, kwargs, type(self), 0 if method == "__call__" else AUTOMATIC)
+        return on_plain_arrays(route, ufunc, inputs, kwargs, type(self))
 
     def __array_function__(self, function, types, args, kwargs):
         cdef Route route = of_functions.get(function) or routes.of_function(function)
@@ -57,13 +58,13 @@ cdef class TensorBase:
                 return NotImplemented
         implementation = getattr(function, "_implementation", None)
         if implementation is None:  # `like=`
-            return on_plain_arrays(None, function, tuple(args), kwargs, type(self), AUTOMATIC)
+            return on_plain_arrays(None, function, tuple(args), kwargs, type(self))
         if route.has_op():
-            return on_plain_arrays(route, implementation, tuple(args), kwargs, type(self), AUTOMATIC)
+            return on_plain_arrays(route, implementation, tuple(args), kwargs, type(self))
         # NumPy's own code runs on the Tensors, so that its operators reach the engine.
         originals = []
         stripped((args, kwargs), originals, -1)
-        return wrapped(call_route(route, implementation, tuple(args), kwargs, AUTOMATIC), originals, type(self))
+        return wrapped(call_route(route, implementation, tuple(args), kwargs), originals, type(self))
 
     def __array_wrap__(self, array, context=None, return_scalar=False, /):
         if return_scalar and array.ndim == 0:
@@ -85,6 +86,9 @@ cdef class TensorBase:
 
     def __delitem__(self, index):
         checked(array_assignment(<PyObject*>self, <PyObject*>index, NULL))
+
+
+cdef object own_array_ufunc = TensorBase.__array_ufunc__
 
 
 cdef inline object plain(object value):
@@ -111,6 +115,15 @@ cdef object stripped(object value, list originals, int depth):
     return value
 
 
+cdef inline object adopted(cnp.ndarray array, type kind):
+    """Return a Tensor for a plain result. Unless something else holds that result, the Tensor owns the data."""
+    cdef bint is_new = Py_REFCNT(array) <= 2  # the caller's reference, and that of a tuple of results
+    tensor = PyArray_View(array, NULL, <PyTypeObject*>kind)
+    if is_new:
+        pass_ownership(array, <cnp.ndarray>tensor)
+    return tensor
+
+
 cdef object wrapped(object result, list originals, type kind):
     """Make Tensors of the new arrays in a result. An argument that comes back is the object that was given."""
     cdef Py_ssize_t index
@@ -118,13 +131,13 @@ cdef object wrapped(object result, list originals, type kind):
         for index in range(0, 0 if originals is None else len(originals), 2):
             if originals[index] is result:
                 return originals[index + 1]
-        return PyArray_View(<cnp.ndarray>result, NULL, <PyTypeObject*>kind) if type(result) is ndarray else result
+        return adopted(<cnp.ndarray>result, kind) if type(result) is ndarray and kind is not ndarray else result
     if type(result) is list or type(result) is tuple or (isinstance(result, tuple) and hasattr(result, "_make")):
         return getattr(type(result), "_make", type(result))([wrapped(item, originals, kind) for item in result])
     return result
 
 
-cdef object call_route(Route route, function, tuple args, dict kwargs, Py_ssize_t min_size):
+cdef object call_route(Route route, function, tuple args, dict kwargs):
     cdef Call call
     if route is None:
         return function(*args, **kwargs)
@@ -132,13 +145,15 @@ cdef object call_route(Route route, function, tuple args, dict kwargs, Py_ssize_
     call.args, call.given, call.size = PySequence_Fast_ITEMS(values), len(args), -1
     call.names = <PyObject*>NULL if names is None else <PyObject*>names
     call.original, call.function = call_function, <void*>function
-    return owned(route.call(&call, min_size))
+    return owned(route.call(&call, AUTOMATIC))
 
 
-cdef object on_plain_arrays(Route route, function, tuple args, dict kwargs, type kind, Py_ssize_t min_size):
+cdef object on_plain_arrays(Route route, function, tuple args, dict kwargs, type kind):
     originals = []
+    if kwargs and kwargs.get("subok") is False:
+        kind = ndarray
     args, kwargs = stripped(args, originals, 0), stripped(kwargs, originals, 0) if kwargs else kwargs
-    return wrapped(call_route(route, function, args, kwargs, min_size), originals, kind)
+    return wrapped(call_route(route, function, args, kwargs), originals, kind)
 
 
 def call_op(op, tuple args, dict kwargs):
@@ -152,29 +167,66 @@ def call_op(op, tuple args, dict kwargs):
 def method(Route route not None, function):
     """Return Tensor's version of one of ndarray's methods."""
     def call(*args, **kwargs):
-        return on_plain_arrays(route, function, args, kwargs, type(args[0]), AUTOMATIC)
+        return on_plain_arrays(route, function, args, kwargs, type(args[0]))
     return call
 
 
+cdef inline bint is_number_array(object value) noexcept:
+    return cnp.PyArray_Check(value) and cnp.PyArray_ISNUMBER(<cnp.ndarray>value)
+
+
+cdef inline bint is_direct(object tensor) except -1:
+    """Return whether an operator may skip `__array_ufunc__`: the Tensor is numeric, and no subclass overrides that."""
+    return is_number_array(tensor) and getattr(type(tensor), "__array_ufunc__") is own_array_ufunc
+
+
 cdef inline bint is_simple(object value) noexcept:
-    """Return whether an operand leaves an operator to the array: it neither overrides it nor has a higher priority."""
+    """Return whether an operand is numeric and leaves an operator to the array, with no override or priority."""
     kind = type(value)
-    return kind is float or kind is ndarray or kind is int or kind is bool or kind is complex or is_numpy_scalar(value)
+    if kind is ndarray:
+        return is_number_array(value)
+    return kind is float or kind is int or kind is bool or kind is complex or is_numpy_number(value)
 
 
-def operator(ufunc, inherited, bint reflected, bint in_place):
-    """Return Tensor's method for a binary operator that is just `ufunc`. ndarray's own, `inherited`, gets the rest."""
+cdef object call_ufunc(Route route, first, second, out):
+    """Call a route's ufunc on plain operands. `second` is None for a unary one, and `out` for a new result."""
+    cdef PyObject* args[3]
+    cdef Call call
+    args[:] = [<PyObject*>first, <PyObject*>second, <PyObject*>out]
+    call.args, call.given, call.size = args, 1 if second is None else 2, -1
+    call.names = <PyObject*>NULL if out is None else <PyObject*>OUT
+    call.original, call.function = call_function, <void*>route.function
+    # An op's own path for small calls is quicker than NumPy's, unless a rule stands before it.
+    return owned(route.call(&call, 0 if route.is_loaded and route.run is route.op else AUTOMATIC))
+
+
+def unary_operator(ufunc):
+    """Return Tensor's method for a unary operator that is just `ufunc`."""
+    cdef Route route = routes.of_function(ufunc)
+
+    def apply(self):
+        return wrapped(call_ufunc(route, plain(self), None, None), None, type(self)) if is_direct(self) else ufunc(self)
+    return apply
+
+
+def operator(ufunc, inherited, function, bint reflected, bint in_place, Reuse reuse):
+    """Return Tensor's method for a binary operator that is just `ufunc` for numbers.
+
+    ndarray's own, `inherited`, gets other operands. `function` is that of the `operator` module. `reuse` may be None.
+    """
     cdef Route route = routes.of_function(ufunc)
 
     def apply(self, other):
-        cdef PyObject* args[3]
-        cdef Call call
-        if not (type(other) is type(self) or is_simple(other)):
+        cdef int target = in_place
+        if not (is_direct(self) and (is_number_array(other) if type(other) is type(self) else is_simple(other))):
+            is_foreign = cnp.PyArray_Check(other) and type(other) is not ndarray and not isinstance(other, TensorBase)
+            if is_foreign and not (reflected or in_place):
+                return wrapped(function(plain(self), other), None, type(self))  # so that a subclass has its turn first
             return inherited(self, other)
+        if reuse is not None and (cnp.PyArray_NBYTES(<cnp.ndarray>self) >= MIN_REUSED_BYTES or reuse.is_learning):
+            target = reuse.operand_to_overwrite(<cnp.ndarray>self, other)
         first, second = plain(self), plain(other)
-        args[reflected], args[not reflected], args[2] = <PyObject*>first, <PyObject*>second, <PyObject*>first
-        call.args, call.given, call.names, call.size = args, 2, <PyObject*>OUT if in_place else <PyObject*>NULL, -1
-        call.original, call.function = call_function, <void*>ufunc
-        result = owned(route.call(&call, 0))
-        return self if in_place else wrapped(result, None, type(self))
+        out = None if target == 0 else first if target == 1 else second
+        result = call_ufunc(route, second, first, out) if reflected else call_ufunc(route, first, second, out)
+        return wrapped(result, None, type(self)) if target == 0 else self if target == 1 else other
     return apply

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from engine._accelerate import routes, subclass
+from engine._accelerate.temporaries import Reuse
 from engine._core import operators, registry
 from engine._core.arguments import as_array
 from engine._generated.table import METHODS
+
+# The operators that may write over a temporary, as they are written in an expression.
+_REUSING = {
+    "add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%", "and": "&", "or": "|", "xor": "^",
+}  # fmt: skip
 
 
 class Tensor(subclass.TensorBase, np.ndarray):
@@ -43,13 +50,27 @@ def _add(name: str, method: Callable[..., Any], doc: str | None) -> None:
     setattr(Tensor, name, method)
 
 
+def _add_operator(word: str, ufunc: np.ufunc, form: str) -> None:
+    """Add `__add__`, `__radd__` or `__iadd__`, for the forms "", "r" and "i", if ndarray has it."""
+    if inherited := vars(np.ndarray).get(f"__{form}{word}__"):
+        function = getattr(operator, f"__{word}__", divmod)
+        reuse = Reuse(ufunc, form == "r") if word in _REUSING and form != "i" else None
+        method = subclass.operator(ufunc, inherited, function, form == "r", form == "i", reuse)
+        _add(inherited.__name__, method, inherited.__doc__)
+        if reuse is not None:
+            left, names = "1" if form else "new()", {"new": _EMPTY.view, "function": function}
+            reuse.learn(*eval(f"lambda: {left} {_REUSING[word]} new(), lambda: function({left}, new())", names))
+
+
+_EMPTY = Tensor(np.empty(0, int))
 for _name in {*METHODS} - {*dir(np.ndarray)}:
     _add(_name, _op_method(_name), registry.lookup(_name).__doc__)
 for _name, _route in routes.of_methods.items():
     _add(_name, subclass.method(_route, getattr(np.ndarray, _name)), getattr(np.ndarray, _name).__doc__)
-# ndarray's `**`, `@=`, `==` and `!=` do more than call a ufunc, so they come through `__array_ufunc__`.
-for _symbol, _name in (operators.BINARY | operators.COMPARISONS).items():
-    for _form in ("", "r", "i") if _symbol not in ("pow", "matmul", "eq", "ne") else ():
-        if _inherited := vars(np.ndarray).get(f"__{_form}{_symbol}__"):
-            _method = subclass.operator(getattr(np, _name), _inherited, _form == "r", _form == "i")
-            _add(_inherited.__name__, _method, _inherited.__doc__)
+for _word, _name in operators.UNARY.items():
+    if _word != "pos":
+        _add(f"__{_word}__", subclass.unary_operator(getattr(np, _name)), getattr(np.ndarray, f"__{_word}__").__doc__)
+# ndarray's `+x`, `**` and `@=` do more than call a ufunc, so they come through `__array_ufunc__`.
+for _word, _name in (operators.BINARY | operators.COMPARISONS).items():
+    for _form in ("", "r", "i") if _word not in ("pow", "matmul") else ():
+        _add_operator(_word, getattr(np, _name), _form)
