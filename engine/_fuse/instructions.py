@@ -60,21 +60,39 @@ def are_all_cheap(instructions: list[Instruction]) -> bool:
     return all(formula_of(each, Avx512) and not each.ignored for each in instructions)
 
 
+def _connected(run: _Group, made: set[Value], wanted: list[Value]) -> set[Value]:
+    """Return the values of a run that are linked to the wanted ones, by way of other values of that run."""
+    links = [made.intersection(part.results + part.operands) for part, _ in run]
+    found, count = made.intersection(wanted), 0
+    while count < len(found):
+        count = len(found)
+        for link in links[::-1] + links:
+            if not found.isdisjoint(link):
+                found |= link
+    return found
+
+
 def _group(instructions: list[Instruction], target: type[X86]) -> list[_Group]:
-    """Return runs, and calls by themselves. A call goes ahead of the open run if it needs nothing from that."""
+    """Return runs, and calls by themselves.
+
+    A call goes ahead of the parts of the open run that it is not linked to, which saves them a trip through a buffer.
+    """
     groups: list[_Group] = []
     run: _Group = []
     made: set[Value] = set()
     for instruction in instructions:
-        formula = formula_of(instruction, target)
-        if run and (instruction.ignored != run[0][0].ignored if formula else not made.isdisjoint(instruction.operands)):
-            groups.append(run)
-            run, made = [], set()
-        if formula:
+        if formula := formula_of(instruction, target):
+            if run and instruction.ignored != run[0][0].ignored:
+                groups.append(run)
+                run, made = [], set()
             run.append((instruction, formula))
             made.add(instruction.results[0])
-        else:
-            groups.append([(instruction, None)])
+            continue
+        if not made.isdisjoint(instruction.operands):
+            made -= _connected(run, made, instruction.operands)
+            groups.append([each for each in run if each[0].results[0] not in made])
+            run = [each for each in run if each[0].results[0] in made]
+        groups.append([(instruction, None)])
     return [*groups, run] if run else groups
 
 

@@ -39,12 +39,13 @@ cdef extern from * nogil:
 
 # asv_bench/benchmarks/fusion.py measures the first three.
 cdef enum:
-    TILE_BYTES = 4096  # of the widest value
-    BUFFERS_BYTES = 24576  # of all buffers together, as long as that leaves a tile of SMALLEST_TILE items
+    TILE_BYTES = 8192  # of the widest value; starting an instruction costs as much as computing 1 KiB
+    BUFFERS_BYTES = 49152  # of all buffers together, as long as that leaves a tile of SMALLEST_TILE items
     SMALLEST_TILE = 64
     STACK_BYTES = 2048  # more scratch memory comes from the heap
     CONSTANT_BYTES = 16
     STATUSES = 1 << 16  # per instruction
+    MAX_INSTRUCTIONS = (1 << 15) - 1  # whose statuses fit an int
 
 # Each works on slots. Those are the outputs, the inputs, the constants and the buffers, numbered in that order.
 cdef struct Instruction:
@@ -379,6 +380,10 @@ cdef class Program:
     cdef readonly Launcher folding
 
     def __cinit__(self, list instructions, int outputs, int inputs, list constants, int buffers, int registers):
+        if outputs + inputs > MAX_OPERANDS:
+            raise ValueError(f"fuse: a stage has at most {MAX_OPERANDS} operands, not {outputs + inputs}")
+        if len(instructions) > MAX_INSTRUCTIONS:
+            raise ValueError(f"fuse: a stage has at most {MAX_INSTRUCTIONS} instructions, not {len(instructions)}")
         cdef Code* code = &self.codes[0]
         cdef Instruction* steps = <Instruction*>calloc(len(instructions), sizeof(Instruction))
         cdef int index

@@ -136,21 +136,23 @@ class Stage:
 
     def _emit(self, node: Node) -> None:
         call, ignored = node.call, tuple(name for name, _ in node.errstate)
-        if call not in self._values:  # the nodes of an op's several outputs share it
-            operands = []
-            for position, (_, nominal, compute) in enumerate(call.chains[call.op.nout :]):
-                operands.append(
-                    self._cast(self._cast(self._operand(node, position), nominal, ignored), compute, ignored)
-                )
+        key = (call, *node.inputs) if call.op.nout > 1 else (node,)  # the nodes of several outputs share one call
+        if key not in self._values:
+            operands = [
+                self._cast(self._cast(self._operand(node, position), nominal, ignored), compute, ignored)
+                for position, (_, nominal, compute) in enumerate(call.chains[call.op.nout :])
+            ]
             if call.only_casts and call.chains[1][0] != call.chains[1][1] and node not in self.outputs:
-                self._values[call] = operands
-            else:
-                self._values[call] = [Value(compute) for _, _, compute in call.chains[: call.op.nout]]
-                instruction = Instruction(call, self._values[call], operands, ignored)
-                if call.guard_error and not formula_of(instruction, kernels.target()):  # a formula takes no value that is refused
-                    self._instructions.append(Instruction(call, [], operands[-1:]))
-                self._instructions.append(instruction)
-        self._values[node] = self._cast(self._values[call][node.port], call.chains[node.port][1], ignored)
+                self._values[node] = self._cast(operands[0], call.chains[0][1], ignored)
+                return
+            results = [Value(compute) for _, _, compute in call.chains[: call.op.nout]]
+            instruction = Instruction(call, results, operands, ignored)
+            # A formula takes no value that a guard refuses.
+            if call.guard_error and not formula_of(instruction, kernels.target()):
+                self._instructions.append(Instruction(call, [], operands[-1:]))
+            self._instructions.append(instruction)
+            self._values[key] = results
+        self._values[node] = self._cast(self._values[key][node.port], call.chains[node.port][1], ignored)
 
     def _program_arguments(self) -> tuple[Any, ...]:
         first = {"output": 0, "input": len(self.outputs), "constant": len(self.outputs) + len(self.inputs)}
@@ -170,10 +172,10 @@ class Stage:
         codes = self._input_codes + [self._values[node].code for node in self.outputs]
         names = tuple([_dtypes.NAMES[code] for code in codes])
         widest = max(promotion.dtype_named(each).itemsize for each in names)
-        costs = {node.call: 1 / node.call.grain for node in self.nodes}
-        generated = [part.what for each in self._instructions for part in each.parts if part.what != "cast"]
-        cheapest = min(costs.values())
-        grain = 1 / max(sum((costs | dict.fromkeys(generated, cheapest / GENERATED_PER_CALL)).values()), cheapest)
+        cheapest = 1 / max([node.call.grain for node in self.nodes])
+        calls = [each.what for each in self._instructions if each.results and isinstance(each.what, Call)]
+        generated = sum([len(each.parts) for each in self._instructions]) / GENERATED_PER_CALL
+        grain = 1 / max(sum([1 / call.grain for call in calls]) + generated * cheapest, cheapest)
         nin, nout = len(self.inputs), len(self.outputs)
         spec = _StageSpec(name, "", "elementwise", nin, nout, grain_bytes=int(grain * widest) + 1)
         spec.expected = [node.dtype for node in self.inputs]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from engine._core import registry
-from engine._fuse.codegen import formulas
+from engine._fuse.codegen import formulas, kernels
 from tests.fuse.stages import (
     BINARY,
     GENERATED,
@@ -145,6 +145,34 @@ def test_a_run_that_is_too_long_or_too_wide_is_split(target):
     for term in terms:
         total = total + np.exp(term) if term is terms[40] else total - term
     assert len(launchers(assert_like_eager(trace, [total], target))) > 3
+
+
+@pytest.mark.parametrize("target", [None, *TARGETS])
+def test_the_most_operands(target, rng):
+    trace = Trace()
+    terms = [trace.argument(rng.random((5, 40))[:, 1:]) for _ in range(30)]
+    outputs = [sum(terms[1:], terms[0]), terms[28] * terms[29], -terms[0]]
+    assert_like_eager(trace, outputs[:2], target)
+    with pytest.raises(ValueError, match="at most 32 operands, not 33"):
+        trace.stage(outputs, target)
+
+
+def test_nodes_may_share_a_call(rng):
+    trace = Trace()
+    a, b = trace.argument(rng.random(99)), trace.argument(rng.random(99))
+    outputs = [a * b, b * b, trace.apply("modf", a * 9), trace.apply("modf", b * 9)]
+    calls = {}
+    for node in trace.nodes:
+        node.call = calls.setdefault((node.call.op, *node.call.packed), node.call)
+    assert_like_eager(trace, outputs, kernels.target())
+
+
+@each_target
+def test_what_a_call_does_not_need_waits_for_the_next_loop(target, rng):
+    trace = Trace()
+    x = trace.argument(rng.random(5000))
+    stage = assert_like_eager(trace, [x * 0.5 * np.tanh(x * x)], target)
+    assert [len(each.parts) for each in stage.op._spec.instructions] == [1, 0, 2]
 
 
 @each_target
