@@ -56,10 +56,10 @@ class Layout(_Stage):
 class ClosingSum(_Stage):
     """Rows that are summed: very short ones, and those on both sides of the length that is folded."""
 
-    params = (RUNNERS, [3, 12, 63, 64, 511, 512, 2**18], [0, 1])
+    params = (RUNNERS, [3, 12, 63, 64, 511, 512, 2**18], [0, 1, None])
     param_names = ("runner", "columns", "axis")
 
-    def setup(self, runner: str, columns: int, axis: int) -> None:
+    def setup(self, runner: str, columns: int, axis: int | None) -> None:
         x = values((2**19 // columns, columns))
         self.prepare(runner, lambda a, b: ((a - b) ** 2).sum(axis=axis), x, x[0])
 

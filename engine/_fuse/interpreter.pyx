@@ -1,4 +1,4 @@
-"""A loop made of other loops. It runs them one after another on a tile small enough to stay in the L1 cache.
+"""A loop made of other loops. It runs them one after another on a tile small enough to stay in the cache.
 
 A generated loop is one such instruction. The instructions that it stands for follow it, and run only if it declines.
 """

@@ -1,6 +1,7 @@
 """Lay out a reduction or a scan: choose the dimension that is vectorised, and cut the work.
 
-The dimensions are either kept or reduced. A tile spans part of one of each kind, and one step of all the others.
+The dimensions are either kept or reduced. A tile spans part of one of each kind, and one step of all the others. Where
+a loop computes the elements and nothing is kept, short rows are stacked: a tile's one row is made of several of them.
 The tiles that feed the same states make a group. Where groups are few, each is cut into blocks, whose states are
 merged in order. All of this follows from shapes and strides, so the thread count cannot change a bit of a result.
 """
@@ -42,6 +43,7 @@ cdef struct Grid:
     int kept, axis  # the two dimensions of a tile
     bint along  # a tile's rows run along `axis`
     bint direct  # the kernel reads the elements where they lie
+    bint stacks  # a tile spans dimensions 0 and 1, which are both reduced
     int strip  # the rows that the loop may fold into one before the kernel sees them, or 0
     Py_ssize_t count  # elements per result
     Py_ssize_t groups, tiles, blocks  # the last two per group
@@ -139,6 +141,20 @@ cdef inline int tile_dimension(Grid* grid, bint reduced, Py_ssize_t short) noexc
     return chosen
 
 
+cdef inline bint stack_rows(Grid* grid, Py_ssize_t room) noexcept nogil:
+    """Make tiles of several whole rows, for about `room` elements, if that applies. Return whether it does."""
+    cdef const Iter* it = &grid.it
+    if grid.loop == NULL or grid.ordered or grid.reducer.indexed or not grid.along:
+        return False
+    if it.shape[grid.kept] > 1 or grid.kept < 2 or grid.axis > 1 or 2 * it.shape[0] > room:
+        return False
+    if it.shape[0] < MIN_FOLDED_COLUMNS:
+        grid.strip = 0
+    grid.axis, grid.box[0] = 0, it.shape[0]
+    grid.box[1] = min(pieces(room // it.shape[0], grid.strip or 1) * (grid.strip or 1), it.shape[1])
+    return True
+
+
 cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogil:
     cdef const Iter* it = &grid.it
     cdef const Operand* source = &it.operands[it.outputs]
@@ -185,13 +201,16 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
         if not grid.along:
             grid.box[rows] = pieces(grid.box[rows], ROWS_ACROSS) * ROWS_ACROSS
         grid.box[rows] = min(grid.box[rows], it.shape[rows], <Py_ssize_t>MAX_COLUMNS)
+    grid.stacks = stack_rows(grid, room)
 
     cdef Py_ssize_t states = max(grid.box[grid.kept], fewest_states)
     room = <int>VECTOR_ROOM * (8 if reducer.indexed else 1)  # a search has an index for each lane, even of bytes
     grid.pitch = (states * max(8, ITEMSIZES[reducer.results[0]]) + room + 63) & -64
     grid.state_bytes = grid.pitch * reducer.fields
     room = 0 if grid.direct and not reducer.scans else grid.box[cols] * grid.box[rows] * widest
-    if grid.strip and grid.along and grid.box[rows] == 1:  # the row is folded, but for a short rest
+    if grid.stacks:
+        room = grid.box[0] * pieces(grid.box[1], grid.strip or 1) * widest
+    elif grid.strip and grid.along and grid.box[rows] == 1:  # the row is folded, but for a short rest
         room = min(room, room // grid.strip + grid.strip * MIN_FOLDED_COLUMNS * widest * 4)
     grid.buffer_bytes = (max(room, states * 16) + 63) & -64
 

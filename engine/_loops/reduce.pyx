@@ -47,6 +47,7 @@ cdef struct Walk:
     char* buffers[4]  # two for elements on their way in and results on their way out; two for what a scan emits
     char* corner[MAX_OPERANDS]  # of the group
     Py_ssize_t width, length  # the group's states, and the elements along the axis
+    Py_ssize_t stacked  # the rows that make the tile, where the grid stacks them
     Iter* mapping  # of one tile, where a loop makes the elements
     void* kept[2]  # by `for_each_again`, for plain and for folded tiles
 
@@ -171,13 +172,18 @@ cdef int map_columns(Walk* walk, const Tile* tile, char* const* data, Py_ssize_t
 cdef int map_items(Walk* walk, Tile* tile, char* const* data) noexcept nogil:
     """Compute the tile into a buffer. A loop that folds leaves a smaller tile with the same reduction.
 
-    Across, it folds strips of rows. Along, each row is read as a strip of pieces side by side, and a short rest.
+    Across or stacked, it folds strips of rows. Along, each row is read as a strip of pieces and a short rest.
     """
     cdef const Grid* grid = walk.run.grid
     cdef int status, strip = grid.strip, size = grid.mapped.itemsize
     cdef Py_ssize_t piece, rest
     tile.items, tile.row_stride = walk.buffers[0], tile.cols * size
-    if not strip or tile.cols < MIN_FOLDED_COLUMNS * (strip if grid.along else 1) or (tile.rows == 1 and not grid.along):
+    if grid.stacks:
+        set_dimension(walk, 0, tile.cols, size, 0)
+        set_dimension(walk, 1, walk.stacked, tile.row_stride, 1)
+        tile.cols *= pieces(walk.stacked, strip or 1)
+        return run_mapping(walk, 2, walk.buffers[0], data, 0, strip > 0)
+    if not strip or (tile.cols // strip if grid.along else tile.cols * (tile.rows > 1)) < MIN_FOLDED_COLUMNS:
         return map_columns(walk, tile, data, tile.cols, 0)
     if not grid.along:
         set_dimension(walk, 0, tile.cols, size, grid.kept)
@@ -267,6 +273,7 @@ cdef int feed_tiles(Walk* walk, char* states, bint fresh, Py_ssize_t first, Py_s
                     data[index] += position[dim] * it.strides[dim][index]
         length = min(grid.box[grid.axis], walk.length - position[grid.axis])
         tile.cols, tile.rows = (length, walk.width) if grid.along else (walk.width, length)
+        walk.stacked = min(grid.box[1], it.shape[1] - position[1]) if grid.stacks else 1
         status = feed_tile(walk, &tile, data)
         if status and (status != DECIDED or can_stop_early(walk)):
             return status

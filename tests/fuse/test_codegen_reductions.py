@@ -15,7 +15,8 @@ from tests.samples import LAYOUTS
 CASES = [
     ((255,), None), ((511,), 0), ((512,), 0), ((4099,), None), ((150_001,), None), ((3, 777), 1), ((70, 600), -1),
     ((21, 63), 0), ((21, 64), 0), ((203, 130), 0), ((9, 2100), 0), ((400, 3), 1), ((400, 3), 0), ((5, 11, 67), 1),
-    ((5, 11, 670), (0, 2)), ((40, 100), None),
+    ((5, 11, 670), (0, 2)), ((40, 100), None), ((131, 63), None), ((201, 64), None), ((3000, 3), None),
+    ((9, 2048), None), ((9, 2049), None), ((7, 41, 100), None), ((50, 4, 3), None), ((900, 100), None),
 ]  # fmt: skip
 
 
@@ -72,8 +73,8 @@ def test_the_generated_loop_does_the_folding(target, axis):
 @pytest.mark.parametrize("name", ["sum", "min", "max"])
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_every_element_counts_with_its_errors(dtype, name):
-    for shape, axis in [((1111,), 0), ((19, 70), 0)]:
-        a, b = np.ones(shape, dtype), np.ones(shape, dtype)
+    for shape, axis in [((1111,), 0), ((19, 70), 0), ((19, 70), None)]:
+        a, b = LAYOUTS["padded rows"](np.ones(shape, dtype)), np.ones(shape, dtype)
         ops, _ = reductions(lambda a, b: a / b, [a, b], name, axis)
         for place in range(0, a.size, 37):
             for pair in [(math.nan, 1), (0, 0), (-1 if name == "min" else 1, 0)]:
