@@ -133,7 +133,8 @@ cdef inline void gather_block(
         if step.slots[index] >= code.outputs:
             slot.stride = step.sizes[index] if varies else 0
             slot.row_stride = step.sizes[index] * block.columns if differs and rows > 1 else 0
-        block.data[index], block.strides[index], block.row_strides[index] = slot.data, step.sizes[index], slot.row_stride
+        block.data[index], block.row_strides[index] = slot.data, slot.row_stride
+        block.strides[index] = step.sizes[index]
     for index in range(step.count if continues else 0):
         continues &= block.row_strides[index] == block.strides[index] * block.columns
     if continues:
@@ -245,7 +246,7 @@ cdef int run_tiles(const Code* code, const Block* block, char* scratch, Py_ssize
 
 
 cdef bint run_one_loop(const Code* code, Variants* variants, const Block* block) noexcept nogil:
-    """Compute a whole block with a generated loop that has the operands of the first instruction, unless it declines."""
+    """Compute a block with a generated loop that has the first instruction's operands. Return whether it did."""
     cdef const Instruction* step = code.instructions
     cdef Block own
     cdef int index, slot

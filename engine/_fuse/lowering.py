@@ -20,7 +20,7 @@ from engine._fuse.instructions import Instruction, Value, are_all_cheap, formula
 from engine._fuse.interpreter import Call, Program
 from engine._fuse.ir import Kind, Node
 
-# How many ops of a generated loop cost as much as one call on a tile; asv_bench/benchmarks/generated_loops.py measures it.
+# How many ops of a generated loop cost as much as one call on a tile; see asv_bench/benchmarks/generated_loops.py.
 GENERATED_PER_CALL = 4
 # By reduction, the op with which a stage of cheap ops folds strips of rows before the reduction's kernel sees them.
 _FOLDS = {"sum": "add", "mean": "add", "max": "maximum", "min": "minimum"}
@@ -57,10 +57,10 @@ class _StageSpec(OpSpec):
         program, (first, *others) = Program(*self.program), self.instructions
         program.fold_with(
             Call(lookup(fold), [np.empty(0, dtype)] * 2, None, None, None),
-            FLOAT32_SUM_STRIP if (fold, dtype) == ("add", np.float32) else STRIP,
+            FLOAT32_SUM_STRIP if fold == "add" and dtype == np.float32 else STRIP,
             first.what._replace(fold=fold).launcher() if first.parts and not others else None,
         )
-        spec = self._make(self)
+        spec = _StageSpec(*self)
         vars(spec).update(vars(self), loop=self.loop._replace(owner=program))
         return spec.as_op()
 

@@ -152,7 +152,9 @@ cdef inline int run_mapping(
     return for_each_again(&walk.kept[folds], mapping, grid.loop, grid.context, folds)
 
 
-cdef int map_columns(Walk* walk, const Tile* tile, char* const* data, Py_ssize_t count, Py_ssize_t first) noexcept nogil:
+cdef int map_columns(
+    Walk* walk, const Tile* tile, char* const* data, Py_ssize_t count, Py_ssize_t first
+) noexcept nogil:
     """Compute the tile's last `count` columns. The inputs are walked in their own order, even where that transposes."""
     cdef const Grid* grid = walk.run.grid
     cdef Iter* mapping = walk.mapping

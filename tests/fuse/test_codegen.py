@@ -1,4 +1,4 @@
-"""Generated loops against the eager calls and the interpreter: bits, floating-point errors and the memory they touch."""
+"""Generated loops against the eager calls and the interpreter: bits, floating-point errors and memory accesses."""
 
 import itertools
 

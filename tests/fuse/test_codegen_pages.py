@@ -86,6 +86,14 @@ def test_a_loop_that_gets_no_pages_is_interpreted_and_asks_once(error):
         assert kernels.target.__wrapped__() is None
 
 
+def test_an_exception_from_a_signal_handler_waits_until_the_stage_is_done():
+    stage, out = scaled(-9.75), np.zeros_like(X)
+    with mock.patch.object(kernels, "generate", side_effect=TimeoutError), pytest.raises(TimeoutError):
+        stage.op(X, out=out)
+    assert_bits([out, stage.op(X)], [X * -9.75 + 1] * 2)
+    assert len(launchers(stage)[0]) == 1
+
+
 def test_all_live_code_is_bounded():
     mapped = launch.mapped_bytes()
     with pytest.raises(MemoryError, match="too much generated code"):
@@ -154,7 +162,8 @@ def test_forks_and_small_stacks(run_python):
         def wide():
             trace, x = Trace(), np.arange(400.0 * 600).reshape(400, 600) % 16
             terms = [trace.argument(x[:2, :2]) for _ in range(29)]
-            stage = trace.stage([sum(reversed([term * term for term in terms] * 2), np.floor(terms[0]))], kernels.target())
+            squares = [term * term for term in terms]
+            stage = trace.stage([sum(squares[::-1] + squares, np.floor(terms[0]))], kernels.target())
             for view in (x, x[:, ::2], x[:, :3], x.T[1:]):
                 assert (stage.op(*[view] * 29) == 58 * view * view + view).all()
                 total = mapped_reduction(stage.op, engine.sum, None, False)(*[view] * 29)

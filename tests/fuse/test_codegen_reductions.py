@@ -21,7 +21,7 @@ CASES = [
 
 
 def reductions(formula, arrays, name, axis):
-    """Return the reduction of a formula as an op for each target, the interpreter first, and the order of its inputs."""
+    """Return a formula's reduction as an op for each target, the interpreter first, and the order of its inputs."""
     trace = Trace()
     terms = [trace.argument(each) for each in arrays]
     result, ops = formula(*terms), []

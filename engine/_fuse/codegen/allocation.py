@@ -48,14 +48,14 @@ def _survey(body: list[Vector], banks: int) -> tuple[list[int], collections.Coun
         for source in value.sources:
             if source.__class__ is not Vector:
                 continue
-            if source.varies:
+            if source.varies and source.bank is not None:
                 live[source.bank].add(source)
                 peaks[source.bank] = max(peaks[source.bank], len(live[source.bank]))
             else:
                 invariants.append(source)
         for source in value.sources:
             if source.__class__ is Vector and source.home and first_uses[source] is value:
-                live[source.bank].discard(source)
+                live[VECTORS].discard(source)  # an input, which is loaded at its first use
     return peaks, collections.Counter(invariants)
 
 
@@ -91,6 +91,7 @@ class _Allocator:
             elif position == value.reads_memory and source.is_loadable and (len(source.uses) == 1 or not source.varies):
                 places.append(source.home)
             else:
+                assert source.home is not None
                 places.append(self._take_register(source, value.sources))
                 action = "reload" if source.home.place == "slot" else "compute"
                 self.steps.append((action, source, source.register, [source.home]))

@@ -34,7 +34,9 @@ from engine._fuse.codegen.launch import FRAME, SLOT_BYTES, Layout
 from engine._fuse.codegen.selection import CONSTANT, X86, move_for
 from engine._fuse.codegen.vectors import MASKS, Memory
 
-MIN_ALIGNED_VECTORS = 16  # in a row, for which aligning the stores pays for one more; asv_bench/benchmarks/generated_loops.py
+MIN_ALIGNED_VECTORS = (
+    16  # in a row, for which aligning the stores pays for one more; asv_bench/benchmarks/generated_loops.py
+)
 
 _FRAME, _COLUMN, _LIMIT, _SPARE, _ROWS_LEFT = RDI, RCX, RDX, RAX, RSI  # only a loop that folds uses the last
 _CALLEE_SAVED = (RBX, RBP, 12, 13, 14, 15)
@@ -119,7 +121,9 @@ class Function:
         rows = repeat_if(">", body + self._to_next_row(inputs) + with_immediate("sub", _ROWS_LEFT, 1))
         code = [self._encode(total[:1]), binary("mov", _ROWS_LEFT, _ROWS), rows, self._encode(total[1:])]
         for operand in inputs:
-            code.append(binary("mov", self._pointers.get(operand, _SPARE), Address(_FRAME, FRAME["origins"] + 8 * operand)))
+            code.append(
+                binary("mov", self._pointers.get(operand, _SPARE), Address(_FRAME, FRAME["origins"] + 8 * operand))
+            )
             code.append(b"" if operand in self._pointers else binary("mov", _data(operand), _SPARE))
         return b"".join(code)
 
@@ -134,7 +138,10 @@ class Function:
         overlap = self._keeping_next(body) if in_place else body
         overlap += binary("mov", _COLUMN, _LIMIT)
         start += with_immediate("cmp", _LAST, MIN_ALIGNED_VECTORS * lanes)
-        start += skip_if("<", self._first_aligned(max(aligned, key=self._sizes.__getitem__)) + skip_if("==", overlap)) + to_last
+        start += (
+            skip_if("<", self._first_aligned(max(aligned, key=self._sizes.__getitem__)) + skip_if("==", overlap))
+            + to_last
+        )
         if in_place:
             before_last = with_immediate("sub", _LIMIT, lanes) + compare + skip_if(">", loop)
             return start + before_last + to_last + compare + skip_if("==", overlap) + body

@@ -18,8 +18,9 @@ class Address(NamedTuple):
 class Form:
     """Describe one vector or mask instruction, in one of the two encodings.
 
-    `layout` has a letter for each operand, in Intel's order: "r" for ModRM.reg, "v" for VEX.vvvv, "m" for ModRM.rm, which
-    may be memory, "n" for ModRM.rm as a register only, "x" for a register in the immediate, and "k" for a writemask.
+    `layout` has a letter for each operand, in Intel's order: "r" for ModRM.reg, "v" for VEX.vvvv, "m" for ModRM.rm,
+    which may be memory, "n" for ModRM.rm as a register only, "x" for a register in the immediate, and "k" for a
+    writemask.
     """
 
     __slots__ = ("digit", "is_evex", "is_silent", "layout", "map", "name", "opcode", "prefix", "wide")
@@ -31,9 +32,9 @@ class Form:
         self.opcode, self.digit = int(opcode, 16), int(digit[0]) if digit else 0
 
 
-# A row has the mnemonic, the layout, the prefix, map, opcode and opcode extension, and the W bit under VEX and under EVEX.
-# A dash says that the encoding is not used. What follows a colon tells forms of one mnemonic apart. ":sae" raises no
-# floating-point flag, and takes whole registers only.
+# A row has the mnemonic, the layout, the prefix, map, opcode and opcode extension, and the W bit under VEX and under
+# EVEX. A dash says that the encoding is not used. What follows a colon tells forms of one mnemonic apart. ":sae" raises
+# no floating-point flag, and takes whole registers only.
 _TABLE = """
 vmovups rm NP.0F.10 0 0        vmovups:store mr NP.0F.11 0 0    vmovntps:store mr NP.0F.2B 0 0
 vmovq rm F3.0F.7E 0 1          vmovq:store mr 66.0F.D6 0 1      vmovq:general rn 66.0F.6E 1 1
@@ -119,7 +120,7 @@ def _modrm(reg: int, rm: int | Address, short_offsets: bool = True) -> tuple[int
 
 
 def vector(form: Form, width: int, operands: list[int | Address], immediate: int | None = None) -> bytes:
-    """Encode an instruction whose widest register has `width` bytes. A mask instruction with two sources counts as 32."""
+    """Encode an instruction whose widest register has `width` bytes. For two source masks that is 32."""
     reg, other, writemask = form.digit, 0, 0
     for letter, operand in zip(form.layout, operands, strict=True):
         if letter in "mn":

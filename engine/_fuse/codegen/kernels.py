@@ -30,7 +30,7 @@ def target() -> type[X86] | None:
         return None
     try:
         Pages(encoding.RET, 0, 0)
-    except (OSError, MemoryError):
+    except (PermissionError, MemoryError):
         return None
     return Avx512 if cpu_capability() == "avx512" and not build.EMULATES_AVX512 else Avx2
 

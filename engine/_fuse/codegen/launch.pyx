@@ -53,9 +53,9 @@ FRAME = {
 }
 SLOT_BYTES = LINE
 
-# What a variant is specialised for. The first three have a bit for each operand that is constant along a row, that is a
-# constant divisor with an exact reciprocal, or that bypasses the cache. With `has_columns`, some scalar changes from row
-# to row.
+# What a variant is specialised for. The first three have a bit for each operand that is constant along a row, that is
+# a constant divisor with an exact reciprocal, or that bypasses the cache. With `has_columns`, some scalar changes from
+# row to row.
 Layout = collections.namedtuple("Layout", "scalars powers_of_two streamed has_columns is_in_place")
 
 cdef Py_ssize_t mapped = 0
@@ -70,7 +70,7 @@ def mapped_bytes():
 cdef class Pages:
     """Pages(code, slots, uniform)
 
-    Copy code into pages that are then executable and no longer writable, or raise OSError or MemoryError.
+    Copy code into pages that are then executable and no longer writable, or raise PermissionError or MemoryError.
     """
 
     cdef char* start
@@ -90,7 +90,7 @@ cdef class Pages:
         memcpy(start, <const char*>code, len(code))
         cdef int failure = errno if mprotect(start, size, PROT_READ | PROT_EXEC) else 0
         if failure:
-            raise OSError(failure, os.strerror(failure))
+            raise PermissionError(failure, os.strerror(failure))
         clear_cache(self.start, self.start + size)
 
     def __dealloc__(self):
@@ -133,9 +133,10 @@ cdef int add_variant(Launcher launcher, Key key) except -1:
     cdef Variants* variants = &launcher.variants
     cdef Variant variant = Variant(key, NULL, 0, 0)
     cdef Pages pages = None
+    layout = Layout(key.scalars, key.powers_of_two, key.streamed, key.has_columns, key.is_in_place)
     try:
-        pages = launcher.generate(Layout(key.scalars, key.powers_of_two, key.streamed, key.has_columns, key.is_in_place))
-    except (OSError, MemoryError):
+        pages = launcher.generate(layout)
+    except (PermissionError, MemoryError):
         pass
     # Other threads have run meanwhile. From here on none does.
     if find_variant(variants, key) or variants.count == MAX_VARIANTS:
@@ -191,7 +192,8 @@ cdef inline Key key_of(const Variants* variants, const Block* block, unsigned st
         if block.row_strides[index]:
             key.has_columns = True
         elif (variants.divisors[0] | variants.divisors[1]) >> index & 1:
-            key.powers_of_two |= <unsigned>is_power_of_two(block.data[index], variants.divisors[1] >> index & 1) << index
+            if is_power_of_two(block.data[index], variants.divisors[1] >> index & 1):
+                key.powers_of_two |= 1U << index
     for output in range(variants.outputs if streamed else 0):
         misaligned |= <size_t>block.data[output] & (variants.lanes * block.strides[output] - 1)
     key.streamed = 0 if misaligned or key.is_in_place else streamed

@@ -25,7 +25,7 @@ def move_for(size: int) -> str:
 
 
 class X86(Builder):
-    """Hold what both targets share. An instruction is as wide as its lanes need, so no float lane holds a stale value."""
+    """Hold what both targets share. An instruction is as wide as its lanes need, so no float lane is stale."""
 
     forms: ClassVar[dict[str, Form]]
 
@@ -192,7 +192,7 @@ class Avx512(X86):
 
 
 class Avx2(X86):
-    """Keep a mask as lanes of all ones or zeros, and silence an instruction by making its signalling NaNs quiet first."""
+    """Keep a mask as lanes of all ones or zeros, and silence an instruction by first quieting its signalling NaNs."""
 
     name, vector_bytes, registers = "avx2", 32, (range(16),)
     forms = VEX

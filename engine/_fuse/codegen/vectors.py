@@ -33,12 +33,12 @@ class Memory(NamedTuple):
 class Vector:
     """Stand for one instruction and for its result.
 
-    If `home` is set from the start, the value lies in memory, and the instruction is the load that fetches it on demand.
+    If `home` is set from the start, the value lies in memory, and the instruction loads it on demand.
     """
 
     __slots__ = (
-        "bank", "form", "home", "immediate", "is_loadable", "is_power_of_two", "lane", "may_signal", "reads_memory", "register", "sources",
-        "uses", "varies", "width",
+        "bank", "form", "home", "immediate", "is_loadable", "is_power_of_two", "lane", "may_signal", "reads_memory",
+        "register", "sources", "uses", "varies", "width",
     )  # fmt: skip
 
     def __init__(
@@ -121,7 +121,7 @@ class Builder(abc.ABC):
 
     @abc.abstractmethod
     def fold(self, kind: Type, identity: float, combine: Callable[[Vector], Vector]) -> None:
-        """End the body by combining the total of the rows so far with this row's value. That goes to the first operand."""
+        """End the body by combining this row's value with the total, which goes to the first operand."""
 
     @abc.abstractmethod
     def arithmetic(self, operator: str, kind: Type, a: Vector, b: Vector) -> Vector:
