@@ -1,4 +1,4 @@
-"""A loop made of other loops. It runs them one after another on a tile small enough to stay in the L1 cache.
+"""A loop made of other loops. It runs them one after another on a tile small enough to stay in the cache.
 
 A generated loop is one such instruction. The instructions that it stands for follow it, and run only if it declines.
 """
@@ -39,12 +39,13 @@ cdef extern from * nogil:
 
 # asv_bench/benchmarks/fusion.py measures the first three.
 cdef enum:
-    TILE_BYTES = 4096  # of the widest value
-    BUFFERS_BYTES = 24576  # of all buffers together, as long as that leaves a tile of SMALLEST_TILE items
+    TILE_BYTES = 8192  # of the widest value; starting an instruction costs as much as computing 1 KiB
+    BUFFERS_BYTES = 49152  # of all buffers together, as long as that leaves a tile of SMALLEST_TILE items
     SMALLEST_TILE = 64
     STACK_BYTES = 2048  # more scratch memory comes from the heap
     CONSTANT_BYTES = 16
     STATUSES = 1 << 16  # per instruction
+    MAX_INSTRUCTIONS = (1 << 15) - 1  # whose statuses fit an int
 
 # Each works on slots. Those are the outputs, the inputs, the constants and the buffers, numbered in that order.
 cdef struct Instruction:
@@ -132,7 +133,8 @@ cdef inline void gather_block(
         if step.slots[index] >= code.outputs:
             slot.stride = step.sizes[index] if varies else 0
             slot.row_stride = step.sizes[index] * block.columns if differs and rows > 1 else 0
-        block.data[index], block.strides[index], block.row_strides[index] = slot.data, step.sizes[index], slot.row_stride
+        block.data[index], block.row_strides[index] = slot.data, slot.row_stride
+        block.strides[index] = step.sizes[index]
     for index in range(step.count if continues else 0):
         continues &= block.row_strides[index] == block.strides[index] * block.columns
     if continues:
@@ -244,7 +246,7 @@ cdef int run_tiles(const Code* code, const Block* block, char* scratch, Py_ssize
 
 
 cdef bint run_one_loop(const Code* code, Variants* variants, const Block* block) noexcept nogil:
-    """Compute a whole block with a generated loop that has the operands of the first instruction, unless it declines."""
+    """Compute a block with a generated loop that has the first instruction's operands. Return whether it did."""
     cdef const Instruction* step = code.instructions
     cdef Block own
     cdef int index, slot
@@ -379,6 +381,10 @@ cdef class Program:
     cdef readonly Launcher folding
 
     def __cinit__(self, list instructions, int outputs, int inputs, list constants, int buffers, int registers):
+        if outputs + inputs > MAX_OPERANDS:
+            raise ValueError(f"fuse: a stage has at most {MAX_OPERANDS} operands, not {outputs + inputs}")
+        if len(instructions) > MAX_INSTRUCTIONS:
+            raise ValueError(f"fuse: a stage has at most {MAX_INSTRUCTIONS} instructions, not {len(instructions)}")
         cdef Code* code = &self.codes[0]
         cdef Instruction* steps = <Instruction*>calloc(len(instructions), sizeof(Instruction))
         cdef int index
