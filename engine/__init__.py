@@ -25,7 +25,7 @@ _LATER = {
     "profile": "engine._accelerate.profile",
     "Tensor": "engine._accelerate.tensor",
     "fuse": "engine._fuse.api",
-    "FuseError": "engine._fuse.recording",
+    "FuseError": "engine._fuse.observers",
 }
 
 

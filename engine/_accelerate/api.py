@@ -33,6 +33,13 @@ def _apply() -> None:
 _watcher = targets.ImportWatcher(_apply)
 
 
+def prepare_hooks() -> None:
+    """Make the hooks for NumPy, and for SciPy if it has been imported, so that `fuse` can turn them on."""
+    targets.hook_numpy()
+    with _lock:
+        targets.hook_scipy()
+
+
 @contextlib.contextmanager
 def _block(min_size: int | None) -> Iterator[None]:
     targets.hook_numpy()

@@ -65,6 +65,9 @@ ctypedef PyObject* (*Function)(void*, void*, void*, void*) noexcept
 cdef enum:
     VECTORCALL = -1  # beside the flags of a PyMethodDef
     MAX_ARGUMENTS = 16
+    # Swapping every pointer costs more than a small fused call, so the hooks stay in place after one, until NumPy has
+    # been called so many times with no fused function running.
+    MAX_IDLE_CALLS = 1000
 
 cdef struct Hook:
     void** place  # null once the hook has failed its check
@@ -72,6 +75,7 @@ cdef struct Hook:
     void* entry
     int convention
     bint is_method, is_installed
+    PyObject* function
     PyObject* route  # or, for a method of ufuncs, a dict of routes by ufunc; null if the hook only watches results
 
 cdef Hook hooks[MAX_HOOKS]
@@ -81,6 +85,7 @@ cdef Hook* assignment_hook = NULL
 cdef list kept = []
 cdef set places = set()
 cdef int users = 0, blocks = 0  # all that need the hooks in place, and the `accelerate` blocks among them
+cdef int fused_calls = 0, idle_calls = -1  # those running in all threads; the second is -1 unless the hooks linger
 cdef Py_ssize_t min_size = AUTOMATIC
 cdef const Watcher* watcher = NULL
 # A hook that gets this array returns that answer, to show that it is reached with its arguments in their places.
@@ -98,14 +103,39 @@ cdef PyObject* call_original(const Call* call) noexcept:
     return (<Function>call.function)(call.raw[0], call.raw[1], call.raw[2], call.raw[3])
 
 
-cdef inline PyObject* offered(PyObject* result) noexcept:
-    return watcher.adopt(result) if watcher and result and fused_depth else result
+cdef inline bint is_idle() noexcept:
+    """Return whether this thread's calls are left to NumPy, and end the lingering of the hooks when it is time."""
+    global idle_calls
+    if blocks or fused_depth:
+        return False
+    if idle_calls >= 0 and not fused_calls:
+        idle_calls += 1
+        if idle_calls > MAX_IDLE_CALLS:
+            stop_lingering()
+    return True
+
+
+cdef void stop_lingering() noexcept:
+    global idle_calls
+    if idle_calls >= 0 and not fused_calls:
+        idle_calls = -1
+        remove_user()
+
+
+cdef inline PyObject* proxy_in(PyObject* index) noexcept:
+    """Return the first proxy in an index, or null."""
+    if <void*>index.ob_type == watcher.proxy_type:
+        return index
+    for part in <tuple>index if type(<object>index) is tuple else ():
+        if <void*>(<PyObject*>part).ob_type == watcher.proxy_type:
+            return <PyObject*>part
+    return NULL
 
 
 cdef PyObject* serve(void* a, void* b, void* c, void* d, int number) noexcept:
     cdef const Hook* hook = &hooks[number]
     cdef Call call
-    if not (blocks or fused_depth):
+    if is_idle():
         return (<Function>hook.original)(a, b, c, d)
     call.original, call.function, call.size = call_original, hook.original, -1
     call.raw[:] = [a, b, c, d]
@@ -145,27 +175,37 @@ cdef inline PyObject* serve_call(const Hook* hook, const Call* call) noexcept:
     cdef PyObject* route = hook.route
     if call.given and call.args[0] == <PyObject*>PROBE:
         return answer()
+    cdef PyObject* function = hook.function
     if route and type(<object>route) is dict:
         route = PyDict_GetItem(<dict>route, <object>call.raw[0])
-    return offered((<Route>route).call(call, min_size) if route else call_original(call))
+        function = <PyObject*>(<Route>route).function if route else route
+    if fused_depth and watcher and function:
+        return watcher.call(function, route, call, min_size)
+    return (<Route>route).call(call, min_size) if route else call_original(call)
 
 
 cdef PyObject* subscript(PyObject* array, PyObject* index) noexcept:
-    if not has_index_array(<object>index) or not (blocks or fused_depth) or not cnp.PyArray_CheckExact(<object>array):
+    cdef PyObject* proxy = proxy_in(index) if fused_calls and fused_depth else <PyObject*>NULL
+    if not (proxy or has_index_array(<object>index)) or is_idle() or not cnp.PyArray_CheckExact(<object>array):
         return (<Subscript>subscript_hook.original)(array, index)
     if array == <PyObject*>PROBE:
         return answer()
-    return offered(get_item(<cnp.ndarray>array, <object>index, <Subscript>subscript_hook.original, min_size))
+    if proxy:
+        return watcher.subscript(array, index, proxy)
+    return get_item(<cnp.ndarray>array, <object>index, <Subscript>subscript_hook.original, min_size)
 
 
 cdef int assignment(PyObject* array, PyObject* index, PyObject* value) noexcept:
     cdef Assignment original = <Assignment>assignment_hook.original
-    if value == NULL or not (blocks or fused_depth) or not cnp.PyArray_CheckExact(<object>array):
+    cdef int status
+    if value == NULL or is_idle() or not cnp.PyArray_CheckExact(<object>array):
         return original(array, index, value)
     if array == <PyObject*>PROBE:
         return 0
-    if watcher and <void*>value.ob_type == watcher.proxy_type:
-        return watcher.assign(array, index, value)
+    if fused_depth and watcher:
+        status = watcher.assign(array, index, value, value if <void*>value.ob_type == watcher.proxy_type else proxy_in(index))
+        if status:
+            return min(status, 0)
     if is_left_to_numpy(<cnp.ndarray>array, <object>index, min_size):
         return original(array, index, value)
     return set_item(<cnp.ndarray>array, <object>index, <object>value, original, min_size)
@@ -209,21 +249,22 @@ def set_blocks(int count, size):
         add_user()
     elif blocks and not count:
         remove_user()
+        stop_lingering()
     blocks = count
 
 
 cdef int enter_thread(const Watcher* own) except -1:
     """Turn the hooks on for this thread alone."""
-    global fused_depth, watcher
-    watcher, fused_depth = own, fused_depth + 1
-    add_user()
+    global fused_calls, fused_depth, idle_calls, watcher
+    if idle_calls < 0:
+        add_user()
+    watcher, fused_depth, fused_calls, idle_calls = own, fused_depth + 1, fused_calls + 1, 0
     return 0
 
 
 cdef void leave_thread() noexcept:
-    global fused_depth
-    fused_depth -= 1
-    remove_user()
+    global fused_calls, fused_depth
+    fused_depth, fused_calls = fused_depth - 1, fused_calls - 1
 
 
 cdef Hook* add(function, void** place, void* entry, int convention, bint is_method, route, check) except? NULL:
@@ -235,7 +276,7 @@ cdef Hook* add(function, void** place, void* entry, int convention, bint is_meth
     if place and place[0] and hook_count < MAX_HOOKS:
         if entry == NULL:
             entry = entry_of(hook_count)
-        hook[0] = Hook(place, NULL, entry, convention, is_method, False, NULL)
+        hook[0] = Hook(place, NULL, entry, convention, is_method, False, <PyObject*>function, NULL)
         hook.route = <PyObject*>NULL if route is None else <PyObject*>route
         hook_count, fused_depth = hook_count + 1, fused_depth + 1
         kept.append((function, route))

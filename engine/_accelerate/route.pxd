@@ -21,6 +21,7 @@ cdef class Route:
     cdef object function, find, adapter
     cdef object run, run_complex
     cdef bint is_loaded, is_elementwise, is_ufunc, is_scipy_s, refuses_flags, gains_when_small
+    cdef bint has_loop  # its op is elementwise itself, and no composite
     cdef Py_ssize_t min_size, positional, axis_place
     cdef frozenset keywords
     cdef size_t recent_keys[8]
@@ -30,6 +31,7 @@ cdef class Route:
     cdef PyObject* call_profiled(self, const Call* call, Py_ssize_t min_size) noexcept
     cdef object attempt(self, const Call* call, Py_ssize_t min_size)
     cdef object refusal(self, const Call* call, Py_ssize_t min_size, int* kinds)
+    cdef object run_for(self, const Call* call)
     cdef bint is_repeated(self, const Call* call) noexcept
     cdef bint has_op(self) except -1
     cdef int load(self) except -1
@@ -37,4 +39,5 @@ cdef class Route:
 
 
 cdef bint is_plain_array(object value) noexcept
+cdef Py_ssize_t work_of(const Call* call, bint broadcasts) noexcept
 cdef PyObject* call_function(const Call* call) noexcept

@@ -154,7 +154,7 @@ cdef Py_ssize_t broadcast_size(const Call* call) noexcept:
     return <Py_ssize_t>min(size, 1e18)
 
 
-cdef inline Py_ssize_t work_of(const Call* call, bint broadcasts) noexcept:
+cdef Py_ssize_t work_of(const Call* call, bint broadcasts) noexcept:
     cdef Py_ssize_t index, size, largest = -1
     cdef bint has_axes = False
     if call.size >= 0:
@@ -298,6 +298,15 @@ cdef class Route:
                 return OPTIONS
         return ERRSTATE if not ignores_underflow() or (self.is_scipy_s and scipy_reports_errors()) else None
 
+    cdef object run_for(self, const Call* call):
+        """Return the op behind its rule, or None if a call with such arguments must go to NumPy at any size."""
+        cdef int kinds = 0
+        return None if self.refusal(call, 0, &kinds) is not None else self.run_complex if kinds & COMPLEX else self.run
+
+    @property
+    def is_adapted(self):
+        return self.adapter is not None
+
     cdef bint is_repeated(self, const Call* call) noexcept:
         """Count a small call by its sizes and integers, and return whether it has come often enough for a plan."""
         cdef size_t key = 0
@@ -326,7 +335,8 @@ cdef class Route:
         if op is not None and "random" not in op._spec.tags:
             spec = op._spec
             self.is_elementwise, self.is_scipy_s = "pointwise" in spec.tags, spec.fallback.startswith("scipy.")
-            self.is_ufunc = isinstance(self.function, np.ufunc)
+            self.is_ufunc, self.has_loop = isinstance(self.function, np.ufunc), spec.kind == "elementwise"
+            self.has_loop &= spec.promotion != "cast"
             self.min_size = (ELEMENTWISE_SIZES if spec.kind == "elementwise" else STRUCTURED_SIZES)[spec.grain_bytes]
             if spec.promotion == "cast":
                 self.min_size = COPY_SIZE

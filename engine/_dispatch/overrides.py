@@ -48,17 +48,20 @@ def as_any_array(value: Any) -> Any:
     return value if isinstance(value, np.ndarray) or overrides_numpy(value) else as_array(value)
 
 
+def _stands_for_array(value: Any) -> bool:
+    """Return whether `value` is a meta array, a placeholder or a proxy, which an op's Python code takes as an ndarray."""
+    return getattr(type(value), "_engine_rank", 0) < 0 or isinstance(value, (MetaArray, Placeholder))
+
+
 def overrides_ufuncs(value: Any) -> bool:
     method = getattr(type(value), "__array_ufunc__", np.ndarray.__array_ufunc__)
-    return method is not np.ndarray.__array_ufunc__ and not isinstance(value, (MetaArray, Placeholder))
+    return method is not np.ndarray.__array_ufunc__ and not _stands_for_array(value)
 
 
 def overrides_numpy(value: Any) -> bool:
     """Return whether `value` takes over NumPy's ufuncs or its other functions."""
-    if type(value) is Placeholder:
-        return False
     method = getattr(type(value), "__array_function__", np.ndarray.__array_function__)
-    return (method is not np.ndarray.__array_function__ and not isinstance(value, MetaArray)) or overrides_ufuncs(value)
+    return (method is not np.ndarray.__array_function__ and not _stands_for_array(value)) or overrides_ufuncs(value)
 
 
 def own_kind_among(values: Any) -> Any | None:

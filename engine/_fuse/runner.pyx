@@ -1,137 +1,386 @@
-"""The compiled call path of a fused function: from its arguments to a schedule, and through that one's steps."""
+"""Run a fused function: open a window, give proxies for the large arguments, watch NumPy's calls, and close it.
 
-cimport cython
+Small arrays stay what they are. Their elementwise calls go through the hooks of `accelerate` to the engine's path for
+small calls, which costs less than recording would.
+"""
+
 cimport numpy as cnp
-from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.object cimport PyObject
+from cpython.ref cimport Py_INCREF, Py_XDECREF
 
-from engine._core.dtypes cimport dtype_code
-from engine._core.meta_array cimport MetaArray
+from engine._accelerate.hooks cimport Watcher, enter_thread, leave_thread
+from engine._accelerate.route cimport Call, Route, is_plain_array, work_of
+from engine._core cimport substitution
+from engine._core.allocator cimport stop_serving_numpy
+from engine._core.overlap cimport bounds_overlap
+from engine._fuse.calls cimport call_numpy, finished, forget_operands, gather, get_item
+from engine._fuse.frames cimport note_operands, search, site_in
+from engine._fuse.graph cimport (
+    ELEMENTWISE, Buffer, Handle, Node, Thread, Window, abandon, is_proxy, limits, proxy_type, this_thread, walk,
+)
+from engine._fuse.lending cimport adopt, can_morph, is_fresh, lend, morph
+from engine._fuse.proxy cimport assign_in
+from engine._fuse.scheduler cimport compute, settle_readers
+from engine._fuse.selections cimport record_assignment
 
-from engine._fuse.ir import Retrace
+import array as array_module
+import sys
+import warnings
+
+import numpy as np
+
+from engine._accelerate import api as accelerate
+from engine._fuse import bytecode, proxy  # no-cython-lint, as its import makes the type
 
 cnp.import_array()
 
 
 cdef extern from "Python.h":
-    object PyObject_Vectorcall(object function, PyObject** args, size_t count, PyObject* keywords)
-    int leading_zeros "__builtin_clzll"(unsigned long long)
+    Py_ssize_t Py_REFCNT(PyObject*)
 
 cdef enum:
-    KEY_BYTES = 512
-    QUICK_INPUTS = 32
-    # In a key, after the DTypes.
-    PYTHON_INT = 100, PYTHON_FLOAT, PYTHON_COMPLEX
+    MAX_TYPES = 1024
+    MAX_DEPTH = 3  # of the containers among the arguments and results that are looked into
+    MAX_ITEMS = 64
+
+cdef int OPERATOR = bytecode.OPERATOR, CALL = bytecode.CALL
+cdef dict warnings_state = vars(warnings), modules = sys.modules, ordinary_types = {}, NO_KEYWORDS = {}
+cdef tuple ARRAY_NAMES = ("__array__", "__dlpack__", "__array_ufunc__", "__array_function__")
+cdef frozenset EMPTY_ARRAYS = frozenset([np.zeros, np.empty])
+cdef Py_ssize_t known_modules = -1
+cdef object ufunc_type = np.ufunc
 
 
-@cython.final
-cdef class Schedule:
-    """Schedule(graph, steps, values, results, writes_out)
-
-    A step is (function, fallback, inputs, outputs, spent), the last three as slots. The slots hold the arguments, and
-    then `values`. With `writes_out`, the last step gives the results and takes `out=`.
-    """
-
-    cdef list steps, values, results
-    cdef object pack
-    cdef bint writes_out
-    cdef readonly object graph
-
-    def __cinit__(self, graph, list steps, list values, list results, bint writes_out):
-        self.graph, self.pack = graph, graph.pack
-        self.steps, self.values, self.results, self.writes_out = steps, values, results, writes_out
-
-    cpdef run(self, tuple arguments, out=None):
-        """The function's result. With `out`, its arrays as a list, or None if they have been written to `out`."""
-        cdef list slots = list(arguments), outputs
-        cdef tuple step
-        cdef Py_ssize_t index, last = len(self.steps) - 1 if out is not None and self.writes_out else -1
-        slots.extend(self.values)
-        for index in range(len(self.steps)):
-            step = <tuple>self.steps[index]
-            try:
-                if index == last:
-                    step[0](*[slots[slot] for slot in step[2]], out=out)
-                    return None
-                result = call(step[0], slots, <list>step[2])
-            except (TypeError, OverflowError):
-                if step[1] is None:
-                    raise
-                result = FAILED
-            if result is FAILED:
-                result = call(step[1], slots, <list>step[2])
-            outputs = <list>step[3]
-            if len(outputs) == 1:
-                slots[<Py_ssize_t>outputs[0]] = result
-            else:
-                for slot, value in zip(outputs, result):
-                    slots[<Py_ssize_t>slot] = value
-            result = value = None
-            for slot in <list>step[4]:
-                slots[<Py_ssize_t>slot] = None
-        if out is not None:
-            return [slots[slot] for slot in self.results]
-        return slots[<Py_ssize_t>self.results[0]] if self.pack is None else call(self.pack, slots, self.results)
+cdef inline PyObject* new_reference(value) noexcept:
+    Py_INCREF(value)
+    return <PyObject*>value
 
 
-cdef object FAILED = object()
+cdef inline PyObject* call_plainly(PyObject* route, const Call* call, Py_ssize_t min_size) noexcept:
+    """Make a call without proxies. An elementwise one has the engine's bits at any size, as it would in a stage."""
+    if route == NULL:
+        return call.original(call)
+    return (<Route>route).call(call, 0 if (<Route>route).has_loop else min_size)
 
 
-cdef inline object call(object function, list slots, list inputs):
-    cdef PyObject* values[QUICK_INPUTS]
-    cdef Py_ssize_t index
-    if len(inputs) > QUICK_INPUTS:
-        return function(*[slots[slot] for slot in inputs])
-    for index in range(len(inputs)):
-        values[index] = <PyObject*>slots[<Py_ssize_t>inputs[index]]
-    return PyObject_Vectorcall(function, values, len(inputs), NULL)
+cdef bint is_called_by(Window window, site, function) except -1:
+    """Return whether the user's instruction calls this function, and not some compiled code that then calls it."""
+    if site is None or not window.is_direct:
+        return False
+    if site.kind == OPERATOR:
+        return type(function) is ufunc_type
+    return site.kind == CALL and (site.callee is function or site.callee is None and site.name == function.__name__)
 
 
-cpdef bytes key_of(tuple arguments):
-    """What picks a schedule: dtypes, ranks and the bit length of each axis. None unless all arguments are plain."""
-    cdef char key[KEY_BYTES]
-    cdef int dim, code, length = 0
-    cdef cnp.ndarray array
-    for value in arguments:
-        if length > KEY_BYTES - 66:
-            return None
-        kind = type(value)
-        if kind is float or kind is int or kind is complex:
-            key[length] = PYTHON_FLOAT if kind is float else PYTHON_INT if kind is int else PYTHON_COMPLEX
-            length += 1
+cdef PyObject* watch_call(PyObject* function, PyObject* route, const Call* call, Py_ssize_t min_size) except NULL:
+    cdef Thread* thread = this_thread()
+    cdef Py_ssize_t index, count = call.given + (len(<tuple>call.names) if call.names else 0)
+    for index in range(count):
+        if is_proxy(<object>call.args[index]):
+            return new_reference(record((<Handle>call.args[index]).buffer.window, function, route, call, count))
+    if thread.busy or thread.window == NULL or substitution.current().is_running:
+        return call_plainly(route, call, min_size)
+    cdef Window window = <Window>thread.window
+    if route == NULL:
+        return new_reference(created(window, <object>function, call))
+    if (<Route>route).has_op() and work_of(call, (<Route>route).is_elementwise) >= max(window.min_size, 1):
+        if is_called_by(window, site_in(window), <object>function):
+            return new_reference(record(window, function, route, call, count))
+    return call_plainly(route, call, min_size)
+
+
+cdef extern from *:
+    object owned "(PyObject*)"(PyObject*)  # takes over a new reference, or raises for null
+
+
+cdef object created(Window window, function, const Call* call):
+    """Call a function such as `np.zeros`, and give a large new array a proxy."""
+    result = owned(call.original(call))
+    if not (is_plain_array(result) and (<cnp.ndarray>result).ndim and is_fresh(<PyObject*>result)):
+        return result
+    if cnp.PyArray_SIZE(<cnp.ndarray>result) < max(window.min_size, 1):
+        return result
+    if not is_called_by(window, site_in(window), function):
+        return result
+    return adopt(window, window.observer.created(result) if window.is_described and function in EMPTY_ARRAYS else result)
+
+
+cdef object record(Window window, PyObject* function, PyObject* route, const Call* call, Py_ssize_t count):
+    site = site_in(window)
+    values = gather(window, site, call.args, count, is_called_by(window, site, <object>function))
+    kwargs = dict(zip(<tuple>call.names, values[call.given:])) if call.names else NO_KEYWORDS
+    try:
+        result = call_numpy(window, site, <object>function, <Route>route if route else None, values[:call.given], kwargs)
+        return finished(window, site, result)
+    finally:
+        forget_operands(window, site)
+
+
+cdef object watch_subscript(array, index, Handle first):
+    return get_item(first.buffer.window, site_in(first.buffer.window), array, index)
+
+
+cdef int watch_assignment(PyObject* array, PyObject* index, PyObject* value, PyObject* first) except -1:
+    """Do `array[index] = value` if `first` is a proxy among those, and return whether that has been done."""
+    cdef Thread* thread = this_thread()
+    if first:
+        assign_in((<Handle>first).buffer.window, <object>array, index, value)
+    elif thread.window and not thread.busy and (<Window>thread.window).pending:
+        with (<Window>thread.window).lock:
+            settle_readers(<Window>thread.window, <cnp.ndarray>array, "before a write to its input")
+    return first != NULL
+
+
+cdef Watcher watcher
+watcher.proxy_type, watcher.call = proxy_type, <PyObject* (*)(PyObject*, PyObject*, const Call*, Py_ssize_t) noexcept>watch_call
+watcher.subscript = <PyObject* (*)(PyObject*, PyObject*, PyObject*) noexcept><void*>watch_subscript
+watcher.assign = <int (*)(PyObject*, PyObject*, PyObject*, PyObject*) noexcept>watch_assignment
+
+
+cdef bint is_ordinary(value, int depth) except -1:
+    """Return whether an argument is passed on as it is, or as a proxy: it is not converted, and no library's array."""
+    kind = type(value)
+    if cnp.PyArray_CheckExact(value) or kind is float or kind is int:
+        return True
+    if kind is tuple or kind is list or kind is dict:
+        if kind is list and value and (type(value[0]) in (bool, int, float, complex, list)):
+            return False
+        for place, item in enumerate(value.values() if kind is dict else value):
+            if place >= MAX_ITEMS or depth >= MAX_DEPTH:
+                break
+            if not is_ordinary(item, depth + 1):
+                return False
+        return True
+    known = ordinary_types.get(kind)
+    if known is None:
+        is_array = any([hasattr(kind, name) for name in ARRAY_NAMES]) or issubclass(kind, (memoryview, array_module.array))
+        known = issubclass(kind, np.generic) or not (is_array or hasattr(kind, "_engine_call") or hasattr(kind, "_make"))
+        if len(ordinary_types) >= MAX_TYPES:
+            ordinary_types.clear()
+        ordinary_types[kind] = known
+    return known
+
+
+cdef inline bint needs_proxy(Window window, value) except -1:
+    if cnp.PyArray_CheckExact(value):
+        return cnp.PyArray_SIZE(<cnp.ndarray>value) >= max(window.min_size, 1) and is_plain_array(value) and (
+            (<cnp.ndarray>value).ndim > 0
+        )
+    return window.is_described and window.observer.is_described(value)
+
+
+cdef int find_arrays(Window window, value, list arrays, list others, int depth) except -1:
+    """Sort the arguments into those that get proxies and the others. A list or a dict must stay the caller's own."""
+    if needs_proxy(window, value):
+        arrays.append(value)
+    elif is_opened(window, value, depth):
+        for item in value.values() if type(value) is dict else value:
+            find_arrays(window, item, arrays, others, depth + 1)
+    else:
+        others.append(value)
+    return 0
+
+
+cdef inline bint is_opened(Window window, value, int depth) except -1:
+    kind = type(value)
+    if kind is not tuple and kind is not list and kind is not dict:
+        return False
+    return depth < 2 or (depth <= MAX_DEPTH and (window.is_described or kind is tuple and len(value) <= MAX_ITEMS))
+
+
+cdef object with_proxies(Window window, value, dict proxies, int depth):
+    if not is_opened(window, value, depth):
+        return proxies.get(id(value), value)
+    old = [*(value.values() if type(value) is dict else value)]
+    new = [with_proxies(window, item, proxies, depth + 1) for item in old]
+    if all([a is b for a, b in zip(old, new)]):
+        return value
+    return dict(zip(value, new)) if type(value) is dict else type(value)(new)
+
+
+cdef tuple proxied(Window window, tuple call, list names):
+    """Return a call's `(args, kwargs)` with proxies for its large arrays, unless the function must have none."""
+    cdef list arrays = [], others = []
+    cdef dict proxies = {}
+    cdef Buffer buffer, other
+    find_arrays(window, call, arrays, others, 0)
+    if not arrays and window.observer is None:
+        return call
+    if search(window, others, [x for x in arrays if cnp.PyArray_Check(x)]).obstacle and not window.is_described:
+        return call
+    for array in arrays:
+        if id(array) in proxies:
             continue
-        if kind is MetaArray:
-            array = (<MetaArray>value).layout
-        elif cnp.PyArray_CheckExact(value):
-            array = <cnp.ndarray>value
-        elif cnp.PyArray_CheckScalar(value) and not cnp.PyArray_Check(value):
-            array = cnp.PyArray_FROM_O(value)
-        else:
-            return None
-        code = dtype_code(array.descr)
-        if code < 0:
-            return None
-        key[length], key[length + 1] = code, cnp.PyArray_NDIM(array)
-        length += 2
-        for dim in range(cnp.PyArray_NDIM(array)):
-            key[length] = 64 - leading_zeros(2 * <size_t>cnp.PyArray_DIM(array, dim) + 1)
-            length += 1
-    return PyBytes_FromStringAndSize(key, length)
+        buffer = (<Handle>proxies.setdefault(id(array), adopt(window, array))).buffer
+        buffer.is_argument = True
+        window.described += [buffer] * (buffer.foreign is not None)
+        for each in proxies.values() if buffer.array is not None else ():
+            other = (<Handle>each).buffer
+            if other is not buffer and other.array is not None and bounds_overlap(buffer.array, other.array):
+                buffer.is_shared = other.is_shared = True
+                window.shared += [buffer, other]
+    if window.observer is not None:
+        for label, value in [*zip(names, call[0]), *call[1].items()]:
+            if id(value) in proxies:
+                (<Handle>proxies[id(value)]).buffer.label = label
+    return with_proxies(window, call, proxies, 0)
+
+
+cdef object unwrapped(value, int depth):
+    """Return a result with the caller's own arrays for their proxies, and with scalars and Dask arrays for theirs."""
+    cdef Handle handle
+    if is_proxy(value):
+        handle = <Handle>value
+        is_own = handle.buffer.is_argument and handle.view is None
+        return lend(handle, "at the end") if is_own or handle.is_scalar or handle.buffer.foreign is not None else value
+    kind = type(value)
+    if depth > MAX_DEPTH or not (kind is list or kind is dict or issubclass(kind, tuple)) or len(value) > 16 * MAX_ITEMS:
+        return value
+    old = [*(value.values() if kind is dict else value)]
+    new = [unwrapped(item, depth + 1) for item in old]
+    if all([a is b for a, b in zip(old, new)]):
+        return value
+    if kind is dict:
+        value.update(zip([*value], new))
+    elif kind is list:
+        value[:] = new
+    return value if kind is dict or kind is list else getattr(kind, "_make", kind)(new)
+
+
+cdef int compute_all(Window window) except -1:
+    """Compute what proxies still stand for. A warning that is raised as an error leaves none of it undone."""
+    cdef list buffers = [<Buffer><void*><size_t>address for address in window.pending]
+    try:
+        compute(window, [buffer for buffer in buffers if (<Buffer>buffer).proxies], "at the end")
+    except Warning:
+        compute_all(window)
+        raise
+    return 0
+
+
+cdef int close(Window window) except -1:
+    """Turn every proxy that is left into its array."""
+    try:
+        compute_all(window)
+    finally:
+        for buffer in [<Buffer><void*><size_t>address for address in window.pending]:
+            abandon(<Buffer>buffer)
+        for handle in [<object><void*><size_t>address for address in window.handles]:
+            morph(<Handle>handle)
+        window.shared, window.described = [], []
+    return 0
+
+
+cdef bint write_results(Window window, list holder, out) except -1:
+    """Write lazy results, which only `holder` refers to, straight into `out`. Return False if they do not all fit."""
+    cdef PyObject* own
+    targets = out if type(out) is tuple else (out,)
+    if type(holder[0]) is tuple and len(holder[0]) == len(targets) > 1:
+        holder[:] = holder[0]
+    for index in range(len(targets) if len(holder) == len(targets) else 0):
+        own, target = <PyObject*>holder[index], targets[index]
+        if not (is_proxy(<object>own) and (<Handle>own).buffer.node is not None and is_plain_array(target)):
+            break
+        if target.shape != (<object>own).shape or not target.flags.writeable or not target.ndim:
+            break
+        if not np.can_cast((<object>own).dtype, target.dtype, "same_kind"):
+            break
+    else:
+        for target in targets if len(holder) == len(targets) else ():
+            own = <PyObject*>holder[0]
+            note_operands(window, &own, 1)
+            try:
+                if not record_assignment(window, target, <object>own):
+                    target[...] = <object>own
+            finally:
+                note_operands(window, NULL, 0)
+            del holder[0]
+        return not holder
+    holder[:] = [tuple(holder)] if len(holder) > 1 else holder
+    return False
+
+
+cdef bint is_elementwise(result, list arguments) except -1:
+    """Return whether each result is an elementwise node of just these buffers, and of scalars."""
+    cdef Node node
+    for each in result if type(result) is tuple and len(result) > 1 else (result,):
+        if not is_proxy(each):
+            return False
+        buffer = (<Handle>each).buffer
+        nodes = [] if buffer.node is None else walk([buffer.node], False)
+        read = {node.source for node in nodes if node.kind != ELEMENTWISE and (node.shape or node.source is not None)}
+        if (read if nodes else {buffer}) != {*arguments}:
+            return False
+    return True
+
+
+WRITTEN = object()
 
 
 cdef class Caller:
-    """Serves positional calls on plain arrays and numbers from `_schedules`, and leaves the rest to `_call`."""
+    """Call `function` within a window. Calls with `out=`, or with arguments that need converting, go to `_call`."""
 
-    cdef readonly dict _schedules  # by key, the candidates
-
-    def __cinit__(self):
-        self._schedules = {}
+    cdef public object function
+    cdef public str _name
+    cdef public list _parameters
+    cdef public bint _is_strict
 
     def __call__(self, *args, **kwargs):
-        candidates = None if len(kwargs) else self._schedules.get(key_of(args))
-        if candidates is not None:
+        if self._is_strict or not is_ordinary(args, -1) or (kwargs and ("out" in kwargs or not is_ordinary(kwargs, -1))):
+            return self._call(args, kwargs)
+        return self._run(args, kwargs, None, None)
+
+    cpdef _run(self, tuple args, dict kwargs, out, observer):
+        """Return the function's result, or WRITTEN if it has gone straight into `out`."""
+        global known_modules
+        cdef Window window = Window.__new__(Window)
+        cdef Thread* thread = this_thread()
+        cdef int busy = thread.busy
+        if len(modules) != known_modules:
+            accelerate.prepare_hooks()
+            known_modules = len(modules)
+        window.function, window.name, window.arguments = self.function, self._name, (args, kwargs)
+        window.filters, window.min_size = warnings_state["filters"], limits.min_size if can_morph else sys.maxsize
+        if observer is not None:
+            window.observer, window.is_described, window.min_size = observer, observer.describes, 0
+        window.outer = <Window>thread.window if thread.window else None
+        set_window(thread, window)
+        thread.busy = 0
+        enter_thread(&watcher)
+        try:
+            return self.run_within(window, args, kwargs, out)
+        finally:
             try:
-                return (<Schedule>(<tuple>candidates)[0]).run(args)
-            except Retrace:
-                pass
-        return self._call(args, kwargs)
+                if window.is_searched:
+                    with window.lock:
+                        close(window)
+            finally:
+                leave_thread()
+                set_window(thread, window.outer)
+                thread.busy = busy
+                window.outer = window.arguments = window.function = None
+                if window.is_caching:
+                    stop_serving_numpy()
+
+    cdef object run_within(self, Window window, tuple args, dict kwargs, out):
+        for value in args if not kwargs and window.observer is None else (None,):
+            if value is None or type(value) is tuple or needs_proxy(window, value):
+                args, kwargs = proxied(window, (args, kwargs), self._parameters)
+                break
+        holder = [self.function(*args, **kwargs)]
+        if not window.is_searched:
+            return holder[0]
+        args = kwargs = None
+        with window.lock:
+            if out is not None and write_results(window, holder, out):
+                return WRITTEN
+            if window.is_described:
+                window.observer.note_result(holder[0], is_elementwise(holder[0], window.described))
+            compute_all(window)
+            return unwrapped(holder[0], 0)
+
+
+cdef inline void set_window(Thread* thread, Window window) noexcept:
+    cdef PyObject* old = thread.window
+    thread.window = <PyObject*>NULL if window is None else new_reference(window)
+    Py_XDECREF(old)

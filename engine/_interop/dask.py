@@ -10,10 +10,10 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from engine._core import arguments, dtypes, promotion
+from engine._core import arguments, dtypes, promotion, trees
 from engine._core.meta_array import from_layout
 from engine._core.registry import lookup, ops
-from engine._interop.containers import decline, fallback_of, is_fused, split_elementwise
+from engine._interop.containers import decline, fallback_of, is_array, is_fused, split_elementwise
 from engine._ops.reductions.mapped import reduce_mapped
 from engine._parallel.pool import threads
 
@@ -172,19 +172,20 @@ def _staged(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         lazy = any(isinstance(value, da.Array) for value in values)
         return _blockwise(stage, outputs, op.__name__, [*values]) if lazy else stage(*values)
 
-    result = NotImplemented if "out" in kwargs else op._run_stages(args, kwargs, run_stage)
+    is_staged = "out" not in kwargs and all(map(_holds_ndarrays, trees.leaves((args, kwargs), is_array)))
+    result = op._run_lazily(args, kwargs, da.Array, run_stage) if is_staged else NotImplemented
     return decline(op, args, kwargs) if result is NotImplemented else result
 
 
 def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    if is_fused(op):
+        return _staged(op, args, kwargs)
     if found := split_elementwise(op, args, kwargs, operator.attrgetter("dtype")):
         function, values = found
         if kwargs.get("out") is None and "where" not in kwargs and all(map(_holds_ndarrays, values)):
             return _blockwise(function, function.outputs, op.__name__, values)
-    elif is_fused(op):
-        return _staged(op, args, kwargs)
     elif op._spec.merge or op._spec.name in ("linalg.norm", "linalg.vector_norm", "linalg.matrix_norm"):
         return _reduction(op, args, kwargs)
-    if is_fused(op) or fallback_of(op) or op._spec.kind == "composite":
+    if fallback_of(op) or op._spec.kind == "composite":
         return decline(op, args, kwargs)
     raise TypeError(f"{op.__name__}: this call has no lazy form; give it `array.compute()`, or use `map_blocks`")

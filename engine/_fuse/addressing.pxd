@@ -1,0 +1,8 @@
+cimport numpy as cnp
+
+from engine._fuse.graph cimport Buffer, Node
+
+
+cdef Node viewed(Buffer buffer, cnp.ndarray view)
+cdef bint keeps_rows(Buffer buffer, cnp.ndarray view) except -1
+cdef Node rolled(Node root, tuple shifts)

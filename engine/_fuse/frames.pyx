@@ -1,0 +1,170 @@
+"""Tell the recorder where the program stands: in whose code, at which site, under which errstate, with what alive."""
+
+from cpython.contextvars cimport get_value
+from cpython.dict cimport PyDict_GetItem
+
+from engine._core.allocator cimport serve_numpy
+from engine._fuse.graph cimport Handle, Thread, is_proxy, this_thread
+from engine._fuse.reach cimport Reach
+
+import sys
+import threading
+import warnings
+
+import numpy as np
+
+from engine._core import compat
+
+
+cdef extern from "Python.h":
+    """
+    #include <frameobject.h>
+    #ifdef Py_GIL_DISABLED
+    #define engine_trusts_counts 0
+    #else
+    #define engine_trusts_counts (PY_VERSION_HEX < 0x030E0000)  // later, the interpreter's stack borrows references
+    #endif
+    #define engine_code_of(frame) ((PyObject*)PyFrame_GetCode((PyFrameObject*)(frame)))
+    #define engine_offset_in(frame) PyFrame_GetLasti((PyFrameObject*)(frame))
+    """
+    bint engine_trusts_counts
+    void* PyEval_GetFrame()
+    object code_of "engine_code_of"(object frame)
+    int offset_in "engine_offset_in"(object frame)
+    Py_ssize_t Py_REFCNT(PyObject*)
+
+trusts_counts = engine_trusts_counts
+
+# Code of these modules passes a proxy on or tests its type, on behalf of its caller.
+cdef frozenset TRANSPARENT = frozenset(["engine", "abc", "typing"])
+cdef object IS_SCALAR = np.isscalar.__code__, errstate_variable = compat.errstate_variable()
+cdef dict warnings_state = vars(warnings), modes = {}
+cdef object last_errstate = None, last_facts = None
+cdef tuple last_mode = None
+cdef long long stamp = 0
+
+
+cdef object search(Window window, others, list arrays):
+    """Prepare a window for proxies, and return its Reach. With an obstacle, no frame counts as the user's."""
+    cdef Reach reach = Reach(window.function, others, arrays)
+    window.is_searched, window.codes = True, {} if reach.obstacle and not window.is_described else reach.codes
+    window.pending, window.handles, window.shared, window.described = {}, {}, [], []
+    window.lock = threading.RLock()
+    window.is_caching = serve_numpy()
+    if reach.obstacle and window.observer is not None:
+        window.observer.note_obstacle(reach.obstacle)
+    return reach
+
+
+cdef object facts_for(Window window, frame):
+    cdef PyObject* found = PyDict_GetItem(window.codes, <size_t><void*>code_of(frame))
+    return <object>found if found else None
+
+
+cdef object users_frame(Window window):
+    """Return the innermost frame that is not transparent, or None unless that runs the user's code."""
+    global last_facts
+    cdef void* innermost = PyEval_GetFrame()
+    frame = <object>innermost if innermost else None
+    window.is_direct = True
+    while frame is not None:
+        last_facts = facts_for(window, frame)
+        if last_facts is not None:
+            return frame
+        if str(frame.f_globals.get("__name__")).partition(".")[0] not in TRANSPARENT and code_of(frame) is not IS_SCALAR:
+            return None
+        frame, window.is_direct = frame.f_back, False
+    return None
+
+
+cdef bint is_foreign_frame(Window window) except -1:
+    return <PyObject*>window != this_thread().window or users_frame(window) is None
+
+
+cdef object site_in(Window window):
+    """Return the running instruction's Site, or None where no proxy may be made.
+
+    `window.is_direct` then says whether that instruction has called the recorder itself.
+    """
+    cdef Thread* thread = this_thread()
+    if thread.busy or <PyObject*>window != thread.window:
+        return None
+    if not window.is_searched:
+        search(window, window.arguments, [])
+    frame = users_frame(window)
+    return None if frame is None else last_facts.sites[offset_in(frame) >> 1]
+
+
+cdef bint is_literal(Window window, value) except -1:
+    """Return whether a number stands in the code of the last site, so that a stage can embed it. Zeros are equal."""
+    return last_facts is not None and <size_t><void*>value in last_facts.literals and (type(value) is int or value != 0)
+
+
+cdef tuple current_mode():
+    """Return the floating-point errors that are ignored, or None if one must be handled at its statement."""
+    global last_errstate, last_mode
+    errstate = None if errstate_variable is None else get_value(errstate_variable)
+    if errstate is None or errstate is not last_errstate:
+        actions = np.geterr()
+        can_wait = actions.pop("under") == "ignore" and {*actions.values()} <= {"ignore", "warn"}
+        mode = tuple([name for name, action in actions.items() if action == "ignore"])
+        last_errstate, last_mode = errstate, modes.setdefault(mode, mode) if can_wait else None
+    return last_mode
+
+
+cdef tuple mode_in(Window window):
+    """Return the mode for a new node, or None if work cannot wait: the warnings' filters may be others by then."""
+    mode = current_mode() if warnings_state["filters"] is window.filters else None
+    if mode is not None:
+        window.is_mixed |= window.mode is not None and window.mode is not mode
+        window.mode = mode
+    return mode
+
+
+cdef void note_operands(Window window, PyObject** args, Py_ssize_t count) noexcept:
+    """Note who holds the proxies among a call's arguments, before the recorder takes references of its own."""
+    cdef int index
+    for index in range(4):
+        window.operands[index] = args[index] if index < count and is_proxy(<object>args[index]) else <PyObject*>NULL
+        window.holders[index] = Py_REFCNT(args[index]) - 1 if index < count else 0
+
+
+cdef int count_dead(Window window) except -1:
+    """Count, for each lazy buffer, the proxies that only the running call and dead variables hold."""
+    global stamp
+    cdef dict counts = {}
+    cdef PyObject* proxy
+    cdef int index
+    stamp += 1
+    if not trusts_counts or this_thread().window != <PyObject*>window or sys.gettrace() is not None:
+        return 0
+    frame = users_frame(window)
+    while frame is not None and (facts := facts_for(window, frame)) is not None:
+        if names := facts.sites[offset_in(frame) >> 1].dead:
+            variables = frame.f_locals
+            for name in names:
+                if is_proxy(variables.get(name)):
+                    address = id(variables[name])
+                    counts[address] = counts.get(address, 0) + 1
+            if type(variables) is dict:  # a snapshot, which would keep the values alive
+                variables.clear()
+        frame = frame.f_back
+    holders = {address: Py_REFCNT(<PyObject*><size_t>address) for address in counts}
+    for index in range(0 if window.composites else 4):
+        if window.operands[index]:
+            holders[<size_t>window.operands[index]] = window.holders[index]
+    for address, count in holders.items():
+        proxy = <PyObject*><size_t>address
+        if count == counts.get(address, 0) and is_proxy(<object>proxy):
+            note_dead((<Handle>proxy).buffer)
+    return 0
+
+
+cdef inline void note_dead(Buffer buffer) noexcept:
+    buffer.dead = buffer.dead + 1 if buffer.stamp == stamp else 1
+    buffer.stamp = stamp
+
+
+cdef bint is_needed(Buffer buffer) noexcept:
+    """Return whether the program may read a buffer again, as far as the last count of the dead shows."""
+    return buffer.proxies > (buffer.dead if buffer.stamp == stamp else 0)

@@ -1,0 +1,53 @@
+"""Pass a list of numbers to a fused function, which may use it as a list or as an array."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from engine._core import operators
+
+
+class Numbers(list[Any]):
+    """Be a copy of a list, and do as its array does whatever a list cannot do.
+
+    With `is_array`, which holds where no other argument is an array, `+`, `*` and comparisons are the array's too.
+    """
+
+    def __init__(self, original: list[Any], is_array: bool) -> None:
+        super().__init__(original)
+        self._original, self._is_array = original, is_array
+
+    def write_back(self) -> None:
+        self._original[:] = list.copy(self)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(f"'list' object has no attribute {name!r}")
+        return getattr(np.array(self), name)
+
+    def __getitem__(self, index: Any) -> Any:
+        is_list_s = hasattr(index, "__index__") and not np.ndim(index) or (type(index) is slice and not self._is_array)
+        return super().__getitem__(index) if is_list_s else np.array(self)[index]
+
+
+def _method(symbol: str, is_reflected: bool) -> Callable[..., Any]:
+    name = f"__{'r' * is_reflected}{symbol}__"
+    function, own = getattr(operator, f"__{symbol}__", divmod), getattr(list, name, None)
+
+    def method(self: Numbers, *others: Any) -> Any:
+        if own and not self._is_array and type(others[0]) in ((int,) if symbol == "mul" else (list, Numbers)):
+            return own(self, *others)
+        return function(*others, np.array(self)) if is_reflected else function(np.array(self), *others)
+
+    return method
+
+
+for _symbol in operators.BINARY | operators.COMPARISONS | operators.UNARY:
+    setattr(Numbers, f"__{_symbol}__", _method(_symbol, False))
+for _symbol in operators.BINARY.keys() - {"add"}:
+    setattr(Numbers, f"__r{_symbol}__", _method(_symbol, True))
+Numbers.__radd__ = lambda self, other: other + (list.copy(self) if type(other) is list else np.array(self))  # type: ignore[attr-defined]

@@ -1,0 +1,375 @@
+"""Make the type of the proxies, which behave as ndarrays.
+
+Its slots are plain C functions. Python may have looked one up before a proxy became a real array, so each tests its
+arguments' types anew.
+"""
+
+cimport cython
+cimport numpy as cnp
+from cpython.buffer cimport PyObject_GetBuffer
+from cpython.object cimport PyObject, PyObject_GenericGetAttr, PyObject_RichCompare, PyTypeObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
+
+from engine._fuse cimport graph
+from engine._fuse.calls cimport (
+    call_numpy, call_op, finished, forget_operands, gather, get_item, is_basic, layout_of, record_numpy_call,
+    selects_element, set_item,
+)
+from engine._fuse.frames cimport is_foreign_frame, site_in
+from engine._fuse.graph cimport Buffer, Handle, Window, dtype_behind, is_proxy, shape_behind, size_behind, this_thread
+from engine._fuse.lending cimport call_now, lend, lend_to_python, morph, viewed_by
+
+import operator
+
+import numpy as np
+
+from engine._accelerate import routes
+from engine._core import operators
+from engine._fuse import bytecode
+
+cnp.import_array()
+
+
+cdef extern from "Python.h":
+    """
+    #include <utility>
+    static PyObject* (*engine_operate)(PyObject*, PyObject*, int);
+    template <int Number> static PyObject* engine_binary(PyObject* a, PyObject* b) { return engine_operate(a, b, Number); }
+    template <int Number> static PyObject* engine_unary(PyObject* a) { return engine_operate(a, nullptr, Number); }
+    template <int Number> static PyObject* engine_power(PyObject* a, PyObject* b, PyObject* modulus) {
+        return modulus == Py_None ? engine_operate(a, b, Number) : Py_NewRef(Py_NotImplemented);
+    }
+    // In the order of SYMBOLS. The in-place forms follow from 16 on, and the unary operators from 32 on.
+    #define ENGINE_BINARY(name, number) {Py_nb_##name, (void*)engine_binary<number>}, \
+        {Py_nb_inplace_##name, (void*)engine_binary<16 + number>}
+    #define ENGINE_OPERATOR_SLOTS \
+        ENGINE_BINARY(add, 0), ENGINE_BINARY(subtract, 1), ENGINE_BINARY(multiply, 2), ENGINE_BINARY(true_divide, 3), \
+        ENGINE_BINARY(floor_divide, 4), ENGINE_BINARY(remainder, 5), ENGINE_BINARY(lshift, 7), ENGINE_BINARY(rshift, 8), \
+        ENGINE_BINARY(and, 9), ENGINE_BINARY(or, 10), ENGINE_BINARY(xor, 11), ENGINE_BINARY(matrix_multiply, 12), \
+        {Py_nb_power, (void*)engine_power<6>}, {Py_nb_inplace_power, (void*)engine_power<22>}, \
+        {Py_nb_divmod, (void*)engine_binary<13>}, {Py_nb_negative, (void*)engine_unary<32>}, \
+        {Py_nb_positive, (void*)engine_unary<33>}, {Py_nb_absolute, (void*)engine_unary<34>}, \
+        {Py_nb_invert, (void*)engine_unary<35>}
+    static PyObject* engine_proxy_type(PyObject* base, void** f) {
+        PyType_Slot slots[] = {
+            ENGINE_OPERATOR_SLOTS, {Py_tp_richcompare, f[0]}, {Py_tp_getattro, f[1]}, {Py_tp_setattro, f[2]},
+            {Py_mp_subscript, f[3]}, {Py_mp_ass_subscript, f[4]}, {Py_mp_length, f[5]}, {Py_sq_length, f[5]},
+            {Py_sq_item, f[6]}, {Py_bf_getbuffer, f[7]}, {0, nullptr},
+        };
+        PyType_Spec spec = {"engine.Proxy", 0, 0, Py_TPFLAGS_DEFAULT, slots};
+        return PyType_FromSpecWithBases(&spec, base);
+    }
+    """
+    object (*operator_server "engine_operate")(PyObject*, PyObject*, int)
+    object new_type "engine_proxy_type"(object base, void** functions)
+    object PySeqIter_New(object)
+
+cdef enum:
+    POWER = 6
+    MATMUL = 12
+    IN_PLACE = 16
+    UNARY = 32
+    COMPARISON = 36
+
+SYMBOLS = "add sub mul truediv floordiv mod pow lshift rshift and or xor matmul divmod".split()
+cdef int OPERATOR = bytecode.OPERATOR, ASSIGNMENT = bytecode.ASSIGNMENT
+cdef dict NO_KEYWORDS = {}
+cdef dict of_methods = routes.of_methods
+# By a slot's number: Python's operator, NumPy's ufunc, and its Route.
+cdef dict OPERATORS = {}
+for _number, _symbol in [
+    *enumerate(SYMBOLS), *enumerate(["neg", "pos", "abs", "invert"], UNARY),
+    *enumerate(["lt", "le", "eq", "ne", "gt", "ge"], COMPARISON),
+]:
+    _ufunc = getattr(np, (operators.BINARY | operators.UNARY | operators.COMPARISONS)[_symbol])
+    OPERATORS[_number] = getattr(operator, f"__{_symbol}__", divmod), _ufunc, routes.of_function(_ufunc)
+    if _number <= MATMUL:
+        OPERATORS[_number + IN_PLACE] = (getattr(operator, f"__i{_symbol}__"), *OPERATORS[_number][1:])
+cdef dict POWERS = {2: np.square, -1: np.reciprocal, 0.5: np.sqrt}
+cdef frozenset LAYOUT_VIEWS = frozenset(["T", "mT", "real", "imag"])
+cdef frozenset POINTERS = frozenset(["ctypes", "__array_interface__", "__array_struct__"])
+cdef object MethodDescriptor = type(np.ndarray.sum)
+
+
+cdef object operate(PyObject* first, PyObject* second, int number):
+    cdef PyObject* operands[2]
+    operands[:] = [first, second]
+    cdef PyObject* own = first if is_proxy(<object>first) else second
+    if own == NULL or not is_proxy(<object>own):
+        return OPERATORS[number][0](*([<object>first] if second == NULL else [<object>first, <object>second]))
+    cdef Window window = (<Handle>own).buffer.window
+    if IN_PLACE <= number < UNARY and own == first and (
+        (<Handle>own).is_scalar or window.observer is not None and window.observer.rebinds_in_place()
+    ):
+        number -= IN_PLACE
+    site = site_in(window)
+    args = gather(window, site, operands, 1 + (second != NULL), is_at(window, site, OPERATOR))
+    try:
+        return finished(window, site, apply_operator(window, site, number, args))
+    finally:
+        forget_operands(window, site)
+
+
+cdef inline bint is_at(Window window, site, int kind) except -1:
+    return site is not None and window.is_direct and site.kind == kind
+
+
+cdef object apply_operator(Window window, site, int number, tuple args):
+    function, ufunc, route = OPERATORS[number]
+    operands, is_in_place = args, IN_PLACE <= number < UNARY
+    if number & ~IN_PLACE == POWER and is_proxy(args[0]) and type(args[1]) in (int, float):
+        kind = dtype_behind(<Handle>args[0]).kind
+        # ndarray's operator has these shortcuts.
+        if (args[1] == 2 and kind != b"b" and type(args[1]) is int) or (args[1] in POWERS and kind in b"fc"):
+            ufunc, operands = POWERS[args[1]], args[:1]
+            route = routes.of_function(ufunc)
+    operands += args[:is_in_place]
+    if all([is_proxy(x) or cnp.PyArray_CheckExact(x) or cnp.PyArray_IsAnyScalar(x) for x in args]):
+        if (result := record_numpy_call(window, site, ufunc, route, operands, NO_KEYWORDS)) is not None:
+            return result
+        if window.is_described:
+            return call_numpy(window, site, ufunc, route, operands[:ufunc.nin], {"out": args[0]} if is_in_place else {})
+        return call_now(window, function, route, ufunc, args, NO_KEYWORDS, is_in_place, site is not None)
+    if type(args[len(args) - 1]) in (list, tuple) and len(args[1]) <= 64 and site is not None and number < IN_PLACE:
+        if all([type(x) in (int, float) for x in args[1]]) and (array := np.array(args[1])).dtype.kind in "if":
+            return apply_operator(window, site, number, (args[0], array))
+    return call_now(window, function, None, None, args, NO_KEYWORDS, True, site is not None)
+
+
+cdef object compare(PyObject* first, PyObject* second, int relation):
+    if not is_proxy(<object>first):
+        return PyObject_RichCompare(<object>first, <object>second, relation)
+    return operate(first, second, COMPARISON + relation)
+
+
+cdef inline bint is_in_memory(Handle handle) noexcept:
+    """Return whether the elements of a proxy's array can be used as they stand, as in a loop over them."""
+    cdef Buffer buffer = handle.buffer
+    return buffer.node is None and buffer.window.observer is None and not buffer.is_abandoned
+
+
+cdef object subscript(array, index):
+    if not is_proxy(array):
+        return array[index]
+    cdef Handle handle = <Handle>array
+    cdef Window window = handle.buffer.window
+    if is_in_memory(handle) and selects_element(values := layout_of(handle), index):
+        return values[index]
+    site = site_in(window)
+    return get_item(window, site, array, index)
+
+
+cdef object item_at(array, Py_ssize_t index):
+    return subscript(array, index)
+
+
+cdef int assign(array, PyObject* index, PyObject* value) except -1:
+    if value == NULL:
+        del (lend(<Handle>array, "for del") if is_proxy(array) else array)[<object>index]
+        return 0
+    if not is_proxy(array):
+        array[<object>index] = <object>value
+        return 0
+    cdef Window window = (<Handle>array).buffer.window
+    if not window.pending and is_in_memory(<Handle>array) and cnp.PyArray_IsAnyScalar(<object>value):
+        if is_basic(<object>index):
+            layout_of(array)[<object>index] = <object>value
+            return 0
+    return assign_in(window, array, index, value)
+
+
+cdef int assign_in(Window window, array, PyObject* index, PyObject* value) except -1:
+    site = site_in(window)
+    (source,) = gather(window, site, &value, 1, is_at(window, site, ASSIGNMENT) and is_proxy(<object>value))
+    try:
+        return set_item(window, site, array, <object>index, source)
+    finally:
+        forget_operands(window, site)
+
+
+cdef Py_ssize_t length_of(array) except -1:
+    if not is_proxy(array):
+        return len(array)
+    shape = array.shape
+    return shape[0] if shape else len(lend(<Handle>array, "for len"))
+
+
+cdef int get_buffer(array, Py_buffer* view, int flags) except -1:
+    return PyObject_GetBuffer(lend_to_python(<Handle>array, "for its values") if is_proxy(array) else array, view, flags)
+
+
+cdef object get_attribute(array, name):
+    if not is_proxy(array):
+        return getattr(array, name)
+    cdef Handle handle = <Handle>array
+    cdef Window window = handle.buffer.window
+    if name == "__array_priority__":
+        return 0.0
+    if name in OWN_ATTRIBUTES:
+        return PyObject_GenericGetAttr(array, name)
+    if not (this_thread().busy and is_layout(name)) and not handle.is_scalar and is_foreign_frame(window):
+        if window.observer is not None and handle.buffer.foreign is None:
+            window.observer.note_break("for a library")
+        if morph(handle):
+            return getattr(array, name)
+    kind = dtype_behind(handle).type if handle.is_scalar and handle.buffer.foreign is None else np.ndarray
+    if name == "__class__":
+        return kind
+    if is_layout(name):
+        return layout_attribute(handle, name)
+    if type(found := getattr(kind, name, None)) is MethodDescriptor and kind is np.ndarray:
+        return Method(array, found)
+    if found is None and handle.buffer.foreign is None:
+        raise AttributeError(f"'numpy.{kind.__name__}' object has no attribute {name!r}")
+    site = site_in(window)
+    if name in LAYOUT_VIEWS and site is not None and not (window.is_described or handle.is_scalar):
+        if (result := viewed_by(handle, getattr, (name,), NO_KEYWORDS)) is not None:
+            return result
+    if name in LAYOUT_VIEWS:
+        return call_now(window, getattr, None, getattr, (array, name), NO_KEYWORDS, False, site is not None)
+    if handle.buffer.foreign is not None:
+        return getattr(handle.buffer.foreign, name)
+    handle.buffer.is_pinned |= name in POINTERS
+    return getattr(lend_to_python(handle, f"for .{name}"), name)
+
+
+cdef inline bint is_layout(name) except -1:
+    return name in LAYOUT
+
+
+cdef frozenset LAYOUT = frozenset(["shape", "dtype", "ndim", "size", "itemsize", "nbytes", "strides"])
+
+
+cdef object layout_attribute(Handle handle, name):
+    cdef Window window = handle.buffer.window
+    if name == "dtype" or name == "itemsize":
+        return dtype_behind(handle) if name == "dtype" else dtype_behind(handle).itemsize
+    if name == "ndim":
+        return len(shape_behind(handle))
+    if window.observer is not None and not (this_thread().busy or window.composites):
+        window.observer.note_shape()
+    if name == "shape":
+        return shape_behind(handle)
+    if name == "strides":
+        return getattr(handle.buffer.foreign, name, None) or layout_of(handle).strides
+    return size_behind(handle) * (1 if name == "size" else dtype_behind(handle).itemsize)
+
+
+cdef int set_attribute(array, name, PyObject* value) except -1:
+    if is_proxy(array) and (name in LAYOUT_VIEWS or name == "flat" or not morph(<Handle>array)):
+        array = lend_to_python(<Handle>array, f"for .{name}")
+    if value == NULL:
+        delattr(array, name)
+    else:
+        setattr(array, name, <object>value)
+    return 0
+
+
+@cython.final
+@cython.no_gc
+cdef class Method:
+    """Bind one of ndarray's methods to a proxy."""
+
+    cdef object array, function
+
+    def __cinit__(self, array, function):
+        self.array, self.function = array, function
+
+    def __call__(self, *args, **kwargs):
+        cdef PyObject* own = <PyObject*>self.array
+        function = self.function
+        if not is_proxy(self.array):
+            return function(self.array, *args, **kwargs)
+        cdef Window window = (<Handle>own).buffer.window
+        site, name = site_in(window), function.__name__
+        args = gather(window, site, &own, 1, site is not None and window.is_direct and site.name == name) + args
+        route = of_methods.get(name)
+        if name in ("conj", "conjugate") and len(args) == 1 and not kwargs and self.array.dtype.kind == "c":
+            function, route = np.conjugate, routes.of_function(np.conjugate)
+        try:
+            return finished(window, site, call_numpy(window, site, function, route, args, kwargs))
+        finally:
+            forget_operands(window, site)
+
+
+def array_ufunc(self, ufunc, method, /, *inputs, **kwargs):
+    cdef Window window = (<Handle>self).buffer.window
+    site = site_in(window)
+    if type(kwargs.get("out")) is tuple and len(kwargs["out"]) == 1:
+        kwargs["out"] = kwargs["out"][0]
+    if method != "__call__":
+        return call_now(window, getattr(ufunc, method), None, ufunc, inputs, kwargs, True, site is not None)
+    if type(ufunc) is not np.ufunc:
+        return finished(window, site, call_op(window, site, ufunc, inputs, kwargs))
+    return finished(window, site, call_numpy(window, site, ufunc, routes.of_function(ufunc), inputs, kwargs))
+
+
+def array_function(self, function, types, args, kwargs):
+    cdef Window window = (<Handle>self).buffer.window
+    site = site_in(window)
+    if not holds_proxy((args, kwargs), 0):  # it was given as `like=`, or in a container of another kind
+        return getattr(function, "_implementation", function)(*args, **kwargs)
+    route = routes.of_function(function)
+    return finished(window, site, call_numpy(window, site, function, route, tuple(args), dict(kwargs)))
+
+
+cdef object holds_proxy(value, int depth):
+    """Return the first proxy in a call's arguments, in a tuple, or None."""
+    if type(value) in (tuple, list, dict) and depth < 4:
+        for item in value.values() if type(value) is dict else value:
+            if (found := holds_proxy(item, depth + 1)) is not None:
+                return found
+    return (value,) if is_proxy(value) else None
+
+
+def engine_call(op, args, kwargs):
+    """Take a call of an op or of a fused function that has a proxy among its arguments."""
+    cdef Window window = (<Handle>holds_proxy((args, kwargs), 0)[0]).buffer.window
+    site = site_in(window)
+    return finished(window, site, call_op(window, site, op, tuple(args), kwargs))
+
+
+def forwarded(function, str reason):
+    """Return a method that applies a function to the proxy's array, and so needs its values."""
+    def method(self, /, *args, **kwargs):
+        if not is_proxy(self):
+            return function(self, *args, **kwargs)
+        cdef Handle handle = <Handle>self
+        if handle.buffer.window.observer is not None:
+            handle.buffer.window.observer.note_break(reason)
+        if function is repr and handle.buffer.is_abandoned:
+            return "<an array that the fused function never computed>"
+        return function(lend(handle, reason), *args, **kwargs)
+    return method
+
+
+def to_array(self, dtype=None, copy=None):
+    return np.array(lend_to_python(<Handle>self, "for its values") if is_proxy(self) else self, dtype, copy=copy)
+
+
+def iterate(self):
+    """Iterate over the rows as proxies. The elements of one row are quicker to read from the array itself."""
+    if is_proxy(self) and self.ndim > ((<Handle>self).buffer.window.observer is None):
+        return PySeqIter_New(self)
+    return iter(lend_to_python(<Handle>self, "for its elements") if is_proxy(self) else self)
+
+
+cdef void* functions[8]
+functions[:] = [
+    <void*>compare, <void*>get_attribute, <void*>set_attribute, <void*>subscript, <void*>assign, <void*>length_of,
+    <void*>item_at, <void*>get_buffer,
+]
+operator_server = operate
+Proxy = new_type(Handle, functions)
+graph.proxy_type = <PyTypeObject*>Proxy
+
+METHODS = {
+    "__array_ufunc__": array_ufunc, "__array_function__": array_function, "__array__": to_array, "__iter__": iterate,
+    "_engine_call": staticmethod(engine_call), "_engine_rank": -1,  # before every container
+    "__bool__": forwarded(bool, "for a branch"), "__contains__": forwarded(operator.contains, "for `in`"),
+    **{f"__{each.__name__}__": forwarded(each, "for printing") for each in (repr, str, format)},
+    **{f"__{each.__name__}__": forwarded(each, "for a Python value") for each in (int, float, complex, operator.index, round, hash)},
+}
+cdef frozenset OWN_ATTRIBUTES = frozenset([name for name in METHODS if "array" in name or "engine" in name])
+for _name, _method in METHODS.items():
+    setattr(Proxy, _name, _method)

@@ -1,0 +1,204 @@
+"""Find what a fused function can reach, through the names that its code uses, before it is given any proxy.
+
+The search starts at the function and its arguments, and follows globals, closures, attributes and containers. It
+finds the user's code, in which proxies may appear; a second way to an argument's memory, along which a write would go
+unseen; and compiled callees, which may insist on a real ndarray.
+"""
+
+cimport cython
+cimport numpy as cnp
+
+from engine._core.overlap cimport bounds_overlap
+
+import functools
+import itertools
+import sys
+import types
+
+import numpy as np
+
+from engine._dispatch.profiling import is_library
+from engine._fuse import bytecode
+
+cnp.import_array()
+
+cdef enum:
+    MAX_OBJECTS = 3000
+    MAX_ITEMS = 64  # at each end of a container
+
+cdef frozenset ATOMS = frozenset([type(None), bool, int, float, complex, str, bytes, slice, range, type(...), np.ufunc])
+cdef frozenset NUMERIC = frozenset(["numpy", "engine", "math", "cmath", "operator", "_operator", "ml_dtypes"])
+# The compiled functions of these take a proxy as they take any other object, or convert it.
+cdef frozenset TOLERANT = NUMERIC | sys.stdlib_module_names
+cdef frozenset THREADED = frozenset(["threading", "_thread", "concurrent", "multiprocessing", "joblib", "queue"])
+cdef frozenset PURE_BUILTINS = frozenset(
+    "abs all any bool complex divmod enumerate float int isinstance len list map max min pow range reversed round "
+    "sum tuple zip TypeError ValueError".split()
+)
+cdef frozenset MUTATING = frozenset(
+    "append extend insert pop popitem remove clear update setdefault sort reverse add discard fill put random".split()
+)
+cdef tuple DESCRIPTORS = (types.MemberDescriptorType, types.GetSetDescriptorType)
+cdef dict known_facts = bytecode.known
+cdef object Function = types.FunctionType, Module = types.ModuleType, Method = types.MethodType
+cdef object partial = functools.partial, Dispatcher = type(np.sum)
+
+
+cdef str package_of(name):
+    return (<str>name).partition(".")[0] if type(name) is str else ""
+
+
+@cython.final
+cdef class Reach:
+    """Reach(function, others, arrays)
+
+    Search from `function` and the `others` among its arguments. `arrays` are those that would get proxies.
+    """
+
+    def __cinit__(self, function, others, list arrays):
+        self.codes, self.obstacle, self.is_pure, self.has_stores = {}, "", True, False
+        self.arrays, self.seen, self.names, self.holders, self.pending = arrays, {}, set(), [], [*others, function]
+        self.package = ""
+        while self.pending:
+            while self.pending:
+                self.visit(self.pending.pop())
+            for holder, followed in self.holders:
+                for name in self.names - followed:
+                    self.follow(holder, name)
+                followed.update(self.names)
+        self.is_pure &= not self.obstacle and self.names.isdisjoint(MUTATING)
+        self.arrays = self.seen = self.holders = self.pending = None
+
+    cdef int visit(self, value) except -1:
+        kind = type(value)
+        if kind in ATOMS or kind is Dispatcher or id(value) in self.seen:
+            return 0
+        self.seen[id(value)] = value
+        if len(self.seen) > MAX_OBJECTS:
+            self.obstacle, self.pending, self.holders = "it reaches too many objects to be searched", [], []
+        elif cnp.PyArray_Check(value):
+            for array in self.arrays:
+                if bounds_overlap(<cnp.ndarray>array, <cnp.ndarray>value):
+                    self.obstacle = "it reaches an argument's memory in a second way"
+        elif kind is Function:
+            self.visit_function(value)
+        elif issubclass(kind, Module):
+            if not self.note_library(value.__name__, value.__name__ not in ("math", "numpy", "engine")):
+                self.holders.append((value, set()))
+        elif issubclass(kind, type):
+            self.visit_class(value)
+        elif kind is Method:
+            self.pending += [value.__func__, value.__self__]
+        elif kind is partial:
+            self.pending += [value.func, value.args, value.keywords]
+        elif kind is property:
+            self.pending += [value.fget, value.fset]
+        elif kind is staticmethod or kind is classmethod:
+            self.pending.append(value.__func__)
+        elif kind is functools.cached_property:
+            self.pending.append(value.func)
+        else:
+            self.visit_instance(value)
+        return 0
+
+    cdef bint note_library(self, module_name, bint may_have_effects) except -1:
+        """Note that the function uses a module, and return whether that needs no search."""
+        package = package_of(module_name)
+        if package in THREADED:
+            self.obstacle = f"it uses `{package}`"
+        is_numeric = package in NUMERIC and "random" not in module_name
+        is_numeric = is_numeric or package == "scipy" and module_name.startswith(("scipy.special", "scipy.constants"))
+        self.is_pure &= is_numeric or not may_have_effects or module_name == "scipy"
+        return is_numeric or package in TOLERANT
+
+    cdef bint is_user_s(self, function) except -1:
+        package = package_of(function.__globals__.get("__name__"))
+        if not self.codes and package not in NUMERIC and package != "scipy" and package not in TOLERANT:
+            self.package = package  # the fused function's own, which may be installed
+        return package == self.package != "" or not is_library(function.__code__.co_filename)
+
+    cdef int visit_function(self, function) except -1:
+        if not self.is_user_s(function):
+            self.note_library(function.__module__ or "", True)
+            self.pending.append(function.__dict__.get("__wrapped__"))
+            return 0
+        self.add_code(function.__code__, function.__globals__)
+        self.pending += [function.__defaults__, function.__kwdefaults__]
+        for cell in function.__closure__ or ():
+            try:
+                self.pending.append(cell.cell_contents)
+            except ValueError:  # it is empty
+                pass
+        return 0
+
+    cdef int add_code(self, code, namespace) except -1:
+        facts = known_facts.get(id(code)) or bytecode.facts_of(code, namespace)
+        self.codes[id(code)] = facts
+        self.obstacle = self.obstacle or facts.obstacle
+        self.has_stores |= facts.has_stores
+        self.is_pure &= not (facts.has_stores or facts.imports)
+        self.names.update(facts.attributes)
+        for name in facts.globals:
+            if name in namespace:
+                self.pending.append(namespace[name])
+            else:
+                self.is_pure &= name in PURE_BUILTINS
+        for name in facts.imports:
+            self.pending.append(sys.modules.get(name))
+        for nested in facts.nested:
+            self.add_code(nested, namespace)
+        return 0
+
+    cdef int visit_class(self, kind) except -1:
+        for base in kind.__mro__:
+            module = sys.modules.get(base.__module__)
+            if base.__module__ == "builtins" or (base is not kind and package_of(base.__module__) in TOLERANT):
+                continue
+            is_installed = is_library(getattr(module, "__file__", None) or "")
+            is_own = package_of(base.__module__) == self.package or not is_installed
+            if self.note_library(base.__module__, not is_own):
+                continue
+            self.holders.append((base, set()))
+            for name, value in base.__dict__.items():
+                if name == "__call__" or (is_own and type(value) is Function and name.startswith("__")):
+                    self.pending.append(value)
+        return 0
+
+    cdef int visit_instance(self, value) except -1:
+        kind = type(value)
+        if issubclass(kind, (list, tuple, dict, set, frozenset)):
+            items = dict.values(value) if issubclass(kind, dict) else value
+            self.pending += itertools.islice(items, MAX_ITEMS)
+            if len(value) > MAX_ITEMS and not issubclass(kind, (set, frozenset)):
+                self.pending += itertools.islice(reversed(items), MAX_ITEMS)
+            if kind.__module__ == "builtins":
+                return 0
+        elif cnp.PyArray_IsAnyScalar(value) or issubclass(kind, np.dtype) or hasattr(kind, "_overload"):
+            self.is_pure &= not hasattr(kind, "_overload") or "random" not in value._spec.tags
+            return 0
+        elif kind.__module__ == "builtins" or kind.__name__.endswith("cython_function_or_method"):
+            self.is_pure &= callable(value) or issubclass(kind, DESCRIPTORS)
+            return self.visit_compiled(value) if callable(value) else 0
+        elif kind.__module__ == "fortran" or kind.__name__ == "fortran":
+            self.obstacle = "it calls a Fortran routine"
+        self.holders.append((value, set()))
+        self.pending.append(kind)
+        self.follow(value, "__wrapped__")
+        return 0
+
+    cdef int visit_compiled(self, function) except -1:
+        owner = getattr(function, "__objclass__", None)
+        module = getattr(function if owner is None else owner, "__module__", None)
+        module = module or type(getattr(function, "__self__", None)).__module__
+        if not self.note_library(module, not (module == "builtins" and function.__name__ in PURE_BUILTINS)):
+            self.obstacle = f"it calls the compiled `{getattr(function, '__qualname__', module)}`"
+        return 0
+
+    cdef int follow(self, holder, str name) except -1:
+        """Add an attribute to the search, without running a property or any other code of the holder's."""
+        kind = type(holder)
+        if kind.__dictoffset__ and (found := object.__getattribute__(holder, "__dict__").get(name)) is not None:
+            self.pending.append(found)
+        elif hasattr(kind, "__slots__") and type(getattr(kind, name, None)) is types.MemberDescriptorType:
+            self.pending.append(getattr(holder, name, None))
+        return 0

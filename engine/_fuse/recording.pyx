@@ -1,0 +1,423 @@
+"""Make the nodes of elementwise calls, copies, rolls, reductions and scans.
+
+A `record_` function returns None, with nothing written, where the call must be made at once. Faulty calls are among
+those, so their errors are NumPy's own.
+"""
+
+cimport numpy as cnp
+
+from engine._accelerate.route cimport is_plain_array
+from engine._core.overlap cimport compact_copy, may_overlap_itself
+from engine._fuse.addressing cimport keeps_rows, rolled, viewed
+from engine._fuse.frames cimport count_dead, is_literal, is_needed, mode_in
+from engine._fuse.graph cimport (
+    ARRAY, ELEMENTWISE, IN_STRIPS, LITERAL, MAX_INPUTS, MAX_OPS, PENDING, ROLLED, ROWS, SCALAR, VOLATILE, WAITING,
+    array_node, computed_node, dtype_behind, is_exposed, is_proxy, lazy_buffer, limits, new_handle, pending_node,
+    product, rebind, scalar_node, shape_behind, shape_of,
+)
+from engine._fuse.launching cimport count_stage
+from engine._fuse.scheduler cimport bound_window, compute_one, is_worth_storing, reduce_now, write
+
+import math
+import operator
+
+import numpy as np
+
+from engine._core import dtypes
+from engine._core.meta_array import from_layout
+from engine._fuse.rows import along_for
+from engine._fuse.stages import cast_for, kernel_for
+
+cnp.import_array()
+
+cdef enum:
+    # A node this light is computed again for each view or roll of it, rather than stored: three arrays and two ops.
+    LIGHT_COST = 11
+    COSTLY = 8  # from here on, a strip of a node is stored for its second use
+
+
+cdef bint is_operand(Window window, value) except -1:
+    """Return whether a value can be a node's input."""
+    kind = type(value)
+    if is_proxy(value):
+        return (<Handle>value).buffer.window is window and not (<Handle>value).buffer.is_abandoned
+    if kind is float or kind is int or kind is complex or kind is bool:
+        return True
+    if cnp.PyArray_CheckExact(value):
+        return is_plain_array(value) or dtypes.has_casts(value.dtype)
+    return cnp.PyArray_CheckScalar(value) and not cnp.PyArray_Check(value) and kind is value.dtype.type
+
+
+cdef tuple shape_of_operand(value):
+    if is_proxy(value):
+        return shape_behind(<Handle>value)
+    return shape_of(<cnp.ndarray>value) if cnp.PyArray_Check(value) else ()
+
+
+cdef object kind_of(value):
+    """Return an operand's dtype, or its type if it is a number that adapts to the others."""
+    kind = type(value)
+    if is_proxy(value):
+        return dtype_behind(<Handle>value)
+    return kind if kind is float or kind is int or kind is complex else np.dtype(bool) if kind is bool else value.dtype
+
+
+cdef Node exposed_node(cnp.ndarray array):
+    cdef Node node = array_node(array, None)
+    if cnp.PyArray_NBYTES(array) <= limits.copied_bytes:
+        node.value = compact_copy(array)
+    else:
+        node.traits = VOLATILE
+    return node
+
+
+cdef bint is_light(Node node) noexcept:
+    return node.cost <= LIGHT_COST and node.ops <= 2
+
+
+cdef bint is_temporary(Buffer buffer) except -1:
+    count_dead(buffer.window)
+    return not is_needed(buffer)
+
+
+cdef Node view_of_lazy(Buffer buffer, cnp.ndarray view):
+    """Return the node of a view of a lazy buffer, or None if the buffer had better be computed."""
+    cdef Py_ssize_t size = cnp.PyArray_SIZE(view)
+    if buffer.node.traits & IN_STRIPS:
+        return pending_node(buffer, view) if keeps_rows(buffer, view) else None
+    if buffer.node.kind != ELEMENTWISE or buffer.node.traits & (ROLLED | WAITING) or not 1 < size <= buffer.size:
+        return None
+    # Views that share out the elements, such as an image's channels, compute each of them once.
+    is_share = buffer.pushed + size <= buffer.size and 8 * size >= buffer.size
+    if is_light(buffer.node) or (is_share and (2 * size <= buffer.size or is_temporary(buffer))):
+        buffer.pushed += size
+        return viewed(buffer, view)
+    return None
+
+
+cdef Node operand(Window window, value):
+    cdef Node node
+    cdef Buffer buffer
+    kind = type(value)
+    if kind is float or kind is int or kind is complex:
+        node = scalar_node(value)
+        node.traits = LITERAL * is_literal(window, value)
+        return node
+    if not is_proxy(value):
+        return exposed_node(value) if cnp.PyArray_Check(value) else array_node(cnp.PyArray_FROM_O(value), None)
+    buffer, view = (<Handle>value).buffer, (<Handle>value).view
+    if buffer.node is not None:
+        if view is None:
+            return buffer.node if buffer.node.kind == ELEMENTWISE and not buffer.is_kept else pending_node(buffer, None)
+        if (node := view_of_lazy(buffer, view)) is not None:
+            return node
+        compute_one(buffer, "for a view of it")
+    if buffer.foreign is not None:
+        return array_node(buffer.foreign, buffer)
+    array = buffer.array if view is None else view
+    return exposed_node(array) if is_exposed(buffer) else array_node(array, buffer)
+
+
+cdef Buffer buffer_of(Window window, Node node):
+    """Return the buffer whose contents an elementwise node is. One is made if it has none."""
+    if not node.owner:
+        node.strides = None
+        return lazy_buffer(window, node)
+    return <Buffer>node.owner
+
+
+cdef Node kept(Window window, Node node):
+    """Return a node that reads an elementwise one from memory, which may hold only a strip at a time."""
+    if node.kind != ELEMENTWISE:
+        return node
+    cdef Buffer buffer = buffer_of(window, node)
+    buffer.is_kept, node.traits = True, node.traits | IN_STRIPS
+    return pending_node(buffer, None)
+
+
+cdef Node conformed(Window window, Node node, tuple shape, Py_ssize_t size):
+    """Return a node as an input for a result of this shape. One that would be computed repeatedly is stored."""
+    if node.kind != ELEMENTWISE and node.kind != PENDING:
+        return node
+    cdef bint is_aligned = len(node.shape) == len(shape) and node.shape[:1] == shape[:1]
+    if node.traits & IN_STRIPS and is_aligned:
+        return node if node.size == size else kept(window, node)
+    if node.traits & IN_STRIPS or node.size != size:
+        compute_one(node.source if node.kind == PENDING else buffer_of(window, node), "before it is broadcast")
+    return refreshed(node)
+
+
+cdef Node refreshed(Node node):
+    if node.kind == PENDING:
+        count_stage([node])  # which turns it into an array if its buffer has been computed
+    return node
+
+
+cdef Node combined(Window window, kernel, list inputs, tuple shape):
+    """Return the node of a kernel on these inputs. Of those, the largest are stored until it fits a stage."""
+    cdef Py_ssize_t size = product(shape)
+    cdef Node node, each, largest
+    operands = tuple([conformed(window, each, shape, size) for each in inputs])
+    while True:
+        node = computed_node(ELEMENTWISE, kernel, kernel.dtype, shape, operands)
+        if node.ops > MAX_OPS or node.leaves > MAX_INPUTS:
+            node.ops, node.leaves = count_stage([node])
+        if node.ops <= MAX_OPS and node.leaves <= MAX_INPUTS:
+            return node
+        largest = max(operands, key=weight_of)
+        if largest.ops == 0:
+            return node  # an op with more inputs than that is a stage alone
+        compute_one(largest.source if largest.kind == PENDING else buffer_of(window, largest), "as the stage is full")
+        refreshed(largest)
+
+
+def weight_of(Node node):
+    return node.ops and node.ops + 4 * node.leaves
+
+
+cdef Node cast(Window window, Node node, cnp.dtype dtype):
+    """Return a new elementwise node with the values of another in this dtype, or None if the cast cannot wait."""
+    kernel = cast_for(node.dtype, dtype, window.mode)
+    if kernel is None:
+        return None
+    cdef Node made = combined(window, kernel, [node], node.shape)
+    if kernel.is_copy:
+        made.ops, made.cost = made.ops - (made.ops > 1), made.cost - 1
+    return made
+
+
+cdef Handle deferred(Window window, Node node):
+    cdef Handle handle = new_handle(lazy_buffer(window, node), None)
+    handle.is_scalar = not node.shape
+    return handle
+
+
+cdef tuple broadcast(list shapes):
+    """Return the broadcast shape, or None if the shapes do not fit."""
+    cdef tuple result = (), shape
+    for shape in shapes:
+        if len(shape) > len(result):
+            result, shape = shape, result
+        if shape and shape != result:
+            pairs = [*zip(result, (1,) * (len(result) - len(shape)) + shape)]
+            if any([a != b and a != 1 and b != 1 for a, b in pairs]):
+                return None
+            result = tuple([b if a == 1 else a for a, b in pairs])
+    return result
+
+
+cdef bint broadcasts_to(tuple shape, tuple target) except -1:
+    return shape == target or broadcast([target, shape]) == target
+
+
+cdef tuple strides_of_result(op, tuple keywords, list inputs, int port):
+    """Return the strides of an eager call's result, or None if they are those of C order."""
+    cdef Node node
+    if all([node.strides is None for node in inputs]):
+        return None
+    metas = [node.value if node.kind == SCALAR else from_layout(node.shape, node.dtype, strides_of(node)) for node in inputs]
+    result = op(*metas, **dict(keywords))
+    result = result[port] if op.nout > 1 else result
+    return None if result.strides == from_layout(result.shape, result.dtype).strides else result.strides
+
+
+cdef tuple strides_of(Node node):
+    return node.value.strides if node.kind == ARRAY and node.strides is None and cnp.PyArray_Check(node.value) else node.strides
+
+
+cdef bint takes_numbers(kernel, tuple values) except -1:
+    """Return whether the Python numbers among the operands fit the loop's dtypes, so that a stage raises nothing."""
+    for value, (low, high) in zip(values, kernel.ranges):
+        kind = type(value)
+        if kind is complex:
+            if not (low <= value.real <= high and low <= value.imag <= high):
+                return False
+        elif (kind is int or kind is float) and not low <= value <= high:
+            if kind is int or low > high or math.isfinite(value):
+                return False
+    return True
+
+
+cdef bint prepare_target(Window window, target, tuple shape) except -1:
+    """Return whether `store` can put values of this shape into a target, which is given memory if it needs some."""
+    cdef Handle handle
+    if not is_proxy(target):
+        array = target
+        if window.is_described or not is_plain_array(array):
+            return False
+    else:
+        handle = <Handle>target
+        if handle.is_scalar or not is_operand(window, handle):
+            return False
+        if is_replaceable(handle, shape) or window.is_described:
+            return is_replaceable(handle, shape)
+        compute_one(handle.buffer, "before a write to it")
+        array = handle.buffer.array if handle.view is None else handle.view
+    return array.ndim > 0 and cnp.PyArray_ISWRITEABLE(<cnp.ndarray>array) and not may_overlap_itself(<cnp.ndarray>array)
+
+
+cdef bint is_replaceable(Handle handle, tuple shape) except -1:
+    """Return whether a write of this shape can give a proxy a new buffer, as nothing else sees its old one."""
+    cdef Buffer buffer = handle.buffer
+    if handle.view is not None or shape != buffer.shape:
+        return False
+    return buffer.window.is_described or (buffer.node is not None and buffer.proxies == 1)
+
+
+cdef int store(Window window, target, Node node) except -1:
+    """Write a new elementwise node of the target's dtype into a prepared target."""
+    cdef Handle handle
+    if is_proxy(target):
+        handle = <Handle>target
+        if is_replaceable(handle, node.shape):
+            if handle.buffer.is_argument and window.is_described:
+                window.observer.note_effect()
+            node.strides = handle.buffer.strides
+            return rebind(handle, lazy_buffer(window, node))
+        compute_one(handle.buffer, "before a write to it")
+        target = handle.buffer.array if handle.view is None else handle.view
+    if node.shape != shape_of(<cnp.ndarray>target):
+        shape = shape_of(<cnp.ndarray>target)
+        node = combined(window, cast_for(node.dtype, node.dtype, window.mode), [node], shape)
+    return write(window, <cnp.ndarray>target, node)
+
+
+cdef object record_elementwise(Window window, op, tuple values, tuple keywords, out):
+    """Record `op(*values, **keywords, out=out)`, where `out` is an array or None."""
+    cdef Node node
+    mode = mode_in(window)
+    if mode is None or not all([is_operand(window, value) for value in values]):
+        return None
+    shape = broadcast([shape_of_operand(value) for value in values])
+    if shape is None or product(shape if out is None else shape_of_operand(out)) < max(window.min_size, 1):
+        return None
+    if not (shape or window.is_described) or not product(shape):
+        return None
+    kinds = tuple([kind_of(value) for value in values])
+    kernel = kernel_for(op, kinds, keywords, mode, 0)
+    if kernel is None or not takes_numbers(kernel, values):
+        return None
+    last = values[len(values) - 1]
+    may_fail = kernel.can_fail or kernel.is_guarded and not (type(last) in (int, float) and kernel.accepts(last))
+    if out is not None:
+        if may_fail or op.nout > 1 or not broadcasts_to(shape, shape_of_operand(out)):
+            return None
+        casting = dict(keywords).get("casting", "same_kind") if keywords else "same_kind"
+        if kernel.dtype != out.dtype and not (
+            np.can_cast(kernel.dtype, out.dtype, casting) and cast_for(kernel.dtype, out.dtype, mode)
+        ) or not prepare_target(window, out, shape):
+            return None
+    bound_window(window)
+    inputs = [operand(window, value) for value in values]
+    if window.observer is not None:
+        window.observer.note_op(op)
+    if out is not None:
+        node = combined(window, kernel, inputs, shape)
+        store(window, out, node if kernel.dtype == out.dtype else cast(window, node, out.dtype))
+        return out
+    results = []
+    for port in range(op.nout):
+        strides = strides_of_result(op, keywords, inputs, port)
+        node = combined(window, kernel_for(op, kinds, keywords, mode, port) if port else kernel, inputs, shape)
+        node.strides = strides
+        results.append(deferred(window, node))
+        if may_fail:
+            compute_one((<Handle>results[port]).buffer, "as an op may refuse a value")
+    return results[0] if len(results) == 1 else tuple(results)
+
+
+cdef object record_copy(Window window, value, cnp.dtype dtype, bint in_c_order):
+    """Record `value.astype(dtype)`, in C order or in that of the value."""
+    if mode_in(window) is None or not is_operand(window, value) or not product(shape_of_operand(value)):
+        return None
+    if cast_for(value.dtype, dtype, window.mode) is None:
+        return None
+    bound_window(window)
+    cdef Node source = operand(window, value)
+    strides = None
+    if not in_c_order and (source.strides is not None or 0 in (strides_of(source) or ())):
+        if 0 in strides_of(source):  # NumPy puts a broadcast axis innermost
+            return None
+        strides = strides_of_result(cast_for(source.dtype, dtype, ()).op, cast_for(source.dtype, dtype, ()).keywords, [source], 0)
+    cdef Node node = cast(window, source, dtype)
+    node.strides = strides
+    return deferred(window, node)
+
+
+cdef tuple shifts_by_axis(tuple shape, shift, axis):
+    """Return the shift of `np.roll` along each axis, or None for arguments that only NumPy shall judge."""
+    cdef list shifts = [0] * len(shape)
+    if axis is None and len(shape) != 1:
+        return None
+    amounts, axes = [each if type(each) in (tuple, list) else (each,) for each in (shift, 0 if axis is None else axis)]
+    if len(amounts) != len(axes) and 1 not in (len(amounts), len(axes)) or not (amounts and axes):
+        return None
+    for place in range(max(len(amounts), len(axes))):
+        amount, number = amounts[place % len(amounts)], axes[place % len(axes)]
+        if not (cnp.PyArray_IsIntegerScalar(amount) and type(number) is int and -len(shape) <= number < len(shape)):
+            return None
+        shifts[number % len(shape)] += operator.index(amount)
+    return tuple(shifts)
+
+
+cdef object record_roll(Window window, value, shift, axis):
+    if window.is_described or mode_in(window) is None or not is_operand(window, value):
+        return None
+    shape = shape_of_operand(value)
+    if product(shape) < max(window.min_size, 2) or (shifts := shifts_by_axis(shape, shift, axis)) is None:
+        return None
+    bound_window(window)
+    cdef Node node = operand(window, value)
+    if node.strides is not None or 0 in (strides_of(node) or ()):
+        return None
+    if node.kind == PENDING:
+        compute_one(node.source, "for a roll of it")
+    elif node.kind == ELEMENTWISE and (node.traits & WAITING or not (
+        is_light(node) or not node.owner or is_temporary(<Buffer>node.owner)
+    )):
+        compute_one(buffer_of(window, node), "for a roll of it")
+    return deferred(window, rolled(cast(window, refreshed(node), node.dtype), shifts))
+
+
+cdef object record_along(Window window, op, twin, tuple args, dict kwargs):
+    """Record a reduction or a scan of `args[0]`. One that keeps the rows of a large array apart is deferred."""
+    value = args[0]
+    mode = mode_in(window)
+    if mode is None or (mode and window.is_mixed) or not is_operand(window, value):
+        return None
+    cdef tuple shape = shape_of_operand(value)
+    cdef Py_ssize_t size = product(shape)
+    if not shape or size < max(window.min_size, 1) or not all([is_option(each) for each in (*args[1:], *kwargs.values())]):
+        return None
+    along = along_for(op, twin, value.dtype, len(shape), *args[1:], **kwargs)
+    if along is None:
+        return None
+    cdef bint waits = not (mode or window.is_described or 0 in along.axes) and shape[0] > 1
+    waits = waits and size * value.dtype.itemsize >= 2 * limits.strip_bytes
+    if not waits and not (along.is_fused and is_proxy(value) and (<Handle>value).buffer.node is not None):
+        return None
+    bound_window(window)
+    cdef Node node = operand(window, value)
+    if node.strides is not None or (node.kind == PENDING and not node.traits & IN_STRIPS):
+        return None
+    if window.observer is not None:
+        window.observer.note_effect()
+    if waits:
+        if node.kind == ELEMENTWISE and (not along.is_fused or node.traits & ROLLED or is_used_again(node, COSTLY)):
+            node = kept(window, node)
+        return deferred(window, computed_node(ROWS, along, along.dtype, along.shape_for(shape), (node,)))
+    if node.kind != ELEMENTWISE or node.traits & ROLLED:
+        return None
+    if node.owner and is_worth_storing(<Buffer>node.owner) and is_used_again(node, 0):
+        return None
+    return reduce_now(window, node, along)
+
+
+cdef bint is_option(value) except -1:
+    if type(value) is tuple:
+        return all([type(each) is int for each in <tuple>value])
+    return value is None or type(value) is bool or cnp.PyArray_IsIntegerScalar(value)
+
+
+cdef bint is_used_again(Node node, int min_cost) except -1:
+    return node.owner != NULL and node.cost >= min_cost and not is_temporary(<Buffer>node.owner)
