@@ -10,7 +10,7 @@ from engine._accelerate.route cimport Call, is_plain_array
 from engine._core cimport substitution
 from engine._core.overlap cimport is_same_view
 from engine._fuse.frames cimport note_operands, trusts_counts
-from engine._fuse.graph cimport VOLATILE, Buffer, Handle, dtype_behind, is_proxy, memory_of, this_thread
+from engine._fuse.graph cimport VOLATILE, Buffer, Handle, dtype_behind, is_integer, is_proxy, memory_of, this_thread
 from engine._fuse.lending cimport adopt, call_now, is_fresh, taken, viewed_by
 from engine._fuse.recording cimport is_operand, record_along, record_copy, record_elementwise, record_roll
 from engine._fuse.scheduler cimport compute_one
@@ -62,7 +62,8 @@ cdef object finished(Window window, site, result):
     if site is None or site.feeds or window.composites:
         return result
     for value in result if type(result) is tuple else (result,):
-        if is_proxy(value) and (buffer := (<Handle>value).buffer).node is not None and buffer.node.traits & VOLATILE:
+        buffer = (<Handle>value).buffer if is_proxy(value) else None
+        if buffer is not None and buffer.node is not None and buffer.node.traits & VOLATILE:
             with window.lock:
                 compute_one(buffer, "as it reads an array that may change unseen")
     return result
@@ -282,14 +283,14 @@ cdef bint is_basic(index) except -1:
     """Return whether an index has only Python's and NumPy's integers, slices, None and `...`."""
     for part in <tuple>index if type(index) is tuple else (index,):
         kind = type(part)
-        if not (kind is slice or part is None or part is ... or (kind is not bool and cnp.PyArray_IsIntegerScalar(part))):
+        if not (kind is slice or part is None or part is ... or is_integer(part)):
             return False
     return True
 
 
 cdef bint selects_element(array, index) except -1:
     parts = <tuple>index if type(index) is tuple else (index,)
-    return len(parts) == array.ndim and all([cnp.PyArray_IsIntegerScalar(part) for part in parts])
+    return len(parts) == array.ndim and all([is_integer(part) for part in parts])
 
 
 cdef object get_item(Window window, site, array, index):

@@ -1,7 +1,6 @@
 """Tell the recorder where the program stands: in whose code, at which site, under which errstate, with what alive."""
 
 from cpython.contextvars cimport get_value
-from cpython.dict cimport PyDict_GetItem
 
 from engine._core.allocator cimport serve_numpy
 from engine._fuse.graph cimport Handle, Thread, is_proxy, this_thread
@@ -57,8 +56,8 @@ cdef object search(Window window, others, list arrays):
 
 
 cdef object facts_for(Window window, frame):
-    cdef PyObject* found = PyDict_GetItem(window.codes, <size_t><void*>code_of(frame))
-    return <object>found if found else None
+    code = code_of(frame)
+    return window.codes.get(<size_t><void*>code)
 
 
 cdef object users_frame(Window window):

@@ -3,6 +3,12 @@ cimport numpy as cnp
 from cpython.object cimport PyObject, PyTypeObject
 
 
+cdef extern from "numpy/arrayobject.h":
+    """
+    #define engine_is_integer(value) (PyLong_CheckExact(value) || PyArray_IsScalar(value, Integer))
+    """
+    bint is_integer "engine_is_integer"(object)
+
 cdef enum Kind:
     SCALAR  # a Python number
     ARRAY  # memory that has its values

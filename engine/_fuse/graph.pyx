@@ -231,7 +231,8 @@ cdef cnp.ndarray memory_of(Buffer buffer):
 
 cdef Node take_contents(Buffer buffer):
     cdef Node node = buffer.node
-    buffer.node, node.owner = <Node>None, NULL
+    node.owner = NULL
+    buffer.node = None
     del buffer.window.pending[<size_t><void*>buffer]
     return node
 

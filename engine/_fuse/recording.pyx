@@ -12,7 +12,7 @@ from engine._fuse.addressing cimport keeps_rows, rolled, viewed
 from engine._fuse.frames cimport count_dead, is_literal, is_needed, mode_in
 from engine._fuse.graph cimport (
     ARRAY, ELEMENTWISE, IN_STRIPS, LITERAL, MAX_INPUTS, MAX_OPS, PENDING, ROLLED, ROWS, SCALAR, VOLATILE, WAITING,
-    array_node, computed_node, dtype_behind, is_exposed, is_proxy, lazy_buffer, limits, new_handle, pending_node,
+    array_node, computed_node, dtype_behind, is_exposed, is_integer, is_proxy, lazy_buffer, limits, new_handle, pending_node,
     product, rebind, scalar_node, shape_behind, shape_of,
 )
 from engine._fuse.launching cimport count_stage
@@ -354,7 +354,7 @@ cdef tuple shifts_by_axis(tuple shape, shift, axis):
         return None
     for place in range(max(len(amounts), len(axes))):
         amount, number = amounts[place % len(amounts)], axes[place % len(axes)]
-        if not (cnp.PyArray_IsIntegerScalar(amount) and type(number) is int and -len(shape) <= number < len(shape)):
+        if not (is_integer(amount) and type(number) is int and -len(shape) <= number < len(shape)):
             return None
         shifts[number % len(shape)] += operator.index(amount)
     return tuple(shifts)
@@ -416,7 +416,7 @@ cdef object record_along(Window window, op, twin, tuple args, dict kwargs):
 cdef bint is_option(value) except -1:
     if type(value) is tuple:
         return all([type(each) is int for each in <tuple>value])
-    return value is None or type(value) is bool or cnp.PyArray_IsIntegerScalar(value)
+    return value is None or type(value) is bool or is_integer(value)
 
 
 cdef bint is_used_again(Node node, int min_cost) except -1:

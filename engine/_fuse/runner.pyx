@@ -125,9 +125,10 @@ cdef int watch_assignment(PyObject* array, PyObject* index, PyObject* value, PyO
     cdef Thread* thread = this_thread()
     if first:
         assign_in((<Handle>first).buffer.window, <object>array, index, value)
-    elif thread.window and not thread.busy and (<Window>thread.window).pending:
-        with (<Window>thread.window).lock:
-            settle_readers(<Window>thread.window, <cnp.ndarray>array, "before a write to its input")
+    elif thread.window != NULL and not thread.busy and (<Window>thread.window).pending:
+        window = <Window>thread.window
+        with window.lock:
+            settle_readers(window, <cnp.ndarray>array, "before a write to its input")
     return first != NULL
 
 

@@ -64,11 +64,13 @@ cdef int add_outputs(Window window, list stored, list roots, tuple shape) except
     cdef Node node
     cdef bint is_counted = False
     for node in reversed(walk(roots, False)):
-        if node.owner and node.kind == ELEMENTWISE and (<Buffer>node.owner).proxies and len(stored) < MAX_OUTPUTS - 1:
-            if <object>node.owner not in stored and node.shape == shape and is_worth_storing(<Buffer>node.owner):
-                is_counted = is_counted or not count_dead(window)
-                if is_needed(<Buffer>node.owner):
-                    stored.append(<object>node.owner)
+        if node.owner == NULL or node.kind != ELEMENTWISE or len(stored) >= MAX_OUTPUTS - 1:
+            continue
+        buffer = <Buffer>node.owner
+        if buffer.proxies and buffer not in stored and node.shape == shape and is_worth_storing(buffer):
+            is_counted = is_counted or not count_dead(window)
+            if is_needed(buffer):
+                stored.append(buffer)
     return 0
 
 
