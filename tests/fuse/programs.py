@@ -63,7 +63,7 @@ class Writer:
             lambda: f"np.cumsum({x()}, axis={axis})",
             lambda: f"({x()} % 3).ravel()[({y()} % n).astype(int)]",
             lambda: f"{self.pick('np.asarray', 'abs', 'np.floor', 'np.sort', 'np.array', 'np.flipud', 'helper')}({x()})",
-            lambda: f"np.clip({x()}, -3, 4) ** 2",
+            lambda: f"(np.clip({x()}, -3, 4) ** 2)",
             lambda: f"(np.zeros_like({name()}) + np.ones((n, n)))",
         )()
 
