@@ -96,7 +96,7 @@ def _group(instructions: list[Instruction], target: type[X86]) -> list[_Group]:
     return [*groups, run] if run else groups
 
 
-def _runs(group: _Group, start: int, target: type[X86]) -> list[Instruction]:
+def _runs(group: _Group, start: int, target: type[X86], calls: list[Instruction]) -> list[Instruction]:
     """Return the instructions for a group that starts at position `start`: one, unless that would be too large."""
     parts = tuple([part for part, _ in group])
     made = [part.results[0] for part in parts]
@@ -107,10 +107,11 @@ def _runs(group: _Group, start: int, target: type[X86]) -> list[Instruction]:
     results = [value for value in made if value.place == "output" or value.last_use >= start + len(parts)] or made[-1:]
     if len(parts) > MAX_RUN_LENGTH or len(results) + len(inputs) > MAX_RUN_OPERANDS:
         half = len(parts) // 2
-        return _runs(group[:half], start, target) + _runs(group[half:], start + half, target)
+        return _runs(group[:half], start, target, calls) + _runs(group[half:], start + half, target, calls)
     for value in {*made}.difference(results):
         value.place = "register"
     numbers = {value: number for number, value in enumerate(inputs + constants + made)}
+    called = {value for call in calls for value in call.operands}
     kernel = kernels.Kernel(
         target,
         tuple([kernels.TYPES[value.code] for value in numbers]),
@@ -118,6 +119,8 @@ def _runs(group: _Group, start: int, target: type[X86]) -> list[Instruction]:
         tuple([value.constant for value in constants]),
         tuple([(formula, tuple([numbers[value] for value in part.operands])) for part, formula in group]),
         tuple([numbers[value] for value in results]),
+        len(calls),
+        tuple([numbers[value] for value in inputs if value.place == "input" and value not in called]),
     )
     return [Instruction(kernel, results, inputs, parts[0].ignored, parts)]
 
@@ -128,8 +131,8 @@ def join_runs(instructions: list[Instruction]) -> list[Instruction]:
         return instructions
     groups = _group(instructions, target)
     note_last_uses([instruction for group in groups for instruction, _ in group])
-    joined, start = [], 0
+    joined, start, calls = [], 0, [group[0][0] for group in groups if not group[0][1]]
     for group in groups:
-        joined += _runs(group, start, target) if group[0][1] else [group[0][0]]
+        joined += _runs(group, start, target, calls) if group[0][1] else [group[0][0]]
         start += len(group)
     return joined

@@ -7,6 +7,7 @@ import pytest
 
 from engine._core import registry
 from engine._fuse.codegen import formulas, kernels
+from engine._fuse.codegen.launch import Layout
 from tests.fuse.stages import (
     BINARY,
     GENERATED,
@@ -173,6 +174,15 @@ def test_what_a_call_does_not_need_waits_for_the_next_loop(target, rng):
     x = trace.argument(rng.random(5000))
     stage = assert_like_eager(trace, [x * 0.5 * np.tanh(x * x)], target)
     assert [len(each.parts) for each in stage.op._spec.instructions] == [1, 0, 2]
+
+
+@each_target
+def test_a_loop_reads_ahead_where_its_arrays_outnumber_the_calls(target, rng):
+    trace = Trace()
+    a, b, c = (trace.argument(rng.random(5000)) for _ in range(3))
+    stage = assert_like_eager(trace, [(a - b) / c + np.log(c)], target, lambda array: guarded(array, True))
+    kernel = stage.op._spec.instructions[-1].what
+    assert [kernels._prefetched(kernel, Layout(scalars, 0, 0, False, False)) for scalars in (0, 2)] == [[1, 2], []]
 
 
 @each_target

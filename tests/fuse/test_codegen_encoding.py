@@ -135,7 +135,8 @@ def test_general_forms(disassemble):
             cases[encoding.binary(name, other, register)] = f"{name} {shown(other)},{GENERAL[register]}"
         for name in encoding._WITH_IMMEDIATE:
             cases[encoding.with_immediate(name, other, immediate)] = f"{name} {shown(other)},{immediate % 2**64:#x}"
-    texts = [text.replace("QWORD PTR ", "") for text in texts_of(disassemble, list(cases))]
+    cases |= {encoding.prefetch(address): f"prefetcht1 {shown(address)}" for address in ADDRESSES}
+    texts = [re.sub(r"\w+ PTR ", "", text) for text in texts_of(disassemble, list(cases))]
     assert texts == list(cases.values())
 
 

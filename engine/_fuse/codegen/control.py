@@ -37,6 +37,7 @@ from engine._fuse.codegen.vectors import MASKS, Memory
 MIN_ALIGNED_VECTORS = (
     16  # in a row, for which aligning the stores pays for one more; asv_bench/benchmarks/generated_loops.py
 )
+PREFETCHED_VECTORS = 256  # how far ahead a loop fetches: two of the interpreter's tiles, for AVX-512
 
 _FRAME, _COLUMN, _LIMIT, _SPARE, _ROWS_LEFT = RDI, RCX, RDX, RAX, RSI  # only a loop that folds uses the last
 _CALLEE_SAVED = (RBX, RBP, 12, 13, 14, 15)
@@ -57,9 +58,20 @@ def _slot(number: int) -> Address:
 
 
 class Function:
-    """Make the `code` of a loop, which needs `slots` slots. `sizes` has the operands' item sizes, outputs first."""
+    """Make the `code` of a loop, which needs `slots` slots.
 
-    def __init__(self, builder: X86, allocation: Allocation, sizes: list[int], outputs: int, layout: Layout) -> None:
+    `sizes` has the operands' item sizes, outputs first. The loop reads ahead in the operands `prefetched`.
+    """
+
+    def __init__(
+        self,
+        builder: X86,
+        allocation: Allocation,
+        sizes: list[int],
+        outputs: int,
+        layout: Layout,
+        prefetched: list[int],
+    ) -> None:
         self._builder, self._sizes, self._outputs, self._layout = builder, sizes, outputs, layout
         self._first_saved, self.slots = allocation.slots, allocation.slots + outputs
         varying = [operand for operand in range(len(sizes)) if not layout.scalars >> operand & 1]
@@ -67,7 +79,7 @@ class Function:
         moving = [*dict.fromkeys([*varying, *range(len(sizes))])] if layout.has_columns else varying
         self._pointers = dict(zip(moving, _POINTERS[bool(allocation.total) :], strict=False))
         saved = [register for register in self._pointers.values() if register in _CALLEE_SAVED]
-        prologue, body = self._encode(allocation.prologue), self._encode(allocation.body)
+        prologue, body = self._encode(allocation.prologue), self._prefetch(prefetched) + self._encode(allocation.body)
         once, each_row = (b"", prologue) if layout.has_columns else (prologue, b"")
         if allocation.total:
             loops = self._row(self._down_the_rows(allocation.total, each_row + body, moving[1:]), varying[1:2] or [0])
@@ -114,6 +126,14 @@ class Function:
             else:
                 streams = self._layout.streamed >> sources[0].number & 1 and value.form is forms["vmovups:store"]
                 code.append(vector(forms["vmovntps:store"] if streams else value.form, value.width, operands))
+        return b"".join(code)
+
+    def _prefetch(self, operands: list[int]) -> bytes:
+        code: list[bytes] = []
+        for operand in operands:
+            address = self._address(Memory("vector", operand), code)
+            distance = PREFETCHED_VECTORS * self._builder.lanes * self._sizes[operand]
+            code.append(encoding.prefetch(address._replace(offset=distance)))
         return b"".join(code)
 
     def _down_the_rows(self, total: list[Step], body: bytes, inputs: list[int]) -> bytes:

@@ -178,6 +178,12 @@ def move_wide(register: int, number: int) -> bytes:
     return bytes([0x48 | register >> 3, 0xB8 | register & 7]) + number.to_bytes(8, "little")
 
 
+def prefetch(address: Address) -> bytes:
+    """Encode a hint that brings a line into the L2 cache. It never faults."""
+    x, b, rest = _modrm(2, address)
+    return bytes([0x40 | x << 1 | b, 0x0F, 0x18]) + rest
+
+
 def push(register: int) -> bytes:
     return bytes([0x40 | register >> 3, 0x50 | register & 7])
 

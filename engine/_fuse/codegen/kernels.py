@@ -44,6 +44,8 @@ class Kernel(NamedTuple):
     constants: tuple[bytes, ...]
     ops: tuple[tuple[Formula, tuple[int, ...]], ...]
     outputs: tuple[int, ...]
+    calls: int  # in the stage
+    unshared: tuple[int, ...]  # its inputs that are the stage's too, and that no call reads
     fold: str = ""  # the op that combines all rows of the one output into its first, if any
 
     @property
@@ -56,6 +58,17 @@ class Kernel(NamedTuple):
             if formula is formulas.divide and numbers[1] < self.inputs:
                 divisors[self.types[numbers[1]] is FLOAT64] |= 1 << len(self.outputs) + numbers[1]
         return Launcher(functools.partial(pages_of, self), self.lanes, len(self.outputs), self.inputs, divisors)
+
+
+def _prefetched(kernel: Kernel, layout: Layout) -> list[int]:
+    """Return the operands in which a loop reads ahead.
+
+    A stage's calls fetch the next tile while they compute. If the arrays outnumber them, they would wait for memory,
+    and the loop would then leave it idle. A loop that is the whole stage keeps the hardware's prefetcher busy anyway.
+    """
+    operands = [len(kernel.outputs) + number for number in kernel.unshared]
+    arrays = [operand for operand in operands if not layout.scalars >> operand & 1]
+    return arrays if len(arrays) > kernel.calls > 0 else []
 
 
 def generate(kernel: Kernel, layout: Layout) -> tuple[bytes, int, int]:
@@ -73,7 +86,7 @@ def generate(kernel: Kernel, layout: Layout) -> tuple[bytes, int, int]:
     else:
         builder.store([(types[number], values[number]) for number in kernel.outputs])
     sizes = [types[number].size for number in (*kernel.outputs, *range(kernel.inputs))]
-    function = Function(builder, allocate(builder), sizes, first, layout)
+    function = Function(builder, allocate(builder), sizes, first, layout, _prefetched(kernel, layout))
     uniform = sum([(not values[number].varies) << place for place, number in enumerate(kernel.outputs)])
     return function.code, function.slots, uniform
 
