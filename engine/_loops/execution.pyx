@@ -7,8 +7,8 @@ from engine._core cimport substitution
 from engine._core.fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
 from engine._core.plan cimport ignored_flags
 from engine._kernels.abi cimport Cast
-from engine._loops.buffering cimport CONTIGUOUS, choose_path
-from engine._loops.for_each cimport NO_MEMORY, for_each
+from engine._loops.buffering cimport CONTIGUOUS, LINE, ROWS, choose_path
+from engine._loops.for_each cimport NO_MEMORY, for_each, run_as_block
 from engine._loops.resolution cimport GRAINS_KEEPING_GIL
 
 import numpy as np
@@ -27,6 +27,7 @@ cdef extern from "numpy/ufuncobject.h":
 
 cdef enum:
     STREAMED_BYTES = 1 << 25  # an output this large outgrows a last-level cache; see asv_bench/benchmarks/memory.py
+    STREAMED_ROW_BYTES = 4096  # the ends of a row go through the cache
 
 
 cdef int walk(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1:
@@ -88,10 +89,17 @@ cdef int check_guard(const Iter* it, Resolution resolution, str name) except -1:
     return 0
 
 
-cdef bint should_stream(const Iter* it) noexcept nogil:
+cdef bint has_streamable_rows(const Iter* it) noexcept nogil:
+    """Return whether the first output's rows are long, and all start at the same place in a cache line."""
+    return it.ndim == 2 and it.shape[0] * it.strides[0][0] >= STREAMED_ROW_BYTES and it.strides[1][0] % LINE == 0
+
+
+cdef bint should_stream(const Iter* it, Loop loop) noexcept nogil:
     """A store that bypasses the cache saves reading the line first, unless an input has just brought it in."""
     cdef int index
-    if it.size < STREAMED_BYTES // it.operands[0].itemsize or choose_path(it) != CONTIGUOUS:
+    if it.size < STREAMED_BYTES // it.operands[0].itemsize:
+        return False
+    if choose_path(it) != (ROWS if loop == run_as_block and has_streamable_rows(it) else CONTIGUOUS):
         return False
     for index in range(it.outputs, it.count):
         if it.operands[index].data == it.operands[0].data:
@@ -122,7 +130,7 @@ cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) ex
         and it.operands[0].data != it.operands[1].data
     ):
         return cast_directly(it, grain, name)
-    if it.size >= STREAMED_BYTES // 16 and should_stream(it):
+    if it.size >= STREAMED_BYTES // 16 and should_stream(it, resolution.loop):
         context = resolution.streaming_context
     cdef int status = execute(it, resolution.loop, context, grain, name)
     if status:

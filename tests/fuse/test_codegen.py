@@ -203,3 +203,15 @@ def test_outputs_that_bypass_the_cache(target):
     for offsets in [(0, 0, 0), (1, 1, 1), (3, 0, 2)]:
         out = tuple(each[start : start + size] for each, start in zip(memory, offsets, strict=True))
         assert_bits(run(stage, out=out)[0], [each.value for each in outputs])
+
+
+@pytest.mark.parametrize("target", TARGETS[-1:] or [None])
+@pytest.mark.parametrize("has_call", [False, True])
+def test_rows_that_bypass_the_cache(has_call, target):
+    trace = Trace()
+    x = trace.argument(np.arange(4200.0)[:, None]) - trace.argument(np.arange(1001.0))
+    outputs = [trace.apply("nextafter", x, 0.0) if has_call else x * 2, trace.apply("_astype", x, dtype="f4")]
+    stage, memory = trace.stage(outputs, target), [np.zeros((4200, 1016), each.dtype) for each in outputs]
+    out = tuple(each[:, 3:1004] for each in memory)
+    assert_bits(run(stage, out=out)[0], [each.value for each in outputs])
+    assert not any(each[:, :3].any() or each[:, 1004:].any() for each in memory)

@@ -181,7 +181,7 @@ cdef inline bint is_power_of_two(const char* element, bint is_double) noexcept n
 
 cdef inline Key key_of(const Variants* variants, const Block* block, unsigned streamed) noexcept nogil:
     cdef Key key = Key(0, 0, 0, False, False)
-    cdef size_t misaligned = block.rows > 1 or block.columns & (variants.lanes - 1)
+    cdef size_t starts, misaligned = block.columns & (variants.lanes - 1)
     cdef int index, output
     for index in range(variants.outputs, variants.operands):
         if block.strides[index]:
@@ -195,7 +195,8 @@ cdef inline Key key_of(const Variants* variants, const Block* block, unsigned st
             if is_power_of_two(block.data[index], variants.divisors[1] >> index & 1):
                 key.powers_of_two |= 1U << index
     for output in range(variants.outputs if streamed else 0):
-        misaligned |= <size_t>block.data[output] & (variants.lanes * block.strides[output] - 1)
+        starts = <size_t>block.data[output] | <size_t>block.row_strides[output]
+        misaligned |= starts & (variants.lanes * block.strides[output] - 1)
     key.streamed = 0 if misaligned or key.is_in_place else streamed
     return key
 
