@@ -7,6 +7,7 @@ import pytest
 
 from engine._core import registry
 from engine._fuse.codegen import formulas, kernels
+from engine._fuse.codegen.launch import Layout
 from tests.fuse.stages import (
     BINARY,
     GENERATED,
@@ -176,6 +177,15 @@ def test_what_a_call_does_not_need_waits_for_the_next_loop(target, rng):
 
 
 @each_target
+def test_a_loop_reads_ahead_where_its_arrays_outnumber_the_calls(target, rng):
+    trace = Trace()
+    a, b, c = (trace.argument(rng.random(5000)) for _ in range(3))
+    stage = assert_like_eager(trace, [(a - b) / c + np.log(c)], target, lambda array: guarded(array, True))
+    kernel = stage.op._spec.instructions[-1].what
+    assert [kernels._prefetched(kernel, Layout(scalars, 0, 0, False, False)) for scalars in (0, 2)] == [[1, 2], []]
+
+
+@each_target
 def test_what_depends_on_scalars_or_columns_alone(target, rng):
     for shape in [(1,), (9, 1), (200,)]:
         trace = Trace()
@@ -193,3 +203,15 @@ def test_outputs_that_bypass_the_cache(target):
     for offsets in [(0, 0, 0), (1, 1, 1), (3, 0, 2)]:
         out = tuple(each[start : start + size] for each, start in zip(memory, offsets, strict=True))
         assert_bits(run(stage, out=out)[0], [each.value for each in outputs])
+
+
+@pytest.mark.parametrize("target", TARGETS[-1:] or [None])
+@pytest.mark.parametrize("has_call", [False, True])
+def test_rows_that_bypass_the_cache(has_call, target):
+    trace = Trace()
+    x = trace.argument(np.arange(4200.0)[:, None]) - trace.argument(np.arange(1001.0))
+    outputs = [trace.apply("nextafter", x, 0.0) if has_call else x * 2, trace.apply("_astype", x, dtype="f4")]
+    stage, memory = trace.stage(outputs, target), [np.zeros((4200, 1016), each.dtype) for each in outputs]
+    out = tuple(each[:, 3:1004] for each in memory)
+    assert_bits(run(stage, out=out)[0], [each.value for each in outputs])
+    assert not any(each[:, :3].any() or each[:, 1004:].any() for each in memory)
