@@ -13,7 +13,7 @@ cdef Node rebuilt(Node root, tuple shape, dict made):
     """Return a copy of an elementwise node, of this shape, that reads the nodes in `made` in place of their keys."""
     cdef Node node
     for node in walk([root], False):
-        if node.kind == ELEMENTWISE:
+        if node.kind == ELEMENTWISE and node not in made:
             inputs = tuple([made.get(each, each) for each in node.inputs])
             made[node] = computed_node(ELEMENTWISE, node.value, node.dtype, shape, inputs)
     return made[root]

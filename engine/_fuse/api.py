@@ -12,7 +12,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from engine._core import trees
+from engine._core import silence, trees
 from engine._core.arguments import as_array
 from engine._core.meta_array import MetaArray, from_layout
 from engine._core.overlap import may_overlap
@@ -155,7 +155,8 @@ class Fused(Caller):
         outline = trees.flatten((args, kwargs), _is_array, leaves)
         copies = {id(x): x if type(x) is MetaArray else np.array(as_array(x), order="K") for x in leaves}
         lines: list[str] = []
-        self._call(*trees.rebuild(outline, *[copies[id(x)] for x in leaves]), lines)
+        with silence.ignored():
+            self._call(*trees.rebuild(outline, *[copies[id(x)] for x in leaves]), lines)
         if all(copy.size < LIMITS.min_size for copy in copies.values()):
             lines.append(f"in a real call, work on fewer than {LIMITS.min_size} elements runs op by op")
         print("\n".join(lines))

@@ -30,9 +30,10 @@ _STORES = {"STORE_ATTR", "STORE_GLOBAL", "STORE_SUBSCR", "STORE_SLICE", "DELETE_
 _JUMPS = frozenset(dis.hasjrel + dis.hasjabs)
 
 # What a proxy cannot stand: it is no ndarray to `type` or to compiled code, and its layout is fixed.
-_REVEALING_GLOBALS = {"type", "id", "locals", "vars", "eval", "exec", "globals", "breakpoint"}
+_REVEALING_GLOBALS = {"id", "locals", "vars", "eval", "exec", "globals", "breakpoint"}
 _REVEALING_ATTRIBUTES = {"base", "shuffle", "permuted", "setflags", "getrefcount", "_getframe", "currentframe"}
 _REVEALING_METHODS = {"resize", "__array_finalize__", "__setstate__"}
+_OTHER_TYPES = {"tuple", "list", "dict", "set", "str", "bytes", "bool", "int", "float", "complex", "slice", "range"}
 _LAYOUT = {"shape", "dtype", "strides", "writeable"}
 _DRAWS = {"random", "standard_normal", "standard_exponential", "standard_gamma"}  # these check the type of `out`
 
@@ -69,7 +70,7 @@ class _Entry(NamedTuple):
     is_slice: bool = False
 
 
-_UNKNOWN, _FILLER = _Entry(), _Entry(name="")
+_UNKNOWN, _FILLER, _A_TYPE = _Entry(), _Entry(name=""), _Entry(name="type()")
 
 
 def _steps(code: types.CodeType) -> Iterator[Step]:
@@ -120,7 +121,9 @@ class Facts:
         )
         self.obstacle = next(filter(None, map(self._obstacle_in, self._steps, self._steps[1:])), "")
         self.sites = [Site(self, 0)] * (len(code.co_code) // 2)  # by half the offset
+        self._open_types = 0  # uses of `type` whose results may tell a proxy from an ndarray
         self._follow_stack(namespace)
+        self.obstacle = self.obstacle or ("it uses `type`" if self._open_types else "")
 
     @staticmethod
     def _obstacle_in(step: Step, following: Step) -> str:
@@ -164,13 +167,14 @@ class Facts:
             _feed(entries)
         else:
             _forget_sites(stack)
-        stack.append(_Entry(site=site))
+        stack.append(_A_TYPE if callee.name == "type" and count == 1 else _Entry(site=site))
 
     def _apply(self, site: Site, stack: list[_Entry], step: Step, namespace: Mapping[str, Any]) -> None:
         name, argument, effect = step[:3]
+        self._open_types += (name in _NAMED_LOADS and argument == "type") - _is_harmless_type_test(stack, step)
         if name in _NAMED_LOADS:
             known = namespace.get(argument, abs if argument == "abs" else None)
-            stack += [_Entry(known, argument), *[_FILLER] * (effect - 1)]
+            stack += [*[_FILLER] * (effect - 1), _Entry(known, argument)]
         elif name.startswith(_LOADS) or name == "PUSH_NULL":
             is_slice = name == "LOAD_CONST" and (argument is ... or type(argument) is slice)
             stack.append(_FILLER if name == "PUSH_NULL" else _Entry(is_slice=is_slice))
@@ -180,7 +184,9 @@ class Facts:
             is_recorded = argument == "astype" or _only_reads(vars(np).get(argument), 1, ())
             stack += [_Entry(known, argument, owner.site if is_recorded else None), *[_FILLER] * effect]
         elif name in _BUILDS:
-            stack.append(_Entry(is_slice=any(each.is_slice for each in _pop(stack, 1 - effect)) or "SLICE" in name))
+            items = _pop(stack, 1 - effect)
+            label = "tuple" if items and {each.name for each in items} <= _OTHER_TYPES else None  # as a test of types
+            stack.append(_Entry(name=label, is_slice=any(each.is_slice for each in items) or "SLICE" in name))
         elif name in ("BINARY_SUBSCR", "BINARY_SLICE") or (name, argument) == ("BINARY_OP", "[]"):
             _pop(stack, 1 - effect)
             site.kind = SUBSCRIPT
@@ -219,6 +225,14 @@ class Facts:
                 live = live.union(*caught)
                 is_changed, before[place] = is_changed or live != before[place], live
         return after
+
+
+def _is_harmless_type_test(stack: list[_Entry], step: Step) -> bool:
+    """Return whether a step takes the name of a `type(x)`, or compares it with types that no array has."""
+    if step.name in _ATTRIBUTES:
+        return bool(stack) and stack[-1] is _A_TYPE and step.argument == "__name__"
+    is_test = step.name in ("IS_OP", "COMPARE_OP", "CONTAINS_OP") and len(stack) > 1
+    return is_test and stack[-2] is _A_TYPE and stack[-1].name in _OTHER_TYPES
 
 
 def _pop(stack: list[_Entry], count: int) -> list[_Entry]:

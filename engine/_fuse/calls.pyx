@@ -10,7 +10,7 @@ from engine._accelerate.route cimport Call, is_plain_array
 from engine._core cimport substitution
 from engine._core.overlap cimport is_same_view
 from engine._fuse.frames cimport note_operands, trusts_counts
-from engine._fuse.graph cimport VOLATILE, Buffer, Handle, dtype_behind, is_integer, is_proxy, memory_of, this_thread
+from engine._fuse.graph cimport FAILING, VOLATILE, Buffer, Handle, dtype_behind, is_integer, is_proxy, memory_of, this_thread
 from engine._fuse.lending cimport adopt, call_now, is_fresh, taken, viewed_by
 from engine._fuse.recording cimport is_operand, record_along, record_copy, record_elementwise, record_roll
 from engine._fuse.scheduler cimport compute_one
@@ -20,6 +20,7 @@ import operator
 
 import numpy as np
 
+from engine._core.meta_array import from_layout
 from engine._core.substitution import HandOver
 
 cnp.import_array()
@@ -37,6 +38,7 @@ cdef frozenset VALUE_FREE = frozenset([
 LIKE = frozenset([np.zeros_like, np.ones_like, np.empty_like, np.full_like])
 cdef frozenset WRITING_METHODS = frozenset([np.ndarray.sort, np.ndarray.fill])
 cdef frozenset STAGE_KEYWORDS = frozenset(["dtype", "signature", "casting"])
+cdef str EXPOSED = "as it reads an array that may change unseen"
 cdef object ASTYPE = np.ndarray.astype, COPY = np.ndarray.copy, ROLL = np.roll
 cdef dict examples = {}, written_by_overload = {}, NO_KEYWORDS = {}
 
@@ -65,7 +67,7 @@ cdef object finished(Window window, site, result):
         buffer = (<Handle>value).buffer if is_proxy(value) else None
         if buffer is not None and buffer.node is not None and buffer.node.traits & VOLATILE:
             with window.lock:
-                compute_one(buffer, "as it reads an array that may change unseen")
+                compute_one(buffer, "as it may fail" if buffer.node.traits & FAILING else EXPOSED)
     return result
 
 
@@ -268,8 +270,10 @@ cdef object record_op(Window window, op, tuple args, dict kwargs):
     keywords = {name: value for name, value in kwargs.items() if name != "out" and name != "subok" and value is not None}
     if not (out is None or out is ... or is_proxy(out) or cnp.PyArray_CheckExact(out)) or not {*keywords} <= STAGE_KEYWORDS:
         return None
-    if op._meta is not None and not keywords.keys() & {"dtype", "signature"} and (dtype := op._meta(*args)) is not None:
-        keywords["dtype"] = dtype
+    if op._meta is not None:
+        dtype = op._meta(*[from_layout(x.shape, x.dtype) if is_proxy(x) else x for x in args])
+        if dtype is not None and not keywords.keys() & {"dtype", "signature"}:
+            keywords["dtype"] = dtype
     if not all([isinstance(value, (str, type, np.dtype)) for value in keywords.values()]):
         return None
     with window.lock:

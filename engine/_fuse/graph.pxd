@@ -23,9 +23,10 @@ cdef enum:
     ROLLED = 2
     IN_STRIPS = 4  # it needs a ROWS node, so its first axis must stay that node's
     WAITING = 8  # it has a PENDING node
-    INHERITED = 15
-    LITERAL = 16  # a number in the function's code, which a stage may embed
-    WHOLE = 32  # a gather's table, which is never cut into strips
+    FAILING = 16  # an op may refuse a value. It is VOLATILE too, so that the error comes within its statement.
+    INHERITED = 31
+    LITERAL = 32  # a number in the function's code, which a stage may embed
+    WHOLE = 64  # a gather's table, which is never cut into strips
 
 # A stage's inputs and outputs together must fit an iterator.
 cdef enum:

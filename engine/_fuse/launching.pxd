@@ -26,7 +26,7 @@ cdef class Strips:
 
 cdef tuple count_stage(list roots)
 cdef Launch plan_launch(Window window, list roots, row_op, tuple shape)
-cdef Strips plan_strips(int axis, Py_ssize_t length, Py_ssize_t nbytes, Py_ssize_t min_rows)
+cdef Strips plan_strips(int axis, Py_ssize_t length, Py_ssize_t nbytes, Py_ssize_t min_rows, bint has_row_ops)
 cdef cnp.ndarray new_scratch(Strips strips, cnp.ndarray model, tuple shape, cnp.dtype dtype)
 cdef object call_once(Window window, Launch launch)
 cdef int run_strips(Strips strips, list launches, cnp.ndarray delayed, bint wraps) except -1

@@ -12,6 +12,7 @@ from engine._core.overlap cimport is_same_view
 from engine._fuse.graph cimport (
     ELEMENTWISE, LITERAL, PENDING, SCALAR, WHOLE, limits, shape_of, view_at, walk,
 )
+from engine._parallel.pool cimport thread_count
 
 import itertools
 
@@ -34,7 +35,7 @@ cdef class Launch:
 
 @cython.final
 cdef class Strips:
-    """Hold how launches are cut along one axis. The cut depends on shapes alone, so no thread count changes a sum."""
+    """Hold how launches are cut along one axis. For a reduction only shapes decide, so no thread count changes a sum."""
 
 
 cdef bint is_same_input(Node a, Node b) except -1:
@@ -113,10 +114,12 @@ cdef object boxes_of(Launch launch, int axis, Py_ssize_t start, Py_ssize_t stop)
     return itertools.product(*[itertools.pairwise(sorted(each)) for each in cuts])
 
 
-cdef Strips plan_strips(int axis, Py_ssize_t length, Py_ssize_t nbytes, Py_ssize_t min_rows):
+cdef Strips plan_strips(int axis, Py_ssize_t length, Py_ssize_t nbytes, Py_ssize_t min_rows, bint has_row_ops):
     """Return strips of at least `min_rows` of `length` rows, for arrays of up to `nbytes`. With 0 there is one."""
     cdef Strips strips = Strips.__new__(Strips)
     cdef Py_ssize_t count = min(nbytes // limits.strip_bytes, <Py_ssize_t>MAX_STRIPS)
+    if not has_row_ops:  # no bits depend on the cut. An array that the caches hold is best left with the same threads.
+        count = nbytes // (limits.strip_bytes // 4 * thread_count()) if count > 2 else 1
     strips.axis, strips.length, strips.scratch, strips.scratch_by_buffer = axis, length, [], {}
     strips.rows = length if count < 2 else min(max((length + count - 1) // count, min_rows), length)
     return strips

@@ -112,7 +112,7 @@ class Observer:
             lines.append(f"{row_op.label}({', '.join(names.values()) if compiled is None else 'tile'})")
         lines += [f"in strips of {rows} rows"] * (rows > 0)
         lines += ["written with a delay, as it reads its target"] * is_delayed
-        lines += [f"the window ends {reason}{'' if reason == 'at the end' else f': {_users_line()}'}"] * bool(reason)
+        lines += ["the window ends with the call" if reason == "at the end" else f"the window ends {reason}: {_users_line()}"] * bool(reason)
         self.lines += [f"    {line}" for line in lines]
 
     def call(self, name: str, function: Any, route: Any, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:

@@ -1,7 +1,7 @@
 """Make the type of the proxies, which behave as ndarrays.
 
 Its slots are plain C functions. Python may have looked one up before a proxy became a real array, so each tests its
-arguments' types anew.
+arguments' types anew. The type has ndarray's name, so that the messages which show it are the same.
 """
 
 cimport cython
@@ -56,7 +56,7 @@ cdef extern from "Python.h":
             {Py_mp_subscript, f[3]}, {Py_mp_ass_subscript, f[4]}, {Py_mp_length, f[5]}, {Py_sq_length, f[5]},
             {Py_sq_item, f[6]}, {Py_bf_getbuffer, f[7]}, {0, nullptr},
         };
-        PyType_Spec spec = {"engine.Proxy", 0, 0, Py_TPFLAGS_DEFAULT, slots};
+        PyType_Spec spec = {"numpy.ndarray", 0, 0, Py_TPFLAGS_DEFAULT, slots};
         return PyType_FromSpecWithBases(&spec, base);
     }
     """

@@ -8,12 +8,12 @@ cimport numpy as cnp
 
 from engine._accelerate.route cimport is_plain_array
 from engine._core.overlap cimport compact_copy, may_overlap_itself
-from engine._fuse.addressing cimport keeps_rows, rolled, viewed
+from engine._fuse.addressing cimport keeps_rows, rebuilt, rolled, viewed
 from engine._fuse.frames cimport count_dead, is_literal, is_needed, mode_in
 from engine._fuse.graph cimport (
-    ARRAY, ELEMENTWISE, IN_STRIPS, LITERAL, MAX_INPUTS, MAX_OPS, PENDING, ROLLED, ROWS, SCALAR, VOLATILE, WAITING,
-    array_node, computed_node, dtype_behind, is_exposed, is_integer, is_proxy, lazy_buffer, limits, new_handle, pending_node,
-    product, rebind, scalar_node, shape_behind, shape_of,
+    ARRAY, ELEMENTWISE, FAILING, IN_STRIPS, LITERAL, MAX_INPUTS, MAX_OPS, PENDING, ROLLED, ROWS, SCALAR, VOLATILE,
+    WAITING, array_node, computed_node, dtype_behind, is_exposed, is_integer, is_proxy, lazy_buffer, limits, new_handle,
+    pending_node, product, rebind, scalar_node, shape_behind, shape_of, walk,
 )
 from engine._fuse.launching cimport count_stage
 from engine._fuse.scheduler cimport bound_window, compute_one, is_worth_storing, reduce_now, write
@@ -33,7 +33,7 @@ cnp.import_array()
 cdef enum:
     # A node this light is computed again for each view or roll of it, rather than stored: three arrays and two ops.
     LIGHT_COST = 11
-    COSTLY = 8  # from here on, a strip of a node is stored for its second use
+    COSTLY = 10  # from here on, a strip of a node is stored for its second use
 
 
 cdef bint is_operand(Window window, value) except -1:
@@ -85,7 +85,7 @@ cdef Node view_of_lazy(Buffer buffer, cnp.ndarray view):
     cdef Py_ssize_t size = cnp.PyArray_SIZE(view)
     if buffer.node.traits & IN_STRIPS:
         return pending_node(buffer, view) if keeps_rows(buffer, view) else None
-    if buffer.node.kind != ELEMENTWISE or buffer.node.traits & (ROLLED | WAITING) or not 1 < size <= buffer.size:
+    if buffer.node.kind != ELEMENTWISE or buffer.node.traits & (ROLLED | WAITING | FAILING) or not 1 < size <= buffer.size:
         return None
     # Views that share out the elements, such as an image's channels, compute each of them once.
     is_share = buffer.pushed + size <= buffer.size and 8 * size >= buffer.size
@@ -267,6 +267,9 @@ cdef bint is_replaceable(Handle handle, tuple shape) except -1:
 cdef int store(Window window, target, Node node) except -1:
     """Write a new elementwise node of the target's dtype into a prepared target."""
     cdef Handle handle
+    if node.traits & FAILING:  # a refused write must have changed nothing
+        compute_one(buffer_of(window, node), "as an op may refuse a value")
+        node = cast(window, node, node.dtype)
     if is_proxy(target):
         handle = <Handle>target
         if is_replaceable(handle, node.shape):
@@ -298,7 +301,7 @@ cdef object record_elementwise(Window window, op, tuple values, tuple keywords, 
     if kernel is None or not takes_numbers(kernel, values):
         return None
     last = values[len(values) - 1]
-    may_fail = kernel.can_fail or kernel.is_guarded and not (type(last) in (int, float) and kernel.accepts(last))
+    cdef bint may_fail = kernel.can_fail or kernel.is_guarded and not (type(last) in (int, float) and kernel.accepts(last))
     if out is not None:
         if may_fail or op.nout > 1 or not broadcasts_to(shape, shape_of_operand(out)):
             return None
@@ -320,9 +323,8 @@ cdef object record_elementwise(Window window, op, tuple values, tuple keywords, 
         strides = strides_of_result(op, keywords, inputs, port)
         node = combined(window, kernel_for(op, kinds, keywords, mode, port) if port else kernel, inputs, shape)
         node.strides = strides
+        node.traits |= (FAILING | VOLATILE) * may_fail
         results.append(deferred(window, node))
-        if may_fail:
-            compute_one((<Handle>results[port]).buffer, "as an op may refuse a value")
     return results[0] if len(results) == 1 else tuple(results)
 
 
@@ -372,7 +374,7 @@ cdef object record_roll(Window window, value, shift, axis):
         return None
     if node.kind == PENDING:
         compute_one(node.source, "for a roll of it")
-    elif node.kind == ELEMENTWISE and (node.traits & WAITING or not (
+    elif node.kind == ELEMENTWISE and (node.traits & (WAITING | FAILING) or not (
         is_light(node) or not node.owner or is_temporary(<Buffer>node.owner)
     )):
         compute_one(buffer_of(window, node), "for a roll of it")
@@ -402,13 +404,13 @@ cdef object record_along(Window window, op, twin, tuple args, dict kwargs):
         return None
     if window.observer is not None:
         window.observer.note_effect()
-    if waits:
-        if node.kind == ELEMENTWISE and (not along.is_fused or node.traits & ROLLED or is_used_again(node, COSTLY)):
-            node = kept(window, node)
+    if waits and not node.traits & FAILING:
+        node = with_costly_parts_kept(window, node)
+        node = kept(window, node) if not along.is_fused or node.traits & ROLLED else node
         return deferred(window, computed_node(ROWS, along, along.dtype, along.shape_for(shape), (node,)))
-    if node.kind != ELEMENTWISE or node.traits & ROLLED:
+    if node.kind != ELEMENTWISE or node.traits & ROLLED or not along.is_fused:
         return None
-    if node.owner and is_worth_storing(<Buffer>node.owner) and is_used_again(node, 0):
+    if node.owner != NULL and is_worth_storing(<Buffer>node.owner) and not is_temporary(<Buffer>node.owner):
         return None
     return reduce_now(window, node, along)
 
@@ -419,5 +421,17 @@ cdef bint is_option(value) except -1:
     return value is None or type(value) is bool or is_integer(value)
 
 
-cdef bint is_used_again(Node node, int min_cost) except -1:
-    return node.owner != NULL and node.cost >= min_cost and not is_temporary(<Buffer>node.owner)
+cdef Node with_costly_parts_kept(Window window, Node root):
+    """Return a node like `root` that reads, from strips in memory, its costly parts which the program will use again."""
+    cdef Node node
+    cdef list costly = [
+        node for node in walk([root], False)
+        if node.kind == ELEMENTWISE and node.owner != NULL and node.cost >= COSTLY and node.shape == root.shape
+    ]
+    if costly:
+        count_dead(window)
+    made = {}
+    for node in reversed(costly):
+        if is_needed(<Buffer>node.owner) and not any([node in walk([outer], False) for outer in made]):
+            made[node] = kept(window, node)
+    return rebuilt(root, root.shape, made) if made else root

@@ -373,8 +373,12 @@ cdef class Caller:
             return holder[0]
         args = kwargs = None
         with window.lock:
-            if out is not None and write_results(window, holder, out):
-                return WRITTEN
+            this_thread().busy += 1
+            try:
+                if out is not None and write_results(window, holder, out):
+                    return WRITTEN
+            finally:
+                this_thread().busy -= 1
             if window.is_described:
                 window.observer.note_result(holder[0], is_elementwise(holder[0], window.described))
             compute_all(window)

@@ -11,7 +11,7 @@ from engine._dispatch cimport profiling
 from engine._fuse.frames cimport count_dead, current_mode, is_needed
 from engine._fuse.graph cimport (
     ARRAY, ELEMENTWISE, IN_STRIPS, MAX_INPUTS, MAX_OPS, MAX_OUTPUTS, PENDING, SCALAR, SELECTION, WAITING, WHOLE,
-    abandon, fill, finish, limits, memory_of, product, shape_of, this_thread, walk,
+    abandon, fill, finish, limits, memory_of, pending_node, product, shape_of, this_thread, walk,
 )
 from engine._fuse.launching cimport Launch, Strips, call_once, count_stage, new_scratch, plan_launch, plan_strips, run_strips
 
@@ -22,7 +22,7 @@ from engine._core.registry import ops
 cnp.import_array()
 
 cdef enum:
-    STORED_COST = 10  # of computing a node again, from which storing it is cheaper
+    STORED_COST = 8  # of computing a node again, from which storing it is cheaper
     MAX_PENDING = 64  # buffers
     MAX_ORPHANS = 2
 
@@ -36,16 +36,24 @@ cdef int compute_one(Buffer buffer, str reason) except -1:
 cdef int compute(Window window, list buffers, str reason) except -1:
     """Give lazy buffers their values. Those of one shape share a pass."""
     cdef Buffer first, other
-    for first in reversed(buffers):  # the later ones store what they need of the earlier
+    for buffer in reversed(buffers):  # the later ones store what they need of the earlier
+        first, beside = buffer, []
         if first.node is None:
             continue
+        if first.node.traits & IN_STRIPS:  # one sweep over the rows serves them all
+            beside = [x for x in buffers if is_in_strips(x) and (<Buffer>x).shape[0] == first.shape[0]]
+            first = earlier_buffers(window, [pending_node(other, None) for other in beside], reason).pop()
         group = [first]
         for other in buffers if first.node.kind == ELEMENTWISE else ():
             if other.node is not None and other not in group and other.node.kind == ELEMENTWISE:
                 if other.shape == first.shape and len(group) < MAX_OUTPUTS and fits([*group, other]):
                     group.append(other)
-        run(window, group, None, None, reason)
+        run(window, group, [x for x in beside if x not in group and is_in_strips(x)], None, None, reason)
     return 0
+
+
+cdef bint is_in_strips(Buffer buffer) noexcept:
+    return buffer.node is not None and buffer.node.traits & IN_STRIPS != 0
 
 
 cdef bint fits(list buffers) except -1:
@@ -89,8 +97,8 @@ cdef Launch launch_for(Window window, Node node):
     return plan_launch(window, [*node.inputs], node.value, (<Node>node.inputs[0]).shape)
 
 
-cdef int run(Window window, list stored, cnp.ndarray target, Node source, str reason) except -1:
-    """Compute buffers of one shape, and write `source` to `target` unless that is None."""
+cdef int run(Window window, list stored, list beside, cnp.ndarray target, Node source, str reason) except -1:
+    """Compute buffers of one shape, and others `beside` them that have the same rows. Write `source` to `target`."""
     cdef Buffer buffer
     cdef Node first = (<Buffer>stored[0]).node if source is None else source
     PyErr_CheckSignals()
@@ -98,7 +106,8 @@ cdef int run(Window window, list stored, cnp.ndarray target, Node source, str re
         fill(stored[0], ops._getitem((<Node>first.inputs[0]).value, (<Node>first.inputs[1]).value))
         return finish(stored[0])
     roots = [source] * (source is not None) + [buffer.node for buffer in stored]
-    earlier = earlier_buffers(window, roots, reason) if any([(<Node>x).traits & WAITING for x in roots]) else []
+    waiting = [pending_node(buffer, None) for buffer in beside] + [x for x in roots if (<Node>x).traits & WAITING]
+    earlier = earlier_buffers(window, waiting, reason) if waiting else []
     shape, wanted = first.shape if target is None else shape_of(target), stored
     if first.kind == ELEMENTWISE:
         add_outputs(window, stored, roots, shape)
@@ -115,13 +124,13 @@ cdef int run(Window window, list stored, cnp.ndarray target, Node source, str re
 
     axis, delay, wraps = (0, NO_DELAY, False) if target is None else hazard_of(target, launches)
     cdef Py_ssize_t nbytes = widest_bytes(launches) if (earlier or delay is not NO_DELAY) and delay != UNBOUNDED else 0
-    cdef Strips strips = plan_strips(axis, shape[axis] if shape else 1, nbytes, delay or 1)
+    cdef Strips strips = plan_strips(axis, shape[axis] if shape else 1, nbytes, delay or 1, len(earlier) > 0)
     if earlier:
         count_dead(window)
     finished = []
     for buffer, launch in zip(earlier, launches):
         is_large = buffer.size * buffer.dtype.itemsize > limits.strip_bytes and strips.rows < strips.length
-        if is_large and buffer.array is None and not is_needed(buffer) and buffer not in wanted:
+        if is_large and buffer.array is None and not is_needed(buffer) and buffer not in wanted + beside:
             scratch = strips.scratch_by_buffer[buffer] = new_scratch(strips, None, buffer.shape, buffer.dtype)
             (<Launch>launch).outputs = [scratch]
         else:
@@ -293,7 +302,7 @@ cdef int write(Window window, cnp.ndarray target, Node source) except -1:
                 inner += [buffer] * (buffer.node in nodes)
         compute(window, [buffer for buffer in needed if buffer not in inner], "before a write to its input")
     try:
-        run(window, [buffer for buffer in inner if buffer.node is not None], target, source, "for a write")
+        run(window, [buffer for buffer in inner if buffer.node is not None], [], target, source, "for a write")
     except Warning:
         abandon_all(readers)
         raise

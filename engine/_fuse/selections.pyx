@@ -27,6 +27,7 @@ cnp.import_array()
 cdef enum:
     SPARSEST = 8  # with fewer than one element in so many selected, computing all of them costs more than it saves
 
+cdef object ONE_TRUE = np.ones(1, bool)
 # These give NaN for NaN, so their results need no mask before the next op.
 cdef frozenset KEEP_NAN = frozenset("add subtract multiply divide negative square sqrt".split())
 # These raise no floating-point error for any integers.
@@ -118,7 +119,7 @@ cdef bint is_spreadable(Node node, Node mask) except -1:
 
 cdef Node spread(Window window, Node root, Node mask):
     """Return a node that has the values of `root` at the true places of the mask, or None if there is none."""
-    cdef Node node, each
+    cdef Node node, each, other
     cdef list nodes = walk([root], False)
     if not all([is_spreadable(node, mask) for node in nodes]):
         return None
@@ -127,13 +128,15 @@ cdef Node spread(Window window, Node root, Node mask):
         if node.kind != ELEMENTWISE:
             made[node] = node.source.node.inputs[0] if node.kind == PENDING else node
             continue
+        keeps_nan = node.value.op._spec.short_name in KEEP_NAN
         for each in node.inputs:
-            if each.shape and each.dtype.kind in "fc" and each not in blank:
+            is_enough = keeps_nan and any([other in blank and other.dtype == node.dtype for other in node.inputs])
+            if each.shape and each.dtype.kind in "fc" and each not in blank and not is_enough:
                 nan = np.array(complex(np.nan, np.nan) if each.dtype.kind == "c" else np.nan, each.dtype)
                 blank[each] = chosen(window, mask, made[each], array_node(nan, None))
         inputs = [blank.get(each) or made[each] for each in node.inputs]
         made[node] = combined(window, node.value, inputs, mask.shape)
-        if node.value.op._spec.short_name in KEEP_NAN:
+        if keeps_nan and any([each in blank for each in node.inputs]):
             blank[node] = made[node]
     return made[root]
 
@@ -153,7 +156,7 @@ cdef bint record_masked_write(Window window, target, mask, value) except -1:
         if not prepare_target(window, target, shape):
             return False
         number = np.empty(1, target.dtype)
-        number[np.ones(1, bool)] = value
+        number[ONE_TRUE] = value
         condition, inside = operand(window, mask), array_node(number.reshape(()), None)
     else:
         if not is_proxy(value) or (<Handle>value).buffer.node is None or (<Handle>value).view is not None:
