@@ -24,6 +24,7 @@ from engine._fuse.graph import LIMITS
 from engine._fuse.lists import Numbers
 from engine._fuse.observers import LazyObserver, MetaObserver, Observer
 from engine._fuse.proxy import Proxy
+from engine._fuse.purity import Purity
 from engine._fuse.reach import Reach
 from engine._fuse.runner import WRITTEN, Caller
 from engine._interop.containers import decline
@@ -126,7 +127,7 @@ class Fused(Caller):
         """
         args, kwargs = trees.rebuild(outline, *[from_layout(*layout) for layout in layouts])
         observer = MetaObserver(self.__name__)
-        if Reach(self.function, trees.leaves((args, kwargs), _is_other), []).is_pure:
+        if Purity(self.function, trees.leaves((args, kwargs), _is_other)).is_pure:
             try:
                 with np.errstate(all="ignore"):
                     self._run(args, kwargs, None, observer)
@@ -162,7 +163,8 @@ class Fused(Caller):
         print("\n".join(lines))
 
     def cache_clear(self) -> None:
-        """Forget the compiled stages, which all fused functions share. No result depends on them."""
+        """Forget this function's recordings, and the compiled stages. No result depends on them."""
+        self._forget_tapes()
         stages.compiled_for.cache_clear()
 
     def __get__(self, instance: Any, owner: Any = None) -> Any:

@@ -119,6 +119,8 @@ class Facts:
             step.name in _STORES or (step.name == "STORE_DEREF" and step.argument in code.co_freevars)
             for step in self._steps
         )
+        self.catches = any(step.name == "PUSH_EXC_INFO" for step in self._steps)
+        self.works_in_place = False  # it has an operator such as `+=`, or gives a call `out`
         self.obstacle = next(filter(None, map(self._obstacle_in, self._steps, self._steps[1:])), "")
         self.sites = [Site(self, 0)] * (len(code.co_code) // 2)  # by half the offset
         self._open_types = 0  # uses of `type` whose results may tell a proxy from an ndarray
@@ -160,6 +162,7 @@ class Facts:
         entries = _pop(stack, taken)
         callee = entries[1] if entries[0] is _FILLER else entries[0]
         site.kind, site.callee, site.name = CALL, callee.known, callee.name
+        self.works_in_place |= "out" in keywords or (type(callee.known) is np.ufunc and count > callee.known.nin)
         if "out" in keywords and callee.name in _DRAWS:
             self.obstacle = self.obstacle or f"it gives `{callee.name}` an `out`"
         is_method = callee.site is not None and "out" not in keywords and count <= 1 + len(keywords)
@@ -195,6 +198,7 @@ class Facts:
             _feed(_pop(stack, 1 - effect))
             site.kind = OPERATOR
             if name == "BINARY_OP" and argument.endswith("="):
+                self.works_in_place = True
                 _forget_sites(stack)
             stack.append(_Entry(site=site))
         else:

@@ -13,5 +13,4 @@ cdef int set_item(Window window, site, array, index, value) except -1
 cdef object finished(Window window, site, result)
 cdef void forget_operands(Window window, site) noexcept
 cdef bint is_basic(index) except -1
-cdef bint selects_element(array, index) except -1
 cdef object layout_of(value)

@@ -10,9 +10,9 @@ from engine._accelerate.route cimport Call, is_plain_array
 from engine._core cimport substitution
 from engine._core.overlap cimport is_same_view
 from engine._fuse.frames cimport note_operands, trusts_counts
-from engine._fuse.graph cimport FAILING, VOLATILE, Buffer, Handle, dtype_behind, is_integer, is_proxy, memory_of, this_thread
+from engine._fuse.graph cimport FAILING, VOLATILE, Buffer, Handle, dtype_behind, is_integer, is_proxy, memory_of, product, this_thread
 from engine._fuse.lending cimport adopt, call_now, is_fresh, taken, viewed_by
-from engine._fuse.recording cimport is_operand, record_along, record_copy, record_elementwise, record_roll
+from engine._fuse.recording cimport is_operand, record_along, record_copy, record_elementwise, record_roll, shape_of_operand
 from engine._fuse.scheduler cimport compute_one
 from engine._fuse.selections cimport record_assignment, record_masked_write, record_read
 
@@ -21,6 +21,7 @@ import operator
 import numpy as np
 
 from engine._core.meta_array import from_layout
+from engine._core.registry import ops
 from engine._core.substitution import HandOver
 
 cnp.import_array()
@@ -113,7 +114,7 @@ cdef object record_numpy_call(Window window, site, function, Route route, tuple 
         if run is route.op and spec.kind == "elementwise" and not kwargs and spec.nin <= len(args) <= spec.nin + 1:
             out = args[spec.nin] if len(args) > spec.nin else None
             if out is None or is_proxy(out) or cnp.PyArray_CheckExact(out):
-                return record_elementwise(window, run, args[:spec.nin], (), out)
+                return record_elementwise(window, run, args[:spec.nin], (), out, False)
         return through_rule(window, run, args, kwargs)
 
 
@@ -129,7 +130,7 @@ cdef object as_result(Window window, result, tuple args):
 cdef object record_conversion(Window window, function, tuple args, dict kwargs):
     """Record `array.copy()` of a lazy array, or `array.astype(dtype)`."""
     array = args[0]
-    if not is_operand(window, array) or array.size < window.min_size or not array.ndim:
+    if not is_operand(window, array) or not (shape := shape_of_operand(array)) or product(shape) < window.min_size:
         return None
     if function is COPY:
         if len(args) > 1 or kwargs or not is_proxy(array) or ((<Handle>array).buffer.node is None and not window.is_described):
@@ -240,9 +241,12 @@ cdef object layout_of(value):
 cdef object call_op(Window window, site, op, tuple args, dict kwargs):
     """Make a call of one of the engine's ops, which has proxies among its arguments."""
     spec, result = op._spec, None
+    cdef bint is_quiet = substitution.current().refuses_flags
     if site is not None and spec.kind == "elementwise":
-        if not substitution.current().refuses_flags:
-            result = record_op(window, op, args, kwargs)
+        substitution.current().refuses_flags = False
+        # Of the ops whose errors differ from NumPy's, only that of `abs` has NumPy's results then, and it has none.
+        if not is_quiet or op is ops.absolute:
+            result = record_op(window, op, args, kwargs, is_quiet)
         if result is None and window.must_record:
             raise HandOver("the call cannot be recorded")
     elif site is not None and "pointwise" in spec.tags and "random" not in spec.tags:
@@ -264,7 +268,7 @@ cdef object call_op(Window window, site, op, tuple args, dict kwargs):
     return call_now(window, op, None, op, args, kwargs, may_write(op, args, kwargs), site is not None)
 
 
-cdef object record_op(Window window, op, tuple args, dict kwargs):
+cdef object record_op(Window window, op, tuple args, dict kwargs, bint is_quiet):
     out = kwargs.get("out")
     out = out[0] if type(out) is tuple and len(out) == 1 else out
     keywords = {name: value for name, value in kwargs.items() if name != "out" and name != "subok" and value is not None}
@@ -277,7 +281,7 @@ cdef object record_op(Window window, op, tuple args, dict kwargs):
     if not all([isinstance(value, (str, type, np.dtype)) for value in keywords.values()]):
         return None
     with window.lock:
-        result = record_elementwise(window, op, args, tuple(keywords.items()), None if out is ... else out)
+        result = record_elementwise(window, op, args, tuple(keywords.items()), None if out is ... else out, is_quiet)
     if out is ... and is_proxy(result):
         (<Handle>result).is_scalar = False
     return result
@@ -285,16 +289,21 @@ cdef object record_op(Window window, op, tuple args, dict kwargs):
 
 cdef bint is_basic(index) except -1:
     """Return whether an index has only Python's and NumPy's integers, slices, None and `...`."""
-    for part in <tuple>index if type(index) is tuple else (index,):
-        kind = type(part)
-        if not (kind is slice or part is None or part is ... or is_integer(part)):
+    if type(index) is not tuple:
+        return is_basic_part(index)
+    for part in <tuple>index:
+        if not is_basic_part(part):
             return False
     return True
 
 
+cdef inline bint is_basic_part(part) noexcept:
+    return type(part) is slice or part is None or part is ... or is_integer(part)
+
+
 cdef bint selects_element(array, index) except -1:
     parts = <tuple>index if type(index) is tuple else (index,)
-    return len(parts) == array.ndim and all([is_integer(part) for part in parts])
+    return len(parts) == len(shape_of_operand(array)) and all([is_integer(part) for part in parts])
 
 
 cdef object get_item(Window window, site, array, index):

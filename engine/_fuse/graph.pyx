@@ -49,7 +49,7 @@ cdef class Limits:
 
 
 limits = Limits()
-limits.min_size, limits.copied_bytes, limits.strip_bytes = 4096, 1 << 15, 1 << 20
+limits.min_size, limits.copied_bytes, limits.strip_bytes = 1 << 14, 1 << 15, 1 << 20
 LIMITS = limits
 
 

@@ -186,8 +186,8 @@ cdef object call_once(Window window, Launch launch):
     """Make a call on whole arrays, which has no PENDING or rolled input, and return the results that it allocates."""
     inputs = [(<Node>node).value for node in launch.leaves]
     if window.is_described:
-        return window.observer.run(launch.compiled, launch.row_op, inputs, launch.shape)
-    return launch.row_op(launch.compiled, inputs, launch.shape, None)
+        return window.observer.run(launch.compiled, launch.row_op, inputs)
+    return launch.row_op(launch.compiled, inputs, None)
 
 
 cdef int run_part(Strips strips, Launch launch, Py_ssize_t start, Py_ssize_t stop) except -1:
@@ -195,31 +195,31 @@ cdef int run_part(Strips strips, Launch launch, Py_ssize_t start, Py_ssize_t sto
     cdef list values = [value_of(strips, node) for node in launch.leaves], outputs = launch.outputs
     cdef bint is_whole = stop - start == strips.length
     if is_whole and not launch.is_rolled:
-        return call_on(strips, launch, values, outputs, launch.shape)
+        return call_on(strips, launch, values, outputs)
     for box in boxes_of(launch, strips.axis, start, stop):
         inputs = [
             value if node.traits & WHOLE else part_of(strips, value, node.shifts, box, start)
             for node, value in zip(launch.leaves, values)
         ]
         if launch.row_op is None:
-            call_on(strips, launch, inputs, [part_of(strips, out, None, box, start) for out in outputs], None)
+            call_on(strips, launch, inputs, [part_of(strips, out, None, box, start) for out in outputs])
         else:
             origin = origin_of(strips, outputs[0], start)
             out = rows_of(outputs[0], 0, start - origin, stop - origin)
-            call_on(strips, launch, inputs, [out], (stop - start, *launch.shape[1:]))
+            call_on(strips, launch, inputs, [out])
     return 0
 
 
-cdef int call_on(Strips strips, Launch launch, list inputs, list outputs, tuple shape) except -1:
+cdef int call_on(Strips strips, Launch launch, list inputs, list outputs) except -1:
     try:
         if launch.row_op is None:
             launch.compiled.function(*inputs, out=tuple(outputs))
         else:
-            launch.row_op(launch.compiled, inputs, shape, outputs[0])
+            launch.row_op(launch.compiled, inputs, outputs[0])
     except Warning as warning:  # a stage warns once it has written its results, and the other parts must follow
         if launch.row_op is not None:
             with np.errstate(all="ignore"):
-                launch.row_op(launch.compiled, inputs, shape, outputs[0])
+                launch.row_op(launch.compiled, inputs, outputs[0])
         strips.warning = strips.warning or warning
     return 0
 

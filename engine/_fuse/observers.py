@@ -47,7 +47,8 @@ class Observer:
         self.name, self.is_strict, self.lines = name, is_strict, lines
         self.error: FuseError | None = None  # kept, since NumPy and the function itself may catch a TypeError
         self.ops: set[Any] = set()
-        self.is_elementwise, self.results = True, 0
+        # A formula has only stages and reductions, and an elementwise function only stages.
+        self.is_formula, self.is_elementwise, self.results = True, True, 0
         self._labels = self._stages = 0
 
     def refuse(self, message: str) -> FuseError:
@@ -62,16 +63,16 @@ class Observer:
 
     def note_break(self, reason: str) -> None:
         """Note that the program needs an array's values."""
-        self.is_elementwise = False
+        self.note_effect()
         if self.is_strict:
             raise self.refuse(f"{_users_line()} ends a window {reason}. {_ADVICE.get(reason, _OTHER_ADVICE)}.")
 
     def note_effect(self) -> None:
-        """Note a step that an elementwise function does not have."""
-        self.is_elementwise = False
+        """Note a step that a formula does not have."""
+        self.is_formula = self.is_elementwise = False
 
-    def note_shape(self) -> None:
-        self.is_elementwise &= sys._getframe(1).f_globals.get("__name__", "").startswith("engine.")
+    def note_reduction(self) -> None:
+        self.is_elementwise = False
 
     def note_op(self, op: Any) -> None:
         self.ops.add(op)
@@ -117,7 +118,7 @@ class Observer:
 
     def call(self, name: str, function: Any, route: Any, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         """Make a call that is not deferred."""
-        self.is_elementwise = False
+        self.note_effect()
         if self.lines is None:
             return self.apply(function, route, op, args, kwargs)
         table = profiling.open_table()
@@ -150,7 +151,7 @@ class MetaObserver(Observer):
     describes = True
 
     def note_break(self, reason: str) -> None:
-        self.is_elementwise = False
+        self.note_effect()
 
     def is_described(self, value: Any) -> bool:
         return type(value) is MetaArray
@@ -158,8 +159,8 @@ class MetaObserver(Observer):
     def created(self, array: np.ndarray) -> Any:
         return from_layout(array.shape, array.dtype) if array.size >= LIMITS.min_size else array
 
-    def run(self, compiled: Any, row_op: Any, inputs: list[Any], shape: tuple[int, ...]) -> Any:
-        return compiled(*inputs) if row_op is None else row_op(compiled, inputs, shape, None)
+    def run(self, compiled: Any, row_op: Any, inputs: list[Any]) -> Any:
+        return compiled(*inputs) if row_op is None else row_op(compiled, inputs, None)
 
     def apply(self, function: Any, route: Any, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         metas: list[Any] = []
@@ -180,6 +181,43 @@ class MetaObserver(Observer):
         return (route.op if is_same_call else function)(*args, **kwargs)
 
 
+class TapeObserver(MetaObserver):
+    """Keep the steps of a call on meta arrays, for replay.pyx."""
+
+    def __init__(self, name: str, arguments: tuple[Any, ...]) -> None:
+        super().__init__(name)
+        self._values, self._given = [*arguments], len(arguments)
+        self._steps: list[tuple[Any, tuple[int, ...], tuple[int, ...]]] = []
+
+    def _slot_of(self, value: Any) -> int:
+        place = next((place for place, each in enumerate(self._values) if each is value), len(self._values))
+        self._values[place:place + 1] = [value]
+        return place
+
+    def created(self, array: np.ndarray) -> Any:
+        self.note_effect()
+        return array
+
+    def run(self, compiled: Any, row_op: Any, inputs: list[Any]) -> Any:
+        self.is_formula &= not any(type(value) is np.ndarray and value.ndim for value in inputs)
+        results = super().run(compiled, row_op, inputs)
+        function = compiled.function if row_op is None else row_op.bound_to(compiled)
+        slots = [tuple(map(self._slot_of, x)) for x in (inputs, results if type(results) is tuple else [results])]
+        self._steps.append((function, slots[0], slots[1]))
+        return results
+
+    def tape_for(self, result: Any) -> Any:
+        """Return the constants, the steps and the slots of the results, or None unless the call was a formula."""
+        parts = result if type(result) is tuple else (result,)
+        if not (self.is_formula and parts and all(map(self.is_described, parts))):
+            return None
+        results = tuple(map(self._slot_of, parts))
+        last_uses = {slot: step for step in self._steps for slot in step[1] if slot not in results}
+        steps = [(*step, tuple(slot for slot, last in last_uses.items() if last is step)) for step in self._steps]
+        constants = [None if self.is_described(value) else value for value in self._values[self._given :]]
+        return constants, steps, results if type(result) is tuple else results[0]
+
+
 class LazyObserver(Observer):
     """Follow a call on lazy arrays of this `kind`. `run_stage(stage, outputs, *inputs)` applies a stage to their blocks."""
 
@@ -198,8 +236,8 @@ class LazyObserver(Observer):
     def created(self, array: np.ndarray) -> Any:
         return array
 
-    def run(self, compiled: Any, row_op: Any, inputs: list[Any], shape: tuple[int, ...]) -> Any:
-        result = self.run_stage(compiled, len(compiled.structure[-1]), *inputs)
+    def run(self, compiled: Any, row_op: Any, inputs: list[Any]) -> Any:
+        result = inputs[0] if compiled is None else self.run_stage(compiled, len(compiled.structure[-1]), *inputs)
         return result if row_op is None else row_op.op(result, **row_op.options)
 
     def apply(self, function: Any, route: Any, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:

@@ -12,11 +12,12 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 
 from engine._fuse cimport graph
 from engine._fuse.calls cimport (
-    call_numpy, call_op, finished, forget_operands, gather, get_item, is_basic, layout_of, record_numpy_call,
-    selects_element, set_item,
+    call_numpy, call_op, finished, forget_operands, gather, get_item, is_basic, layout_of, record_numpy_call, set_item,
 )
 from engine._fuse.frames cimport is_foreign_frame, site_in
-from engine._fuse.graph cimport Buffer, Handle, Window, dtype_behind, is_proxy, shape_behind, size_behind, this_thread
+from engine._fuse.graph cimport (
+    Buffer, Handle, Window, dtype_behind, is_proxy, lend_root, same_view, shape_behind, size_behind, this_thread,
+)
 from engine._fuse.lending cimport call_now, lend, lend_to_python, morph, viewed_by
 
 import operator
@@ -148,15 +149,22 @@ cdef inline bint is_in_memory(Handle handle) noexcept:
     return buffer.node is None and buffer.window.observer is None and not buffer.is_abandoned
 
 
+cdef inline cnp.ndarray memory_behind(Handle handle):
+    return handle.buffer.array if handle.view is None else handle.view
+
+
 cdef object subscript(array, index):
     if not is_proxy(array):
         return array[index]
     cdef Handle handle = <Handle>array
     cdef Window window = handle.buffer.window
-    if is_in_memory(handle) and selects_element(values := layout_of(handle), index):
-        return values[index]
-    site = site_in(window)
-    return get_item(window, site, array, index)
+    if is_in_memory(handle) and is_basic(index):
+        result = memory_behind(handle)[index]
+        if not cnp.PyArray_Check(result):
+            return result
+        if not window.pending and cnp.PyArray_SIZE(<cnp.ndarray>result) < window.min_size:  # too small to defer work on
+            return same_view(<cnp.ndarray>result, lend_root(handle.buffer))
+    return get_item(window, site_in(window), array, index)
 
 
 cdef object item_at(array, Py_ssize_t index):
@@ -171,10 +179,11 @@ cdef int assign(array, PyObject* index, PyObject* value) except -1:
         array[<object>index] = <object>value
         return 0
     cdef Window window = (<Handle>array).buffer.window
-    if not window.pending and is_in_memory(<Handle>array) and cnp.PyArray_IsAnyScalar(<object>value):
-        if is_basic(<object>index):
-            layout_of(array)[<object>index] = <object>value
-            return 0
+    if not window.pending and is_in_memory(<Handle>array) and is_basic(<object>index) and (
+        cnp.PyArray_CheckExact(<object>value) or cnp.PyArray_IsAnyScalar(<object>value)
+    ):
+        memory_behind(<Handle>array)[<object>index] = <object>value
+        return 0
     return assign_in(window, array, index, value)
 
 
@@ -247,7 +256,7 @@ cdef object layout_attribute(Handle handle, name):
     if name == "ndim":
         return len(shape_behind(handle))
     if window.observer is not None and not (this_thread().busy or window.composites):
-        window.observer.note_shape()
+        window.observer.note_effect()
     if name == "shape":
         return shape_behind(handle)
     if name == "strides":

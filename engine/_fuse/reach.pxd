@@ -1,7 +1,6 @@
 cdef class Reach:
     cdef readonly dict codes  # by the id of each of the user's code objects, its bytecode.Facts
     cdef readonly str obstacle  # why the function must get no proxies, or ""
-    cdef readonly bint is_pure  # calling it once more changes nothing
     cdef readonly bint has_stores  # it assigns to an attribute, an item or a global
     cdef list arrays, holders, pending
     cdef dict seen
@@ -9,7 +8,7 @@ cdef class Reach:
     cdef str package
 
     cdef int visit(self, value) except -1
-    cdef bint note_library(self, module_name, bint may_have_effects) except -1
+    cdef bint note_library(self, module_name) except -1
     cdef bint is_user_s(self, function) except -1
     cdef int visit_function(self, function) except -1
     cdef int add_code(self, code, namespace) except -1

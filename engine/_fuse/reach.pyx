@@ -27,18 +27,9 @@ cdef enum:
     MAX_ITEMS = 64  # at each end of a container
 
 cdef frozenset ATOMS = frozenset([type(None), bool, int, float, complex, str, bytes, slice, range, type(...), np.ufunc])
-cdef frozenset NUMERIC = frozenset(["numpy", "engine", "math", "cmath", "operator", "_operator", "ml_dtypes"])
 # The compiled functions of these take a proxy as they take any other object, or convert it.
-cdef frozenset TOLERANT = NUMERIC | sys.stdlib_module_names
+cdef frozenset TOLERANT = sys.stdlib_module_names | {"numpy", "engine", "ml_dtypes"}
 cdef frozenset THREADED = frozenset(["threading", "_thread", "concurrent", "multiprocessing", "joblib", "queue"])
-cdef frozenset PURE_BUILTINS = frozenset(
-    "abs all any bool complex divmod enumerate float int isinstance len list map max min pow range reversed round "
-    "sum tuple zip TypeError ValueError".split()
-)
-cdef frozenset MUTATING = frozenset(
-    "append extend insert pop popitem remove clear update setdefault sort reverse add discard fill put random".split()
-)
-cdef tuple DESCRIPTORS = (types.MemberDescriptorType, types.GetSetDescriptorType)
 cdef dict known_facts = bytecode.known
 cdef object Function = types.FunctionType, Module = types.ModuleType, Method = types.MethodType
 cdef object partial = functools.partial, Dispatcher = type(np.sum)
@@ -56,7 +47,7 @@ cdef class Reach:
     """
 
     def __cinit__(self, function, others, list arrays):
-        self.codes, self.obstacle, self.is_pure, self.has_stores = {}, "", True, False
+        self.codes, self.obstacle, self.has_stores = {}, "", False
         self.arrays, self.seen, self.names, self.holders, self.pending = arrays, {}, set(), [], [*others, function]
         self.package = ""
         while self.pending:
@@ -66,14 +57,16 @@ cdef class Reach:
                 for name in self.names - followed:
                     self.follow(holder, name)
                 followed.update(self.names)
-        self.is_pure &= not self.obstacle and self.names.isdisjoint(MUTATING)
         self.arrays = self.seen = self.holders = self.pending = None
 
     cdef int visit(self, value) except -1:
         kind = type(value)
-        if kind in ATOMS or kind is Dispatcher or id(value) in self.seen:
+        if kind in ATOMS or kind is Dispatcher or value is np:
             return 0
-        self.seen[id(value)] = value
+        address = <size_t><void*>value
+        if address in self.seen:
+            return 0
+        self.seen[address] = value
         if len(self.seen) > MAX_OBJECTS:
             self.obstacle, self.pending, self.holders = "it reaches too many objects to be searched", [], []
         elif cnp.PyArray_Check(value):
@@ -83,7 +76,7 @@ cdef class Reach:
         elif kind is Function:
             self.visit_function(value)
         elif issubclass(kind, Module):
-            if not self.note_library(value.__name__, value.__name__ not in ("math", "numpy", "engine")):
+            if not self.note_library(value.__name__):
                 self.holders.append((value, set()))
         elif issubclass(kind, type):
             self.visit_class(value)
@@ -101,25 +94,22 @@ cdef class Reach:
             self.visit_instance(value)
         return 0
 
-    cdef bint note_library(self, module_name, bint may_have_effects) except -1:
+    cdef bint note_library(self, module_name) except -1:
         """Note that the function uses a module, and return whether that needs no search."""
         package = package_of(module_name)
         if package in THREADED:
             self.obstacle = f"it uses `{package}`"
-        is_numeric = package in NUMERIC and "random" not in module_name
-        is_numeric = is_numeric or package == "scipy" and module_name.startswith(("scipy.special", "scipy.constants"))
-        self.is_pure &= is_numeric or not may_have_effects or module_name == "scipy"
-        return is_numeric or package in TOLERANT
+        return package in TOLERANT or (package == "scipy" and module_name.startswith("scipy.special"))
 
     cdef bint is_user_s(self, function) except -1:
         package = package_of(function.__globals__.get("__name__"))
-        if not self.codes and package not in NUMERIC and package != "scipy" and package not in TOLERANT:
+        if not self.codes and package != "scipy" and package not in TOLERANT:
             self.package = package  # the fused function's own, which may be installed
         return package == self.package != "" or not is_library(function.__code__.co_filename)
 
     cdef int visit_function(self, function) except -1:
         if not self.is_user_s(function):
-            self.note_library(function.__module__ or "", True)
+            self.note_library(function.__module__)
             self.pending.append(function.__dict__.get("__wrapped__"))
             return 0
         self.add_code(function.__code__, function.__globals__)
@@ -136,13 +126,9 @@ cdef class Reach:
         self.codes[id(code)] = facts
         self.obstacle = self.obstacle or facts.obstacle
         self.has_stores |= facts.has_stores
-        self.is_pure &= not (facts.has_stores or facts.imports)
         self.names.update(facts.attributes)
         for name in facts.globals:
-            if name in namespace:
-                self.pending.append(namespace[name])
-            else:
-                self.is_pure &= name in PURE_BUILTINS
+            self.pending.append(namespace.get(name))
         for name in facts.imports:
             self.pending.append(sys.modules.get(name))
         for nested in facts.nested:
@@ -156,7 +142,7 @@ cdef class Reach:
                 continue
             is_installed = is_library(getattr(module, "__file__", None) or "")
             is_own = package_of(base.__module__) == self.package or not is_installed
-            if self.note_library(base.__module__, not is_own):
+            if self.note_library(base.__module__):
                 continue
             self.holders.append((base, set()))
             for name, value in base.__dict__.items():
@@ -174,10 +160,8 @@ cdef class Reach:
             if kind.__module__ == "builtins":
                 return 0
         elif cnp.PyArray_IsAnyScalar(value) or issubclass(kind, np.dtype) or hasattr(kind, "_overload"):
-            self.is_pure &= not hasattr(kind, "_overload") or "random" not in value._spec.tags
             return 0
         elif kind.__module__ == "builtins" or kind.__name__.endswith("cython_function_or_method"):
-            self.is_pure &= callable(value) or issubclass(kind, DESCRIPTORS)
             return self.visit_compiled(value) if callable(value) else 0
         elif kind.__module__ == "fortran" or kind.__name__ == "fortran":
             self.obstacle = "it calls a Fortran routine"
@@ -190,7 +174,7 @@ cdef class Reach:
         owner = getattr(function, "__objclass__", None)
         module = getattr(function if owner is None else owner, "__module__", None)
         module = module or type(getattr(function, "__self__", None)).__module__
-        if not self.note_library(module, not (module == "builtins" and function.__name__ in PURE_BUILTINS)):
+        if not self.note_library(module):
             self.obstacle = f"it calls the compiled `{getattr(function, '__qualname__', module)}`"
         return 0
 

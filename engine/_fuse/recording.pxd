@@ -14,7 +14,7 @@ cdef bint prepare_target(Window window, target, tuple shape) except -1
 cdef int store(Window window, target, Node node) except -1
 cdef bint broadcasts_to(tuple shape, tuple target) except -1
 cdef tuple shape_of_operand(value)
-cdef object record_elementwise(Window window, op, tuple values, tuple keywords, out)
+cdef object record_elementwise(Window window, op, tuple values, tuple keywords, out, bint is_quiet)
 cdef object record_copy(Window window, value, cnp.dtype dtype, bint in_c_order)
 cdef object record_roll(Window window, value, shift, axis)
 cdef object record_along(Window window, op, twin, tuple args, dict kwargs)

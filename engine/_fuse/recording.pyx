@@ -35,6 +35,8 @@ cdef enum:
     LIGHT_COST = 11
     COSTLY = 10  # from here on, a strip of a node is stored for its second use
 
+cdef tuple ALL_ERRORS = ("divide", "over", "invalid")
+
 
 cdef bint is_operand(Window window, value) except -1:
     """Return whether a value can be a node's input."""
@@ -285,8 +287,8 @@ cdef int store(Window window, target, Node node) except -1:
     return write(window, <cnp.ndarray>target, node)
 
 
-cdef object record_elementwise(Window window, op, tuple values, tuple keywords, out):
-    """Record `op(*values, **keywords, out=out)`, where `out` is an array or None."""
+cdef object record_elementwise(Window window, op, tuple values, tuple keywords, out, bint is_quiet):
+    """Record `op(*values, **keywords, out=out)`, where `out` is an array or None. A quiet call never warns."""
     cdef Node node
     mode = mode_in(window)
     if mode is None or not all([is_operand(window, value) for value in values]):
@@ -297,7 +299,7 @@ cdef object record_elementwise(Window window, op, tuple values, tuple keywords, 
     if not (shape or window.is_described) or not product(shape):
         return None
     kinds = tuple([kind_of(value) for value in values])
-    kernel = kernel_for(op, kinds, keywords, mode, 0)
+    kernel = kernel_for(op, kinds, keywords, ALL_ERRORS if is_quiet else mode, 0)
     if kernel is None or not takes_numbers(kernel, values):
         return None
     last = values[len(values) - 1]
@@ -396,23 +398,26 @@ cdef object record_along(Window window, op, twin, tuple args, dict kwargs):
         return None
     cdef bint waits = not (mode or window.is_described or 0 in along.axes) and shape[0] > 1
     waits = waits and size * value.dtype.itemsize >= 2 * limits.strip_bytes
-    if not waits and not (along.is_fused and is_proxy(value) and (<Handle>value).buffer.node is not None):
+    cdef bint is_lazy = is_proxy(value) and (<Handle>value).buffer.node is not None
+    if not (waits or (along.is_fused and is_lazy) or (window.is_described and not along.is_scan)):
         return None
     bound_window(window)
     cdef Node node = operand(window, value)
     if node.strides is not None or (node.kind == PENDING and not node.traits & IN_STRIPS):
         return None
     if window.observer is not None:
-        window.observer.note_effect()
+        window.observer.note_reduction()
     if waits and not node.traits & FAILING:
         node = with_costly_parts_kept(window, node)
         node = kept(window, node) if not along.is_fused or node.traits & ROLLED else node
         return deferred(window, computed_node(ROWS, along, along.dtype, along.shape_for(shape), (node,)))
-    if node.kind != ELEMENTWISE or node.traits & ROLLED or not along.is_fused:
+    if node.kind == PENDING or node.traits & ROLLED or along.is_scan:
         return None
-    if node.owner != NULL and is_worth_storing(<Buffer>node.owner) and not is_temporary(<Buffer>node.owner):
-        return None
-    return reduce_now(window, node, along)
+    if node.kind == ELEMENTWISE and (not along.is_fused or (
+        node.owner != NULL and is_worth_storing(<Buffer>node.owner) and not is_temporary(<Buffer>node.owner)
+    )):
+        compute_one(buffer_of(window, node), f"for {along.label}")
+    return None if node.kind == ARRAY and not window.is_described else reduce_now(window, node, along)
 
 
 cdef bint is_option(value) except -1:

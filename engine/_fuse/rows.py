@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import functools
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from engine._core import arguments
-from engine._core.meta_array import from_layout
+from engine._core.meta_array import MetaArray, from_layout
 from engine._core.registry import ops
 from engine._core.substitution import HandOver
 from engine._fuse.stages import MAX_KERNELS, Compiled
@@ -40,21 +41,29 @@ class Along:
             return tuple([length if self.is_scan or axis not in self.axes else 1 for axis, length in enumerate(shape)])
         return tuple([length for axis, length in enumerate(shape) if axis not in self.axes])
 
-    def __call__(self, compiled: Compiled | None, inputs: list[Any], shape: tuple[int, ...], out: Any) -> Any:
-        """Return the op's result on a stage's output, or on the one input. It is written to `out`, unless that is None."""
-        if self.is_scan:
-            return self.op(*inputs, **self.options, out=out)
-        if compiled is None:
-            result = self.op(*inputs, **self.options)
-        else:
-            if self not in compiled.reductions:
-                compiled.reductions[self] = mapped_reduction(compiled.function, self.op, *self.options.values())
-            result = compiled.reductions[self](*inputs)
-        if self.twin is not None and isinstance(result, np.ndarray | np.generic):
+    def bound_to(self, compiled: Compiled | None) -> Callable[..., Any]:
+        """Return the function that reduces a stage's output, given the stage's inputs, or else its one argument."""
+        function = functools.partial(self.op, **self.options) if compiled is None else compiled.reductions.get(self)
+        if function is None and compiled is not None:
+            function = compiled.reductions[self] = mapped_reduction(compiled.function, self.op, *self.options.values())
+        return function if self.twin is None else functools.partial(self._judged, function, compiled)  # type: ignore[return-value]
+
+    def _judged(self, function: Any, compiled: Compiled | None, *inputs: Any) -> Any:
+        """Return the result of `function`, or NumPy's where the op's rule finds that they differ."""
+        result = function(*inputs)
+        if type(result) is not MetaArray:
+            shape = np.broadcast_shapes(*map(np.shape, inputs))
             try:
                 self.op._spec.function("as_numpy")(lambda _: result, np.broadcast_to(self.source.type(), shape))
             except HandOver:
-                result = self.twin(inputs[0] if compiled is None else compiled(*inputs), **self.options)
+                return self.twin(inputs[0] if compiled is None else compiled(*inputs), **self.options)
+        return result
+
+    def __call__(self, compiled: Compiled | None, inputs: list[Any], out: Any) -> Any:
+        """Return the op's result on a stage's output, or on the one input. It is written to `out`, unless that is None."""
+        if self.is_scan:
+            return self.op(*inputs, **self.options, out=out)
+        result = self.bound_to(compiled)(*inputs)
         if out is not None:
             out[...] = result
         return result
@@ -92,7 +101,7 @@ class Gather:
 
     label, is_fused = "gather", False
 
-    def __call__(self, compiled: None, inputs: list[Any], shape: tuple[int, ...], out: Any) -> Any:
+    def __call__(self, compiled: None, inputs: list[Any], out: Any) -> Any:
         return ops.take(inputs[1], inputs[0], axis=0, out=out)
 
 

@@ -20,6 +20,7 @@ from engine._fuse.graph cimport (
 )
 from engine._fuse.lending cimport adopt, can_morph, is_fresh, lend, morph
 from engine._fuse.proxy cimport assign_in
+from engine._fuse.replay cimport Replays
 from engine._fuse.scheduler cimport compute, settle_readers
 from engine._fuse.selections cimport record_assignment
 
@@ -325,8 +326,17 @@ cdef class Caller:
     cdef public str _name
     cdef public list _parameters
     cdef public bint _is_strict
+    cdef Replays replays
+
+    def __cinit__(self):
+        self._forget_tapes()
+
+    def _forget_tapes(self):
+        self.replays = Replays()
 
     def __call__(self, *args, **kwargs):
+        if not (kwargs or self._is_strict) and (result := self.replays.call(self, args)) is not None:
+            return result
         if self._is_strict or not is_ordinary(args, -1) or (kwargs and ("out" in kwargs or not is_ordinary(kwargs, -1))):
             return self._call(args, kwargs)
         return self._run(args, kwargs, None, None)
@@ -364,8 +374,8 @@ cdef class Caller:
                     stop_serving_numpy()
 
     cdef object run_within(self, Window window, tuple args, dict kwargs, out):
-        for value in args if not kwargs and window.observer is None else (None,):
-            if value is None or type(value) is tuple or needs_proxy(window, value):
+        for value in args if not kwargs and window.observer is None else (...,):
+            if value is ... or type(value) is tuple or needs_proxy(window, value):
                 args, kwargs = proxied(window, (args, kwargs), self._parameters)
                 break
         holder = [self.function(*args, **kwargs)]

@@ -251,7 +251,7 @@ cdef int report(Window window, list launches, Strips strips, bint is_delayed, li
 
 
 cdef object reduce_now(Window window, Node source, row_op):
-    """Return a reduction of an elementwise node that has no rolled input."""
+    """Return a reduction of a node that has no rolled input."""
     cdef Node node
     PyErr_CheckSignals()
     if source.traits & WAITING:
