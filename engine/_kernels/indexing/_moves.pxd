@@ -29,6 +29,29 @@ cdef enum:
     CACHED_BYTES = 1 << 19  # if the indexed axis reaches further than this
 
 
+cdef inline void copy_piece(element* unused, char* target, const char* source, Py_ssize_t width) noexcept nogil:
+    """Copy a piece. One of an odd, short width moves as two that overlap, which saves a call of `memcpy`."""
+    if element is not Piece:
+        memcpy(target, source, sizeof(element))
+    elif width > 64:
+        memcpy(target, source, width)
+    elif width >= 32:
+        memcpy(target, source, 32)
+        memcpy(target + width - 32, source + width - 32, 32)
+    elif width >= 16:
+        memcpy(target, source, 16)
+        memcpy(target + width - 16, source + width - 16, 16)
+    elif width >= 8:
+        memcpy(target, source, 8)
+        memcpy(target + width - 8, source + width - 8, 8)
+    elif width >= 4:
+        memcpy(target, source, 4)
+        memcpy(target + width - 4, source + width - 4, 4)
+    else:
+        memcpy(target, source, 2)
+        target[2] = source[2]
+
+
 cdef inline int check_indices(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Fail unless each element of a contiguous int64 array is within the bounds."""
     cdef const char* indices = task.arrays[0].data
@@ -60,7 +83,7 @@ cdef inline void gather_run(
         index = read_int64(indices)
         if unlikely(<size_t>index >= <size_t>n):
             index = within(index, n, clip)
-        memcpy(out, source + index * stride, size)
+        copy_piece(unused, out, source + index * stride, size)
         out, source, indices = out + size, source + step.source, indices + step.indices
 
 

@@ -16,7 +16,7 @@ from libc.string cimport memcpy
 from libcpp cimport bool as cbool
 
 from engine._kernels.abi cimport INT64
-from engine._kernels.indexing._moves cimport AHEAD, Piece, Sixteen, element, list_selected
+from engine._kernels.indexing._moves cimport AHEAD, Piece, Sixteen, copy_piece, element, list_selected
 from engine._kernels.indexing.parameters cimport CHECK, GATHER, MAX_POSITIONS, SliceAxis, Subscript
 from engine._kernels.sorting.parameters cimport FAILED
 from engine._kernels.task cimport Task, View, swap_items
@@ -112,29 +112,6 @@ cdef inline bint find_masked(const Task* task, Py_ssize_t number, Block* block) 
                 base += rest * plan.axes[plan.ndim - 1].strides[0]
             offsets[i] = base + (first + picks[i]) * stride
     return totals == NULL or n == totals[number + 1] - totals[number]
-
-
-cdef inline void copy_piece(element* unused, char* target, const char* source, Py_ssize_t width) noexcept nogil:
-    """Copy a piece. One of an odd, short width moves as two that overlap, which saves a call of `memcpy`."""
-    if element is not Piece:
-        memcpy(target, source, sizeof(element))
-    elif width > 64:
-        memcpy(target, source, width)
-    elif width >= 32:
-        memcpy(target, source, 32)
-        memcpy(target + width - 32, source + width - 32, 32)
-    elif width >= 16:
-        memcpy(target, source, 16)
-        memcpy(target + width - 16, source + width - 16, 16)
-    elif width >= 8:
-        memcpy(target, source, 8)
-        memcpy(target + width - 8, source + width - 8, 8)
-    elif width >= 4:
-        memcpy(target, source, 4)
-        memcpy(target + width - 4, source + width - 4, 4)
-    else:
-        memcpy(target, source, 2)
-        target[2] = source[2]
 
 
 cdef inline void move_pieces(

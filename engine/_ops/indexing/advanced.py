@@ -7,6 +7,7 @@ from typing import Any
 from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._ops.indexing import subscripts
+from engine._ops.shape import layouts
 
 
 def getitem(op: str, a: Any, index: Any) -> Any:
@@ -17,4 +18,4 @@ def getitem(op: str, a: Any, index: Any) -> Any:
 def setitem(op: str, a: Any, index: Any, value: Any) -> None:
     if value.__class__ in (list, tuple):
         raise NoKernel(f"{op}: no kernel takes a sequence, whose elements NumPy converts one by one")
-    planning.call(subscripts.setitem, a, index, value)
+    planning.call(subscripts.setitem, a, index, layouts.as_given(value))

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments, planning
+from engine._core.arguments import NoKernel
+from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
-from engine._ops.indexing import selected
-from engine._ops.shape import arrays
+from engine._ops.indexing import selected, subscripts
+from engine._ops.shape import arrays, layouts
 
 _BOOL, _INDICES = np.dtype(bool), Output(None, arrays.INDEX)
 
@@ -42,3 +44,24 @@ def masked_select_meta(op: str, x: Any, mask: Any) -> Declaration:
 def select(op: str, mask: np.ndarray, shape: tuple[int, ...], order: str | None = None, source: Any = None) -> Any:
     mask = arguments.contiguous(mask, mask.dtype if mask.itemsize == 1 else _BOOL)
     return planning.call_for(1 if order else len(shape) or 1, selected.select, op, mask, shape, order, source)
+
+
+def compress_meta(op: str, condition: Any, a: Any, axis: Any, out: Any) -> Declaration:
+    condition, a = layouts.plain_array(op, condition), layouts.plain_array(op, a)
+    if condition.ndim != 1:
+        raise ValueError(f"{op}: the condition must be 1-D, not of shape {condition.shape}")
+    a = arrays.reshaped(a) if axis is None or not a.ndim else a
+    axis = 0 if axis is None else arrays.axis(op, axis, a.ndim)
+    arguments.need_values(op, condition, a)
+    if len(condition) > a.shape[axis] or (out is not None and getattr(out, "dtype", None) != a.dtype):
+        raise NoKernel(f"{op}: no kernel takes a condition that is longer than the axis, or an out of another dtype")
+    return Declaration([Output(None, a.dtype)], (op, a[(*[slice(None)] * axis, slice(len(condition)))], axis, condition))
+
+
+def compress(op: str, a: np.ndarray, axis: int, condition: np.ndarray) -> Any:
+    mask = condition if condition.dtype == _BOOL else ops.not_equal(condition, 0)
+    return planning.call_for(1, subscripts.compress, op, a, axis, arguments.contiguous(mask, _BOOL))
+
+
+def extract(op: str, condition: Any, arr: Any) -> Any:
+    return compress(*compress_meta(op, arrays.reshaped(layouts.plain_array(op, condition)), arr, None, None).arguments)[0]

@@ -32,6 +32,7 @@ cnp.import_array()
 
 cdef extern from "numpy/arrayobject.h":
     object PyArray_FromAny(object, cnp.dtype, int, int, int, void*)
+    Py_ssize_t PyArray_CountNonzero(cnp.ndarray) except -1
 
 cdef enum:  # asv_bench/benchmarks/copies.py times these
     GRAIN_BYTES = 1 << 19  # the least that a thread moves, with LOOKUP_BYTES more for each index
@@ -95,6 +96,7 @@ cdef class Move:
 
     cdef Subscript plan
     cdef cnp.ndarray array, mask  # the mask is set only if no other array is in the index
+    cdef str name  # of the op
     cdef list indices
     cdef bytes totals
     cdef Py_ssize_t positions, slice_size
@@ -102,10 +104,10 @@ cdef class Move:
     cdef Py_ssize_t shape[64]  # of the positions
     cdef int order[64]  # those axes, from the innermost on
 
-    cdef int parse(self, object array, object index) except -1:
+    cdef int parse(self, str name, object array, object index) except -1:
         if not cnp.PyArray_CheckExact(array):
             refuse(f"a {type(array).__name__}")
-        self.array, self.indices, self.place, self.slice_size = array, [], -1, 1
+        self.name, self.array, self.indices, self.place, self.slice_size = name, array, [], -1, 1
         if dtype_code(self.array.descr) < 0 and self.array.descr.kind not in b"fcmMSU" or not self.array.descr.itemsize:
             refuse(str(self.array.descr))
         cdef list parts = [index_part(part) for part in (<tuple>index if type(index) is tuple else (index,))]
@@ -143,7 +145,7 @@ cdef class Move:
                 self.plan.start, dim = self.plan.start + start * axes[dim].stride, dim + 1
             elif type(part) is int:
                 if not -axes[dim].n <= part < axes[dim].n:
-                    raise IndexError(f"indexing: index {part} is out of bounds for axis {dim} with size {axes[dim].n}")
+                    raise IndexError(f"{name}: index {part} is out of bounds for axis {dim} with size {axes[dim].n}")
                 start = part
                 self.plan.start += (start + axes[dim].n if start < 0 else start) * axes[dim].stride
                 dim += 1
@@ -179,7 +181,7 @@ cdef class Move:
                 refuse(f"a mask of shape {shape} here")
         if not is_alone:
             mask = mask if cnp.PyArray_IS_C_CONTIGUOUS(mask) else packed(mask, mask.descr)
-            for dim, indices in enumerate(select("indexing", mask, shape, None, None)):
+            for dim, indices in enumerate(select(self.name, mask, shape, None, None)):
                 self.add_indices(indices, axes[dim])
             return ndim
         self.mask, self.ndim, self.plan.size = mask, 1, cnp.PyArray_SIZE(mask)
@@ -296,7 +298,9 @@ cdef class Move:
             plan.slices[dim - first] = merged[dim]
             plan.tiles *= merged[dim].length if dim > first else 1
         axis = plan.slices[0]
-        if abs(axis.array) <= LINE_BYTES or abs(axis.array) < self.reach(NULL):
+        if abs(axis.array) <= LINE_BYTES or abs(axis.array) < self.reach(NULL) or (
+            cnp.PyArray_NBYTES(self.array) <= BLOCK_BYTES
+        ):
             plan.tile = <int>TILE_BYTES // plan.width
         elif abs(axis.values) > LINE_BYTES or not axis.values:  # positions are closer together on both sides
             plan.tile = 1
@@ -326,7 +330,7 @@ cdef class Move:
         self.totals = PyBytes_FromStringAndSize(NULL, 8 * (blocks + 1))
         cdef int64_t* totals = <int64_t*><char*>self.totals
         selection.totals, selection.size, selection.block = <size_t>totals, self.plan.size, self.plan.columns
-        launch_now("indexing", COUNT, blocks, <int>COUNT_GRAIN_BYTES // selection.block, (self.mask,), &selection)
+        launch_now(self.name, COUNT, blocks, <int>COUNT_GRAIN_BYTES // selection.block, (self.mask,), &selection)
         for i in range(blocks):
             totals[i], n = n, n + totals[i]
         totals[blocks] = self.positions = self.shape[0] = n
@@ -352,7 +356,8 @@ cdef class Move:
             plan.mode, plan.tiles = CHECK, 1
             self.launch(plan.blocks, <int>GRAIN_BYTES // (8 * plan.count * block), arrays)
         plan.mode, plan.tiles, plan.far = mode, tiles, plan.count and reach > CACHED_BYTES
-        if not (mode == SCATTER and plan.count and plan.pitch):
+        # Repeated writes of one value may race, but if they are many, threads would fight over their cache lines.
+        if mode == GATHER or not plan.count or (plan.far and not plan.pitch and reach >= plan.size * plan.width // 2):
             return self.launch(plan.blocks * tiles, <int>GRAIN_BYTES // (cost * block), arrays)
         plan.parts, grain = 1, <int>GRAIN_BYTES // cost // plan.size
         if plan.far and not grain:
@@ -362,11 +367,11 @@ cdef class Move:
         return self.launch(tiles * plan.parts, max(grain, tiles * plan.parts // thread_count()), arrays)
 
     cdef int launch(self, Py_ssize_t items, Py_ssize_t grain, tuple arrays) except -1:
-        if not launch_now("indexing", MOVE, items, grain, arrays, &self.plan):
+        if not launch_now(self.name, MOVE, items, grain, arrays, &self.plan):
             return 0
         if self.plan.count:
-            raise IndexError(f"indexing: an index is out of bounds for an array of shape {(<object>self.array).shape}")
-        raise RuntimeError("indexing: the mask was changed during the call")
+            raise IndexError(f"{self.name}: an index is out of bounds for shape {(<object>self.array).shape}")
+        raise RuntimeError(f"{self.name}: the mask was changed during the call")
 
     cdef inline int result_axis(self, int slice_axis) noexcept:
         return slice_axis + (self.ndim if slice_axis >= self.place else 0)
@@ -516,12 +521,36 @@ cdef cnp.ndarray as_values(object value, cnp.dtype dtype):
 def getitem(a, index):
     """Return `a[index]`, for an index with a mask or an array of integers in it."""
     cdef Move move = Move.__new__(Move)
-    move.parse(a, index)
+    move.parse("getitem", a, index)
     return move.gather(move.array.ndim == 1 and (type(index) is not tuple or len(<tuple>index) == 1))
 
 
-def setitem(a, index, value):
+def setitem(a, index, value, str name="setitem"):
     """Do `a[index] = value`, for an index with a mask or an array of integers in it."""
     cdef Move move = Move.__new__(Move)
-    move.parse(a, index)
+    move.parse(name, a, index)
     move.scatter(value)
+
+
+def compress(str name, cnp.ndarray a, int axis, cnp.ndarray mask):
+    """Return a tuple of one array in C order, with the slices along `axis` that a contiguous mask of bools selects."""
+    cdef Move move = Move.__new__(Move)
+    cdef Py_ssize_t shape[64]
+    cdef Py_ssize_t size = a.descr.itemsize
+    cdef int dim
+    if a.ndim == 1 and a.shape[0]:
+        move.parse(name, a, mask)
+        return (move.gather(True),)
+    for dim in range(a.ndim):
+        shape[dim] = PyArray_CountNonzero(mask) if dim == axis else a.shape[dim]
+        size *= shape[dim]
+    made = new_array(a.descr, a.ndim, shape, NULL, size)
+    if size:
+        move.parse(name, a, (slice(None),) * axis + (mask,))
+        move.set_value_strides(made)
+        move.cut_slice()
+        move.count_mask()
+        if move.positions != shape[axis]:
+            raise RuntimeError(f"{name}: the mask was changed during the call")
+        move.run(GATHER, made)
+    return (made,)

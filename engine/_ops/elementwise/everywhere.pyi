@@ -1,0 +1,6 @@
+from typing import Any
+
+FIRST_PART: int
+
+def is_all_true(flags: Any) -> bool: ...
+def holds_by_parts(test: Any, a: Any, b: Any, options: tuple[Any, ...]) -> bool: ...
