@@ -215,7 +215,7 @@ cdef object take(Key* key, object value, int role, list frame, Plan plan, int de
     cdef int item_role = ARRAY if role == OPERANDS else OPERAND if role == INDEX else role
     if role == INDEX:
         role = OPERANDS if kind is tuple else OPERAND
-    if kind is ndarray and role != SETTING and role != OPAQUE and role != OPERANDS:
+    if kind is ndarray and role != SETTING and role != OPAQUE:
         return take_array(key, <cnp.ndarray>value, kind, frame, plan)
     cdef bint is_sequence = kind is tuple or kind is list, converts = role == ARRAY or role == OPERAND
     if value is None or value is True or value is False or value is ... or value is no_value:
