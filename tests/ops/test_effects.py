@@ -23,7 +23,7 @@ def effects_of(call):
     """Return the names of the arguments that a call changes, and of those whose memory a result shares."""
     before, call = call.by_name(), call.copy()
     result = call.op(*call.args, **call.kwargs)
-    results = [x for x in (result if isinstance(result, tuple) else [result]) if isinstance(x, np.ndarray)]
+    results = arrays_in([*result] if isinstance(result, tuple) else result)
     changed, aliased = set(), set()
     for name, value in call.by_name().items():
         for array, original in zip(arrays_in(value), arrays_in(before[name]), strict=True):
