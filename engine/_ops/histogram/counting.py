@@ -12,7 +12,7 @@ from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
-from engine._generated.histogram_parameters import ANY_EDGES, EVEN_EDGES, SCALED
+from engine._generated.histogram_parameters import EDGES, SCALED
 from engine._generated.sorting_parameters import REVERSIBLE
 from engine._ops.histogram import totals
 from engine._ops.shape import arrays
@@ -38,16 +38,17 @@ def bincount(x: np.ndarray, weights: np.ndarray | None, minlength: int, dtype: n
     return planning.call_for(1, totals.bincount, x, weights, minlength, dtype)
 
 
-def _count(op: str, out: np.ndarray, x: Any, weights: Any, method: int, edges: np.ndarray) -> None:
+def count(op: str, out: np.ndarray, weights: Any, method: int, *axes: np.ndarray) -> None:
+    """Fill `out` with totals by bin, given 1-D values and then their edges for each of its axes."""
     dtype = INDEX if weights is None else FLOAT64
-    made = out if out.dtype == dtype else planning.empty(out.shape, dtype)
-    planning.call(totals.fill, op, made, x, weights, method, edges)
+    made = out if out.dtype == dtype and out.flags.c_contiguous else planning.empty(out.shape, dtype)
+    planning.call(totals.fill, op, made, weights, method, axes)
     if made is not out:
         with planning.ignoring("all"):
             arrays.copy(out, made)
 
 
-def _span_values(op: str, edges: np.ndarray, x: np.ndarray) -> Any:
+def span_values(op: str, edges: np.ndarray, x: np.ndarray) -> Any:
     """Space `edges` evenly over the range of a 1-D array. The status is true if that needs more care."""
     return arrays.run(op, "even_edges", 1, 1, (edges, rows.spans(op, x, REVERSIBLE), x))
 
@@ -70,13 +71,13 @@ def _even_edges(x: Any, bins: Any, bounds: Any) -> Any:
     """Return NumPy's edges for a number of bins, or a meta array for them."""
     if bounds is not None or not x.size:
         return planning.constant(_numpy_edges(np.empty(0, x.dtype), bins, bounds))
-    if (count := arguments.integer("histogram", "bins", bins)) < 1:
-        raise ValueError(f"histogram: `bins` must be positive, not {count}")
+    if (number := arguments.integer("histogram", "bins", bins)) < 1:
+        raise ValueError(f"histogram: `bins` must be positive, not {number}")
     dtype = arguments.native(x.dtype) if x.dtype.kind == "f" else FLOAT64
     if isinstance(x, MetaArray):
-        return meta_array.from_layout((count + 1,), dtype)
-    edges = planning.empty((count + 1,), dtype)
-    planning.call_if(_span_values("histogram", edges, x), _redo_edges, edges, x)
+        return meta_array.from_layout((number + 1,), dtype)
+    edges = planning.empty((number + 1,), dtype)
+    planning.call_if(span_values("histogram", edges, x), _redo_edges, edges, x)
     return edges
 
 
@@ -102,14 +103,14 @@ def histogram_meta(op: str, a: Any, bins: Any, range: Any, density: Any, weights
     x = a.ravel("K") if weights is None and isinstance(a, np.ndarray) and a.ndim > 1 else arrays.reshaped(a)
     if isinstance(bins, str):
         arguments.need_values(op, x)
-        edges, method = _numpy_edges(x, bins, range, weights), EVEN_EDGES
+        edges = _numpy_edges(x, bins, range, weights)
     else:
-        edges, method = (_given_edges(bins), ANY_EDGES) if np.ndim(bins) else (_even_edges(x, bins, range), EVEN_EDGES)
-    if method == EVEN_EDGES and range is not None and x.dtype.kind in "iu" and np.abs(edges[[0, -1]]).max() >= 2**53:
+        edges = _given_edges(bins) if np.ndim(bins) else _even_edges(x, bins, range)
+    if not np.ndim(bins) and range is not None and x.dtype.kind in "iu" and np.abs(edges[[0, -1]]).max() >= 2**53:
         raise NoKernel("histogram: no kernel compares integers with a range that float64 rounds")
     dtype = FLOAT64 if density else INDEX if weights is None else arguments.native(weights.dtype)
     outputs = [Output((len(edges) - 1,), dtype, contiguous=True), Output(edges.shape, edges.dtype)]
-    return Declaration(outputs, (x, weights, edges, method, bool(density)))
+    return Declaration(outputs, (x, weights, edges, bool(density)))
 
 
 def _add_integer_weights(out: np.ndarray, x: np.ndarray, weights: np.ndarray, edges: np.ndarray) -> None:
@@ -118,14 +119,14 @@ def _add_integer_weights(out: np.ndarray, x: np.ndarray, weights: np.ndarray, ed
     out[...] = np.histogram(ranks[0], ranks[1], weights=weights.ravel())[0]
 
 
-def histogram(out: Any, edges_out: Any, x: Any, weights: Any, edges: Any, method: int, density: bool) -> None:
+def histogram(out: Any, edges_out: Any, x: Any, weights: Any, edges: Any, density: bool) -> None:
     """Count the values. Integers are compared with integer edges exactly, and all else in float64."""
     is_exact = x.dtype.kind in "iu" and edges.dtype.kind in "iu"
     wide = arguments.contiguous(edges, np.dtype(edges.dtype.kind + "8") if is_exact else FLOAT64)
     if weights is not None and weights.dtype.kind in "iu":
         planning.call(_add_integer_weights, out, x, weights, wide)
     else:
-        _count("histogram", out, x, None if weights is None else arrays.reshaped(weights), method, wide)
+        count("histogram", out, None if weights is None else arrays.reshaped(weights), EDGES, x, wide)
     arrays.copy(edges_out, edges)
     if density:
         total = ops.sum(out)
@@ -156,5 +157,5 @@ def histc(out: np.ndarray, x: np.ndarray, low: float, high: float) -> None:
     x, ends = x.ravel("K"), planning.constant(np.array([low, high + (low == high)]))
     if low == high and x.size:
         ends = planning.empty((2,), FLOAT64)
-        planning.call_if(_span_values("histc", ends, x), _widen_range, ends, x)
-    _count("histc", out, x, None, SCALED, ends)
+        planning.call_if(span_values("histc", ends, x), _widen_range, ends, x)
+    count("histc", out, None, SCALED, x, ends)
