@@ -6,8 +6,8 @@ from libc.stdint cimport INT64_MAX, INT64_MIN, int64_t, uint64_t
 from libc.string cimport memcpy
 
 from engine._kernels.abi cimport FLOAT16, FLOAT64, INT64, ITEMSIZES, UINT64
-from engine._kernels.sorting.parameters cimport DESCENDING, REVERSIBLE
-from engine._kernels.task cimport Task, View, load_run
+from engine._kernels.sorting.parameters cimport ASCENDING, DESCENDING, REVERSIBLE
+from engine._kernels.task cimport Task, View, load_run, swap_items
 from engine._kernels.vec.compress cimport read_int64
 
 cdef enum:
@@ -67,6 +67,31 @@ cdef inline Py_ssize_t load_keys(
         return make_keys(task, data, view.dtype, keys, n, style)
     load_run(task, view, data, view.strides[0], <char*>keys, wide_dtype(view.dtype), n)
     return encode(<char*>keys, wide_dtype(view.dtype), keys, n, style)
+
+
+cdef inline void gather_keys(
+    const Task* task, const View* view, const char* row, const int64_t* positions, int64_t* keys, Py_ssize_t n
+) noexcept nogil:
+    """Make ascending keys for some positions of a row along an array's last axis, perhaps in the positions' place."""
+    cdef char values[8 * CHUNK]
+    cdef Py_ssize_t stride = view.strides[view.ndim - 1], count, i
+    while n > 0:
+        count = min(n, <Py_ssize_t>CHUNK)
+        if view.itemsize == 8:
+            for i in range(count):
+                memcpy(&values[8 * i], row + positions[i] * stride, 8)
+        elif view.itemsize == 4:
+            for i in range(count):
+                memcpy(&values[4 * i], row + positions[i] * stride, 4)
+        elif view.itemsize == 2:
+            for i in range(count):
+                memcpy(&values[2 * i], row + positions[i] * stride, 2)
+        else:
+            for i in range(count):
+                values[i] = row[positions[i] * stride]
+        swap_items(task, view, values, count)
+        make_keys(task, values, view.dtype, keys, count, ASCENDING)
+        positions, keys, n = positions + count, keys + count, n - count
 
 
 cdef inline int64_t bits_of(int64_t key, int wide) noexcept nogil:

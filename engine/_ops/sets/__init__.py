@@ -1,0 +1,1 @@
+"""Distinct values, membership and the operations on sets. docs/reference/sets.md describes them."""
