@@ -30,6 +30,20 @@ class Draws(Timed):
         self.call()
 
 
+class FastGenerator(Timed):
+    """The engine draws from MIN_DRAWS on."""
+
+    params = (["engine", "numpy"], ["random", "standard_normal", "exponential", "integers"], [None, 1023, 1024, 2**22])
+    param_names = ("library", "method", "size")
+
+    def setup(self, library: str, method: str, size: int | None) -> None:
+        rng = engine.random.fast_rng(0) if library == "engine" else np.random.default_rng(0)
+        self.call = functools.partial(getattr(rng, method), *[100] * (method == "integers"), size=size)
+
+    def time_draw(self, *parameters: Any) -> None:
+        self.call()
+
+
 class Multinomial(Timed):
     params = (["engine", "torch"], [False, True])
     param_names = ("library", "replacement")

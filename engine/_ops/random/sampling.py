@@ -12,10 +12,18 @@ from engine._core.meta_array import MetaArray, holds_meta
 from engine._core.registry import ops
 from engine._dispatch import launch
 from engine._dispatch.structured import Declaration, Output
-from engine._generated.random_parameters import BERNOULLI, CHUNK, EXPONENTIAL, NORMAL, UNIFORM, Draw, WeightCheck
+from engine._generated.random_parameters import (
+    BERNOULLI,
+    CHUNK,
+    DRAW_SCRATCH,
+    EXPONENTIAL,
+    NORMAL,
+    THREAD_DRAWS,
+    UNIFORM,
+    Draw,
+    WeightCheck,
+)
 from engine._ops.random import _keys
-
-THREAD_DRAWS = 1 << 13  # that are worth a thread; see asv_bench/benchmarks/sampling.py
 
 _DOUBLE = np.dtype(np.float64)
 _ZERO, _ONE = planning.constant(np.array(0.0)), planning.constant(np.array(1.0))
@@ -42,7 +50,7 @@ def _draw(op: str, out: Any, distribution: int, source: Any, first: Any = _ZERO,
         THREAD_DRAWS // CHUNK,
         [*arrays, key],
         Draw(distribution, out.size),
-        24 * CHUNK,
+        DRAW_SCRATCH,
     )
 
 
@@ -182,7 +190,7 @@ def multinomial(out: np.ndarray, op: str, weights: np.ndarray, replacement: bool
         _run(op, "accumulate", len(out), grain, (copied,))
         _run(op, "search", out.size, THREAD_DRAWS // 4, (out, draws, copied))
     else:
-        _draw(op, draws, EXPONENTIAL, source)
+        _draw(op, draws, EXPONENTIAL, source, _ONE)
         with planning.ignoring("divide"):  # by logarithms, as a quotient could overflow to the time of a zero weight
             ops.subtract(ops.log(draws, out=draws), ops.log(copied, out=copied), out=draws)
         _run(op, "earliest", len(out), grain, (out, draws), scratch=16 * out.shape[1])
