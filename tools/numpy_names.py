@@ -22,7 +22,7 @@ import engine
 
 TOPICS = {
     "_core": "item_selection numeric shape_base ufunc umath",
-    "lib": "function_base histograms nanfunctions shape_base twodim_base type_check",
+    "lib": "arraysetops function_base histograms nanfunctions shape_base twodim_base type_check",
     "linalg": "linalg",
     "fft": "pocketfft",
 }
