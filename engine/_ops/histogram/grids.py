@@ -146,7 +146,7 @@ def histogramdd(op: str, sample: Any, bins: Any, range: Any, density: Any, weigh
         array = real_array(op, sample)
         if array.ndim > 2:
             raise ValueError(f"{op}: the sample must have 1 or 2 dimensions, not shape {array.shape}")
-        if array.ndim == 2 and not (hasattr(sample, "shape") or isinstance(sample, list | tuple)):
+        if not (hasattr(sample, "shape") or isinstance(sample, list | tuple)):
             raise NoKernel(f"{op}: no kernel takes a {sample.__class__.__name__} as the sample")
         rows = (
             array.reshape(1, array.size) if array.ndim < 2 else array if isinstance(sample, list | tuple) else array.T

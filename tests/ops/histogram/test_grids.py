@@ -46,6 +46,8 @@ def test_every_form_of_sample(rng):
     assert_like_numpy("histogramdd", sample[:, :2], np.array([[0, 0.5, 1], [0, 0.1, 1]]))
     assert_like_numpy("histogramdd", sample[:0], 2, weights=[1.0], is_native=False)
     assert_like_numpy("histogramdd", sample > 0.5, 2, is_native=False)
+    with pytest.raises(TypeError):
+        engine.histogramdd(0.5)
 
 
 def test_edges_keep_their_dtype_and_identity():
