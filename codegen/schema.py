@@ -56,8 +56,8 @@ _OPTIONAL_KEYS = {
         "identity",
         *_METHODS,
     ),
-    "structured": (*_SHARED_KEYS, "reducer"),
-    "composite": _SHARED_KEYS,
+    "structured": (*_SHARED_KEYS, "size", "reducer"),
+    "composite": (*_SHARED_KEYS, "size"),
 }
 _NAME = re.compile(rf"(({'|'.join(NAMESPACES[1:])})\.)?[a-z_][a-z0-9_]*")
 
@@ -216,6 +216,9 @@ def _entry(name: str, raw: Any, package: Path, formulas: dict[str, Formula]) -> 
         paths = {role: raw[role] for role in ("meta", "composite") if role in raw}
         paths |= {"impl": _device(raw)} if kind == "structured" else {}
         paths |= {"reducer": "reductions.plans.one_pass_plan"} if "reducer" in raw else {}
+        if "size" in raw:
+            require("fallback" in raw, "an op with a size needs a fallback for its small calls")
+            paths["size"] = f"sizes.{raw['size']}"
         entry.functions = {role: _function(package, path) for role, path in paths.items()}
         signature = signatures.parse(raw["signature"])
     entry.functions |= {role: _function(package, f"differences.{raw[role]}") for role in _RULES if role in raw}

@@ -3,6 +3,7 @@
 unique:
   kind: composite
   summary: The distinct elements, or slices along an axis, in order; and if asked, their indices and counts.
+  as_numpy: unique
   signature: >-
     (ar: Array, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False,
     axis: Axis = None, *, equal_nan: bool = True, sorted: bool = True)
@@ -13,6 +14,7 @@ unique:
 unique_all:
   kind: composite
   summary: The distinct elements in order, their first indices, each element's index among them, and their counts.
+  as_numpy: unique_form
   signature: "(x: Array)"
   tags: [dynamic_shape, converts_operands]
   composite: sets.distinct.array_api_form
@@ -21,6 +23,7 @@ unique_all:
 unique_counts:
   kind: composite
   summary: The distinct elements in order, and how often each occurs. No NaN equals another.
+  as_numpy: unique_form
   signature: "(x: Array)"
   tags: [dynamic_shape, converts_operands]
   composite: sets.distinct.array_api_form
@@ -29,6 +32,7 @@ unique_counts:
 unique_inverse:
   kind: composite
   summary: The distinct elements in order, and each element's index among them. No NaN equals another.
+  as_numpy: unique_form
   signature: "(x: Array)"
   tags: [dynamic_shape, converts_operands]
   composite: sets.distinct.array_api_form
@@ -37,6 +41,7 @@ unique_inverse:
 unique_values:
   kind: composite
   summary: The distinct elements in order. No NaN equals another.
+  as_numpy: never
   signature: "(x: Array)"
   tags: [dynamic_shape, converts_operands]
   composite: sets.distinct.array_api_form
@@ -45,6 +50,7 @@ unique_values:
 isin:
   kind: structured
   summary: Whether each element is among the test elements.
+  as_numpy: isin
   signature: >-
     (element: Array, test_elements: Array, assume_unique: bool = False, invert: bool = False, *, kind: str = None)
   tags: [converts_operands]
@@ -55,6 +61,7 @@ isin:
 union1d:
   kind: composite
   summary: The distinct elements that are in either array, in order.
+  as_numpy: set_operation
   signature: "(ar1: Array, ar2: Array)"
   tags: [dynamic_shape, converts_operands]
   composite: sets.operations.union1d
@@ -63,6 +70,7 @@ union1d:
 intersect1d:
   kind: composite
   summary: The distinct elements that are in both arrays, in order; and if asked, their first indices in each.
+  as_numpy: set_operation
   signature: "(ar1: Array, ar2: Array, assume_unique: bool = False, return_indices: bool = False)"
   tags: [dynamic_shape, converts_operands]
   composite: sets.operations.intersect1d
@@ -71,6 +79,7 @@ intersect1d:
 setdiff1d:
   kind: composite
   summary: The distinct elements of the first array that are not in the second.
+  as_numpy: set_operation
   signature: "(ar1: Array, ar2: Array, assume_unique: bool = False)"
   tags: [dynamic_shape, converts_operands]
   composite: sets.operations.setdiff1d
@@ -79,6 +88,7 @@ setdiff1d:
 setxor1d:
   kind: composite
   summary: The distinct elements that are in just one of two arrays, in order.
+  as_numpy: set_operation
   signature: "(ar1: Array, ar2: Array, assume_unique: bool = False)"
   tags: [dynamic_shape, converts_operands]
   composite: sets.operations.setxor1d

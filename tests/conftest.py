@@ -11,6 +11,7 @@ from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.as_numpy")
 
+from engine._dispatch import structured_op  # noqa: E402
 from tests import old_oracles  # noqa: E402
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -18,6 +19,7 @@ SANITIZED = os.environ.get("ENGINE_SANITIZE") == "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 settings.load_profile("seeded")
+structured_op.hand_over_small_calls(False)  # or NumPy would get most samples of the ops that have a `size`
 
 
 def pytest_collection_modifyitems(items):

@@ -19,11 +19,12 @@ import numpy as np
 import pytest
 
 import engine
+from engine._dispatch import structured_op
 from tools.expectations import Expectations
 
 TOPICS = {
-    "_core": "item_selection numeric shape_base ufunc umath",
-    "lib": "arraysetops function_base histograms nanfunctions shape_base twodim_base type_check",
+    "_core": "function_base item_selection numeric shape_base ufunc umath",
+    "lib": "arraypad arraysetops function_base histograms nanfunctions shape_base twodim_base type_check",
     "linalg": "linalg",
     "fft": "pocketfft",
 }
@@ -97,6 +98,7 @@ def _import_on_the_engine(name: str, twins: dict[str, ModuleType]) -> None:
 
 
 def main() -> int:
+    structured_op.hand_over_small_calls(False)
     raises = pytest.raises
     with (
         mock.patch("pytest.raises", lambda kind, *args, match=None, **kwargs: raises(kind, *args, **kwargs)),

@@ -17,6 +17,7 @@ import pytest
 
 import engine
 from engine._accelerate import hooks
+from engine._dispatch import structured_op
 from tools.expectations import Expectations
 
 CORE = """umath ufunc umath_complex umath_accuracy half mem_overlap multiarray numeric indexing indexerrors einsum
@@ -31,6 +32,7 @@ def main() -> int:
     parser.add_argument("--modules", nargs="+", default=MODULES, help="other installed tests to run")
     known, others = parser.parse_known_args()
     options = ["-q", "-m", "not slow", "-p", "no:cacheprovider", "-c", os.devnull, "--assert=plain", "--pyargs"]
+    structured_op.hand_over_small_calls(False)
     with engine.accelerate(min_size=0):
         with engine.profile() as report:
             np.ones(1).sum()

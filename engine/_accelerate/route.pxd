@@ -19,7 +19,7 @@ cdef class Route:
     cdef readonly str name
     cdef readonly object op
     cdef object function, find, adapter
-    cdef object run, run_complex
+    cdef object run, run_complex, size
     cdef bint is_loaded, is_elementwise, is_ufunc, is_scipy_s, refuses_flags, gains_when_small
     cdef Py_ssize_t min_size, positional, axis_place
     cdef frozenset keywords
@@ -30,6 +30,7 @@ cdef class Route:
     cdef PyObject* call_profiled(self, const Call* call, Py_ssize_t min_size) noexcept
     cdef object attempt(self, const Call* call, Py_ssize_t min_size)
     cdef object refusal(self, const Call* call, Py_ssize_t min_size, int* kinds)
+    cdef Py_ssize_t work_in(self, const Call* call) noexcept
     cdef bint is_repeated(self, const Call* call) noexcept
     cdef bint has_op(self) except -1
     cdef int load(self) except -1

@@ -223,7 +223,7 @@ cdef class Route:
         if profiling.is_on and not profiling.is_within_engine():
             return self.call_profiled(call, min_size)
         if self.is_loaded and not self.gains_when_small and (
-            work_of(call, self.is_elementwise) < (self.min_size if min_size == AUTOMATIC else min_size)
+            self.work_in(call) < (self.min_size if min_size == AUTOMATIC else min_size)
         ):
             return call.original(call)
         cdef PyObject* result = attempted_or_null(attempted, self, call, min_size)
@@ -269,7 +269,7 @@ cdef class Route:
         cdef Py_ssize_t index
         if not self.has_op():
             return NO_OP
-        cdef Py_ssize_t size = work_of(call, self.is_elementwise)
+        cdef Py_ssize_t size = self.work_in(call)
         cdef bint is_small = size < (self.min_size if min_size == AUTOMATIC else min_size)
         if is_small and self.gains_when_small and size > 0 and min_size == AUTOMATIC:
             is_small = not self.is_repeated(call)
@@ -297,6 +297,14 @@ cdef class Route:
             if value is None and (name == "initial" or (name == "out" and self.is_ufunc and self.function.nout > 1)):
                 return OPTIONS
         return ERRSTATE if not ignores_underflow() or (self.is_scipy_s and scipy_reports_errors()) else None
+
+    cdef Py_ssize_t work_in(self, const Call* call) noexcept:
+        if self.size is None or call.size >= 0:
+            return work_of(call, self.is_elementwise)
+        try:
+            return PyObject_Vectorcall(self.size, call.args, call.given, call.names)
+        except Exception:  # the arguments do not fit the signature, which NumPy will say
+            return -1
 
     cdef bint is_repeated(self, const Call* call) noexcept:
         """Count a small call by its sizes and integers, and return whether it has come often enough for a plan."""
@@ -335,6 +343,7 @@ cdef class Route:
             # An exact op has NumPy's bits, so either library may take a call. NumPy's Python code is slow to start.
             is_python = inspect.isfunction(inspect.unwrap(self.function))
             self.gains_when_small = "exact" in spec.tags and is_python and "as_numpy" not in spec.functions
+            self.size = spec.function("size") if "size" in spec.functions and self.adapter is None else None
             self.run = with_rule(op, "as_numpy", self.adapter)
             self.run_complex = with_rule(op, "as_numpy_complex", self.adapter, self.run)
             self.op = op

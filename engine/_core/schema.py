@@ -101,8 +101,8 @@ class OpSpec(NamedTuple):
     parameters: int = 0  # how many of the last inputs take no part in promotion
     promotion: str = ""
     grain_bytes: int = 0
-    # The paths, below engine._ops, of its Python functions by role: "meta", "impl", "composite", "reducer", and the
-    # rules "as_numpy" and "as_numpy_complex".
+    # The paths, below engine._ops, of its Python functions by role: "meta", "impl", "composite", "reducer", "size",
+    # and the rules "as_numpy" and "as_numpy_complex".
     functions: Mapping[str, str] = MappingProxyType({})
     options: str = ""  # the composite that takes an elementwise op's calls with an option or without an input
     tags: tuple[str, ...] = ()

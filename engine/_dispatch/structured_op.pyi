@@ -5,6 +5,8 @@ from engine._core.schema import OpSpec, Overload
 
 raise_needs_values: bool
 
+def hand_over_small_calls(is_on: bool) -> None: ...
+
 class StructuredOp:
     __name__: str
     __qualname__: str

@@ -4,9 +4,11 @@ See Note [Plans] in _core/plan.pyx.
 """
 
 cimport cython
+cimport numpy as cnp
 from cpython.contextvars cimport PyContext_Enter, PyContext_Exit
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
+from libc.stdint cimport uint64_t
 
 from engine._core.plan cimport Plan, current_plan, swap_current_plan
 from engine._dispatch cimport profiling
@@ -26,6 +28,8 @@ from engine._core.meta_array import holds_meta
 from engine._core.plan import NeedsValues
 from engine._dispatch import describe, fallback, overrides, structured
 
+cnp.import_array()
+
 ctypedef object (*Vectorcall)(StructuredOp, PyObject**, size_t, PyObject*)
 
 # A call as it came, and its arguments by parameter. All references are borrowed.
@@ -39,6 +43,17 @@ cdef struct Arguments:
 # Recording doubles the time of an op's Python code; asv_bench/benchmarks/calls.py measures both sides.
 cdef Py_ssize_t MAX_MISSES = 64
 cdef double MISS_INTERVAL = 1e-3
+
+# An op with a `size` has NumPy's bits, so NumPy takes a key's calls until they have cost about as much as recording its
+# plan. A call counts as its elements plus a fixed part; asv_bench/benchmarks/copies.py measures both.
+cdef enum:
+    CALL_WORK = 1 << 13
+    PLAN_WORK = 1 << 19
+    TALLIES = 1024
+    MAX_CHECKED = 64  # items of a list
+cdef uint64_t tallied_keys[TALLIES]
+cdef Py_ssize_t tallied_work[TALLIES]
+cdef bint hands_over_small_calls = True
 
 # A test or a developer sets this to see where, and why, a call cannot be planned.
 raise_needs_values = False
@@ -64,6 +79,9 @@ cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_coun
     cdef list frame = []
     call.args, call.given, call.names = args, PyVectorcall_NARGS(flagged_count), names
     unknown = op.parser.bind(args, call.given, args + call.given, names, call.values)
+    cdef Py_ssize_t size = size_of(op, &call) if op.has_size and unknown is None else PLAN_WORK
+    if size == 0:
+        return PyObject_Vectorcall(op.small_calls.take(), args, call.given, names)
     cdef void* outer = swap_current_plan(NULL)
     try:
         make_key(&key, op, op.parser, call.values, frame, None)
@@ -72,17 +90,23 @@ cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_coun
             return record_within(op, &call, unknown)
         if key.finds & HAS_LONG_LIST and op.has_fallback and unknown is None and not holds_meta(unpack(&call)[0]):
             return hand_over(op, &call, TooSmall.reason)
+        if key.finds and size < PLAN_WORK:
+            return PyObject_Vectorcall(op.small_calls.take(), args, call.given, names)
         if key.finds or unknown is not None or not op.has_plans:
             return call_in_python(op, &call, unknown, key.finds)
         action = find(&key)
         if action is not None:
             op.misses = 0
+        elif size < PLAN_WORK and not has_earned_plan(&key, size):
+            action = op.small_calls
         elif should_back_off(op) and not was_seen(&key):
             return call_in_python(op, &call, None, False)
         else:
             free_key(&key)
             frame = []
             action = record(op, &call, &key, frame)
+        if type(action) is str and size < PLAN_WORK:
+            action = op.small_calls
         if type(action) is Fallback:
             return PyObject_Vectorcall((<Fallback>action).take(), args, call.given, names)
         if type(action) is not Plan:
@@ -95,6 +119,48 @@ cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_coun
     finally:
         free_key(&key)
         swap_current_plan(outer)
+
+
+def hand_over_small_calls(bint is_on):
+    """Say whether NumPy takes the small calls of the ops that have a `size`. Tests turn it off, to reach the kernels."""
+    global hands_over_small_calls
+    hands_over_small_calls = is_on
+
+
+cdef bint is_plain(object value, int depth) except -1:
+    """Return whether NumPy makes of an argument what the engine would. A long list is judged by its first items."""
+    cdef Py_ssize_t index
+    kind = type(value)
+    if kind is int or cnp.PyArray_CheckExact(value) or kind is float or kind is str or kind is type or value is None:
+        return True
+    if kind is not tuple and kind is not list:
+        return cnp.PyArray_CheckAnyScalar(value) or isinstance(value, cnp.dtype)
+    for index in range(min(len(value), <Py_ssize_t>MAX_CHECKED) if depth < 2 else 0):
+        if not is_plain(value[index], depth + 1):
+            return False
+    return True
+
+
+cdef Py_ssize_t size_of(StructuredOp op, const Arguments* call) except -1:
+    """Return the op's estimate of a call's elements, or PLAN_WORK if the call must not go to NumPy for its size."""
+    cdef Py_ssize_t index
+    if not hands_over_small_calls or current_plan() is not None:
+        return PLAN_WORK
+    for index in range(call.given + (len(<tuple>call.names) if call.names else 0)):
+        if not is_plain(<object>call.args[index], 0):
+            return PLAN_WORK
+    if op.size is None:
+        op.small_calls = fallback.fallback_for(op._spec, TooSmall.reason)
+        op.size = op._spec.function("size")
+    return PyObject_Vectorcall(op.size, call.args, call.given, call.names)
+
+
+cdef bint has_earned_plan(const Key* key, Py_ssize_t size) noexcept:
+    """Add a call to its key's tally, and return whether that is full. A wrong answer, as after a race, only costs time."""
+    cdef size_t slot = (key.hash >> 32) % TALLIES
+    cdef Py_ssize_t work = size + CALL_WORK + (tallied_work[slot] if tallied_keys[slot] == key.hash else 0)
+    tallied_keys[slot], tallied_work[slot] = key.hash, 0 if work >= PLAN_WORK else work
+    return work >= PLAN_WORK
 
 
 cdef bint should_back_off(StructuredOp op) except -1:
@@ -226,8 +292,9 @@ cdef class StructuredOp:
 
     cdef Vectorcall call
     cdef Parser parser
-    cdef object function, call_foreign
-    cdef bint has_fallback, has_plans, is_random
+    cdef object function, call_foreign, size
+    cdef Fallback small_calls
+    cdef bint has_fallback, has_plans, has_size, is_random
     cdef Py_ssize_t misses
     cdef double last_miss
     cdef readonly object _spec, _overload, _functional
@@ -240,6 +307,7 @@ cdef class StructuredOp:
         self.parser = Parser(overload.names[0].rpartition(".")[2].lstrip("_"), overload.parameters)
         self.has_plans, self.is_random = spec.has_plans, "random" in spec.tags
         self.has_fallback, self.call_foreign = bool(spec.fallback) and functional is None, call_foreign
+        self.has_size = self.has_fallback and "size" in spec.functions
         self.identity_key = id(functional if overload.is_alias and functional is not None else self)
         vars(self).update(describe.attributes(spec, overload))
 

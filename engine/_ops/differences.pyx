@@ -80,7 +80,8 @@ def clip(op, *args, **kwargs):
 def copyto(op, dst, src, casting="same_kind", where=True):
     """Leave a copy within one array, which NumPy does with no temporary, and the words of a cast's warnings."""
     refuse_if(any([np.may_share_memory(dst, x) for x in (src, where)]) or (kind_of(src) == "c") > (kind_of(dst) == "c"))
-    refuse_if(type(src) is not np.ndarray and kind_of(src) != kind_of(dst))
+    is_one = type(src) is int and src == 1 and casting == "unsafe"  # as `np.ones` passes it
+    refuse_if(type(src) is not np.ndarray and kind_of(src) != kind_of(dst) and not is_one)
     substitution.current().refuses_flags = True
     return op(dst, src, casting, where)
 
@@ -236,6 +237,43 @@ def histogram(op, a, bins=10, range=None, density=None, weights=None):
     refuse_if(np.ndim(bins) and {kind_of(a), kind_of(bins)} == {"i", "u"})
     counts, edges = op(a, bins, range, density, weights)
     return counts, bins if type(bins) is np.ndarray and bins.ndim else edges
+
+
+cdef bint has_negative_zero(value) except -1:
+    array = np.asarray(value)
+    if array.dtype.kind != "f":
+        return False
+    return ops.any(ops.equal(array.view(f"u{array.itemsize}"), 1 << (8 * <object>array.itemsize - 1)))
+
+
+cdef bint has_nan(value) except -1:
+    return kind_of(value) == "f" and ops.any(ops.isnan(value))
+
+
+def unique(op, ar, return_index=False, return_inverse=False, return_counts=False, axis=None, **options):
+    """Leave what NumPy's hash table or unstable sort decides: the order, the sign of a zero, and the ranks of NaNs."""
+    refuse_if(not (options.get("sorted", True) or return_index or return_inverse or return_counts))
+    refuse_if(not return_index and has_negative_zero(ar))
+    refuse_if((axis is not None or (return_inverse and not options.get("equal_nan", True))) and has_nan(ar))
+    return op(ar, return_index, return_inverse, return_counts, axis, **options)
+
+
+def unique_form(op, x):
+    refuse_if(has_negative_zero(x) or (op.__name__ == "unique_inverse" and has_nan(x)))
+    return op(x)
+
+
+def set_operation(op, ar1, ar2, *args, **kwargs):
+    """Leave zeros of which NumPy's unstable sort picks the sign, and a `setdiff1d` that `isin` would leave."""
+    refuse_if(op.__name__ == "setdiff1d" and op._bind(ar1, ar2, *args, **kwargs)["assume_unique"])
+    refuse_if(has_negative_zero(ar1) or has_negative_zero(ar2))
+    return op(ar1, ar2, *args, **kwargs)
+
+
+def isin(op, element, test_elements, assume_unique=False, *args, **kwargs):
+    """Leave `assume_unique`: if an element repeats after all, NumPy's result depends on its method."""
+    refuse_if(assume_unique)
+    return op(element, test_elements, assume_unique, *args, **kwargs)
 
 
 def dot(op, a, b, out=None):

@@ -11,13 +11,11 @@ from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
 from engine._ops.shape import arrays, layouts
 
-_STATISTICS = {"maximum": "max", "minimum": "min", "mean": "mean", "median": "median"}
 # The modes that have kernels, with the keyword that each takes and its default.
 _MODES: dict[str, tuple[str, Any]] = {
     "constant": ("constant_values", 0),
     **dict.fromkeys(["edge", "wrap", "empty"], ("", None)),
     **dict.fromkeys(["reflect", "symmetric"], ("reflect_type", "even")),
-    **dict.fromkeys(_STATISTICS, ("stat_length", None)),
 }
 
 
@@ -33,12 +31,12 @@ def _pairs(op: str, name: str, value: Any, ndim: int, kinds: str) -> Any:
     return [*map(tuple, pairs)] if given.size <= 2 and given.shape != (2, 1) else pairs.tolist()
 
 
-def _lengths(op: str, name: str, value: Any, ndim: int) -> list[tuple[int, int]]:
-    pairs = [(int(before), int(after)) for before, after in _pairs(op, name, value, ndim, "i")]
+def _widths(op: str, value: Any, ndim: int) -> list[tuple[int, int]]:
+    pairs = [(int(before), int(after)) for before, after in _pairs(op, "pad_width", value, ndim, "i")]
     if not pairs:
         raise NoKernel(f"{op}: a 0-d array has no axis to pad")
     if min(map(min, pairs)) < 0:
-        raise ValueError(f"{op}: {name} can't contain negative values")
+        raise ValueError(f"{op}: pad_width can't contain negative values")
     return pairs
 
 
@@ -58,11 +56,6 @@ def _settings(op: str, a: Any, widths: list[tuple[int, int]], mode: str, option:
         return [[_constant(op, value, a.dtype) for value in pair] for pair in pairs]
     if mode != "empty" and not a.size:
         raise NoKernel(f"{op}: no kernel pads an empty array in mode {mode!r}")
-    if mode in _STATISTICS:
-        lengths = [(n, n) for n in a.shape] if option is None else _lengths(op, "stat_length", option, a.ndim)
-        if a.dtype.kind not in "iuf" or not min(map(min, lengths)):
-            raise NoKernel(f"{op}: no kernel takes the {mode} of {a.dtype} over {option} elements")
-        return lengths
     if mode in ("reflect", "symmetric") and not (type(option) is str and option == "even"):
         is_once = all(max(pair) <= n - (mode == "reflect") or n == 1 for n, pair in zip(a.shape, widths, strict=True))
         if not (type(option) is str and option == "odd" and is_once and a.dtype.kind in "iufc"):
@@ -88,35 +81,24 @@ def _extend(line: Any, n: int, mode: str, is_odd: bool) -> None:
         known += count
 
 
-def _statistic(mode: str, values: Any) -> Any:
-    found = getattr(ops, _STATISTICS[mode])(values, axis=0, keepdims=True)
-    return ops.rint(found) if values.dtype.kind != "f" == found.dtype.kind else found
-
-
 def _pad_axis(line: Any, before: int, after: int, mode: str, setting: Any) -> None:
     """Fill both ends of the first axis of `line`."""
     stop = len(line) - after
     if mode == "constant":
-        fillers = setting
-    elif mode in _STATISTICS:
-        middle = line[before:stop]
-        first = _statistic(mode, middle[: setting[0]])
-        fillers = first, first if min(setting) >= len(middle) else _statistic(mode, middle[-setting[1] :])
-    else:
-        for width, outwards in ((before, line[stop - 1 :: -1]), (after, line[before:])):
-            if width:
-                _extend(outwards, stop - before, mode, setting == "odd")
+        for end, filler in zip((line[:before], line[stop:]), setting, strict=True):
+            if end.size:
+                arrays.copy(end, filler)
         return
-    for end, filler in zip((line[:before], line[stop:]), fillers, strict=True):
-        if end.size:
-            arrays.copy(end, filler)
+    for width, outwards in ((before, line[stop - 1 :: -1]), (after, line[before:])):
+        if width:
+            _extend(outwards, stop - before, mode, setting == "odd")
 
 
 def pad(op: str, array: Any, pad_width: Any, mode: Any, **keywords: Any) -> Any:
     a, given = layouts.plain_array(op, array), {name: value for name, value in keywords.items() if value is not ...}
     if type(mode) is not str or mode not in _MODES or isinstance(pad_width, dict):
         raise NoKernel(f"{op}: no kernel takes mode {mode!r} with these widths")
-    widths, (keyword, default) = _lengths(op, "pad_width", pad_width, a.ndim), _MODES[mode]
+    widths, (keyword, default) = _widths(op, pad_width, a.ndim), _MODES[mode]
     if unsupported := given.keys() - {keyword}:
         raise ValueError(f"{op}: unsupported keyword arguments for mode {mode!r}: {unsupported}")
     settings = _settings(op, a, widths, mode, given.get(keyword, default))
