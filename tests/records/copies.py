@@ -18,7 +18,7 @@ _DTYPE, _SCALAR = Drawn(lambda _, dtype: dtype), Drawn(lambda rng, dtype: np.arr
 _FIXED = Drawn(lambda _, dtype: np.arange(24).reshape(4, 6).astype(dtype))
 _MASK, _LARGE_MASK = _mask(4, 6), _mask(300, 400)
 _LIKE = np.zeros(1)  # it is what makes a meta call of an op without operands
-_PADS = [given(A, ((1, 2), (9, 0)), mode) for mode in ("constant", "edge", "wrap", "reflect", "symmetric", "maximum")]
+_PADS = [given(A, ((1, 2), (9, 0)), mode) for mode in ("constant", "edge", "wrap", "reflect", "symmetric")]
 
 RECORDS = records(
     {

@@ -22,7 +22,7 @@ def _holds(op: str, test: Any, a: Any, b: Any, *options: Any) -> Any:
     if math.prod(shape) <= everywhere.FIRST_PART:
         return planning.call(everywhere.is_all_true, test(a, b, *options))
     strides = np.broadcast_to(max(a, b, key=lambda x: getattr(x, "size", 0)), shape).strides
-    order = sorted(range(len(shape)), key=lambda axis: -abs(strides[axis]))
+    order = sorted(range(len(shape)), key=lambda axis: -abs(strides[axis] or math.inf))  # repeats go outermost
     a, b = (x if type(x) in arguments.SCALARS else np.broadcast_to(x, shape).transpose(order) for x in (a, b))
     return planning.call(everywhere.holds_by_parts, test, a, b, options)
 

@@ -82,7 +82,7 @@ def putmask(op: str, a: Any, mask: Any, values: Any) -> None:
 
 
 def put_along_axis(op: str, arr: Any, indices: Any, values: Any, axis: Any) -> None:
-    if axis is None or not (hasattr(arr.__class__, "ndim") and isinstance(indices, np.ndarray | MetaArray)):
+    if axis is None or not (hasattr(arr.__class__, "ndim") and isinstance(indices, np.ndarray | np.generic | MetaArray)):
         raise NoKernel(f"{op}: no kernel takes axis=None, or operands that are no arrays")
     axis, a, indices = arrays.axis(op, axis, arr.ndim), _target(op, arr), layouts.plain_array(op, indices)
     source = _values(op, values, a.dtype)

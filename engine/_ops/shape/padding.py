@@ -55,6 +55,8 @@ def _settings(op: str, a: Any, widths: list[tuple[int, int]], mode: str, option:
         pairs = _pairs(op, "constant_values", option, a.ndim, "biufc" if a.dtype.kind == "c" else "biuf")
         return [[_constant(op, value, a.dtype) for value in pair] for pair in pairs]
     if mode != "empty" and not a.size:
+        if any(any(pair) and not n for n, pair in zip(a.shape, widths, strict=True)):
+            raise ValueError(f"{op}: mode {mode!r} cannot extend an empty axis of shape {a.shape}")
         raise NoKernel(f"{op}: no kernel pads an empty array in mode {mode!r}")
     if mode in ("reflect", "symmetric") and not (type(option) is str and option == "even"):
         is_once = all(max(pair) <= n - (mode == "reflect") or n == 1 for n, pair in zip(a.shape, widths, strict=True))
