@@ -3266,6 +3266,7 @@ sort:
   kind: structured
   summary: A sorted copy, with NaN last. Every kind is stable.
   cost: moderate
+  as_numpy: sort
   signature: "(a: Array, axis: Axis = -1, kind: str = None, order: str = None, *, stable: bool = None)"
   meta: sorting.sorting.sort_meta
   dispatch: {CPU: sorting.sorting.sort}

@@ -250,6 +250,12 @@ cdef bint has_nan(value) except -1:
     return kind_of(value) == "f" and ops.any(ops.isnan(value))
 
 
+def sort(op, a, axis=-1, kind=None, order=None, *, stable=None, **kwargs):
+    """Leave an unstable sort of zeros with signs, whose order is NumPy's own and decides which one `unique` keeps."""
+    refuse_if(not (kind in ("stable", "mergesort") or stable) and has_negative_zero(a))
+    return op(a, axis, kind, order, stable=stable, **kwargs)
+
+
 def unique(op, ar, return_index=False, return_inverse=False, return_counts=False, axis=None, **options):
     """Leave what NumPy's hash table or unstable sort decides: the order, the sign of a zero, and the ranks of NaNs."""
     refuse_if(not (options.get("sorted", True) or return_index or return_inverse or return_counts))

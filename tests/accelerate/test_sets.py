@@ -13,7 +13,9 @@ PAIRED = ["isin", "intersect1d", "setdiff1d", "setxor1d"]
 
 
 def bytes_of(result):
-    return [part.tobytes() for part in (result if isinstance(result, tuple) else [result])]
+    """Return the bytes of each array, with one NaN for all, since NumPy's sorts make up their own."""
+    parts = result if isinstance(result, tuple) else [result]
+    return [(np.where(x == x, x, np.nan) if x.dtype.kind == "f" else x).tobytes() for x in parts]
 
 
 def assert_unchanged(name, *args, **kwargs):

@@ -32,9 +32,9 @@ def _pairs(op: str, name: str, value: Any, ndim: int, kinds: str) -> Any:
 
 
 def _widths(op: str, value: Any, ndim: int) -> list[tuple[int, int]]:
-    pairs = [(int(before), int(after)) for before, after in _pairs(op, "pad_width", value, ndim, "i")]
-    if not pairs:
+    if not ndim:
         raise NoKernel(f"{op}: a 0-d array has no axis to pad")
+    pairs = [(int(before), int(after)) for before, after in _pairs(op, "pad_width", value, ndim, "i")]
     if min(map(min, pairs)) < 0:
         raise ValueError(f"{op}: pad_width can't contain negative values")
     return pairs
