@@ -1,5 +1,7 @@
 from cpython.object cimport PyObject
 
+from engine._dispatch.size cimport Size
+
 
 cdef enum:
     AUTOMATIC = -1  # as a `min_size`: each op's own threshold
@@ -19,7 +21,8 @@ cdef class Route:
     cdef readonly str name
     cdef readonly object op
     cdef object function, find, adapter
-    cdef object run, run_complex, size
+    cdef object run, run_complex
+    cdef Size size
     cdef bint is_loaded, is_elementwise, is_ufunc, is_scipy_s, refuses_flags, gains_when_small
     cdef Py_ssize_t min_size, positional, axis_place
     cdef frozenset keywords

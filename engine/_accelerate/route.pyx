@@ -301,10 +301,7 @@ cdef class Route:
     cdef Py_ssize_t work_in(self, const Call* call) noexcept:
         if self.size is None or call.size >= 0:
             return work_of(call, self.is_elementwise)
-        try:
-            return PyObject_Vectorcall(self.size, call.args, call.given, call.names)
-        except Exception:  # the arguments do not fit the signature, which NumPy will say
-            return -1
+        return self.size.of_call(call.args, call.given, call.names)
 
     cdef bint is_repeated(self, const Call* call) noexcept:
         """Count a small call by its sizes and integers, and return whether it has come often enough for a plan."""
@@ -343,7 +340,7 @@ cdef class Route:
             # An exact op has NumPy's bits, so either library may take a call. NumPy's Python code is slow to start.
             is_python = inspect.isfunction(inspect.unwrap(self.function))
             self.gains_when_small = "exact" in spec.tags and is_python and "as_numpy" not in spec.functions
-            self.size = spec.function("size") if "size" in spec.functions and self.adapter is None else None
+            self.size = op._load_size() if "size" in spec.functions and self.adapter is None else None
             self.run = with_rule(op, "as_numpy", self.adapter)
             self.run_complex = with_rule(op, "as_numpy_complex", self.adapter, self.run)
             self.op = op

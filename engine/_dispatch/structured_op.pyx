@@ -4,7 +4,6 @@ See Note [Plans] in _core/plan.pyx.
 """
 
 cimport cython
-cimport numpy as cnp
 from cpython.contextvars cimport PyContext_Enter, PyContext_Exit
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
@@ -17,6 +16,7 @@ from engine._dispatch.parser cimport (
     MAX_PARAMETERS, Parser, PyObject_Vectorcall, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
 )
 from engine._dispatch.plan_cache cimport HAS_LONG_LIST, HAS_SYMBOLS, Key, find, free_key, make_key, store, was_seen
+from engine._dispatch.size cimport Size
 
 import contextvars
 from time import monotonic
@@ -27,8 +27,6 @@ from engine._core.arguments import NoKernel, TooSmall
 from engine._core.meta_array import holds_meta
 from engine._core.plan import NeedsValues
 from engine._dispatch import describe, fallback, overrides, structured
-
-cnp.import_array()
 
 ctypedef object (*Vectorcall)(StructuredOp, PyObject**, size_t, PyObject*)
 
@@ -50,7 +48,6 @@ cdef enum:
     CALL_WORK = 1 << 13
     PLAN_WORK = 1 << 19
     TALLIES = 1024
-    MAX_CHECKED = 64  # items of a list
 cdef uint64_t tallied_keys[TALLIES]
 cdef Py_ssize_t tallied_work[TALLIES]
 cdef bint hands_over_small_calls = True
@@ -74,14 +71,18 @@ cdef object vectorcall(StructuredOp op, PyObject** args, size_t flagged_count, P
 
 
 cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_count, PyObject* names):
+    cdef Py_ssize_t size = size_of(op, args, PyVectorcall_NARGS(flagged_count), names)
+    if size == 0:
+        return PyObject_Vectorcall(op.small_calls.take(), args, flagged_count, names)
+    return call_by_plan(op, args, flagged_count, names, size)
+
+
+cdef object call_by_plan(StructuredOp op, PyObject** args, size_t flagged_count, PyObject* names, Py_ssize_t size):
     cdef Arguments call
     cdef Key key
     cdef list frame = []
     call.args, call.given, call.names = args, PyVectorcall_NARGS(flagged_count), names
     unknown = op.parser.bind(args, call.given, args + call.given, names, call.values)
-    cdef Py_ssize_t size = size_of(op, &call) if op.has_size and unknown is None else PLAN_WORK
-    if size == 0:
-        return PyObject_Vectorcall(op.small_calls.take(), args, call.given, names)
     cdef void* outer = swap_current_plan(NULL)
     try:
         make_key(&key, op, op.parser, call.values, frame, None)
@@ -127,32 +128,12 @@ def hand_over_small_calls(bint is_on):
     hands_over_small_calls = is_on
 
 
-cdef bint is_plain(object value, int depth) except -1:
-    """Return whether NumPy makes of an argument what the engine would. A long list is judged by its first items."""
-    cdef Py_ssize_t index
-    kind = type(value)
-    if kind is int or cnp.PyArray_CheckExact(value) or kind is float or kind is str or kind is type or value is None:
-        return True
-    if kind is not tuple and kind is not list:
-        return cnp.PyArray_CheckAnyScalar(value) or isinstance(value, cnp.dtype)
-    for index in range(min(len(value), <Py_ssize_t>MAX_CHECKED) if depth < 2 else 0):
-        if not is_plain(value[index], depth + 1):
-            return False
-    return True
-
-
-cdef Py_ssize_t size_of(StructuredOp op, const Arguments* call) except -1:
+cdef inline Py_ssize_t size_of(StructuredOp op, PyObject** args, Py_ssize_t given, PyObject* names) except -1:
     """Return the op's estimate of a call's elements, or PLAN_WORK if the call must not go to NumPy for its size."""
-    cdef Py_ssize_t index
-    if not hands_over_small_calls or current_plan() is not None:
+    if not (op.has_size and hands_over_small_calls):
         return PLAN_WORK
-    for index in range(call.given + (len(<tuple>call.names) if call.names else 0)):
-        if not is_plain(<object>call.args[index], 0):
-            return PLAN_WORK
-    if op.size is None:
-        op.small_calls = fallback.fallback_for(op._spec, TooSmall.reason)
-        op.size = op._spec.function("size")
-    return PyObject_Vectorcall(op.size, call.args, call.given, call.names)
+    cdef Py_ssize_t size = (op.size if op.size is not None else <Size>op._load_size()).of_call(args, given, names)
+    return PLAN_WORK if size < 0 else size
 
 
 cdef bint has_earned_plan(const Key* key, Py_ssize_t size) noexcept:
@@ -292,7 +273,8 @@ cdef class StructuredOp:
 
     cdef Vectorcall call
     cdef Parser parser
-    cdef object function, call_foreign, size
+    cdef object function, call_foreign
+    cdef Size size
     cdef Fallback small_calls
     cdef bint has_fallback, has_plans, has_size, is_random
     cdef Py_ssize_t misses
@@ -319,6 +301,13 @@ cdef class StructuredOp:
         cdef PyObject* values[MAX_PARAMETERS]
         _alive = bound(self, args, kwargs, values)
         return dict(zip(self.parser.names, with_defaults(self.parser, values)))
+
+    def _load_size(self):
+        """Return the op's estimate of a call's size, or None if it has none."""
+        if self.has_size and self.size is None:
+            self.small_calls = fallback.fallback_for(self._spec, TooSmall.reason)
+            self.size = self._spec.function("size")(self.parser)
+        return self.size
 
     def _run_python(self, *args, **kwargs):
         """Run the op's Python code on the arguments as they are, with no plan, no override and no fallback."""

@@ -79,9 +79,10 @@ def clip(op, *args, **kwargs):
 
 def copyto(op, dst, src, casting="same_kind", where=True):
     """Leave a copy within one array, which NumPy does with no temporary, and the words of a cast's warnings."""
+    if type(src) is int and src == 1 and casting == "unsafe":  # as `np.ones` passes it
+        src = np.asarray(src, dst.dtype)
     refuse_if(any([np.may_share_memory(dst, x) for x in (src, where)]) or (kind_of(src) == "c") > (kind_of(dst) == "c"))
-    is_one = type(src) is int and src == 1 and casting == "unsafe"  # as `np.ones` passes it
-    refuse_if(type(src) is not np.ndarray and kind_of(src) != kind_of(dst) and not is_one)
+    refuse_if(type(src) is not np.ndarray and kind_of(src) != kind_of(dst))
     substitution.current().refuses_flags = True
     return op(dst, src, casting, where)
 

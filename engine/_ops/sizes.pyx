@@ -1,106 +1,157 @@
 """Estimate from a call's arguments how many elements it works on, before any plan is made.
 
-An entry of ops.yaml names one of these as `size`. A function returns 0 where the engine cannot gain even with a plan.
-A wrong estimate costs only time, since such an op has NumPy's bits.
+An entry of ops.yaml names one of the functions at the end as `size`. An estimate is 0 where the engine cannot gain even
+with a plan. A wrong one costs only time, since such an op has NumPy's bits.
 """
 
 cimport numpy as cnp
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.math cimport fabs
+
+from engine._dispatch.parser cimport Parser
+from engine._dispatch.size cimport new_size
 
 cnp.import_array()
 
 
 cdef extern from "numpy/arrayobject.h":
     """
-    #define engine_is_numpy_real(value) (PyArray_IsScalar(value, Integer) || PyArray_IsScalar(value, Floating))
+    static inline double engine_number_of(PyObject* value, double otherwise) {
+        if (value && PyLong_CheckExact(value)) {
+            int overflow;
+            return (double)PyLong_AsLongLongAndOverflow(value, &overflow);
+        }
+        bool is_real = value && (PyFloat_Check(value) || PyArray_IsScalar(value, Floating)
+            || (PyArray_IsScalar(value, Integer) && !PyArray_IsScalar(value, Timedelta)));
+        double number = is_real ? PyFloat_AsDouble(value) : otherwise;
+        if (number == -1) PyErr_Clear();
+        return number;
+    }
+    #define engine_is_array(value) ((value) && PyArray_CheckExact(value))
+    #define engine_is_sequence(value) ((value) && (PyTuple_CheckExact(value) || PyList_CheckExact(value)))
     """
-    bint is_numpy_real "engine_is_numpy_real"(object)
+    double number_of "engine_number_of"(PyObject* value, double otherwise)
+    bint is_array "engine_is_array"(PyObject*)
+    bint is_sequence "engine_is_sequence"(PyObject*)
+    Py_ssize_t length_of "Py_SIZE"(PyObject*)
 
 cdef enum:
     # NumPy's function is compiled, and is done with fewer elements before a plan has started. The SmallCalls benchmark
     # in asv_bench/benchmarks/copies.py times both sides.
     MIN_COMPILED = 2048
+    START = 4  # the place of that keyword among the parameters of `arange`
 
 cdef double MAX_SIZE = 1e18
+
+
+cdef inline PyObject* given(PyObject** values, Py_ssize_t count, Py_ssize_t index) noexcept:
+    return values[index] if index < count and values[index] != <PyObject*>None else <PyObject*>NULL
 
 
 cdef inline Py_ssize_t bounded(double size) noexcept:
     return <Py_ssize_t>min(size, MAX_SIZE) if size >= 1 else 1
 
 
-cdef inline double number_of(value) except? -1:
-    """Return a real number's value, and 1 for anything else."""
-    if type(value) is int:
-        try:
-            return value
-        except OverflowError:
-            return 1
-    return value if type(value) is float or is_numpy_real(value) else 1
+cdef inline Py_ssize_t elements_of(PyObject* value) noexcept:
+    return cnp.PyArray_SIZE(<cnp.ndarray>value) if is_array(value) else 0
 
 
-cdef double product_of(value) except? -1:
-    cdef double product = 1
-    if type(value) is not tuple and type(value) is not list:
-        return number_of(value)
-    for item in value:
-        product *= number_of(item)
+cdef double product_of(PyObject* value) noexcept:
+    cdef double product = number_of(value, 1)
+    cdef Py_ssize_t index
+    for index in range(length_of(value) if is_sequence(value) else 0):
+        product *= number_of(PySequence_Fast_ITEMS(<object>value)[index], 1)
     return product
 
 
-cdef Py_ssize_t elements_of(value, int depth=0) except -1:
-    """Return an array's size. A list counts as its first array, since converting numbers gains nothing."""
-    if (type(value) is tuple or type(value) is list) and len(value) and not depth:
-        return elements_of(value[0], 1)
-    return cnp.PyArray_SIZE(<cnp.ndarray>value) if cnp.PyArray_CheckExact(value) else 1
-
-
-def operands(*args, **kwargs):
-    """Return the size of the largest array."""
-    cdef Py_ssize_t largest = 1
-    for value in args:
-        largest = max(largest, elements_of(value))
-    for value in kwargs.values():
+cdef Py_ssize_t largest_operand(PyObject** values, Py_ssize_t count) noexcept:
+    """Return the size of the largest array. A list counts as its first item, since converting numbers gains nothing."""
+    cdef Py_ssize_t largest = 1, index
+    cdef PyObject* value
+    for index in range(count):
+        value = values[index]
+        if is_sequence(value) and length_of(value):
+            value = PySequence_Fast_ITEMS(<object>value)[0]
         largest = max(largest, elements_of(value))
     return largest
 
 
-def copied(a=None, *args, **kwargs):
+cdef Py_ssize_t size_of_copy(PyObject** values, Py_ssize_t count) noexcept:
     """Return an array's size. Converting anything else already makes the copy."""
-    return cnp.PyArray_SIZE(<cnp.ndarray>a) if cnp.PyArray_CheckExact(a) else 0
+    return elements_of(given(values, count, 0))
 
 
-cdef Py_ssize_t reordered(a, dtype, int flag) except -1:
-    if not cnp.PyArray_CheckExact(a) or cnp.PyArray_SIZE(<cnp.ndarray>a) < MIN_COMPILED:
+cdef inline Py_ssize_t size_unless_kept(PyObject** values, Py_ssize_t count, int flag) noexcept:
+    cdef Py_ssize_t size = size_of_copy(values, count)
+    cdef PyObject* dtype = given(values, count, 1)
+    if size < MIN_COMPILED:
         return 0
-    cdef bint is_kept = cnp.PyArray_CHKFLAGS(<cnp.ndarray>a, flag) and (dtype is None or (<cnp.ndarray>a).descr == dtype)
-    return 0 if is_kept else cnp.PyArray_SIZE(<cnp.ndarray>a)
+    if dtype == NULL or not cnp.PyArray_CHKFLAGS(<cnp.ndarray>values[0], flag):
+        return 0 if cnp.PyArray_CHKFLAGS(<cnp.ndarray>values[0], flag) else size
+    try:
+        return 0 if (<cnp.ndarray>values[0]).descr == <object>dtype else size
+    except Exception:
+        return 0
 
 
-def in_c_order(a=None, dtype=None, **kwargs):
-    return reordered(a, dtype, cnp.NPY_ARRAY_C_CONTIGUOUS)
+cdef Py_ssize_t size_in_c_order(PyObject** values, Py_ssize_t count) noexcept:
+    return size_unless_kept(values, count, cnp.NPY_ARRAY_C_CONTIGUOUS)
 
 
-def in_fortran_order(a=None, dtype=None, **kwargs):
-    return reordered(a, dtype, cnp.NPY_ARRAY_F_CONTIGUOUS)
+cdef Py_ssize_t size_in_fortran_order(PyObject** values, Py_ssize_t count) noexcept:
+    return size_unless_kept(values, count, cnp.NPY_ARRAY_F_CONTIGUOUS)
 
 
-def repeated(a=None, repeats=None, *args, A=None, reps=None, **kwargs):
-    """Serve `repeat` and `tile`, whose parameters have different names."""
-    cdef double count = product_of(repeats) * product_of(reps) if type(repeats) is not list else 1
-    return bounded(count * elements_of(a) * elements_of(A))
+cdef Py_ssize_t size_of_repeats(PyObject** values, Py_ssize_t count) noexcept:
+    """Multiply by a count, or by a tuple of those as `tile` takes. A list may have a count for each element."""
+    cdef PyObject* repeats = given(values, count, 1)
+    cdef double factor = 1 if repeats and type(<object>repeats) is list else product_of(repeats)
+    return bounded(factor * max(size_of_copy(values, count), 1))
 
 
-def filled(shape=None, *args, **kwargs):
-    return bounded(product_of(shape))
+cdef Py_ssize_t size_of_shape(PyObject** values, Py_ssize_t count) noexcept:
+    return bounded(product_of(given(values, count, 0)))
 
 
-def counted(first=None, /, stop=None, step=None, *args, start=None, **kwargs):
-    """Return the length of an `arange`."""
-    start = first if start is None else start
-    cdef double span = number_of(start) if stop is None else number_of(stop) - (0 if start is None else number_of(start))
-    cdef double stride = fabs(number_of(step))
-    return bounded(fabs(span) / stride) if stride > 0 and fabs(span) / MIN_COMPILED >= stride else 0
+cdef Py_ssize_t length_of_range(PyObject** values, Py_ssize_t count) noexcept:
+    cdef double start = number_of(given(values, count, 0), number_of(given(values, count, START), 0))
+    cdef double span = fabs(number_of(given(values, count, 1), 0) - start)
+    cdef double step = fabs(number_of(given(values, count, 2), 1))
+    return bounded(span / step) if step > 0 and span / MIN_COMPILED >= step else 0
 
 
-def spaced(start=None, stop=None, num=50, *args, **kwargs):
-    return bounded(number_of(num))
+cdef Py_ssize_t number_of_samples(PyObject** values, Py_ssize_t count) noexcept:
+    return bounded(number_of(given(values, count, 2), 1))
+
+
+def operands(Parser parser):
+    return new_size(largest_operand, parser)
+
+
+def copied(Parser parser):
+    return new_size(size_of_copy, parser)
+
+
+def in_c_order(Parser parser):
+    return new_size(size_in_c_order, parser)
+
+
+def in_fortran_order(Parser parser):
+    return new_size(size_in_fortran_order, parser)
+
+
+def repeated(Parser parser):
+    return new_size(size_of_repeats, parser)
+
+
+def filled(Parser parser):
+    return new_size(size_of_shape, parser)
+
+
+def counted(Parser parser):
+    return new_size(length_of_range, parser)
+
+
+def spaced(Parser parser):
+    return new_size(number_of_samples, parser)

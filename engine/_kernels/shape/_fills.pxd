@@ -55,6 +55,17 @@ cdef inline void store_copies(
         copy_piece(unused, out + i * width, source, width)
 
 
+cdef inline void store_groups(element* out, const char* source, Py_ssize_t groups, int each) noexcept nogil:
+    """Store `each` copies of each of so many elements. The compiler vectorises this if `each` is a constant."""
+    cdef Py_ssize_t group
+    cdef int i
+    cdef element value
+    for group in range(groups):
+        memcpy(&value, source + group * sizeof(element), sizeof(element))
+        for i in range(each):
+            out[group * each + i] = value
+
+
 cdef inline void repeat_pieces(element* unused, const Task* task, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
     cdef const Repeat* plan = <const Repeat*>task.parameters
     cdef const int64_t* ends = <const int64_t*>task.arrays[2].data
@@ -64,7 +75,17 @@ cdef inline void repeat_pieces(element* unused, const Task* task, Py_ssize_t beg
     cdef Py_ssize_t stop = piece * each
     cdef const char* source = task.arrays[1].data + (row // total * n + piece) * width
     cdef char* out = task.arrays[0].data
+    cdef Py_ssize_t groups
     while begin < end:
+        if element is not Piece and element is not Sixteen:
+            if not ends and begin == stop and (each == 2 or each == 4) and end - begin > each:
+                groups = (end - begin - 1) // each
+                if each == 2:
+                    store_groups(<element*>out + begin, source, groups, 2)
+                else:
+                    store_groups(<element*>out + begin, source, groups, 4)
+                begin = stop = begin + groups * each
+                source, piece = source + groups * width, piece + groups
         stop = min(row + ends[piece] if ends else stop + each, end)
         store_copies(unused, out + begin * width, source, width, stop - begin, end - begin)
         begin, source, piece = stop, source + width, piece + 1
