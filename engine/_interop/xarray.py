@@ -110,7 +110,7 @@ def _along_dimensions(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) ->
     """Run an op that takes an axis. NumPy's functions keep the meaning that xarray gives them, unless it is named."""
     bound, tags = op._bind(*args, **kwargs), {*op._spec.tags}
     places, out = _axis_parameters(op, bound), bound.get("out")
-    inputs = [each.name for each in op._overload.parameters if each.type != "Out"]
+    inputs = [each.name for each in op._overload.parameters if each.type != "Out" and not each.is_variadic]
     arrays = trees.leaves([bound[name] for name in inputs], _is_labelled)
     names: list[str] = []
     outline = trees.flatten([bound[name] for name in places], lambda x: isinstance(x, str), names)

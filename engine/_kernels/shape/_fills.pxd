@@ -78,10 +78,12 @@ cdef inline void repeat_pieces(element* unused, const Task* task, Py_ssize_t beg
     cdef Py_ssize_t groups
     while begin < end:
         if element is not Piece and element is not Sixteen:
-            if not ends and begin == stop and (each == 2 or each == 4) and end - begin > each:
+            if not ends and begin == stop and 2 <= each <= 4 and end - begin > each:
                 groups = (end - begin - 1) // each
                 if each == 2:
                     store_groups(<element*>out + begin, source, groups, 2)
+                elif each == 3:
+                    store_groups(<element*>out + begin, source, groups, 3)
                 else:
                     store_groups(<element*>out + begin, source, groups, 4)
                 begin = stop = begin + groups * each

@@ -28,12 +28,13 @@ def select(op: str, condlist: Any, choicelist: Any, default: Any) -> Any:
         dtype = np.result_type(*[x.__class__() if x.__class__ in _WEAK else choice.dtype for x, choice in pairs])
     except TypeError as error:
         raise TypeError(f"{op}: the choices and the default have no common dtype: {error}") from None
-    shape = arguments.broadcast_shapes(op, *[x.shape for x in conditions + choices])
+    shapes = [arguments.broadcast_shapes(op, *[x.shape for x in each]) for each in (conditions, choices)]
     for index, condition in enumerate(conditions):
         if condition.dtype != _BOOL:
             raise TypeError(f"{op}: condition {index} must be bool, not {condition.dtype}")
     if not all(np.can_cast(choice.dtype, dtype, "same_kind") for choice in choices[:-1]):
         raise NoKernel(f"{op}: no kernel casts these choices to {dtype}")
+    shape = arguments.broadcast_shapes(op, *shapes)
     out = layouts.new(op, shape, layouts.dtype_with_kernel(op, dtype), None, conditions, choices)
     if not isinstance(out, MetaArray):
         *choices, rest = [x if x.dtype == dtype else ops.astype(x, arguments.native(dtype)) for x in choices]

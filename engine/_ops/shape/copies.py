@@ -15,7 +15,7 @@ from engine._ops.shape import arrays, layouts
 def _copied(op: str, a: Any, dtype: np.dtype[Any], order: Any) -> Any:
     out = layouts.new(op, a.shape, dtype, layouts.memory_order(op, order, a.ndim, a), a)
     if not isinstance(out, MetaArray):
-        arrays.copy(out, a)
+        layouts.copy(out, a)
     return out
 
 
@@ -72,7 +72,7 @@ def roll(op: str, a: Any, shift: Any, axis: Any) -> Any:
     halves = [[(slice(k, None), slice(-k)), (slice(k), slice(-k, None))] if k else whole for k in shifts]
     for block in itertools.product(*halves):
         into, out_of = zip(*block, strict=True)
-        arrays.copy(target[into], source[out_of])
+        layouts.copy(target[into], source[out_of])
     return out
 
 
@@ -88,5 +88,5 @@ def tile(op: str, a: Any, reps: Any) -> Any:
     _leave_empty_to_numpy(op, out)
     if not isinstance(out, MetaArray):
         split = [length for pair in zip(reps, a.shape, strict=True) for length in pair]
-        arrays.copy(out.reshape(split), a[(*[None, slice(None)] * a.ndim, ...)])
+        layouts.copy(out.reshape(split), a[(*[None, slice(None)] * a.ndim, ...)])
     return out

@@ -10,7 +10,7 @@ import numpy as np
 from engine._core import arguments, planning
 from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray
-from engine._ops.shape import arrays, layouts
+from engine._ops.shape import layouts
 
 
 def assigned(value: Any, dtype: np.dtype[Any]) -> Any:
@@ -34,7 +34,7 @@ def _filled(op: str, shape: tuple[int, ...], value: Any, dtype: Any, order: layo
     if value.__class__ is int and filler.dtype != dtype:
         filler = assigned(value, dtype)
     if not isinstance(out, MetaArray):
-        arrays.copy(out, filler)
+        layouts.copy(out, filler)
     return out
 
 

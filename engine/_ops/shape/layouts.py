@@ -12,6 +12,7 @@ from engine._core import arguments, dtypes, planning
 from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray, holds_meta
 from engine._dispatch.structured import Output
+from engine._ops.shape import arrays
 
 Order = tuple[int, ...] | None  # the axes from the outermost in memory on, or None for C order
 _PLAIN = (np.ndarray, list, tuple, *arguments.SCALARS)
@@ -42,7 +43,7 @@ def dtype_with_kernel(op: str, value: Any) -> np.dtype[Any]:
         dtype: np.dtype[Any] = np.dtype(value)
     except (TypeError, ValueError) as error:
         raise NoKernel(f"{op}: {error}") from None
-    if not dtypes.has_casts(dtype):
+    if not dtypes.has_casts(dtype) or dtype.metadata:
         raise NoKernel(f"{op}: no kernel takes {dtype}")
     return dtype
 
@@ -94,6 +95,11 @@ def new(op: str, shape: tuple[int, ...], dtype: np.dtype[Any], order: Order, *in
     if len(shape) > 64 or math.prod(filter(None, shape)) * dtype.itemsize > sys.maxsize:
         raise NoKernel(f"{op}: an array of shape {shape} is too large")
     return Output(shape, dtype, order=order).new_meta() if holds_meta(inputs) else planning.empty(shape, dtype, order)
+
+
+def copy(out: np.ndarray, source: np.ndarray) -> None:
+    """Cast `source` into `out`. As in NumPy, bools keep their bytes."""
+    arrays.copy(*[x.view(np.uint8) if out.dtype == source.dtype == bool else x for x in (out, source)])
 
 
 def as_given(value: Any) -> Any:

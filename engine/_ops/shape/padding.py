@@ -9,7 +9,7 @@ import numpy as np
 from engine._core.arguments import NoKernel
 from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
-from engine._ops.shape import arrays, layouts
+from engine._ops.shape import layouts
 
 # The modes that have kernels, with the keyword that each takes and its default.
 _MODES: dict[str, tuple[str, Any]] = {
@@ -68,18 +68,18 @@ def _settings(op: str, a: Any, widths: list[tuple[int, int]], mode: str, option:
 def _extend(line: Any, n: int, mode: str, is_odd: bool) -> None:
     """Fill the first axis of `line` from its first n elements."""
     if mode == "edge" or n == 1:
-        arrays.copy(line[n:], line[n - 1 : n])
+        layouts.copy(line[n:], line[n - 1 : n])
         return
     known = period = n
     if mode != "wrap":
         mirror = line[n - 1 - (mode == "reflect") :: -1]
         period, mirror = 2 * len(mirror), mirror[: len(line) - n]
         known += len(mirror)
-        arrays.copy(line[n:known], ops.subtract(ops.multiply(2, line[n - 1 : n]), mirror) if is_odd else mirror)
+        layouts.copy(line[n:known], ops.subtract(ops.multiply(2, line[n - 1 : n]), mirror) if is_odd else mirror)
     while known < len(line):  # whole periods are copied, so the known part about doubles each time
         span = known // period * period
         count = min(span, len(line) - known)
-        arrays.copy(line[known : known + count], line[known - span : known - span + count])
+        layouts.copy(line[known : known + count], line[known - span : known - span + count])
         known += count
 
 
@@ -89,7 +89,7 @@ def _pad_axis(line: Any, before: int, after: int, mode: str, setting: Any) -> No
     if mode == "constant":
         for end, filler in zip((line[:before], line[stop:]), setting, strict=True):
             if end.size:
-                arrays.copy(end, filler)
+                layouts.copy(end, filler)
         return
     for width, outwards in ((before, line[stop - 1 :: -1]), (after, line[before:])):
         if width:
@@ -109,7 +109,7 @@ def pad(op: str, array: Any, pad_width: Any, mode: Any, **keywords: Any) -> Any:
     if isinstance(out, MetaArray):
         return out
     middle = [slice(before, before + n) for n, (before, _) in zip(a.shape, widths, strict=True)]
-    arrays.copy(out[tuple(middle)], a)
+    layouts.copy(out[tuple(middle)], a)
     for axis, (before, after) in enumerate(widths):
         if mode != "empty" and (before or after):
             known = out[(*[slice(None)] * (axis + 1), *middle[axis + 1 :])]

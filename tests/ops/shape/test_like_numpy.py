@@ -180,6 +180,12 @@ def test_linspace_at_the_extremes(ends):
     assert_like_numpy("linspace", *ends, 9)
 
 
+def test_bools_keep_their_bytes():
+    odd = np.array([2, 0, 5], "u1").view(bool)
+    for name, *args in [("copy", odd), ("roll", odd, 1), ("tile", odd, 2), ("pad", odd, 2, "wrap"), ("full", 3, odd)]:
+        assert_native(name, *args)
+
+
 def test_a_plan_does_not_keep_a_value():
     for value in (5, 127, 128, -129, 6):
         assert_like_numpy("full", 3, value, "i1")
@@ -228,6 +234,7 @@ def test_what_has_no_kernel_stays_numpy_s(tmp_path):
     assert_like_numpy("pad", np.ones(2), 1, stripes, colour=4)
     assert_like_numpy("pad", np.ones(2), 3, "linear_ramp", end_values=4)
     assert_like_numpy("pad", np.ones(2), 1, constant_values=None)
+    assert engine.ones(3, np.dtype("f8", metadata={"unit": "m"})).dtype.metadata == {"unit": "m"}
     assert_like_numpy("ones", 3, "U2")
     assert_like_numpy("ones", 3, "(2,)f4")
     assert_like_numpy("ones", 3, like=[1])
@@ -238,7 +245,7 @@ def test_what_has_no_kernel_stays_numpy_s(tmp_path):
 
 
 def test_other_libraries_keep_their_types():
-    da, pd = pytest.importorskip("dask.array"), pytest.importorskip("pandas")
+    da, pd, xr = map(pytest.importorskip, ["dask.array", "pandas", "xarray"])
     lazy, series = da.arange(6, chunks=2), pd.Series([1.0, 2.0])
     for call in (
         lambda xp, x: xp.ones(3, like=x),
@@ -250,7 +257,7 @@ def test_other_libraries_keep_their_types():
         lambda xp, x: xp.select([x > 1], [x]),
         lambda xp, x: xp.allclose(x, x),
     ):
-        for x in (lazy, series):
+        for x in (lazy, series, xr.DataArray([1.0, 2.0])):
             if x is lazy or not isinstance(outcome(call, (np, x), {}), type):
                 ours, theirs = call(engine, x), call(np, x)
                 assert type(ours) is type(theirs)
