@@ -41,6 +41,7 @@ select:
 compress:
   kind: structured
   summary: The slices along an axis, or the elements of the flattened array, where a 1-D condition holds.
+  cost: heavy
   size: operands
   signature: "(condition: Array, a: Array, axis: Axis = None, out=None)"
   tags: [dynamic_shape]
@@ -51,6 +52,7 @@ compress:
 extract:
   kind: composite
   summary: The elements of the flattened array where the flattened condition holds.
+  cost: heavy
   size: operands
   signature: "(condition: Array, arr: Array)"
   tags: [dynamic_shape]
@@ -60,6 +62,7 @@ extract:
 putmask:
   kind: composite
   summary: Sets a.flat[n] = values.flat[n % values.size] wherever mask.flat[n] holds.
+  cost: heavy
   size: operands
   signature: "(a: Written[Array], /, mask: Array, values: Array)"
   composite: indexing.choices.putmask
@@ -119,6 +122,7 @@ tile:
 repeat:
   kind: composite
   summary: Each slice along an axis, or each element of the flattened array, repeated in place.
+  cost: heavy
   size: repeated
   signature: "(a: Array, repeats: Operand, axis: Axis = None)"
   variants: [method]
@@ -175,6 +179,7 @@ ones_like:
 arange:
   kind: composite
   summary: The numbers from start, or from 0, up to stop and without it, a step apart.
+  cost: heavy
   size: counted
   signature: "(start_or_stop: Scalar = ..., /, stop: Scalar = None, step: Scalar = 1, dtype: DType = None, *,
     start: Scalar = ..., device: str = None, like: Array = None)"

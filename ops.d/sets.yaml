@@ -50,6 +50,7 @@ unique_values:
 isin:
   kind: structured
   summary: Whether each element is among the test elements.
+  cost: heavy
   as_numpy: isin
   signature: >-
     (element: Array, test_elements: Array, assume_unique: bool = False, invert: bool = False, *, kind: str = None)
@@ -79,6 +80,7 @@ intersect1d:
 setdiff1d:
   kind: composite
   summary: The distinct elements of the first array that are not in the second.
+  cost: moderate
   as_numpy: set_operation
   signature: "(ar1: Array, ar2: Array, assume_unique: bool = False)"
   tags: [dynamic_shape, converts_operands]
@@ -99,6 +101,7 @@ setxor1d:
 lexsort:
   kind: structured
   summary: The indices that sort stably by several keys, of which the last is the most significant.
+  cost: heavy
   signature: "(keys: Arrays, axis: Axis = -1)"
   tags: [contraction]
   meta: sorting.lexical.lexsort_meta
@@ -108,6 +111,7 @@ lexsort:
 interp:
   kind: structured
   summary: The piecewise linear function through the points (xp, fp), at x. xp must ascend.
+  cost: heavy
   signature: "(x: Array, xp: Array, fp: Array, left: Array = None, right: Array = None, period: Any = None)"
   tags: [converts_operands]
   meta: sorting.interpolation.interp_meta
@@ -117,6 +121,7 @@ interp:
 histogram2d:
   kind: composite
   summary: The count, weight or density of the points (x, y) in each bin of a grid, and the edges along x and along y.
+  cost: heavy
   signature: >-
     (x: Array, y: Array, bins: Viewed[Index] = 10, range: Any = None, density: bool = None, weights: Array = None)
   tags: [converts_operands]
@@ -126,6 +131,7 @@ histogram2d:
 histogramdd:
   kind: composite
   summary: The count, weight or density of the points in each bin of a grid, and a list of the edges along each axis.
+  cost: heavy
   signature: >-
     (sample: Index, bins: Viewed[Index] = 10, range: Any = None, density: bool = None, weights: Array = None)
   composite: histogram.grids.histogramdd

@@ -53,6 +53,8 @@ EXPECTED_FAILURES = {
         "the scan takes another order or precision than a left fold, so the last bits differ",
     ),
 }
+if sys.version_info < (3, 12):  # where small integers are not immortal
+    EXPECTED_FAILURES["test_for_reference_leak"] = "it counts all references to the int 1, which a new plan changes"
 
 
 class _AnyUfunc(type):

@@ -13,6 +13,7 @@ from cpython.ref cimport Py_INCREF
 from engine._core.plan cimport current_plan
 from engine._core.substitution cimport Substitution, current
 from engine._dispatch cimport profiling
+from engine._dispatch.size cimport PLAN_WORK
 
 import functools
 import inspect
@@ -271,7 +272,8 @@ cdef class Route:
             return NO_OP
         cdef Py_ssize_t size = self.work_in(call)
         cdef bint is_small = size < (self.min_size if min_size == AUTOMATIC else min_size)
-        if is_small and self.gains_when_small and size > 0 and min_size == AUTOMATIC:
+        cdef bint needs_plan = self.gains_when_small if is_small else self.size is not None and size < PLAN_WORK
+        if needs_plan and size > 0 and min_size == AUTOMATIC:
             is_small = not self.is_repeated(call)
         for index in range(0 if is_small and not profiling.is_on else count_of(call)):
             kinds[0] |= kinds_in(<object>call.args[index], 0)

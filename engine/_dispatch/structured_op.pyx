@@ -16,7 +16,7 @@ from engine._dispatch.parser cimport (
     MAX_PARAMETERS, Parser, PyObject_Vectorcall, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
 )
 from engine._dispatch.plan_cache cimport HAS_LONG_LIST, HAS_SYMBOLS, Key, find, free_key, make_key, store, was_seen
-from engine._dispatch.size cimport Size
+from engine._dispatch.size cimport CALL_WORK, PLAN_WORK, Size
 
 import contextvars
 from time import monotonic
@@ -42,12 +42,8 @@ cdef struct Arguments:
 cdef Py_ssize_t MAX_MISSES = 64
 cdef double MISS_INTERVAL = 1e-3
 
-# An op with a `size` has NumPy's bits, so NumPy takes a key's calls until they have cost about as much as recording its
-# plan. A call counts as its elements plus a fixed part; asv_bench/benchmarks/copies.py measures both.
 cdef enum:
-    CALL_WORK = 1 << 13
-    PLAN_WORK = 1 << 19
-    TALLIES = 1024
+    TALLIES = 1024  # keys whose calls `has_earned_plan` adds up
 cdef uint64_t tallied_keys[TALLIES]
 cdef Py_ssize_t tallied_work[TALLIES]
 cdef bint hands_over_small_calls = True

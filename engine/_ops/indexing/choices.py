@@ -79,7 +79,10 @@ def putmask(op: str, a: Any, mask: Any, values: Any) -> None:
     if source.shape != a.shape:  # the values go round, by position in the array
         source = arrays.reshaped(source)
         source = (source if source.size >= a.size else ops.tile(source, -(-a.size // source.size)))[: a.size]
-    ops._copyto(source.reshape(a.shape), out=a, casting="unsafe", where=mask)
+    if source.dtype == a.dtype != _BOOL:  # it has no branch to mispredict
+        ops.where(mask, source.reshape(a.shape), a, out=a)
+    else:
+        ops._copyto(source.reshape(a.shape), out=a, casting="unsafe", where=mask)
 
 
 def put_along_axis(op: str, arr: Any, indices: Any, values: Any, axis: Any) -> None:
