@@ -82,6 +82,32 @@ class Lexsort(Timed):
         self.call()
 
 
+class NarrowKeys(Timed):
+    """Both sides of the ends of RADIX_LENGTHS."""
+
+    param_names = ("size", "dtype", "library")
+    params = ([255, 256, 12287, 12288, 2**20], ["uint8", "int16"], WITHOUT_TORCH)
+
+    def setup(self, size: int, dtype: str, library: str) -> None:
+        self.call = bind(library, "lexsort", tuple(values((2, size), dtype)))
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
+class UniqueIntegers(Timed):
+    """Both sides of MIN_HASHED_INTEGERS."""
+
+    param_names = ("size", "distinct", "library")
+    params = ([6143, 6144], [12, 6000], WITHOUT_TORCH)
+
+    def setup(self, size: int, distinct: int, library: str) -> None:
+        self.call = bind(library, "unique", _repeating(size, distinct))
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
 class Interpolation(Timed):
     """Both sides of two INTERPOLATION_GRAIN, and of POINTS_PER_VALUE."""
 

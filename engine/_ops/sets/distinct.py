@@ -16,7 +16,9 @@ from engine._ops.shape import arrays
 from engine._ops.shape.arrays import INDEX, PASS_GRAIN
 from engine._ops.sorting.runs import BOOL, find_starts, real_array, run
 
-MIN_HASHED = 32768  # values; Unique in asv_bench/benchmarks/sets.py times both sides
+# In values; Unique in asv_bench/benchmarks/sets.py times both sides of each.
+MIN_HASHED = 32768
+MIN_HASHED_INTEGERS = 6144  # of over 2 bytes, where only the values are wanted, which NumPy also hashes
 
 _FORMS = {
     "unique_all": Wanted(True, True, True),
@@ -65,7 +67,8 @@ def _by_either(op: str, x: np.ndarray, wanted: Wanted, equal_nan: bool) -> list[
 def distinct(op: str, array: np.ndarray, wanted: Wanted, equal_nan: bool = True) -> list[Any]:
     """Return the distinct elements of an array in order, and then the results that are wanted."""
     x = arrays.reshaped(array) if any(wanted) or array.dtype.kind == "f" or array.ndim < 2 else array.ravel("K")
-    if len(x) < MIN_HASHED:
+    hashes_early = x.dtype.kind in "iu" and x.itemsize > 2 and not any(wanted)
+    if len(x) < (MIN_HASHED_INTEGERS if hashes_early else MIN_HASHED):
         results = _by_sorting(op, x, wanted, equal_nan)
     else:
         results = [*planning.call_for(1 + sum(wanted), _by_either, op, x, wanted, equal_nan)]

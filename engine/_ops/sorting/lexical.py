@@ -8,7 +8,7 @@ import numpy as np
 
 from engine._core import planning
 from engine._core.arguments import NoKernel
-from engine._core.meta_array import MetaArray
+from engine._core.meta_array import MetaArray, holds_meta
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
 from engine._ops.shape import arrays
@@ -17,8 +17,17 @@ from engine._ops.sorting.rows import GRAIN, OPTIONS
 from engine._ops.sorting.runs import find_starts, real_array, run
 from engine._ops.sorting.sorting import LONG_ROW
 
+# By the bytes of the widest key, the lengths at which NumPy's radix sort of separate integer keys is quicker.
+# NarrowKeys in asv_bench/benchmarks/sets.py times them.
+RADIX_LENGTHS = {1: range(256, 2**63), 2: range(256, 12288)}
 
-def lexsort_meta(op: str, keys: Any, axis: Any) -> Declaration:
+
+def _suits_radix_sort(keys: list[Any]) -> bool:
+    is_integers = all(key.ndim == 1 and key.dtype.kind in "biu" for key in keys)
+    return is_integers and len(keys) > 1 and len(keys[0]) in RADIX_LENGTHS.get(max(key.itemsize for key in keys), ())
+
+
+def lexsort_meta(op: str, keys: Any, axis: Any, out: Any) -> Declaration:
     """Declare `lexsort`. The impl gets keys, or one stack of them, with the most significant first."""
     if isinstance(keys, list | tuple):
         ranked = [real_array(op, key) for key in reversed(keys)]
@@ -34,6 +43,8 @@ def lexsort_meta(op: str, keys: Any, axis: Any) -> Declaration:
         raise ValueError(f"{op}: all keys must have the same shape, not {sorted(shapes)[:2]}")
     if not (shape := shapes.pop()):
         raise NoKernel(f"{op}: no kernel takes 0-d keys")
+    if _suits_radix_sort(ranked) and out is None and not holds_meta(ranked):
+        raise NoKernel(f"{op}: no kernel sorts by radix")
     return Declaration([Output(shape, INDEX, contiguous=True)], (ranked, arrays.axis(op, axis, len(shape))))
 
 

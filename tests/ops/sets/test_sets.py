@@ -8,7 +8,7 @@ import pytest
 
 import engine
 from engine._ops.sets import hashing
-from engine._ops.sets.distinct import MIN_HASHED
+from engine._ops.sets.distinct import MIN_HASHED, MIN_HASHED_INTEGERS
 from tests.checks import assert_same
 from tests.ops.sets.compare import assert_like_numpy, equal_values, repeating
 from tests.samples import BFLOAT16, LAYOUTS
@@ -25,7 +25,7 @@ def is_hashed(x):
 @pytest.mark.per_target
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_unique_gives_each_combination_of_results(dtype, rng):
-    for size, distinct in [(0, 1), (1, 1), (1500, 90), (MIN_HASHED, 300)]:
+    for size, distinct in [(0, 1), (1, 1), (1500, 90), (MIN_HASHED_INTEGERS, 40), (MIN_HASHED, 300)]:
         x = repeating(rng, size, dtype, distinct)
         for flags in itertools.product([False, True], repeat=3):
             assert_like_numpy("unique", x, *flags, agree=assert_same if flags[0] else equal_values)

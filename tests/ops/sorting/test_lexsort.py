@@ -29,6 +29,13 @@ def test_runs_of_any_length_in_a_long_row(threads, rng):
             assert_like_numpy("lexsort", rng.integers(0, 40, (n, count)).T)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "size", "is_native"), [("u1", 255, True), ("?", 256, False), ("i2", 12287, False), ("i2", 12288, True)]
+)
+def test_numpy_sorts_narrow_keys_by_radix(dtype, size, is_native, rng):
+    assert_like_numpy("lexsort", tuple(repeating(rng, (2, size), dtype, 9)), is_native=is_native)
+
+
 def test_a_list_of_keys_keeps_each_dtype():
     assert_like_numpy("lexsort", [np.array([0.5, 0.25, 0.75]), np.array([2**60 + 1, 2**60 + 2, 2**60])])
 
