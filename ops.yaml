@@ -702,7 +702,7 @@ isclose:
   summary: Whether |a - b| <= atol + rtol * |b|, or a and b are the same infinity.
   cost: moderate
   signature: "(a: Operand, b: Operand, rtol: Operand = 1e-05, atol: Operand = 1e-08, equal_nan: bool = False)"
-  tags: [pointwise]
+  tags: [pointwise, exact]
   variants: [method]
   composite: elementwise.composites.isclose
   fallback: numpy.isclose
@@ -1049,7 +1049,7 @@ nan_to_num:
   cost: moderate
   signature: >-
     (x: Written[Operand], copy: bool = True, nan: Operand = 0.0, posinf: Operand = None, neginf: Operand = None)
-  tags: [pointwise]
+  tags: [pointwise, exact]
   composite: elementwise.composites.nan_to_num
   fallback: numpy.nan_to_num
   subok: true
@@ -2307,7 +2307,7 @@ nansum:
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
   merge: add
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   variants: [method]
   meta: reductions.folds.fold_meta
   fallback: numpy.nansum
@@ -2359,7 +2359,7 @@ nanprod:
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
   merge: multiply
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.folds.fold_meta
   fallback: numpy.nanprod
   dispatch: {CPU: reductions.folds.fold}
@@ -2418,7 +2418,7 @@ nanmin:
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
   merge: fmin
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.folds.extreme_meta
   fallback: numpy.nanmin
   dispatch: {CPU: reductions.folds.fold}
@@ -2437,7 +2437,7 @@ nanmax:
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
   merge: fmax
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.folds.extreme_meta
   fallback: numpy.nanmax
   dispatch: {CPU: reductions.folds.fold}
@@ -2455,7 +2455,7 @@ any:
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
   merge: logical_or
   variants: [method]
-  tags: [reduction]
+  tags: [reduction, exact]
   meta: reductions.folds.truth_meta
   fallback: numpy.any
   dispatch: {CPU: reductions.folds.fold}
@@ -2467,7 +2467,7 @@ all:
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
   merge: logical_and
   variants: [method]
-  tags: [reduction]
+  tags: [reduction, exact]
   meta: reductions.folds.truth_meta
   fallback: numpy.all
   dispatch: {CPU: reductions.folds.fold}
@@ -2478,7 +2478,7 @@ count_nonzero:
   summary: How many elements are not zero.
   signature: "(a: Array, axis: Axes = None, *, keepdims: bool = False)"
   merge: add
-  tags: [reduction]
+  tags: [reduction, converts_operands]
   variants: [method]
   meta: reductions.folds.count_meta
   fallback: numpy.count_nonzero
@@ -2521,7 +2521,7 @@ nanmean:
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
   merge: mean
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   variants: [method]
   meta: reductions.moments.mean_meta
   fallback: numpy.nanmean
@@ -2586,7 +2586,7 @@ nanvar:
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
   merge: var
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.moments.spread_meta
   fallback: numpy.nanvar
   dispatch: {CPU: reductions.moments.variance}
@@ -2605,7 +2605,7 @@ nanstd:
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
   merge: std
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.moments.spread_meta
   fallback: numpy.nanstd
   dispatch: {CPU: reductions.moments.deviation}
@@ -2620,7 +2620,7 @@ argmin:
   summary: The index of the first least element, or of the first NaN.
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
   variants: [method]
-  tags: [reduction]
+  tags: [reduction, exact]
   meta: reductions.extremes.index_meta
   fallback: numpy.argmin
   dispatch: {CPU: reductions.extremes.fill}
@@ -2641,7 +2641,7 @@ argmax:
   summary: The index of the first greatest element, or of the first NaN.
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
   variants: [method]
-  tags: [reduction]
+  tags: [reduction, exact]
   meta: reductions.extremes.index_meta
   fallback: numpy.argmax
   dispatch: {CPU: reductions.extremes.fill}
@@ -2663,7 +2663,7 @@ nanargmin:
   cost: moderate
   as_numpy: of_moderate_values
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.extremes.index_meta
   fallback: numpy.nanargmin
   dispatch: {CPU: reductions.extremes.fill}
@@ -2680,7 +2680,7 @@ nanargmax:
   cost: moderate
   as_numpy: of_moderate_values
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.extremes.index_meta
   fallback: numpy.nanargmax
   dispatch: {CPU: reductions.extremes.fill}
@@ -2910,7 +2910,7 @@ nancumsum:
   summary: The running sums, with NaN taken as 0.
   cost: moderate
   signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
-  tags: [scan, skips_nan]
+  tags: [scan, skips_nan, converts_operands]
   meta: reductions.scans.total_meta
   fallback: numpy.nancumsum
   dispatch: {CPU: reductions.scans.running_total}
@@ -2921,7 +2921,7 @@ nancumprod:
   summary: The running products, with NaN taken as 1.
   cost: moderate
   signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
-  tags: [scan, skips_nan]
+  tags: [scan, skips_nan, converts_operands]
   meta: reductions.scans.total_meta
   fallback: numpy.nancumprod
   dispatch: {CPU: reductions.scans.running_total}
@@ -3019,7 +3019,7 @@ diff:
   summary: The n-th differences of neighbours along an axis.
   signature: >-
     (a: Viewed[Operand], n: int = 1, axis: Axis = -1, prepend: Array = None, append: Array = None, *, out=None)
-  tags: [join]
+  tags: [join, converts_operands, exact]
   variants: [method]
   composite: reductions.scans.diff
   fallback: numpy.diff
@@ -3267,6 +3267,7 @@ sort:
   summary: A sorted copy, with NaN last. Every kind is stable.
   cost: moderate
   signature: "(a: Array, axis: Axis = -1, kind: str = None, order: str = None, *, stable: bool = None)"
+  tags: [converts_operands]
   meta: sorting.sorting.sort_meta
   dispatch: {CPU: sorting.sorting.sort}
   fallback: numpy.sort
@@ -3376,6 +3377,7 @@ median:
   cost: moderate
   as_numpy: quantile
   signature: "(a: Array, axis: Axes = None, out=None, overwrite_input: bool = False, keepdims: bool = False)"
+  tags: [converts_operands]
   variants: [method]
   meta: sorting.quantiles.median_meta
   dispatch: {CPU: sorting.quantiles.quantile}
@@ -3389,6 +3391,7 @@ quantile:
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
+  tags: [converts_operands]
   variants: [method]
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
@@ -3402,6 +3405,7 @@ percentile:
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
+  tags: [converts_operands]
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.percentile
@@ -3419,7 +3423,7 @@ nanmedian:
   cost: moderate
   as_numpy: quantile
   signature: "(a: Array, axis: Axes = None, out=None, overwrite_input: bool = False, keepdims: bool = False)"
-  tags: [skips_nan]
+  tags: [skips_nan, converts_operands]
   variants: [method]
   meta: sorting.quantiles.median_meta
   dispatch: {CPU: sorting.quantiles.quantile}
@@ -3433,7 +3437,7 @@ nanquantile:
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
-  tags: [skips_nan]
+  tags: [skips_nan, converts_operands]
   variants: [method]
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
@@ -3447,7 +3451,7 @@ nanpercentile:
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
-  tags: [skips_nan]
+  tags: [skips_nan, converts_operands]
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanpercentile
@@ -3610,7 +3614,7 @@ flatnonzero:
   kind: structured
   summary: The indices in the flattened array of the elements that are not zero.
   signature: "(a: Array)"
-  tags: [dynamic_shape]
+  tags: [dynamic_shape, exact]
   meta: indexing.masks.nonzero_meta
   dispatch: {CPU: indexing.masks.select}
   fallback: numpy.flatnonzero
@@ -3619,7 +3623,7 @@ argwhere:
   kind: structured
   summary: The indices of the elements that are not zero, as a row per element.
   signature: "(a: Array)"
-  tags: [dynamic_shape]
+  tags: [dynamic_shape, exact]
   meta: indexing.masks.argwhere_meta
   dispatch: {CPU: indexing.masks.select}
   fallback: numpy.argwhere
@@ -3665,7 +3669,7 @@ stack:
   kind: composite
   summary: The arrays joined along a new axis.
   signature: "(arrays: Arrays, axis: Axis = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
-  tags: [new_axis]
+  tags: [new_axis, exact]
   composite: shape.joining.stack
   fallback: numpy.stack
 
@@ -3673,6 +3677,7 @@ hstack:
   kind: composite
   summary: The arrays joined along the second axis, or along the only one.
   signature: "(tup: Arrays, *, dtype: DType = None, casting: str = 'same_kind')"
+  tags: [exact]
   composite: shape.joining.stack
   fallback: numpy.hstack
 
@@ -3680,6 +3685,7 @@ vstack:
   kind: composite
   summary: The arrays joined along the first axis, with vectors as rows.
   signature: "(tup: Arrays, *, dtype: DType = None, casting: str = 'same_kind')"
+  tags: [exact]
   composite: shape.joining.stack
   fallback: numpy.vstack
 
@@ -3687,6 +3693,7 @@ dstack:
   kind: composite
   summary: The arrays joined along the third axis.
   signature: "(tup: Arrays)"
+  tags: [exact]
   composite: shape.joining.stack
   fallback: numpy.dstack
 
@@ -3694,6 +3701,7 @@ column_stack:
   kind: composite
   summary: The arrays joined along the second axis, with vectors as columns.
   signature: "(tup: Arrays)"
+  tags: [exact]
   composite: shape.joining.stack
   fallback: numpy.column_stack
 
@@ -3778,6 +3786,7 @@ diag:
   kind: composite
   summary: A read-only view of the k-th diagonal of a matrix, or a matrix with a vector on it.
   signature: "(v: Viewed[Array], k: int = 0)"
+  tags: [exact]
   composite: shape.parts.diag
   fallback: numpy.diag
 
@@ -4017,6 +4026,7 @@ outer:
   kind: structured
   summary: The products of each element of a with each of b.
   signature: "(a: Array, b: Array, out=None)"
+  tags: [exact]
   meta: linalg.tensors.outer_meta
   fallback: numpy.outer
   dispatch: {CPU: linalg.tensors.outer}
@@ -4045,6 +4055,7 @@ kron:
   kind: structured
   summary: The Kronecker product.
   signature: "(a: Array, b: Array)"
+  tags: [exact]
   meta: linalg.tensors.kron_meta
   fallback: numpy.kron
   dispatch: {CPU: linalg.tensors.kron}

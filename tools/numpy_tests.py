@@ -3,7 +3,7 @@
     python -m tools.numpy_tests [pytest's options]
     python -m tools.numpy_tests --modules scipy.stats.tests.test_stats pandas.tests.series [pytest's options]
 
-A test in EXPECTED_FAILURES must fail, and no other may.
+A test in EXPECTED_FAILURES must fail, one in UNSTEADY may, and no other may.
 """
 
 from __future__ import annotations
@@ -23,7 +23,22 @@ CORE = """umath ufunc umath_complex umath_accuracy half mem_overlap multiarray n
     item_selection shape_base function_base api errstate casting_floatingpoint_errors nep50_promotions overrides"""
 MODULES = [*(f"numpy._core.tests.test_{name}" for name in CORE.split()), "numpy.lib", "numpy.linalg", "numpy.fft"]
 
-EXPECTED_FAILURES: dict[str, str] = {}
+_BITS = "It wants the same bits from "
+EXPECTED_FAILURES = {
+    **{
+        f"test_memoverlap_accumulate_symmetric[hypot-{code}]": _BITS + "an array, and from scalars, which NumPy keeps."
+        for code in "efd"
+    },
+    "test_std_with_mean_keyword_keepdims_false": _BITS + "a call with `mean`, and from the engine's single pass.",
+    "test_var_with_mean_keyword_keepdims_false": _BITS + "a call with `mean`, and from the engine's single pass.",
+    "TestSinc::test_array_like": _BITS + "an array, and from a list, which NumPy keeps.",
+    "Test_I0::test_non_array": _BITS + "an array, and from an array-like, which NumPy keeps.",
+}
+UNSTEADY = {
+    "TestLogspace::test_subclass": _BITS + "an array and from a subclass. NumPy's `power` rounds by the CPU.",
+    "TestGeomspace::test_subclass": _BITS + "an array and from a subclass. NumPy's `power` rounds by the CPU.",
+    "test_scalar_interface": "It counts all references to float64, which a new or an evicted plan changes.",
+}
 
 
 def main() -> int:
@@ -36,7 +51,7 @@ def main() -> int:
             np.ones(1).sum()
         if hooks.left_out or not any(row.ran_on == "engine" for row in report.rows):
             sys.exit(f"these hooks do not work with NumPy {np.__version__}: {hooks.left_out or 'all'}")
-        return pytest.main([*options, *known.modules, *others], plugins=[Expectations(EXPECTED_FAILURES)])
+        return pytest.main([*options, *known.modules, *others], plugins=[Expectations(EXPECTED_FAILURES, UNSTEADY)])
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ cdef extern from "Python.h":
     """
     enum:
         MAX_HOOKS "ENGINE_HOOKS"
-        METH_VARARGS, METH_KEYWORDS, METH_NOARGS, METH_FASTCALL
+        METH_VARARGS, METH_KEYWORDS, METH_NOARGS, METH_FASTCALL, METH_COEXIST
     ctypedef struct PyMethodDef:
         void* ml_meth
         int ml_flags
@@ -70,6 +70,7 @@ cdef struct Hook:
     void** place  # null once the hook has failed its check
     void* original
     void* entry
+    int* flags  # of a built-in function; see Note [Built-in functions]
     int convention
     bint is_method, is_installed
     PyObject* route  # or, for a method of ufuncs, a dict of routes by ufunc; null if the hook only watches results
@@ -177,12 +178,16 @@ server = serve
 cdef inline void install(Hook* hook) noexcept:
     if hook.place and not hook.is_installed:
         hook.original, hook.place[0], hook.is_installed = hook.place[0], hook.entry, True
+        if hook.flags:
+            hook.flags[0] |= METH_COEXIST
 
 
 cdef inline void restore(Hook* hook) noexcept:
     """Put the original back, unless another library has put its own function in since."""
     if hook.place and hook.place[0] == hook.entry:
         hook.place[0], hook.is_installed = hook.original, False
+        if hook.flags:
+            hook.flags[0] &= ~METH_COEXIST
 
 
 cdef void add_user() noexcept:
@@ -235,7 +240,9 @@ cdef Hook* add(function, void** place, void* entry, int convention, bint is_meth
     if place and place[0] and hook_count < MAX_HOOKS:
         if entry == NULL:
             entry = entry_of(hook_count)
-        hook[0] = Hook(place, NULL, entry, convention, is_method, False, NULL)
+        hook[0] = Hook(place, NULL, entry, NULL, convention, is_method, False, NULL)
+        if convention == VECTORCALL and isinstance(function, types.BuiltinFunctionType):
+            hook.flags = &method_of(function).ml_flags
         hook.route = <PyObject*>NULL if route is None else <PyObject*>route
         hook_count, fused_depth = hook_count + 1, fused_depth + 1
         kept.append((function, route))
@@ -260,12 +267,13 @@ def call_with_probe(function):
     return function(PROBE)
 
 
+# Note [Built-in functions]
+# The hash of a function such as `np.zeros` follows its `ml_meth`, and Numba and Pint keep these functions in dicts. So
+# the vectorcall pointer is swapped in its place. The interpreter bypasses that pointer in a warm loop if the function's
+# flags are exactly those that it expects, so METH_COEXIST, which means nothing to a function, is set meanwhile.
 def hook_function(function, Route route):
     """Hook a ufunc, a function with `__array_function__` dispatch, or a built-in one. `route` may be None."""
-    if isinstance(function, types.BuiltinFunctionType):
-        hook_definition(function, False, route, call_with_probe)
-    else:
-        add(function, vectorcall_place(function), NULL, VECTORCALL, False, route, call_with_probe)
+    add(function, vectorcall_place(function), NULL, VECTORCALL, False, route, call_with_probe)
 
 
 def hook_method(descriptor, Route route not None):
@@ -279,8 +287,7 @@ def hook_ufunc_method(descriptor, dict routes not None):
 
 
 cdef int hook_definition(function, bint is_method, route, check) except -1:
-    is_compiled = isinstance(function, (types.BuiltinFunctionType, types.MethodDescriptorType))
-    cdef int flags = method_of(function).ml_flags if is_compiled else 0
+    cdef int flags = method_of(function).ml_flags if isinstance(function, types.MethodDescriptorType) else 0
     if flags & ~METH_KEYWORDS in (METH_FASTCALL, METH_VARARGS) or flags == METH_NOARGS:
         add(function, <void**>&method_of(function).ml_meth, NULL, flags, is_method, route, check)
     else:

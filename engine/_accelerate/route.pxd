@@ -21,7 +21,7 @@ cdef class Route:
     cdef object function, find, adapter
     cdef object run, run_complex
     cdef bint is_loaded, is_elementwise, is_ufunc, is_scipy_s, refuses_flags, gains_when_small
-    cdef Py_ssize_t min_size, positional, axis_place
+    cdef Py_ssize_t min_size, positional, axis_place, out_place
     cdef frozenset keywords
     cdef size_t recent_keys[8]
     cdef int repeats[8]

@@ -10,6 +10,7 @@ cimport numpy as cnp
 from cpython.contextvars cimport get_value
 from cpython.ref cimport Py_INCREF
 
+from engine._core.overlap cimport may_overlap_itself
 from engine._core.plan cimport current_plan
 from engine._core.substitution cimport Substitution, current
 from engine._dispatch cimport profiling
@@ -81,6 +82,7 @@ cdef class Refusal:
 cdef Refusal TOO_SMALL = Refusal(TooSmall.reason), NO_KERNEL = Refusal(fallback.NO_KERNEL)
 cdef Refusal FOREIGN_OPERAND = Refusal(fallback.FOREIGN_ARRAY), NO_OP = Refusal("the engine has no such op")
 cdef Refusal OPTIONS = Refusal("the engine would read the arguments otherwise")
+cdef Refusal SELF_OVERLAP = Refusal("an output overlaps itself")
 cdef Refusal ERRSTATE = Refusal("an errstate asks for errors that the engine does not report")
 cdef Refusal REFUSED = Refusal("the engine refuses the arguments"), NESTED = Refusal("the engine has called it")
 
@@ -165,6 +167,13 @@ cdef inline Py_ssize_t work_of(const Call* call, bint broadcasts) noexcept:
             has_axes |= (<cnp.ndarray>call.args[index]).ndim > 1
         largest = max(largest, size)
     return max(largest, broadcast_size(call)) if broadcasts and has_axes and call.given > 1 else largest
+
+
+cdef bint overlaps_itself(object out) except -1:
+    """Return whether an `out` argument has elements that share memory, so that the order of the writes would show."""
+    if type(out) is tuple:
+        return any([overlaps_itself(each) for each in <tuple>out])
+    return cnp.PyArray_Check(out) and may_overlap_itself(<cnp.ndarray>out)
 
 
 cdef bint ignores_underflow() except -1:
@@ -271,13 +280,14 @@ cdef class Route:
             return NO_OP
         cdef Py_ssize_t size = work_of(call, self.is_elementwise)
         cdef bint is_small = size < (self.min_size if min_size == AUTOMATIC else min_size)
-        if is_small and self.gains_when_small and size > 0 and min_size == AUTOMATIC:
-            is_small = not self.is_repeated(call)
-        for index in range(0 if is_small and not profiling.is_on else count_of(call)):
+        cdef bint recurs = (
+            is_small and self.gains_when_small and size > 0 and min_size == AUTOMATIC and self.is_repeated(call)
+        )
+        for index in range(0 if is_small and not (recurs or profiling.is_on) else count_of(call)):
             kinds[0] |= kinds_in(<object>call.args[index], 0)
         if kinds[0] & (FOREIGN | OTHER_DTYPE):
             return FOREIGN_OPERAND if kinds[0] & FOREIGN else NO_KERNEL
-        if is_small:
+        if is_small and (not recurs or kinds[0] & COMPLEX):
             return TOO_SMALL
         # SciPy has loops for few dtypes, and promotes the others in its own way.
         if self.is_scipy_s and kinds[0] != SINGLE and kinds[0] & ~(DOUBLE | WIDE_INTEGER):
@@ -288,8 +298,13 @@ cdef class Route:
             return OPTIONS
         if self.axis_place < call.given and type(<object>call.args[self.axis_place]) is list:
             return OPTIONS
+        for index in range(self.out_place, call.given):
+            if overlaps_itself(<object>call.args[index]):
+                return SELF_OVERLAP
         for index, name in enumerate(<tuple>call.names if call.names else ()):
             value = <object>call.args[call.given + index]
+            if name == "out" and overlaps_itself(value):
+                return SELF_OVERLAP
             if name not in self.keywords or (type(value) is list and name == "axis"):
                 return OPTIONS
             if value is ... and not (self.is_ufunc and compat.TAKES_ELLIPSIS_AS_OUT):
@@ -332,7 +347,7 @@ cdef class Route:
                 self.min_size = COPY_SIZE
             writes_input = any([each.is_written and each.type != "Out" for each in op._overload.parameters])
             self.refuses_flags = not (self.is_elementwise or writes_input)
-            # An exact op has NumPy's bits, so either library may take a call. NumPy's Python code is slow to start.
+            # An exact op has NumPy's bits for real operands, so either library may take a small call that recurs.
             is_python = inspect.isfunction(inspect.unwrap(self.function))
             self.gains_when_small = "exact" in spec.tags and is_python and "as_numpy" not in spec.functions
             self.run = with_rule(op, "as_numpy", self.adapter)
@@ -346,6 +361,7 @@ cdef class Route:
         ours = [each.name for each in self.op._overload.parameters if each.takes_position]
         theirs = None if self.is_ufunc else parameters_of(self.function)
         self.axis_place = ours.index("axis") if "axis" in ours else sys.maxsize
+        self.out_place = self.function.nin if self.is_ufunc else ours.index("out") if "out" in ours else sys.maxsize
         self.positional, keywords = len(ours), COMMON_NAMES
         if self.adapter is not None:  # its own signature decides
             self.positional, keywords = sys.maxsize, frozenset(inspect.signature(self.adapter).parameters)

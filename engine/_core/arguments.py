@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import dtypes, planning, promotion
+from engine._core import dtypes, planning, promotion, substitution
 from engine._core.compat import NO_VALUE
 from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
@@ -199,6 +199,7 @@ def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
     if planning.is_recording():
         planning.call(warn, message, category)
         return
+    substitution.leave_warning_to_numpy()
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("engine._"):
         level, frame = level + 1, frame.f_back

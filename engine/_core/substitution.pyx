@@ -16,3 +16,9 @@ class HandOver(Exception):
 
 cdef Substitution* current() noexcept:
     return <Substitution*>engine_substitution
+
+
+def leave_warning_to_numpy():
+    """Hand over a call that is about to warn, if NumPy can still make it, so that only NumPy's warning is seen."""
+    if current().refuses_flags:
+        raise HandOver("a warning is due")

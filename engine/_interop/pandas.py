@@ -1,4 +1,4 @@
-"""Run elementwise calls on Series and DataFrames, aligning and keeping labels as pandas' own operators do."""
+"""Run elementwise calls on Series and DataFrames with labels as pandas' operators have them, and reduce a Series."""
 
 from __future__ import annotations
 
@@ -8,9 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine._core import dtypes, trees
+from engine._core import dtypes, registry, trees
 from engine._core.operators import METHODS
 from engine._interop.containers import Elementwise, decline, fallback_of, is_fused, split_elementwise
+
+# NumPy's functions that call the Series' method, and the dtypes for which that has NumPy's result dtype.
+_SKIPPING = ("sum", "mean", "var", "std", "min", "max")
+_REDUCED_DTYPES = "?bhilBHILfd"
+MIN_REDUCED = 100_000  # elements, from which that gains more than it costs to ask pandas for the result's type
 
 
 def _is_labelled(value: Any) -> bool:
@@ -118,7 +123,23 @@ def _is_pandas_own(function: Elementwise, args: tuple[Any, ...], values: list[An
     return is_method and any(np.asarray(pd.isna(x)).any() for x in args[1:])
 
 
+def _reduced(op: Any, series: Any) -> Any:
+    """Reduce a Series as its own method does, without its NaNs. Leave pandas the results that are not finite."""
+    if not isinstance(series.dtype, np.dtype) or series.dtype.char not in _REDUCED_DTYPES or len(series) < MIN_REDUCED:
+        return NotImplemented
+    values = series.to_numpy()
+    with np.errstate(all="ignore"):
+        result = op(values)
+        if np.isnan(result) and not registry.ops.all(registry.ops.isnan(values)):
+            result = registry.lookup(f"nan{op._spec.name}")(values)
+    # pandas gives a Python number or a NumPy one, by its options and by whether bottleneck is installed.
+    kind = type(op._spec.fallback_function()(pd.Series(np.ones(2, values.dtype))))
+    return kind(result) if np.isfinite(result) else NotImplemented
+
+
 def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    if not is_fused(op) and op._spec.name in _SKIPPING and len(args) == 1 and not kwargs and type(*args) is pd.Series:
+        return _reduced(op, *args)
     out = kwargs.get("out")
     inputs, missing = (args, {key: value for key, value in kwargs.items() if key != "out"}), list[Any]()
     outline = trees.flatten(inputs, lambda value: value is pd.NA, missing)

@@ -80,7 +80,7 @@ def clip(op, *args, **kwargs):
 def copyto(op, dst, src, casting="same_kind", where=True):
     """Leave a copy within one array, which NumPy does with no temporary, and the words of a cast's warnings."""
     refuse_if(any([np.may_share_memory(dst, x) for x in (src, where)]) or (kind_of(src) == "c") > (kind_of(dst) == "c"))
-    refuse_if(type(src) is not np.ndarray and kind_of(src) != kind_of(dst))
+    refuse_if(type(src) is not np.ndarray and (kind_of(src) != kind_of(dst) or casting in ("no", "equiv")))
     substitution.current().refuses_flags = True
     return op(dst, src, casting, where)
 

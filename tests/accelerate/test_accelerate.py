@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import scipy.special
 from numpy import hypot
+from numpy.lib.stride_tricks import as_strided
 
 import engine
 from engine._accelerate import route
@@ -75,6 +76,8 @@ LEFT = {
     "no copy": lambda a: a.astype(float, copy=False),
     "a masked array": lambda a: (np.ma.masked_less(a, 0.5) + a).sum(0).filled(0),
     "objects": lambda a: np.asarray((a.astype(object) * 2).sum(0), float),
+    "an output that overlaps itself": lambda a: np.cumsum(a, 1, None, as_strided(a.copy(), a.shape, (16, 8))),
+    "a scalar that must not be cast": lambda a: np.copyto(a.astype("f4"), 3.0, "equiv"),
     "an empty mean": lambda a: a[:0].mean(0),
     "a sum that overflows": lambda a: (a * 1e308).sum(),
 }
@@ -116,6 +119,18 @@ def test_each_op_has_its_threshold():
         assert runners(np.add, np.ones((cheap, 1))[:99], np.ones(99)) == {"add": {"engine"}}
 
 
+def test_a_small_exact_call_goes_to_the_engine_once_it_recurs():
+    def stack_often(parts):
+        for part in parts:
+            np.stack([part, part])
+
+    with engine.accelerate():
+        assert runners(stack_often, [X[0, :size] for size in range(1, 50)])["stack"] == {"NumPy"}
+        assert runners(stack_often, [X * 1j] * 99)["stack"] == {"NumPy"}
+        stack_often([X[0]] * 99)
+        assert runners(stack_often, [X[1]]) == {"stack": {"engine"}}
+
+
 def test_floating_point_errors():
     with engine.accelerate(0):
         assert flags_of(np.log, np.r_[np.ones(200_000), 0]) == {"divide by zero"}
@@ -130,7 +145,8 @@ def test_floating_point_errors():
         assert counts[0] == 2  # it was not made again by NumPy
         with warnings.catch_warnings(record=True, action="always") as caught:
             np.ones(9) / 0
-        assert [each.filename for each in caught] == [__file__]
+            np.median(np.ones(0))
+        assert caught[0].filename == __file__ and len(caught) == 3  # NumPy's two for the median, and not the op's too
 
 
 def test_random_streams_are_untouched():

@@ -31,9 +31,11 @@ def test_a_program_sees_no_difference(record):
             want = watch(twin_of(call.name), theirs.args, theirs.kwargs)
             with engine.accelerate(0):
                 got = watch(twin_of(call.name), ours.args, ours.kwargs)
+            is_exact = "exact" in find_op(call.name)._spec.tags and all(x.dtype.kind != "c" for x in call.arrays)
+            epsilons = 0 if is_exact else 4096 if "special" in record.name else 256
             try:
                 # NumPy warns of some overflows that happen only on the way, and SciPy is less accurate beside poles.
-                assert_same_behaviour(got, want, 4096 if "special" in record.name else 256, record.name != "isclose")
+                assert_same_behaviour(got, want, epsilons, record.name != "isclose")
             except AssertionError as error:
                 error.add_note(f"in {call!r}, with strides {[array.strides for array in ours.arrays]}")
                 raise

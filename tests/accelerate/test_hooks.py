@@ -36,6 +36,12 @@ def test_the_last_exit_restores_everything():
     assert process_state() == before and before[0] == 0
 
 
+def test_functions_keep_their_hashes():
+    functions = {np.zeros, np.array, np.add, np.sum, np.ndarray.sum, scipy.special.softmax}
+    with engine.accelerate():
+        assert all(function in functions for function in [*functions])
+
+
 def test_a_hook_that_fails_its_check_is_left_out(run_python):
     """`dict.get` cannot be called with an array, and `np.lib` is not callable at all."""
     program = """

@@ -8,6 +8,7 @@ import xarray as xr
 
 import engine
 from engine._parallel import pool
+from tests.as_numpy import assert_alike, runners
 from tests.checks import as_tuple, assert_same
 from tests.records import RECORDS
 
@@ -225,3 +226,21 @@ def test_the_limits_of_threadpoolctl_and_joblib_hold(run_python):
             print(joblib.Parallel(2)(joblib.delayed(engine.get_num_threads)() for _ in range(2)))
     """
     assert run_python(program) == "[1, 1]"
+
+
+@pytest.mark.parametrize("name", ["median", "quantile", "nanmedian", "nanstd", "nanargmax", "sort", "count_nonzero"])
+def test_what_numpy_does_on_a_container_s_values_is_native(name, rng):
+    values, more = np.r_[rng.random(19), np.nan if "nan" in name else 0], [0.3] * (name == "quantile")
+    for table in (pd.Series(values), pd.DataFrame({"a": values, "b": np.arange(20)}), xr.DataArray(values)):
+        assert runners(getattr(engine, name), table, *more) == {name: {"engine"}}
+        assert_alike(getattr(engine, name)(table, *more), getattr(np, name)(table, *more), 8)
+
+
+@pytest.mark.parametrize("name", ["sum", "mean", "var", "std", "min", "max"])
+def test_a_long_series_is_reduced_natively_without_its_nans(name, rng):
+    values = rng.random(100_000) * 9
+    with_nan = np.where(values > 8, np.nan, values)
+    for data in (values, with_nan, values > 4, values.astype("u1"), values[1:], with_nan * np.nan):
+        series, is_native = pd.Series(data), len(data) == len(values) and not np.isnan(data).all()
+        assert_alike(getattr(engine, name)(series), getattr(np, name)(series), 1000)
+        assert not is_native or runners(getattr(engine, name), series) == {name: {"engine"}}
