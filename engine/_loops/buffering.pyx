@@ -19,9 +19,12 @@ cdef enum:
     BUFFER_BYTES = 8192  # of the widest operand; a few such buffers fit the L1 cache
     ROWS_BOX = 16384  # elements in a box that needs no buffer
     SHORT_ROW_BYTES = 512  # below it, a call per row costs more than copying the rows together
+    MIN_BLOCK_BYTES = 2048  # the same for a loop that takes all rows of a box in one call
+    WANTED_BOXES = 64
     TILE_BYTES = 131072  # a tile stays in the L2 cache
     TILES_BYTES = 4 * TILE_BYTES  # of all operands
     TILE_ROW_BYTES = 2048
+    FOLDED_BYTES = 131072  # of all operands, in a box whose rows are folded
 
 
 cdef inline bint is_plain(const Operand* operand) noexcept nogil:
@@ -69,6 +72,8 @@ cdef void shape_boxes(Plan* plan, Py_ssize_t grain) noexcept nogil:
     cdef Py_ssize_t room = BUFFER_BYTES // widest, row_room
     plan.by_rows = plan.path in (ROWS, BUFFERED, TILED)
     if plan.path == ROWS:
+        if plan.takes_blocks:  # long rows stay whole, as long as the threads have enough boxes to share
+            grain = max(grain, it.size // WANTED_BOXES)
         room = max(room, min(grain, <Py_ssize_t>ROWS_BOX))
     row_room = room
     if plan.path == TILED:
@@ -91,6 +96,15 @@ cdef void shape_boxes(Plan* plan, Py_ssize_t grain) noexcept nogil:
             plan.depth = dim + 1
         plan.capacity *= plan.box[dim]
         plan.boxes *= (it.shape[dim] - 1) // plan.box[dim] + 1
+
+
+cdef void shape_folded_boxes(Plan* plan) noexcept nogil:
+    cdef const Iter* it = plan.it
+    cdef Py_ssize_t room = max(FOLDED_BYTES // (it.count * widest_item(it) * it.shape[1]), <Py_ssize_t>LINE)
+    plan.by_rows, plan.depth, plan.box[1], plan.box[2] = True, 2, it.shape[1], 1
+    plan.box[0] = it.shape[0] if it.shape[0] <= room or has_usable_rows(it) else room & -<Py_ssize_t>LINE
+    plan.capacity = plan.box[0] * plan.box[1]
+    plan.boxes = ((it.shape[0] - 1) // plan.box[0] + 1) * (it.shape[2] if it.ndim > 2 else 1)
 
 
 cdef Py_ssize_t reserve(Plan* plan, Py_ssize_t size) noexcept nogil:
@@ -140,7 +154,13 @@ cdef void make_plan(Plan* plan, Py_ssize_t grain) noexcept nogil:
     cdef Route* route
     cdef bint casts = False
     cdef int index
-    shape_boxes(plan, grain)
+    if plan.path == GATHERED and 0 < plan.min_columns <= it.shape[0] and has_usable_rows(it):
+        if it.ndim == 2 or it.shape[0] * it.shape[1] * widest_item(it) >= MIN_BLOCK_BYTES:
+            plan.path = ROWS
+    if plan.folds:
+        shape_folded_boxes(plan)
+    else:
+        shape_boxes(plan, grain)
     plan.scratch_bytes = 0
     for index in range(it.count + it.masked):
         route_operand(plan, index)
