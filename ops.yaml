@@ -702,7 +702,7 @@ isclose:
   summary: Whether |a - b| <= atol + rtol * |b|, or a and b are the same infinity.
   cost: moderate
   signature: "(a: Operand, b: Operand, rtol: Operand = 1e-05, atol: Operand = 1e-08, equal_nan: bool = False)"
-  tags: [pointwise]
+  tags: [pointwise, exact]
   variants: [method]
   composite: elementwise.composites.isclose
   fallback: numpy.isclose
@@ -721,6 +721,24 @@ _isclose:
     CPU:
       - {dtypes: float, formula: is_close}
       - {dtypes: complex, formula: complex_is_close}
+
+allclose:
+  kind: composite
+  summary: Whether isclose holds everywhere. It stops soon after the first difference.
+  size: operands
+  signature: "(a: Operand, b: Operand, rtol: Operand = 1e-05, atol: Operand = 1e-08, equal_nan: bool = False)"
+  tags: [exact]
+  composite: elementwise.equality.allclose
+  fallback: numpy.allclose
+
+array_equal:
+  kind: composite
+  summary: Whether two arrays have the same shape and elements. It stops soon after the first difference.
+  size: operands
+  signature: "(a1: Array, a2: Array, equal_nan: bool = False)"
+  tags: [exact]
+  composite: elementwise.equality.array_equal
+  fallback: numpy.array_equal
 
 # ---- Logic and bits --------------------------------------------------------------------------------------
 
@@ -1049,7 +1067,7 @@ nan_to_num:
   cost: moderate
   signature: >-
     (x: Written[Operand], copy: bool = True, nan: Operand = 0.0, posinf: Operand = None, neginf: Operand = None)
-  tags: [pointwise]
+  tags: [pointwise, exact]
   composite: elementwise.composites.nan_to_num
   fallback: numpy.nan_to_num
   subok: true
@@ -1074,6 +1092,15 @@ _nan_to_num:
     CPU:
       - {dtypes: float, formula: replace_non_finite}
       - {dtypes: complex, formula: complex_replace_non_finite}
+
+select:
+  kind: composite
+  summary: At each place, the choice of the first condition that holds, or else the default.
+  size: operands
+  signature: "(condlist: Arrays, choicelist: Arrays, default: Array = 0)"
+  tags: [exact]
+  composite: indexing.choices.select
+  fallback: numpy.select
 
 # ---- Rounding, and the parts of a float ------------------------------------------------------------------
 
@@ -2307,7 +2334,7 @@ nansum:
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
   merge: add
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   variants: [method]
   meta: reductions.folds.fold_meta
   fallback: numpy.nansum
@@ -2359,7 +2386,7 @@ nanprod:
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, initial: Scalar = None,
     where: Operand = True)
   merge: multiply
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.folds.fold_meta
   fallback: numpy.nanprod
   dispatch: {CPU: reductions.folds.fold}
@@ -2418,7 +2445,7 @@ nanmin:
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
   merge: fmin
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.folds.extreme_meta
   fallback: numpy.nanmin
   dispatch: {CPU: reductions.folds.fold}
@@ -2437,7 +2464,7 @@ nanmax:
   signature: >-
     (a: Array, axis: Axes = None, out=None, keepdims: bool = False, initial: Scalar = None, where: Operand = True)
   merge: fmax
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.folds.extreme_meta
   fallback: numpy.nanmax
   dispatch: {CPU: reductions.folds.fold}
@@ -2455,7 +2482,7 @@ any:
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
   merge: logical_or
   variants: [method]
-  tags: [reduction]
+  tags: [reduction, exact]
   meta: reductions.folds.truth_meta
   fallback: numpy.any
   dispatch: {CPU: reductions.folds.fold}
@@ -2467,7 +2494,7 @@ all:
   signature: "(a: Array, axis: Axes = None, out=None, keepdims: bool = False, *, where: Operand = True)"
   merge: logical_and
   variants: [method]
-  tags: [reduction]
+  tags: [reduction, exact]
   meta: reductions.folds.truth_meta
   fallback: numpy.all
   dispatch: {CPU: reductions.folds.fold}
@@ -2478,7 +2505,7 @@ count_nonzero:
   summary: How many elements are not zero.
   signature: "(a: Array, axis: Axes = None, *, keepdims: bool = False)"
   merge: add
-  tags: [reduction]
+  tags: [reduction, converts_operands]
   variants: [method]
   meta: reductions.folds.count_meta
   fallback: numpy.count_nonzero
@@ -2521,7 +2548,7 @@ nanmean:
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
   merge: mean
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   variants: [method]
   meta: reductions.moments.mean_meta
   fallback: numpy.nanmean
@@ -2586,7 +2613,7 @@ nanvar:
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
   merge: var
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.moments.spread_meta
   fallback: numpy.nanvar
   dispatch: {CPU: reductions.moments.variance}
@@ -2605,7 +2632,7 @@ nanstd:
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, ddof: float = 0, keepdims: bool = False, *,
     where: Operand = True, mean: Array = None, correction: float = None)
   merge: std
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.moments.spread_meta
   fallback: numpy.nanstd
   dispatch: {CPU: reductions.moments.deviation}
@@ -2620,7 +2647,7 @@ argmin:
   summary: The index of the first least element, or of the first NaN.
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
   variants: [method]
-  tags: [reduction]
+  tags: [reduction, exact]
   meta: reductions.extremes.index_meta
   fallback: numpy.argmin
   dispatch: {CPU: reductions.extremes.fill}
@@ -2641,7 +2668,7 @@ argmax:
   summary: The index of the first greatest element, or of the first NaN.
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
   variants: [method]
-  tags: [reduction]
+  tags: [reduction, exact]
   meta: reductions.extremes.index_meta
   fallback: numpy.argmax
   dispatch: {CPU: reductions.extremes.fill}
@@ -2663,7 +2690,7 @@ nanargmin:
   cost: moderate
   as_numpy: of_moderate_values
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.extremes.index_meta
   fallback: numpy.nanargmin
   dispatch: {CPU: reductions.extremes.fill}
@@ -2680,7 +2707,7 @@ nanargmax:
   cost: moderate
   as_numpy: of_moderate_values
   signature: "(a: Array, axis: Axis = None, out=None, *, keepdims: bool = False)"
-  tags: [reduction, skips_nan]
+  tags: [reduction, skips_nan, converts_operands]
   meta: reductions.extremes.index_meta
   fallback: numpy.nanargmax
   dispatch: {CPU: reductions.extremes.fill}
@@ -2910,7 +2937,7 @@ nancumsum:
   summary: The running sums, with NaN taken as 0.
   cost: moderate
   signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
-  tags: [scan, skips_nan]
+  tags: [scan, skips_nan, converts_operands]
   meta: reductions.scans.total_meta
   fallback: numpy.nancumsum
   dispatch: {CPU: reductions.scans.running_total}
@@ -2921,7 +2948,7 @@ nancumprod:
   summary: The running products, with NaN taken as 1.
   cost: moderate
   signature: "(a: Array, axis: Axis = None, dtype: DType = None, out=None)"
-  tags: [scan, skips_nan]
+  tags: [scan, skips_nan, converts_operands]
   meta: reductions.scans.total_meta
   fallback: numpy.nancumprod
   dispatch: {CPU: reductions.scans.running_total}
@@ -3019,7 +3046,7 @@ diff:
   summary: The n-th differences of neighbours along an axis.
   signature: >-
     (a: Viewed[Operand], n: int = 1, axis: Axis = -1, prepend: Array = None, append: Array = None, *, out=None)
-  tags: [join]
+  tags: [join, converts_operands, exact]
   variants: [method]
   composite: reductions.scans.diff
   fallback: numpy.diff
@@ -3268,6 +3295,7 @@ sort:
   cost: moderate
   as_numpy: sort
   signature: "(a: Array, axis: Axis = -1, kind: str = None, order: str = None, *, stable: bool = None)"
+  tags: [converts_operands]
   meta: sorting.sorting.sort_meta
   dispatch: {CPU: sorting.sorting.sort}
   fallback: numpy.sort
@@ -3317,6 +3345,16 @@ argpartition:
   meta: sorting.sorting.partition_meta
   dispatch: {CPU: sorting.sorting.argpartition}
   fallback: numpy.argpartition
+
+lexsort:
+  kind: structured
+  summary: The indices that sort stably by several keys, of which the last is the most significant.
+  cost: heavy
+  signature: "(keys: Arrays, axis: Axis = -1)"
+  tags: [contraction]
+  meta: sorting.lexical.lexsort_meta
+  dispatch: {CPU: sorting.lexical.lexsort}
+  fallback: numpy.lexsort
 
 # ---- Order statistics ------------------------------------------------------------------------------------
 
@@ -3377,6 +3415,7 @@ median:
   cost: moderate
   as_numpy: quantile
   signature: "(a: Array, axis: Axes = None, out=None, overwrite_input: bool = False, keepdims: bool = False)"
+  tags: [converts_operands]
   variants: [method]
   meta: sorting.quantiles.median_meta
   dispatch: {CPU: sorting.quantiles.quantile}
@@ -3390,6 +3429,7 @@ quantile:
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
+  tags: [converts_operands]
   variants: [method]
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
@@ -3403,6 +3443,7 @@ percentile:
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
+  tags: [converts_operands]
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.percentile
@@ -3420,7 +3461,7 @@ nanmedian:
   cost: moderate
   as_numpy: quantile
   signature: "(a: Array, axis: Axes = None, out=None, overwrite_input: bool = False, keepdims: bool = False)"
-  tags: [skips_nan]
+  tags: [skips_nan, converts_operands]
   variants: [method]
   meta: sorting.quantiles.median_meta
   dispatch: {CPU: sorting.quantiles.quantile}
@@ -3434,7 +3475,7 @@ nanquantile:
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
-  tags: [skips_nan]
+  tags: [skips_nan, converts_operands]
   variants: [method]
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
@@ -3448,7 +3489,7 @@ nanpercentile:
   signature: >-
     (a: Array, q: Array, axis: Axes = None, out=None, overwrite_input: bool = False, method: str = 'linear',
     keepdims: bool = False, *, weights: Array = None)
-  tags: [skips_nan]
+  tags: [skips_nan, converts_operands]
   meta: sorting.quantiles.quantile_meta
   dispatch: {CPU: sorting.quantiles.quantile}
   fallback: numpy.nanpercentile
@@ -3534,6 +3575,133 @@ histc:
   aten:
     histc: (self, bins=100, min=0, max=0)
 
+interp:
+  kind: structured
+  summary: The piecewise linear function through the points (xp, fp), at x. xp must ascend.
+  cost: heavy
+  signature: "(x: Array, xp: Array, fp: Array, left: Array = None, right: Array = None, period: Any = None)"
+  tags: [converts_operands]
+  meta: sorting.interpolation.interp_meta
+  dispatch: {CPU: sorting.interpolation.interp}
+  fallback: numpy.interp
+
+histogram2d:
+  kind: composite
+  summary: The count, weight or density of the points (x, y) in each bin of a grid, and the edges along x and along y.
+  cost: heavy
+  signature: >-
+    (x: Array, y: Array, bins: Viewed[Index] = 10, range: Any = None, density: bool = None, weights: Array = None)
+  tags: [converts_operands]
+  composite: histogram.grids.histogram2d
+  fallback: numpy.histogram2d
+
+histogramdd:
+  kind: composite
+  summary: The count, weight or density of the points in each bin of a grid, and a list of the edges along each axis.
+  cost: heavy
+  signature: >-
+    (sample: Index, bins: Viewed[Index] = 10, range: Any = None, density: bool = None, weights: Array = None)
+  composite: histogram.grids.histogramdd
+  fallback: numpy.histogramdd
+
+# ---- Sets -------------------------------------------------------------------------------------------------
+
+unique:
+  kind: composite
+  summary: The distinct elements, or slices along an axis, in order; and if asked, their indices and counts.
+  as_numpy: unique
+  signature: >-
+    (ar: Array, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False,
+    axis: Axis = None, *, equal_nan: bool = True, sorted: bool = True)
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.distinct.unique
+  fallback: numpy.unique
+
+unique_all:
+  kind: composite
+  summary: The distinct elements in order, their first indices, each element's index among them, and their counts.
+  as_numpy: unique_form
+  signature: "(x: Array)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.distinct.array_api_form
+  fallback: numpy.unique_all
+
+unique_counts:
+  kind: composite
+  summary: The distinct elements in order, and how often each occurs. No NaN equals another.
+  as_numpy: unique_form
+  signature: "(x: Array)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.distinct.array_api_form
+  fallback: numpy.unique_counts
+
+unique_inverse:
+  kind: composite
+  summary: The distinct elements in order, and each element's index among them. No NaN equals another.
+  as_numpy: unique_form
+  signature: "(x: Array)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.distinct.array_api_form
+  fallback: numpy.unique_inverse
+
+unique_values:
+  kind: composite
+  summary: The distinct elements in order. No NaN equals another.
+  as_numpy: never
+  signature: "(x: Array)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.distinct.array_api_form
+  fallback: numpy.unique_values
+
+isin:
+  kind: structured
+  summary: Whether each element is among the test elements.
+  cost: heavy
+  as_numpy: isin
+  signature: >-
+    (element: Array, test_elements: Array, assume_unique: bool = False, invert: bool = False, *, kind: str = None)
+  tags: [converts_operands]
+  meta: sets.membership.isin_meta
+  dispatch: {CPU: sets.membership.isin}
+  fallback: numpy.isin
+
+union1d:
+  kind: composite
+  summary: The distinct elements that are in either array, in order.
+  as_numpy: set_operation
+  signature: "(ar1: Array, ar2: Array)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.operations.union1d
+  fallback: numpy.union1d
+
+intersect1d:
+  kind: composite
+  summary: The distinct elements that are in both arrays, in order; and if asked, their first indices in each.
+  as_numpy: set_operation
+  signature: "(ar1: Array, ar2: Array, assume_unique: bool = False, return_indices: bool = False)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.operations.intersect1d
+  fallback: numpy.intersect1d
+
+setdiff1d:
+  kind: composite
+  summary: The distinct elements of the first array that are not in the second.
+  cost: moderate
+  as_numpy: set_operation
+  signature: "(ar1: Array, ar2: Array, assume_unique: bool = False)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.operations.setdiff1d
+  fallback: numpy.setdiff1d
+
+setxor1d:
+  kind: composite
+  summary: The distinct elements that are in just one of two arrays, in order.
+  as_numpy: set_operation
+  signature: "(ar1: Array, ar2: Array, assume_unique: bool = False)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.operations.setxor1d
+  fallback: numpy.setxor1d
+
 # ---- Moving data by index or by mask ---------------------------------------------------------------------
 
 take:
@@ -3611,7 +3779,7 @@ flatnonzero:
   kind: structured
   summary: The indices in the flattened array of the elements that are not zero.
   signature: "(a: Array)"
-  tags: [dynamic_shape]
+  tags: [dynamic_shape, exact]
   meta: indexing.masks.nonzero_meta
   dispatch: {CPU: indexing.masks.select}
   fallback: numpy.flatnonzero
@@ -3620,7 +3788,7 @@ argwhere:
   kind: structured
   summary: The indices of the elements that are not zero, as a row per element.
   signature: "(a: Array)"
-  tags: [dynamic_shape]
+  tags: [dynamic_shape, exact]
   meta: indexing.masks.argwhere_meta
   dispatch: {CPU: indexing.masks.select}
   fallback: numpy.argwhere
@@ -3644,6 +3812,58 @@ masked_select:
   aten:
     masked_select: (self, mask)
 
+compress:
+  kind: structured
+  summary: The slices along an axis, or the elements of the flattened array, where a 1-D condition holds.
+  cost: heavy
+  size: operands
+  signature: "(condition: Array, a: Array, axis: Axis = None, out=None)"
+  tags: [dynamic_shape]
+  meta: indexing.masks.compress_meta
+  dispatch: {CPU: indexing.masks.compress}
+  fallback: numpy.compress
+
+extract:
+  kind: composite
+  summary: The elements of the flattened array where the flattened condition holds.
+  cost: heavy
+  size: operands
+  signature: "(condition: Array, arr: Array)"
+  tags: [dynamic_shape]
+  composite: indexing.masks.extract
+  fallback: numpy.extract
+
+putmask:
+  kind: composite
+  summary: Sets a.flat[n] = values.flat[n % values.size] wherever mask.flat[n] holds.
+  cost: heavy
+  size: operands
+  signature: "(a: Written[Array], /, mask: Array, values: Array)"
+  composite: indexing.choices.putmask
+  fallback: numpy.putmask
+
+put_along_axis:
+  kind: composite
+  summary: Writes values at the indices that each line along an axis has. Of repeated indices, the last wins.
+  size: operands
+  signature: "(arr: Written[Array], indices: Array, values: Array, axis: Axis)"
+  tags: [exact]
+  composite: indexing.choices.put_along_axis
+  fallback: numpy.put_along_axis
+
+_getitem:
+  kind: composite
+  summary: a[index], for an index with a mask or an array of integers in it.
+  signature: "(a: Array, index: Index)"
+  tags: [dynamic_shape]
+  composite: indexing.advanced.getitem
+
+_setitem:
+  kind: composite
+  summary: Does a[index] = value, for an index with a mask or an array of integers in it.
+  signature: "(a: Written[Array], index: Index, value: Array)"
+  composite: indexing.advanced.setitem
+
 # ---- Joining arrays, and parts of one --------------------------------------------------------------------
 
 _join:
@@ -3666,7 +3886,7 @@ stack:
   kind: composite
   summary: The arrays joined along a new axis.
   signature: "(arrays: Arrays, axis: Axis = 0, out=None, *, dtype: DType = None, casting: str = 'same_kind')"
-  tags: [new_axis]
+  tags: [new_axis, exact]
   composite: shape.joining.stack
   fallback: numpy.stack
 
@@ -3674,6 +3894,7 @@ hstack:
   kind: composite
   summary: The arrays joined along the second axis, or along the only one.
   signature: "(tup: Arrays, *, dtype: DType = None, casting: str = 'same_kind')"
+  tags: [exact]
   composite: shape.joining.stack
   fallback: numpy.hstack
 
@@ -3681,6 +3902,7 @@ vstack:
   kind: composite
   summary: The arrays joined along the first axis, with vectors as rows.
   signature: "(tup: Arrays, *, dtype: DType = None, casting: str = 'same_kind')"
+  tags: [exact]
   composite: shape.joining.stack
   fallback: numpy.vstack
 
@@ -3688,6 +3910,7 @@ dstack:
   kind: composite
   summary: The arrays joined along the third axis.
   signature: "(tup: Arrays)"
+  tags: [exact]
   composite: shape.joining.stack
   fallback: numpy.dstack
 
@@ -3695,6 +3918,7 @@ column_stack:
   kind: composite
   summary: The arrays joined along the second axis, with vectors as columns.
   signature: "(tup: Arrays)"
+  tags: [exact]
   composite: shape.joining.stack
   fallback: numpy.column_stack
 
@@ -3779,6 +4003,7 @@ diag:
   kind: composite
   summary: A read-only view of the k-th diagonal of a matrix, or a matrix with a vector on it.
   signature: "(v: Viewed[Array], k: int = 0)"
+  tags: [exact]
   composite: shape.parts.diag
   fallback: numpy.diag
 
@@ -3801,6 +4026,127 @@ narrow_copy:
   dispatch: {CPU: shape.arrays.copy}
   aten:
     narrow_copy: (self, dim, start, length)
+
+# ---- Whole copies and fills -------------------------------------------------------------------------------
+
+copy:
+  kind: composite
+  summary: A copy of the array, by default in the same order in memory.
+  size: copied
+  signature: "(a: Array, order: str = 'K', subok: bool = False)"
+  composite: shape.copies.copy
+  fallback: numpy.copy
+
+ascontiguousarray:
+  kind: composite
+  summary: The array in C order and with one dimension at least, as a copy only if need be.
+  size: in_c_order
+  signature: "(a: Viewed[Array], dtype: DType = None, *, like: Array = None)"
+  composite: shape.copies.as_contiguous
+  fallback: numpy.ascontiguousarray
+
+asfortranarray:
+  kind: composite
+  summary: The array in Fortran order and with one dimension at least, as a copy only if need be.
+  size: in_fortran_order
+  signature: "(a: Viewed[Array], dtype: DType = None, *, like: Array = None)"
+  composite: shape.copies.as_contiguous
+  fallback: numpy.asfortranarray
+
+roll:
+  kind: composite
+  summary: A copy whose elements are shifted round along some axes, or along the flattened array.
+  size: operands
+  signature: "(a: Array, shift: Ints, axis: Axes = None)"
+  tags: [exact]
+  composite: shape.copies.roll
+  fallback: numpy.roll
+
+tile:
+  kind: composite
+  summary: The whole array repeated along each axis.
+  size: repeated
+  signature: "(A: Array, reps: Ints)"
+  tags: [exact]
+  composite: shape.copies.tile
+  fallback: numpy.tile
+
+repeat:
+  kind: composite
+  summary: Each slice along an axis, or each element of the flattened array, repeated in place.
+  cost: heavy
+  size: repeated
+  signature: "(a: Array, repeats: Operand, axis: Axis = None)"
+  variants: [method]
+  composite: shape.repeating.repeat
+  fallback: numpy.repeat
+
+pad:
+  kind: composite
+  summary: A copy with a border along each axis, which the mode fills.
+  size: operands
+  signature: "(array: Array, pad_width: Any, mode: str = 'constant', *, constant_values: Any = ...,
+    reflect_type: str = ..., stat_length: Any = ..., end_values: Any = ..., **kwargs)"
+  tags: [exact]
+  composite: shape.padding.pad
+  fallback: numpy.pad
+
+full:
+  kind: composite
+  summary: A new array that is filled with fill_value.
+  size: filled
+  signature: "(shape: Ints, fill_value: Array, dtype: DType = None, order: str = 'C', *, device: str = None,
+    like: Array = None)"
+  composite: shape.filling.full
+  fallback: numpy.full
+
+ones:
+  kind: composite
+  summary: A new array of ones.
+  size: filled
+  signature: "(shape: Ints, dtype: DType = None, order: str = 'C', *, device: str = None, like: Array = None)"
+  composite: shape.filling.ones
+  fallback: numpy.ones
+
+full_like:
+  kind: composite
+  summary: A new array with the shape, dtype and order of a, which is filled with fill_value.
+  size: operands
+  signature: "(a: Array, fill_value: Array, dtype: DType = None, order: str = 'K', subok: bool = True,
+    shape: Ints = None, *, device: str = None)"
+  tags: [exact]
+  composite: shape.filling.full_like
+  fallback: numpy.full_like
+
+ones_like:
+  kind: composite
+  summary: A new array of ones with the shape, dtype and order of a.
+  size: operands
+  signature: "(a: Array, dtype: DType = None, order: str = 'K', subok: bool = True, shape: Ints = None,
+    *, device: str = None)"
+  tags: [exact]
+  composite: shape.filling.ones_like
+  fallback: numpy.ones_like
+
+arange:
+  kind: composite
+  summary: The numbers from start, or from 0, up to stop and without it, a step apart.
+  cost: heavy
+  size: counted
+  signature: "(start_or_stop: Scalar = ..., /, stop: Scalar = None, step: Scalar = 1, dtype: DType = None, *,
+    start: Scalar = ..., device: str = None, like: Array = None)"
+  composite: shape.ramps.arange
+  fallback: numpy.arange
+
+linspace:
+  kind: composite
+  summary: num evenly spaced numbers from start to stop.
+  size: spaced
+  signature: "(start: Array, stop: Array, num: int = 50, endpoint: bool = True, retstep: bool = False,
+    dtype: DType = None, axis: Axis = 0, *, device: str = None)"
+  tags: [exact]
+  composite: shape.ramps.linspace
+  fallback: numpy.linspace
 
 # ---- Matrix products -----------------------------------------------------------------------------------
 
@@ -4018,6 +4364,7 @@ outer:
   kind: structured
   summary: The products of each element of a with each of b.
   signature: "(a: Array, b: Array, out=None)"
+  tags: [exact]
   meta: linalg.tensors.outer_meta
   fallback: numpy.outer
   dispatch: {CPU: linalg.tensors.outer}
@@ -4046,6 +4393,7 @@ kron:
   kind: structured
   summary: The Kronecker product.
   signature: "(a: Array, b: Array)"
+  tags: [exact]
   meta: linalg.tensors.kron_meta
   fallback: numpy.kron
   dispatch: {CPU: linalg.tensors.kron}

@@ -1,6 +1,7 @@
 """Lay out a reduction or a scan: choose the dimension that is vectorised, and cut the work.
 
-The dimensions are either kept or reduced. A tile spans part of one of each kind, and one step of all the others.
+The dimensions are either kept or reduced. A tile spans part of one of each kind, and one step of all the others. Where
+a loop computes the elements and nothing is kept, short rows are stacked: a tile's one row is made of several of them.
 The tiles that feed the same states make a group. Where groups are few, each is cut into blocks, whose states are
 merged in order. All of this follows from shapes and strides, so the thread count cannot change a bit of a result.
 """
@@ -8,6 +9,7 @@ cimport numpy as cnp
 
 from engine._kernels.abi cimport ITEMSIZES, Loop
 from engine._kernels.reducer cimport Reducer
+from engine._loops.for_each cimport BlockLoop, run_as_block
 from engine._loops.operands cimport MAX_DIMS, Iter, Operand, magnitude
 from engine._loops.strides cimport stride_along
 
@@ -17,6 +19,7 @@ cdef enum:
     SHORT_KEPT = 8  # below it, most lanes of a vector across the states would idle
     TILE_BYTES = 32768  # of elements: a buffer stays in the L1 or L2 cache
     STREAMED_TILES = 8  # in one, where a row needs no buffer
+    MIN_FOLDED_COLUMNS = 64  # of the rows that a loop folds; a whole vector of any dtype
     MAX_COLUMNS = 1024  # of states that are updated side by side; a scan has half, as it is never cut across
     ROWS_ACROSS = 8
     BLOCK_ELEMENTS = 32768
@@ -40,6 +43,8 @@ cdef struct Grid:
     int kept, axis  # the two dimensions of a tile
     bint along  # a tile's rows run along `axis`
     bint direct  # the kernel reads the elements where they lie
+    bint stacks  # a tile spans dimensions 0 and 1, which are both reduced
+    int strip  # the rows that the loop may fold into one before the kernel sees them, or 0
     Py_ssize_t count  # elements per result
     Py_ssize_t groups, tiles, blocks  # the last two per group
     Py_ssize_t pitch, state_bytes, buffer_bytes
@@ -136,13 +141,31 @@ cdef inline int tile_dimension(Grid* grid, bint reduced, Py_ssize_t short) noexc
     return chosen
 
 
+cdef inline bint stack_rows(Grid* grid, Py_ssize_t room) noexcept nogil:
+    """Make tiles of several whole rows, for about `room` elements, if that applies. Return whether it does."""
+    cdef const Iter* it = &grid.it
+    if grid.loop == NULL or grid.ordered or grid.reducer.indexed or not grid.along:
+        return False
+    if it.shape[grid.kept] > 1 or grid.kept < 2 or grid.axis > 1 or 2 * it.shape[0] > room:
+        return False
+    if it.shape[0] < MIN_FOLDED_COLUMNS:
+        grid.strip = 0
+    grid.axis, grid.box[0] = 0, it.shape[0]
+    grid.box[1] = min(pieces(room // it.shape[0], grid.strip or 1) * (grid.strip or 1), it.shape[1])
+    return True
+
+
 cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogil:
     cdef const Iter* it = &grid.it
     cdef const Operand* source = &it.operands[it.outputs]
     cdef const Reducer* reducer = grid.reducer
     cdef int dim, cols, rows, widest = ITEMSIZES[reducer.input]
     grid.axis = tile_dimension(grid, True, SHORT_REDUCED)
-    grid.kept = tile_dimension(grid, False, SHORT_KEPT)
+    grid.strip = 0
+    if grid.loop == run_as_block and grid.mapped.stored == grid.mapped.nominal == grid.mapped.compute:
+        grid.strip = (<const BlockLoop*>grid.context).strip
+    # Computing a tile has a cost of its own, so it pays to make tiles large where no layout is lost by that.
+    grid.kept = tile_dimension(grid, False, <int>MIN_FOLDED_COLUMNS if grid.loop and grid.axis == 0 else SHORT_KEPT)
     cdef Py_ssize_t length = it.shape[grid.axis], width = it.shape[grid.kept]
     if grid.axis < grid.kept:
         # A scan takes a row's elements one by one however it is done, so it gains nothing from transposing.
@@ -167,7 +190,7 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
         grid.box[rows] = min(it.shape[rows], <Py_ssize_t>SHORT_REDUCED if it.shape[cols] > 1 else MAX_COLUMNS)
         columns = min(room // grid.box[rows], room if grid.along else columns)
     elif grid.along:
-        columns = room * (STREAMED_TILES if grid.direct and not (reducer.scans or reducer.decides) else 1)
+        columns = room * (STREAMED_TILES if grid.direct and not (reducer.scans or reducer.decides) else grid.strip or 1)
     else:
         columns = columns if not grid.direct else max(columns, columns * 4 // widest)
         room = max(room, columns * ROWS_ACROSS)
@@ -178,12 +201,17 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
         if not grid.along:
             grid.box[rows] = pieces(grid.box[rows], ROWS_ACROSS) * ROWS_ACROSS
         grid.box[rows] = min(grid.box[rows], it.shape[rows], <Py_ssize_t>MAX_COLUMNS)
+    grid.stacks = stack_rows(grid, room)
 
     cdef Py_ssize_t states = max(grid.box[grid.kept], fewest_states)
     room = <int>VECTOR_ROOM * (8 if reducer.indexed else 1)  # a search has an index for each lane, even of bytes
     grid.pitch = (states * max(8, ITEMSIZES[reducer.results[0]]) + room + 63) & -64
     grid.state_bytes = grid.pitch * reducer.fields
     room = 0 if grid.direct and not reducer.scans else grid.box[cols] * grid.box[rows] * widest
+    if grid.stacks:
+        room = grid.box[0] * pieces(grid.box[1], grid.strip or 1) * widest
+    elif grid.strip and grid.along and grid.box[rows] == 1:  # the row is folded, but for a short rest
+        room = min(room, room // grid.strip + grid.strip * MIN_FOLDED_COLUMNS * widest * 4)
     grid.buffer_bytes = (max(room, states * 16) + 63) & -64
 
 

@@ -82,7 +82,7 @@ def copyto(op, dst, src, casting="same_kind", where=True):
     if type(src) is int and src == 1 and casting == "unsafe":  # as `np.ones` passes it
         src = np.asarray(src, dst.dtype)
     refuse_if(any([np.may_share_memory(dst, x) for x in (src, where)]) or (kind_of(src) == "c") > (kind_of(dst) == "c"))
-    refuse_if(type(src) is not np.ndarray and kind_of(src) != kind_of(dst))
+    refuse_if(type(src) is not np.ndarray and (kind_of(src) != kind_of(dst) or casting in ("no", "equiv")))
     substitution.current().refuses_flags = True
     return op(dst, src, casting, where)
 
@@ -216,7 +216,8 @@ def argsort(op, a, axis=-1, kind=None, order=None, *, stable=None):
         return op(a, axis, kind, order, stable=stable)
     refuse_if(np.asarray(a).dtype != np.float64)
     rows = a.reshape(-1) if axis is None else np.moveaxis(a, axis, -1)
-    refuse_if(has_ties(ops.sort(rows[(*[0] * (rows.ndim - 1), slice(None, None, rows.shape[rows.ndim - 1] // 2048 + 1))])))
+    first = rows[(0,) * (rows.ndim - 1)]
+    refuse_if(has_ties(ops.sort(first[::len(first) // 2048 + 1])))
     result = op(a, axis, kind, order, stable=stable)
     refuse_if(has_ties(ops.take_along_axis(rows, result if axis is None else np.moveaxis(result, axis, -1), -1)))
     return result
