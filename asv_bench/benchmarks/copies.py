@@ -40,7 +40,7 @@ class Sizes(Timed):
 
 
 class SmallCalls(Timed):
-    """Each of many sizes comes so often in turn: both sides of MIN_COMPILED, and of PLAN_WORK in size and in repeats."""
+    """Each size comes so often in turn: both sides of MIN_COMPILED, and of PLAN_WORK in size and in repeats."""
 
     param_names = ("op", "size", "repeats", "library")
     params = (["arange", "ones", "roll"], [2**10, 2**11, 2**18, 2**19], [1, 32, 128], WITHOUT_TORCH)
@@ -95,7 +95,9 @@ class Subscripts(Timed):
         self.block = importlib.import_module("engine").accelerate() if accelerated else None
         if self.block:
             self.block.__enter__()
-        self.call = functools.partial(*((operator.getitem, a, key) if action == "get" else (operator.setitem, a, key, 1)))
+        self.call = functools.partial(operator.getitem, a, key)
+        if action == "set":
+            self.call = functools.partial(operator.setitem, a, key, 1)
 
     def teardown(self, *_: Any) -> None:
         if self.block:

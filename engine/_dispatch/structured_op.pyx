@@ -119,7 +119,7 @@ cdef object call_by_plan(StructuredOp op, PyObject** args, size_t flagged_count,
 
 
 def hand_over_small_calls(bint is_on):
-    """Say whether NumPy takes the small calls of the ops that have a `size`. Tests turn it off, to reach the kernels."""
+    """Say whether NumPy takes the small calls of the ops that have a `size`. Tests turn it off to reach kernels."""
     global hands_over_small_calls
     hands_over_small_calls = is_on
 
@@ -133,7 +133,7 @@ cdef inline Py_ssize_t size_of(StructuredOp op, PyObject** args, Py_ssize_t give
 
 
 cdef bint has_earned_plan(const Key* key, Py_ssize_t size) noexcept:
-    """Add a call to its key's tally, and return whether that is full. A wrong answer, as after a race, only costs time."""
+    """Add a call to its key's tally, and return whether that is full. A race costs only time."""
     cdef size_t slot = (key.hash >> 32) % TALLIES
     cdef Py_ssize_t work = size + CALL_WORK + (tallied_work[slot] if tallied_keys[slot] == key.hash else 0)
     tallied_keys[slot], tallied_work[slot] = key.hash, 0 if work >= PLAN_WORK else work

@@ -116,7 +116,9 @@ cdef inline int repeat(const Task* task, Py_ssize_t begin, Py_ssize_t end, char*
     return 0
 
 
-cdef inline void fill_ramp(floating* out, floating start, floating step, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
+cdef inline void fill_ramp(
+    floating* out, floating start, floating step, Py_ssize_t begin, Py_ssize_t end
+) noexcept nogil:
     cdef int i
     while begin < end:
         for i in range(<int>min(end - begin, <Py_ssize_t>RAMP_RUN)):

@@ -74,7 +74,9 @@ def putmask(op: str, a: Any, mask: Any, values: Any) -> None:
     mask = mask if mask.dtype == _BOOL else ops.not_equal(mask, 0)
     mask = mask if mask.shape == a.shape else arrays.reshaped(mask, a.shape)
     if source.size == 1:
-        planning.call(subscripts.setitem, a, mask, filling.assigned(values, a.dtype) if is_scalar else source.reshape(()))
+        planning.call(
+            subscripts.setitem, a, mask, filling.assigned(values, a.dtype) if is_scalar else source.reshape(())
+        )
         return
     if source.shape != a.shape:  # the values go round, by position in the array
         source = arrays.reshaped(source)
@@ -86,7 +88,9 @@ def putmask(op: str, a: Any, mask: Any, values: Any) -> None:
 
 
 def put_along_axis(op: str, arr: Any, indices: Any, values: Any, axis: Any) -> None:
-    if axis is None or not (hasattr(arr.__class__, "ndim") and isinstance(indices, np.ndarray | np.generic | MetaArray)):
+    if axis is None or not (
+        hasattr(arr.__class__, "ndim") and isinstance(indices, np.ndarray | np.generic | MetaArray)
+    ):
         raise NoKernel(f"{op}: no kernel takes axis=None, or operands that are no arrays")
     axis, a, indices = arrays.axis(op, axis, arr.ndim), _target(op, arr), layouts.plain_array(op, indices)
     source = _values(op, values, a.dtype)

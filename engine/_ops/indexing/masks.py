@@ -55,7 +55,9 @@ def compress_meta(op: str, condition: Any, a: Any, axis: Any, out: Any) -> Decla
     arguments.need_values(op, condition, a)
     if len(condition) > a.shape[axis] or (out is not None and getattr(out, "dtype", None) != a.dtype):
         raise NoKernel(f"{op}: no kernel takes a condition that is longer than the axis, or an out of another dtype")
-    return Declaration([Output(None, a.dtype)], (op, a[(*[slice(None)] * axis, slice(len(condition)))], axis, condition))
+    return Declaration(
+        [Output(None, a.dtype)], (op, a[(*[slice(None)] * axis, slice(len(condition)))], axis, condition)
+    )
 
 
 def compress(op: str, a: np.ndarray, axis: int, condition: np.ndarray) -> Any:
@@ -64,4 +66,6 @@ def compress(op: str, a: np.ndarray, axis: int, condition: np.ndarray) -> Any:
 
 
 def extract(op: str, condition: Any, arr: Any) -> Any:
-    return compress(*compress_meta(op, arrays.reshaped(layouts.plain_array(op, condition)), arr, None, None).arguments)[0]
+    return compress(*compress_meta(op, arrays.reshaped(layouts.plain_array(op, condition)), arr, None, None).arguments)[
+        0
+    ]

@@ -103,6 +103,6 @@ def copy(out: np.ndarray, source: np.ndarray) -> None:
 
 
 def as_given(value: Any) -> Any:
-    """Return a Python number as itself, for `planning.call`. As an `Array` it was converted, so no plan depends on it."""
-    is_converted = type(value) is planning.Placeholder and value.__class__ in arguments.SCALARS
+    """Return a Python number as itself, for `planning.call`, after the parser has converted it to an array."""
+    is_converted = value.__class__ in arguments.SCALARS and type(value) is planning.Placeholder
     return planning.call(np.ndarray.item, value) if is_converted else value

@@ -23,18 +23,18 @@ def _pairs(op: str, name: str, value: Any, ndim: int, kinds: str) -> Any:
     """Return a pair for each axis. As in NumPy, one or two numbers stay NumPy's scalars, which cast more freely."""
     try:
         given = np.array(value)
+        if given.dtype.kind not in kinds:
+            raise NoKernel(f"{op}: no kernel takes {name} of {given.dtype}")
         pairs = np.broadcast_to(given, (ndim, 2))
     except ValueError:
         raise ValueError(f"{op}: {name}={value!r} gives no pair to each of {ndim} axes") from None
-    if given.dtype.kind not in kinds:
-        raise NoKernel(f"{op}: no kernel takes {name} of {given.dtype}")
     return [*map(tuple, pairs)] if given.size <= 2 and given.shape != (2, 1) else pairs.tolist()
 
 
 def _widths(op: str, value: Any, ndim: int) -> list[tuple[int, int]]:
+    pairs = [(int(before), int(after)) for before, after in _pairs(op, "pad_width", value, ndim, "i")]
     if not ndim:
         raise NoKernel(f"{op}: a 0-d array has no axis to pad")
-    pairs = [(int(before), int(after)) for before, after in _pairs(op, "pad_width", value, ndim, "i")]
     if min(map(min, pairs)) < 0:
         raise ValueError(f"{op}: pad_width can't contain negative values")
     return pairs

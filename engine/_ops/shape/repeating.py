@@ -28,7 +28,9 @@ def _repeated(op: str, a: Any, axis: int, total: int, ends: np.ndarray | None) -
         width, n = a.itemsize * math.prod(a.shape[axis + 1 :]), a.shape[axis]
         items = out.nbytes // width
         parameters = Repeat(width, math.prod(a.shape[: axis + 1]), items) if ends is None else Repeat(width, n, total)
-        arrays.move(op, "repeat", items, GRAIN_BYTES // width, (out, arguments.contiguous(a, a.dtype), ends), parameters)
+        arrays.move(
+            op, "repeat", items, GRAIN_BYTES // width, (out, arguments.contiguous(a, a.dtype), ends), parameters
+        )
     return out
 
 

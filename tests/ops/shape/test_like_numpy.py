@@ -158,7 +158,14 @@ def test_random_calls(name):
 def test_large_repeats(dtype):
     draw = Draw(0)
     a = draw.array((30_011, 3), dtype)
-    for repeats, axis in [(2, None), (4, 1), (7, 0), (np.int8(3), 1), (draw.array([len(a)], "u1") % 6, 0), ([40, 0, 1], 1)]:
+    for repeats, axis in [
+        (2, None),
+        (4, 1),
+        (7, 0),
+        (np.int8(3), 1),
+        (draw.array([len(a)], "u1") % 6, 0),
+        ([40, 0, 1], 1),
+    ]:
         assert_native("repeat", a, repeats, axis)
     assert_native("repeat", a[0], 100_003)
     assert_like_numpy("repeat", a, [1, -1, 1], 1)
