@@ -84,7 +84,7 @@ def test_methods_come_from_the_declarations():
 @pytest.mark.parametrize("name", [*operators.METHODS, "sort", "astype", "copy", "reshape"])
 def test_ndarray_s_methods_keep_their_meaning(name):
     needs = {"argpartition": (1,), "clip": (3,), "dot": (X.T,), "searchsorted": (5,), "take": ([1],), "astype": ("f4",)}
-    arguments = needs.get(name, (-1,) * (name == "reshape"))
+    arguments = needs.get(name, {"reshape": (-1,), "repeat": (2,)}.get(name, ()))
     plain = X[0, :3].copy() if name in ("searchsorted", "argpartition") else X[:, ::-1].copy()
     tensor = engine.Tensor(plain.copy())
     got, want = getattr(tensor, name)(*arguments), getattr(plain, name)(*arguments)

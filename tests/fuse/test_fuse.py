@@ -303,7 +303,7 @@ def test_what_would_be_silently_wrong_is_refused():
         (engine.FuseError, lambda x, rng: x + rng.random(), [np.random.default_rng()]),
         (engine.FuseError, lambda x: types.SimpleNamespace(y=x + 1), []),
         (engine.FuseError, lambda x: np.atleast_1d(x + 1).__iadd__(1), []),
-        (ValueError, lambda x: np.compress([1, 1, 1, 1], x * 2, 0, x), []),
+        (engine.FuseError, lambda x: np.compress([1, 1, 1, 1], x * 2, 0, x), []),
     ]:
         with pytest.raises(exception):
             engine.fuse(function)(x := X.copy(), *more)

@@ -15,12 +15,12 @@ from engine._dispatch.structured import Output
 from engine._ops.shape import arrays
 
 Order = tuple[int, ...] | None  # the axes from the outermost in memory on, or None for C order
-_PLAIN = (np.ndarray, list, tuple, *arguments.SCALARS)
+_PLAIN = (np.ndarray, MetaArray, list, tuple, *arguments.SCALARS)
 
 
 def plain_array(op: str, value: Any) -> Any:
     """Return `value` as `arguments.array` does. A container that NumPy can convert is left to it, to keep its type."""
-    is_plain = value.__class__ in _PLAIN or isinstance(value, np.generic | MetaArray)
+    is_plain = value.__class__ in _PLAIN or isinstance(value, np.generic)
     if not is_plain and (hasattr(value, "__array__") or not arguments.exports_dlpack(value)):
         raise NoKernel(f"{op}: no kernel takes a {value.__class__.__name__}")
     try:
@@ -104,5 +104,5 @@ def copy(out: np.ndarray, source: np.ndarray) -> None:
 
 def as_given(value: Any) -> Any:
     """Return a Python number as itself, for `planning.call`, after the parser has converted it to an array."""
-    is_converted = value.__class__ in arguments.SCALARS and type(value) is planning.Placeholder
+    is_converted = value.__class__ in arguments.SCALARS and type(value) is not value.__class__
     return planning.call(np.ndarray.item, value) if is_converted else value
