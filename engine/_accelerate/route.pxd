@@ -1,5 +1,7 @@
 from cpython.object cimport PyObject
 
+from engine._dispatch.size cimport Size
+
 
 cdef enum:
     AUTOMATIC = -1  # as a `min_size`: each op's own threshold
@@ -20,9 +22,10 @@ cdef class Route:
     cdef readonly object op
     cdef object function, find, adapter
     cdef object run, run_complex
+    cdef Size size
     cdef bint is_loaded, is_elementwise, is_ufunc, is_scipy_s, refuses_flags, gains_when_small
     cdef bint has_loop  # its op is elementwise itself, and no composite
-    cdef Py_ssize_t min_size, positional, axis_place
+    cdef Py_ssize_t min_size, positional, axis_place, out_place
     cdef frozenset keywords
     cdef size_t recent_keys[8]
     cdef int repeats[8]
@@ -32,6 +35,7 @@ cdef class Route:
     cdef object attempt(self, const Call* call, Py_ssize_t min_size)
     cdef object refusal(self, const Call* call, Py_ssize_t min_size, int* kinds)
     cdef object run_for(self, const Call* call)
+    cdef Py_ssize_t work_in(self, const Call* call) noexcept
     cdef bint is_repeated(self, const Call* call) noexcept
     cdef bint has_op(self) except -1
     cdef int load(self) except -1
@@ -39,5 +43,4 @@ cdef class Route:
 
 
 cdef bint is_plain_array(object value) noexcept
-cdef Py_ssize_t work_of(const Call* call, bint broadcasts) noexcept
 cdef PyObject* call_function(const Call* call) noexcept

@@ -9,7 +9,7 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF, Py_XDECREF
 
 from engine._accelerate.hooks cimport Watcher, enter_thread, leave_thread
-from engine._accelerate.route cimport Call, Route, is_plain_array, work_of
+from engine._accelerate.route cimport Call, Route, is_plain_array
 from engine._core cimport substitution
 from engine._core.allocator cimport stop_serving_numpy
 from engine._core.overlap cimport bounds_overlap
@@ -84,7 +84,7 @@ cdef PyObject* watch_call(PyObject* function, PyObject* route, const Call* call,
     cdef Window window = <Window>thread.window
     if route == NULL:
         return new_reference(created(window, <object>function, call))
-    if (<Route>route).has_op() and work_of(call, (<Route>route).is_elementwise) >= max(window.min_size, 1):
+    if (<Route>route).has_op() and (<Route>route).work_in(call) >= max(window.min_size, 1):
         if is_called_by(window, site_in(window), <object>function):
             return new_reference(record(window, function, route, call, count))
     return call_plainly(route, call, min_size)
