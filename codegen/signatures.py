@@ -8,10 +8,11 @@ from typing import Any
 
 from codegen.errors import SchemaError, choice, require
 
-POSITIONAL, EITHER, _, KEYWORD, VARIADIC = range(5)  # numbered as in `inspect`
+POSITIONAL, EITHER, GATHERED, KEYWORD, VARIADIC = range(5)  # numbered as in `inspect`
 
 # docs/internals/adding-an-op.md says what each type and effect means.
-ARRAY_TYPES = ("Array", "Operand", "Arrays", "Index", "Out")
+GATHERED_TYPES = ("Operands", "Terms")
+ARRAY_TYPES = ("Array", "Operand", "Arrays", "Index", "Out", *GATHERED_TYPES)
 TYPES = (*ARRAY_TYPES, "Generator", "Axis", "Axes", "Ints", "DType", "Scalar", "int", "float", "bool", "str", "Any")
 EFFECTS = ("Written", "Viewed")
 
@@ -43,6 +44,10 @@ def _typed(argument: ast.arg, kind: int, default: str | None) -> Parameter:
         effect, _, text = text[:-1].partition("[")
         choice(effect, EFFECTS, "effect")
         choice(text, ARRAY_TYPES, "type for an effect")
+    require(
+        (kind == GATHERED) == (text in GATHERED_TYPES),
+        f"`{argument.arg}`: *args, and no other parameter, must have the type {' or '.join(GATHERED_TYPES)}",
+    )
     return Parameter(argument.arg, kind, default, text and choice(text, TYPES, "parameter type"), effect)
 
 
@@ -52,13 +57,14 @@ def parse(text: object) -> Signature:
         function = ast.parse(f"def f{text}: pass").body[0]
         assert isinstance(function, ast.FunctionDef)
         arguments = function.args
-        groups = {POSITIONAL: arguments.posonlyargs, EITHER: arguments.args, KEYWORD: arguments.kwonlyargs}
+        rest = [arguments.vararg] if arguments.vararg else []
+        groups = {POSITIONAL: arguments.posonlyargs, EITHER: arguments.args}
+        groups |= {GATHERED: rest, KEYWORD: arguments.kwonlyargs}
         missing = len(arguments.posonlyargs) + len(arguments.args) - len(arguments.defaults)
-        nodes = [*[None] * missing, *arguments.defaults, *arguments.kw_defaults]
+        nodes = [*[None] * missing, *arguments.defaults, *[None] * len(rest), *arguments.kw_defaults]
         defaults = [None if node is None else repr(ast.literal_eval(node)).replace("Ellipsis", "...") for node in nodes]
     except (SyntaxError, ValueError):
         raise SchemaError(f"{text!r} is not a parameter list with literal defaults") from None
-    require(not arguments.vararg, f"{text!r} must name all of its positional parameters")
     named = [(argument, kind) for kind, group in groups.items() for argument in group]
     parameters = [_typed(*pair, default) for pair, default in zip(named, defaults, strict=True)]
     return (*parameters, *([Parameter(arguments.kwarg.arg, VARIADIC, type="Any")] if arguments.kwarg else []))
@@ -91,9 +97,9 @@ def render(signature: Signature, annotations: dict[str, str] | None = None) -> s
     """Return the parameter list without the schema's types. With `annotations`, those not named there become Any."""
     parts = []
     for index, parameter in enumerate(signature):
-        if parameter.kind == KEYWORD and (index == 0 or signature[index - 1].kind != KEYWORD):
+        if parameter.kind == KEYWORD and (index == 0 or signature[index - 1].kind < GATHERED):
             parts.append("*")
-        text, equals = "**" * (parameter.kind == VARIADIC) + parameter.name, "="
+        text, equals = {GATHERED: "*", VARIADIC: "**"}.get(parameter.kind, "") + parameter.name, "="
         if annotations is not None:
             text, equals = f"{text}: {annotations.get(parameter.name, 'Any')}", " = "
         parts.append(text if parameter.default is None else f"{text}{equals}{parameter.default}")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine._core import registry
+from engine._core.schema import GATHERED
 from tests.checks import as_tuple
 
 
@@ -77,7 +78,10 @@ class Call:
 
     def by_name(self):
         """Return the given arguments by the names of their parameters."""
-        return dict(zip([each.name for each in self.op._overload.parameters], self.args, strict=False)) | self.kwargs
+        parameters, args = self.op._overload.parameters, self.args
+        for at in (at for at, each in enumerate(parameters) if each.kind == GATHERED):
+            args = (*args[:at], args[at:])
+        return dict(zip([each.name for each in parameters], args, strict=False)) | self.kwargs
 
     def map(self, function, floats_only=False):
         """Return the call with `function(array)` in place of each array, and with copies of its generators."""

@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 # The kinds of parameter, numbered as in `inspect`.
-POSITIONAL, EITHER, _, KEYWORD, VARIADIC = range(5)
+POSITIONAL, EITHER, GATHERED, KEYWORD, VARIADIC = range(5)
 
 
 class LoopSpec(NamedTuple):
@@ -37,11 +37,11 @@ class Parameter(NamedTuple):
 
     @property
     def takes_position(self) -> bool:
-        return self.kind <= EITHER
+        return self.kind <= GATHERED
 
     @property
     def takes_keyword(self) -> bool:
-        return self.kind != POSITIONAL
+        return self.kind not in (POSITIONAL, GATHERED)
 
     @property
     def is_variadic(self) -> bool:
@@ -49,7 +49,7 @@ class Parameter(NamedTuple):
 
     @property
     def is_required(self) -> bool:
-        return self.default is inspect.Parameter.empty and not self.is_variadic
+        return self.default is inspect.Parameter.empty and self.kind not in (GATHERED, VARIADIC)
 
     @property
     def is_written(self) -> bool:

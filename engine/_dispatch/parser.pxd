@@ -11,6 +11,7 @@ cdef enum Role:
     OPERAND  # likewise, but a Python scalar stays one, and is a setting
     OPERANDS  # a list or a tuple of those
     INDEX  # an operand or a slice, or a tuple of those
+    TERMS  # a tuple of arrays, in which a str, a list or a tuple is a setting
     OUT  # an ndarray, or a tuple of those and None
     OPAQUE  # handed to a plan's steps as it is
 
@@ -34,8 +35,10 @@ cdef class Parser:
     cdef int count, positional, positional_only
     cdef int declared  # the parameters from here on stand for `**keywords`, and have no default
     cdef int last_required
+    cdef int gathered  # the index of `*args`, or -1
     cdef bytes roles, written, required
 
     cdef object bind(self, PyObject** args, Py_ssize_t given, PyObject** keywords, PyObject* names, PyObject** values)
+    cdef tuple gather(self, PyObject** args, Py_ssize_t given, PyObject** values)
     cdef int refuse(self, dict unknown) except -1
     cdef int position(self, object name) except -2

@@ -14,7 +14,7 @@ from libc.string cimport memcmp, memcpy
 from engine._core.overlap cimport bounds_overlap
 from engine._core.plan cimport Symbol
 from engine._core.planning cimport new_placeholder, new_value
-from engine._dispatch.parser cimport ARRAY, INDEX, MAX_PARAMETERS, OPAQUE, OPERAND, OPERANDS, SETTING
+from engine._dispatch.parser cimport ARRAY, INDEX, MAX_PARAMETERS, OPAQUE, OPERAND, OPERANDS, SETTING, TERMS
 
 import numpy as np
 
@@ -215,6 +215,8 @@ cdef object take(Key* key, object value, int role, list frame, Plan plan, int de
     cdef int item_role = ARRAY if role == OPERANDS else OPERAND if role == INDEX else role
     if role == INDEX:
         role = OPERANDS if kind is tuple else OPERAND
+    elif role == TERMS and depth == 1 and kind is not tuple and kind is not list:
+        role = ARRAY
     if kind is ndarray and role != SETTING and role != OPAQUE and role != OPERANDS:
         return take_array(key, <cnp.ndarray>value, kind, frame, plan)
     cdef bint is_sequence = kind is tuple or kind is list, converts = role == ARRAY or role == OPERAND

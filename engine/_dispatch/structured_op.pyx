@@ -64,6 +64,7 @@ cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_coun
     cdef list frame = []
     call.args, call.given, call.names = args, PyVectorcall_NARGS(flagged_count), names
     unknown = op.parser.bind(args, call.given, args + call.given, names, call.values)
+    _alive = op.parser.gather(args, call.given, call.values)
     cdef void* outer = swap_current_plan(NULL)
     try:
         make_key(&key, op, op.parser, call.values, frame, None)
@@ -216,7 +217,7 @@ cdef object bound(StructuredOp op, tuple args, dict kwargs, PyObject** values):
     unknown = op.parser.bind(items, len(args), items + len(args), <PyObject*>names, values)
     if unknown is not None:
         op.parser.refuse(unknown)
-    return everything
+    return everything, op.parser.gather(items, len(args), values)
 
 
 @cython.final
