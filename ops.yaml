@@ -2294,9 +2294,8 @@ sum:
       - {dtypes: [float64, complex]}
       - {dtypes: [bfloat16, float16, float32], leaf: pairwise_sum_leaf, merge: plain_sum_merge}
       - &wrapping_sum
-        {dtypes: unsigned, input: uint64, fields: 1, identity: zero_identity, leaf: wrapping_sum_leaf,
-         merge: plain_sum_merge, finish: null}
-      - {<<: *wrapping_sum, dtypes: signed, input: int64}
+        {dtypes: integer, fields: 1, identity: zero_identity, leaf: wrapping_sum_leaf, merge: plain_sum_merge,
+         finish: null}
       - {dtypes: bool, like: max}
 
 nansum:
@@ -2488,7 +2487,7 @@ count_nonzero:
     elements: bool
     results: index
     kernels:
-      - {<<: *wrapping_sum, dtypes: bool, input: bool, result: int64, along: count_along, across: count_across}
+      - {<<: *wrapping_sum, dtypes: bool, lanes: uint64, result: int64, along: count_along, across: count_across}
 
 mean:
   kind: structured

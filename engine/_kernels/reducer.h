@@ -13,6 +13,7 @@ struct Tile {
     ptrdiff_t first, step;  // the index of a state's first item here, and the difference to its next
     char* emitted[2];       // where a scan writes a dense row per row of items; the second may be null
     ptrdiff_t emitted_strides[2];
+    const ptrdiff_t* spans;  // if not null, each row's offset in bytes and its length; see `along_spans`
 };
 
 enum { DECIDED = -2 };  // a status of `along`: no further item can change the first row's result
@@ -35,4 +36,5 @@ struct Reducer {
     Loop loop, loop_at, guard;
     void* context;
     const char* initial;
+    int (*along_spans)(const Reducer*, const Tile*);  // `along` reads a tile's `spans` if it is this function
 };

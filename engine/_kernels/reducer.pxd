@@ -13,6 +13,7 @@ cdef extern from "engine/_kernels/reducer.h" nogil:
         Py_ssize_t first, step
         char* emitted[2]
         Py_ssize_t emitted_strides[2]
+        const Py_ssize_t* spans
 
     enum:
         DECIDED
@@ -30,3 +31,4 @@ cdef extern from "engine/_kernels/reducer.h" nogil:
         Loop loop, loop_at, guard
         void* context
         const char* initial
+        int (*along_spans)(const Reducer*, const Tile*) noexcept nogil

@@ -149,7 +149,8 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
         grid.along = length >= (SHORT_KEPT if reducer.scans else SHORT_REDUCED) or length >= width
     else:
         grid.along = width < SHORT_KEPT and length > width
-    grid.along &= reducer.along != NULL
+    # A fold that takes a row's elements in turn is slower than one that transposes enough rows to fill vectors.
+    grid.along &= reducer.along != NULL and (reducer.loop_at == NULL or width < SHORT_KEPT)
     cols, rows = (grid.axis, grid.kept) if grid.along else (grid.kept, grid.axis)
     grid.direct = (
         grid.loop == NULL and not source.swapped and source.stored == source.nominal == reducer.input

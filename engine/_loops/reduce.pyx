@@ -187,6 +187,7 @@ cdef int feed_tiles(Walk* walk, char* states, bint fresh, Py_ssize_t first, Py_s
     cdef int dim, index, status
     cdef Tile tile
     tile.states, tile.pitch, tile.fresh, tile.step = states, grid.pitch, fresh, grid.weights[grid.axis]
+    tile.spans = NULL
     for dim in range(it.ndim):
         position[dim] = 0
         if rest and grid.reduced[dim]:
@@ -283,14 +284,20 @@ cdef int do_segments(Walk* walk, Py_ssize_t item) noexcept nogil:
     cdef Py_ssize_t segment, start, stop, batch = segments_per_item(grid), first = item // grid.groups * batch
     cdef Py_ssize_t last = min(first + batch, segments.count), piece = grid.box[grid.axis]
     cdef Py_ssize_t size = ITEMSIZES[grid.reducer.results[0]], stride = grid.it.strides[grid.axis][1]
+    cdef Py_ssize_t spans[2 * <int>SEGMENTS_AT_ONCE]
+    cdef bint at_once = batch > 1 and grid.direct and grid.reducer.along == grid.reducer.along_spans
     cdef Tile tile
     cdef int status
     enter_group(walk, item % grid.groups)
     cdef char* items = walk.corner[1]
     tile.rows, tile.row_stride, tile.pitch, tile.fresh = 1, 0, grid.pitch, True
+    tile.spans = NULL
     for segment in range(first, last):
         start = segments.starts[segment]
         stop = segments.starts[segment + 1] if segment + 1 < segments.count else grid.count
+        if at_once:
+            spans[2 * (segment - first)], spans[2 * (segment - first) + 1] = start * stride, max(stop - start, 1)
+            continue
         walk.corner[1], walk.length = items + start * stride, max(stop - start, 1)
         tile.items, tile.cols, tile.states = walk.corner[1], walk.length, walk.states + (segment - first) * size
         if batch > 1 and grid.direct:
@@ -299,6 +306,9 @@ cdef int do_segments(Walk* walk, Py_ssize_t item) noexcept nogil:
             status = feed_tiles(walk, tile.states, True, 0, pieces(walk.length, piece))
         if status and status != DECIDED:
             return status
+    if at_once:
+        tile.items, tile.rows, tile.states, tile.spans = items, last - first, walk.states, spans
+        grid.reducer.along(grid.reducer, &tile)
     walk.corner[0] += first * segments.output_stride
     if batch > 1:
         walk.width = last - first

@@ -126,11 +126,11 @@ cdef inline void exact_sum_leaf(f64* state, Strip strip) noexcept nogil:
         state[0] = add_exactly(state[0], item(state[0], strip, index), &state[1])
 
 
-cdef inline void zero_identity(u64* state) noexcept nogil:
+cdef inline void zero_identity(number* state) noexcept nogil:
     state[0] = full_like(state[0], 0.)
 
 
-cdef inline void wrapping_sum_leaf(u64* state, Strip strip) noexcept nogil:
+cdef inline void wrapping_sum_leaf(number* state, Strip strip) noexcept nogil:
     cdef Py_ssize_t index
     zero_identity(state)
     for index in range(strip.count):

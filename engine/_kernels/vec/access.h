@@ -36,9 +36,24 @@ ENGINE_INLINE Mask first_lanes(Vec<T>, ptrdiff_t n) {
     return ~(lane_numbers(Vec<S>(0)) > Vec<S>(n > Vec<T>::LANES ? Vec<T>::LANES - 1 : n < 0 ? -1 : n - 1));
 }
 
+#if ENGINE_AVX512 && !defined(ENGINE_EMULATE_AVX512)
+#define ENGINE_BYTE_MASKS
+// The mask of the bytes of register k that lie among the first `bytes` of a vector.
+ENGINE_INLINE __mmask64 first_bytes(ptrdiff_t bytes, int k) {
+    bytes -= k * REGISTER_BYTES;
+    return bytes <= 0 ? 0 : bytes >= REGISTER_BYTES ? ~0ULL : (1ULL << bytes) - 1;
+}
+#endif
+
 template <class T>
 ENGINE_INLINE Vec<T> load_first(Vec<T> filler, const void* from, ptrdiff_t n) {
     if (n >= Vec<T>::LANES) return load_like(filler, from);
+#ifdef ENGINE_BYTE_MASKS
+    for (int k = 0; k < 2; ++k)
+        filler.r[k] = (Native<T>)_mm512_mask_loadu_epi8((__m512i)filler.r[k], first_bytes(n * sizeof(T), k),
+                                                        (const char*)from + k * REGISTER_BYTES);
+    return filler;
+#endif
 #if ENGINE_AVX2
     if constexpr (sizeof(T) >= 4) {
         const Mask m = first_lanes(filler, n);
@@ -54,6 +69,12 @@ ENGINE_INLINE Vec<T> load_first(Vec<T> filler, const void* from, ptrdiff_t n) {
 template <class T>
 ENGINE_INLINE void store_first(Vec<T> x, void* to, ptrdiff_t n) {
     if (n >= Vec<T>::LANES) return store_to(x, to);
+#ifdef ENGINE_BYTE_MASKS
+    for (int k = 0; k < 2; ++k)
+        if (const __mmask64 mask = first_bytes(n * sizeof(T), k))
+            _mm512_mask_storeu_epi8((char*)to + k * REGISTER_BYTES, mask, (__m512i)x.r[k]);
+    return;
+#endif
     const Lanes<T> lanes = x;
     const char* from = (const char*)lanes.at;
     char* at = (char*)to;

@@ -19,6 +19,8 @@ inline namespace ENGINE_TARGET {
 constexpr int STRIP_ALONG = 16, STRIP_ACROSS = 8;
 // A long row is read as STRIP_ACROSS pieces side by side: a core fetches several streams half as fast again as one.
 constexpr ptrdiff_t STREAMED_ROW_BYTES = 32768, PREFETCH_BYTES = 2048;
+// A search finds the best value of each such piece of a row, and reads only one piece again for its index.
+constexpr ptrdiff_t SEARCHED_BYTES = 16384;
 
 // Every field but `at` and `count` is a constant wherever a leaf is inlined, or nearly so.
 struct Strip {
@@ -78,6 +80,16 @@ ENGINE_INLINE Vec<T> partners(Vec<T> x, std::index_sequence<I...>) {
     else { ENGINE_BOTH(Vec<T>, __builtin_shufflevector(x.r[k], x.r[k], (I ^ Distance)...)); }
 }
 
+// The even or the odd items, of Parts lanes each, of a and then of b.
+template <int Odd, int Parts, class T, size_t... I>
+ENGINE_INLINE Native<T> alternate(Vec<T> x, std::index_sequence<I...>) {
+    return __builtin_shufflevector(x.r[0], x.r[1], (2 * I - I % Parts + Odd * Parts)...);
+}
+template <int Odd, int Parts, class T>
+ENGINE_INLINE Vec<T> alternate(Vec<T> a, Vec<T> b) {
+    ENGINE_BOTH(Vec<T>, (alternate<Odd, Parts>(k ? b : a, std::make_index_sequence<Vec<T>::LANES / 2>())));
+}
+
 // Puts the floating-point flags back as they were, if Policy says so.
 template <Errstate Policy>
 struct Flags {
@@ -130,6 +142,9 @@ struct Reduction {
     using S = State<Fields, Identity>;
     using T = typename S::T;
     static constexpr int LANES = S::LANES, VECTOR_BYTES = LANES * (Widened ? 4 : sizeof(T));
+    // Rows whose lanes are merged together: each merge halves the lanes of two rows at once, so a row costs one merge
+    // and not one for each halving. Narrow lanes have no fast shuffles for that.
+    static constexpr int GROUP = sizeof(T) < 4 ? 1 : LANES / Parts;
 
     template <int Distance>
     static ENGINE_INLINE void merge_lanes(S& state) {
@@ -142,7 +157,7 @@ struct Reduction {
         }
     }
 
-    // The state of n > 0 dense lanes' worth of items, in every lane.
+    // The states of n > 0 dense lanes' worth of items, each lane by itself.
     static ENGINE_INLINE S of_row(const char* at, ptrdiff_t n) {
         S state, more;
         if (const ptrdiff_t tail = n % LANES) {
@@ -167,21 +182,55 @@ struct Reduction {
             Leaf(more.f, Strip{at, VECTOR_BYTES, left < STRIP_ALONG ? left : STRIP_ALONG, 0, Widened, PREFETCH_BYTES});
             Merge(state.f, more.f);
         }
-        merge_lanes<LANES / 2>(state);
+        return state;
+    }
+
+    // The states of `count` <= GROUP rows, side by side. `next()` gives each row's first address and its lanes.
+    template <class Next>
+    static ENGINE_INLINE S of_rows(ptrdiff_t count, Next next) {
+        S state, other;
+        Vec<T> kept[GROUP + 1][Fields];
+        for (ptrdiff_t row = 0; row < count; ++row) {
+            const auto [at, n] = next();
+            state = of_row(at, n);
+            for (int i = 0; i < Fields; ++i) kept[row][i] = state.f[i];
+        }
+        if constexpr (GROUP == 1) {
+            merge_lanes<LANES / 2>(state);
+        } else {
+#pragma GCC unroll 1
+            for (int width = GROUP; width > 1; width /= 2, count = (count + 1) / 2) {
+#pragma GCC unroll 1
+                for (ptrdiff_t row = 0; row < count; row += 2) {
+                    for (int i = 0; i < Fields; ++i) {
+                        const Vec<T> first = kept[row][i], second = kept[row + (row + 1 < count)][i];
+                        state.f[i] = alternate<0, Parts>(first, second), other.f[i] = alternate<1, Parts>(first, second);
+                    }
+                    Merge(state.f, other.f);
+                    for (int i = 0; i < Fields; ++i) kept[row / 2][i] = state.f[i];
+                }
+            }
+        }
         return state;
     }
 
     static ENGINE_FLATTEN int along(const Reducer*, const Tile* given) {
         const Flags<Policy> flags;
         const Tile tile = *given;
-        for (ptrdiff_t row = 0; row < tile.rows; ++row) {
+        for (ptrdiff_t row = 0; row < tile.rows;) {
+            const ptrdiff_t count = tile.rows - row < GROUP ? tile.rows - row : GROUP;
             char* const slot = tile.states + row * Parts * sizeof(T);
-            S state = of_row(tile.items + row * tile.row_stride, tile.cols * Parts), before;
+            S state = of_rows(count, [&] {
+                const ptrdiff_t length = tile.spans ? tile.spans[2 * row + 1] : tile.cols;
+                const ptrdiff_t offset = tile.spans ? tile.spans[2 * row] : row * tile.row_stride;
+                return ++row, std::pair(tile.items + offset, length * Parts);
+            });
             if (!tile.fresh) {
-                before.template spread<Parts>(slot, tile.pitch);
+                S before;
+                before.load(slot, tile.pitch, count * Parts);
                 Merge(state.f, before.f);
             }
-            state.template extract<Parts>(slot, tile.pitch);
+            for (int i = 0; i < Fields; ++i) store_first(state.f[i], slot + i * tile.pitch, count * Parts);
         }
         return 0;
     }
@@ -234,7 +283,9 @@ struct Reduction {
 
     static Reducer reducer() {
         const int input = Widened ? dtype_of<float>(Parts) : dtype_of<T>(Parts);
-        return {along, across, merge, nullptr, Fields, input, {dtype_of<T>(Parts), dtype_of<T>(Parts)}};
+        Reducer made = {along, across, merge, nullptr, Fields, input, {dtype_of<T>(Parts), dtype_of<T>(Parts)}};
+        made.along_spans = along;
+        return made;
     }
 };
 
@@ -247,6 +298,11 @@ struct Search {
     using V = Vec<T>;
     using Small = Signed<sizeof(T)>;
     static constexpr int LANES = V::LANES;
+    static constexpr ptrdiff_t PIECE = SEARCHED_BYTES / sizeof(T);
+
+    static ENGINE_INLINE ptrdiff_t piece_length(const Tile& tile, ptrdiff_t start) {
+        return tile.cols - start < PIECE ? tile.cols - start : PIECE;
+    }
 
     static ENGINE_INLINE ptrdiff_t find(V best, const char* at, ptrdiff_t n) {
         ptrdiff_t i = 0;
@@ -256,19 +312,43 @@ struct Search {
         return i + least_of_lanes(places).r[0][0];
     }
 
-    // A row is searched again, in the cache, only if it holds a new best.
+    // Takes in a row whose best value lies in the piece at `start`. That is searched again, in the cache, only if
+    // the value can be the new best.
+    static ENGINE_INLINE void conclude(const Tile& tile, ptrdiff_t row, V best, ptrdiff_t start) {
+        T& value = ((T*)tile.states)[row];
+        ptrdiff_t& index = ((ptrdiff_t*)(tile.states + tile.pitch))[row];
+        const char* const at = tile.items + row * tile.row_stride;
+        const bool wins = tile.fresh || any_lane(Beats(best, value));
+        if (!wins && (index < tile.first || any_lane(Beats(value, best)))) return;
+        const ptrdiff_t place = start + find(best, at + start * sizeof(T), piece_length(tile, start));
+        if (wins || tile.first + place * tile.step < index)
+            value = read<T>(at + place * sizeof(T)), index = tile.first + place * tile.step;
+    }
+
     static ENGINE_FLATTEN int along(const Reducer*, const Tile* given) {
         const Flags<SILENT> flags;
         const Tile tile = *given;
-        T* const values = (T*)tile.states;
-        ptrdiff_t* const indices = (ptrdiff_t*)(tile.states + tile.pitch);
-        for (ptrdiff_t row = 0; row < tile.rows; ++row) {
-            const char* const at = tile.items + row * tile.row_stride;
-            const V best = R::of_row(at, tile.cols).f[0];
-            const bool wins = tile.fresh || any_lane(Beats(best, values[row]));
-            if (!wins && (indices[row] < tile.first || any_lane(Beats(values[row], best)))) continue;
-            const ptrdiff_t place = find(best, at, tile.cols), index = tile.first + place * tile.step;
-            if (wins || index < indices[row]) values[row] = read<T>(at + place * sizeof(T)), indices[row] = index;
+        struct Piece {
+            ptrdiff_t row = 0, start = 0;
+            void advance(ptrdiff_t cols) {
+                if ((start += PIECE) >= cols) ++row, start = 0;
+            }
+        } read_next, judged_next;
+        V best = 0;
+        ptrdiff_t best_start = 0;
+        for (ptrdiff_t left = tile.rows * ((tile.cols - 1) / PIECE + 1); left > 0; left -= R::GROUP) {
+            const ptrdiff_t count = left < R::GROUP ? left : R::GROUP;
+            const Lanes<T> found = R::of_rows(count, [&] {
+                const auto [row, start] = read_next;
+                read_next.advance(tile.cols);
+                return std::pair(tile.items + row * tile.row_stride + start * sizeof(T), piece_length(tile, start));
+            }).f[0];
+            for (ptrdiff_t i = 0; i < count; ++i) {
+                const auto [row, start] = judged_next;
+                if (!start || any_lane(Beats(found.at[i], best))) best = found.at[i], best_start = start;
+                judged_next.advance(tile.cols);
+                if (!judged_next.start) conclude(tile, row, best, best_start);
+            }
         }
         return 0;
     }

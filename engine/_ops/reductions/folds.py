@@ -94,11 +94,23 @@ def _multiply_from_initial(out: np.ndarray, elements: Elements, initial: np.ndar
     elements._replace(array=np.concatenate(rows), axes=(0,)).apply(plan_for("prod", out.dtype), [out])
 
 
+def _subtract_integers(out: Any, elements: Elements, initial: Any) -> None:
+    """Subtract the sum of the later elements from the first. Integers wrap, so their order does not matter."""
+    if initial is None:
+        leading = (slice(None),) * elements.axes[0]
+        initial = elements.array[(*leading, slice(1) if elements.keepdims else 0, ...)]
+        elements = elements._replace(array=elements.array[(*leading, slice(1, None))])
+    add_up(out, elements)
+    ops.subtract(initial, out, out=out, dtype=out.dtype, casting="unsafe")
+
+
 def fold(out: Any, elements: Elements, plan: ReductionPlan, op: Any, initial: Any) -> None:
     """Fill `out`. A commutative op without an identity must not mind meeting `initial` twice."""
     identity, status = identity_of(op), out.size
     if not elements.length:
         out[...] = np.array(identity) if initial is None else initial
+    elif op is ops.subtract and {out.dtype.kind, elements.dtype.kind} <= set("iu") and elements.length > 1:
+        _subtract_integers(out, elements, initial)
     elif not is_commutative(op):
         elements.apply(plan, [out])  # the plan starts from `initial`
     elif op is ops.add and is_inexact(out.dtype):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments, planning
-from engine._core.arguments import NoKernel
+from engine._core.arguments import NoKernel, TooSmall
 from engine._core.meta_array import MetaArray, from_layout, holds_meta
 from engine._core.registry import ops
 from engine._dispatch.methods import refuse_scipy_mask
@@ -17,6 +17,11 @@ from engine._dispatch.structured import Declaration
 from engine._ops.reductions import folds
 from engine._ops.reductions.elements import Elements, out_dtype, requested_dtype
 from engine._ops.reductions.plans import BOOL, INTP, is_inexact, plan_for, reducer_of
+
+# With fewer results than this at a time, and from this length on, a fold in order leaves the vectors idle for long.
+# asv_bench/benchmarks/reductions.py measures both sides.
+MIN_CHAINS, LONG_CHAIN = 8, 256
+_EXTREMES = ("maximum", "minimum", "fmax", "fmin")
 
 
 def _elements(op: Any, method: str, a: Any, axis: Any, keepdims: Any = False, where: Any = True) -> Elements:
@@ -57,12 +62,28 @@ def _choose_plan(op: Any, method: str, source: np.dtype[Any], element: Any, targ
     return (reducer and plan_for(name, source, element, (element,))) or plan
 
 
+def _hand_over_chains(op: Any, elements: Elements, plan: ReductionPlan) -> None:
+    """Leave a few long chains of dependent steps to NumPy's scalar loop, for the ops that give its very bits."""
+    dtype, name = plan.results[0], op._spec.name
+    if elements.length < LONG_CHAIN or elements.array.size >= MIN_CHAINS * elements.length:
+        return
+    if folds.is_commutative(op):
+        is_chain = plan.scans and dtype.kind == "c" and name in _EXTREMES
+    elif dtype.kind in "biu":
+        is_chain = not plan.is_guarded and (plan.scans or name != "subtract")
+    else:
+        is_chain = dtype.char in {"subtract": "fdFD", "divide": "fd"}.get(name, "")
+    if is_chain and op._spec.fallback.startswith("numpy.") and not holds_meta((elements.array,)):
+        raise TooSmall(f"{elements.name}: each step waits for the one before it")
+
+
 def reduce_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, initial: Any, where: Any) -> Any:
     try:
         elements = _elements(op, "reduce", a, axis, keepdims, where)
         if initial is None and op._spec.fallback and not holds_meta((a,)):
             raise NoKernel(f"{elements.name}: no kernel does without the identity, as initial=None asks")
         plan = _plan(op, "reduce", elements, dtype, out)
+        _hand_over_chains(op, elements, plan)
         initial = folds.starting_value(elements.name, None if initial is ... else initial, plan.results[0])
         if not folds.is_commutative(op):
             if len(elements.axes) > 1:
@@ -82,6 +103,7 @@ def reduce_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any,
 def accumulate_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any) -> Declaration:
     elements = _elements(op, "accumulate", a, axis)
     plan = _plan(op, "accumulate", elements, dtype, out)
+    _hand_over_chains(op, elements, plan)
     output = elements.full_output(plan.results[0])._replace(staged=plan.is_guarded)
     return Declaration([output], (elements, plan), "unsafe")
 
