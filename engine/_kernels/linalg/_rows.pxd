@@ -2,10 +2,12 @@
 
 Lanes past the end of a row repeat a real one, and so raise no floating-point flag of their own.
 """
-from engine._kernels.linalg._blocks cimport Block
+from engine._kernels.linalg._blocks cimport Block, is_complex
+from engine._kernels.linalg.parameters cimport ROWS, Tiling
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport *
 from engine._kernels.vec.across cimport multiply_add
+from engine._kernels.vec.dots cimport RowPairs, complex_dots, real_dots
 
 ctypedef fused summand:
     u32
@@ -67,34 +69,30 @@ cdef inline void multiply_rows(
 
 
 cdef inline void multiply_dots(
-    summand zero, Block c, Block a, Block b, const char* alpha, const char* beta
+    summand zero, Block c, Block a, Block b, const char* alpha, const char* beta, int parts, bint conjugate
 ) noexcept nogil:
-    """Multiply by a b of one column. That column and the rows of a are contiguous."""
-    cdef Py_ssize_t size = bit_width(zero) // 8, lanes = lane_count(zero), step = lanes * size, row, left
-    cdef summand sum0, sum1, sum2, sum3
-    cdef const char* x
-    cdef const char* y
-    for row in range(c.rows):
-        x, y, left = a.data + row * a.down, b.data, a.cols
-        sum0 = sum1 = sum2 = sum3 = zero
-        while left >= 4 * lanes:
-            sum0 = multiply_add(load_like(zero, x), load_like(zero, y), sum0)
-            sum1 = multiply_add(load_like(zero, x + step), load_like(zero, y + step), sum1)
-            sum2 = multiply_add(load_like(zero, x + 2 * step), load_like(zero, y + 2 * step), sum2)
-            sum3 = multiply_add(load_like(zero, x + 3 * step), load_like(zero, y + 3 * step), sum3)
-            x, y, left = x + 4 * step, y + 4 * step, left - 4 * lanes
-        while left > 0:
-            sum0 = multiply_add(load_first(zero, x, left), load_first(zero, y, left), sum0)
-            x, y, left = x + step, y + step, left - lanes
-        finish(sum_of_lanes((sum0 + sum1) + (sum2 + sum3)), c.data + row * c.down, 1, alpha, beta)
+    """Fill the contiguous column c from contiguous rows of a and columns of b. A complex entry has two `parts`."""
+    cdef Py_ssize_t group = lane_count(zero) // (2 * parts), size = bit_width(zero) // 8 * parts, row = 0, n
+    cdef summand totals
+    cdef RowPairs pairs = RowPairs(a.data, b.data, a.down, b.right if b.cols > 1 else 0, a.cols)
+    while row < c.rows:
+        n = min(group, c.rows - row)
+        totals = real_dots(zero, pairs, n) if parts == 1 else complex_dots(zero, pairs, n, conjugate)
+        if beta:  # the other lanes would meet an entry of c that is not their own
+            totals = keep(first_lanes(totals, n * parts), totals)
+        finish(totals, c.data + row * size, n * parts, alpha, beta)
+        pairs.x, pairs.y, row = pairs.x + n * pairs.x_step, pairs.y + n * pairs.y_step, row + n
 
 
 cdef inline void multiply_natively(
-    summand* _kind, bint by_dots, Block c, Block a, Block b, const char* alpha, const char* beta
+    summand* _kind, const Tiling* tiling, Block c, Block a, Block b, const char* alpha, const char* beta
 ) noexcept nogil:
+    """Multiply by the tiling's method. For complex entries, alpha is null, and beta is null or 1."""
     cdef summand zero
     zero = full_like(zero, 0.)
-    if by_dots:
-        multiply_dots(zero, c, a, b, alpha, beta)
-    else:
+    if tiling.method == ROWS:
         multiply_rows(zero, c, a, b, alpha, beta)
+    elif not is_complex(tiling.dtype):
+        multiply_dots(zero, c, a, b, alpha, beta, 1, False)
+    elif summand is f32 or summand is f64:
+        multiply_dots(zero, c, a, b, NULL, beta, 2, tiling.conjugate)

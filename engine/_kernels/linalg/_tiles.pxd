@@ -6,18 +6,19 @@ lie; only those of another dtype, or without a contiguous axis, are first packed
 
 from libc.limits cimport INT_MAX
 
-from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES, UINT32
+from engine._kernels.abi cimport COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, ITEMSIZES, UINT32
 from engine._kernels.linalg._blocks cimport *
 from engine._kernels.linalg._fortran cimport Routine10, Routine11, Routine13
 from engine._kernels.linalg._rows cimport multiply_natively
 from engine._kernels.linalg._strips cimport multiply_strips
-from engine._kernels.linalg.parameters cimport BLAS, DOTS, STRIPS, Tiling
+from engine._kernels.linalg.parameters cimport BLAS, DOTS, PAIRS, STRIPS, Tiling
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport f32, f64, u32, u64
 from engine._kernels.vec.across cimport REGISTER_BYTES
 
 cdef enum:
     MIRROR_BAND = 32
+    FIRST_LOGICAL_DEPTH = 32  # terms of a sum of bools after which a tile is first looked at
 
 
 cdef inline bint has_strips() noexcept nogil:
@@ -58,7 +59,7 @@ cdef inline void call_gemv(
     cdef Block stored = a if flipped else transposed(a)
     cdef int m = stored.cols, n = stored.rows, lda = leading(stored, size)
     cdef int x_step = max(x.down // size, 1), y_step = max(y.down // size, 1)
-    cdef char how = b"C" if tiling.conjugate else b"T" if flipped else b"N"
+    cdef char how = b"T" if flipped else b"N"
     (<Routine11>tiling.gemv)(&how, &m, &n, alpha, a.data, &lda, x.data, &x_step, beta, y.data, &y_step)
 
 
@@ -84,14 +85,26 @@ cdef inline void call_blas(
 cdef inline void call_native(
     const Tiling* tiling, Block c, Block a, Block b, const char* alpha, const char* beta
 ) noexcept nogil:
-    if tiling.dtype == FLOAT32:
-        multiply_natively(<f32*>NULL, tiling.method == DOTS, c, a, b, alpha, beta)
-    elif tiling.dtype == FLOAT64:
-        multiply_natively(<f64*>NULL, tiling.method == DOTS, c, a, b, alpha, beta)
+    if tiling.dtype == FLOAT32 or tiling.dtype == COMPLEX64:
+        multiply_natively(<f32*>NULL, tiling, c, a, b, alpha, beta)
+    elif tiling.dtype == FLOAT64 or tiling.dtype == COMPLEX128:
+        multiply_natively(<f64*>NULL, tiling, c, a, b, alpha, beta)
     elif tiling.dtype == UINT32:
-        multiply_natively(<u32*>NULL, tiling.method == DOTS, c, a, b, alpha, beta)
+        multiply_natively(<u32*>NULL, tiling, c, a, b, alpha, beta)
     else:
-        multiply_natively(<u64*>NULL, tiling.method == DOTS, c, a, b, alpha, beta)
+        multiply_natively(<u64*>NULL, tiling, c, a, b, alpha, beta)
+
+
+cdef inline bint has_zero(Block c, bint upper_only) noexcept nogil:
+    """Return whether a block of float32 with contiguous rows holds a 0."""
+    cdef Py_ssize_t row, col
+    cdef int found = 0
+    for row in range(c.rows):
+        for col in range(row if upper_only else 0, c.cols):
+            found |= (<float*>(c.data + row * c.down))[col] == 0
+        if found:
+            break
+    return found
 
 
 cdef inline void accumulate(
@@ -109,8 +122,12 @@ cdef inline void accumulate(
     cdef Block left, right
     while start < a.cols:
         depth = min(tiling.depth, a.cols - start)
+        if tiling.logical:
+            if start and not has_zero(c, upper_only):
+                break
+            depth = min(depth, max(start, <Py_ssize_t>FIRST_LOGICAL_DEPTH))
         left, right = part_of(a, 0, start, a.rows, depth), part_of(b, start, 0, depth, b.cols)
-        if tiling.method == DOTS or tiling.conjugate:
+        if tiling.method == DOTS or tiling.method == PAIRS:
             left = by_rows(task, &views[1], left, room, dtype)
             right = transposed(by_rows(task, &views[2], transposed(right), room_b, dtype))
         elif tiling.method == STRIPS:
@@ -166,15 +183,17 @@ cdef inline void multiply_tile(
     if tiling.parts > 1:
         start = a.cols // tiling.parts * index
         depth = a.cols - start if index == tiling.parts - 1 else a.cols // tiling.parts
-    if out.dtype != dtype or not has_blas_rows(tile, size):
+    cdef bint has_gaps = (tiling.method == DOTS or tiling.method == PAIRS) and rows > 1 and tile.down != size
+    if out.dtype != dtype or has_gaps or not has_blas_rows(tile, size):
         c = packed_block(scratch, rows, cols, size)
     cdef Py_ssize_t pitch = cols * size if rows == 1 else c.down
     if addend.data:
         move_block(
             task, addend, part_of(matrix_at(addend, out, index), row, col, rows, cols), c.data, pitch, dtype, True
         )
+    b = part_of(b, start, row, depth, rows) if tiling.method == PAIRS else part_of(b, start, col, depth, cols)
     accumulate(
-        task, tiling, c, part_of(a, row, start, rows, depth), part_of(b, start, col, depth, cols),
+        task, tiling, c, part_of(a, row, start, rows, depth), b,
         tiling.symmetric and i == j, scratch + whole_lines(tiling.tile_rows * tiling.tile_cols * size),
     )
     if tiling.symmetric and i == j:

@@ -1,7 +1,7 @@
 """Declare what the Python code of linear algebra tells its kernels, and what their statuses mean."""
 
 cdef enum:  # the methods that multiply a tile
-    BLAS, ROWS, DOTS, STRIPS
+    BLAS, ROWS, DOTS, PAIRS, STRIPS  # PAIRS multiplies each row of a by its own column of b, into one column
     BLOCK_DEPTH = 256  # of the blocks of a large tile, so that their packing stays in the cache; strips take no more
 
 cdef struct Tiling:
@@ -10,8 +10,9 @@ cdef struct Tiling:
     Py_ssize_t tiles  # the work items for one matrix
     Py_ssize_t depth  # how much of the inner dimension is multiplied at a time
     Py_ssize_t parts  # shares of the inner dimension, each with a result of its own
-    Py_ssize_t conjugate  # whether to conjugate a, in a product of two vectors
+    Py_ssize_t conjugate  # whether to conjugate a, for DOTS and PAIRS
     Py_ssize_t symmetric  # b is the transpose of a, so the upper half of the result is computed and mirrored
+    Py_ssize_t logical  # the result is of bools, so a tile is finished once no entry of it is 0
     size_t gemm, gemv, syrk
 
 cdef struct Batch:

@@ -14,13 +14,14 @@ import numpy as np
 from engine._core import dtypes, planning
 from engine._core.registry import ops
 from engine._dispatch import launch
-from engine._generated.linalg_parameters import BLAS, BLOCK_DEPTH, DOTS, ROWS, STRIPS, Tiling
+from engine._generated.linalg_parameters import BLAS, BLOCK_DEPTH, DOTS, PAIRS, ROWS, STRIPS, Tiling
 from engine._ops.linalg import batches, blas
 from engine._ops.linalg.batches import CORES, ENTRY_COST, THREAD_WORK
 from engine._ops.linalg.operands import SINGLE, Dtype
 
 ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectorised across; twice that if complex
 ROWS_SIZE = 48  # up to which the loops of _rows.pxd beat a call of BLAS
+DOTS_DEPTH = 256  # up to which dot products, several at a time, beat gemv, and a batch of them is taken as one column
 TINY_WORK = 4096  # multiply-adds, below which OpenBLAS runs even gemv on one thread
 MAX_TILE, MIN_TILE = 2048, 64
 CACHED_TILE, CACHED_ENTRIES = 128, 1 << 15  # for blocks that are read back from the cache after packing
@@ -78,10 +79,10 @@ def _suits_rows(m: int, n: int, k: int) -> bool:
 
 
 def _method(dtype: Dtype, m: int, n: int, k: int, by_dots: bool, a_by_rows: bool, symmetric: bool) -> int:
-    if dtype.kind == "c":
-        return BLAS
     if by_dots:
         return DOTS
+    if dtype.kind == "c":
+        return BLAS
     if dtype.kind == "u" or _suits_rows(m, n, k):
         return ROWS
     suits_strips = m > 1 and n >= STRIPS_COLUMNS and min(m, n) < STRIPS_SIZE and a_by_rows and not symmetric
@@ -89,23 +90,25 @@ def _method(dtype: Dtype, m: int, n: int, k: int, by_dots: bool, a_by_rows: bool
 
 
 def _tiling(
-    dtype: Dtype, method: int, count: int, m: int, n: int, k: int, packs: bool, conjugate: bool, symmetric: bool
+    out: Any, method: int, dtype: Dtype, k: int, packs: bool, conjugate: bool, symmetric: bool
 ) -> tuple[Tiling, int, int, int]:
     """Return the kernel's parameters, the number of its work items, their grain and their scratch bytes."""
+    (m, n), count, logical = out.shape[-2:], batches.count_of(out), out.dtype.kind == "b"
     size, symmetric = dtype.itemsize, symmetric and method == BLAS
-    work = (m * n * k + ENTRY_COST * (m * k + k * n + m * n)) * size // 8
+    work = (m * n * k + ENTRY_COST * (m * k + k * (m if method == PAIRS else n) + m * n)) * size // 8
     pieces = max(1, min(work // THREAD_WORK, 1 if count >= 4 * CORES else CORES))
-    parts = pieces if count == 1 and k >= 4 * pieces * max(m, n) else 1
+    parts = pieces if count == 1 and k >= 4 * pieces * max(m, n) and not logical and method != PAIRS else 1
     rows, cols, depth = _tile(method, pieces // parts, m, n, k, size, packs, symmetric)
     down, across = -(-m // rows), -(-n // cols)
     tiles = (down * down + 1) // 2 if symmetric else down * across
     names = ("gemm", "gemv", "syrk")
     gemm, gemv, syrk = (blas.address(_PREFIXES[dtype.char] + name) if method == BLAS else 0 for name in names)
     tiling = Tiling(
-        dtypes.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, gemm, gemv, syrk
-    )
-    strips = (cols * size + 64) * depth if method == STRIPS else 0
-    scratch = (rows * cols + (rows + cols) * depth) * size + strips + 3 * 64  # each part starts a cache line
+        dtypes.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, logical, gemm, gemv,
+        syrk,
+    )  # fmt: skip
+    more = {STRIPS: (cols * size + 64) * depth, PAIRS: rows * size * depth}.get(method, 0)  # of b
+    scratch = (rows * cols + (rows + cols) * depth) * size + more + 3 * 64  # each part starts a cache line
     return tiling, count * parts * tiles, THREAD_WORK * parts * tiles // work, scratch
 
 
@@ -122,18 +125,19 @@ def _is_transpose(a: np.ndarray, b: np.ndarray) -> bool:
 
 def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scalars: Any, conjugate: bool) -> None:
     (m, n), k = out.shape[-2:], a.shape[-1]
-    by_dots = m == n == 1
-    is_native = dtype.kind == "u" or (dtype.kind == "f" and max(m, n, k) <= ROWS_SIZE)
-    if is_native and not by_dots and 1 in (m, n):  # the loops run along the matrix's inner axis
+    has_dots, is_paired = dtype.kind != "c" or len(scalars) == 2, b.shape[-1] != n  # see _as_pairs
+    by_dots = is_paired or (has_dots and m == n == 1)
+    if has_dots and not by_dots and 1 in (m, n):  # the loops run along the matrix's inner axis
         matrix = a if n == 1 else b.mT
-        by_dots = abs(matrix.strides[-1]) <= abs(matrix.strides[-2])
-        if by_dots != (n == 1):
+        is_native = dtype.kind == "u" or (dtype.kind == "f" and max(m, n, k) <= ROWS_SIZE)
+        by_dots = abs(matrix.strides[-1]) <= abs(matrix.strides[-2]) and (is_native or k <= DOTS_DEPTH)
+        if (is_native or by_dots) and by_dots != (n == 1):
             out, a, b, addend, m, n = out.mT, b.mT, a.mT, None if addend is None else addend.mT, n, m
     size = dtype.itemsize
     packs = not (a.dtype == b.dtype == dtype and size in a.strides[-2:] and size in b.strides[-2:])
     symmetric = m == n and addend is None and _is_transpose(a, b)
     method = _method(dtype, m, n, k, by_dots, abs(a.strides[-1]) <= abs(a.strides[-2]), symmetric)
-    tiling, items, grain, scratch = _tiling(dtype, method, out.size // (m * n), m, n, k, packs, conjugate, symmetric)
+    tiling, items, grain, scratch = _tiling(out, PAIRS if is_paired else method, dtype, k, packs, conjugate, symmetric)
     arrays = [out, a, b, addend, scalars]
     if tiling.parts > 1:
         arrays = [planning.empty((tiling.parts, m, n), dtype), a.reshape(m, k), b.reshape(k, n), None, scalars[:2]]
@@ -144,6 +148,17 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
         if len(scalars) > 2:
             total = ops.multiply(total, scalars[2])
         out[...] = total if addend is None else ops.add(total, ops.multiply(addend.astype(dtype), scalars[3]))
+
+
+def _as_pairs(out: Any, a: Any, b: Any) -> tuple[Any, Any, Any]:
+    """View a batch of dot products so that entry i of a column of out is row i of a times column i of b."""
+    batch, k = out.shape[:-2], a.shape[-1]
+    views = out[..., 0], np.broadcast_to(a[..., 0, :], (*batch, k)), np.broadcast_to(b[..., 0], (*batch, k))
+    try:
+        out, a, b = (view.reshape(-1, view.shape[-1], copy=False) for view in views)
+    except ValueError:
+        out, a, b = (view.swapaxes(batch.index(max(batch)), -2) for view in views)
+    return out, a, b.mT
 
 
 def multiply(
@@ -170,10 +185,12 @@ def multiply(
     if dtype.kind == "u":
         out, a, b, addend = (_as_unsigned(array, dtype) for array in (out, a, b, addend))
     entries = m * k + k * n + m * n
-    if out.size >= 4 * m * n and entries <= ACROSS_ENTRIES * (2 if dtype.kind == "c" else 1):
+    if m == n == 1 < out.size and k <= DOTS_DEPTH and len(factors) == 2:
+        out, a, b = _as_pairs(out, a, b)
+    elif out.size >= 4 * m * n and entries <= ACROSS_ENTRIES * (2 if dtype.kind == "c" else 1):
         batches.across(op, "combine", dtype, (out, a, b, addend, scalars), m * n * k, errstate=True)
         return
-    if out.ndim > 2 and b.size == k * n and addend is None:
+    elif out.ndim > 2 and b.size == k * n and addend is None and not conjugate:
         with contextlib.suppress(ValueError):  # one tall matrix in place of a batch, where that takes no copy
             out, a, b = out.reshape(-1, n, copy=False), a.reshape(-1, k, copy=False), b.reshape(k, n)
     _by_tiles(op, dtype, out, a, b, addend, scalars, conjugate and dtype.kind == "c")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.linalg import LinAlgError
 
 from engine._core import arguments, promotion
 from engine._core.arguments import NoKernel
+from engine._core.meta_array import from_layout
 from engine._core.registry import ops
 from engine._dispatch.structured import Output
 
@@ -70,6 +72,61 @@ def of_rank(op: str, name: str, value: Any, ndim: int) -> Any:
 
 def pair(op: str, a: Any, b: Any) -> tuple[Any, Any]:
     return arguments.array(op, a), arguments.array(op, b)
+
+
+def numbers(op: str, value: Any) -> Any:
+    """Return `value` as an array of one of NumPy's own dtypes that have kernels."""
+    array = arguments.array(op, value)
+    if array.dtype.kind not in "biufc":
+        raise NoKernel(f"{op}: no kernel takes {array.dtype}")
+    return array
+
+
+def plain_axes(op: str, axis: Any, ndim: int) -> tuple[int, ...]:
+    """Check None, an int or a sequence of ints as axes. NumPy's Python functions take more, such as bools and ranges."""
+    if not all(type(each) is int for each in (axis if type(axis) in (tuple, list) else [axis] * (axis is not None))):
+        if not isinstance(axis, np.integer):
+            raise NoKernel(f"{op}: no kernel takes {axis!r} as axis")
+    return arguments.axes(op, axis, ndim)
+
+
+def iteration_order(arrays: Sequence[Any]) -> tuple[int, ...]:
+    """Return the axes of arrays of one rank from the outermost on, as NumPy's iterator orders them for a new result.
+
+    An axis moves inwards past another only if every array that moves along both has the shorter stride on it.
+    """
+    steps = [[abs(stride) * (n != 1) for n, stride in zip(x.shape, x.strides, strict=True)] for x in arrays]
+    order: list[int] = []  # from the innermost on
+    for axis in reversed(range(arrays[0].ndim)):
+        place = len(order)
+        for at in reversed(range(len(order))):
+            if votes := [each[axis] < each[order[at]] for each in steps if each[axis] and each[order[at]]]:
+                if not all(votes):
+                    break
+                place = at
+        order.insert(place, axis)
+    return tuple(order[::-1])
+
+
+def batch_order(a: Any, b: Any, core: int) -> tuple[int, ...]:
+    """Return the order of a generalised ufunc's result: that of its factors, with the last `core` axes innermost."""
+    ndim = max(a.ndim, b.ndim)
+    batches = [from_layout(x.shape[:-core], x.dtype, x.strides[:-core])[(None,) * (ndim - x.ndim) + (...,)] for x in (a, b)]
+    return (*iteration_order(batches), *range(ndim - core, ndim))
+
+
+def layout_like(array: Any) -> tuple[int, ...]:
+    """Return the order of axes, from the outermost on, that `np.empty_like` gives."""
+    for order in (range(array.ndim), range(array.ndim)[::-1]):
+        if is_contiguous(array.transpose(order)):
+            return tuple(order)
+    return tuple(sorted(range(array.ndim), key=lambda axis: -abs(array.strides[axis])))
+
+
+def is_contiguous(array: Any) -> bool:
+    """Return `array.flags.c_contiguous`, for meta arrays too."""
+    axes = zip(array.shape, array.strides, from_layout(array.shape, array.dtype).strides, strict=True)
+    return not array.size or all(length == 1 or stride == packed for length, stride, packed in axes)
 
 
 def matrices(op: str, value: Any) -> Any:

@@ -10,7 +10,7 @@ from engine._core import arguments
 from engine._core.arguments import NoKernel
 from engine._dispatch.structured import Declaration, Output
 from engine._ops.linalg.multiplying import multiply
-from engine._ops.linalg.operands import common_dtype, of_rank, pair
+from engine._ops.linalg.operands import batch_order, common_dtype, of_rank, pair
 
 # The dimensions of each op's two factors.
 _RANKS = {"mm": (2, 2), "mv": (2, 1), "bmm": (3, 3), "dot": (1, 1)}
@@ -29,14 +29,21 @@ def _matmul_shape(op: str, first: tuple[int, ...], second: tuple[int, ...]) -> t
 
 def matmul_meta(op: str, a: Any, b: Any) -> Declaration:
     a, b = pair(op, a, b)
-    return Declaration([Output(_matmul_shape(op, a.shape, b.shape), common_dtype(a.dtype, b.dtype))], (op, a, b))
+    shape, order = _matmul_shape(op, a.shape, b.shape), None
+    if max(a.ndim, b.ndim) > 3:
+        order = batch_order(a[None] if a.ndim == 1 else a, b[None] if b.ndim == 1 else b, 2)[: len(shape)]
+    return Declaration([Output(shape, common_dtype(a.dtype, b.dtype), order=order)], (op, a, b))
+
+
+def refuse_gufunc_keywords(op: str, out: Any, keywords: tuple[Any, ...]) -> None:
+    pairs = zip(keywords, _GUFUNC_DEFAULTS, strict=False)
+    if out is ... or any([type(given) is not type(default) or given != default for given, default in pairs]):
+        raise NoKernel(f"{op}: only NumPy's gufunc takes this keyword")
 
 
 def gufunc_meta(x1: Any, x2: Any, out: Any, *keywords: Any) -> Declaration:
     """Declare matmul with the parameters of NumPy's, which gets the calls that set any of its keywords."""
-    pairs = zip(keywords, _GUFUNC_DEFAULTS, strict=False)
-    if out is ... or any([type(given) is not type(default) or given != default for given, default in pairs]):
-        raise NoKernel("matmul: only NumPy's gufunc takes this keyword")
+    refuse_gufunc_keywords("matmul", out, keywords)
     declared = matmul_meta("matmul", x1, x2)
     if isinstance(out, np.ndarray) and out.shape != declared.outputs[0].shape:
         raise NoKernel(f"matmul: out has shape {out.shape}, which only NumPy's gufunc might broadcast the result to")

@@ -41,7 +41,7 @@ def contract(out: np.ndarray, op: str, a: np.ndarray, b: np.ndarray, summed: int
     multiply(op, out.reshape(m, n), a.reshape(m, k), b.reshape(k, n))
 
 
-def _as_array(result: Any) -> Any:
+def as_array(result: Any) -> Any:
     """Turn a scalar into the 0-d array that NumPy's tensordot gives."""
     return result[...] if isinstance(result, np.generic) else result  # type: ignore[index]
 
@@ -55,7 +55,7 @@ def tensordot_meta(a: Any, b: Any, axes: Any) -> Declaration:
         count = arguments.integer("tensordot", "axes", axes)
         sides = [range(-count, 0), range(count)]
     a, b = pair("tensordot", a, b)
-    return _contraction("tensordot", a, b, _summed(a, sides[0]), _summed(b, sides[1]))._replace(pack=_as_array)
+    return _contraction("tensordot", a, b, _summed(a, sides[0]), _summed(b, sides[1]))._replace(pack=as_array)
 
 
 def _summed(array: Any, axes: Any) -> tuple[int, ...]:

@@ -13,7 +13,7 @@ from engine._core.arguments import SCALARS
 from engine._core.meta_array import MetaArray, from_layout, holds_meta
 from engine._core.registry import lookup
 from engine._core.schema import POSITIONAL, OpSpec, Overload, Parameter
-from engine._dispatch.structured import deliver
+from engine._dispatch.structured import deliver, memory_order
 from engine._dispatch.structured_op import StructuredOp
 from engine._ops.reductions.plans import one_pass_plan, reducer_of
 
@@ -22,15 +22,23 @@ def _in_two_steps(result: Any, op: Any, reduce: Any, is_weak: list[bool], *input
     result[...] = reduce(op(*[np.asarray(x).item() if weak else x for x, weak in zip(inputs, is_weak, strict=True)]))
 
 
-def _reduce(op: Any, reduction: Any, axis: Any, keepdims: bool, *inputs: Any) -> Any:
+def _layout_of(x: Any, with_strides: bool) -> Any:
+    return x.__class__(1) if x.__class__ in SCALARS else from_layout(x.shape, x.dtype, x.strides if with_strides else None)
+
+
+def _reduce(
+    op: Any, reduction: Any, axis: Any, keepdims: bool, *inputs: Any, result: Any = None, in_order: bool = False
+) -> Any:
     """Reduce in one pass. Empty arrays, and values that need a warning or scaling, take the two steps in turn."""
     name, reduce = op._spec.short_name, functools.partial(reduction, axis=axis, keepdims=keepdims)
     is_weak = [x.__class__ in SCALARS for x in inputs]
-    mapped = op(*[x.__class__(1) if x.__class__ in SCALARS else from_layout(x.shape, x.dtype) for x in inputs])
+    mapped = op(*[_layout_of(x, in_order) for x in inputs])
     if holds_meta(inputs) or not isinstance(mapped, MetaArray):
         return reduce(op(*inputs))
     declared, plan = reduce(mapped), one_pass_plan(reduction._spec.short_name, mapped.dtype)
-    result, status = planning.empty(declared.shape, declared.dtype), True
+    if result is None:
+        result = planning.empty(declared.shape, declared.dtype, memory_order(declared.shape, declared.strides))
+    status = True
     if plan and mapped.size:
         axes, suspect = arguments.axes(name, axis, mapped.ndim), reducer_of(reduction._spec.short_name).suspect
         status = plan.run(name, mapped.shape, axes, [result], inputs, op, suspect=suspect)
@@ -44,6 +52,16 @@ def reduce_mapped(
     """Return `sum(op(*inputs))` for the reduction "sum", and so on. On placeholders this records one pass."""
     result = _reduce(op, lookup(reduction), axis, keepdims, *map(arguments.as_operand, inputs))
     return deliver(op._spec.short_name, (result,), out)[0]
+
+
+def reduce_mapped_in_order(op: Any, inputs: Sequence[Any], reduction: str, axis: Any, keepdims: bool = False) -> Any:
+    """Do `reduce_mapped`, but lay the result out as the two steps would, and not in C order."""
+    return _reduce(op, lookup(reduction), axis, keepdims, *inputs, in_order=True)
+
+
+def reduce_mapped_into(result: Any, op: Any, inputs: Sequence[Any], reduction: str, axis: Any, keepdims: bool) -> None:
+    """Do `reduce_mapped` into a native array of any dtype, which overlaps no input."""
+    _reduce(op, lookup(reduction), axis, keepdims, *inputs, result=result)
 
 
 class _MappedSpec(OpSpec):

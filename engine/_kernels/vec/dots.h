@@ -1,0 +1,123 @@
+// Dot products of several pairs of rows at once. dots.pxd documents each.
+//
+// Each pair is first summed into one register. Adding neighbouring lanes of two such registers gives one register with
+// half as many lanes for each, so a tree of these leaves a lane per pair, at about three instructions a pair.
+#pragma once
+#include "across.h"
+
+namespace vec {
+inline namespace ENGINE_TARGET {
+
+struct RowPairs {
+    const char *x, *y;
+    ptrdiff_t x_step, y_step, length;
+};
+
+template <class R, size_t... I>
+ENGINE_INLINE R swap_neighbours(R x, std::index_sequence<I...>) { return __builtin_shufflevector(x, x, (I ^ 1)...); }
+template <class T>
+ENGINE_INLINE Vec<T> swap_parts(Vec<T> x) {
+    ENGINE_BOTH(Vec<T>, swap_neighbours(x.r[k], std::make_index_sequence<Vec<T>::LANES / 2>()));
+}
+
+// The sums of neighbouring items of Parts lanes: those of a, and then those of b.
+template <int Parts, class R, size_t... I>
+ENGINE_INLINE R add_neighbours(R a, R b, std::index_sequence<I...>) {
+    return __builtin_shufflevector(a, b, (2 * I - I % Parts)...) +
+           __builtin_shufflevector(a, b, (2 * I - I % Parts + Parts)...);
+}
+
+// From sums of (xr yr, xi yi) and of (xr yi, xi yr), those of the real and the imaginary part.
+template <class R, size_t... I>
+ENGINE_INLINE R join_parts(R same, R crossed, bool conjugate, std::index_sequence<I...>) {
+    constexpr int N = sizeof...(I);
+    const R first = __builtin_shufflevector(same, crossed, (I % 2 ? N + I - 1 : I)...);
+    const R second = __builtin_shufflevector(same, crossed, (I % 2 ? N + I : I + 1)...);
+    const R signs = {reg::Lane<R>(I % 2 ? 1 : -1)...};
+    return first + second * (conjugate ? -signs : signs);
+}
+
+// The partial sums of one pair of rows of n lanes.
+template <int Parts, class T>
+ENGINE_INLINE Native<T> partial_sums(const char* x, const char* y, ptrdiff_t n, bool conjugate) {
+    constexpr int LANES = Vec<T>::LANES, STEP = sizeof(Vec<T>);
+    const Vec<T> zero = 0;
+    Vec<T> same[2] = {zero, zero}, crossed[2] = {zero, zero};
+    const auto take = [&](int chain, Vec<T> a, Vec<T> b) {
+        same[chain] = multiply_add(a, b, same[chain]);
+        if constexpr (Parts == 2) crossed[chain] = multiply_add(a, swap_parts(b), crossed[chain]);
+    };
+    if (n >= 2 * LANES) {
+        for (; n >= 2 * LANES; n -= 2 * LANES, x += 2 * STEP, y += 2 * STEP)
+            for (int i = 0; i < 2; ++i) take(i, load_like(zero, x + i * STEP), load_like(zero, y + i * STEP));
+        same[0] = same[0] + same[1], crossed[0] = crossed[0] + crossed[1];
+    }
+    if (n >= LANES) take(0, load_like(zero, x), load_like(zero, y)), n -= LANES, x += STEP, y += STEP;
+    if (n >= LANES) __builtin_unreachable();
+    if (n) take(0, load_first(zero, x, n), load_first(zero, y, n));
+    const auto halved = [](Vec<T> v) { return v.r[0] + v.r[1]; };
+    if constexpr (Parts == 1) return halved(same[0]);
+    else return join_parts(halved(same[0]), halved(crossed[0]), conjugate, std::make_index_sequence<LANES / 2>());
+}
+
+// The partial sums of Count real pairs, which advance side by side. With SharedY, y is read once for all.
+template <int Count, bool SharedY, class T>
+ENGINE_INLINE void partial_sums(Native<T>* sums, RowPairs pairs) {
+    constexpr int LANES = Vec<T>::LANES / 2;
+    Vec<T> chains[Count];  // only their first registers are used
+    for (int i = 0; i < Count; ++i) chains[i] = 0;
+    const auto take = [&](ptrdiff_t n) __attribute__((always_inline)) {
+        if (n > LANES) __builtin_unreachable();
+        const auto load = [&](const char* at) {
+            if (n < LANES) return load_first(Vec<T>(0), at, n);
+            ENGINE_BOTH(Vec<T>, k ? Native<T>{} : read<Native<T>>(at));
+        };
+        for (int i = 0; i < Count; ++i) {
+            const Vec<T> y = load(pairs.y + (SharedY ? 0 : i * pairs.y_step));
+            chains[i].r[0] = multiply_add(load(pairs.x + i * pairs.x_step), y, chains[i]).r[0];
+        }
+        pairs.x += REGISTER_BYTES, pairs.y += REGISTER_BYTES;
+    };
+    for (size_t left = size_t(pairs.length) / LANES; left; --left) take(LANES);
+    if (const ptrdiff_t rest = size_t(pairs.length) % LANES) take(rest);
+    for (int i = 0; i < Count; ++i) sums[i] = chains[i].r[0];
+}
+
+template <int Parts, class T>
+ENGINE_INLINE Vec<T> dots(RowPairs pairs, ptrdiff_t count, bool conjugate) {
+    constexpr int LANES = Vec<T>::LANES / 2, GROUP = LANES / Parts;
+    constexpr int ABREAST = GROUP < 8 ? GROUP : 8;  // more would spill their addresses
+    Native<T> sums[GROUP + 1];
+    const auto advance = [&](int rows) { pairs.x += rows * pairs.x_step, pairs.y += rows * pairs.y_step; };
+    const auto add_up = [&](ptrdiff_t left) __attribute__((always_inline)) {
+#pragma GCC unroll 4
+        for (int width = GROUP; width > 1; width /= 2) {
+            if (left % 2) sums[left] = sums[left - 1];
+            left = (left + 1) / 2;
+            for (ptrdiff_t i = 0; i < left; ++i)
+                sums[i] = add_neighbours<Parts>(sums[2 * i], sums[2 * i + 1], std::make_index_sequence<LANES>());
+        }
+    };
+    if (Parts == 1 && count == GROUP) {
+        for (int i = 0; i < GROUP; i += ABREAST, advance(ABREAST))
+            if (pairs.y_step) partial_sums<ABREAST, false, T>(sums + i, pairs);
+            else partial_sums<ABREAST, true, T>(sums + i, pairs);
+        add_up(GROUP);
+    } else {
+#pragma GCC unroll 1
+        for (ptrdiff_t i = 0; i < count; ++i, advance(1))
+            sums[i] = partial_sums<Parts, T>(pairs.x, pairs.y, pairs.length * Parts, conjugate);
+        add_up(count);
+    }
+    ENGINE_BOTH(Vec<T>, sums[0 * k]);
+}
+
+template <class T>
+ENGINE_INLINE Vec<T> real_dots(Vec<T>, RowPairs pairs, ptrdiff_t count) { return dots<1, T>(pairs, count, false); }
+template <class T>
+ENGINE_INLINE Vec<T> complex_dots(Vec<T>, RowPairs pairs, ptrdiff_t count, bool conjugate) {
+    return dots<2, T>(pairs, count, conjugate);
+}
+
+}  // namespace ENGINE_TARGET
+}  // namespace vec
