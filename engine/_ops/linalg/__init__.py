@@ -3,6 +3,9 @@
 The ops:
 products        matmul, dot, addmm and their kin
 tensors         outer, kron, cross, tensordot, and other products that rearrange axes
+einsum          einsum, with its parser in subscripts
+vectors         vecdot, matvec, vecmat
+diagonals       trace
 systems         solve, inv, det, cholesky, and solving with given factors
 orthogonal      qr, Householder reflectors, least squares
 spectra         eigh, eig, svd
@@ -12,6 +15,7 @@ sparse          products with scipy.sparse arrays
 
 What they compute with:
 operands        the checks that their metas share
+contracting     how a sum of products becomes matrix products and fused reductions
 multiplying     how a product is cut up, and which kernel takes it
 factoring       LU and Cholesky: across the batch, a LAPACK call per matrix, or by panels
 batches         kernels over a batch, and the failures that they report

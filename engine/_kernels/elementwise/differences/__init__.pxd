@@ -1,0 +1,1 @@
+"""Elementwise steps of numerical derivatives and integrals."""

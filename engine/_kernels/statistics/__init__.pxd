@@ -1,0 +1,1 @@
+"""Hold the kernels of convolution and polynomials, which series.pyx publishes."""
