@@ -111,7 +111,7 @@ _slope:
   meta: ternary
   dispatch:
     CPU:
-      - {dtypes: float, formula: slope}
+      - {dtypes: float, expression: "(a - b) / c"}
 
 trapezoid:
   kind: composite
@@ -127,7 +127,7 @@ _trapezium:
   meta: ternary
   dispatch:
     CPU:
-      - {dtypes: float, formula: trapezium}
+      - {dtypes: float, expression: "c * (a + b) * .5"}
 
 convolve:
   kind: structured

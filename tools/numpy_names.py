@@ -22,7 +22,7 @@ import engine
 from tools.expectations import Expectations
 
 TOPICS = {
-    "_core": "item_selection numeric shape_base ufunc umath",
+    "_core": "einsum item_selection numeric shape_base ufunc umath",
     "lib": "function_base histograms nanfunctions shape_base twodim_base type_check",
     "linalg": "linalg",
     "fft": "pocketfft",

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import importlib
+
 from .common import LIBRARIES, Timed, bind, values
 
 _SIZE = 2**22
@@ -46,4 +49,18 @@ class Size(Timed):
         self.call = bind(library, op, values(size), 0)
 
     def time_vector(self, library: str, op: str, size: int) -> None:
+        self.call()
+
+
+class Chains(Timed):
+    """MIN_CHAINS and LONG_CHAIN of _ops/reductions/methods.py lie between 7 and 8 rows, and 255 and 256 columns."""
+
+    params = (["engine", "numpy"], [1, 7, 8], [255, 256, 2**16])
+    param_names = ("library", "rows", "columns")
+
+    def setup(self, library: str, rows: int, columns: int) -> None:
+        subtract = importlib.import_module(library).subtract
+        self.call = functools.partial(subtract.reduce, values((rows, columns)), 1)
+
+    def time_subtract_reduce(self, library: str, rows: int, columns: int) -> None:
         self.call()

@@ -1,1 +1,0 @@
-"""Elementwise steps of numerical derivatives and integrals."""
