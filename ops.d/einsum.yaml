@@ -3,6 +3,7 @@
 einsum:
   kind: composite
   summary: The sum of products that the subscripts describe, or a view if they only rearrange one array.
+  as_numpy: einsum
   signature: >-
     (*operands: Viewed[Terms], out=None, optimize: Any = False, dtype: DType = None, order: str = 'K',
     casting: str = 'safe')
@@ -12,6 +13,7 @@ einsum:
 vecdot:
   kind: structured
   summary: The dot products of vectors along an axis, with x1 conjugated, broadcast over the other axes.
+  as_numpy_complex: with_finite_results
   signature: &vector_product >-
     (x1: Array, x2: Array, /, out=None, *, axes: Any = None, axis: Axis = None, keepdims: bool = False,
     casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None,
@@ -24,6 +26,7 @@ vecdot:
 linalg.vecdot:
   kind: structured
   summary: The dot products of vectors along an axis, with x1 conjugated, broadcast over the other axes.
+  as_numpy_complex: with_finite_results
   signature: "(x1: Array, x2: Array, /, *, axis: Axis = -1)"
   tags: [contraction]
   meta: linalg.vectors.vecdot_meta
@@ -33,6 +36,7 @@ linalg.vecdot:
 matvec:
   kind: structured
   summary: The products of matrices and vectors, broadcast over the leading axes.
+  as_numpy_complex: with_finite_results
   signature: *vector_product
   tags: [contraction]
   meta: linalg.vectors.gufunc_meta
@@ -42,6 +46,7 @@ matvec:
 vecmat:
   kind: structured
   summary: The products of conjugated vectors and matrices, broadcast over the leading axes.
+  as_numpy_complex: with_finite_results
   signature: *vector_product
   tags: [contraction]
   meta: linalg.vectors.gufunc_meta
@@ -51,6 +56,7 @@ vecmat:
 trace:
   kind: composite
   summary: The sums along diagonals.
+  as_numpy: trace
   signature: "(a: Array, offset: int = 0, axis1: Axis = 0, axis2: Axis = 1, dtype: DType = None, out=None)"
   tags: [contraction]
   variants: [method]
@@ -60,6 +66,7 @@ trace:
 linalg.trace:
   kind: composite
   summary: The sums along diagonals of the last two axes.
+  as_numpy: trace
   signature: "(x: Array, /, *, offset: int = 0, dtype: DType = None, out=None)"
   composite: linalg.diagonals.matrix_trace
   fallback: numpy.linalg.trace
@@ -69,6 +76,8 @@ linalg.trace:
 average:
   kind: composite
   summary: The weighted mean, and with `returned` the sum of the weights too.
+  as_numpy: mean
+  as_numpy_complex: complex_average
   signature: "(a: Array, axis: Axes = None, weights: Array = None, returned: bool = False, *, keepdims: bool = False)"
   composite: statistics.moments.average
   fallback: numpy.average
@@ -76,6 +85,7 @@ average:
 cov:
   kind: structured
   summary: The covariance matrix of variables that lie in rows, or in columns.
+  as_numpy_complex: with_finite_results
   signature: >-
     (m: Array, y: Array = None, rowvar: bool = True, bias: bool = False, ddof: int = None, fweights: Array = None,
     aweights: Array = None, *, dtype: DType = None)
@@ -86,6 +96,7 @@ cov:
 corrcoef:
   kind: structured
   summary: Pearson's correlation coefficients of variables that lie in rows, or in columns.
+  as_numpy_complex: with_finite_results
   signature: "(x: Array, y: Array = None, rowvar: bool = True, *, dtype: DType = None)"
   meta: statistics.moments.corrcoef_meta
   fallback: numpy.corrcoef
@@ -94,6 +105,7 @@ corrcoef:
 gradient:
   kind: composite
   summary: The derivatives along each axis, by central differences inside and one-sided ones at the edges.
+  as_numpy_complex: with_finite_results
   signature: "(f: Array, *varargs: Operands, axis: Axes = None, edge_order: int = 1)"
   composite: statistics.calculus.gradient
   fallback: numpy.gradient
@@ -116,6 +128,7 @@ _slope:
 trapezoid:
   kind: composite
   summary: The integral along an axis, by the trapezoidal rule.
+  as_numpy_complex: with_finite_results
   signature: "(y: Array, x: Array = None, dx: Operand = 1.0, axis: Axis = -1)"
   composite: statistics.calculus.trapezoid
   fallback: numpy.trapezoid
@@ -132,6 +145,7 @@ _trapezium:
 convolve:
   kind: structured
   summary: The linear convolution of two sequences.
+  as_numpy_complex: with_finite_results
   signature: "(a: Array, v: Array, mode: str = 'full')"
   meta: statistics.series.sliding_meta
   fallback: numpy.convolve
@@ -140,6 +154,7 @@ convolve:
 correlate:
   kind: structured
   summary: The cross-correlation of two sequences, with v conjugated.
+  as_numpy_complex: with_finite_results
   signature: "(a: Array, v: Array, mode: str = 'valid')"
   meta: statistics.series.sliding_meta
   fallback: numpy.correlate

@@ -11,7 +11,7 @@ from tests.calls import Call
 from tests.checks import as_tuple
 from tests.samples import LAYOUTS
 
-DTYPES = tuple(map(np.dtype, "f8 f8 f8 f4 f4 f2 c16 c8 i8 i4 u1 i2 u8 ?".split()))
+DTYPES = tuple(map(np.dtype, ["f8", "f8", "f8", "f4", "f4", "f2", "c16", "c8", "i8", "i4", "u1", "i2", "u8", "?"]))
 
 
 def pick(rng, choices):
@@ -69,12 +69,18 @@ def assert_as_numpy(name, *args, epsilons=0, **kwargs):
         return False
     assert our_warnings == their_warnings, f"{shown} warns {our_warnings}, not {their_warnings}"
     for mine, theirs in zip(as_tuple(got), as_tuple(want), strict=True):
-        assert (type(mine), _layout(mine)) == (type(theirs), _layout(theirs)), f"{shown}: {_layout(mine)}, not {_layout(theirs)}"
+        assert (type(mine), _layout(mine)) == (type(theirs), _layout(theirs)), (
+            f"{shown}: {_layout(mine)}, not {_layout(theirs)}"
+        )
         assert mine.flags.writeable == theirs.flags.writeable, shown
         for given, twin in zip(ours.arrays, call.arrays, strict=True):
-            assert (mine is given, np.shares_memory(mine, given)) == (theirs is twin, np.shares_memory(theirs, twin)), shown
+            assert (mine is given, np.shares_memory(mine, given)) == (theirs is twin, np.shares_memory(theirs, twin)), (
+                shown
+            )
         if mine.dtype.kind in "fc" and epsilons:
-            limit = epsilons * float(np.finfo(mine.dtype).eps) * float(np.abs(theirs[np.isfinite(theirs)]).max(initial=1))
+            limit = (
+                epsilons * float(np.finfo(mine.dtype).eps) * float(np.abs(theirs[np.isfinite(theirs)]).max(initial=1))
+            )
             np.testing.assert_allclose(mine, theirs, 0, limit, err_msg=shown)
         else:
             np.testing.assert_array_equal(mine, theirs, shown)

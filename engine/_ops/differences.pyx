@@ -244,6 +244,43 @@ def dot(op, a, b, out=None):
     return op(a, b, out)
 
 
+def with_finite_results(op, *args, **kwargs):
+    """Serve sums of complex products, for which it depends on the formula whether a part is infinite or NaN."""
+    refuse_if(op._bind(*args, **kwargs).get("out") is not None)
+    results = op(*args, **kwargs)
+    for result in results if type(results) is tuple else (results,):
+        refuse_if(not ops.all(ops.isfinite(result)))
+    return results
+
+
+def complex_average(op, *args, **kwargs):
+    results = mean(op, *args, **kwargs)
+    refuse_if(not ops.all(ops.isfinite(results)))
+    return results
+
+
+def einsum(op, *operands, **options):
+    """Leave the views and diagonals of one array, which read little of it, and float16, which NumPy rounds early."""
+    if len(operands) < 4 and not (type(operands[0]) is str and (len(operands) == 3 or sums_all_of(operands[0]))):
+        raise HandOver(QUICKER)
+    dtypes = [each.dtype for each in operands if type(each) is np.ndarray]
+    refuse_if(np.result_type(*dtypes if options.get("dtype") is None else [options["dtype"]]) == np.float16)
+    return op(*operands, **options)
+
+
+cdef bint sums_all_of(str subscripts) except -1:
+    """Return whether the subscripts of one array name no diagonal, and leave an axis out of the result."""
+    given, arrow, kept = subscripts.replace("...", ".").replace(" ", "").partition("->")
+    return bool(arrow) and len(kept) < len(given) == len(set(given))
+
+
+def trace(op, a, /, *args, **kwargs):
+    """Leave the trace of one matrix, whose size overstates the work."""
+    if a.ndim == 2:
+        raise HandOver(QUICKER)
+    return op(a, *args, **kwargs)
+
+
 def matrix_power(op, a, n):
     refuse_if(n == 1)
     return op(a, n)

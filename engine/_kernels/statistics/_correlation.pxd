@@ -1,9 +1,9 @@
 """Slide taps along a signal: out[i] is the sum over j of signal[i + j - overhang] * taps[j].
 
-A lane computes one result. Near the ends, the taps that only some lanes of a block can use are added as dot products.
-Padding the signal with zeros would instead turn an infinite tap into NaN.
+A lane computes one result, and near the ends the signal is padded with zeros. Those would turn an infinite tap into
+NaN, so a padded block that has NaN is computed again as dot products, like a block with few results.
 """
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from engine._kernels.abi cimport COMPLEX64, COMPLEX128, FLOAT32, FLOAT64
 from engine._kernels.statistics.parameters cimport BLOCK_VECTORS, Window
@@ -21,6 +21,15 @@ ctypedef fused sample:
 
 cdef enum:
     TAPS_AT_ONCE = 256  # more are summed in runs of so many, which bounds the rounding error
+    DOT_COST = 8  # of starting and finishing a dot product, in vectors of taps
+    WINDOW_BYTES = 16 * TAPS_AT_ONCE + 128 * BLOCK_VECTORS  # for complex128, and the widest vectors
+
+cdef struct Series:
+    const char* signal
+    const char* taps
+    Py_ssize_t length, count  # of those two
+    Py_ssize_t size  # of an item
+    bint is_complex
 
 
 cdef inline void sum_taps(
@@ -38,67 +47,78 @@ cdef inline void sum_taps(
             sums[index] = multiply_add(load_like(tap, signal + at * size + index * sizeof(sample)), tap, sums[index])
 
 
-cdef inline void fill_block(
-    sample zero, char* out, const char* signal, const char* taps, Py_ssize_t size, Py_ssize_t count, bint is_complex
+cdef inline const char* window(const Series* series, Py_ssize_t first, Py_ssize_t n, char* room) noexcept nogil:
+    """Return n items of the signal from `first` on. If only some of them exist, those are put among zeros in `room`."""
+    cdef Py_ssize_t low = max(first, 0), high = min(first + n, series.length), size = series.size
+    if high - low == n:
+        return series.signal + first * size
+    memset(room, 0, n * size)
+    memcpy(room + (low - first) * size, series.signal + low * size, (high - low) * size)
+    return room
+
+
+cdef inline bint fill_by_lanes(
+    sample zero, const Series* series, char* out, Py_ssize_t start, Py_ssize_t n
 ) noexcept nogil:
+    """Fill n results, whose first tap meets the signal from `start` on. Return False if the padding may have shown."""
+    cdef sample totals[BLOCK_VECTORS]
     cdef sample sums[BLOCK_VECTORS]
-    cdef sample turned[BLOCK_VECTORS]
     cdef sample signs
-    cdef Py_ssize_t start = 0, n
+    cdef char room[WINDOW_BYTES]
+    cdef Py_ssize_t size = series.size, width = BLOCK_VECTORS * sizeof(sample) // size, lanes = lane_count(zero), run
+    cdef Py_ssize_t tap = max(0, 1 - n - start), stop = min(series.count, series.length - start)
+    cdef const char* signal
+    cdef bint is_padded = False
     cdef int index
-    while start < count:
-        n = min(count - start, <Py_ssize_t>TAPS_AT_ONCE)
-        sum_taps(&sums[0], signal + start * size, taps + start * size, size, n)
+    for index in range(BLOCK_VECTORS):
+        totals[index] = zero
+    while tap < stop:
+        run = min(stop - tap, <Py_ssize_t>TAPS_AT_ONCE)
+        signal = window(series, start + tap, run + width - 1, room)
+        is_padded |= signal == &room[0]
+        sum_taps(&sums[0], signal, series.taps + tap * size, size, run)
+        for index in range(BLOCK_VECTORS):
+            totals[index] = totals[index] + sums[index]
         if sample is f32 or sample is f64:
-            if is_complex:
-                sum_taps(&turned[0], signal + start * size, taps + start * size + size // 2, size, n)
+            if series.is_complex:
+                sum_taps(&sums[0], signal, series.taps + tap * size + size // 2, size, run)
                 signs = lane_numbers(zero) - swap_parts(lane_numbers(zero))  # -1 and 1 in turn
                 for index in range(BLOCK_VECTORS):
-                    sums[index] = fma(swap_parts(turned[index]), signs, sums[index])
-        for index in range(BLOCK_VECTORS):
-            if start:
-                sums[index] = sums[index] + load_like(zero, out + index * sizeof(sample))
-            store_to(sums[index], out + index * sizeof(sample))
-        start += n
+                    totals[index] = fma(swap_parts(sums[index]), signs, totals[index])
+        tap += run
+    for index in range(BLOCK_VECTORS):
+        if is_padded and any_lane(totals[index] != totals[index]):
+            return False
+        store_first(totals[index], out + index * sizeof(sample), max((n << series.is_complex) - index * lanes, 0))
+    return True
 
 
-cdef inline void add_dot(sample zero, char* out, RowPairs pair, bint is_complex) noexcept nogil:
-    cdef sample total
-    if pair.length <= 0:
-        return
-    if is_complex and (sample is f32 or sample is f64):
-        total = complex_dots(zero, pair, 1, False)
+cdef inline void fill_by_dot(sample zero, const Series* series, char* out, Py_ssize_t start) noexcept nogil:
+    cdef Py_ssize_t tap = max(0, -start), stop = min(series.count, series.length - start), size = series.size
+    cdef RowPairs pair = RowPairs(series.signal + (start + tap) * size, series.taps + tap * size, 0, 0, stop - tap)
+    if series.is_complex and (sample is f32 or sample is f64):
+        store_first(zero + complex_dots(zero, pair, 1, False), out, 2)
     else:
-        total = real_dots(zero, pair, 1)
-    store_first(total + load_first(zero, out, 1 + is_complex), out, 1 + is_complex)
+        store_first(real_dots(zero, pair, 1), out, 1)
 
 
 cdef inline void correlate_blocks(sample* _kind, const Task* task, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
-    cdef const char* signal = task.arrays[1].data
-    cdef const char* taps = task.arrays[2].data
-    cdef Py_ssize_t size = task.arrays[0].itemsize, width = BLOCK_VECTORS * sizeof(sample) // size
-    cdef Py_ssize_t length = task.arrays[1].shape[0], count = task.arrays[2].shape[0]
-    cdef Py_ssize_t block, n, start, low, high, index, at, first, stop
-    cdef bint is_complex = task.arrays[0].dtype == COMPLEX64 or task.arrays[0].dtype == COMPLEX128
+    cdef Series series = Series(
+        task.arrays[1].data, task.arrays[2].data, task.arrays[1].shape[0], task.arrays[2].shape[0],
+        task.arrays[0].itemsize, task.arrays[0].dtype == COMPLEX64 or task.arrays[0].dtype == COMPLEX128,
+    )
+    cdef Py_ssize_t width = BLOCK_VECTORS * sizeof(sample) // series.size, block, n, start, index
     cdef char* out
     cdef sample zero
+    cdef bint has_few
     zero = full_like(zero, 0.)
     for block in range(begin, end):
-        out, n = task.arrays[0].data + block * width * size, min(width, task.arrays[0].shape[0] - block * width)
+        out, n = task.arrays[0].data + block * width * series.size, min(width, task.arrays[0].shape[0] - block * width)
         start = block * width - (<const Window*>task.parameters).overhang
-        low, high = max(0, -start), min(count, length - (start + width - 1))  # the taps that every lane uses
-        if n == width and low < high:
-            fill_block(zero, out, signal + (start + low) * size, taps + low * size, size, high - low, is_complex)
-        else:
-            memset(out, 0, n * size)
-            low = high = 0
-        for index in range(2 * n if high - low < count else 0):  # for each result, the taps before those and after
-            at = start + index // 2
-            first, stop = max(-at, high if index % 2 else 0), min(count, length - at) if index % 2 else low
-            add_dot(
-                zero, out + index // 2 * size,
-                RowPairs(signal + (at + first) * size, taps + first * size, 0, 0, stop - first), is_complex,
-            )
+        has_few = 2 * n * (series.count + DOT_COST * lane_count(zero)) < series.count * width
+        if has_few or not fill_by_lanes(zero, &series, out, start, n):
+            for index in range(n):
+                fill_by_dot(zero, &series, out + index * series.size, start + index)
 
 
 cdef inline int correlate(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _scratch) noexcept nogil:

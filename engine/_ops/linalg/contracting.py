@@ -7,6 +7,7 @@ So an index is summed exactly where the result has length 1 and a factor has not
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -93,13 +94,13 @@ def _suits_reduction(out: Any, a: Any, b: Any, order: Axes) -> bool:
 
 
 def contract_pair(op: str, out: Any, a: Any, b: Any, conjugate: bool = False) -> None:
-    """Fill `out` with sums of a * b. Each summed axis is in both, and none is empty. Only equal shapes `conjugate` a."""
-    order = [*iteration_order(sorted((a, b), key=lambda factor: -factor.size)[:1] + [out])]
+    """Fill `out` with sums of a * b. Both have each summed axis, and neither is empty. Only vectors `conjugate` a."""
+    order = [*iteration_order([max(a, b, key=lambda factor: factor.size), out])]
     summed = tuple(_axes_of(a) - _axes_of(out))
     if not summed:  # like any sum it starts from +0
         a = ops.conjugate(a) if conjugate else a
-        factors = (ops.addcmul, 0, a, b) if out.dtype.kind in "fc" else (ops.multiply, a, b)
-        factors[0](*factors[1:], out=out, dtype=out.dtype, casting="unsafe")
+        product = functools.partial(ops.addcmul, 0) if out.dtype.kind in "fc" else ops.multiply
+        product(a, b, out=out, dtype=out.dtype, casting="unsafe")
     elif a.dtype == b.dtype == out.dtype and _suits_reduction(out, a, b, order):
         reduce_mapped_into(out, ops.multiply, (ops.conjugate(a) if conjugate else a, b), "sum", summed, True)
     else:
@@ -131,7 +132,9 @@ def _next_pair(factors: list[Any], out: Any) -> Sequence[int]:
 
 def is_regrouped(out: Any, factors: list[Any]) -> bool:
     """Return whether `contract` takes some sums before their products, which matters to infinities and NaN."""
-    return len(factors) > 2 or (len(factors) == 2 and bool((_axes_of(factors[0]) ^ _axes_of(factors[1])) - _axes_of(out)))
+    return len(factors) > 2 or (
+        len(factors) == 2 and bool((_axes_of(factors[0]) ^ _axes_of(factors[1])) - _axes_of(out))
+    )
 
 
 def contract(op: str, out: Any, factors: list[Any], path: Sequence[Sequence[int]] = ()) -> None:

@@ -15,7 +15,7 @@ _MAX_OFFSET = 2**31 - 1  # NumPy parses it as a C int
 
 
 def diagonal(array: Any, offset: int, first: int, second: int, writeable: bool = False) -> Any:
-    """Return `array.diagonal(offset, first, second)`, for meta arrays too. The view may keep the array's writeability."""
+    """Return `array.diagonal(offset, first, second)`, for meta arrays too. `writeable` keeps the array's flag."""
     writeable = writeable and arguments.is_writeable(array)
     if isinstance(array, MetaArray):
         shape = np.broadcast_to(False, array.shape).diagonal(offset, first, second).shape

@@ -27,7 +27,9 @@ def _aligned(array: Any, labels: Labels, every: Labels) -> Any:
         if own.count(label) > 1:
             first, second = [axis for axis, each in enumerate(own) if each == label][:2]
             if array.shape[first] != array.shape[second]:
-                raise ValueError(f"einsum: the axes {chr(label)!r} of an operand of shape {array.shape} differ in length")
+                raise ValueError(
+                    f"einsum: the axes {chr(label)!r} of an operand of shape {array.shape} differ in length"
+                )
             array = diagonal(array, 0, first, second, writeable=True)
             own = [each for axis, each in enumerate(own) if axis not in (first, second)] + [label]
     moved = array.transpose([own.index(label) for label in every if label in own])
@@ -56,7 +58,7 @@ def _memory_order(order: int, factors: list[Any], operands: list[Any], ndim: int
 
 
 def _miniature(array: Any, lengths: list[int]) -> np.ndarray:
-    """Return zeros whose strides have the order and the gaps of an array's. Each length becomes its rank in `lengths`."""
+    """Return zeros with the array's order and gaps in memory. Each length becomes its rank in `lengths`."""
     shape, strides = [*map(lengths.index, array.shape)], list(array.strides)
     step, end = array.itemsize, array.itemsize
     for axis in sorted(range(array.ndim), key=lambda axis: abs(array.strides[axis])):
@@ -137,7 +139,10 @@ def einsum(operands: tuple[Any, ...], *, out: Any, optimize: Any, dtype: Any, or
     target = None if out is None else numbers("einsum", out)
     computed, path, is_scalar = _computed_in(arrays, target, dtype, casting), (), not shape
     if optimize is False:
-        diagonals = [x if len({*own}) == len(own) else _aligned(x, own, (*dict.fromkeys(own),)) for x, own in zip(arrays, inputs, strict=True)]
+        diagonals = [
+            x if len({*own}) == len(own) else _aligned(x, own, (*dict.fromkeys(own),))
+            for x, own in zip(arrays, inputs, strict=True)
+        ]
         declared = Output(shape, computed, order=_memory_order(layout, factors, diagonals, len(shape)))
     else:
         options = {"dtype": dtype, "order": order} | ({} if casting == "safe" else {"casting": casting})

@@ -83,10 +83,10 @@ def numbers(op: str, value: Any) -> Any:
 
 
 def plain_axes(op: str, axis: Any, ndim: int) -> tuple[int, ...]:
-    """Check None, an int or a sequence of ints as axes. NumPy's Python functions take more, such as bools and ranges."""
-    if not all(type(each) is int for each in (axis if type(axis) in (tuple, list) else [axis] * (axis is not None))):
-        if not isinstance(axis, np.integer):
-            raise NoKernel(f"{op}: no kernel takes {axis!r} as axis")
+    """Check None, an int or a sequence of ints as axes. NumPy's Python functions also take bools, ranges and more."""
+    listed = axis if type(axis) in (tuple, list) else [axis]
+    if not (axis is None or isinstance(axis, np.integer) or all(type(each) is int for each in listed)):
+        raise NoKernel(f"{op}: no kernel takes {axis!r} as axis")
     return arguments.axes(op, axis, ndim)
 
 
@@ -111,7 +111,9 @@ def iteration_order(arrays: Sequence[Any]) -> tuple[int, ...]:
 def batch_order(a: Any, b: Any, core: int) -> tuple[int, ...]:
     """Return the order of a generalised ufunc's result: that of its factors, with the last `core` axes innermost."""
     ndim = max(a.ndim, b.ndim)
-    batches = [from_layout(x.shape[:-core], x.dtype, x.strides[:-core])[(None,) * (ndim - x.ndim) + (...,)] for x in (a, b)]
+    batches = [
+        from_layout(x.shape[:-core], x.dtype, x.strides[:-core])[(None,) * (ndim - x.ndim) + (...,)] for x in (a, b)
+    ]
     return (*iteration_order(batches), *range(ndim - core, ndim))
 
 

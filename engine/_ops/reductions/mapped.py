@@ -15,7 +15,7 @@ from engine._core.registry import lookup
 from engine._core.schema import POSITIONAL, OpSpec, Overload, Parameter
 from engine._dispatch.structured import deliver, memory_order
 from engine._dispatch.structured_op import StructuredOp
-from engine._ops.reductions.plans import one_pass_plan, reducer_of
+from engine._ops.reductions.plans import one_pass_plan, plan_for, reducer_of
 
 
 def _in_two_steps(result: Any, op: Any, reduce: Any, is_weak: list[bool], *inputs: Any) -> None:
@@ -23,7 +23,9 @@ def _in_two_steps(result: Any, op: Any, reduce: Any, is_weak: list[bool], *input
 
 
 def _layout_of(x: Any, with_strides: bool) -> Any:
-    return x.__class__(1) if x.__class__ in SCALARS else from_layout(x.shape, x.dtype, x.strides if with_strides else None)
+    return (
+        x.__class__(1) if x.__class__ in SCALARS else from_layout(x.shape, x.dtype, x.strides if with_strides else None)
+    )
 
 
 def _reduce(
@@ -38,6 +40,8 @@ def _reduce(
     declared, plan = reduce(mapped), one_pass_plan(reduction._spec.short_name, mapped.dtype)
     if result is None:
         result = planning.empty(declared.shape, declared.dtype, memory_order(declared.shape, declared.strides))
+    elif result.dtype == mapped.dtype and result.dtype.kind in "iu":  # it wraps anyway, so narrow lanes will do
+        plan = plan_for(reduction._spec.short_name, mapped.dtype, mapped.dtype)
     status = True
     if plan and mapped.size:
         axes, suspect = arguments.axes(name, axis, mapped.ndim), reducer_of(reduction._spec.short_name).suspect

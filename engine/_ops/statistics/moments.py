@@ -37,10 +37,10 @@ def _refuse_if(condition: Any, message: str, error: type[Exception]) -> None:
 def _weighted_mean(op: str, a: Any, weights: Any, axes: Any, keepdims: Any) -> tuple[Any, Any]:
     """Return the mean and the sum of the weights."""
     dtype = common_dtype(a.dtype, weights.dtype, *[DOUBLE] * (a.dtype.kind in "biu"))
-    total = ops.sum(weights, axes, dtype, keepdims=keepdims)
-    _refuse_if(ops.any(ops.equal(total, 0)), f"{op}: the weights sum to zero", ZeroDivisionError)
     if common_dtype(a.dtype, weights.dtype) != dtype:
         weights = ops.astype(weights, dtype)
+    total = ops.sum(weights, axes, dtype, keepdims=keepdims)
+    _refuse_if(ops.any(ops.equal(total, 0)), f"{op}: the weights sum to zero", ZeroDivisionError)
     return ops.divide(reduce_mapped_in_order(ops.multiply, (a, weights), "sum", axes, keepdims), total), total
 
 

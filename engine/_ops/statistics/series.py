@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments, planning
-from engine._core.arguments import NoKernel
+from engine._core.arguments import NoKernel, TooSmall
+from engine._core.meta_array import holds_meta
 from engine._core.registry import ops
 from engine._dispatch import launch
 from engine._dispatch.structured import Declaration, Output
@@ -18,6 +19,7 @@ from engine._ops.linalg.operands import common_dtype, layout_like, numbers
 # Multiply-adds on 8 bytes that are worth a thread; moving a result counts as RESULT_COST of them.
 # asv_bench/benchmarks/statistics.py measures both sides.
 THREAD_WORK, RESULT_COST = 1 << 19, 8
+MIN_NARROW_WORK = 512  # multiply-adds, below which widening 8-bit and 16-bit integers takes longer than NumPy's loop
 _MODES = ("valid", "same", "full")
 
 
@@ -37,6 +39,8 @@ def sliding_meta(op: str, a: Any, v: Any, mode: Any) -> Declaration:
         raise NoKernel(f"{op}: no kernel takes bools, or a mode that is no str")
     index = _MODES.index(arguments.choice(op, "mode", mode, _MODES))
     length, overhang = long + (index - 1) * (short - 1), (0, short // 2, short - 1)[index]
+    if dtype.kind in "iu" and dtype.itemsize < 4 and length * short < MIN_NARROW_WORK and not holds_meta((a, v)):
+        raise TooSmall(f"{op}: the sequences are too short to be worth widening")
     if op == "correlate" and a.size < v.size:  # NumPy swaps the sequences, and reverses that result
         overhang = length - long + short - 1 - overhang
     return Declaration([Output((length,), dtype, contiguous=True)], (op, a, v, overhang))
