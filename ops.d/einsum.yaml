@@ -145,6 +145,7 @@ _trapezium:
 convolve:
   kind: structured
   summary: The linear convolution of two sequences.
+  cost: moderate
   as_numpy_complex: with_finite_results
   signature: "(a: Array, v: Array, mode: str = 'full')"
   meta: statistics.series.sliding_meta
@@ -154,6 +155,7 @@ convolve:
 correlate:
   kind: structured
   summary: The cross-correlation of two sequences, with v conjugated.
+  cost: moderate
   as_numpy_complex: with_finite_results
   signature: "(a: Array, v: Array, mode: str = 'valid')"
   meta: statistics.series.sliding_meta
@@ -163,6 +165,7 @@ correlate:
 polyval:
   kind: structured
   summary: The values at x of the polynomial with the coefficients p, from the highest power down.
+  cost: moderate
   signature: "(p: Array, x: Array)"
   meta: statistics.series.polyval_meta
   fallback: numpy.polyval

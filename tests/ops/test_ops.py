@@ -414,7 +414,7 @@ def test_a_wrong_shape_is_refused_or_harmless(record):
                 with about(changed), warnings.catch_warnings(action="ignore"):
                     try:
                         shapes = [np.shape(x) for x in changed()]
-                    except (ValueError, IndexError, TypeError) as error:
+                    except (ValueError, IndexError, TypeError, RuntimeError, ZeroDivisionError) as error:
                         assert stem in str(error).partition(":")[0]
                     else:
                         with contextlib.suppress(NoKernel):  # NumPy took the call, and it has no meta

@@ -3,10 +3,16 @@
 import numpy as np
 
 from tests.matrices import assert_like
-from tests.records.record import Agreement, Drawn, Record, by_name, each_of, given, of
+from tests.records.record import Agreement, Drawn, Record, by_name, each_of, given, of, within
 from tests.samples import COMPLEX, WIDE_FLOATS
 
-AGREEMENT = Agreement(assert_like, lambda got, want: assert_like(got, want, 20))
+
+def _assert_in_any_byte_order(got, want):
+    """Allow for another order of summation. As in NumPy, views and gradients keep their operand's byte order."""
+    assert_like(tuple(x.astype(x.dtype.newbyteorder("=")) for x in got), want, 20)
+
+
+AGREEMENT = Agreement(assert_like, _assert_in_any_byte_order, within(20))
 _WEIGHTS = Drawn(lambda rng, dtype: rng.uniform(1, 2, 6).astype(np.finfo(dtype).dtype))
 _COORDINATES = Drawn(lambda rng, dtype: np.cumsum(rng.uniform(1, 2, 6)).astype(np.finfo(dtype).dtype))
 _MATRIX = np.ones((2, 3))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -110,13 +112,14 @@ def _checked_out(out: Any, shape: tuple[int, ...]) -> None:
         raise ValueError(f"einsum: out has shape {out.shape}, but the result has shape {shape}")
 
 
-def _parse(text: str, arrays: list[Any], optimize: Any) -> subscripts.Subscripts:
+@contextlib.contextmanager
+def _left_to_numpy(optimize: Any, refusal: type[Exception]) -> Iterator[None]:
     try:
-        return subscripts.parse(text, [array.shape for array in arrays])
-    except ValueError as error:
+        yield
+    except refusal as error:
         if optimize is False:
             raise
-        raise NoKernel(str(error)) from None  # with `optimize`, NumPy has another parser, which takes more
+        raise NoKernel(str(error)) from None
 
 
 def einsum(operands: tuple[Any, ...], *, out: Any, optimize: Any, dtype: Any, order: Any, casting: Any) -> Any:
@@ -124,7 +127,9 @@ def einsum(operands: tuple[Any, ...], *, out: Any, optimize: Any, dtype: Any, or
     arrays, layout = [numbers("einsum", x) for x in given], arguments.order("einsum", order)
     if not (out is None or isinstance(out, np.ndarray | MetaArray)):
         raise TypeError(f"einsum: out must be an ndarray, not {out.__class__.__name__}")
-    casting, (inputs, output) = arguments.casting("einsum", casting), _parse(text, arrays, optimize)
+    casting = arguments.casting("einsum", casting)
+    with _left_to_numpy(optimize, ValueError):  # with `optimize`, NumPy has another parser, which takes more
+        inputs, output = subscripts.parse(text, [array.shape for array in arrays])
     every = (*output, *sorted({label for labels in inputs for label in labels} - {*output}))
     if len(arrays) > MAX_OPERANDS or len(every) > contracting.MAX_AXES:
         raise NoKernel(f"einsum: no kernel takes {len(arrays)} operands with {len(every)} subscripts")
@@ -137,7 +142,8 @@ def einsum(operands: tuple[Any, ...], *, out: Any, optimize: Any, dtype: Any, or
         return factors[0] if output else factors[0][()]
 
     target = None if out is None else numbers("einsum", out)
-    computed, path, is_scalar = _computed_in(arrays, target, dtype, casting), (), not shape
+    with _left_to_numpy(optimize, TypeError):  # with `optimize`, only some steps check their casts
+        computed, path, is_scalar = _computed_in(arrays, target, dtype, casting), (), not shape
     if optimize is False:
         diagonals = [
             x if len({*own}) == len(own) else _aligned(x, own, (*dict.fromkeys(own),))

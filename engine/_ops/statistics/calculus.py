@@ -112,22 +112,31 @@ def gradient(f: Any, varargs: tuple[Any, ...], *, axis: Any, edge_order: Any) ->
     return results[0] if len(results) == 1 else tuple(results)
 
 
+def _widths(y: Any, x: Any, dx: Any, axis: int) -> Any:
+    """Return the distances between the samples, in a shape that broadcasts with their pairs."""
+    if x is None and (isinstance(dx, list | tuple) or dx is None):
+        raise NoKernel(f"trapezoid: no kernel takes a {dx.__class__.__name__} as dx")
+    if x is None:
+        widths = _distance("trapezoid", dx)
+    else:
+        x = numbers("trapezoid", x)
+        widths = ops.diff(x, axis=0 if x.ndim == 1 else axis)
+    if not -y.ndim <= axis < y.ndim:  # NumPy finds this only now
+        raise IndexError(f"trapezoid: an array of shape {y.shape} has no axis {axis}")
+    is_shared = x is not None and x.ndim == 1
+    return widths[(..., *[None] * (y.ndim - 1 - axis % y.ndim))] if is_shared else widths
+
+
 def trapezoid(y: Any, x: Any, dx: Any, axis: Any) -> Any:
     y = numbers("trapezoid", y)
-    if type(axis) is not int or not -y.ndim <= axis < y.ndim:
-        raise NoKernel(f"trapezoid: an array of shape {y.shape} has no axis {axis!r}")
+    if type(axis) is not int:
+        raise NoKernel(f"trapezoid: no kernel takes {axis!r} as axis")
     with arguments.errors_named("trapezoid"):
-        if x is None:
-            if isinstance(dx, list | tuple) or dx is None:
-                raise NoKernel(f"trapezoid: no kernel takes a {dx.__class__.__name__} as dx")
-            distances = _distance("trapezoid", dx)
-        elif (x := numbers("trapezoid", x)).ndim == 1:
-            distances = ops.diff(x)[tuple([slice(None) if dim == axis % y.ndim else None for dim in range(y.ndim)])]
-        else:
-            distances = ops.diff(x, axis=axis)
+        distances = _widths(y, x, dx, axis)
         leading = (slice(None),) * (axis % y.ndim)
         after, before = y[(*leading, slice(1, None))], y[(*leading, slice(-1))]
-        if y.dtype.char in "fd" and _beside(y.dtype, distances).kind == "f":
+        # The axes of a broadcast array have no order in memory until the first step gives them one.
+        if y.dtype.char in "fd" and _beside(y.dtype, distances).kind == "f" and 0 not in y.strides:
             return reduce_mapped_in_order(ops._trapezium, (after, before, distances), "sum", axis)
         doubled = ops.multiply(distances, ops.add(after, before))  # integers wrap in both steps
         return reduce_mapped_in_order(ops.divide, (doubled, 2.0), "sum", axis)

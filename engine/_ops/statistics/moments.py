@@ -47,6 +47,10 @@ def _weighted_mean(op: str, a: Any, weights: Any, axes: Any, keepdims: Any) -> t
 def average(a: Any, axis: Any, weights: Any, returned: Any, *, keepdims: Any) -> Any:
     a, keepdims = numbers("average", a), arguments.given(keepdims, False)
     axes = None if axis is None else plain_axes("average", axis, a.ndim)
+    if weights is not None:
+        weights = _weights_for("average", a, numbers("average", weights), axes)
+    elif axes is not None and any(not length and axis not in axes for axis, length in enumerate(a.shape)):
+        raise ZeroDivisionError(f"average: an array of shape {a.shape} has no slice along the axes {axes}")
     if not a.size or type(keepdims) is not bool:
         raise NoKernel("average: no kernel takes an empty array, or a keepdims that is no bool")
     if weights is None:
@@ -55,7 +59,6 @@ def average(a: Any, axis: Any, weights: Any, returned: Any, *, keepdims: Any) ->
         if mean.dtype == np.float16 and total > np.finfo(np.float16).max:
             raise NoKernel("average: the number of elements overflows float16")
     else:
-        weights = _weights_for("average", a, numbers("average", weights), axes)
         mean, total = _weighted_mean("average", a, weights, axes, keepdims)
     if not returned:
         return mean
@@ -82,8 +85,10 @@ def _observation_weights(name: str, value: Any, count: int) -> Any:
     if value is None:
         return None
     weights = numbers("cov", value)
-    if weights.shape != (count,) or weights.dtype.kind == "c":  # which error NumPy raises depends on the values
-        raise NoKernel(f"cov: {name} must be {count} real numbers, not {weights.dtype} of shape {weights.shape}")
+    if weights.dtype.kind == "c":
+        raise NoKernel(f"cov: no kernel takes complex {name}")
+    if weights.shape != (count,):
+        raise RuntimeError(f"cov: {name} has shape {weights.shape}, but there are {count} observations")
     return weights
 
 
@@ -96,12 +101,14 @@ def _declare(op: str, m: Any, y: Any, rowvar: Any, dtype: Any, ddof: int = 1, we
     if dtype.char not in ("FD" if promoted.kind == "c" else "fdFD") or not dtype.isnative:
         raise NoKernel(f"{op}: no kernel computes in {dtype}")
     parts = [each[(None,) * (2 - each.ndim)] for each in given]
-    if not all(part.size for part in parts) or (not rowvar and given[0].ndim == 2 and len(parts[0]) == 1):
-        raise NoKernel(f"{op}: no kernel takes an empty array, or one row that versions of NumPy read differently")
+    if not rowvar and given[0].ndim == 2 and len(parts[0]) == 1:
+        raise NoKernel(f"{op}: no kernel takes one row of observations, which versions of NumPy read differently")
     parts = [part if rowvar or len(part) == 1 else part.T for part in parts]
     count, variables = parts[0].shape[1], sum(map(len, parts))
-    if parts[-1].shape[1] != count:
+    if len(parts[0]) and parts[-1].shape[1] != count:
         raise ValueError(f"{op}: the arrays have {count} and {parts[-1].shape[1]} observations")
+    if not all(part.size for part in parts):
+        raise NoKernel(f"{op}: no kernel takes an empty array")
     weights = [_observation_weights(*pair, count) for pair in zip(("fweights", "aweights"), weights, strict=True)]
     result = dtype if all(each is None for each in weights) else common_dtype(dtype, DOUBLE)
     output = Output((variables, variables) if variables > 1 else (), result)

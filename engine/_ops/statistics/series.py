@@ -67,7 +67,11 @@ def polyval_meta(p: Any, x: Any) -> Declaration:
     if isinstance(x, np.poly1d):
         raise NoKernel("polyval: no kernel composes polynomials")
     p, x = numbers("polyval", p), numbers("polyval", x)
-    if p.ndim != 1 or not p.size:
+    if not p.ndim:
+        raise TypeError("polyval: the coefficients must be a sequence, not a scalar")
+    if p.shape[0]:
+        arguments.broadcast_shapes("polyval", p.shape[1:], x.shape)
+    if p.ndim > 1 or not p.size:
         raise NoKernel(f"polyval: no kernel takes coefficients of shape {p.shape}")
     dtype = common_dtype(p.dtype, x.dtype)
     if dtype.kind == "b" or dtype == np.float16 or (dtype.kind in "iu" and not x.ndim):  # scalars warn as they wrap
