@@ -33,7 +33,7 @@ class BatchedProduct(Timed):
 
 
 class Product(Timed):
-    """Rows, depth and columns. TINY_WORK lies between 63 and 64 rows of 64, and DOTS_DEPTH after a depth of 256.
+    """Rows, depth and columns. TINY_WORK lies between 63 and 64 rows of 64.
 
     Threads start at twice THREAD_WORK. Strips run from STRIPS_COLUMNS, 12, up to STRIPS_SIZE, 2048;
     1024 cubed has full tiles of STRIPS_TILE and STRIPS_BYTES, in blocks of BLOCK_DEPTH.
@@ -45,7 +45,7 @@ class Product(Timed):
             (3, 3, 3), (63, 64, 1), (64, 64, 1), (80, 80, 80), (256, 256, 256), (1024, 1024, 1024), (1, 10_000, 1),
             (64, 64, 64), (2000, 2000, 1), (10, 100_000, 10), (100_000, 3, 3), (3, 3, 100_000),
             (1000, 1000, 11), (1000, 1000, 12), (8, 1000, 1000), (2047, 2047, 2047), (2048, 2048, 2048),
-            (1000, 256, 1), (1000, 257, 1), (100, 100, 100), (128, 128, 128), (129, 129, 129),
+            (100, 100, 100), (128, 128, 128), (129, 129, 129),
         ],
         ["float32", "float64"],
     )  # fmt: skip

@@ -53,9 +53,9 @@ class Size(Timed):
 
 
 class Chains(Timed):
-    """MIN_CHAINS and LONG_CHAIN of _ops/reductions/methods.py lie between 7 and 8 rows, and 255 and 256 columns."""
+    """MIN_CHAINS of _ops/reductions/methods.py lies between 31 and 32 rows, and LONG_CHAIN after 255 columns."""
 
-    params = (["engine", "numpy"], [1, 7, 8], [255, 256, 2**16])
+    params = (["engine", "numpy"], [1, 31, 32], [255, 256, 2**16])
     param_names = ("library", "rows", "columns")
 
     def setup(self, library: str, rows: int, columns: int) -> None:

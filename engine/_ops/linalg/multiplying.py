@@ -21,7 +21,6 @@ from engine._ops.linalg.operands import SINGLE, Dtype
 
 ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectorised across; twice that if complex
 ROWS_SIZE = 48  # up to which the loops of _rows.pxd beat a call of BLAS
-DOTS_DEPTH = 256  # up to which dot products, several at a time, beat gemv
 PAIRS_DEPTH = 4096  # up to which a batch of dot products is taken as one column, and not as a work item each
 TINY_WORK = 4096  # multiply-adds, below which OpenBLAS runs even gemv on one thread
 MAX_TILE, MIN_TILE = 2048, 64
@@ -126,13 +125,12 @@ def _is_transpose(a: np.ndarray, b: np.ndarray) -> bool:
 
 def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scalars: Any, conjugate: bool) -> None:
     (m, n), k = out.shape[-2:], a.shape[-1]
-    has_dots, is_paired = dtype.kind != "c" or len(scalars) == 2, b.shape[-1] != n  # see _as_pairs
-    by_dots = is_paired or (has_dots and m == n == 1)
-    if has_dots and not by_dots and 1 in (m, n):  # the loops run along the matrix's inner axis
-        matrix = a if n == 1 else b.mT
-        is_native = dtype.kind == "u" or (dtype.kind == "f" and max(m, n, k) <= ROWS_SIZE)
-        by_dots = abs(matrix.strides[-1]) <= abs(matrix.strides[-2]) and (is_native or k <= DOTS_DEPTH)
-        if (is_native or by_dots) and by_dots != (n == 1):
+    is_paired = b.shape[-1] != n  # see _as_pairs
+    by_dots = is_paired or (m == n == 1 and (dtype.kind != "c" or len(scalars) == 2))
+    if not by_dots and 1 in (m, n) and (dtype.kind == "u" or (dtype.kind == "f" and max(m, n, k) <= ROWS_SIZE)):
+        matrix = a if n == 1 else b.mT  # the loops run along its inner axis
+        by_dots = abs(matrix.strides[-1]) <= abs(matrix.strides[-2])
+        if by_dots != (n == 1):
             out, a, b, addend, m, n = out.mT, b.mT, a.mT, None if addend is None else addend.mT, n, m
     size = dtype.itemsize
     packs = not (a.dtype == b.dtype == dtype and size in a.strides[-2:] and size in b.strides[-2:])

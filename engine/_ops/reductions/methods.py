@@ -19,8 +19,9 @@ from engine._ops.reductions.elements import Elements, out_dtype, requested_dtype
 from engine._ops.reductions.plans import BOOL, INTP, is_inexact, plan_for, reducer_of
 
 # With fewer results than this at a time, and from this length on, a fold in order leaves the vectors idle for long.
+# NumPy's scans are slower than its reductions, so a scan needs half as many.
 # asv_bench/benchmarks/reductions.py measures both sides.
-MIN_CHAINS, LONG_CHAIN = 8, 256
+MIN_CHAINS, LONG_CHAIN = 32, 256
 _EXTREMES = ("maximum", "minimum", "fmax", "fmin")
 
 
@@ -65,7 +66,7 @@ def _choose_plan(op: Any, method: str, source: np.dtype[Any], element: Any, targ
 def _hand_over_chains(op: Any, elements: Elements, plan: ReductionPlan) -> None:
     """Leave a few long chains of dependent steps to NumPy's scalar loop, for the ops that give its very bits."""
     dtype, name = plan.results[0], op._spec.name
-    if elements.length < LONG_CHAIN or elements.array.size >= MIN_CHAINS * elements.length:
+    if elements.length < LONG_CHAIN or elements.array.size >= MIN_CHAINS // (1 + plan.scans) * elements.length:
         return
     if folds.is_commutative(op):
         is_chain = plan.scans and dtype.kind == "c" and name in _EXTREMES
