@@ -12,6 +12,7 @@ import numpy as np
 from engine._core import trees
 from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
+from engine._core.schema import GATHERED
 from engine._fuse import recording
 from engine._fuse.ir import Graph, Kind, Node
 from engine._fuse.recording import FuseError, is_proxy, refuse
@@ -144,7 +145,9 @@ def record_op(op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
 
 def _record_op(graph: Graph, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     kwargs = {key: value for key, value in kwargs.items() if key != "subok" and not (key == "out" and value is ...)}
-    if op._spec.kind != "elementwise" and "out" in (names := [*op.__signature__.parameters])[: len(args)]:
+    names = [each.name for each in op._overload.parameters]
+    gathers = any(each.kind == GATHERED for each in op._overload.parameters)
+    if op._spec.kind != "elementwise" and not gathers and "out" in names[: len(args)]:
         place = names.index("out")
         args, kwargs = args[:place], {**dict(zip(names[place:], args[place:], strict=False)), **kwargs}
     out = kwargs.pop("out", None)

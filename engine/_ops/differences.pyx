@@ -253,7 +253,8 @@ def with_finite_results(op, *args, **kwargs):
     return results
 
 
-def complex_average(op, *args, **kwargs):
+def complex_mean(op, *args, **kwargs):
+    """Leave a sum that is not finite, which NumPy divides as a complex number, so that both parts are spoilt."""
     results = mean(op, *args, **kwargs)
     refuse_if(not ops.all(ops.isfinite(results)))
     return results

@@ -9,7 +9,7 @@ cdef extern from "engine/_kernels/vec/dots.h" namespace "vec" nogil:
         Py_ssize_t x_step, y_step  # in bytes, from one pair to the next
         Py_ssize_t length  # of a row, in real or complex items
 
-    # The first items of the result are those of `count` pairs, from 1 up to half of a vector's. The others repeat these.
+    # The result's first items are those of `count` pairs, from 1 up to half a vector's. The others repeat these.
     Vec[T] real_dots[T](Vec[T], RowPairs, Py_ssize_t count)
     Vec[T] complex_dots[T](Vec[T], RowPairs, Py_ssize_t count, bint conjugate_x)
     Vec[T] swap_parts[T](Vec[T])  # of each complex item

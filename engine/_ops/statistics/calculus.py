@@ -104,7 +104,8 @@ def gradient(f: Any, varargs: tuple[Any, ...], *, axis: Any, edge_order: Any) ->
         error = IndexError if any(getattr(each, "shape", ()) in ((0,), (1,)) for each in spacings) else ValueError
         raise error(f"gradient: an array of shape {f.shape} is too small for an edge_order of {edge_order}")
     output = Output(f.shape, f.dtype if f.dtype.kind in "fc" else DOUBLE, order=layout_like(f))
-    is_meta, results = holds_meta((f, spacings)), []
+    is_meta = holds_meta((f, spacings))
+    results: list[Any] = []
     for each, spacing in zip(axes, spacings, strict=True):
         results.append(output.new_meta() if is_meta else output.new())
         if not is_meta:

@@ -186,3 +186,27 @@ def test_random_traces(rng):
         native += assert_as_numpy("trace", a, offset, *rng.integers(-2, 3, 2).tolist(), dtype)
         native += assert_as_numpy("linalg.trace", a, offset=offset, dtype=dtype)
     assert native > 150
+
+
+@pytest.mark.parametrize(
+    ("args", "is_native"),
+    [
+        (("ij->j", _MATRIX), True),
+        (("...j,...j", _MATRIX, _MATRIX), True),
+        (("ij->ji", _MATRIX), False),
+        (("ii->", np.eye(3)), False),
+        (("ij,ij", *[_MATRIX.astype("f2")] * 2), False),
+    ],
+)
+def test_accelerate_leaves_views_diagonals_and_float16_to_numpy(args, is_native):
+    with engine.accelerate(0), engine.profile() as report:
+        np.einsum(*args)
+    assert [row.ran_on for row in report.rows if row.op == "einsum"] == ["engine" if is_native else "NumPy"]
+
+
+def test_a_fused_function_may_call_einsum(rng):
+    def quadratic(x, q):
+        return np.einsum("ni,ij,nj->n", x + 1, q, x) * 2
+
+    x, q = whole(rng, (9, 3), float), whole(rng, (3, 3), float)
+    assert (engine.fuse(quadratic)(x, q) == quadratic(x, q)).all()

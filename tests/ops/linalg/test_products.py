@@ -97,6 +97,15 @@ def test_bools_are_or_of_ands_whatever_their_bytes(rng):
     assert matmul(np.ones(256, bool), np.ones(256, bool)) is np.True_
 
 
+@pytest.mark.parametrize("size", [1, 5, 70])
+def test_a_product_of_bools_goes_on_while_an_entry_is_false(size):
+    for term in (0, 31, 32, 63, 64, 999):
+        a = np.ones((size, 1000), bool)
+        a[size // 2] = np.arange(1000) == term
+        for b in (a.T, a.T.copy(), ~a.T):
+            assert_same(matmul(a, b), np.matmul(a, b))
+
+
 @pytest.mark.parametrize("dtype", REDUCED, ids=str)
 def test_reduced_floats_are_rounded_once(dtype):
     for shape in [(3000,), (70, 3000), (2, 100_000)]:
@@ -239,8 +248,10 @@ def test_vdot_conjugates_its_first_argument(rng):
 def test_a_dimension_beyond_32_bits_is_cut_up():
     a = engine.meta.empty((2**31 + 5, 3), "f4")
     assert engine.matmul(a.T, a).shape == (3, 3)
-    plan = multiplying._tiling(np.dtype("f4"), multiplying.BLAS, 1, 2**33, 2**33, 2**33, False, False, False)[0]
-    assert max(plan.tile_rows, plan.tile_cols, plan.depth) < 2**31
+    for shape in ((2**33, 2**20), (2**20, 2**33)):
+        out = engine.meta.empty(shape, "f4")
+        plan = multiplying._tiling(out, multiplying.BLAS, out.dtype, 2**33, False, False, False)[0]
+        assert max(plan.tile_rows, plan.tile_cols, plan.depth) < 2**31
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import engine
+from tests.as_numpy import assert_same_behaviour, watch
 from tests.checks import assert_same
 from tests.matrices import dense, oracle_on_one_thread  # noqa: F401
 from tests.twins import DTYPES, assert_as_numpy, pick, scrambled, whole
@@ -146,3 +147,11 @@ def test_what_only_numpy_takes_still_works():
     assert engine.gradient(series, series.index).tolist() == [-3, -4, -5]
     assert engine.gradient(np.array([0, 2], "M8[D]")).dtype == "m8[D]"
     assert engine.einsum("i,i", *[np.array([2**70], object)] * 2) == 2**140
+
+
+@pytest.mark.parametrize("name", ["convolve", "correlate", "vecdot", "average"])
+def test_accelerate_keeps_numpy_s_complex_infinities(name):
+    args = [np.array([1, complex(np.inf, 1), 2j, 4]), np.array([1 + 0j, 3, 5, 9])][: 1 if name == "average" else 2]
+    want = watch(getattr(np, name), args)
+    with engine.accelerate(0):
+        assert_same_behaviour(watch(getattr(np, name), args), want)
