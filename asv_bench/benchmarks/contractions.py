@@ -31,9 +31,9 @@ class Einsum(Timed):
 
 
 class Dots(Timed):
-    """PAIRS_DEPTH of multiplying.py lies between the lengths 4096 and 4097."""
+    """PAIRS_DEPTH of multiplying.py lies after the length 4096, and for int16, which is packed, after 256."""
 
-    params = (LIBRARIES, [3, 8, 40, 300, 4096, 4097], ["float32", "float64", "complex128", "int64"])
+    params = (LIBRARIES, [3, 8, 40, 256, 257, 4096, 4097], ["float32", "float64", "complex128", "int16"])
     param_names = ("library", "length", "dtype")
 
     def setup(self, library: str, length: int, dtype: str) -> None:

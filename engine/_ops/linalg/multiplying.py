@@ -21,7 +21,9 @@ from engine._ops.linalg.operands import SINGLE, Dtype
 
 ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectorised across; twice that if complex
 ROWS_SIZE = 48  # up to which the loops of _rows.pxd beat a call of BLAS
-PAIRS_DEPTH = 4096  # up to which a batch of dot products is taken as one column, and not as a work item each
+# Up to these depths, a batch of dot products is taken as one column, and not as a work item each. The second is for
+# factors that must be packed, which are then read in pieces of rows.
+PAIRS_DEPTH, PACKED_PAIRS_DEPTH = 4096, 256
 TINY_WORK = 4096  # multiply-adds, below which OpenBLAS runs even gemv on one thread
 MAX_TILE, MIN_TILE = 2048, 64
 CACHED_TILE, CACHED_ENTRIES = 128, 1 << 15  # for blocks that are read back from the cache after packing
@@ -184,7 +186,8 @@ def multiply(
     if dtype.kind == "u":
         out, a, b, addend = (_as_unsigned(array, dtype) for array in (out, a, b, addend))
     entries = m * k + k * n + m * n
-    if m == n == 1 < out.size and k <= PAIRS_DEPTH and len(factors) == 2:
+    are_direct = a.dtype == b.dtype == dtype and a.strides[-1] == b.strides[-2] == dtype.itemsize
+    if m == n == 1 < out.size and k <= (PAIRS_DEPTH if are_direct else PACKED_PAIRS_DEPTH) and len(factors) == 2:
         out, a, b = _as_pairs(out, a, b)
     elif out.size >= 4 * m * n and entries <= ACROSS_ENTRIES * (2 if dtype.kind == "c" else 1):
         batches.across(op, "combine", dtype, (out, a, b, addend, scalars), m * n * k, errstate=True)
