@@ -2,12 +2,13 @@
 
 Lanes past the end of a row repeat a real one, and so raise no floating-point flag of their own.
 """
+from engine._kernels.abi cimport ITEMSIZES
 from engine._kernels.linalg._blocks cimport Block, is_complex
 from engine._kernels.linalg.parameters cimport ROWS, Tiling
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport *
 from engine._kernels.vec.across cimport multiply_add
-from engine._kernels.vec.dots cimport RowPairs, complex_dots, real_dots
+from engine._kernels.vec.dots cimport RowPairs, complex_dots, real_dots, strided_dot
 
 ctypedef fused summand:
     u32
@@ -87,11 +88,16 @@ cdef inline void multiply_dots(
 cdef inline void multiply_natively(
     summand* _kind, const Tiling* tiling, Block c, Block a, Block b, const char* alpha, const char* beta
 ) noexcept nogil:
-    """Multiply by the tiling's method. For complex entries, alpha is null, and beta is null or 1."""
+    """Multiply by the tiling's method. Only one real dot product may have strided factors.
+
+    For complex entries, alpha is null, and beta is null or 1.
+    """
     cdef summand zero
     zero = full_like(zero, 0.)
     if tiling.method == ROWS:
         multiply_rows(zero, c, a, b, alpha, beta)
+    elif a.cols > 1 and not a.right == b.down == ITEMSIZES[tiling.dtype]:
+        finish(strided_dot(zero, RowPairs(a.data, b.data, a.right, b.down, a.cols)), c.data, 1, alpha, beta)
     elif not is_complex(tiling.dtype):
         multiply_dots(zero, c, a, b, alpha, beta, 1, False)
     elif summand is f32 or summand is f64:

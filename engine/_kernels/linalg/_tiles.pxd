@@ -119,6 +119,9 @@ cdef inline void accumulate(
     cdef const char* one = views[4].data
     cdef const char* alpha = one + 2 * size if views[4].shape[0] > 2 else NULL
     cdef const char* beta = one + 3 * size if views[3].data else NULL
+    cdef bint is_one_dot = c.rows == 1 and views[1].dtype == views[2].dtype == dtype and not (
+        views[1].swapped or views[2].swapped or is_complex(dtype)
+    )
     cdef Block left, right
     while start < a.cols:
         depth = min(tiling.depth, a.cols - start)
@@ -128,8 +131,9 @@ cdef inline void accumulate(
             depth = min(depth, max(start, <Py_ssize_t>FIRST_LOGICAL_DEPTH))
         left, right = part_of(a, 0, start, a.rows, depth), part_of(b, start, 0, depth, b.cols)
         if tiling.method == DOTS or tiling.method == PAIRS:
-            left = by_rows(task, &views[1], left, room, dtype)
-            right = transposed(by_rows(task, &views[2], transposed(right), room_b, dtype))
+            if not is_one_dot:
+                left = by_rows(task, &views[1], left, room, dtype)
+                right = transposed(by_rows(task, &views[2], transposed(right), room_b, dtype))
         elif tiling.method == STRIPS:
             left, right = by_rows(task, &views[1], left, room, dtype), by_either(task, &views[2], right, room_b, dtype)
         else:

@@ -119,5 +119,20 @@ ENGINE_INLINE Vec<T> complex_dots(Vec<T>, RowPairs pairs, ptrdiff_t count, bool 
     return dots<2, T>(pairs, count, conjugate);
 }
 
+// One scalar load per item is all that strided rows need; copying them together first would double that.
+template <class T>
+ENGINE_INLINE Vec<T> strided_dot(Vec<T>, RowPairs items) {
+    constexpr int CHAINS = 8;
+    T sums[CHAINS] = {};
+    const auto take = [&](T& sum) {
+        sum += read<T>(items.x) * read<T>(items.y);
+        items.x += items.x_step, items.y += items.y_step;
+    };
+    for (; items.length >= CHAINS; items.length -= CHAINS)
+        for (T& sum : sums) take(sum);
+    for (; items.length; --items.length) take(sums[0]);
+    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+}
+
 }  // namespace ENGINE_TARGET
 }  // namespace vec

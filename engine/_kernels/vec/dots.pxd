@@ -12,4 +12,5 @@ cdef extern from "engine/_kernels/vec/dots.h" namespace "vec" nogil:
     # The result's first items are those of `count` pairs, from 1 up to half a vector's. The others repeat these.
     Vec[T] real_dots[T](Vec[T], RowPairs, Py_ssize_t count)
     Vec[T] complex_dots[T](Vec[T], RowPairs, Py_ssize_t count, bint conjugate_x)
+    Vec[T] strided_dot[T](Vec[T], RowPairs)  # of one real pair, whose steps lead from item to item; in every lane
     Vec[T] swap_parts[T](Vec[T])  # of each complex item

@@ -71,6 +71,7 @@ def test_dot_products_of_every_short_length_and_count(dtype, rng):
         assert assert_as_numpy("vecdot", a, b) == (dtype != "?")
         assert assert_as_numpy("matmul", a[:, None], b[..., None])
         assert assert_as_numpy("dot", a, b[0])
+        assert assert_as_numpy("dot", a[0, ::-1], b[0])
 
 
 @pytest.mark.parametrize(
