@@ -4125,6 +4125,14 @@ vecdot:
   fallback: numpy.vecdot
   dispatch: {CPU: linalg.vectors.product}
 
+_conjugate_product:
+  kind: elementwise
+  summary: conj(x1) * x2.
+  meta: binary
+  dispatch:
+    CPU:
+      - {dtypes: complex, formula: conjugate_product, errstate: derived}
+
 linalg.vecdot:
   kind: structured
   summary: The dot products of vectors along an axis, with x1 conjugated, broadcast over the other axes.

@@ -86,6 +86,8 @@ def _suits_reduction(out: Any, a: Any, b: Any, order: Axes) -> bool:
     in_a, in_b, kept = _axes_of(a), _axes_of(b), _axes_of(out)
     if in_a - in_b and in_b - in_a:
         return False
+    if out.dtype.kind in "iu" and out.itemsize < 4:  # the matrix products would widen them
+        return True
     larger = max(a, b, key=lambda factor: factor.size)
     inner = min(_axes_of(larger), key=lambda axis: abs(larger.strides[axis]) or math.inf)
     if inner in kept & in_a & in_b and out.shape[inner] >= MIN_LANES:
@@ -102,7 +104,7 @@ def contract_pair(op: str, out: Any, a: Any, b: Any, conjugate: bool = False) ->
         product = functools.partial(ops.addcmul, 0) if out.dtype.kind in "fc" else ops.multiply
         product(a, b, out=out, dtype=out.dtype, casting="unsafe")
     elif a.dtype == b.dtype == out.dtype and _suits_reduction(out, a, b, order):
-        reduce_mapped_into(out, ops.multiply, (ops.conjugate(a) if conjugate else a, b), "sum", summed, True)
+        reduce_mapped_into(out, ops._conjugate_product if conjugate else ops.multiply, (a, b), "sum", summed, True)
     else:
         _by_matrices(op, out, a, b, order, conjugate)
 

@@ -39,6 +39,10 @@ cdef inline void plain_product(real a, real b, real c, real d, real* re, real* i
     complex_identity(a * c - b * d, a * d + b * c, re, im)
 
 
+cdef inline void conjugate_product(real a, real b, real c, real d, real* re, real* im) noexcept nogil:
+    plain_product(a, -b, c, d, re, im)
+
+
 cdef inline void plain_square(real x, real y, real* re, real* im) noexcept nogil:
     plain_product(x, y, x, y, re, im)
 
