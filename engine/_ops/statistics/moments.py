@@ -105,11 +105,13 @@ def _declare(op: str, m: Any, y: Any, rowvar: Any, dtype: Any, ddof: int = 1, we
         raise NoKernel(f"{op}: no kernel takes one row of observations, which versions of NumPy read differently")
     parts = [part if rowvar or len(part) == 1 else part.T for part in parts]
     count, variables = parts[0].shape[1], sum(map(len, parts))
-    if len(parts[0]) and parts[-1].shape[1] != count:
+    if not parts[0].shape[0]:
+        raise NoKernel(f"{op}: no kernel takes an array without variables")
+    if parts[-1].shape[1] != count:
         raise ValueError(f"{op}: the arrays have {count} and {parts[-1].shape[1]} observations")
+    weights = [_observation_weights(*pair, count) for pair in zip(("fweights", "aweights"), weights, strict=True)]
     if not all(part.size for part in parts):
         raise NoKernel(f"{op}: no kernel takes an empty array")
-    weights = [_observation_weights(*pair, count) for pair in zip(("fweights", "aweights"), weights, strict=True)]
     result = dtype if all(each is None for each in weights) else common_dtype(dtype, DOUBLE)
     output = Output((variables, variables) if variables > 1 else (), result)
     return Declaration([output], (Samples(op, parts, dtype, ddof, *weights),))
