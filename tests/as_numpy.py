@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+import engine
 from tests.calls import arrays_in
 
 
@@ -24,6 +25,27 @@ def watch(function, args, kwargs=None):
         except Exception as raised:
             error = type(raised), str(raised)
     return Seen(result, arrays_in((args, kwargs or {})), error, {(each.category, str(each.message)) for each in caught})
+
+
+def on_tensors(function, args, kwargs=None):
+    """Watch a call that gets Tensors for the plain arrays among its arguments. Its results are seen as plain ones."""
+    tensors = {id(array): engine.Tensor(array) for array in arrays_in((args, kwargs or {}))}
+    originals = {id(tensors[id(array)]): array for array in arrays_in((args, kwargs or {}))}
+
+    def call(*args, **kwargs):
+        args, kwargs = _swapped((args, kwargs), np.ndarray, tensors)
+        return _swapped(function(*args, **kwargs), engine.Tensor, originals)
+
+    seen = watch(call, args, kwargs)
+    return seen._replace(error=seen.error and (seen.error[0], seen.error[1].replace("'Tensor'", "'numpy.ndarray'")))
+
+
+def _swapped(value, kind, by_id):
+    if isinstance(value, dict):
+        return {key: _swapped(item, kind, by_id) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return getattr(type(value), "_make", type(value))([_swapped(item, kind, by_id) for item in value])
+    return by_id.setdefault(id(value), np.asarray(value)) if type(value) is kind else value
 
 
 def _leaves(value):
@@ -71,3 +93,11 @@ def assert_same_behaviour(got, want, epsilons=256, warnings_too=True):
     for a, b in zip(ours, theirs, strict=True):
         assert_alike(a, b, epsilons)
     assert _sharing(arrays_in(ours)) == _sharing(arrays_in(theirs))
+
+
+def runners(function, *args):
+    """Return, for each op in the profile of a call, which libraries ran it."""
+    with engine.profile() as report:
+        function(*args)
+    rows = report.rows
+    return {row.op: {other.ran_on for other in rows if other.op == row.op} for row in rows}
