@@ -23,7 +23,7 @@ from engine._dispatch import structured_op
 from tools.expectations import Expectations
 
 TOPICS = {
-    "_core": "function_base item_selection numeric shape_base ufunc umath",
+    "_core": "einsum function_base item_selection numeric shape_base ufunc umath",
     "lib": "arraypad arraysetops function_base histograms nanfunctions shape_base twodim_base type_check",
     "linalg": "linalg",
     "fft": "pocketfft",
@@ -37,7 +37,7 @@ EXPECTED_FAILURES = {
     "TestUfunc::test_pickle_withstring": "a pickle of NumPy's ufunc gives that, and not the op",
     "TestSpecialMethods::test_wrap": "__array_wrap__ gets NumPy's ufunc, which equals the op but is not it",
     "test_params_common_ufunc[add]": "add also takes alpha",
-    "test_params_common_gufunc[matmul]": "None, and not NumPy's private marker, stands for omitted axes",
+    "test_params_common_gufunc": "None, and not NumPy's private marker, stands for omitted axes",
     "TestClip::test_clip_min_max_args": "clip takes one limit without the other",
     "TestRemainder::test_float_remainder_overflow": "a quotient that overflows is no invalid value",
     **dict.fromkeys(

@@ -15,4 +15,3 @@ cdef class Reach:
     cdef int visit_class(self, kind) except -1
     cdef int visit_instance(self, value) except -1
     cdef int visit_compiled(self, function) except -1
-    cdef int follow(self, holder, str name) except -1

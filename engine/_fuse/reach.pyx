@@ -7,6 +7,7 @@ unseen; and compiled callees, which may insist on a real ndarray.
 
 cimport cython
 cimport numpy as cnp
+from cpython.object cimport PyTypeObject
 
 from engine._core.overlap cimport bounds_overlap
 
@@ -22,6 +23,10 @@ from engine._fuse import bytecode
 
 cnp.import_array()
 
+
+cdef extern from "Python.h":
+    object PyObject_GenericGetDict(object value, void* context)
+
 cdef enum:
     MAX_OBJECTS = 3000
     MAX_ITEMS = 64  # at each end of a container
@@ -32,7 +37,7 @@ cdef frozenset TOLERANT = sys.stdlib_module_names | {"numpy", "engine", "ml_dtyp
 cdef frozenset THREADED = frozenset(["threading", "_thread", "concurrent", "multiprocessing", "joblib", "queue"])
 cdef dict known_facts = bytecode.known
 cdef object Function = types.FunctionType, Module = types.ModuleType, Method = types.MethodType
-cdef object partial = functools.partial, Dispatcher = type(np.sum)
+cdef object Member = types.MemberDescriptorType, partial = functools.partial, Dispatcher = type(np.sum)
 
 
 cdef str package_of(name):
@@ -53,15 +58,17 @@ cdef class Reach:
         while self.pending:
             while self.pending:
                 self.visit(self.pending.pop())
-            for holder, followed in self.holders:
-                for name in self.names - followed:
-                    self.follow(holder, name)
-                followed.update(self.names)
+            for place, (attributes, count) in enumerate(self.holders):
+                if count < len(self.names):
+                    self.holders[place] = attributes, len(self.names)
+                    for name in self.names:
+                        if (found := attributes.get(name)) is not None:
+                            self.pending.append(found)
         self.arrays = self.seen = self.holders = self.pending = None
 
     cdef int visit(self, value) except -1:
         kind = type(value)
-        if kind in ATOMS or kind is Dispatcher or value is np:
+        if value is None or kind in ATOMS or kind is Dispatcher or value is np:
             return 0
         address = <size_t><void*>value
         if address in self.seen:
@@ -77,7 +84,7 @@ cdef class Reach:
             self.visit_function(value)
         elif issubclass(kind, Module):
             if not self.note_library(value.__name__):
-                self.holders.append((value, set()))
+                self.holders.append((value.__dict__, 0))
         elif issubclass(kind, type):
             self.visit_class(value)
         elif kind is Method:
@@ -136,17 +143,14 @@ cdef class Reach:
         return 0
 
     cdef int visit_class(self, kind) except -1:
-        for base in kind.__mro__:
-            module = sys.modules.get(base.__module__)
-            if base.__module__ == "builtins" or (base is not kind and package_of(base.__module__) in TOLERANT):
+        for base in kind.__mro__[:-1]:
+            if base.__module__ == "builtins" or self.note_library(base.__module__):
                 continue
-            is_installed = is_library(getattr(module, "__file__", None) or "")
-            is_own = package_of(base.__module__) == self.package or not is_installed
-            if self.note_library(base.__module__):
-                continue
-            self.holders.append((base, set()))
-            for name, value in base.__dict__.items():
-                if name == "__call__" or (is_own and type(value) is Function and name.startswith("__")):
+            attributes = base.__dict__
+            self.holders.append((attributes, 0))
+            self.pending.append(attributes.get("__call__"))
+            for name, value in attributes.items():  # the user's operators and other special methods run unnamed
+                if type(value) is Function and (<str>name).startswith("__") and self.is_user_s(value):
                     self.pending.append(value)
         return 0
 
@@ -165,9 +169,9 @@ cdef class Reach:
             return self.visit_compiled(value) if callable(value) else 0
         elif kind.__module__ == "fortran" or kind.__name__ == "fortran":
             self.obstacle = "it calls a Fortran routine"
-        self.holders.append((value, set()))
-        self.pending.append(kind)
-        self.follow(value, "__wrapped__")
+        attributes = attributes_of(value)
+        self.holders.append((attributes, 0))
+        self.pending += [kind, attributes.get("__wrapped__")]
         return 0
 
     cdef int visit_compiled(self, function) except -1:
@@ -178,11 +182,12 @@ cdef class Reach:
             self.obstacle = f"it calls the compiled `{getattr(function, '__qualname__', module)}`"
         return 0
 
-    cdef int follow(self, holder, str name) except -1:
-        """Add an attribute to the search, without running a property or any other code of the holder's."""
-        kind = type(holder)
-        if kind.__dictoffset__ and (found := object.__getattribute__(holder, "__dict__").get(name)) is not None:
-            self.pending.append(found)
-        elif hasattr(kind, "__slots__") and type(getattr(kind, name, None)) is types.MemberDescriptorType:
-            self.pending.append(getattr(holder, name, None))
-        return 0
+
+cdef object attributes_of(value):
+    """Return an object's own attributes by name, without running a property or any other code of its."""
+    kind = type(value)
+    attributes = PyObject_GenericGetDict(value, NULL) if (<PyTypeObject*>kind).tp_dictoffset else {}
+    if not hasattr(kind, "__slots__"):
+        return attributes
+    slots = [name for base in kind.__mro__ for name, each in base.__dict__.items() if type(each) is Member]
+    return {**{name: getattr(value, name, None) for name in slots}, **attributes}

@@ -192,7 +192,7 @@ cdef inline bint is_opened(Window window, value, int depth) except -1:
 
 cdef object with_proxies(Window window, value, dict proxies, int depth):
     if not is_opened(window, value, depth):
-        return proxies.get(id(value), value)
+        return proxies.get(<size_t><void*>value, value)
     old = [*(value.values() if type(value) is dict else value)]
     new = [with_proxies(window, item, proxies, depth + 1) for item in old]
     if all([a is b for a, b in zip(old, new)]):
