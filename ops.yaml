@@ -3474,7 +3474,7 @@ searchsorted:
   signature: "(a: Array, v: Array, side: str = 'left', sorter: Array = None)"
   variants: [method]
   meta: sorting.searching.searchsorted_meta
-  tags: [converts_operands]
+  tags: [converts_operands, lookup]
   dispatch: {CPU: sorting.searching.search}
   fallback: numpy.searchsorted
 
@@ -3544,7 +3544,7 @@ take:
   summary: The elements at the given indices of an axis, or of the flattened array.
   signature: "(a: Array, indices: Array, axis: Axis = None, out=None, mode: str = 'raise')"
   variants: [method]
-  tags: [selection]
+  tags: [selection, lookup]
   meta: indexing.gathers.take_meta
   dispatch: {CPU: indexing.gathers.take}
   fallback: numpy.take
@@ -3572,7 +3572,7 @@ take_along_axis:
   summary: From each row along an axis, the elements at that row's indices.
   as_numpy: in_c_order
   signature: "(arr: Array, indices: Array, axis: Axis = -1)"
-  tags: [gather]
+  tags: [gather, lookup]
   meta: indexing.gathers.take_along_axis_meta
   dispatch: {CPU: indexing.gathers.take_along}
   fallback: numpy.take_along_axis
@@ -3815,7 +3815,7 @@ narrow_copy:
 matmul:
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
-  cost: heavy
+  cost: moderate
   signature: >-
     (x1: Array, x2: Array, /, out=None, *, axes: Any = None, axis: Axis = None, keepdims: bool = False,
     casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None,
@@ -3829,7 +3829,7 @@ matmul:
 linalg.matmul:
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
-  cost: heavy
+  cost: moderate
   signature: "(x1: Array, x2: Array, /, *, out=None)"
   meta: linalg.products.gufunc_meta
   fallback: numpy.matmul
@@ -3932,7 +3932,7 @@ addbmm:
 dot:
   kind: structured
   summary: The sum of products over the last axis of a and the second last, or only, axis of b.
-  cost: heavy
+  cost: moderate
   as_numpy: dot
   signature: "(a: Array, b: Array, out=None)"
   variants: [method]
@@ -3950,7 +3950,7 @@ aten.dot:
 inner:
   kind: structured
   summary: The sum of products over the last axes.
-  cost: heavy
+  cost: moderate
   signature: "(a: Array, b: Array, /, *, out=None)"
   meta: linalg.tensors.dot_meta
   fallback: numpy.inner
@@ -3966,7 +3966,7 @@ aten.inner:
 vdot:
   kind: structured
   summary: The sum of conj(a) * b, both flattened.
-  cost: heavy
+  cost: moderate
   signature: "(a: Array, b: Array, /, *, out=None)"
   meta: linalg.tensors.vdot_meta
   fallback: numpy.vdot
@@ -6681,4 +6681,6 @@ _at:
   summary: Apply the op in place at a[indices], once for each time that an element is named, as NumPy's ufuncs do.
   as_numpy: at
   signature: "(a: Written[Array], indices: Index, b: Operand = None, /)"
+  tags: [lookup]
+  cost: heavy
   composite: elementwise.methods.at

@@ -75,7 +75,7 @@ class ThirdParty(_Switched):
 
 
 class Threshold(_Switched):
-    params = ([False, True], list(_KINDS), [2**power for power in (6, 8, 10, 12, 13, 14, 15, 16, 17)])
+    params = ([False, True], list(_KINDS), [2**power for power in (6, 9, 11, 13, 14, 15, 16, 17)])
     param_names = ("accelerated", "kind", "size")
 
     def setup(self, accelerated: bool, kind: str, size: int) -> None:

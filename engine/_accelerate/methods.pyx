@@ -13,6 +13,7 @@ from engine._core.overlap cimport bounds_overlap, may_overlap_itself
 
 import numpy as np
 
+from engine._core import allocator
 from engine._core.substitution import HandOver
 
 cnp.import_array()
@@ -63,7 +64,7 @@ def copy(op, a, /, order="C"):
 
 def flatten(op, a, /, order="C"):
     source = {"C": a, "F": a.T}[order]
-    made = new_like(np.broadcast_to(False, a.size), cnp.NPY_CORDER, a.dtype)
+    made = allocator.empty((a.size,), a.dtype)
     assign(op, made.reshape(source.shape), source)
     return made
 

@@ -23,10 +23,13 @@ cdef class Route:
     cdef bint is_loaded, is_elementwise, is_ufunc, is_scipy_s, refuses_flags, gains_when_small
     cdef Py_ssize_t min_size, positional, axis_place, out_place
     cdef frozenset keywords
+    cdef bint is_lookup, picks_slices
+    cdef Py_ssize_t min_bytes
     cdef size_t recent_keys[8]
     cdef int repeats[8]
 
     cdef PyObject* call(self, const Call* call, Py_ssize_t min_size) noexcept
+    cdef inline Py_ssize_t work_in(self, const Call* call) noexcept
     cdef PyObject* call_profiled(self, const Call* call, Py_ssize_t min_size) noexcept
     cdef object attempt(self, const Call* call, Py_ssize_t min_size)
     cdef object refusal(self, const Call* call, Py_ssize_t min_size, int* kinds)

@@ -57,9 +57,12 @@ cdef enum:
 
 # The fewest elements from which an op gains, by its cost; asv_bench/benchmarks/accelerate.py measures them. Those of a
 # structured op allow for a loop whose shapes keep changing, in which no plan is used twice.
-ELEMENTWISE_SIZES = {GRAIN_BYTES["cheap"]: 4096, GRAIN_BYTES["moderate"]: 256, GRAIN_BYTES["heavy"]: 256}
+ELEMENTWISE_SIZES = {GRAIN_BYTES["cheap"]: 16384, GRAIN_BYTES["moderate"]: 512, GRAIN_BYTES["heavy"]: 512}
 STRUCTURED_SIZES = {GRAIN_BYTES["cheap"]: 65536, GRAIN_BYTES["moderate"]: 16384, GRAIN_BYTES["heavy"]: 8192}
 COPY_SIZE = 32768
+# Memory bounds cheap ufuncs and copies, so those need some bytes too. A plain copy gains only once threads share it.
+cdef Py_ssize_t CHEAP_UFUNC_BYTES = 1 << 16, COPY_BYTES = 1 << 19
+cdef Py_ssize_t RULE_SIZE = 2048  # for an elementwise op behind a rule, whose checks take microseconds
 
 # The keywords that NumPy's functions and methods take through `**kwargs`.
 cdef frozenset UFUNC_NAMES = frozenset([each.name for each in UFUNC_KEYWORDS])
@@ -232,7 +235,7 @@ cdef class Route:
         if profiling.is_on and not profiling.is_within_engine():
             return self.call_profiled(call, min_size)
         if self.is_loaded and not self.gains_when_small and (
-            work_of(call, self.is_elementwise) < (self.min_size if min_size == AUTOMATIC else min_size)
+            self.work_in(call) < (self.min_size if min_size == AUTOMATIC else min_size)
         ):
             return call.original(call)
         cdef PyObject* result = attempted_or_null(attempted, self, call, min_size)
@@ -240,6 +243,21 @@ cdef class Route:
             return result
         Py_DecRef(result)
         return call.original(call)
+
+    cdef inline Py_ssize_t work_in(self, const Call* call) noexcept:
+        """Return about how many elements a call works on."""
+        if not self.is_lookup or call.given < 2:
+            return work_of(call, self.is_elementwise)
+        table = <object>call.args[0]
+        cdef double size = -1, longest = 1
+        cdef int dim, place
+        for place in range(1, min(call.given, 3)):
+            size = max(size, size_of(<object>call.args[place]))
+        if self.picks_slices and count_of(call) > 2 and cnp.PyArray_CheckExact(table):  # an axis may be given
+            for dim in range((<cnp.ndarray>table).ndim):
+                longest = max(longest, (<cnp.ndarray>table).shape[dim])
+            size *= max(size_of(table), 1) / longest
+        return <Py_ssize_t>min(size, 1e18)
 
     cdef PyObject* call_profiled(self, const Call* call, Py_ssize_t min_size) noexcept:
         cdef profiling.Span span
@@ -278,8 +296,10 @@ cdef class Route:
         cdef Py_ssize_t index
         if not self.has_op():
             return NO_OP
-        cdef Py_ssize_t size = work_of(call, self.is_elementwise)
+        cdef Py_ssize_t size = self.work_in(call)
         cdef bint is_small = size < (self.min_size if min_size == AUTOMATIC else min_size)
+        if self.min_bytes and min_size == AUTOMATIC and not is_small and cnp.PyArray_Check(<object>call.args[0]):
+            is_small = size < self.min_bytes // max(cnp.PyArray_ITEMSIZE(<cnp.ndarray>call.args[0]), 1)
         cdef bint recurs = (
             is_small and self.gains_when_small and size > 0 and min_size == AUTOMATIC and self.is_repeated(call)
         )
@@ -345,6 +365,13 @@ cdef class Route:
             self.min_size = (ELEMENTWISE_SIZES if spec.kind == "elementwise" else STRUCTURED_SIZES)[spec.grain_bytes]
             if spec.promotion == "cast":
                 self.min_size = COPY_SIZE
+            if spec.promotion == "cast" or spec.name == "copyto":
+                self.min_bytes = COPY_BYTES
+            elif self.is_ufunc and spec.grain_bytes == GRAIN_BYTES["cheap"]:
+                self.min_bytes = CHEAP_UFUNC_BYTES
+            if "as_numpy" in spec.functions:
+                self.min_size = max(self.min_size, RULE_SIZE)
+            self.is_lookup, self.picks_slices = "lookup" in spec.tags, "selection" in spec.tags
             writes_input = any([each.is_written and each.type != "Out" for each in op._overload.parameters])
             self.refuses_flags = not (self.is_elementwise or writes_input)
             # An exact op has NumPy's bits for real operands, so either library may take a small call that recurs.

@@ -137,6 +137,8 @@ def of_moderate_values(op, *args, **kwargs):
 
 def quantile(op, *args, **kwargs):
     bound = op._bind(*args, **kwargs)
+    if kind_of(bound["a"]) == "b":
+        raise HandOver(QUICKER)
     refuse_if(bound["overwrite_input"] or bound.get("weights") is not None or bound["out"] is not None)
     if "skips_nan" in op._spec.tags and np.ndim(bound.get("q")):  # NumPy's result then has the quantiles innermost
         refuse_if(bound["axis"] is not None)

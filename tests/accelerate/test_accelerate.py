@@ -116,7 +116,18 @@ def test_each_op_has_its_threshold():
         for function, size in [(np.negative, cheap), (np.tan, costly), (np.ndarray.sum, sums)]:
             assert [*runners(function, np.ones(size - 1)).values()][0] == {"NumPy"}  # noqa: RUF015
             assert [*runners(function, np.ones(size)).values()] == [{"engine"}]
-        assert runners(np.add, np.ones((cheap, 1))[:99], np.ones(99)) == {"add": {"engine"}}
+        assert runners(np.add, np.ones((199, 1)), np.ones(199)) == {"add": {"engine"}}
+        for dtype, runner in [("f8", "engine"), ("f4", "NumPy")]:  # copies go by their bytes
+            assert runners(np.ndarray.copy, np.ones(2**16, dtype)) == {"ndarray.copy": {runner}}
+
+
+def test_a_lookup_goes_by_the_size_of_its_result():
+    table, few, many = np.arange(2.0**18), np.arange(200), np.arange(2**16)
+    with engine.accelerate():
+        for index, runner in [(3, "NumPy"), (few, "NumPy"), (many, "engine")]:
+            for method in ("take", "searchsorted"):
+                assert runners(getattr(table, method), index) == {f"ndarray.{method}": {runner}}
+        assert runners(table.reshape(512, 512).take, few, 0) == {"ndarray.take": {"engine"}}
 
 
 def test_a_small_exact_call_goes_to_the_engine_once_it_recurs():

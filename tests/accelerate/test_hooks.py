@@ -168,7 +168,7 @@ def test_products_and_transforms_import_little_of_scipy(run_python):
 
 
 def test_the_ipython_extension():
-    x = np.ones(10_000)
+    x = np.ones(20_000)
     try:
         engine.load_ipython_extension(None)
         engine.load_ipython_extension(None)
@@ -184,7 +184,7 @@ def test_workers_are_accelerated_by_the_documented_line(library, run_python):
         import numpy as np, engine
         def work():
             with engine.profile() as report:
-                np.sin(np.arange(10_000.0))
+                np.sin(np.arange(20_000.0))
             return report.rows[0].ran_on
     """
     starts = {

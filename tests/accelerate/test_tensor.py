@@ -110,7 +110,7 @@ def test_each_operator_with_each_kind_of_operand(word):
 
 def test_large_and_small_calls_run_on_the_engine():
     def program(x, small):
-        x[1:] = x[x >= 0][1:].astype("f4")
+        x[1:] = x[x >= 0][1:].astype("i8")
         x[x > 2] = x.sum()
         return np.sort(x), -small * small == 1
 
