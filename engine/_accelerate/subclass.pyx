@@ -31,6 +31,7 @@ cdef extern from "numpy/arrayobject.h":
 
 cdef enum:
     MAX_DEPTH = 3  # of lists within an argument
+    MIN_NESTED_SIZE = 4096  # elements, from which the calls within a NumPy function gain more than they cost
 
 cdef type ndarray = np.ndarray
 cdef dict of_functions = routes.of_functions
@@ -59,12 +60,13 @@ cdef class TensorBase:
         implementation = getattr(function, "_implementation", None)
         if implementation is None:  # `like=`
             return on_plain_arrays(None, function, tuple(args), kwargs, type(self))
-        if route.has_op():
-            return on_plain_arrays(route, implementation, tuple(args), kwargs, type(self))
-        # NumPy's own code runs on the Tensors, so that its operators reach the engine.
         originals = []
-        stripped((args, kwargs), originals, -1)
-        return wrapped(call_route(route, implementation, tuple(args), kwargs), originals, type(self))
+        plain_args, plain_kwargs = stripped(tuple(args), originals, 0), kwargs and stripped(kwargs, originals, 0)
+        if route.has_op() or are_small_arrays(originals):
+            args, kwargs = plain_args, plain_kwargs
+        # Otherwise NumPy's own code runs on the Tensors, so that its operators reach the engine.
+        result = call_route(route, implementation, tuple(args), kwargs)
+        return wrapped(result, originals, kind_of_result(kwargs, type(self)))
 
     def __array_wrap__(self, array, context=None, return_scalar=False, /):
         if return_scalar and array.ndim == 0:
@@ -96,15 +98,16 @@ cdef inline object plain(object value):
 
 
 cdef object stripped(object value, list originals, int depth):
-    """Return `value` with plain views for its Tensors. Append each array that is passed on, and what it stands for."""
-    if cnp.PyArray_Check(value):
-        view = value if depth < 0 else plain(value)
+    """Return `value` with plain views for its Tensors. Append each array or callback, and what it stands for."""
+    if cnp.PyArray_Check(value) or (callable(value) and not isinstance(value, type)):
+        view = plain(value)
         if originals is not None:
-            originals += [view, value]
+            originals.append(view)
+            originals.append(value)
         return view
-    if depth >= MAX_DEPTH or depth < -MAX_DEPTH:
+    if depth >= MAX_DEPTH:
         return value
-    depth += -1 if depth < 0 else 1
+    depth += 1
     if type(value) is dict:
         return {name: stripped(item, originals, depth) for name, item in (<dict>value).items()}
     if (type(value) is tuple or type(value) is list) and len(value):
@@ -113,6 +116,18 @@ cdef object stripped(object value, list originals, int depth):
         items = [stripped(item, originals, depth) for item in value]
         return items if type(value) is list else tuple(items)
     return value
+
+
+cdef bint are_small_arrays(list originals) noexcept:
+    """Return whether NumPy's own code would gain nothing from Tensors, and has no callback that expects them."""
+    for value in originals:
+        if not cnp.PyArray_Check(value) or cnp.PyArray_SIZE(<cnp.ndarray>value) >= MIN_NESTED_SIZE:
+            return False
+    return True
+
+
+cdef inline type kind_of_result(dict kwargs, type kind):
+    return ndarray if kwargs and kwargs.get("subok") is False else kind
 
 
 cdef inline object adopted(cnp.ndarray array, type kind):
@@ -150,10 +165,8 @@ cdef object call_route(Route route, function, tuple args, dict kwargs):
 
 cdef object on_plain_arrays(Route route, function, tuple args, dict kwargs, type kind):
     originals = []
-    if kwargs and kwargs.get("subok") is False:
-        kind = ndarray
     args, kwargs = stripped(args, originals, 0), stripped(kwargs, originals, 0) if kwargs else kwargs
-    return wrapped(call_route(route, function, args, kwargs), originals, kind)
+    return wrapped(call_route(route, function, args, kwargs), originals, kind_of_result(kwargs, kind))
 
 
 def call_op(op, tuple args, dict kwargs):

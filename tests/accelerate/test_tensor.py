@@ -125,6 +125,8 @@ def test_numpy_s_functions_keep_the_type():
     made += [np.interp(x, [0, 9], [0, 1]), np.zeros_like(x), np.block([[x, x]]), *np.nonzero(x), np.ones(2, like=x)]
     assert {type(each) for each in made} == {engine.Tensor}
     assert type(x.astype("f4", subok=False)) is np.ndarray and type(x.sum()) is np.float64
+    assert np.apply_along_axis(lambda row: row.sigmoid(), 0, x).shape == x.shape
+    assert runners(np.unwrap, engine.Tensor(np.ones(9))) == {"unwrap": {"NumPy"}}
 
 
 def test_other_subclasses_keep_their_meaning():
