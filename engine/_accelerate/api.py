@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import operator
 import os
@@ -65,6 +66,7 @@ def enter_lasting(name: str, min_size: int | None = None) -> None:
     """Open a block that no `with` statement closes, unless the one of this name is open."""
     if _lasting.setdefault(name, block := accelerate(min_size)) is block:
         block.__enter__()
+        atexit.register(exit_lasting, name)  # or it would close while Python is taken apart
 
 
 def exit_lasting(name: str) -> None:

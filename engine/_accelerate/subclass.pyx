@@ -238,6 +238,8 @@ def operator(ufunc, inherited, function, bint reflected, bint in_place, Reuse re
             return inherited(self, other)
         if reuse is not None and (cnp.PyArray_NBYTES(<cnp.ndarray>self) >= MIN_REUSED_BYTES or reuse.is_learning):
             target = reuse.operand_to_overwrite(<cnp.ndarray>self, other)
+            if reuse.is_learning:  # which needs no op to be loaded
+                return None
         first, second = plain(self), plain(other)
         out = None if target == 0 else first if target == 1 else second
         result = call_ufunc(route, second, first, out) if reflected else call_ufunc(route, first, second, out)

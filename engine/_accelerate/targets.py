@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib.abc
 import sys
 import types
 from typing import Any
@@ -85,7 +84,7 @@ def forward_python_functions(is_on: bool) -> None:
             del function.__wrapped__
 
 
-class ImportWatcher(importlib.abc.MetaPathFinder):
+class ImportWatcher:
     """Call a function once `scipy.special` has been imported. Importing it beforehand would slow every start."""
 
     def __init__(self, callback: Any) -> None:

@@ -167,6 +167,12 @@ def test_products_and_transforms_import_little_of_scipy(run_python):
     assert run_python(program).splitlines() == ["{'engine'} set()", "(1+0j) 1.0 True"]
 
 
+def test_a_process_that_stays_accelerated_ends_quietly():
+    command = [sys.executable, "-c", "import engine; engine.accelerate_process()"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_the_ipython_extension():
     x = np.ones(20_000)
     try:

@@ -17,6 +17,7 @@ from engine._ops.linalg._hold import MAX_CALLERS, Hold, Library
 _OPENBLAS_PREFIXES = ("scipy_openblas_", "openblas_")
 _USES_OPENMP = 2  # as openblas_get_parallel answers
 
+_capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
@@ -30,15 +31,11 @@ def _routines(kind: str) -> Any:
 def address(name: str) -> int:
     """Return the function pointer of a routine such as "sgemm". It takes Fortran's arguments, with 32-bit integers."""
     _library()
-    from scipy import LowLevelCallable
-
-    try:
-        routine = LowLevelCallable.from_cython(_routines("blas"), name)
-    except ValueError:
-        routine = LowLevelCallable.from_cython(_routines("lapack"), name)
-    if " int *" not in routine.signature:  # from 1.18 on, SciPy can be built so
+    capsule = _routines("blas").__pyx_capi__.get(name) or _routines("lapack").__pyx_capi__[name]
+    signature = _capsule_name(capsule)
+    if b" int *" not in signature:  # from 1.18 on, SciPy can be built so
         raise NoKernel(f"no kernel calls a SciPy whose BLAS takes 64-bit integers, as its {name} does")
-    return _capsule_pointer(routine.function, routine.signature.encode())
+    return _capsule_pointer(capsule, signature)
 
 
 def _controls_of(symbols: Any) -> Library:

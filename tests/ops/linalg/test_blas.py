@@ -167,8 +167,9 @@ def test_the_first_call_raises_if_scipy_does_not_fit(run_python):
 def test_a_scipy_with_64_bit_integers_is_never_called(run_python):
     program = """
         import numpy as np, engine, scipy
-        signature = scipy.LowLevelCallable.signature.fget
-        scipy.LowLevelCallable.signature = property(lambda self: signature(self).replace("int *", "blas_int *"))
+        from engine._ops.linalg import blas
+        signature = blas._capsule_name
+        blas._capsule_name = lambda capsule: signature(capsule).replace(b"int *", b"blas_int *")
         a = np.random.default_rng(0).normal(size=(200, 200)) * (1 + 1j)
         print((engine.linalg.inv(a) == np.linalg.inv(a)).all(), (engine.matmul(a, a) == a @ a).all())
         try:
