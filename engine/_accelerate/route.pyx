@@ -249,7 +249,7 @@ cdef class Route:
         if not self.is_lookup or call.given < 2:
             return work_of(call, self.is_elementwise)
         table = <object>call.args[0]
-        cdef double size = -1, longest = 1
+        cdef double size = 0, longest = 1
         cdef int dim, place
         for place in range(1, min(call.given, 3)):
             size = max(size, size_of(<object>call.args[place]))
