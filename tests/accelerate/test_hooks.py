@@ -42,6 +42,22 @@ def test_functions_keep_their_hashes():
         assert all(function in functions for function in [*functions])
 
 
+def test_a_built_in_function_stays_hooked_in_a_warm_loop(run_python):
+    program = """
+        import numpy as np, engine
+        from engine._accelerate import hooks, routes
+        def loop(function=np.asfortranarray):
+            for _ in range(200):
+                function(1)
+        loop()
+        hooks.hook_function(np.asfortranarray, routes.of_function(np.asfortranarray))
+        with engine.accelerate(), engine.profile() as report:
+            loop()
+        print(report.rows[0].calls)
+    """
+    assert run_python(program) == "200"
+
+
 def test_a_hook_that_fails_its_check_is_left_out(run_python):
     """`dict.get` cannot be called with an array, and `np.lib` is not callable at all."""
     program = """
