@@ -3512,7 +3512,7 @@ searchsorted:
   signature: "(a: Array, v: Array, side: str = 'left', sorter: Array = None)"
   variants: [method]
   meta: sorting.searching.searchsorted_meta
-  tags: [converts_operands]
+  tags: [converts_operands, lookup]
   dispatch: {CPU: sorting.searching.search}
   fallback: numpy.searchsorted
 
@@ -3709,7 +3709,7 @@ take:
   summary: The elements at the given indices of an axis, or of the flattened array.
   signature: "(a: Array, indices: Array, axis: Axis = None, out=None, mode: str = 'raise')"
   variants: [method]
-  tags: [selection]
+  tags: [selection, lookup]
   meta: indexing.gathers.take_meta
   dispatch: {CPU: indexing.gathers.take}
   fallback: numpy.take
@@ -3737,7 +3737,7 @@ take_along_axis:
   summary: From each row along an axis, the elements at that row's indices.
   as_numpy: in_c_order
   signature: "(arr: Array, indices: Array, axis: Axis = -1)"
-  tags: [gather]
+  tags: [gather, lookup]
   meta: indexing.gathers.take_along_axis_meta
   dispatch: {CPU: indexing.gathers.take_along}
   fallback: numpy.take_along_axis
@@ -4153,7 +4153,7 @@ linspace:
 matmul:
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
-  cost: heavy
+  cost: moderate
   signature: >-
     (x1: Array, x2: Array, /, out=None, *, axes: Any = None, axis: Axis = None, keepdims: bool = False,
     casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None,
@@ -4167,7 +4167,7 @@ matmul:
 linalg.matmul:
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
-  cost: heavy
+  cost: moderate
   signature: "(x1: Array, x2: Array, /, *, out=None)"
   meta: linalg.products.gufunc_meta
   fallback: numpy.matmul
@@ -4270,7 +4270,7 @@ addbmm:
 dot:
   kind: structured
   summary: The sum of products over the last axis of a and the second last, or only, axis of b.
-  cost: heavy
+  cost: moderate
   as_numpy: dot
   signature: "(a: Array, b: Array, out=None)"
   variants: [method]
@@ -4288,7 +4288,7 @@ aten.dot:
 inner:
   kind: structured
   summary: The sum of products over the last axes.
-  cost: heavy
+  cost: moderate
   signature: "(a: Array, b: Array, /, *, out=None)"
   meta: linalg.tensors.dot_meta
   fallback: numpy.inner
@@ -4304,7 +4304,7 @@ aten.inner:
 vdot:
   kind: structured
   summary: The sum of conj(a) * b, both flattened.
-  cost: heavy
+  cost: moderate
   signature: "(a: Array, b: Array, /, *, out=None)"
   meta: linalg.tensors.vdot_meta
   fallback: numpy.vdot
@@ -7201,4 +7201,6 @@ _at:
   summary: Apply the op in place at a[indices], once for each time that an element is named, as NumPy's ufuncs do.
   as_numpy: at
   signature: "(a: Written[Array], indices: Index, b: Operand = None, /)"
+  tags: [lookup]
+  cost: heavy
   composite: elementwise.methods.at

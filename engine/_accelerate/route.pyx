@@ -58,9 +58,12 @@ cdef enum:
 
 # The fewest elements from which an op gains, by its cost; asv_bench/benchmarks/accelerate.py measures them. Those of a
 # structured op allow for a loop whose shapes keep changing, in which no plan is used twice.
-ELEMENTWISE_SIZES = {GRAIN_BYTES["cheap"]: 4096, GRAIN_BYTES["moderate"]: 256, GRAIN_BYTES["heavy"]: 256}
+ELEMENTWISE_SIZES = {GRAIN_BYTES["cheap"]: 16384, GRAIN_BYTES["moderate"]: 512, GRAIN_BYTES["heavy"]: 512}
 STRUCTURED_SIZES = {GRAIN_BYTES["cheap"]: 65536, GRAIN_BYTES["moderate"]: 16384, GRAIN_BYTES["heavy"]: 8192}
 COPY_SIZE = 32768
+# Memory bounds cheap ufuncs and copies, so those need some bytes too. A plain copy gains only once threads share it.
+cdef Py_ssize_t CHEAP_UFUNC_BYTES = 1 << 16, COPY_BYTES = 1 << 19
+cdef Py_ssize_t RULE_SIZE = 2048  # for an elementwise op behind a rule, whose checks take microseconds
 
 # The keywords that NumPy's functions and methods take through `**kwargs`.
 cdef frozenset UFUNC_NAMES = frozenset([each.name for each in UFUNC_KEYWORDS])
@@ -242,6 +245,21 @@ cdef class Route:
         Py_DecRef(result)
         return call.original(call)
 
+    cdef inline Py_ssize_t work_in(self, const Call* call) noexcept:
+        """Return about how many elements a call works on."""
+        if not self.is_lookup or call.given < 2:
+            return work_of(call, self.is_elementwise)
+        table = <object>call.args[0]
+        cdef double size = 0, longest = 1
+        cdef int dim, place
+        for place in range(1, min(call.given, 3)):
+            size = max(size, size_of(<object>call.args[place]))
+        if self.picks_slices and count_of(call) > 2 and cnp.PyArray_CheckExact(table):  # an axis may be given
+            for dim in range((<cnp.ndarray>table).ndim):
+                longest = max(longest, (<cnp.ndarray>table).shape[dim])
+            size *= max(size_of(table), 1) / longest
+        return <Py_ssize_t>min(size, 1e18)
+
     cdef PyObject* call_profiled(self, const Call* call, Py_ssize_t min_size) noexcept:
         cdef profiling.Span span
         profiling.begin(&span, True)
@@ -281,6 +299,8 @@ cdef class Route:
             return NO_OP
         cdef Py_ssize_t size = self.work_in(call)
         cdef bint is_small = size < (self.min_size if min_size == AUTOMATIC else min_size)
+        if self.min_bytes and min_size == AUTOMATIC and not is_small and cnp.PyArray_Check(<object>call.args[0]):
+            is_small = size < self.min_bytes // max(cnp.PyArray_ITEMSIZE(<cnp.ndarray>call.args[0]), 1)
         # An op with a `size` makes no plan below PLAN_WORK unless the call recurs, so asking it would only cost time.
         cdef bint must_recur = self.gains_when_small if is_small else self.size is not None and size < PLAN_WORK
         must_recur &= size > 0 and min_size == AUTOMATIC
@@ -363,6 +383,13 @@ cdef class Route:
             self.min_size = (ELEMENTWISE_SIZES if spec.kind == "elementwise" else STRUCTURED_SIZES)[spec.grain_bytes]
             if spec.promotion == "cast":
                 self.min_size = COPY_SIZE
+            if spec.promotion == "cast" or spec.name == "copyto":
+                self.min_bytes = COPY_BYTES
+            elif self.is_ufunc and spec.grain_bytes == GRAIN_BYTES["cheap"]:
+                self.min_bytes = CHEAP_UFUNC_BYTES
+            if "as_numpy" in spec.functions:
+                self.min_size = max(self.min_size, RULE_SIZE)
+            self.is_lookup, self.picks_slices = "lookup" in spec.tags, "selection" in spec.tags
             writes_input = any([each.is_written and each.type != "Out" for each in op._overload.parameters])
             self.refuses_flags = not (self.is_elementwise or writes_input)
             # An exact op has NumPy's bits for real operands, so either library may take a small call that recurs.
