@@ -144,8 +144,7 @@ def generate(root: Path) -> list[str]:
     """Write every generated file under `root`, and return the names of the kernel families."""
     package = root / "engine"
     generated = package / "_generated"
-    sources = [root / "ops.yaml", *sorted(root.glob("ops.d/*.yaml"))]  # entries that await their place in ops.yaml
-    entries = load("\n".join(path.read_text(encoding="utf-8") for path in sources), package)
+    entries = load((root / "ops.yaml").read_text(encoding="utf-8"), package)
     symbols = _name_kernels(entries)
     families: dict[str, dict[Kernel, str]] = defaultdict(dict)
     for kernel, symbol in symbols.items():

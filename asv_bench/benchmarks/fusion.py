@@ -47,25 +47,50 @@ class Formula(Timed):
         self.call()
 
 
-class Broadcast(Timed):
-    """On both sides of the size up to which a smaller operand's work is done beforehand."""
+def _heat(u: Any) -> None:
+    for _ in range(4):
+        u[1:-1, 1:-1] += 0.2 * (u[2:, 1:-1] + u[:-2, 1:-1] + u[1:-1, 2:] + u[1:-1, :-2] - 4 * u[1:-1, 1:-1])
 
-    params = (["engine", "numpy"], [2**15, 2**15 + 1])
-    param_names = ("library", "columns")
 
-    def setup(self, library: str, columns: int) -> None:
-        def formula(x: Any, scale: Any) -> Any:
-            return x * np.exp(np.sin(scale))
+def _periodic(u: Any) -> None:
+    for _ in range(4):
+        u += 0.2 * (np.roll(u, 1, 0) + np.roll(u, -1, 0) + np.roll(u, 1, 1) + np.roll(u, -1, 1) - 4 * u)
 
-        function, x = engine.fuse(formula) if library == "engine" else formula, values((64, columns))
-        self.call = lambda: function(x, x[0])
 
-    def time_call(self, library: str, columns: int) -> None:
+def _softmax(u: Any) -> None:
+    e = np.exp(u - u.max(axis=1, keepdims=True))
+    u[:] = e / e.sum(axis=1, keepdims=True)
+
+
+def _masked(u: Any) -> None:
+    inside = u > 0.3
+    u[inside] = np.sqrt(u[inside]) * 0.5 + 0.3
+
+
+_UPDATES = {"heat": _heat, "periodic": _periodic, "softmax": _softmax, "masked": _masked}
+
+
+class Update(Timed):
+    """Recorded at each call, on both sides of the sizes from which arrays get proxies and rows run in strips."""
+
+    params = (["engine", "numpy"], list(_UPDATES), [127, 128, 511, 512, 2048])
+    param_names = ("library", "update", "side")
+
+    def setup(self, library: str, update: str, side: int) -> None:
+        function = engine.fuse(_UPDATES[update]) if library == "engine" else _UPDATES[update]
+        grid = values((side, side))
+        self.call = lambda: function(grid.copy())
+        self.call()
+
+    def time_call(self, library: str, update: str, side: int) -> None:
+        self.call()
+
+    def peakmem_call(self, library: str, update: str, side: int) -> None:
         self.call()
 
 
 def track_first_call() -> float:
-    """asv runs it in a new process, so this is the first trace there."""
+    """asv runs it in a new process, so this is the first fused call there."""
     fused, x = engine.fuse(_black_scholes), values(8)
     start = time.perf_counter()
     fused(x, x, x)

@@ -33,7 +33,6 @@ cdef class Route:
     cdef int repeats[8]
 
     cdef PyObject* call(self, const Call* call, Py_ssize_t min_size) noexcept
-    cdef inline Py_ssize_t work_in(self, const Call* call) noexcept
     cdef PyObject* call_profiled(self, const Call* call, Py_ssize_t min_size) noexcept
     cdef object attempt(self, const Call* call, Py_ssize_t min_size)
     cdef object refusal(self, const Call* call, Py_ssize_t min_size, int* kinds)

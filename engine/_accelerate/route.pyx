@@ -245,8 +245,10 @@ cdef class Route:
         Py_DecRef(result)
         return call.original(call)
 
-    cdef inline Py_ssize_t work_in(self, const Call* call) noexcept:
+    cdef Py_ssize_t work_in(self, const Call* call) noexcept:
         """Return about how many elements a call works on."""
+        if self.size is not None and call.size < 0:
+            return self.size.of_call(call.args, call.given, call.names)
         if not self.is_lookup or call.given < 2:
             return work_of(call, self.is_elementwise)
         table = <object>call.args[0]
@@ -344,11 +346,6 @@ cdef class Route:
     @property
     def is_adapted(self):
         return self.adapter is not None
-
-    cdef Py_ssize_t work_in(self, const Call* call) noexcept:
-        if self.size is None or call.size >= 0:
-            return work_of(call, self.is_elementwise)
-        return self.size.of_call(call.args, call.given, call.names)
 
     cdef bint is_repeated(self, const Call* call) noexcept:
         """Count a small call by its sizes and integers, and return whether it has come often enough for a plan."""

@@ -15,7 +15,7 @@ from engine._core import registry
 _SPECIAL = "scipy.special"
 _DISPATCHER = type(np.sum)
 # Built-in functions without an op, which `fuse` watches: it takes over their new arrays, or keeps a proxy as it is.
-_CREATORS = (np.zeros, np.empty, np.arange, np.array, np.asarray, np.asanyarray)
+_CREATORS = (np.zeros, np.empty, np.array, np.asarray, np.asanyarray)
 
 # SciPy's native functions that are written in Python, each with a copy of itself.
 _python_functions: dict[Any, Any] = {}

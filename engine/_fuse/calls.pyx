@@ -257,6 +257,8 @@ cdef object call_op(Window window, site, op, tuple args, dict kwargs):
             return op._run_python(*args, **kwargs)
         finally:
             window.composites -= 1
+    elif site is not None and spec.fallback == "numpy.roll" and op._functional is None:
+        result = record_numpy_call(window, site, ROLL, None, args, kwargs)
     elif site is not None and "reducer" in spec.functions and args and op._functional is None:
         with window.lock:
             result = record_along(window, op, None, args, kwargs)

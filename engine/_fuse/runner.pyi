@@ -1,14 +1,13 @@
+from collections.abc import Callable
 from typing import Any
 
-class Schedule:
-    graph: Any
-    def __init__(
-        self, graph: Any, steps: list[tuple[Any, ...]], values: list[Any], results: list[int], writes_out: bool
-    ) -> None: ...
-    def run(self, arguments: tuple[Any, ...], out: Any = None) -> Any: ...
-
-def key_of(arguments: tuple[Any, ...]) -> bytes | None: ...
+WRITTEN: object
 
 class Caller:
-    _schedules: dict[Any, tuple[Schedule, ...]]
+    function: Callable[..., Any]
+    _name: str
+    _parameters: list[str]
+    _is_strict: bool
     def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+    def _forget_tapes(self) -> None: ...
+    def _run(self, args: tuple[Any, ...], kwargs: dict[str, Any], out: Any, observer: Any) -> Any: ...

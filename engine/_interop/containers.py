@@ -20,6 +20,7 @@ class Elementwise:
         self.aligns = all(isinstance(fallback_of(each), np.ufunc | None) for each in called)
         self.aligns &= not any("converts_operands" in each._spec.tags for each in called)
         self.divides = any("integer_division" in each._spec.tags for each in called)
+        self.names = {each._spec.short_name for each in called}
 
     def __call__(self, *arrays: Any) -> Any:
         return trees.call_with(self.op, self.outline, *arrays)
@@ -70,6 +71,19 @@ def split_elementwise(
 
 def fallback_of(op: Any) -> Any | None:
     return None if is_fused(op) else op._spec.fallback_function()
+
+
+def unless_it_warns(compute: Callable[[], Any], op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Return `compute()` for a pure fused function, or run its own code if that meets a floating-point error.
+
+    The libraries' operators keep such errors quiet, and NumPy's functions on their objects do not.
+    """
+    try:
+        with np.errstate(**{kind: "ignore" if action == "ignore" else "raise" for kind, action in np.geterr().items()}):
+            return compute()
+    except FloatingPointError:
+        pass
+    return decline(op, args, kwargs)
 
 
 def decline(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

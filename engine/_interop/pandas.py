@@ -10,7 +10,7 @@ import pandas as pd
 
 from engine._core import dtypes, registry, trees
 from engine._core.operators import METHODS
-from engine._interop.containers import Elementwise, decline, fallback_of, is_fused, split_elementwise
+from engine._interop.containers import Elementwise, decline, fallback_of, is_fused, split_elementwise, unless_it_warns
 
 # NumPy's functions that call the Series' method, and the dtypes for which that has NumPy's result dtype.
 _SKIPPING = ("sum", "mean", "var", "std", "min", "max")
@@ -112,15 +112,35 @@ def _computed(function: Elementwise, values: list[Any]) -> list[Any]:
 
 
 def _is_pandas_own(function: Elementwise, args: tuple[Any, ...], values: list[Any]) -> bool:
-    """Return whether pandas has a meaning of its own for a NumPy function's call, or a fused function's steps."""
+    """Return whether pandas has a meaning of its own for a NumPy function's call."""
     op = function.op
     if any(x is pd.NA for x in args) or not all(dtypes.has_casts(dtype) for x in values for dtype in _dtypes_of(x)):
         return True
     if function.divides:  # an integer quotient or remainder by 0 becomes a float
-        return is_fused(op) or not np.asarray(args[1]).all()
+        return not np.asarray(args[1]).all()
     # NumPy's `clip` calls the method, which takes NaN for no bound.
     is_method = not function.aligns and op.__name__ in METHODS
     return is_method and any(np.asarray(pd.isna(x)).any() for x in args[1:])
+
+
+def _has_numpy_s_arithmetic(function: Elementwise, values: list[Any]) -> bool:
+    """Return whether each step of a fused function gives, on these objects, what it gives on their arrays.
+
+    pandas aligns at each step, takes NumPy's scalars for Python's, divides integers by 0 to floats, makes bools of
+    mixed logic, and takes NaN for no bound of `clip`.
+    """
+    kinds = {str(dtype) for value in values for dtype in _dtypes_of(value)}
+    first, *others = [value.axes for value in values if _is_labelled(value)]
+    is_aligned = all(len(axes) == len(first) and all(map(pd.Index.equals, axes, first)) for axes in others)
+    has_logic = any(name.startswith(("bitwise", "logical")) for name in function.names)
+    has_integers = "int64" in kinds or "astype" in function.names
+    is_special = function.divides or "clip" in function.names or (has_logic and has_integers)
+    return is_aligned and kinds <= {"float64", "int64"} and not is_special
+
+
+def _results(function: Elementwise, values: list[Any]) -> Any:
+    results = _computed(function, values) if any(map(_is_labelled, values)) else [function(*values)]
+    return tuple(results) if function.outputs > 1 else results[0]
 
 
 def _reduced(op: Any, series: Any) -> Any:
@@ -153,15 +173,17 @@ def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         return NotImplemented
     if not function.takes_labels(values, [value.axes for value in values if _is_labelled(value)]):
         return decline(op, args, kwargs)
+    if is_fused(op) and out is None:
+        if not _has_numpy_s_arithmetic(function, values):
+            return decline(op, args, kwargs)
+        return unless_it_warns(functools.partial(_results, function, values), op, args, kwargs)
     values = _aligned(values)
-    if (fallback_of(op) or (is_fused(op) and out is None)) and _is_pandas_own(function, args, values):
+    if fallback_of(op) and _is_pandas_own(function, args, values):
         return decline(op, args, kwargs)
     if "where" in kwargs or (out is not None and function.outputs > 1):
         raise TypeError(f"{op.__name__}: beside pandas objects it takes no where=, and one out= at most")
-    results = _computed(function, values) if any(map(_is_labelled, values)) else [function(*values)]
-    if out is None:
-        return tuple(results) if function.outputs > 1 else results[0]
-    return _written(op.__name__, out[0] if type(out) is tuple else out, results[0])
+    result = _results(function, values)
+    return result if out is None else _written(op.__name__, out[0] if type(out) is tuple else out, result)
 
 
 def _written(name: str, out: Any, result: Any) -> Any:

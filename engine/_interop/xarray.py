@@ -11,7 +11,7 @@ import xarray as xr
 
 from engine._core import trees
 from engine._core.registry import ops
-from engine._interop.containers import Elementwise, decline, fallback_of, is_fused, split_elementwise
+from engine._interop.containers import Elementwise, decline, fallback_of, is_fused, split_elementwise, unless_it_warns
 
 
 def _is_labelled(value: Any) -> bool:
@@ -39,7 +39,9 @@ def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     if found is None:
         return decline(op, args, kwargs) if is_fused(op) else _along_dimensions(op, args, kwargs)
     function, values = found
-    if not _takes_labels(function, values):
+    # On Dask's blocks a fused function would run later, when its globals may be others.
+    is_late = is_fused(op) and out is None and any(getattr(value, "chunks", None) for value in values)
+    if is_late or not _takes_labels(function, values):
         return decline(op, args, kwargs)
     out = out[0] if type(out) is tuple and len(out) == 1 else out
     if "where" in kwargs or not (out is None or (_is_labelled(out) and function.outputs == 1)):
@@ -49,11 +51,13 @@ def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     join = xr.get_options()["arithmetic_join"] if function.aligns else "exact"
     # A ufunc keeps its first operand's attrs. Other functions keep those that agree, as operators do.
     attrs = "override" if function.aligns and not is_fused(op) else "drop_conflicts"
-    result = xr.apply_ufunc(
-        function, *values, output_core_dims=[()] * function.outputs, join=join, dataset_join=join, dask="allowed",
-        keep_attrs=xr.get_options()["keep_attrs"] is not False and attrs,
+    compute = functools.partial(
+        xr.apply_ufunc, function, *values, output_core_dims=[()] * function.outputs, join=join, dataset_join=join,
+        dask="allowed", keep_attrs=xr.get_options()["keep_attrs"] is not False and attrs,
     )  # fmt: skip
-    return result if out is None else _written(op.__name__, out, result)
+    if out is not None:
+        return _written(op.__name__, out, compute())
+    return unless_it_warns(compute, op, args, kwargs) if is_fused(op) else compute()
 
 
 def _written(name: str, out: Any, result: Any) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 
 import engine
 from engine._core import registry
+from tests.fuse.programs import limits
 from tests.nn.case import pick
 from tests.records import RECORDS
 from tests.samples import ALL, WIDE_FLOATS, random_values
@@ -80,7 +81,13 @@ def _fused(number):
             values.append(step(values[-1 if first % 2 else first], values[second]))
         return values[-1] if number % 3 else tuple(values[-2:])
 
-    return engine.fuse(formula)
+    fused = engine.fuse(formula)
+
+    def call(*args, **kwargs):
+        with limits(min_size=2, strip_bytes=256):
+            return fused(*args, **kwargs)
+
+    return call
 
 
 def function_of(target):

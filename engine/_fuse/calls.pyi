@@ -1,0 +1,4 @@
+from typing import Any
+
+VIEWS: frozenset[Any]
+LIKE: frozenset[Any]
