@@ -84,13 +84,14 @@ _PROGRAMS: dict[str, tuple[Any, list[Any]]] = {
 
 
 class Program(Timed):
-    params = (["numpy", "accelerate", "tensor"], list(_PROGRAMS))
+    params = (["numpy", "accelerate", "tensor", "fuse"], list(_PROGRAMS))
     param_names = ("mode", "program")
 
     def setup(self, mode: str, program: str) -> None:
         np.ones(30 << 20, np.uint8)  # once it has freed this, glibc keeps NumPy's temporaries, as in a long run
         function, shapes = _PROGRAMS[program]
         arrays = [values(shape, seed=seed) for seed, shape in enumerate(shapes)]
+        function = engine.fuse(function) if mode == "fuse" else function
         self.call = functools.partial(function, *map(engine.Tensor, arrays) if mode == "tensor" else arrays)
         self.stack = contextlib.ExitStack()
         if mode == "accelerate":

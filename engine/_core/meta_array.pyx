@@ -77,9 +77,7 @@ cdef class MetaArray:
     """
 
     def __cinit__(self, key=None):
-        if type(self) is not MetaArray:  # a proxy for tracing, made from a meta array
-            self.layout = (<MetaArray?>key).layout
-        elif key is not wrap_key:
+        if key is not wrap_key:
             raise TypeError("make a MetaArray with engine.meta.empty or engine.meta.like")
 
     @property

@@ -33,10 +33,10 @@ def _operator(name: str, form: str = "") -> Callable[..., Any]:
     return method
 
 
-def add_operators(kind: type, guard_in_place: Callable[[Any], Any]) -> None:
+def add_operators(kind: type) -> None:
     for symbol, name in (BINARY | COMPARISONS | UNARY).items():
         setattr(kind, f"__{symbol}__", _operator(name))
     for symbol, name in BINARY.items():
         setattr(kind, f"__r{symbol}__", _operator(name, "r"))
         if symbol != "divmod":
-            setattr(kind, f"__i{symbol}__", guard_in_place(_operator(name, "i")))
+            setattr(kind, f"__i{symbol}__", _operator(name, "i"))

@@ -227,7 +227,7 @@ class Placeholder(ArraySymbol):
     __array__ = __array_ufunc__ = __bool__ = __complex__ = __float__ = __index__ = __iter__ = _read_data
 
 
-add_operators(Placeholder, lambda method: method)
+add_operators(Placeholder)
 
 
 cdef inline object new_array_like(cnp.ndarray layout):

@@ -52,6 +52,7 @@ class Site:
     def __init__(self, facts: Facts, offset: int) -> None:
         self.facts, self.offset = facts, offset
         self.kind, self.feeds = OTHER, False
+        self.is_passed = False  # its result is an argument of a call, and so likely a temporary
         self.callee: Any = None  # of a call, if globals lead to it
         self.name: str | None = None  # by which the code calls it
 
@@ -162,6 +163,8 @@ class Facts:
         entries = _pop(stack, taken)
         callee = entries[1] if entries[0] is _FILLER else entries[0]
         site.kind, site.callee, site.name = CALL, callee.known, callee.name
+        for made in filter(None, [entry.site for entry in entries]):
+            made.is_passed = True
         self.works_in_place |= "out" in keywords or (type(callee.known) is np.ufunc and count > callee.known.nin)
         if "out" in keywords and callee.name in _DRAWS:
             self.obstacle = self.obstacle or f"it gives `{callee.name}` an `out`"

@@ -62,11 +62,16 @@ cdef tuple gather(Window window, site, PyObject** args, Py_ssize_t count, bint i
 cdef object finished(Window window, site, result):
     """End a call of the user's. What reads an exposed array is computed, unless the next call is the recorder's too."""
     cdef Buffer buffer
-    if site is None or site.feeds or window.composites:
+    if site is None or window.composites:
         return result
+    cdef bint feeds = site.feeds
     for value in result if type(result) is tuple else (result,):
         buffer = (<Handle>value).buffer if is_proxy(value) else None
-        if buffer is not None and buffer.node is not None and buffer.node.traits & VOLATILE:
+        if buffer is None or buffer.node is None:
+            continue
+        if buffer.uses == 0 and site.is_passed:  # its first use is no reason to store it
+            buffer.uses = -1
+        if buffer.node.traits & VOLATILE and not feeds:
             with window.lock:
                 compute_one(buffer, "as it may fail" if buffer.node.traits & FAILING else EXPOSED)
     return result
@@ -314,8 +319,8 @@ cdef object get_item(Window window, site, array, index):
         if not is_basic(index):
             with window.lock:
                 result = record_read(window, array, index)
-        elif not ((<Handle>array).is_scalar or selects_element(array, index)):
-            result = viewed_by(<Handle>array, operator.getitem, (index,), NO_KEYWORDS)
+        elif is_proxy(array) and not ((<Handle>array).is_scalar or selects_element(array, index)):
+            result = viewed_by(array, operator.getitem, (index,), NO_KEYWORDS)
     if result is None:
         result = call_now(window, operator.getitem, None, operator.getitem, (array, index), {}, False, site is not None)
     return result
@@ -342,7 +347,7 @@ cdef bint assign_to_view(Window window, array, index, Handle value) except -1:
     if is_whole or window.is_described:
         target = array if is_whole else None
     elif is_proxy(array):
-        target = viewed_by(<Handle>array, operator.getitem, (index,), NO_KEYWORDS)
+        target = viewed_by(array, operator.getitem, (index,), NO_KEYWORDS)
     else:
         target = array[index]
     if is_proxy(target) and (<Handle>target).buffer is value.buffer and value.buffer.array is not None:

@@ -6,10 +6,11 @@ from engine._fuse.graph cimport Handle, Window
 cdef bint can_morph
 
 cdef bint is_fresh(PyObject* array) noexcept
+cdef bint can_have_proxy(value) except -1
 cdef Handle adopt(Window window, array)
-cdef object lend(Handle handle, str reason)
-cdef object lend_to_python(Handle handle, str reason)
-cdef object viewed_by(Handle handle, function, tuple args, dict kwargs)
+cdef object lend(value, str reason)
+cdef object lend_to_python(value, str reason)
+cdef object viewed_by(handle, function, tuple args, dict kwargs)
 cdef object call_now(Window window, function, route, op, tuple args, dict kwargs, bint may_write, bint makes_proxies)
 cdef object taken(Window window, holder, list handles, list values)
-cdef bint morph(Handle handle) except -1
+cdef bint morph(value) except -1

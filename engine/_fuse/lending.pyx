@@ -15,6 +15,8 @@ from engine._fuse.graph cimport (
 )
 from engine._fuse.scheduler cimport compute, compute_one, settle_readers
 
+from engine._core import dtypes
+
 cnp.import_array()
 
 
@@ -54,6 +56,13 @@ cdef enum:
 can_morph = engine_can_morph(<PyTypeObject*>Handle)
 
 
+cdef bint can_have_proxy(value) except -1:
+    """Return whether a value is an ndarray of one of the engine's dtypes, which its proxy then shows unchanged."""
+    if is_plain_array(value) or not cnp.PyArray_CheckExact(value):
+        return is_plain_array(value)
+    return cnp.PyArray_ISUSERDEF(<cnp.ndarray>value) and value.dtype.isnative and dtypes.has_casts(value.dtype)
+
+
 cdef Handle adopt(Window window, array):
     """Return a proxy for an array that nothing else refers to."""
     return new_handle(real_buffer(window, array), None)
@@ -65,26 +74,32 @@ cdef int check_present(Buffer buffer) except -1:
     return 0
 
 
-cdef object lend(Handle handle, str reason):
-    """Return the array or the scalar that a proxy stands for, with its values."""
-    cdef Buffer buffer = handle.buffer
+cdef object lend(value, str reason):
+    """Return the array or the scalar that a proxy stands for, with its values. Anything else is returned as it is."""
+    if not is_proxy(value):
+        return value
+    cdef Buffer buffer = (<Handle>value).buffer
     with buffer.window.lock:
+        if not is_proxy(value):  # another thread has morphed it
+            return value
         check_present(buffer)
         compute_one(buffer, reason)
         if buffer.foreign is not None:
             return buffer.foreign
-        if handle.is_scalar:
+        if (<Handle>value).is_scalar:
             return buffer.array[()]
         root = lend_root(buffer)
-        return root if handle.view is None else same_view(handle.view, root)
+        return root if (<Handle>value).view is None else same_view((<Handle>value).view, root)
 
 
-cdef object lend_to_python(Handle handle, str reason):
+cdef object lend_to_python(value, str reason):
     """Lend a proxy's array to code that the recorder does not know, and that may write into it or keep it."""
-    cdef Buffer buffer = handle.buffer
+    if not is_proxy(value):
+        return value
+    cdef Buffer buffer = (<Handle>value).buffer
     if buffer.window.observer is not None:
         buffer.window.observer.note_break(reason)
-    value = lend(handle, reason)
+    value = lend(value, reason)
     protect(buffer, reason)
     return value
 
@@ -96,11 +111,13 @@ cdef int protect(Buffer buffer, str reason) except -1:
     return 0
 
 
-cdef object viewed_by(Handle handle, function, tuple args, dict kwargs):
-    """Return the result of a function that reads no values, or None if it has made an array of a lazy one's."""
-    cdef Buffer buffer = handle.buffer
+cdef object viewed_by(handle, function, tuple args, dict kwargs):
+    """Return the proxies for the views that a function makes of a proxy, or None if it makes something else."""
+    if not is_proxy(handle):
+        return None
+    cdef Buffer buffer = (<Handle>handle).buffer
     check_present(buffer)
-    array = memory_of(buffer) if handle.view is None else handle.view
+    array = memory_of(buffer) if (<Handle>handle).view is None else (<Handle>handle).view
     this_thread().busy += 1
     try:
         result = function(array, *args, **kwargs)
@@ -117,7 +134,7 @@ cdef object viewed_by(Handle handle, function, tuple args, dict kwargs):
 cdef object as_own_view(Buffer buffer, result):
     """Return a proxy for one of the recorder's own views of a buffer, or None if the result is something else."""
     if cnp.PyArray_CheckExact(result) and cnp.PyArray_BASE(<cnp.ndarray>result) == <PyObject*>buffer.array:
-        return new_handle(buffer, <cnp.ndarray>result) if is_plain_array(result) else None
+        return new_handle(buffer, <cnp.ndarray>result) if can_have_proxy(result) else None
     return None
 
 
@@ -155,7 +172,7 @@ cdef object call_now(Window window, function, route, op, tuple args, dict kwargs
     buffers = [(<Handle>handle).buffer for handle in handles]
     with window.lock:
         compute(window, [buffer for buffer in buffers if buffer.window is window and buffer.node is not None], reason)
-    values = [lend(<Handle>handle, reason) for handle in handles]
+    values = [lend(handle, reason) for handle in handles]
     if may_write:
         for buffer in buffers:
             protect(buffer, reason)
@@ -212,7 +229,7 @@ cdef object taken(Window window, holder, list handles, list values):
         handle = adopt(window, <object>result)
         handle.is_scalar = not handle.buffer.shape
         return handle
-    if not is_plain_array(<object>result) or not cnp.PyArray_SIZE(<cnp.ndarray>result):
+    if not can_have_proxy(<object>result) or not cnp.PyArray_SIZE(<cnp.ndarray>result):
         return <object>result
     if is_fresh(result):
         return adopt(window, <object>result) if cnp.PyArray_SIZE(<cnp.ndarray>result) >= window.min_size else <object>result
@@ -232,8 +249,11 @@ cdef bint is_view_of(Buffer buffer, cnp.ndarray array) noexcept:
     return cnp.PyArray_BASE(array) in (root, cnp.PyArray_BASE(<cnp.ndarray>root)) and bounds_overlap(array, buffer.array)
 
 
-cdef bint morph(Handle handle) except -1:
-    """Turn a proxy into its ndarray, and return whether it has one. After that the handle's fields are gone."""
+cdef bint morph(value) except -1:
+    """Turn a proxy into its ndarray, and return whether it has one. After that the fields of a Handle are gone."""
+    if not is_proxy(value):
+        return True
+    cdef Handle handle = <Handle>value
     cdef Buffer buffer = handle.buffer
     cdef PyObject* root
     with buffer.window.lock:

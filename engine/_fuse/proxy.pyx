@@ -88,6 +88,7 @@ for _number, _symbol in [
         OPERATORS[_number + IN_PLACE] = (getattr(operator, f"__i{_symbol}__"), *OPERATORS[_number][1:])
 cdef dict POWERS = {2: np.square, -1: np.reciprocal, 0.5: np.sqrt}
 cdef frozenset LAYOUT_VIEWS = frozenset(["T", "mT", "real", "imag"])
+cdef frozenset LAYOUT = frozenset(["shape", "dtype", "ndim", "size", "itemsize", "nbytes", "strides"])
 cdef frozenset POINTERS = frozenset(["ctypes", "__array_interface__", "__array_struct__"])
 cdef object MethodDescriptor = type(np.ndarray.sum)
 
@@ -173,7 +174,7 @@ cdef object item_at(array, Py_ssize_t index):
 
 cdef int assign(array, PyObject* index, PyObject* value) except -1:
     if value == NULL:
-        del (lend(<Handle>array, "for del") if is_proxy(array) else array)[<object>index]
+        del lend(array, "for del")[<object>index]
         return 0
     if not is_proxy(array):
         array[<object>index] = <object>value
@@ -197,56 +198,48 @@ cdef int assign_in(Window window, array, PyObject* index, PyObject* value) excep
 
 
 cdef Py_ssize_t length_of(array) except -1:
-    if not is_proxy(array):
-        return len(array)
     shape = array.shape
-    return shape[0] if shape else len(lend(<Handle>array, "for len"))
+    return shape[0] if shape else len(lend(array, "for len"))
 
 
 cdef int get_buffer(array, Py_buffer* view, int flags) except -1:
-    return PyObject_GetBuffer(lend_to_python(<Handle>array, "for its values") if is_proxy(array) else array, view, flags)
+    return PyObject_GetBuffer(lend_to_python(array, "for its values"), view, flags)
 
 
 cdef object get_attribute(array, name):
     if not is_proxy(array):
         return getattr(array, name)
-    cdef Handle handle = <Handle>array
-    cdef Window window = handle.buffer.window
+    cdef Buffer buffer = (<Handle>array).buffer
+    cdef Window window = buffer.window
+    cdef bint is_scalar = (<Handle>array).is_scalar, is_layout = name in LAYOUT
     if name == "__array_priority__":
         return 0.0
     if name in OWN_ATTRIBUTES:
         return PyObject_GenericGetAttr(array, name)
-    if not (this_thread().busy and is_layout(name)) and not handle.is_scalar and is_foreign_frame(window):
-        if window.observer is not None and handle.buffer.foreign is None:
+    if not (is_scalar or (is_layout and this_thread().busy)) and is_foreign_frame(window):
+        if window.observer is not None and buffer.foreign is None:
             window.observer.note_break("for a library")
-        if morph(handle):
+        if morph(array):
             return getattr(array, name)
-    kind = dtype_behind(handle).type if handle.is_scalar and handle.buffer.foreign is None else np.ndarray
+    if is_layout:
+        return layout_attribute(<Handle>array, name)
+    kind = buffer.dtype.type if is_scalar and buffer.foreign is None else np.ndarray
     if name == "__class__":
         return kind
-    if is_layout(name):
-        return layout_attribute(handle, name)
     if type(found := getattr(kind, name, None)) is MethodDescriptor and kind is np.ndarray:
         return Method(array, found)
-    if found is None and handle.buffer.foreign is None:
-        raise AttributeError(f"'numpy.{kind.__name__}' object has no attribute {name!r}")
-    site = site_in(window)
-    if name in LAYOUT_VIEWS and site is not None and not (window.is_described or handle.is_scalar):
-        if (result := viewed_by(handle, getattr, (name,), NO_KEYWORDS)) is not None:
-            return result
     if name in LAYOUT_VIEWS:
+        site = site_in(window)
+        if site is not None and not (window.is_described or is_scalar):
+            if (result := viewed_by(array, getattr, (name,), NO_KEYWORDS)) is not None:
+                return result
         return call_now(window, getattr, None, getattr, (array, name), NO_KEYWORDS, False, site is not None)
-    if handle.buffer.foreign is not None:
-        return getattr(handle.buffer.foreign, name)
-    handle.buffer.is_pinned |= name in POINTERS
-    return getattr(lend_to_python(handle, f"for .{name}"), name)
-
-
-cdef inline bint is_layout(name) except -1:
-    return name in LAYOUT
-
-
-cdef frozenset LAYOUT = frozenset(["shape", "dtype", "ndim", "size", "itemsize", "nbytes", "strides"])
+    if name.startswith("__array_") and name in POINTERS and cnp.PyTypeNum_ISUSERDEF(buffer.dtype.type_num):
+        found = None  # NumPy would read the elements as raw bytes, so it must ask `__array__`
+    if found is None and (buffer.foreign is None or name.startswith("_")):
+        raise AttributeError(f"'numpy.{kind.__name__}' object has no attribute {name!r}")
+    buffer.is_pinned |= name in POINTERS
+    return getattr(lend_to_python(array, f"for .{name}"), name)
 
 
 cdef object layout_attribute(Handle handle, name):
@@ -265,8 +258,8 @@ cdef object layout_attribute(Handle handle, name):
 
 
 cdef int set_attribute(array, name, PyObject* value) except -1:
-    if is_proxy(array) and (name in LAYOUT_VIEWS or name == "flat" or not morph(<Handle>array)):
-        array = lend_to_python(<Handle>array, f"for .{name}")
+    if name in LAYOUT_VIEWS or name == "flat" or not morph(array):
+        array = lend_to_python(array, f"for .{name}")
     if value == NULL:
         delattr(array, name)
     else:
@@ -290,10 +283,10 @@ cdef class Method:
         if not is_proxy(self.array):
             return function(self.array, *args, **kwargs)
         cdef Window window = (<Handle>own).buffer.window
-        site, name = site_in(window), function.__name__
+        dtype, site, name = <object>dtype_behind(<Handle>own), site_in(window), function.__name__
         args = gather(window, site, &own, 1, site is not None and window.is_direct and site.name == name) + args
         route = of_methods.get(name)
-        if name in ("conj", "conjugate") and len(args) == 1 and not kwargs and self.array.dtype.kind == "c":
+        if name in ("conj", "conjugate") and len(args) == 1 and not kwargs and dtype.kind == "c":
             function, route = np.conjugate, routes.of_function(np.conjugate)
         try:
             return finished(window, site, call_numpy(window, site, function, route, args, kwargs))
@@ -343,24 +336,24 @@ def forwarded(function, str reason):
     def method(self, /, *args, **kwargs):
         if not is_proxy(self):
             return function(self, *args, **kwargs)
-        cdef Handle handle = <Handle>self
-        if handle.buffer.window.observer is not None:
-            handle.buffer.window.observer.note_break(reason)
-        if function is repr and handle.buffer.is_abandoned:
+        cdef Buffer buffer = (<Handle>self).buffer
+        if buffer.window.observer is not None:
+            buffer.window.observer.note_break(reason)
+        if function is repr and buffer.is_abandoned:
             return "<an array that the fused function never computed>"
-        return function(lend(handle, reason), *args, **kwargs)
+        return function(lend(self, reason), *args, **kwargs)
     return method
 
 
 def to_array(self, dtype=None, copy=None):
-    return np.array(lend_to_python(<Handle>self, "for its values") if is_proxy(self) else self, dtype, copy=copy)
+    return np.array(lend_to_python(self, "for its values"), dtype, copy=copy)
 
 
 def iterate(self):
     """Iterate over the rows as proxies. The elements of one row are quicker to read from the array itself."""
-    if is_proxy(self) and self.ndim > ((<Handle>self).buffer.window.observer is None):
+    if is_proxy(self) and len(shape_behind(<Handle>self)) > ((<Handle>self).buffer.window.observer is None):
         return PySeqIter_New(self)
-    return iter(lend_to_python(<Handle>self, "for its elements") if is_proxy(self) else self)
+    return iter(lend_to_python(self, "for its elements"))
 
 
 cdef void* functions[8]

@@ -432,6 +432,7 @@ cdef Node with_costly_parts_kept(Window window, Node root):
     cdef list costly = [
         node for node in walk([root], False)
         if node.kind == ELEMENTWISE and node.owner != NULL and node.cost >= COSTLY and node.shape == root.shape
+        and is_worth_storing(<Buffer>node.owner)
     ]
     if costly:
         count_dead(window)

@@ -18,7 +18,7 @@ from engine._fuse.frames cimport note_operands, search, site_in
 from engine._fuse.graph cimport (
     ELEMENTWISE, Buffer, Handle, Node, Thread, Window, abandon, is_proxy, limits, proxy_type, this_thread, walk,
 )
-from engine._fuse.lending cimport adopt, can_morph, is_fresh, lend, morph
+from engine._fuse.lending cimport adopt, can_have_proxy, can_morph, is_fresh, lend, morph
 from engine._fuse.proxy cimport assign_in
 from engine._fuse.replay cimport Replays
 from engine._fuse.scheduler cimport compute, settle_readers
@@ -165,7 +165,7 @@ cdef bint is_ordinary(value, int depth) except -1:
 
 cdef inline bint needs_proxy(Window window, value) except -1:
     if cnp.PyArray_CheckExact(value):
-        return cnp.PyArray_SIZE(<cnp.ndarray>value) >= max(window.min_size, 1) and is_plain_array(value) and (
+        return cnp.PyArray_SIZE(<cnp.ndarray>value) >= max(window.min_size, 1) and can_have_proxy(value) and (
             (<cnp.ndarray>value).ndim > 0
         )
     return window.is_described and window.observer.is_described(value)
@@ -268,7 +268,7 @@ cdef int close(Window window) except -1:
         for buffer in [<Buffer><void*><size_t>address for address in window.pending]:
             abandon(<Buffer>buffer)
         for handle in [<object><void*><size_t>address for address in window.handles]:
-            morph(<Handle>handle)
+            morph(handle)
         window.shared, window.described = [], []
     return 0
 

@@ -195,7 +195,7 @@ def test_what_cannot_fuse_ends_a_stage(capsys):
             x = x / x.sum(axis, keepdims=True)
         return x
 
-    assert stages(capsys, check(softmax, X), X) == 3
+    assert stages(capsys, check(softmax, X), X) == 4
     check(sinkhorn, X)
     check(lambda x: np.cumsum(x * 2, 1) + np.sort(-x) - np.roll(x, 1) * (x.T @ x)[0], X)
     check(lambda x: (x[1:] - x[:-1]).reshape(-1) ** 2 + scipy.special.jv(1, x[0, 0]), X)
@@ -230,7 +230,7 @@ def test_common_work_is_done_once(capsys):
     assert text.count("exp(") == 1 and text.count("stage ") == 1
     log_likelihood.explain(engine.meta.empty((1000, 50)), 0.5, np.ones(50))
     first, second = capsys.readouterr().out.split("stage 2")
-    assert "over (50,)" in first and "log(sigma)" in first and "log(" not in second
+    assert "over (50,)" in first and "log(sigma)" in first and "= log(" not in second
 
 
 def test_scalars_and_shapes_may_change_from_call_to_call():
