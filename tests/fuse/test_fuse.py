@@ -133,7 +133,8 @@ def test_every_elementwise_op_fuses(record, rng, capsys):
         arguments = record.arguments(rng, dtype)
         with np.errstate(all="ignore"):
             assert_same(fused(*arguments), formula(*arguments))
-        assert stages(capsys, fused, *arguments) == 1
+        may_refuse = op is engine.power and arguments[1].dtype.kind == "i"  # so it runs within its statement
+        assert stages(capsys, fused, *arguments) == 1 + may_refuse
 
 
 @pytest.mark.per_target
