@@ -1,4 +1,5 @@
 """The sorting kernels are in `_sort`, `_select`, `_quantiles` and `_search`.
 
 `_rows` feeds them rows, `_keys` turns every real dtype into int64 keys, and `_ranks` sorts and selects among the keys.
+All end in `quicksort.h`, whose short pieces go to `network.h`. `_pieces` and `_radix` share a long row among threads.
 """

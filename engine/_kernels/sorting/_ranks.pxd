@@ -1,9 +1,9 @@
-"""Argsort keys stably, and select among them. Both end in a sort, which bounds their work by n log n."""
+"""Argsort keys stably, and select among them. Both end in the quicksort, which bounds their work by n log n."""
 from libc.math cimport sqrt
 from libc.stdint cimport INT64_MAX, INT64_MIN, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from engine._kernels.abi cimport FLOAT64, INT32, INT64
+from engine._kernels.abi cimport INT32, INT64
 from engine._kernels.sorting._keys cimport CHUNK, load_keys
 from engine._kernels.sorting.parameters cimport (
     ASCENDING, COUNTED, FEW_VALUES, MERGED_FALLS, SORTED_WHOLE, Options, Span,
@@ -20,14 +20,14 @@ cdef extern from * nogil:
     int leading_zeros "__builtin_clzll"(uint64_t)
 
 cdef enum:  # the thresholds are timed by RowLengths and Patterns in asv_bench/benchmarks/order.py
-    INSERTED = 6  # the most keys that are sorted by insertion
+    COMPARED_IN_PAIRS = 8  # the most keys that are ranked by comparing each with each
     FIRST_LOOK = 16  # keys, which rule out nearly every row that is not in order
     PATTERNED = 256  # the fewest keys that are searched for runs or repeats
     MAX_SAMPLE = 1024
-    PACKED_BITS = 61
+    PACKED_BITS = 63
     SLOT_BITS = 10  # few values in this many slots seldom collide
 
-ctypedef int (*Sort)(void* data, Py_ssize_t n, void* unused) noexcept nogil
+ctypedef void (*Arrange)(void*, const void*, Py_ssize_t, int, const int64_t*, Py_ssize_t, int) noexcept nogil
 
 cdef struct Bracket:
     int64_t low, high
@@ -37,19 +37,21 @@ cdef inline int bit_length(uint64_t x) noexcept nogil:
     return 64 - leading_zeros(x) if x else 0
 
 
+cdef inline void arrange_values(
+    const Task* task, void* target, const void* source, int dtype, Py_ssize_t n, const int64_t* ranks, Py_ssize_t count
+) noexcept nogil:
+    """Call `arrange` of `_quicksort.pxd`, which is compiled into one module only."""
+    cdef const Options* options = <const Options*>task.parameters
+    (<Arrange>options.arrange)(target, source, n, dtype, ranks, count, options.patience)
+
+
 cdef inline void sort_values(const Task* task, void* data, int dtype, Py_ssize_t n) noexcept nogil:
-    """Sort contiguous, aligned elements of 4 or 8 bytes in place, with NaN last. See Note [NumPy's sorts]."""
-    (<Sort>(<const Options*>task.parameters).sorts[dtype])(data, n, NULL)
+    """Sort contiguous, aligned elements of 4 or 8 bytes in place, with NaN last."""
+    arrange_values(task, data, data, dtype, n, NULL, 0)
 
 
 cdef inline void sort_keys(const Task* task, int64_t* keys, Py_ssize_t n) noexcept nogil:
-    cdef Py_ssize_t i, j
-    if n > INSERTED:
-        sort_values(task, keys, INT64, n)
-        return
-    for i in range(1, n):
-        for j in range(i, 0, -1):
-            keys[j - 1], keys[j] = min(keys[j - 1], keys[j]), max(keys[j - 1], keys[j])
+    sort_values(task, keys, INT64, n)
 
 
 cdef inline Span span_of(const int64_t* keys, Py_ssize_t n) noexcept nogil:
@@ -90,16 +92,16 @@ cdef inline int trend_of(const Task* task, const View* row) noexcept nogil:
 
 
 # Note [Packed argsort]
-# A key's leading bits and its position share one word, so that a plain sort of the words is a stable argsort. The
-# words are made positive normal doubles, which vector units compare faster than integers. Words that agree in the
-# leading bits are then sorted again, by the bits that were dropped. Each round uses 61 - log2(n) bits or more.
+# A key's leading bits and its position share one word, so that a plain sort of the words is a stable argsort. Words
+# that agree in the leading bits are then sorted again, by the bits that were dropped. Each round uses 63 - log2(n)
+# bits or more.
 
 cdef inline int dropped_bits(int64_t low, int64_t high, int position_bits) noexcept nogil:
     return max(0, bit_length(<uint64_t>high - <uint64_t>low) + position_bits - <int>PACKED_BITS)
 
 
 cdef inline int64_t packed(int64_t key, int64_t position, int64_t low, int dropped, int position_bits) noexcept nogil:
-    return 1ULL << <int>PACKED_BITS | (<uint64_t>key - <uint64_t>low) >> dropped << position_bits | position
+    return (<uint64_t>key - <uint64_t>low) >> dropped << position_bits | position
 
 
 cdef inline void unpack(
@@ -234,7 +236,7 @@ cdef inline void order_packed(
     for i in range(n):
         words[i] = packed(keys[i], i, span.low, dropped, bits)
     if not merges:
-        sort_values(task, words, FLOAT64, n)
+        sort_keys(task, words, n)
     for _ in range(merges):
         merge_runs(words, spare, n)
         words, spare = spare, words
@@ -251,7 +253,7 @@ cdef inline void argsort_keys(
     if span.falls == 0 or span.falls == n - 1:
         for i in range(n):
             order[i] = first + i * step
-    elif n <= 2 * INSERTED:
+    elif n <= COMPARED_IN_PAIRS:
         for i in range(n):
             at = 0
             for j in range(n):
@@ -310,7 +312,7 @@ cdef inline Py_ssize_t keep_between(
 cdef inline void select_keys(
     const Task* task, const int64_t* keys, Py_ssize_t n, Py_ssize_t rank, bint with_next, int64_t* work, int64_t* pair
 ) noexcept nogil:
-    """Put the key of that rank, and the next or the same again, in `pair`. Samples narrow down the keys to sort."""
+    """Put the key of that rank, and the next or the same again, in `pair`. Samples narrow down the keys first."""
     cdef int64_t sample[MAX_SAMPLE]
     cdef const int64_t* left = keys
     cdef Py_ssize_t count = n, at = rank, before = 2 * n, size, step, below, i
@@ -330,7 +332,6 @@ cdef inline void select_keys(
         if span.low == span.high:
             pair[0] = pair[1] = span.low
             return
-    if left != work:
-        memcpy(work, left, 8 * count)
-    sort_keys(task, work, count)
+    pair[0], pair[1] = at, at + 1
+    arrange_values(task, work, left, INT64, count, pair, 1 + with_next)
     pair[0], pair[1] = work[at], work[at + with_next]

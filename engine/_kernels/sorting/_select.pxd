@@ -7,8 +7,8 @@ from engine._kernels.abi cimport FLOAT32, FLOAT64, ITEMSIZES
 from engine._kernels.sorting._keys cimport CHUNK, make_keys
 from engine._kernels.sorting._ranks cimport argsort_keys, select_keys, sort_keys, span_of
 from engine._kernels.sorting._rows cimport Row, work_array
-from engine._kernels.sorting.parameters cimport ASCENDING, DESCENDING, LOWER_MEDIAN, SLACK, SORTED_WHOLE
-from engine._kernels.task cimport Task
+from engine._kernels.sorting.parameters cimport ASCENDING, DESCENDING, LOWER_MEDIAN, SLACK, SORTED_WHOLE, Options
+from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport any_lane, f32, f64, i64, lane_count, real
 from engine._kernels.vec.access cimport lane_numbers, load_like, spread_like
 from engine._kernels.vec.compress cimport store_selected
@@ -45,31 +45,53 @@ cdef inline int rank_row(const Row* row) noexcept nogil:
     return 0
 
 
-cdef inline int argpartition_row(const Row* row) noexcept nogil:
-    """Partition the positions around a rank. Those of greater keys collect in place of the keys that have been read."""
-    cdef int64_t* keys = row.work
-    cdef int64_t* ties = work_array(row, 1)
-    cdef int64_t* order = <int64_t*>row.made
-    cdef int64_t pair[2]
-    cdef int64_t done = 0, key
+cdef inline Py_ssize_t place_around(
+    int64_t pivot, int64_t* keys, Py_ssize_t n, int64_t* order, int64_t* ties, int64_t* greater, bint is_first,
+    bint is_last,
+) noexcept nogil:
+    """Append to `order` the positions of the keys below a pivot, and then those of its ties. Return their number.
+
+    The others' positions collect in `greater`, from where all are read unless this is the first pivot. Unless it is the
+    last, their keys collect in place too.
+    """
+    cdef int64_t done = 0, key, position
     cdef Py_ssize_t less = 0, same = 0, more = 0
     cdef i64 x, positions
-    make_keys(row.task, row.data, row.dtype, keys, row.n, ASCENDING)
-    select_keys(row.task, keys, row.n, row.options.rank, False, ties, pair)
-    cdef i64 pivots = spread_like(x, pair)
-    while done + lane_count(x) <= row.n:
-        x, positions = load_like(x, keys + done), lane_numbers(x) + spread_like(x, &done)
+    cdef i64 pivots = spread_like(x, &pivot)
+    while done + lane_count(x) <= n:
+        x = load_like(x, keys + done)
+        positions = lane_numbers(x) + spread_like(x, &done) if is_first else load_like(x, greater + done)
         less += store_selected(positions, x < pivots, order + less)
-        more += store_selected(positions, x > pivots, keys + more)
+        if not is_last:
+            store_selected(x, x > pivots, keys + more)
+        more += store_selected(positions, x > pivots, greater + more)
         if any_lane(x == pivots):
             same += store_selected(positions, x == pivots, ties + same)
         done += lane_count(x)
-    while done < row.n:
-        key = keys[done]
-        order[less] = ties[same] = keys[more] = done
-        less, same, more, done = less + (key < pair[0]), same + (key == pair[0]), more + (key > pair[0]), done + 1
+    while done < n:
+        key, position = keys[done], done if is_first else greater[done]
+        keys[more] = key
+        order[less] = ties[same] = greater[more] = position
+        less, same, more, done = less + (key < pivot), same + (key == pivot), more + (key > pivot), done + 1
     memcpy(order + less, ties, 8 * same)
-    memcpy(order + less + same, keys, 8 * more)
+    return less + same
+
+
+cdef inline int argpartition_row(const Row* row) noexcept nogil:
+    """Partition the positions at each of the ascending int64 ranks in a third array, among those that are left."""
+    cdef const int64_t* ranks = <const int64_t*>row.task.arrays[2].data
+    cdef Py_ssize_t count = row.task.arrays[2].shape[0], placed = 0, i
+    cdef int64_t* keys = row.work
+    cdef int64_t* ties = work_array(row, 1)
+    cdef int64_t* greater = work_array(row, 2) if count > 1 else keys
+    cdef int64_t* order = <int64_t*>row.made
+    cdef int64_t pair[2]
+    make_keys(row.task, row.data, row.dtype, keys, row.n, ASCENDING)
+    for i in range(count):
+        if ranks[i] >= placed:
+            select_keys(row.task, keys, row.n - placed, ranks[i] - placed, False, ties, pair)
+            placed += place_around(pair[0], keys, row.n - placed, order + placed, ties, greater, i == 0, i == count - 1)
+    memcpy(order + placed, greater, 8 * (row.n - placed))
     return 0
 
 
@@ -144,6 +166,21 @@ cdef inline int topk_row(const Row* row) noexcept nogil:
     argsort_keys(row.task, keys, order, k, positions + room, span_of(keys, k))
     for i in range(k):
         order[i] = positions[order[i]]
+    return 0
+
+
+cdef inline int topk_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Find the k best of each piece of a row. Arrays: a contiguous row of positions per piece, and the contiguous row."""
+    cdef const View* source = &task.arrays[1]
+    cdef Py_ssize_t pieces = task.arrays[0].shape[0], k = task.arrays[0].shape[1], piece, i
+    cdef Py_ssize_t step = source.shape[0] // pieces
+    cdef Row row = Row(task, <const Options*>task.parameters, 0, step, k, NULL, source.dtype, NULL, <int64_t*>scratch)
+    for piece in range(begin, end):
+        row.n = step if piece + 1 < pieces else source.shape[0] - piece * step
+        row.data, row.made = source.data + piece * step * source.itemsize, task.arrays[0].data + 8 * k * piece
+        topk_row(&row)
+        for i in range(k):
+            (<int64_t*>row.made)[i] += piece * step
     return 0
 
 

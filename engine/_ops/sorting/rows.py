@@ -11,13 +11,15 @@ from engine._dispatch import launch
 from engine._generated.sorting_parameters import ASCENDING, BLOCK, SLACK, Options, Span
 from engine._ops.shape import arrays
 from engine._ops.shape.arrays import FLOAT32, INDEX
-from engine._ops.sorting import numpy_sorts
 
 # asv_bench/benchmarks/order.py times these, in elements.
 GRAIN = 4096  # the least that a thread sorts or selects from
 TILE = 4096  # rows that are not contiguous move this many at a time,
 LINE_TILE = 2**17  # or up to this many, if it takes more to use whole cache lines
-OPTIONS = Options._make([numpy_sorts.addresses(), *[0] * (len(Options._fields) - 2), Span(0, 0, 0, 0, 0, 0)])
+PATIENCE = 8  # chance alone all but never makes so many bad splits on the way to one piece
+OPTIONS = Options._make(
+    [launch.kernel("order", "arrange"), PATIENCE, *[0] * (len(Options._fields) - 3), Span(0, 0, 0, 0, 0, 0)]
+)
 
 
 def widened(dtype: np.dtype[Any]) -> np.dtype[Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from engine._core import arguments, meta_array
+from engine._core import arguments, meta_array, planning
 from engine._core.registry import ops
 from engine._core.results import ValuesAndIndices
 from engine._dispatch.structured import Declaration, Output
@@ -16,7 +16,12 @@ from engine._ops.indexing.gathers import fill_along
 from engine._ops.shape import arrays
 from engine._ops.shape.arrays import INDEX
 from engine._ops.sorting import sorting
-from engine._ops.sorting.rows import as_rows, for_rows
+from engine._ops.sorting.rows import OPTIONS, as_rows, for_rows
+
+# LongTopk in asv_bench/benchmarks/order.py times these.
+TOPK_PIECE, MAX_TOPK_PIECES = 2**17, 32  # the threads share one row that makes two pieces of this many elements or more
+PIECE_PER_PICK = 64  # a piece should be so many times as long as k
+SORTED_SHARE = 16  # a long row is sorted whole for more than one in so many of its elements
 
 
 def _along(op: str, x: Any, dim: Any, axis: Any) -> tuple[Any, int, int]:
@@ -86,14 +91,46 @@ def aten_sort_meta(x: Any, dim: Any, descending: Any, stable: Any) -> Declaratio
     return _declare(x, axis, (n,), DESCENDING if descending else ASCENDING)
 
 
+def _room(k: int, n: int) -> tuple[int, int]:
+    """Return the room that `topk_row` needs for candidates, and all the int64 elements that it works in."""
+    room = min(2 * k, n) + codes.SORTED_WHOLE + SLACK
+    return room, 3 * (room + SLACK)
+
+
+def _topk_rows(target: np.ndarray, source: np.ndarray, style: int) -> None:
+    room, work = _room(target.shape[-1], source.shape[-1])
+    for_rows("topk", "topk_row", (target, source), work=work, style=style, room=room)
+
+
+def _topk_long(out: np.ndarray, row: np.ndarray, style: int) -> None:
+    """Share one row among the threads: find the best of each piece, and then the best of those.
+
+    Equal candidates are in the order of their positions, so the earliest still win.
+    """
+    k, n = len(out), len(row)
+    if k * SORTED_SHARE > n:
+        order = planning.empty((n,), INDEX)
+        sorting.argsort(order, row, 0, style)
+        arrays.copy(out, order[:k])
+        return
+    count = max(2, min(n // max(TOPK_PIECE, PIECE_PER_PICK * k), MAX_TOPK_PIECES))
+    row, (room, work) = arguments.contiguous(row, arguments.native(row.dtype)), _room(k, n)
+    positions, best = planning.empty((count * k,), INDEX), planning.empty((k,), INDEX)
+    candidates, options = planning.empty((count * k,), row.dtype), OPTIONS._replace(style=style, room=room)
+    arrays.run("topk", "topk_pieces", count, 1, (positions.reshape(count, k), row), options, 8 * work)
+    fill_along("topk", candidates, row, positions, 0)
+    _topk_rows(best[None], candidates[None], style)
+    arrays.copy(out, ops.take(positions, best))
+
+
 def pick_first(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, style: int) -> None:
     """Fill the outputs with as much of the start of each sorted row as they hold."""
     if not values.ndim:
         values, indices = values[None], indices[None]
     if indices.shape[axis] == x.shape[axis]:
         sorting.argsort(indices, x, axis, style)
+    elif indices.size and x.size == x.shape[axis] >= 2 * TOPK_PIECE:
+        _topk_long(as_rows(indices, axis)[0], as_rows(x, axis)[0], style)
     else:
-        room = min(2 * indices.shape[axis], x.shape[axis]) + codes.SORTED_WHOLE + SLACK
-        views = as_rows(indices, axis), as_rows(x, axis)
-        for_rows("topk", "topk_row", views, work=3 * (room + SLACK), style=style, room=room)
+        _topk_rows(as_rows(indices, axis), as_rows(x, axis), style)
     fill_along("topk", values, x, indices, axis)

@@ -1,4 +1,4 @@
-"""Sort and partition. The threads take whole rows, or pieces of a long one; see Note [NumPy's sorts]."""
+"""Sort and partition. The threads take whole rows, or pieces of a long one."""
 
 from __future__ import annotations
 
@@ -11,16 +11,19 @@ from engine._core.arguments import NoKernel
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
 from engine._generated import sorting_parameters as codes
-from engine._generated.sorting_parameters import ASCENDING, BLOCK
+from engine._generated.sorting_parameters import ASCENDING, BLOCK, SLACK, Span
 from engine._ops.shape import arrays
-from engine._ops.shape.arrays import FLOAT64, INDEX, PASS_GRAIN
-from engine._ops.sorting.rows import OPTIONS, as_rows, for_rows, merged, spans, widened
+from engine._ops.shape.arrays import INDEX, PASS_GRAIN
+from engine._ops.sorting import pieces
+from engine._ops.sorting.pieces import LONG_PARTITION, LONG_ROW
+from engine._ops.sorting.rows import GRAIN, OPTIONS, as_rows, for_rows, merged, spans, widened
 from engine._parallel import pool
 
-# Sizes and RowLengths in asv_bench/benchmarks/order.py time these, in elements.
-LONG_ROW = 65536  # from here on, rows that are too few for the threads are each shared among them
-SORTED_PARTITION = 128  # up to here, a sort is the quickest partition
-PIVOT_SAMPLE = 2048
+# Sizes, RowLengths, KeyRanges and ManyRanks in asv_bench/benchmarks/order.py time these.
+SORTED_PARTITION = 32  # up to this many elements, an argsort is the quickest argpartition,
+MAX_RANKS = 4  # and so it is for more ranks than this
+DIGIT_BITS = 8  # a radix pass deals into so many bits' worth of buckets,
+WHOLE_KEY_BITS = 12  # or up to so many, if that leaves nothing to sort
 
 
 def _declare(op: str, a: Any, axis: Any, order: Any) -> tuple[Output, Any, int]:
@@ -49,55 +52,39 @@ def sort_meta(op: str, a: Any, axis: Any, kind: Any, order: Any, stable: Any) ->
     return Declaration([output], (a, axis))
 
 
-def _split(source: np.ndarray, target: np.ndarray, fraction: float) -> int:
-    """Copy to `target` with the least elements first, about that fraction of all, and return how many those are."""
-    sample = np.sort(source[:: len(source) // PIVOT_SAMPLE | 1].astype(target.dtype))
-    wanted = int(fraction * len(sample))
-    first, after = sample.searchsorted(sample[wanted]), sample.searchsorted(sample[wanted], "right")
-    # The pivot's ties go to the side that leaves the sizes nearer to those wanted.
-    pivot = sample[after if after < len(sample) and after - wanted < wanted - first else wanted :]
-    blocks = -(-len(source) // BLOCK)
-    totals = np.zeros(blocks + 1, INDEX)
-    arrays.run("sort", "split", blocks, 1, (None, source, pivot, totals[1:]), scratch=2**15)
-    totals = totals.cumsum()
-    if arrays.run("sort", "split", blocks, 1, (target, source, pivot, totals), scratch=2**15):
-        raise RuntimeError("sort: the array was changed during the call")
-    return int(totals[-1])
-
-
-def _sort_long(out: np.ndarray, source: np.ndarray) -> None:
-    """Split a row into a piece per thread, and sort those. The rounds alternate between `out` and a spare array."""
-    threads = min(pool.get_num_threads(), 2 * len(out) // LONG_ROW)
-    rounds = (threads - 1).bit_length()
-    buffers = (out, planning.empty(out.shape, out.dtype) if rounds > 1 else out)
-    pieces, current = [(0, len(out), threads)], source
-    for left in reversed(range(rounds)):
-        target, made = buffers[left % 2], []
-        for start, stop, count in pieces:
-            if count == 1 or stop - start < LONG_ROW // 2:
-                ops.copyto(target[start:stop], current[start:stop])
-                made.append((start, stop, 1))
-            else:
-                middle = start + _split(current[start:stop], target[start:stop], count // 2 / count)
-                made += [(start, middle, count // 2), (middle, stop, count - count // 2)]
-        pieces, current = made, target
-    if not rounds:  # another thread has lowered the count
-        ops.copyto(out, source)
-    arrays.run("sort", "sort_pieces", len(pieces), 1, (out, np.array([0, *(stop for _, stop, _ in pieces)])), OPTIONS)
+def _argsort_by_radix(out: np.ndarray, keys: np.ndarray, span: Span, shift: int) -> None:
+    """Deal the keys into buckets by all but their last `shift` bits, and sort each bucket by those."""
+    parts = min(2 * pool.get_num_threads(), len(keys) // BLOCK)
+    table = np.empty((parts, (span.high - span.low >> shift) + 1), INDEX)
+    views, options = (out, keys, table), OPTIONS._replace(span=span, shift=shift)
+    arrays.run("argsort", "count_digits", parts, 1, views, options)
+    table[:] = table.T.cumsum().reshape(-1, parts).T - table
+    arrays.run("argsort", "deal_keys", parts, 1, views, options)
+    if shift:
+        arrays.run("argsort", "order_buckets", len(keys), GRAIN, views, options)
 
 
 def _argsort_long(out: np.ndarray, source: np.ndarray, style: int) -> None:
-    """Argsort a long row as in Note [Packed argsort]. Keys that need no sort are put in order by one thread."""
+    """Argsort a long row as in Note [Packed argsort]: by radix, unless a sample shows that its keys are bunched."""
     n = len(source)
-    keys, words = planning.empty((n,), INDEX), planning.empty((n,), FLOAT64)
+    keys = planning.empty((n,), INDEX)
     span = merged(spans("argsort", source, style, keys))
-    has_few_values = len(set(keys[:: n // (8 * codes.FEW_VALUES) | 1].tolist())) < codes.FEW_VALUES
-    if span.falls < codes.MERGED_FALLS or not span.rises or span.high - span.low < codes.COUNTED or has_few_values:
-        arrays.run("argsort", "order_keys", 1, 1, (out, keys, words), OPTIONS._replace(span=span))
-        return
-    arrays.run("argsort", "pack_words", n, PASS_GRAIN, (out, keys), OPTIONS._replace(span=span))
-    _sort_long(words, out.view(FLOAT64))
-    arrays.run("argsort", "unpack_words", n, PASS_GRAIN, (words, keys, out), OPTIONS._replace(span=span))
+    options, bits = OPTIONS._replace(span=span), (span.high - span.low).bit_length()
+    shift = bits - DIGIT_BITS if bits > WHOLE_KEY_BITS else 0
+    sample = keys[:: n // (8 * codes.FEW_VALUES) | 1]
+    if span.falls < codes.MERGED_FALLS or not span.rises or (shift and len(set(sample.tolist())) < codes.FEW_VALUES):
+        arrays.run("argsort", "order_keys", 1, 1, (out, keys, planning.empty((n,), INDEX)), options)
+    elif not shift or _fullest_bucket(sample, span, shift) * max(8, 2 * pool.get_num_threads()) < len(sample):
+        _argsort_by_radix(out, keys, span, shift)
+    else:
+        words = planning.empty((n,), INDEX)
+        arrays.run("argsort", "pack_words", n, PASS_GRAIN, (words, keys), options)
+        pieces.sort("argsort", words)
+        arrays.run("argsort", "unpack_words", n, PASS_GRAIN, (words, keys, out), options)
+
+
+def _fullest_bucket(keys: np.ndarray, span: Span, shift: int) -> int:
+    return int(np.bincount(((keys - span.low).view(np.uint64) >> shift).view(INDEX)).max())
 
 
 def _sort_or_copy_long(out: np.ndarray, row: np.ndarray) -> None:
@@ -105,27 +92,33 @@ def _sort_or_copy_long(out: np.ndarray, row: np.ndarray) -> None:
     span = merged(spans("sort", row[:: len(row) // 32]))
     span = span if span.falls and span.rises else merged(spans("sort", row))
     if span.falls and span.rises:
-        _sort_long(out, row)
+        pieces.sort("sort", out, row)
     else:
         ops.copyto(out, row[::-1] if span.falls else row)
-    arrays.run("sort", "sign_zeros", 1, 1, (out, row))
+    arrays.run("sort", "order_ties", 1, 1, (out, row))
+
+
+def _each_row(function: Any, target: np.ndarray, source: np.ndarray, dtype: np.dtype[Any], *more: Any) -> None:
+    """Call `function` on each row of the source, with a contiguous row of that dtype for its results."""
+    for index in np.ndindex(source.shape[:-1]):
+        row = target[index]
+        made = row if row.dtype == dtype and row.flags.carray else planning.empty(row.shape, dtype)
+        function(made, source[index], *more)
+        if made is not row:
+            ops.copyto(row, made, "unsafe")
 
 
 def _long_rows(op: str, target: np.ndarray, source: np.ndarray, dtype: np.dtype[Any], style: int) -> None:
     """Share each row among the threads if the rows are too few for them. No plan may hold that choice."""
     count, threads = source.size // source.shape[-1], pool.get_num_threads()
-    if count >= 2 * threads or count % threads == 0:
+    if op == "argsort" and count == 1:  # the radix pass pays on one thread too
+        _each_row(_argsort_long, target, source, dtype, style)
+    elif count >= 2 * threads or count % threads == 0:
         for_rows(op, f"{op}_row", (target, source), dtype, int(op == "sort"), style=style)
-        return
-    for index in np.ndindex(source.shape[:-1]):
-        row = target[index]
-        made = row if row.dtype == dtype and row.flags.carray else planning.empty(row.shape, dtype)
-        if op == "sort":
-            _sort_or_copy_long(made, source[index])
-        else:
-            _argsort_long(made, source[index], style)
-        if made is not row:
-            ops.copyto(row, made, "unsafe")
+    elif op == "sort":
+        _each_row(_sort_or_copy_long, target, source, dtype)
+    else:
+        _each_row(_argsort_long, target, source, dtype, style)
 
 
 def _order(op: str, out: np.ndarray, a: np.ndarray, axis: int, made: Any, work: int = 0, style: int = 0) -> None:
@@ -136,10 +129,14 @@ def _order(op: str, out: np.ndarray, a: np.ndarray, axis: int, made: Any, work: 
         for_rows(op, f"{op}_row", (as_rows(out, axis), as_rows(a, axis)), made, work, style=style)
 
 
+def _is_counted(a: np.ndarray, axis: int) -> bool:
+    """Return whether the rows hold small integers, and are as long as those have values."""
+    return a.dtype.kind in "biu" and a.itemsize <= 2 and a.shape[axis] >= 1 << 8 * a.itemsize
+
+
 def sort(out: np.ndarray, a: np.ndarray, axis: int) -> None:
-    """Sort along an axis. Small integers keep their size, to be counted, if a row is as long as they have values."""
-    dtype = arguments.native(a.dtype)
-    is_counted = dtype.kind in "biu" and a.shape[axis] >= 1 << 8 * dtype.itemsize and dtype.itemsize <= 2
+    """Sort along an axis. Small integers keep their size if they are counted."""
+    dtype, is_counted = arguments.native(a.dtype), _is_counted(a, axis)
     made = widened(dtype) if not is_counted else np.dtype(np.uint8) if dtype.kind == "b" else dtype
     _order("sort", out if a.dtype.isnative else out.view(dtype), a, axis, made, 1 << 8 * made.itemsize * is_counted)
     if not a.dtype.isnative:
@@ -172,30 +169,28 @@ def partition_meta(op: str, a: Any, kth: Any, axis: Any, kind: Any, order: Any) 
     for rank in ranks if a.size else ():
         if not -n <= rank < n:
             raise ValueError(f"{op}: kth(={rank}) out of bounds ({n})")
-    return Declaration([output], (a, axis, {rank % n for rank in ranks} if a.size else set()))
+    return Declaration([output], (a, axis, sorted({rank % n for rank in ranks}) if a.size else []))
 
 
-def _partition_on_threads(target: np.ndarray, rank: int) -> None:
-    """Partition rows in place. NumPy's select holds the GIL at its start and end, so each call gets many rows."""
-    target = target.swapaxes(0, target.shape.index(max(target.shape[:-1])))
-    grain = 4 * PASS_GRAIN * len(target) // target.size + 1
-    pool.python_parallel_for(0, len(target), grain, lambda begin, end: target[begin:end].partition(rank))
-
-
-def partition(out: np.ndarray, a: np.ndarray, axis: int, ranks: set[int]) -> None:
-    """Use NumPy's select where it is vectorised, for one rank and elements of 4 or 8 bytes. Else a sort is quicker."""
-    if len(ranks) != 1 or a.itemsize <= 2 or a.shape[axis] <= SORTED_PARTITION:
+def partition(out: np.ndarray, a: np.ndarray, axis: int, ranks: list[int]) -> None:
+    """Partition along an axis. Rows that can be counted are sorted, which is quicker."""
+    if not ranks or _is_counted(a, axis):
         sort(out, a, axis)
         return
-    arrays.copy(out, a)
-    if a.size < 8 * PASS_GRAIN or a.size == a.shape[axis]:
-        planning.call(np.ndarray.partition, out, *ranks, axis)
+    dtype, listed = arguments.native(a.dtype), planning.constant(np.array(ranks, INDEX))
+    rows = as_rows(out if a.dtype.isnative else out.view(dtype), axis), as_rows(a, axis)
+    if a.shape[axis] >= LONG_PARTITION:
+        planning.call(_each_row, pieces.partition, *rows, widened(dtype), listed)
     else:
-        planning.call(_partition_on_threads, as_rows(out, axis), *ranks)
+        for_rows("partition", "partition_row", (*rows, listed), widened(dtype), 1)
+    if not a.dtype.isnative:
+        planning.call(np.ndarray.byteswap, out, True)
 
 
-def argpartition(out: np.ndarray, a: np.ndarray, axis: int, ranks: set[int]) -> None:
-    if len(ranks) != 1:
+def argpartition(out: np.ndarray, a: np.ndarray, axis: int, ranks: list[int]) -> None:
+    n = a.shape[axis]
+    if not 0 < len(ranks) <= MAX_RANKS or n <= SORTED_PARTITION:
         argsort(out, a, axis)
         return
-    for_rows("argpartition", "argpartition_row", (as_rows(out, axis), as_rows(a, axis)), rank=min(ranks))
+    views = as_rows(out, axis), as_rows(a, axis), planning.constant(np.array(ranks, INDEX))
+    for_rows("argpartition", "argpartition_row", views, work=(2 + (len(ranks) > 1)) * (n + SLACK))

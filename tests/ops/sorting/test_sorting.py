@@ -12,7 +12,7 @@ from tests.order_samples import REAL, for_numpy, layouts, on_threads, patterns, 
 from tests.samples import random_values
 
 pytestmark = pytest.mark.per_target
-LENGTHS = (1, 2, 6, 7, 12, 13, sorting.SORTED_PARTITION, sorting.SORTED_PARTITION + 1, 255, 256, 1025, 2500)
+LENGTHS = (1, 2, 8, 9, sorting.SORTED_PARTITION, sorting.SORTED_PARTITION + 1, 129, 255, 256, 1025, 2500)
 
 
 def stable_order(a, axis=-1, descending=False):
@@ -128,37 +128,6 @@ def test_keys_and_positions_that_just_fit_half_a_word(rng, bits):
 def test_counted_rows_of_two_bytes(rng, dtype, n):
     a = with_edges(rng, np.dtype(dtype), (2, n))
     assert_same(engine.sort(a), np.sort(a))
-
-
-def test_sorts_work_when_numpy_publishes_none(run_python):
-    program = """
-        import ctypes
-        import numpy as np
-        import engine
-
-        rng = np.random.default_rng(0)
-        arrays = [rng.integers(-99, 99, 70_000).astype(dtype) for dtype in "iIlLfd"] + [rng.normal(size=(9, 500))]
-        for a in arrays[4:]:
-            a[..., ::7] = np.nan
-        wanted = [(np.sort(a), np.argsort(a, stable=True), np.nanmedian(a, -1)) for a in arrays]
-
-        pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-        api = pointer_in(("PyCapsule_GetPointer", ctypes.pythonapi))(np._core._multiarray_umath._ARRAY_API, None)
-        get_functions = ctypes.cast(api, ctypes.POINTER(ctypes.c_void_p))[365]  # _PyDataType_GetArrFuncs
-        functions_of = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_size_t), ctypes.py_object)(get_functions)
-        QUICKSORT = 32  # after 21 casts and 11 other functions
-        removed = {functions_of(a.dtype)[QUICKSORT] for a in arrays}
-        for a in arrays:
-            functions_of(a.dtype)[QUICKSORT] = 0
-
-        from engine._ops.sorting.rows import OPTIONS
-
-        assert not removed & set(OPTIONS.sorts)
-        with engine.threads(2):
-            for a, want in zip(arrays, wanted):
-                np.testing.assert_equal((engine.sort(a), engine.argsort(a), engine.nanmedian(a, -1)), want)
-    """
-    run_python(program)
 
 
 def test_a_0d_array_is_a_row_of_one_element_to_aten():
