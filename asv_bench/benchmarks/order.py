@@ -49,16 +49,16 @@ class RowLengths(Timed):
 
     param_names = ("op", "dtype", "length", "axis", "library")
     params = (
-        ["sort", "argsort", "partition", "median"],
+        ["sort", "argsort", "partition", "argpartition", "median"],
         ["float64", "int16"],
-        [4, 8, 16, 128, 256, 1024, 2**15, 2**16],
+        [4, 8, 16, 32, 64, 128, 256, 1024, 2**15, 2**16],
         [0, 1],
         ["engine", "numpy"],
     )
 
     def setup(self, op: str, dtype: str, length: int, axis: int, library: str) -> None:
         a = values((2**20 // length, length) if axis else (length, 2**20 // length), dtype)
-        self.call = bind(library, op, a, *[length // 2] * (op == "partition"), axis=axis)
+        self.call = bind(library, op, a, *[length // 2] * op.endswith("partition"), axis=axis)
 
     def time_call(self, *_: Any) -> None:
         self.call()
@@ -89,6 +89,45 @@ class Patterns(Timed):
 
     def setup(self, op: str, pattern: str, size: int, library: str) -> None:
         self.call = bind(library, op, _patterned(pattern, size), stable=True)
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
+class KeyRanges(Timed):
+    """A stable argsort of 2^20 integers, whose radix digit is the whole key up to 12 bits."""
+
+    param_names = ("bits", "library")
+    params = ([4, 12, 13, 30, 63], LIBRARIES)
+
+    def setup(self, bits: int, library: str) -> None:
+        self.call = bind(library, "argsort", np.random.default_rng(0).integers(0, 2**bits, 2**20), stable=True)
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
+class ManyRanks(Timed):
+    """Each rank of an argpartition costs a pass, until one argsort is cheaper."""
+
+    param_names = ("op", "count", "length", "library")
+    params = (["partition", "argpartition"], [1, 2, 4, 5], [2**12, 2**20], ["engine", "numpy"])
+
+    def setup(self, op: str, count: int, length: int, library: str) -> None:
+        self.call = bind(library, op, values(length), [length * (rank + 1) // (count + 1) for rank in range(count)])
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
+class LongTopk(Timed):
+    """One row is shared in pieces from 2^18 elements on, and sorted whole for more than a sixteenth of them."""
+
+    param_names = ("length", "k")
+    params = ([2**18 - 1, 2**18, 2**22], [10, 2**14, 2**14 + 1])
+
+    def setup(self, length: int, k: int) -> None:
+        self.call = bind("engine", "topk", values(length), k)
 
     def time_call(self, *_: Any) -> None:
         self.call()

@@ -10,6 +10,11 @@ from engine._kernels.sorting.parameters cimport ASCENDING, FAILED, Search
 from engine._kernels.task cimport Task, View, item_at, load_run, store_run, swap_items
 from engine._kernels.vec.compress cimport read_int64, unlikely
 
+
+cdef extern from "engine/_kernels/sorting/window.h" namespace "vec" nogil:
+    enum: WINDOW, HAS_WINDOWS
+    Py_ssize_t count_before(...)  # a window, a needle and `ties`; Cython cannot give a template a fused type
+
 ctypedef fused scalar:
     int32_t
     uint32_t
@@ -27,9 +32,23 @@ cdef struct Haystack:
     bint right
 
 
+cdef inline Py_ssize_t start_searches(
+    Haystack hay, Py_ssize_t first, Py_ssize_t n, const scalar* needles, int64_t* found, Py_ssize_t count
+) noexcept nogil:
+    """Narrow down each search among the n elements from `first` on to a stretch, and return the stretches' length."""
+    cdef scalar ends[WINDOW]
+    cdef Py_ssize_t step = (n + <Py_ssize_t>WINDOW - 1) // <Py_ssize_t>WINDOW, i
+    for i in range(WINDOW):
+        ends[i] = (<const scalar*>(hay.data + (first + min((i + 1) * step, n) - 1) * hay.stride))[0]
+    for i in range(count):
+        found[i] = first + min(step * count_before(ends, needles[i], hay.right), n - step + 1)
+    return step - 1
+
+
 cdef inline void search_batch(Haystack hay, const scalar* needles, int64_t* found, Py_ssize_t count) noexcept nogil:
     """Search aligned native elements of the needles' type. NaN is the greatest value."""
     cdef Py_ssize_t left = hay.n, half, i
+    cdef Py_ssize_t window = <Py_ssize_t>WINDOW if HAS_WINDOWS and hay.stride == sizeof(scalar) and left >= WINDOW else 0
     cdef const char* middle
     cdef scalar ends[2]
     cdef int64_t first = 0
@@ -40,9 +59,12 @@ cdef inline void search_batch(Haystack hay, const scalar* needles, int64_t* foun
         ends[0], ends[1] = needles[0], needles[count - 1]
         search_batch(hay, <const scalar*>ends, found, 2)
         first, left = found[0], max(0, found[1] - found[0])
-    for i in range(count):
-        found[i] = first
-    while left:
+    if HAS_WINDOWS and left > window and count >= WINDOW:
+        left = start_searches(hay, first, left, needles, found, count)
+    else:
+        for i in range(count):
+            found[i] = first
+    while left > window:
         half = (left + 1) // 2  # the answer is from found[i] to found[i] + left
         middle = hay.data + (half - 1) * hay.stride
         if hay.right:
@@ -52,6 +74,9 @@ cdef inline void search_batch(Haystack hay, const scalar* needles, int64_t* foun
             for i in range(count):
                 found[i] += half & -<int64_t>((<const scalar*>(middle + found[i] * hay.stride))[0] < needles[i])
         left -= half
+    for i in range(count if left else 0):
+        first = min(found[i], hay.n - window)
+        found[i] = first + count_before(<const scalar*>hay.data + first, needles[i], hay.right)
     if scalar is float or scalar is double:
         first, ends[0] = hay.n if hay.right else -1, INFINITY
         for i in range(count):

@@ -150,6 +150,15 @@ cdef inline int spans(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* 
     return 0
 
 
+cdef inline int number_positions(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
+    """Argsort a row that is in order. The one array is the positions."""
+    cdef int64_t* order = <int64_t*>task.arrays[0].data
+    cdef Py_ssize_t i
+    for i in range(begin, end):
+        order[i] = i
+    return 0
+
+
 cdef inline int order_keys(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
     """Argsort a long row on one thread. Arrays: the positions, the keys, and one as long to work in."""
     argsort_keys(

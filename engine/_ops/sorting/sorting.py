@@ -52,6 +52,16 @@ def sort_meta(op: str, a: Any, axis: Any, kind: Any, order: Any, stable: Any) ->
     return Declaration([output], (a, axis))
 
 
+def _trend(op: str, row: np.ndarray, style: int = ASCENDING) -> Span:
+    """Return a Span that falls, or rises, if the long row does. A few elements do both in nearly every row."""
+    span = merged(spans(op, row[:: len(row) // 32], style))
+    return span if span.falls and span.rises else merged(spans(op, row, style))
+
+
+def _fullest_bucket(keys: np.ndarray, span: Span, shift: int) -> int:
+    return int(np.bincount(((keys - span.low).view(np.uint64) >> shift).view(INDEX)).max())
+
+
 def _argsort_by_radix(out: np.ndarray, keys: np.ndarray, span: Span, shift: int) -> None:
     """Deal the keys into buckets by all but their last `shift` bits, and sort each bucket by those."""
     parts = min(2 * pool.get_num_threads(), len(keys) // BLOCK)
@@ -67,6 +77,9 @@ def _argsort_by_radix(out: np.ndarray, keys: np.ndarray, span: Span, shift: int)
 def _argsort_long(out: np.ndarray, source: np.ndarray, style: int) -> None:
     """Argsort a long row as in Note [Packed argsort]: by radix, unless a sample shows that its keys are bunched."""
     n = len(source)
+    if not _trend("argsort", source, style).falls:
+        arrays.run("argsort", "number_positions", n, PASS_GRAIN, (out,))
+        return
     keys = planning.empty((n,), INDEX)
     span = merged(spans("argsort", source, style, keys))
     options, bits = OPTIONS._replace(span=span), (span.high - span.low).bit_length()
@@ -83,14 +96,9 @@ def _argsort_long(out: np.ndarray, source: np.ndarray, style: int) -> None:
         arrays.run("argsort", "unpack_words", n, PASS_GRAIN, (words, keys, out), options)
 
 
-def _fullest_bucket(keys: np.ndarray, span: Span, shift: int) -> int:
-    return int(np.bincount(((keys - span.low).view(np.uint64) >> shift).view(INDEX)).max())
-
-
 def _sort_or_copy_long(out: np.ndarray, row: np.ndarray) -> None:
-    """Sort a long row, or copy it if it is in order or reversed. A few elements rule that out for nearly every row."""
-    span = merged(spans("sort", row[:: len(row) // 32]))
-    span = span if span.falls and span.rises else merged(spans("sort", row))
+    """Sort a long row, or copy it if it is in order or reversed."""
+    span = _trend("sort", row)
     if span.falls and span.rises:
         pieces.sort("sort", out, row)
     else:
@@ -122,8 +130,8 @@ def _long_rows(op: str, target: np.ndarray, source: np.ndarray, dtype: np.dtype[
 
 
 def _order(op: str, out: np.ndarray, a: np.ndarray, axis: int, made: Any, work: int = 0, style: int = 0) -> None:
-    """Do `sort` or `argsort`. Long rows of small integers are counted, and so never shared."""
-    if a.shape[axis] >= LONG_ROW and (a.itemsize > 2 or arrays.is_float(a.dtype)):
+    """Do `sort` or `argsort`. A long row of small integers is sorted by counting, and so not shared."""
+    if a.shape[axis] >= LONG_ROW and made.itemsize > 2:
         planning.call(_long_rows, op, as_rows(out, axis), as_rows(a, axis), made, style)
     else:
         for_rows(op, f"{op}_row", (as_rows(out, axis), as_rows(a, axis)), made, work, style=style)

@@ -106,3 +106,13 @@ def test_needles_that_ascend_or_nearly_do(rng, dtype, n):
     a, v = (np.sort(with_edges(rng, np.dtype(dtype), size)) for size in (n, 500))
     for needles, side in itertools.product((v, a, np.roll(v, 1), np.roll(v, 63), v[:63]), ("left", "right")):
         check("searchsorted", a, needles, side)
+
+
+@pytest.mark.parametrize("dtype", ["i4", "u4", "f4", "i8", "u8", "f8"])
+def test_haystacks_around_each_number_of_windows(rng, dtype):
+    for n in (*range(1, 36), 255, 256, 257, 272, 273, 289, 1000):
+        a = np.sort(with_edges(rng, np.dtype(dtype), n))
+        needles = np.r_[with_edges(rng, a.dtype, 70), a]
+        for hay, v in ((a, needles), (a, needles[:15]), (a.repeat(2)[::2], needles)):
+            for side in ("left", "right"):
+                check("searchsorted", hay, v, side)
