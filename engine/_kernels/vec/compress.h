@@ -20,7 +20,15 @@ template <class T>
 ENGINE_INLINE ptrdiff_t store_selected(Vec<T> x, Mask m, void* to) {
     static_assert(sizeof(T) >= 4);
     size_t bytes = 0;
-#if ENGINE_AVX2 || ENGINE_AVX512
+#if ENGINE_AVX512 && !defined(ENGINE_EMULATE_AVX512)
+    for (int k = 0; k < 2; ++k) {  // it compresses in a register, since a compressing store is microcoded on Zen 4
+        const Bits lanes = (Bits)x.r[k];
+        const unsigned flags = sizeof(T) == 4 ? _mm512_movepi32_mask(m.r[k]) : _mm512_movepi64_mask(m.r[k]);
+        write((char*)to + bytes, sizeof(T) == 4 ? _mm512_mask_compress_epi32(lanes, flags, lanes)
+                                                : _mm512_mask_compress_epi64(lanes, flags, lanes));
+        bytes += sizeof(T) * __builtin_popcount(flags);
+    }
+#elif ENGINE_AVX2 || ENGINE_AVX512
 #pragma GCC unroll 4
     for (size_t at = 0; at < sizeof x; at += 32) {  // a lane of 8 bytes moves as two of 4
         const unsigned flags = _mm256_movemask_ps(read<__m256>((const char*)&m + at));
