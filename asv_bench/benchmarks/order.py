@@ -33,7 +33,7 @@ class Sizes(Timed):
             "sort", "argsort", "partition", "argpartition", "median", "quantile", "topk", "searchsorted", "take",
             "nonzero", "masked_select",
         ],
-        [16, 2**10, 2**12, 2**15, 2**16, 2**17, 2**19, 2**22],
+        [16, 2**10, 2**12, 2**15, 2**16, 2**17, 2**19, 2**20, 2**22],
         LIBRARIES,
     )  # fmt: skip
 
@@ -121,10 +121,10 @@ class ManyRanks(Timed):
 
 
 class LongTopk(Timed):
-    """One row is shared in pieces from 2^18 elements on, and sorted whole for more than a sixteenth of them."""
+    """One row is shared from 2^18 elements on: in pieces, or for a k over 128 by sifting."""
 
     param_names = ("length", "k")
-    params = ([2**18 - 1, 2**18, 2**22], [10, 2**14, 2**14 + 1])
+    params = ([2**18 - 1, 2**18, 2**22], [10, 128, 129, 2**16])
 
     def setup(self, length: int, k: int) -> None:
         self.call = bind("engine", "topk", values(length), k)

@@ -13,8 +13,8 @@ from engine._ops.sorting.rows import OPTIONS
 from engine._parallel import pool
 
 # Sizes in asv_bench/benchmarks/order.py times these, in elements.
-LONG_ROW = 65536  # from here on, the threads share the sort of each row, if the rows are too few for them
-LONG_PARTITION = 2**19  # from here on, they share each partition
+LONG_ROW = 2**17  # from here on, the threads share the sort of each row, if the rows are too few for them
+LONG_PARTITION = 2**20  # from here on, they share each partition
 MAX_SAMPLE, SAMPLED_SHARE = 2048, 128  # a limit is chosen from one element in so many
 
 

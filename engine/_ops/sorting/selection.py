@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,8 @@ from engine._ops.sorting.rows import OPTIONS, as_rows, for_rows
 
 # LongTopk in asv_bench/benchmarks/order.py times these.
 TOPK_PIECE, MAX_TOPK_PIECES = 2**17, 32  # the threads share one row that makes two pieces of this many elements or more
-PIECE_PER_PICK = 64  # a piece should be so many times as long as k
-SORTED_SHARE = 16  # a long row is sorted whole for more than one in so many of its elements
+MAX_PIECE_PICKS = 128  # for a greater k, they sift the row instead
+TOPK_SAMPLE = 4096
 
 
 def _along(op: str, x: Any, dim: Any, axis: Any) -> tuple[Any, int, int]:
@@ -102,18 +103,28 @@ def _topk_rows(target: np.ndarray, source: np.ndarray, style: int) -> None:
     for_rows("topk", "topk_row", (target, source), work=work, style=style, room=room)
 
 
-def _topk_long(out: np.ndarray, row: np.ndarray, style: int) -> None:
+def _topk_sifted(out: np.ndarray, row: np.ndarray, style: int) -> None:
+    """Share one row among the threads: keep what beats a sampled bound, and sort that, if it is enough and not too much."""
+    k, sample = len(out), ops.sort(row[:: len(row) // TOPK_SAMPLE | 1])
+    expected = k * len(sample) / len(row)
+    place = min(int(expected + 4 * math.sqrt(expected)) + 4, len(sample) - 1)
+    kept = ops.logical_not(ops.less(row, sample[~place])) if style == DESCENDING else ops.less_equal(row, sample[place])
+    positions = ops.flatnonzero(kept)
+    if not k <= len(positions) <= 2 * (place + 1) * len(row) // len(sample):
+        _topk_rows(out[None], row[None], style)
+        return
+    order = planning.empty(positions.shape, INDEX)
+    sorting.argsort(order, ops.take(row, positions), 0, style)
+    arrays.copy(out, ops.take(positions, order[:k]))
+
+
+def _topk_in_pieces(out: np.ndarray, row: np.ndarray, style: int) -> None:
     """Share one row among the threads: find the best of each piece, and then the best of those.
 
     Equal candidates are in the order of their positions, so the earliest still win.
     """
     k, n = len(out), len(row)
-    if k * SORTED_SHARE > n:
-        order = planning.empty((n,), INDEX)
-        sorting.argsort(order, row, 0, style)
-        arrays.copy(out, order[:k])
-        return
-    count = max(2, min(n // max(TOPK_PIECE, PIECE_PER_PICK * k), MAX_TOPK_PIECES))
+    count = min(n // TOPK_PIECE, MAX_TOPK_PIECES)
     row, (room, work) = arguments.contiguous(row, arguments.native(row.dtype)), _room(k, n)
     positions, best = planning.empty((count * k,), INDEX), planning.empty((k,), INDEX)
     candidates, options = planning.empty((count * k,), row.dtype), OPTIONS._replace(style=style, room=room)
@@ -129,8 +140,10 @@ def pick_first(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int
         values, indices = values[None], indices[None]
     if indices.shape[axis] == x.shape[axis]:
         sorting.argsort(indices, x, axis, style)
-    elif indices.size and x.size == x.shape[axis] >= 2 * TOPK_PIECE:
-        _topk_long(as_rows(indices, axis)[0], as_rows(x, axis)[0], style)
-    else:
+    elif not indices.size or not x.size == x.shape[axis] >= 2 * TOPK_PIECE:
         _topk_rows(as_rows(indices, axis), as_rows(x, axis), style)
+    elif indices.size <= MAX_PIECE_PICKS:
+        _topk_in_pieces(as_rows(indices, axis)[0], as_rows(x, axis)[0], style)
+    else:
+        planning.call(_topk_sifted, as_rows(indices, axis)[0], as_rows(x, axis)[0], style)
     fill_along("topk", values, x, indices, axis)

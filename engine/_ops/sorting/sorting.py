@@ -22,6 +22,7 @@ from engine._parallel import pool
 # Sizes, RowLengths, KeyRanges and ManyRanks in asv_bench/benchmarks/order.py time these.
 SORTED_PARTITION = 32  # up to this many elements, an argsort is the quickest argpartition,
 MAX_RANKS = 4  # and so it is for more ranks than this
+RADIX_ROW = 2**19  # from here on, the radix pass pays on one thread too
 DIGIT_BITS = 8  # a radix pass deals into so many bits' worth of buckets,
 WHOLE_KEY_BITS = 12  # or up to so many, if that leaves nothing to sort
 
@@ -119,9 +120,8 @@ def _each_row(function: Any, target: np.ndarray, source: np.ndarray, dtype: np.d
 def _long_rows(op: str, target: np.ndarray, source: np.ndarray, dtype: np.dtype[Any], style: int) -> None:
     """Share each row among the threads if the rows are too few for them. No plan may hold that choice."""
     count, threads = source.size // source.shape[-1], pool.get_num_threads()
-    if op == "argsort" and count == 1:  # the radix pass pays on one thread too
-        _each_row(_argsort_long, target, source, dtype, style)
-    elif count >= 2 * threads or count % threads == 0:
+    wants_radix = op == "argsort" and count == 1 and source.size >= RADIX_ROW
+    if not wants_radix and (count >= 2 * threads or count % threads == 0):
         for_rows(op, f"{op}_row", (target, source), dtype, int(op == "sort"), style=style)
     elif op == "sort":
         _each_row(_sort_or_copy_long, target, source, dtype)

@@ -10,6 +10,7 @@ from engine._ops.sorting.rows import for_rows
 from tests.checks import assert_same, python_frames
 from tests.ops.sorting.test_sorting import check_partitions, stable_order
 from tests.order_samples import on_threads, patterns, with_edges
+from tests.samples import BFLOAT16
 
 pytestmark = pytest.mark.per_target
 WIDE = ["i4", "u4", "f4", "i8", "u8", "f8"]
@@ -92,13 +93,22 @@ def test_halving_the_range_when_samples_mislead(rng, patience):
 
 @pytest.mark.parametrize("width", [2, 2**sorting.WHOLE_KEY_BITS, 2**sorting.WHOLE_KEY_BITS + 1, 2**30, 2**64])
 def test_radix_argsort(rng, width):
-    a = rng.integers(0, width, 2 * LONG_ROW + 5, np.uint64)
+    a = rng.integers(0, width, LONG_ROW + 5, np.uint64)
     a[:2], a[100::2] = (0, width - 1), a[99:-1:2] ^ (a[100::2] & 1) * (width > 2**20)  # neighbours and ties
     for keys in (a, (a - np.uint64(width // 2)).view("i8")):
         want = stable_order(keys)
         for got in on_threads(engine.argsort, keys):
             assert_same(got, want)
     assert_same(engine.aten.sort(a, 0, True).indices, stable_order(a, descending=True))
+
+
+def test_sifted_topk_of_hostile_rows(rng):
+    n, k = 2 * selection.TOPK_PIECE, 3000
+    sampled = np.arange(n) % (n // selection.TOPK_SAMPLE | 1) == 0
+    holes = np.where(rng.random(n) < 0.005, np.nan, rng.random(n))
+    for a in (rng.random(n) + sampled, np.ones(n), holes, np.where(np.isnan(holes), 1, np.nan)):
+        for largest in (False, True):
+            assert_same(engine.topk(a, k, 0, largest).indices, stable_order(a, 0, largest)[:k])
 
 
 def check_long_partition(a, kth):
@@ -113,20 +123,20 @@ def test_long_partitions_do_not_depend_on_threads(rng):
     n = LONG_PARTITION + 7
     ranks = [5, n // 2, n - 1, [1, n // 3, n - 9]]
     for number, a in enumerate(patterns(rng, n)):
-        check_long_partition(a.astype("f4") if number % 2 else a, ranks[number % 4])
+        check_long_partition(a if number in (0, 10) else a.astype("f4"), ranks[number % 4])
     check_long_partition(rng.integers(0, 2**32, LONG_PARTITION - 1, "u4"), 9)
     check_long_partition(rng.random(2 * n).astype(">f4")[::-2], range(0, n, 999))
     check_long_partition(rng.random(n).astype("f2"), n // 5)
 
 
-@pytest.mark.parametrize("dtype", ["f4", ">i8", "u1"])
+@pytest.mark.parametrize("dtype", ["f4", ">i8", "?", BFLOAT16], ids=str)
 @pytest.mark.parametrize("n", [2 * selection.TOPK_PIECE - 1, 3 * selection.TOPK_PIECE + 2])
 def test_long_topk_keeps_the_earliest_ties(rng, dtype, n):
     a = rng.integers(0, 50_000, 2 * n).astype(dtype)[::2]
-    a[-1] = a.max()
+    a[-1] = 60_000
     for largest in (False, True):
         order = stable_order(a, 0, largest)
-        for k in (0, 1, 40, n // selection.SORTED_SHARE, n // selection.SORTED_SHARE + 1):
+        for k in (0, 1, 40, selection.MAX_PIECE_PICKS, selection.MAX_PIECE_PICKS + 1, n - 1):
             with engine.threads(1 + k % 3):
                 values, indices = engine.topk(a[:, None], k, 0, largest)
             assert_same(indices[:, 0], order[:k])

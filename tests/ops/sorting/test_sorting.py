@@ -72,7 +72,7 @@ def test_every_layout_and_axis(rng, dtype, shape):
         assert_same(engine.msort(a), np.sort(a, 0, stable=True))
 
 
-@pytest.mark.parametrize("n", [sorting.LONG_ROW - 1, sorting.LONG_ROW, 2 * sorting.LONG_ROW + 3])
+@pytest.mark.parametrize("n", [sorting.LONG_ROW - 1, sorting.LONG_ROW, 3 * sorting.LONG_ROW // 2 + 3])
 def test_hostile_long_rows_on_any_threads(rng, n):
     for a in patterns(rng, n):
         order = stable_order(a)
@@ -84,7 +84,7 @@ def test_hostile_long_rows_on_any_threads(rng, n):
 
 @pytest.mark.parametrize("dtype", REAL, ids=str)
 def test_long_strided_rows_of_every_dtype(rng, dtype):
-    a = with_edges(rng, dtype, (3 * sorting.LONG_ROW, 1))[::-1]
+    a = with_edges(rng, dtype, (2 * sorting.LONG_ROW, 1))[::-1]
     order, out = stable_order(a, 0), np.zeros((len(a), 2), dtype)
     with engine.threads(5):
         engine.sort(a, 0, out=out[:, 1:])
