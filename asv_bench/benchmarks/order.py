@@ -95,13 +95,13 @@ class Patterns(Timed):
 
 
 class KeyRanges(Timed):
-    """A stable argsort of 2^20 integers, whose radix digit is the whole key up to 12 bits."""
+    """Stable sorts of 2^20 integers. A sort counts them up to 10 bits, and an argsort up to 12."""
 
-    param_names = ("bits", "library")
-    params = ([4, 12, 13, 30, 63], LIBRARIES)
+    param_names = ("op", "bits", "library")
+    params = (["sort", "argsort"], [4, 10, 11, 12, 13, 30, 63], ["engine", "numpy"])
 
-    def setup(self, bits: int, library: str) -> None:
-        self.call = bind(library, "argsort", np.random.default_rng(0).integers(0, 2**bits, 2**20), stable=True)
+    def setup(self, op: str, bits: int, library: str) -> None:
+        self.call = bind(library, op, np.random.default_rng(0).integers(0, 2**bits, 2**20), stable=True)
 
     def time_call(self, *_: Any) -> None:
         self.call()

@@ -1,7 +1,7 @@
 """Sort, select and split contiguous native elements of a real dtype of 4 or 8 bytes, with `quicksort.h`.
 
-NaN comes last, and -0.0 before 0.0. A target must be aligned. The code is large, so other modules than `order.pyx` reach
-it through `Options.arrange`, as `sort_values` in `_ranks.pxd` does.
+NaN comes last, and -0.0 before 0.0. A target must be aligned. The code is large, so only `order.pyx` holds it.
+Other modules reach it through `Options.arrange`, as `sort_values` in `_ranks.pxd` does.
 """
 from libc.stdint cimport int32_t, int64_t
 

@@ -48,7 +48,8 @@ cdef inline Py_ssize_t start_searches(
 cdef inline void search_batch(Haystack hay, const scalar* needles, int64_t* found, Py_ssize_t count) noexcept nogil:
     """Search aligned native elements of the needles' type. NaN is the greatest value."""
     cdef Py_ssize_t left = hay.n, half, i
-    cdef Py_ssize_t window = <Py_ssize_t>WINDOW if HAS_WINDOWS and hay.stride == sizeof(scalar) and left >= WINDOW else 0
+    cdef bint ends_in_window = HAS_WINDOWS and hay.stride == sizeof(scalar) and left >= WINDOW
+    cdef Py_ssize_t window = <Py_ssize_t>WINDOW if ends_in_window else 0
     cdef const char* middle
     cdef scalar ends[2]
     cdef int64_t first = 0

@@ -170,7 +170,7 @@ cdef inline int topk_row(const Row* row) noexcept nogil:
 
 
 cdef inline int topk_pieces(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scratch) noexcept nogil:
-    """Find the k best of each piece of a row. Arrays: a contiguous row of positions per piece, and the contiguous row."""
+    """Find the k best of each piece of a row. Arrays, both contiguous: k positions per piece, and the row."""
     cdef const View* source = &task.arrays[1]
     cdef Py_ssize_t pieces = task.arrays[0].shape[0], k = task.arrays[0].shape[1], piece, i
     cdef Py_ssize_t step = source.shape[0] // pieces

@@ -46,7 +46,7 @@ struct Merges {
     static constexpr int ROW_BITS = bits_of(Rows), LANE_BITS = bits_of(Lanes), BITS = ROW_BITS + LANE_BITS;
     Step steps[64] = {};
     int count = 0;
-    int held[BITS] = {};  // the bit of a position that each bit of a register's number, and then of a lane's, stands for
+    int held[BITS] = {};  // for each bit of a register's number, and then of a lane's, that of a position
 
     constexpr Merges() {
         for (int bit = 0; bit < BITS; ++bit) held[bit] = bit;

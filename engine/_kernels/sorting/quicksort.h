@@ -30,6 +30,7 @@ constexpr int MAX_ROWS = 16;                    // registers in the largest netw
 constexpr int BATCH = 4;                        // registers that a split reads from one end at a time
 constexpr int PREFETCH_BYTES = 2048;            // how far ahead of that it fetches
 constexpr int SAMPLE = 64, MIN_SAMPLED = 4096;  // a shorter piece takes its pivot from nine elements
+constexpr int COUNTED = 1024, MIN_REPEATS = 16;  // a narrower range is counted if its keys recur so often
 
 // Turns an element's bits into its key, and back.
 template <class T>
@@ -148,7 +149,8 @@ struct Sides {
         const reg::Bits bits = (reg::Bits)x, limits = (reg::Bits)(R{} + limit);
 #if ENGINE_AVX2
         const R below = keys < (R)limits;
-        const unsigned flags = wanted & (L == 4 ? _mm256_movemask_pd((__m256d)below) : _mm256_movemask_ps((__m256)below));
+        const unsigned flags =
+            wanted & (L == 4 ? _mm256_movemask_pd((__m256d)below) : _mm256_movemask_ps((__m256)below));
         const auto parts = GROUPINGS<L, 8 / L>.of[flags] >> Native<uint32_t>{0, 4, 8, 12, 16, 20, 24, 28};
         const reg::Bits grouped = _mm256_permutevar8x32_epi32(bits, (reg::Bits)parts);
         const ptrdiff_t count = __builtin_popcount(flags);
@@ -164,7 +166,8 @@ struct Sides {
             write(left, grouped), write(right - L, grouped);
         } else {
             write(left, _mm512_mask_compress_epi32(bits, flags, bits));
-            _mm512_mask_storeu_epi32(right - L + count, 0xffff >> count, _mm512_mask_compress_epi32(bits, ~flags, bits));
+            const reg::Bits others = _mm512_mask_compress_epi32(bits, ~flags, bits);
+            _mm512_mask_storeu_epi32(right - L + count, 0xffff >> count, others);
         }
 #endif
         left += count, right -= L - skipped - count;
@@ -224,6 +227,8 @@ ENGINE_INLINE T middle(T a, T b, T c) { return greatest(least(a, b), least(great
 template <class T>
 struct Range {
     T low, high;
+    ENGINE_INLINE Unsigned<sizeof(T)> width() const { return high - low; }
+    ENGINE_INLINE bool is_worth_counting(size_t n) const { return width() < least<size_t>(COUNTED, n / MIN_REPEATS); }
 };
 
 template <class T>
@@ -239,13 +244,22 @@ ENGINE_OUTLINE Range<T> range_of(const T* data, ptrdiff_t n, Order<T> order) {
     return range;
 }
 
+template <class T>
+ENGINE_OUTLINE void sort_by_counting(T* data, ptrdiff_t n, Range<T> range, Order<T> order) {
+    ptrdiff_t counts[COUNTED];
+    memset(counts, 0, (range.width() + 1) * sizeof(ptrdiff_t));
+    for (ptrdiff_t i = 0; i < n; ++i) ++counts[order.key(data[i]) - range.low];
+    for (size_t offset = 0; offset <= range.width(); data += counts[offset++])
+        for (ptrdiff_t i = 0; i < counts[offset]; ++i) data[i] = order.bits(T(range.low + offset));
+}
+
 // The ascending positions that must get their sorted element. Without a list, all must.
 struct Ranks {
     const int64_t *first, *stop;
     ENGINE_INLINE bool are_none() const { return first && first == stop; }
 };
 
-// Returns where to split a piece, as a fraction of it: at the middle, or just short of the ranks if all lie to one side.
+// Returns the fraction at which to split a piece: a half, or just beside the ranks if all lie to one side.
 ENGINE_INLINE double aim(Ranks ranks, ptrdiff_t start, ptrdiff_t n, int sample) {
     if (!ranks.first) return 0.5;
     const auto margin = [&](double at) { return 2 * __builtin_sqrt(at * (1 - at) / sample) + 1. / sample; };
@@ -289,10 +303,12 @@ struct Sorter {
             if (n <= MAX_ROWS * LANES<T>) return sort_short(data + start, data + start, n, order);
             const Range<T> found = sample(start, n, ranks);
             T limit = found.high;
-            if (found.low == found.high || patience <= 0) {  // many keys are tied, perhaps all
+            const bool looks_narrow = !ranks.first && n >= MIN_SAMPLED && found.is_worth_counting(n / 2);
+            if (found.low == found.high || looks_narrow || patience <= 0) {  // the exact range is worth a pass
                 range = range_of(data + start, n, order);
                 if (range.low == range.high) return;
-                if (patience <= 0) limit = range.low + T(Unsigned<sizeof(T)>(range.high - range.low) / 2);
+                if (!ranks.first && range.is_worth_counting(n)) return sort_by_counting(data + start, n, range, order);
+                if (patience <= 0) limit = range.low + T(range.width() / 2);
                 limit += limit < range.high;
             }
             const ptrdiff_t below = split(data + start, n, limit, order), bad = n - n / 8;

@@ -51,8 +51,8 @@ def partition(out: np.ndarray, source: np.ndarray | None, ranks: np.ndarray) -> 
 
     The order on each side of a rank can be seen, so no choice here may depend on the thread count.
     """
-    ranks, table = ranks.copy(), []
-    pending = [(0, len(out), 0, len(ranks))]
+    ranks, pending = ranks.copy(), [(0, len(out), 0, len(ranks))]
+    table: list[tuple[int, int, int, int]] = []  # as `arrange_pieces` reads it
     while pending:
         start, n, first, count = pending.pop()
         own = ranks[first : first + count]

@@ -104,7 +104,7 @@ def _topk_rows(target: np.ndarray, source: np.ndarray, style: int) -> None:
 
 
 def _topk_sifted(out: np.ndarray, row: np.ndarray, style: int) -> None:
-    """Share one row among the threads: keep what beats a sampled bound, and sort that, if it is enough and not too much."""
+    """Share one row among the threads: sort what beats a sampled bound, unless that is too little or too much."""
     k, sample = len(out), ops.sort(row[:: len(row) // TOPK_SAMPLE | 1])
     expected = k * len(sample) / len(row)
     place = min(int(expected + 4 * math.sqrt(expected)) + 4, len(sample) - 1)

@@ -80,6 +80,17 @@ def test_hostile_rows(rng, n):
                 check_partitions(row, kth, 0)
 
 
+@pytest.mark.parametrize("dtype", WIDE)
+def test_narrow_ranges_at_each_end_of_a_dtype(rng, dtype):
+    """A range of up to 1,024 values is counted, if each comes 16 times on average."""
+    top = 1 << 8 * int(dtype[1])
+    for width, n in ((2, 300), (256, 4096), (257, 4096), (1024, 17_000), (1025, 17_000)):
+        offsets = np.r_[0, width - 1, rng.integers(0, width, n - 2) ** 2 // width].astype(f"u{dtype[1]}")
+        for first in (0, top // 2 - width, top // 2, top - width):
+            a = (offsets + first).view(dtype)
+            assert_same(bits(engine.sort(a)), bits(np.sort(a, stable=True)))
+
+
 @pytest.mark.parametrize("patience", [0, 1])
 def test_halving_the_range_when_samples_mislead(rng, patience):
     n, ranks = 5000, np.array([3, 2500])
