@@ -248,7 +248,8 @@ template <class T>
 ENGINE_OUTLINE void sort_by_counting(T* data, ptrdiff_t n, Range<T> range, Order<T> order) {
     ptrdiff_t counts[COUNTED];
     memset(counts, 0, (range.width() + 1) * sizeof(ptrdiff_t));
-    for (ptrdiff_t i = 0; i < n; ++i) ++counts[order.key(data[i]) - range.low];
+    // The mask matters only if another thread writes to the elements.
+    for (ptrdiff_t i = 0; i < n; ++i) ++counts[(order.key(data[i]) - range.low) & (COUNTED - 1)];
     for (size_t offset = 0; offset <= range.width(); data += counts[offset++])
         for (ptrdiff_t i = 0; i < counts[offset]; ++i) data[i] = order.bits(T(range.low + offset));
 }
