@@ -29,4 +29,6 @@ if __name__ == "__main__":
     y, x = np.ogrid[:600, :800]
     drop = 0.1 * np.exp(-((x - 350) ** 2 + (y - 300) ** 2) / 200)
     waves = compare(simulate, drop, np.hypot(x - 400, y - 300) < 20, 0.25)
-    print(f"the highest wave is {waves.max() * 100:.1f} cm, and the volume is off by {waves.sum() / drop.sum() - 1:.0e}")
+    print(
+        f"the highest wave is {waves.max() * 100:.1f} cm, and the volume is off by {waves.sum() / drop.sum() - 1:.0e}"
+    )

@@ -143,7 +143,9 @@ class Facts:
         stack: list[_Entry] = []
         keywords: Any = ()
         owed, start, previous = 0, None, None  # Python 3.11 splits a call in two instructions
-        for step, end in zip(self._steps, [*[each.offset for each in self._steps[1:]], len(self.code.co_code)], strict=True):
+        for step, end in zip(
+            self._steps, [*[each.offset for each in self._steps[1:]], len(self.code.co_code)], strict=True
+        ):
             site, first = Site(self, step.offset), step.offset if start is None else start
             self.sites[first // 2 : max(end // 2, first // 2 + 1)] = [site] * max((end - first) // 2, 1)
             stack = [] if step.is_joined else stack

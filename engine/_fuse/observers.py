@@ -113,7 +113,9 @@ class Observer:
             lines.append(f"{row_op.label}({', '.join(names.values()) if compiled is None else 'tile'})")
         lines += [f"in strips of {rows} rows"] * (rows > 0)
         lines += ["written with a delay, as it reads its target"] * is_delayed
-        lines += ["the window ends with the call" if reason == "at the end" else f"the window ends {reason}: {_users_line()}"] * bool(reason)
+        lines += [
+            "the window ends with the call" if reason == "at the end" else f"the window ends {reason}: {_users_line()}"
+        ] * bool(reason)
         self.lines += [f"    {line}" for line in lines]
 
     def call(self, name: str, function: Any, route: Any, op: Any, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -191,7 +193,7 @@ class TapeObserver(MetaObserver):
 
     def _slot_of(self, value: Any) -> int:
         place = next((place for place, each in enumerate(self._values) if each is value), len(self._values))
-        self._values[place:place + 1] = [value]
+        self._values[place : place + 1] = [value]
         return place
 
     def created(self, array: np.ndarray) -> Any:

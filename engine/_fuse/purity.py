@@ -15,7 +15,9 @@ from engine._fuse import bytecode
 MISSING = object()  # in a guard, for a global that the builtins supply
 _MODULES = {"numpy", "numpy.linalg", "math", "cmath", "scipy", "scipy.special", "scipy.constants", "engine"}
 _MODULES |= {f"engine.{name}" for name in ("aten", "linalg", "nn", "special")}
-_BUILTINS = "abs all any bool complex divmod enumerate float int len list map max min pow range reversed round sum tuple zip"
+_BUILTINS = (
+    "abs all any bool complex divmod enumerate float int len list map max min pow range reversed round sum tuple zip"
+)
 _CALLABLES = {np.array, np.asarray, np.dtype, np.finfo, np.shape, np.ndim, np.size, np.reshape, np.transpose}
 _CALLABLES |= {getattr(builtins, name) for name in _BUILTINS.split()}
 _CONSTANTS = (types.NoneType, types.EllipsisType, int, float, complex, str, np.number, np.bool_, np.dtype, np.ufunc)
@@ -80,7 +82,13 @@ class Purity:
             return True
         if isinstance(value, (type, types.BuiltinFunctionType, type(np.sum))) and value in _CALLABLES:
             return True
-        op = value if hasattr(type(value), "_overload") else registry.for_numpy(value) if type(value) is type(np.sum) else None
+        op = (
+            value
+            if hasattr(type(value), "_overload")
+            else registry.for_numpy(value)
+            if type(value) is type(np.sum)
+            else None
+        )
         if op is not None:
             return "random" not in op._spec.tags and op._spec.fallback != "numpy.copyto" and not op._overload.inplace
         return isinstance(value, types.BuiltinFunctionType) and value.__module__ in ("math", "cmath")

@@ -82,7 +82,11 @@ def along_for(op: Any, twin: Any, dtype: Any, ndim: int, /, *args: Any, **kwargs
         bound = op._bind(None, *args, **kwargs)
         defaults = {each.name: each.default for each in op._overload.parameters}
         options = {name: value for name, value in [*bound.items()][1:] if value is not defaults[name]}
-        if options.keys() - {"axis", "keepdims", "ddof"} or rule not in (None, *_RULES_OF_RESULTS) or "axis" not in bound:
+        if (
+            options.keys() - {"axis", "keepdims", "ddof"}
+            or rule not in (None, *_RULES_OF_RESULTS)
+            or "axis" not in bound
+        ):
             return None
         plan, axis = op._spec.function("reducer")(dtype), bound["axis"]
         if "reduction" in op._spec.tags:

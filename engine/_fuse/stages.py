@@ -41,7 +41,9 @@ def _range_of(kind: Any, code: int) -> tuple[float, float]:
 class Kernel:
     """Hold one output of an elementwise op, resolved for its operands' dtypes and an `errstate`."""
 
-    def __init__(self, op: Any, kinds: tuple[Any, ...], keywords: Keywords, ignored: tuple[str, ...], port: int) -> None:
+    def __init__(
+        self, op: Any, kinds: tuple[Any, ...], keywords: Keywords, ignored: tuple[str, ...], port: int
+    ) -> None:
         self.op, self.kinds, self.keywords, self.ignored, self.port = op, kinds, keywords, ignored, port
         call = self.resolve([*map(_example, kinds)])
         self.dtype = None if call.dtypes is None else call.dtypes[port]
@@ -127,7 +129,9 @@ class Compiled:
     def describe(self, names: dict[int, str], outputs: list[str]) -> list[str]:
         """Return the stage's instructions as lines. `names` has those of the inputs, by place."""
         stage, places = self.lowered()
-        return stage.describe({node: names[places[node]] for node in stage.inputs} | dict(zip(stage.outputs, outputs, strict=True)))
+        return stage.describe(
+            {node: names[places[node]] for node in stage.inputs} | dict(zip(stage.outputs, outputs, strict=True))
+        )
 
     def __call__(self, *inputs: Any) -> Any:
         return self.function(*inputs)

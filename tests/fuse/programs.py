@@ -13,7 +13,11 @@ import engine
 from engine._fuse.graph import LIMITS
 
 NAMES = "abcdef"
-SHIFTS = ["[1:]", "[:-1]", "[::-1][1:]"], ["[:, 1:]", "[:, :-1]", "[:, :0:-1]"], ["[2:, 1:-1]", "[:-2, 2:]", "[1:-1, :-2]"]
+SHIFTS = (
+    ["[1:]", "[:-1]", "[::-1][1:]"],
+    ["[:, 1:]", "[:, :-1]", "[:, :0:-1]"],
+    ["[2:, 1:-1]", "[:-2, 2:]", "[1:-1, :-2]"],
+)
 SHIFTS += ["[::2]", "[1::2]", "[::-2]"], [".T[1:]", ".T[:-1]"], ["[0]", "[-1]", "[:, 2]"], ["[...]", ".T", "[::-1]"]
 
 
@@ -62,7 +66,9 @@ class Writer:
             lambda: f"({x()} + {y()}{self.pick('[0]', '[:, :1]', '[1, 2]', '.max()', '[None, -1]')})",
             lambda: f"np.cumsum({x()}, axis={axis})",
             lambda: f"({x()} % 3).ravel()[({y()} % n).astype(int)]",
-            lambda: f"{self.pick('np.asarray', 'abs', 'np.floor', 'np.sort', 'np.array', 'np.flipud', 'helper')}({x()})",
+            lambda: (
+                f"{self.pick('np.asarray', 'abs', 'np.floor', 'np.sort', 'np.array', 'np.flipud', 'helper')}({x()})"
+            ),
             lambda: f"(np.clip({x()}, -3, 4) ** 2)",
             lambda: f"(np.zeros_like({name()}) + np.ones((n, n)))",
         )()
@@ -109,7 +115,11 @@ class Writer:
 
     def program(self):
         self.lines = ["def helper(x):", "    y = x + 1", "    return y - x[::-1]"]
-        self.lines += ["def program(a, b, c, k, self, kept, rng):", "    n = len(a)", "    d, e, f = a + 1, b * c, c - a"]
+        self.lines += [
+            "def program(a, b, c, k, self, kept, rng):",
+            "    n = len(a)",
+            "    d, e, f = a + 1, b * c, c - a",
+        ]
         for _ in range(self.rng.integers(3, 12)):
             self.statement("    ", 2)
         return "\n".join([*self.lines, f"    return {self.pick(*NAMES)}, {self.square(2)}"])
@@ -118,7 +128,9 @@ class Writer:
 def _run(source, wrap, seed):
     rng = np.random.default_rng(seed)
     n = 2 * int(rng.integers(3, 9))
-    a, b, c, shared, own = (rng.integers(-3, 4, (n, n)).astype(rng.choice(["f8", "f8", "f8", "f4", "i8"])) for _ in "12345")
+    a, b, c, shared, own = (
+        rng.integers(-3, 4, (n, n)).astype(rng.choice(["f8", "f8", "f8", "f4", "i8"])) for _ in "12345"
+    )
     b = [b, b, b, np.asfortranarray(b), a, a.T, a[::-1], np.repeat(b, 2, 0)[::2]][rng.integers(8)]
     namespace = {"np": np, "G": c[::-1] if rng.random() < 0.1 else shared}
     state, kept = types.SimpleNamespace(u=own), []
@@ -139,7 +151,9 @@ def _steps(array):
 def check_program(seed):
     source = Writer(np.random.default_rng(seed)).program()
     want = _run(source, lambda function: function, seed)
-    with limits(min_size=[1, 20][seed % 2], copied_bytes=[0, 200][seed // 2 % 2], strip_bytes=[64, 300, 9999][seed % 3]):
+    with limits(
+        min_size=[1, 20][seed % 2], copied_bytes=[0, 200][seed // 2 % 2], strip_bytes=[64, 300, 9999][seed % 3]
+    ):
         got = _run(source, engine.fuse, seed)
     assert [*map(type, got)] == [*map(type, want)], source
     arrays = [(ours, theirs) for ours, theirs in zip(got, want, strict=True) if isinstance(theirs, np.ndarray)]
