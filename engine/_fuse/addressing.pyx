@@ -90,10 +90,11 @@ cdef bint keeps_rows(Buffer buffer, cnp.ndarray view) except -1:
 cdef Node rolled(Node root, tuple shifts):
     """Return an elementwise node, which waits for no buffer, rolled by a shift along each axis."""
     cdef Node leaf, node
-    made = {}
+    made, known = {}, {}
     for leaf in arrays_of(root):
-        own = shifts[len(shifts) - len(leaf.shape):]
-        own = tuple([(a + b) % length for a, b, length in zip(own, leaf.shifts or (0,) * len(own), leaf.shape)])
+        if (own := known.get((leaf.shape, leaf.shifts))) is None:
+            pairs = zip(shifts[len(shifts) - len(leaf.shape):], leaf.shifts or (0,) * len(leaf.shape), leaf.shape)
+            own = known[leaf.shape, leaf.shifts] = tuple([(a + b) % length for a, b, length in pairs])
         made[leaf] = node = readdressed(leaf, leaf.value)
         if any(own):
             node.shifts, node.traits = own, node.traits | ROLLED

@@ -9,10 +9,14 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 from engine._accelerate.route cimport Call, is_plain_array
 from engine._core cimport substitution
 from engine._core.overlap cimport is_same_view
-from engine._fuse.frames cimport note_operands, trusts_counts
-from engine._fuse.graph cimport FAILING, VOLATILE, Buffer, Handle, dtype_behind, is_integer, is_proxy, memory_of, product, this_thread
+from engine._fuse.frames cimport mode_in, note_operands, trusts_counts
+from engine._fuse.graph cimport (
+    FAILING, VOLATILE, Buffer, Handle, dtype_behind, is_integer, is_proxy, memory_of, product, this_thread,
+)
 from engine._fuse.lending cimport adopt, call_now, is_fresh, taken, viewed_by
-from engine._fuse.recording cimport is_operand, record_along, record_copy, record_elementwise, record_roll, shape_of_operand
+from engine._fuse.recording cimport (
+    is_operand, kinds_of, record_along, record_copy, record_elementwise, record_kernel, record_roll, shape_of_operand,
+)
 from engine._fuse.scheduler cimport compute_one
 from engine._fuse.selections cimport record_assignment, record_masked_write, record_read
 
@@ -23,6 +27,7 @@ import numpy as np
 from engine._core.meta_array import from_layout
 from engine._core.registry import ops
 from engine._core.substitution import HandOver
+from engine._fuse.stages import MAX_KERNELS, kernel_for
 
 cnp.import_array()
 
@@ -41,7 +46,7 @@ cdef frozenset WRITING_METHODS = frozenset([np.ndarray.sort, np.ndarray.fill])
 cdef frozenset STAGE_KEYWORDS = frozenset(["dtype", "signature", "casting"])
 cdef str EXPOSED = "as it reads an array that may change unseen"
 cdef object ASTYPE = np.ndarray.astype, COPY = np.ndarray.copy, ROLL = np.roll
-cdef dict examples = {}, written_by_overload = {}, NO_KEYWORDS = {}
+cdef dict kernels = {}, written_by_overload = {}, NO_KEYWORDS = {}
 
 
 cdef tuple gather(Window window, site, PyObject** args, Py_ssize_t count, bint is_direct):
@@ -82,18 +87,16 @@ cdef void forget_operands(Window window, site) noexcept:
         note_operands(window, NULL, 0)
 
 
-cdef object example_for(value):
-    """Return an empty array of a proxy's dtype, from which a Route can tell whether its op takes a call."""
-    if not is_proxy(value):
-        return value
-    dtype = dtype_behind(<Handle>value)
-    return examples[dtype] if dtype in examples else examples.setdefault(dtype, np.empty(0, dtype))
+cdef object example_of(kind):
+    """Return a number of this type or an empty array of this dtype, from which a Route tells what its op takes."""
+    return kind(1) if isinstance(kind, type) else np.empty(0, kind)
 
 
 cdef object run_of(Route route, tuple args, dict kwargs):
     """Return what the Route would call in NumPy's place, or None."""
     cdef Call call
-    values, names = tuple([example_for(value) for value in (*args, *kwargs.values())]), tuple(kwargs)
+    values = tuple([example_of(dtype_behind(<Handle>x)) if is_proxy(x) else x for x in (*args, *kwargs.values())])
+    names = tuple(kwargs)
     call.args, call.given, call.size = PySequence_Fast_ITEMS(values), len(args), 0
     call.names = <PyObject*>names if names else <PyObject*>NULL
     return route.run_for(&call)
@@ -104,11 +107,19 @@ cdef object record_numpy_call(Window window, site, function, Route route, tuple 
     if site is None or not args:
         return None
     if function is ROLL:
-        return record_roll_call(window, *args, **kwargs) if len(args) + len(kwargs) <= 3 and {*kwargs} <= {"shift", "axis"} else None
+        given = dict(zip(("a", "shift", "axis"), args), **kwargs)
+        if len(given) != len(args) + len(kwargs) or not {"a", "shift"} <= {*given} <= {"a", "shift", "axis"}:
+            return None
+        with window.lock:
+            return record_roll(window, args[0], given["shift"], given.get("axis"))
     if function is ASTYPE or function is COPY:
         return record_conversion(window, function, args, kwargs)
     if route is None or not route.has_op():
         return None
+    if route.has_loop and not (kwargs or route.is_scipy_s) and (kernel := kernel_of(window, route, args)) is not None:
+        count = len(kernel.kinds)
+        with window.lock:
+            return record_kernel(window, kernel, args[:count], args[count] if len(args) > count else None)
     spec = route.op._spec
     if not (route.is_elementwise or "reducer" in spec.functions) or (run := run_of(route, args, kwargs)) is None:
         return None
@@ -116,16 +127,25 @@ cdef object record_numpy_call(Window window, site, function, Route route, tuple 
         if not route.is_elementwise:
             result = record_along(window, route.op, function, args, kwargs)
             return result if result is None or is_proxy(result) else as_result(window, result, args)
-        if run is route.op and spec.kind == "elementwise" and not kwargs and spec.nin <= len(args) <= spec.nin + 1:
-            out = args[spec.nin] if len(args) > spec.nin else None
-            if out is None or is_proxy(out) or cnp.PyArray_CheckExact(out):
-                return record_elementwise(window, run, args[:spec.nin], (), out, False)
         return through_rule(window, run, args, kwargs)
 
 
-def record_roll_call(Window window, a, shift=None, axis=None):
-    with window.lock:
-        return record_roll(window, a, shift, axis)
+cdef object kernel_of(Window window, Route route, tuple args):
+    """Return the Kernel of a call with just its inputs, and perhaps an array after them, if its op has no rule."""
+    mode, kinds = mode_in(window), kinds_of(window, args)
+    if mode is None or kinds is None:
+        return None
+    key = route, mode, kinds
+    kernel = kernels.get(key, kernels)
+    if kernel is kernels:
+        count, kernel = route.op.nin, None
+        has_out = len(args) == count + 1 and isinstance(kinds[count], np.dtype)
+        if (len(args) == count or has_out) and run_of(route, tuple([example_of(x) for x in kinds]), NO_KEYWORDS) is route.op:
+            kernel = kernel_for(route.op, kinds[:count], (), mode, 0)
+        if len(kernels) >= MAX_KERNELS:
+            kernels.clear()
+        kernels[key] = kernel
+    return kernel
 
 
 cdef object as_result(Window window, result, tuple args):

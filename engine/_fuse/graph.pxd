@@ -41,6 +41,13 @@ cdef class Limits:
     cdef public Py_ssize_t min_size, copied_bytes, strip_bytes
 
 
+cdef class KernelFields:
+    cdef public object op, dtype
+    cdef public int cost, outputs
+    cdef public bint is_guarded, can_fail, is_copy
+    cdef public double least, most  # the Python numbers that every loop dtype takes with no error or warning
+
+
 @cython.final
 @cython.no_gc
 cdef class Node:

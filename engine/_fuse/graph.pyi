@@ -1,6 +1,13 @@
-class Limits:
-    min_size: int
-    copied_bytes: int
-    strip_bytes: int
+from typing import Any
 
-LIMITS: Limits
+
+class KernelFields:
+    op: Any
+    dtype: Any
+    cost: int
+    outputs: int
+    is_guarded: bool
+    can_fail: bool
+    is_copy: bool
+    least: float
+    most: float

@@ -28,6 +28,7 @@ cdef extern from "numpy/arrayobject.h":
     char engine_fusing[16]
     object new_object "engine_new_object"(PyTypeObject* kind, tuple args)
     object PyArray_NewFromDescr(void* kind, cnp.dtype, int, const Py_ssize_t*, const Py_ssize_t*, void*, int, void*)
+    tuple PyArray_IntTupleFromIntp(int, Py_ssize_t*)
     int PyArray_Type
     Py_ssize_t Py_REFCNT(PyObject*)
 
@@ -65,7 +66,7 @@ cdef Py_ssize_t product(tuple shape) except -1:
 
 
 cdef tuple shape_of(cnp.ndarray array):
-    return (<object>array).shape
+    return PyArray_IntTupleFromIntp(array.ndim, <Py_ssize_t*>array.shape)
 
 
 cdef tuple strides_unless_c(cnp.ndarray array):
@@ -94,6 +95,10 @@ cdef cnp.ndarray same_view(cnp.ndarray model, base):
     return view_at(model, model.data, model.ndim, <Py_ssize_t*>model.shape, <Py_ssize_t*>model.strides, base)
 
 
+cdef class KernelFields:
+    """Hold the fields of a stages.Kernel that the recorder reads at every op."""
+
+
 @cython.final
 @cython.no_gc
 cdef class Node:
@@ -116,9 +121,12 @@ cdef int become_array(Node node, array, Buffer source) except -1:
 cdef Node array_node(array, Buffer source):
     cdef Node node = Node.__new__(Node)
     become_array(node, array, source)
-    node.dtype, node.shape = array.dtype, array.shape
+    if cnp.PyArray_Check(array):
+        node.dtype, node.strides = (<cnp.ndarray>array).descr, strides_unless_c(<cnp.ndarray>array)
+        node.shape = source.shape if source is not None and array is source.array else shape_of(<cnp.ndarray>array)
+    else:
+        node.dtype, node.shape = array.dtype, array.shape
     node.size = product(node.shape)
-    node.strides = strides_unless_c(<cnp.ndarray>array) if cnp.PyArray_Check(array) else None
     return node
 
 
@@ -135,7 +143,7 @@ cdef Node pending_node(Buffer source, cnp.ndarray view):
 cdef Node computed_node(Kind kind, value, dtype, tuple shape, tuple inputs):
     cdef Node node = Node.__new__(Node), each
     node.kind, node.value, node.dtype, node.shape, node.inputs = kind, value, dtype, shape, inputs
-    node.size, node.ops, node.cost = product(shape), 1, value.cost if kind == ELEMENTWISE else 1
+    node.size, node.ops, node.cost = product(shape), 1, (<KernelFields>value).cost if kind == ELEMENTWISE else 1
     node.traits = IN_STRIPS if kind == ROWS else 0
     for each in inputs:
         node.traits |= each.traits & INHERITED

@@ -15,6 +15,7 @@ from engine._fuse.graph cimport (
 from engine._parallel.pool cimport thread_count
 
 import itertools
+import math
 
 import numpy as np
 
@@ -94,7 +95,7 @@ cdef Launch plan_launch(Window window, list roots, row_op, tuple shape):
     structure.append(tuple([node.place for node in roots]))
     launch.compiled = compiled_for(window.name, tuple(structure), row_op is not None)
     launch.leaves = [launch.entries[place] for place in launch.compiled.order]
-    if launch.is_rolled and len([*itertools.islice(boxes_of(launch, 0, 0, shape[0]), MAX_BOXES + 1)]) > MAX_BOXES:
+    if launch.is_rolled and math.prod([len(cuts) - 1 for cuts in cuts_of(launch, 0, 0, shape[0])]) > MAX_BOXES:
         launch.is_rolled = False
         for node in walk(roots, False):
             if node.shifts is not None:
@@ -102,8 +103,8 @@ cdef Launch plan_launch(Window window, list roots, row_op, tuple shape):
     return launch
 
 
-cdef object boxes_of(Launch launch, int axis, Py_ssize_t start, Py_ssize_t stop):
-    """Return an iterator over the boxes of a strip, each with a (start, stop) for every axis."""
+cdef list cuts_of(Launch launch, int axis, Py_ssize_t start, Py_ssize_t stop):
+    """Return, for each axis, the bounds of the boxes of a strip."""
     cdef list cuts = [{0, length} for length in launch.shape]
     cdef Node node
     cuts[axis] = {start, stop}
@@ -111,7 +112,7 @@ cdef object boxes_of(Launch launch, int axis, Py_ssize_t start, Py_ssize_t stop)
         for dim, shift in enumerate(node.shifts or (), len(cuts) - len(node.shape)):
             if dim != axis or start < shift < stop:
                 cuts[dim].add(shift)
-    return itertools.product(*[itertools.pairwise(sorted(each)) for each in cuts])
+    return cuts
 
 
 cdef Strips plan_strips(int axis, Py_ssize_t length, Py_ssize_t nbytes, Py_ssize_t min_rows, bint has_row_ops):
@@ -196,7 +197,7 @@ cdef int run_part(Strips strips, Launch launch, Py_ssize_t start, Py_ssize_t sto
     cdef bint is_whole = stop - start == strips.length
     if is_whole and not launch.is_rolled:
         return call_on(strips, launch, values, outputs)
-    for box in boxes_of(launch, strips.axis, start, stop):
+    for box in itertools.product(*[itertools.pairwise(sorted(x)) for x in cuts_of(launch, strips.axis, start, stop)]):
         inputs = [
             value if node.traits & WHOLE else part_of(strips, value, node.shifts, box, start)
             for node, value in zip(launch.leaves, values)

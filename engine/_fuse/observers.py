@@ -19,6 +19,7 @@ from engine._dispatch import profiling
 from engine._fuse import calls
 from engine._fuse.graph import LIMITS
 
+MAX_REPLAYED_OPS = 200  # a longer tape would be an unrolled loop
 _INTERNAL = ("engine", "numpy", "scipy", "abc")
 
 
@@ -47,8 +48,7 @@ class Observer:
         self.name, self.is_strict, self.lines = name, is_strict, lines
         self.error: FuseError | None = None  # kept, since NumPy and the function itself may catch a TypeError
         self.ops: set[Any] = set()
-        # A formula has only stages and reductions, and an elementwise function only stages.
-        self.is_formula, self.is_elementwise, self.results = True, True, 0
+        self.is_elementwise, self.results = True, 0
         self._labels = self._stages = 0
 
     def refuse(self, message: str) -> FuseError:
@@ -68,8 +68,8 @@ class Observer:
             raise self.refuse(f"{_users_line()} ends a window {reason}. {_ADVICE.get(reason, _OTHER_ADVICE)}.")
 
     def note_effect(self) -> None:
-        """Note a step that a formula does not have."""
-        self.is_formula = self.is_elementwise = False
+        """Note a step that is neither a stage nor a reduction."""
+        self.is_elementwise = False
 
     def note_reduction(self) -> None:
         self.is_elementwise = False
@@ -183,12 +183,16 @@ class MetaObserver(Observer):
         return (route.op if is_same_call else function)(*args, **kwargs)
 
 
+class NoFormula(BaseException):
+    """End the recording of a tape. No handler on the way takes it for an op's refusal."""
+
+
 class TapeObserver(MetaObserver):
     """Keep the steps of a call on meta arrays, for replay.pyx."""
 
     def __init__(self, name: str, arguments: tuple[Any, ...]) -> None:
         super().__init__(name)
-        self._values, self._given = [*arguments], len(arguments)
+        self._values, self._given, self._ops = [*arguments], len(arguments), 0
         self._steps: list[tuple[Any, tuple[int, ...], tuple[int, ...]]] = []
 
     def _slot_of(self, value: Any) -> int:
@@ -196,12 +200,20 @@ class TapeObserver(MetaObserver):
         self._values[place : place + 1] = [value]
         return place
 
+    def note_effect(self) -> None:
+        raise NoFormula
+
+    def note_op(self, op: Any) -> None:
+        self._ops += 1
+        if self._ops > MAX_REPLAYED_OPS:
+            raise NoFormula
+
     def created(self, array: np.ndarray) -> Any:
-        self.note_effect()
-        return array
+        raise NoFormula
 
     def run(self, compiled: Any, row_op: Any, inputs: list[Any]) -> Any:
-        self.is_formula &= not any(type(value) is np.ndarray and value.ndim for value in inputs)
+        if any(type(value) is np.ndarray and value.ndim for value in inputs) or len(self._steps) > MAX_REPLAYED_OPS:
+            raise NoFormula
         results = super().run(compiled, row_op, inputs)
         function = compiled.function if row_op is None else row_op.bound_to(compiled)
         slots = [tuple(map(self._slot_of, x)) for x in (inputs, results if type(results) is tuple else [results])]
@@ -211,7 +223,7 @@ class TapeObserver(MetaObserver):
     def tape_for(self, result: Any) -> Any:
         """Return the constants, the steps and the slots of the results, or None unless the call was a formula."""
         parts = result if type(result) is tuple else (result,)
-        if not (self.is_formula and parts and all(map(self.is_described, parts))):
+        if not (parts and all(map(self.is_described, parts))):
             return None
         results = tuple(map(self._slot_of, parts))
         last_uses = {slot: step for step in self._steps for slot in step[1] if slot not in results}

@@ -8,7 +8,6 @@ cimport cython
 cimport numpy as cnp
 from cpython.buffer cimport PyObject_GetBuffer
 from cpython.object cimport PyObject, PyObject_GenericGetAttr, PyObject_RichCompare, PyTypeObject
-from cpython.sequence cimport PySequence_Fast_ITEMS
 
 from engine._fuse cimport graph
 from engine._fuse.calls cimport (
@@ -116,6 +115,10 @@ cdef inline bint is_at(Window window, site, int kind) except -1:
     return site is not None and window.is_direct and site.kind == kind
 
 
+cdef inline bint is_simple(value) noexcept:
+    return is_proxy(value) or cnp.PyArray_CheckExact(value) or cnp.PyArray_IsAnyScalar(value)
+
+
 cdef object apply_operator(Window window, site, int number, tuple args):
     function, ufunc, route = OPERATORS[number]
     operands, is_in_place = args, IN_PLACE <= number < UNARY
@@ -125,8 +128,8 @@ cdef object apply_operator(Window window, site, int number, tuple args):
         if (args[1] == 2 and kind != b"b" and type(args[1]) is int) or (args[1] in POWERS and kind in b"fc"):
             ufunc, operands = POWERS[args[1]], args[:1]
             route = routes.of_function(ufunc)
-    operands += args[:is_in_place]
-    if all([is_proxy(x) or cnp.PyArray_CheckExact(x) or cnp.PyArray_IsAnyScalar(x) for x in args]):
+    operands = operands + args[:1] if is_in_place else operands
+    if is_simple(args[0]) and is_simple(args[len(args) - 1]):
         if (result := record_numpy_call(window, site, ufunc, route, operands, NO_KEYWORDS)) is not None:
             return result
         if window.is_described:

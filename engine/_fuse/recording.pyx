@@ -5,6 +5,8 @@ those, so their errors are NumPy's own.
 """
 
 cimport numpy as cnp
+from cpython.float cimport PyFloat_AS_DOUBLE
+from cpython.long cimport PyLong_AsLongLongAndOverflow
 
 from engine._accelerate.route cimport is_plain_array
 from engine._core.overlap cimport compact_copy, may_overlap_itself
@@ -18,7 +20,6 @@ from engine._fuse.graph cimport (
 from engine._fuse.launching cimport count_stage
 from engine._fuse.scheduler cimport bound_window, compute_one, is_worth_storing, reduce_now, write
 
-import math
 import operator
 
 import numpy as np
@@ -141,6 +142,8 @@ cdef Node conformed(Window window, Node node, tuple shape, Py_ssize_t size):
     """Return a node as an input for a result of this shape. One that would be computed repeatedly is stored."""
     if node.kind != ELEMENTWISE and node.kind != PENDING:
         return node
+    if node.size == size and not node.traits & IN_STRIPS:
+        return node
     cdef bint is_aligned = len(node.shape) == len(shape) and node.shape[:1] == shape[:1]
     if node.traits & IN_STRIPS and is_aligned:
         return node if node.size == size else kept(window, node)
@@ -155,7 +158,7 @@ cdef Node refreshed(Node node):
     return node
 
 
-cdef Node combined(Window window, kernel, list inputs, tuple shape):
+cdef Node combined(Window window, KernelFields kernel, list inputs, tuple shape):
     """Return the node of a kernel on these inputs. Of those, the largest are stored until it fits a stage."""
     cdef Py_ssize_t size = product(shape)
     cdef Node node, each, largest
@@ -179,7 +182,7 @@ def weight_of(Node node):
 
 cdef Node cast(Window window, Node node, cnp.dtype dtype):
     """Return a new elementwise node with the values of another in this dtype, or None if the cast cannot wait."""
-    kernel = cast_for(node.dtype, dtype, window.mode)
+    cdef KernelFields kernel = cast_for(node.dtype, dtype, window.mode)
     if kernel is None:
         return None
     cdef Node made = combined(window, kernel, [node], node.shape)
@@ -194,49 +197,56 @@ cdef Handle deferred(Window window, Node node):
     return handle
 
 
-cdef tuple broadcast(list shapes):
-    """Return the broadcast shape, or None if the shapes do not fit."""
-    cdef tuple result = (), shape
-    for shape in shapes:
-        if len(shape) > len(result):
-            result, shape = shape, result
-        if shape and shape != result:
-            pairs = [*zip(result, (1,) * (len(result) - len(shape)) + shape)]
-            if any([a != b and a != 1 and b != 1 for a, b in pairs]):
-                return None
-            result = tuple([b if a == 1 else a for a, b in pairs])
-    return result
+cdef tuple broadcast(tuple first, tuple second):
+    """Return the broadcast of two shapes, or None if they do not fit."""
+    if len(second) > len(first):
+        first, second = second, first
+    if not second or first is second or first == second:
+        return first
+    pairs = [*zip(first, (1,) * (len(first) - len(second)) + second)]
+    if any([a != b and a != 1 and b != 1 for a, b in pairs]):
+        return None
+    return tuple([b if a == 1 else a for a, b in pairs])
 
 
 cdef bint broadcasts_to(tuple shape, tuple target) except -1:
-    return shape == target or broadcast([target, shape]) == target
+    return shape == target or broadcast(target, shape) == target
 
 
-cdef tuple strides_of_result(op, tuple keywords, list inputs, int port):
+cdef tuple strides_of_result(KernelFields kernel, list inputs):
     """Return the strides of an eager call's result, or None if they are those of C order."""
     cdef Node node
-    if all([node.strides is None for node in inputs]):
+    for node in inputs:
+        if node.strides is not None:
+            break
+    else:
         return None
-    metas = [node.value if node.kind == SCALAR else from_layout(node.shape, node.dtype, strides_of(node)) for node in inputs]
-    result = op(*metas, **dict(keywords))
-    result = result[port] if op.nout > 1 else result
+    metas = [node.value if node.kind == SCALAR else meta_of(node) for node in inputs]
+    result = kernel.op(*metas, **dict(kernel.keywords))
+    result = result[kernel.port] if kernel.outputs > 1 else result
     return None if result.strides == from_layout(result.shape, result.dtype).strides else result.strides
 
 
+cdef object meta_of(Node node):
+    return from_layout(node.shape, node.dtype, strides_of(node))
+
+
 cdef tuple strides_of(Node node):
-    return node.value.strides if node.kind == ARRAY and node.strides is None and cnp.PyArray_Check(node.value) else node.strides
+    is_array = node.kind == ARRAY and cnp.PyArray_Check(node.value)
+    return node.value.strides if is_array and node.strides is None else node.strides
 
 
-cdef bint takes_numbers(kernel, tuple values) except -1:
-    """Return whether the Python numbers among the operands fit the loop's dtypes, so that a stage raises nothing."""
-    for value, (low, high) in zip(values, kernel.ranges):
+cdef bint takes_numbers(KernelFields kernel, tuple values) except -1:
+    cdef int overflow = 0
+    for value in values:
         kind = type(value)
-        if kind is complex:
-            if not (low <= value.real <= high and low <= value.imag <= high):
-                return False
-        elif (kind is int or kind is float) and not low <= value <= high:
-            if kind is int or low > high or math.isfinite(value):
-                return False
+        if kind is float or kind is int:
+            number = PyFloat_AS_DOUBLE(value) if kind is float else <double>PyLong_AsLongLongAndOverflow(value, &overflow)
+            if not overflow and kernel.least <= number <= kernel.most:
+                continue
+        elif kind is not complex:
+            continue
+        return kernel.takes([value for value in values if type(value) in (int, float, complex)])
     return True
 
 
@@ -287,45 +297,66 @@ cdef int store(Window window, target, Node node) except -1:
     return write(window, <cnp.ndarray>target, node)
 
 
+cdef tuple kinds_of(Window window, tuple values):
+    """Return the dtypes of a call's operands, with the types of numbers that adapt, or None if one is no operand."""
+    cdef list kinds = []
+    for value in values:
+        if not is_operand(window, value):
+            return None
+        kinds.append(kind_of(value))
+    return tuple(kinds)
+
+
 cdef object record_elementwise(Window window, op, tuple values, tuple keywords, out, bint is_quiet):
     """Record `op(*values, **keywords, out=out)`, where `out` is an array or None. A quiet call never warns."""
-    cdef Node node
-    mode = mode_in(window)
-    if mode is None or not all([is_operand(window, value) for value in values]):
+    mode, kinds = mode_in(window), kinds_of(window, values)
+    if mode is None or kinds is None:
         return None
-    shape = broadcast([shape_of_operand(value) for value in values])
-    if shape is None or product(shape if out is None else shape_of_operand(out)) < max(window.min_size, 1):
-        return None
-    if not (shape or window.is_described) or not product(shape):
-        return None
-    kinds = tuple([kind_of(value) for value in values])
     kernel = kernel_for(op, kinds, keywords, ALL_ERRORS if is_quiet else mode, 0)
-    if kernel is None or not takes_numbers(kernel, values):
+    return None if kernel is None else record_kernel(window, kernel, values, out)
+
+
+cdef bint takes_output(Window window, KernelFields kernel, tuple shape, out) except -1:
+    if not (is_proxy(out) or cnp.PyArray_CheckExact(out)):
+        return False
+    if kernel.outputs > 1 or not broadcasts_to(shape, shape_of_operand(out)):
+        return False
+    dtype = kind_of(out)
+    if kernel.dtype is not dtype and not np.can_cast(kernel.dtype, dtype, dict(kernel.keywords).get("casting", "same_kind")):
+        return False
+    return (kernel.dtype is dtype or cast_for(kernel.dtype, dtype, window.mode)) and prepare_target(window, out, shape)
+
+
+cdef object record_kernel(Window window, KernelFields kernel, tuple values, out):
+    """Record a kernel for the present mode, on operands of its dtypes."""
+    cdef Node node
+    cdef tuple shape = ()
+    for value in values:
+        if (shape := broadcast(shape, shape_of_operand(value))) is None:
+            return None
+    cdef Py_ssize_t size = product(shape)
+    if not size or (size if out is None else product(shape_of_operand(out))) < window.min_size:
+        return None
+    if not (shape or window.is_described) or not takes_numbers(kernel, values):
         return None
     last = values[len(values) - 1]
-    cdef bint may_fail = kernel.can_fail or kernel.is_guarded and not (type(last) in (int, float) and kernel.accepts(last))
-    if out is not None:
-        if may_fail or op.nout > 1 or not broadcasts_to(shape, shape_of_operand(out)):
-            return None
-        casting = dict(keywords).get("casting", "same_kind") if keywords else "same_kind"
-        if kernel.dtype != out.dtype and not (
-            np.can_cast(kernel.dtype, out.dtype, casting) and cast_for(kernel.dtype, out.dtype, mode)
-        ) or not prepare_target(window, out, shape):
-            return None
+    cdef bint may_fail = kernel.can_fail or kernel.is_guarded and not (type(last) is int and kernel.accepts(last))
+    if out is not None and (may_fail or not takes_output(window, kernel, shape, out)):
+        return None
     bound_window(window)
     inputs = [operand(window, value) for value in values]
     if window.observer is not None:
-        window.observer.note_op(op)
+        window.observer.note_op(kernel.op)
+    node = combined(window, kernel, inputs, shape)
     if out is not None:
-        node = combined(window, kernel, inputs, shape)
-        store(window, out, node if kernel.dtype == out.dtype else cast(window, node, out.dtype))
+        store(window, out, node if kernel.dtype == kind_of(out) else cast(window, node, kind_of(out)))
         return out
     results = []
-    for port in range(op.nout):
-        strides = strides_of_result(op, keywords, inputs, port)
-        node = combined(window, kernel_for(op, kinds, keywords, mode, port) if port else kernel, inputs, shape)
-        node.strides = strides
-        node.traits |= (FAILING | VOLATILE) * may_fail
+    for port in range(kernel.outputs):
+        if port:
+            kernel = kernel_for(kernel.op, kernel.kinds, kernel.keywords, kernel.ignored, port)
+            node = combined(window, kernel, inputs, shape)
+        node.strides, node.traits = strides_of_result(kernel, inputs), node.traits | (FAILING | VOLATILE) * may_fail
         results.append(deferred(window, node))
     return results[0] if len(results) == 1 else tuple(results)
 
@@ -342,7 +373,7 @@ cdef object record_copy(Window window, value, cnp.dtype dtype, bint in_c_order):
     if not in_c_order and (source.strides is not None or 0 in (strides_of(source) or ())):
         if 0 in strides_of(source):  # NumPy puts a broadcast axis innermost
             return None
-        strides = strides_of_result(cast_for(source.dtype, dtype, ()).op, cast_for(source.dtype, dtype, ()).keywords, [source], 0)
+        strides = strides_of_result(cast_for(source.dtype, dtype, ()), [source])
     cdef Node node = cast(window, source, dtype)
     node.strides = strides
     return deferred(window, node)

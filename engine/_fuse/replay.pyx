@@ -20,7 +20,7 @@ import numpy as np
 
 from engine._core.meta_array import from_layout
 from engine._fuse import purity
-from engine._fuse.observers import TapeObserver
+from engine._fuse.observers import NoFormula, TapeObserver
 
 cnp.import_array()
 
@@ -149,7 +149,7 @@ cdef class Replays:
         try:
             with np.errstate(all="warn", under="ignore"):
                 tape = observer.tape_for(fused._run(described, {}, None, observer))
-        except Exception:  # the plain call raises it again, unless it came of the missing values
+        except (Exception, NoFormula):  # the plain call raises it again, unless it came of the missing values
             tape = None
         # Large arrays gain from strips, which a tape does not have.
         if tape is not None and len(tape[1]) > 1 and max([x.nbytes for x in metas.values()]) >= 2 * limits.strip_bytes:

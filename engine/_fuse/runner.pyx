@@ -263,7 +263,8 @@ cdef int compute_all(Window window) except -1:
 cdef int close(Window window) except -1:
     """Turn every proxy that is left into its array."""
     try:
-        compute_all(window)
+        if not window.is_described:  # those have no memory to leave right
+            compute_all(window)
     finally:
         for buffer in [<Buffer><void*><size_t>address for address in window.pending]:
             abandon(<Buffer>buffer)

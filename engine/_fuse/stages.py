@@ -16,6 +16,7 @@ import numpy as np
 from engine._core import dtypes, promotion
 from engine._core.meta_array import from_layout
 from engine._core.registry import ops
+from engine._fuse.graph import KernelFields
 from engine._fuse.interpreter import Call
 from engine._fuse.ir import Kind, Node
 from engine._fuse.lowering import Stage
@@ -38,7 +39,7 @@ def _range_of(kind: Any, code: int) -> tuple[float, float]:
     return (-largest, largest) if kind is int or largest < 1e308 else (-math.inf, math.inf)
 
 
-class Kernel:
+class Kernel(KernelFields):
     """Hold one output of an elementwise op, resolved for its operands' dtypes and an `errstate`."""
 
     def __init__(
@@ -52,11 +53,22 @@ class Kernel:
             self.cost *= 4 if any(getattr(kind, "kind", "") == "c" for kind in kinds) else 1
             self.is_guarded, self.can_fail = bool(call.guard_error), op._spec.can_fail
             self.is_copy = call.only_casts and kinds[0] == self.dtype
-            self.ranges = [_range_of(kind, chain[1]) for kind, chain in zip(kinds, call.chains[op.nout :], strict=True)]
+            chains = zip(kinds, call.chains[op.nout :], strict=True)
+            self.ranges = [_range_of(kind, chain[1]) for kind, chain in chains if isinstance(kind, type)]
+            self.least, self.most = max([-(2**53), *[x for x, _ in self.ranges]]), min([2**53, *[x for _, x in self.ranges]])
+            self.outputs = op.nout
 
     def resolve(self, examples: list[Any]) -> Call:
         options = dict(self.keywords)
         return Call(self.op, examples, options.get("dtype"), options.get("signature"), options.get("casting"))
+
+    def takes(self, numbers: list[Any]) -> bool:
+        """Return whether the Python numbers among the operands fit the loop's dtypes, so that a stage raises nothing."""
+        return all(
+            low <= part <= high or (type(part) is float and low < high and not math.isfinite(part))
+            for number, (low, high) in zip(numbers, self.ranges, strict=True)
+            for part in ((number.real, number.imag) if type(number) is complex else (number,))
+        )
 
     def accepts(self, last: Any) -> bool:
         """Return whether the guard lets this number pass as the last input."""
