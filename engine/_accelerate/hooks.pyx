@@ -198,13 +198,15 @@ cdef PyObject* subscript(PyObject* array, PyObject* index) noexcept:
 
 cdef int assignment(PyObject* array, PyObject* index, PyObject* value) noexcept:
     cdef Assignment original = <Assignment>assignment_hook.original
+    cdef PyObject* proxy
     cdef int status
     if value == NULL or is_idle() or not cnp.PyArray_CheckExact(<object>array):
         return original(array, index, value)
     if array == <PyObject*>PROBE:
         return 0
     if fused_depth and watcher:
-        status = watcher.assign(array, index, value, value if <void*>value.ob_type == watcher.proxy_type else proxy_in(index))
+        proxy = value if <void*>value.ob_type == watcher.proxy_type else proxy_in(index)
+        status = watcher.assign(array, index, value, proxy)
         if status:
             return min(status, 0)
     if is_left_to_numpy(<cnp.ndarray>array, <object>index, min_size):

@@ -49,7 +49,7 @@ def as_any_array(value: Any) -> Any:
 
 
 def _stands_for_array(value: Any) -> bool:
-    """Return whether `value` is a meta array, a placeholder or a proxy, which an op's Python code takes as an ndarray."""
+    """Return whether `value` is a meta array, a placeholder or a proxy, which an op's code takes as an ndarray."""
     return getattr(type(value), "_engine_rank", 0) < 0 or isinstance(value, (MetaArray, Placeholder))
 
 

@@ -30,7 +30,7 @@ cdef Node readdressed(Node old, array):
 
 
 cdef Node viewed(Buffer buffer, cnp.ndarray view):
-    """Return the node of a view of a lazy buffer, or None unless each axis of the view steps along one of the buffer's."""
+    """Return the node of a view of a lazy buffer, or None unless each of its axes follows one of the buffer's."""
     cdef cnp.ndarray whole = buffer.array, array
     cdef Py_ssize_t starts[64]
     cdef Py_ssize_t reach[2][64]
@@ -65,7 +65,8 @@ cdef Node viewed(Buffer buffer, cnp.ndarray view):
         for dim in range(view.ndim):
             own = axes[dim] + array.ndim - whole.ndim
             strides[dim] = steps[dim] * array.strides[own] if axes[dim] >= 0 <= own and array.shape[own] > 1 else 0
-        made[leaf] = readdressed(leaf, view_at(array, array.data + offset, view.ndim, <Py_ssize_t*>view.shape, strides, array))
+        array = view_at(array, array.data + offset, view.ndim, <Py_ssize_t*>view.shape, strides, array)
+        made[leaf] = readdressed(leaf, array)
     for leaf in walk([buffer.node], False):
         if leaf.kind == ARRAY and leaf.size == 1 and leaf.shape:  # it may have more axes than the view
             made[leaf] = readdressed(leaf, leaf.value.reshape(()))
@@ -79,7 +80,9 @@ cdef bint keeps_rows(Buffer buffer, cnp.ndarray view) except -1:
     cdef cnp.ndarray whole = buffer.array
     cdef Py_ssize_t low = view.data - whole.data, high = low + view.descr.itemsize
     cdef int dim
-    if buffer.strides is not None or not view.ndim or (view.shape[0], view.strides[0]) != (whole.shape[0], whole.strides[0]):
+    if buffer.strides is not None or not view.ndim:
+        return False
+    if view.shape[0] != whole.shape[0] or view.strides[0] != whole.strides[0]:
         return False
     for dim in range(1, view.ndim):
         low += min(view.strides[dim], 0) * (view.shape[dim] - 1)

@@ -157,7 +157,8 @@ class Fused(Caller):
         copies = {id(x): x if type(x) is MetaArray else np.array(as_array(x), order="K") for x in leaves}
         lines: list[str] = []
         with silence.ignored():
-            self._call(*trees.rebuild(outline, *[copies[id(x)] for x in leaves]), lines)
+            args, kwargs = trees.rebuild(outline, *[copies[id(x)] for x in leaves])
+            self._call(args, kwargs, lines)
         if all(copy.size < LIMITS.min_size for copy in copies.values()):
             lines.append(f"in a real call, work on fewer than {LIMITS.min_size} elements runs op by op")
         print("\n".join(lines))

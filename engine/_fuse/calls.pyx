@@ -140,7 +140,8 @@ cdef object kernel_of(Window window, Route route, tuple args):
     if kernel is kernels:
         count, kernel = route.op.nin, None
         has_out = len(args) == count + 1 and isinstance(kinds[count], np.dtype)
-        if (len(args) == count or has_out) and run_of(route, tuple([example_of(x) for x in kinds]), NO_KEYWORDS) is route.op:
+        examples = tuple([example_of(kind) for kind in kinds])
+        if (len(args) == count or has_out) and run_of(route, examples, NO_KEYWORDS) is route.op:
             kernel = kernel_for(route.op, kinds[:count], (), mode, 0)
         if len(kernels) >= MAX_KERNELS:
             kernels.clear()
@@ -158,10 +159,13 @@ cdef object record_conversion(Window window, function, tuple args, dict kwargs):
     if not is_operand(window, array) or not (shape := shape_of_operand(array)) or product(shape) < window.min_size:
         return None
     if function is COPY:
-        if len(args) > 1 or kwargs or not is_proxy(array) or ((<Handle>array).buffer.node is None and not window.is_described):
+        is_lazy = is_proxy(array) and ((<Handle>array).buffer.node is not None or window.is_described)
+        if len(args) > 1 or kwargs or not is_lazy:
             return None
         dtype = array.dtype
-    elif len(args) + ("dtype" in kwargs) != 2 or not {*kwargs} <= {"dtype", "copy"} or type(kwargs.get("copy", True)) is not bool:
+    elif len(args) + ("dtype" in kwargs) != 2 or not {*kwargs} <= {"dtype", "copy"}:
+        return None
+    elif type(kwargs.get("copy", True)) is not bool:
         return None
     else:
         dtype = np.dtype(kwargs["dtype"] if len(args) == 1 else args[1])
@@ -235,7 +239,8 @@ cdef tuple without_values(Window window, site, function, Handle first, tuple arg
         dtype = args[1] if len(args) == 2 else kwargs.get("dtype")
         is_plain = len(args) + len(kwargs) <= 1 + (dtype is not None) and not first.is_scalar
         is_same = is_plain and (dtype is None or np.dtype(dtype) == dtype_behind(first))
-        return (first,) if is_same and (window.composites or site.callee is function or site.name == function.__name__) else None
+        is_asked_for = window.composites or site.callee is function or site.name == function.__name__
+        return (first,) if is_same and is_asked_for else None
     is_like = function in LIKE and not any([is_proxy(value) for value in (*args[1:], *kwargs.values())])
     if (function in VALUE_FREE and not kwargs) or (is_like and first.buffer.foreign is None):
         if window.observer is not None:
@@ -298,8 +303,10 @@ cdef object call_op(Window window, site, op, tuple args, dict kwargs):
 cdef object record_op(Window window, op, tuple args, dict kwargs, bint is_quiet):
     out = kwargs.get("out")
     out = out[0] if type(out) is tuple and len(out) == 1 else out
-    keywords = {name: value for name, value in kwargs.items() if name != "out" and name != "subok" and value is not None}
-    if not (out is None or out is ... or is_proxy(out) or cnp.PyArray_CheckExact(out)) or not {*keywords} <= STAGE_KEYWORDS:
+    keywords = {name: value for name, value in kwargs.items() if name not in ("out", "subok") and value is not None}
+    if not (out is None or out is ... or is_proxy(out) or cnp.PyArray_CheckExact(out)):
+        return None
+    if not {*keywords} <= STAGE_KEYWORDS:
         return None
     if op._meta is not None:
         dtype = op._meta(*[from_layout(x.shape, x.dtype) if is_proxy(x) else x for x in args])

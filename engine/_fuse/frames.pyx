@@ -70,7 +70,8 @@ cdef object users_frame(Window window):
         last_facts = facts_for(window, frame)
         if last_facts is not None:
             return frame
-        if str(frame.f_globals.get("__name__")).partition(".")[0] not in TRANSPARENT and code_of(frame) is not IS_SCALAR:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if package not in TRANSPARENT and code_of(frame) is not IS_SCALAR:
             return None
         frame, window.is_direct = frame.f_back, False
     return None

@@ -1,5 +1,11 @@
 from typing import Any
 
+class Limits:
+    min_size: int
+    copied_bytes: int
+    strip_bytes: int
+
+LIMITS: Limits
 
 class KernelFields:
     op: Any

@@ -36,7 +36,7 @@ cdef class Launch:
 
 @cython.final
 cdef class Strips:
-    """Hold how launches are cut along one axis. For a reduction only shapes decide, so no thread count changes a sum."""
+    """Hold how launches are cut along one axis. For a reduction only shapes decide, and no thread count."""
 
 
 cdef bint is_same_input(Node a, Node b) except -1:
@@ -146,7 +146,8 @@ cdef cnp.ndarray rows_of(cnp.ndarray array, int axis, Py_ssize_t start, Py_ssize
     cdef int dim
     for dim in range(array.ndim):
         shape[dim] = stop - start if dim == axis else array.shape[dim]
-    return view_at(array, array.data + start * array.strides[axis], array.ndim, shape, <Py_ssize_t*>array.strides, array)
+    cdef char* data = array.data + start * array.strides[axis]
+    return view_at(array, data, array.ndim, shape, <Py_ssize_t*>array.strides, array)
 
 
 cdef Py_ssize_t origin_of(Strips strips, array, Py_ssize_t start) noexcept:

@@ -70,7 +70,7 @@ cdef Handle adopt(Window window, array):
 
 cdef int check_present(Buffer buffer) except -1:
     if buffer.is_abandoned:
-        raise RuntimeError(f"{buffer.window.name}: this array was never computed, as the function does not use it again")
+        raise RuntimeError(f"{buffer.window.name}: this array was never computed, as the function is done with it")
     return 0
 
 
@@ -185,7 +185,10 @@ cdef object call_now(Window window, function, route, op, tuple args, dict kwargs
         args, kwargs = replaced((args, kwargs), dict(zip(map(id, handles), values)), 0)
     this_thread().busy += 1
     try:
-        result = function(*args, **kwargs) if observer is None else observer.call(name, function, route, op, args, kwargs)
+        if observer is None:
+            result = function(*args, **kwargs)
+        else:
+            result = observer.call(name, function, route, op, args, kwargs)
     finally:
         this_thread().busy -= 1
     args = kwargs = value = array = None
@@ -232,7 +235,8 @@ cdef object taken(Window window, holder, list handles, list values):
     if not can_have_proxy(<object>result) or not cnp.PyArray_SIZE(<cnp.ndarray>result):
         return <object>result
     if is_fresh(result):
-        return adopt(window, <object>result) if cnp.PyArray_SIZE(<cnp.ndarray>result) >= window.min_size else <object>result
+        is_large = cnp.PyArray_SIZE(<cnp.ndarray>result) >= window.min_size
+        return adopt(window, <object>result) if is_large else <object>result
     for value in handles if Py_REFCNT(result) == 1 else ():
         if is_proxy(value) and is_view_of((<Handle>value).buffer, <cnp.ndarray>result):
             return new_handle((<Handle>value).buffer, same_view(<cnp.ndarray>result, (<Handle>value).buffer.array))
@@ -246,7 +250,8 @@ cdef bint is_view_of(Buffer buffer, cnp.ndarray array) noexcept:
     ):
         return False
     cdef PyObject* root = <PyObject*>buffer.root[0]
-    return cnp.PyArray_BASE(array) in (root, cnp.PyArray_BASE(<cnp.ndarray>root)) and bounds_overlap(array, buffer.array)
+    cdef PyObject* owner = cnp.PyArray_BASE(<cnp.ndarray>root)
+    return cnp.PyArray_BASE(array) == (owner if owner else root) and bounds_overlap(array, buffer.array)
 
 
 cdef bint morph(value) except -1:

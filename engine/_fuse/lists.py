@@ -30,13 +30,14 @@ class Numbers(list[Any]):
         return getattr(np.array(self), name)
 
     def __getitem__(self, index: Any) -> Any:
-        is_list_s = hasattr(index, "__index__") and not np.ndim(index) or (type(index) is slice and not self._is_array)
+        is_list_s = not self._is_array if type(index) is slice else hasattr(index, "__index__") and not np.ndim(index)
         return super().__getitem__(index) if is_list_s else np.array(self)[index]
 
 
 def _method(symbol: str, is_reflected: bool) -> Callable[..., Any]:
     name = f"__{'r' * is_reflected}{symbol}__"
-    function, own = getattr(operator, f"__{symbol}__", divmod), getattr(list, name, None)
+    function: Any = getattr(operator, f"__{symbol}__", divmod)
+    own = getattr(list, name, None)
 
     def method(self: Numbers, *others: Any) -> Any:
         if own and not self._is_array and type(others[0]) in ((int,) if symbol == "mul" else (list, Numbers)):

@@ -138,7 +138,7 @@ class Observer:
 
 _OTHER_ADVICE = "Do that outside the fused function, or leave out strict=True"
 _ADVICE = {
-    "for a branch": "Write `np.where(condition, a, b)` for `if`, `&` and `|` for `and` and `or`, and `np.maximum` for `max`",
+    "for a branch": "Write `np.where` for `if`, `&` and `|` for `and` and `or`, and `np.maximum` for `max`",
     "for a Python value": "Keep it an array, and use `np.sqrt` and its kin for those of `math`",
 }
 
@@ -233,7 +233,7 @@ class TapeObserver(MetaObserver):
 
 
 class LazyObserver(Observer):
-    """Follow a call on lazy arrays of this `kind`. `run_stage(stage, outputs, *inputs)` applies a stage to their blocks."""
+    """Follow a call on lazy arrays of this `kind`. `run_stage(stage, outputs, *inputs)` runs a stage on blocks."""
 
     describes = True
 

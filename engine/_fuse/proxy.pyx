@@ -34,7 +34,8 @@ cdef extern from "Python.h":
     """
     #include <utility>
     static PyObject* (*engine_operate)(PyObject*, PyObject*, int);
-    template <int Number> static PyObject* engine_binary(PyObject* a, PyObject* b) { return engine_operate(a, b, Number); }
+    template <int Number>
+    static PyObject* engine_binary(PyObject* a, PyObject* b) { return engine_operate(a, b, Number); }
     template <int Number> static PyObject* engine_unary(PyObject* a) { return engine_operate(a, nullptr, Number); }
     template <int Number> static PyObject* engine_power(PyObject* a, PyObject* b, PyObject* modulus) {
         return modulus == Py_None ? engine_operate(a, b, Number) : Py_NewRef(Py_NotImplemented);
@@ -44,8 +45,9 @@ cdef extern from "Python.h":
         {Py_nb_inplace_##name, (void*)engine_binary<16 + number>}
     #define ENGINE_OPERATOR_SLOTS \
         ENGINE_BINARY(add, 0), ENGINE_BINARY(subtract, 1), ENGINE_BINARY(multiply, 2), ENGINE_BINARY(true_divide, 3), \
-        ENGINE_BINARY(floor_divide, 4), ENGINE_BINARY(remainder, 5), ENGINE_BINARY(lshift, 7), ENGINE_BINARY(rshift, 8), \
-        ENGINE_BINARY(and, 9), ENGINE_BINARY(or, 10), ENGINE_BINARY(xor, 11), ENGINE_BINARY(matrix_multiply, 12), \
+        ENGINE_BINARY(floor_divide, 4), ENGINE_BINARY(remainder, 5), ENGINE_BINARY(lshift, 7), \
+        ENGINE_BINARY(rshift, 8), ENGINE_BINARY(and, 9), ENGINE_BINARY(or, 10), ENGINE_BINARY(xor, 11), \
+        ENGINE_BINARY(matrix_multiply, 12), \
         {Py_nb_power, (void*)engine_power<6>}, {Py_nb_inplace_power, (void*)engine_power<22>}, \
         {Py_nb_divmod, (void*)engine_binary<13>}, {Py_nb_negative, (void*)engine_unary<32>}, \
         {Py_nb_positive, (void*)engine_unary<33>}, {Py_nb_absolute, (void*)engine_unary<34>}, \
@@ -368,12 +370,13 @@ operator_server = operate
 Proxy = new_type(Handle, functions)
 graph.proxy_type = <PyTypeObject*>Proxy
 
+CONVERSIONS = int, float, complex, operator.index, round, hash
 METHODS = {
     "__array_ufunc__": array_ufunc, "__array_function__": array_function, "__array__": to_array, "__iter__": iterate,
     "_engine_call": staticmethod(engine_call), "_engine_rank": -1,  # before every container
     "__bool__": forwarded(bool, "for a branch"), "__contains__": forwarded(operator.contains, "for `in`"),
     **{f"__{each.__name__}__": forwarded(each, "for printing") for each in (repr, str, format)},
-    **{f"__{each.__name__}__": forwarded(each, "for a Python value") for each in (int, float, complex, operator.index, round, hash)},
+    **{f"__{each.__name__}__": forwarded(each, "for a Python value") for each in CONVERSIONS},
 }
 cdef frozenset OWN_ATTRIBUTES = frozenset([name for name in METHODS if "array" in name or "engine" in name])
 for _name, _method in METHODS.items():

@@ -1,4 +1,4 @@
-"""Prove that a function only computes, so that it may be called once more, or its last recording be used in its place."""
+"""Prove that a function only computes, so that it may be called once more, or be replayed."""
 
 from __future__ import annotations
 

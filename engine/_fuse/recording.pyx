@@ -5,7 +5,6 @@ those, so their errors are NumPy's own.
 """
 
 cimport numpy as cnp
-from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsLongLongAndOverflow
 
 from engine._accelerate.route cimport is_plain_array
@@ -88,7 +87,9 @@ cdef Node view_of_lazy(Buffer buffer, cnp.ndarray view):
     cdef Py_ssize_t size = cnp.PyArray_SIZE(view)
     if buffer.node.traits & IN_STRIPS:
         return pending_node(buffer, view) if keeps_rows(buffer, view) else None
-    if buffer.node.kind != ELEMENTWISE or buffer.node.traits & (ROLLED | WAITING | FAILING) or not 1 < size <= buffer.size:
+    if buffer.node.kind != ELEMENTWISE or buffer.node.traits & (ROLLED | WAITING | FAILING):
+        return None
+    if not 1 < size <= buffer.size:
         return None
     # Views that share out the elements, such as an image's channels, compute each of them once.
     is_share = buffer.pushed + size <= buffer.size and 8 * size >= buffer.size
@@ -238,10 +239,11 @@ cdef tuple strides_of(Node node):
 
 cdef bint takes_numbers(KernelFields kernel, tuple values) except -1:
     cdef int overflow = 0
+    cdef double number
     for value in values:
         kind = type(value)
         if kind is float or kind is int:
-            number = PyFloat_AS_DOUBLE(value) if kind is float else <double>PyLong_AsLongLongAndOverflow(value, &overflow)
+            number = value if kind is float else PyLong_AsLongLongAndOverflow(value, &overflow)
             if not overflow and kernel.least <= number <= kernel.most:
                 continue
         elif kind is not complex:
@@ -322,9 +324,11 @@ cdef bint takes_output(Window window, KernelFields kernel, tuple shape, out) exc
     if kernel.outputs > 1 or not broadcasts_to(shape, shape_of_operand(out)):
         return False
     dtype = kind_of(out)
-    if kernel.dtype is not dtype and not np.can_cast(kernel.dtype, dtype, dict(kernel.keywords).get("casting", "same_kind")):
-        return False
-    return (kernel.dtype is dtype or cast_for(kernel.dtype, dtype, window.mode)) and prepare_target(window, out, shape)
+    if kernel.dtype is not dtype:
+        casting = dict(kernel.keywords).get("casting", "same_kind")
+        if not np.can_cast(kernel.dtype, dtype, casting) or cast_for(kernel.dtype, dtype, window.mode) is None:
+            return False
+    return prepare_target(window, out, shape)
 
 
 cdef object record_kernel(Window window, KernelFields kernel, tuple values, out):
@@ -422,7 +426,7 @@ cdef object record_along(Window window, op, twin, tuple args, dict kwargs):
         return None
     cdef tuple shape = shape_of_operand(value)
     cdef Py_ssize_t size = product(shape)
-    if not shape or size < max(window.min_size, 1) or not all([is_option(each) for each in (*args[1:], *kwargs.values())]):
+    if not shape or size < max(window.min_size, 1) or not all([is_option(x) for x in (*args[1:], *kwargs.values())]):
         return None
     along = along_for(op, twin, value.dtype, len(shape), *args[1:], **kwargs)
     if along is None:
@@ -458,7 +462,7 @@ cdef bint is_option(value) except -1:
 
 
 cdef Node with_costly_parts_kept(Window window, Node root):
-    """Return a node like `root` that reads, from strips in memory, its costly parts which the program will use again."""
+    """Return a node like `root` that reads from memory its costly parts which the program will use again."""
     cdef Node node
     cdef list costly = [
         node for node in walk([root], False)

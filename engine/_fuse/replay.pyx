@@ -56,7 +56,8 @@ cdef bytes key_of(tuple args):
             key[end], real = -1 - (kind is float), value
             memcpy(key + end + 1, &real, 8)
         elif kind is int or kind is bool or value is None:
-            key[end], whole = -3 - (kind is int) - 2 * (kind is bool), PyLong_AsLongLongAndOverflow(value or 0, &overflow)
+            key[end] = -3 - (kind is int) - 2 * (kind is bool)
+            whole = PyLong_AsLongLongAndOverflow(value or 0, &overflow)
             memcpy(key + end + 1, &whole, 8)
             if overflow:
                 return None

@@ -34,7 +34,8 @@ class Along:
         self.axes = arguments.axes(self.label, options["axis"], ndim)
         self.dtype = op(from_layout((2,) * min(ndim, 20) + (1,) * (ndim - 20), dtype), **options).dtype
         is_judged = twin is not None and "as_numpy" in op._spec.functions and self.dtype.char in "efF"
-        self.twin, self.source = twin if is_judged else None, dtype
+        self.twin: Any = twin if is_judged else None
+        self.source = dtype
 
     def shape_for(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         if self.is_scan or self.options["keepdims"]:
@@ -43,10 +44,10 @@ class Along:
 
     def bound_to(self, compiled: Compiled | None) -> Callable[..., Any]:
         """Return the function that reduces a stage's output, given the stage's inputs, or else its one argument."""
-        function = functools.partial(self.op, **self.options) if compiled is None else compiled.reductions.get(self)
-        if function is None and compiled is not None:
-            function = compiled.reductions[self] = mapped_reduction(compiled.function, self.op, *self.options.values())
-        return function if self.twin is None else functools.partial(self._judged, function, compiled)  # type: ignore[return-value]
+        if compiled is not None and self not in compiled.reductions:
+            compiled.reductions[self] = mapped_reduction(compiled.function, self.op, *self.options.values())
+        function = functools.partial(self.op, **self.options) if compiled is None else compiled.reductions[self]
+        return function if self.twin is None else functools.partial(self._judged, function, compiled)
 
     def _judged(self, function: Any, compiled: Compiled | None, *inputs: Any) -> Any:
         """Return the result of `function`, or NumPy's where the op's rule finds that they differ."""
@@ -60,7 +61,7 @@ class Along:
         return result
 
     def __call__(self, compiled: Compiled | None, inputs: list[Any], out: Any) -> Any:
-        """Return the op's result on a stage's output, or on the one input. It is written to `out`, unless that is None."""
+        """Return the op's result on a stage's output, or on the one input. Write it to `out` too, if given."""
         if self.is_scan:
             return self.op(*inputs, **self.options, out=out)
         result = self.bound_to(compiled)(*inputs)

@@ -46,7 +46,8 @@ cdef enum:
 
 cdef int OPERATOR = bytecode.OPERATOR, CALL = bytecode.CALL
 cdef dict warnings_state = vars(warnings), modules = sys.modules, ordinary_types = {}, NO_KEYWORDS = {}
-cdef tuple ARRAY_NAMES = ("__array__", "__dlpack__", "__array_ufunc__", "__array_function__")
+cdef tuple SPECIAL_NAMES = ("__array__", "__dlpack__", "__array_ufunc__", "__array_function__", "_make")
+cdef tuple BUFFERS = (memoryview, array_module.array)
 cdef frozenset EMPTY_ARRAYS = frozenset([np.zeros, np.empty])
 cdef Py_ssize_t known_modules = -1
 cdef object ufunc_type = np.ufunc
@@ -103,16 +104,17 @@ cdef object created(Window window, function, const Call* call):
         return result
     if not is_called_by(window, site_in(window), function):
         return result
-    return adopt(window, window.observer.created(result) if window.is_described and function in EMPTY_ARRAYS else result)
+    if window.is_described and function in EMPTY_ARRAYS:
+        result = window.observer.created(result)
+    return adopt(window, result)
 
 
 cdef object record(Window window, PyObject* function, PyObject* route, const Call* call, Py_ssize_t count):
-    site = site_in(window)
+    site, own = site_in(window), <Route>route if route else None
     values = gather(window, site, call.args, count, is_called_by(window, site, <object>function))
     kwargs = dict(zip(<tuple>call.names, values[call.given:])) if call.names else NO_KEYWORDS
     try:
-        result = call_numpy(window, site, <object>function, <Route>route if route else None, values[:call.given], kwargs)
-        return finished(window, site, result)
+        return finished(window, site, call_numpy(window, site, <object>function, own, values[:call.given], kwargs))
     finally:
         forget_operands(window, site)
 
@@ -134,7 +136,8 @@ cdef int watch_assignment(PyObject* array, PyObject* index, PyObject* value, PyO
 
 
 cdef Watcher watcher
-watcher.proxy_type, watcher.call = proxy_type, <PyObject* (*)(PyObject*, PyObject*, const Call*, Py_ssize_t) noexcept>watch_call
+watcher.proxy_type = proxy_type
+watcher.call = <PyObject* (*)(PyObject*, PyObject*, const Call*, Py_ssize_t) noexcept>watch_call
 watcher.subscript = <PyObject* (*)(PyObject*, PyObject*, PyObject*) noexcept><void*>watch_subscript
 watcher.assign = <int (*)(PyObject*, PyObject*, PyObject*, PyObject*) noexcept>watch_assignment
 
@@ -155,8 +158,8 @@ cdef bint is_ordinary(value, int depth) except -1:
         return True
     known = ordinary_types.get(kind)
     if known is None:
-        is_array = any([hasattr(kind, name) for name in ARRAY_NAMES]) or issubclass(kind, (memoryview, array_module.array))
-        known = issubclass(kind, np.generic) or not (is_array or hasattr(kind, "_engine_call") or hasattr(kind, "_make"))
+        is_special = any([hasattr(kind, name) for name in SPECIAL_NAMES]) or issubclass(kind, BUFFERS)
+        known = issubclass(kind, np.generic) or not is_special
         if len(ordinary_types) >= MAX_TYPES:
             ordinary_types.clear()
         ordinary_types[kind] = known
@@ -236,7 +239,9 @@ cdef object unwrapped(value, int depth):
         is_own = handle.buffer.is_argument and handle.view is None
         return lend(handle, "at the end") if is_own or handle.is_scalar or handle.buffer.foreign is not None else value
     kind = type(value)
-    if depth > MAX_DEPTH or not (kind is list or kind is dict or issubclass(kind, tuple)) or len(value) > 16 * MAX_ITEMS:
+    if depth > MAX_DEPTH or not (kind is list or kind is dict or issubclass(kind, tuple)):
+        return value
+    if len(value) > 16 * MAX_ITEMS:
         return value
     old = [*(value.values() if kind is dict else value)]
     new = [unwrapped(item, depth + 1) for item in old]
@@ -338,7 +343,7 @@ cdef class Caller:
     def __call__(self, *args, **kwargs):
         if not (kwargs or self._is_strict) and (result := self.replays.call(self, args)) is not None:
             return result
-        if self._is_strict or not is_ordinary(args, -1) or (kwargs and ("out" in kwargs or not is_ordinary(kwargs, -1))):
+        if self._is_strict or "out" in kwargs or not (is_ordinary(args, -1) and is_ordinary(kwargs, -1)):
             return self._call(args, kwargs)
         return self._run(args, kwargs, None, None)
 

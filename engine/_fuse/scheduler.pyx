@@ -13,7 +13,9 @@ from engine._fuse.graph cimport (
     ARRAY, ELEMENTWISE, IN_STRIPS, MAX_INPUTS, MAX_OPS, MAX_OUTPUTS, PENDING, SCALAR, SELECTION, WAITING, WHOLE,
     abandon, fill, finish, limits, memory_of, pending_node, product, shape_of, this_thread, walk,
 )
-from engine._fuse.launching cimport Launch, Strips, call_once, count_stage, new_scratch, plan_launch, plan_strips, run_strips
+from engine._fuse.launching cimport (
+    Launch, Strips, call_once, count_stage, new_scratch, plan_launch, plan_strips, run_strips,
+)
 
 import numpy as np
 
@@ -100,6 +102,7 @@ cdef Launch launch_for(Window window, Node node):
 cdef int run(Window window, list stored, list beside, cnp.ndarray target, Node source, str reason) except -1:
     """Compute buffers of one shape, and others `beside` them that have the same rows. Write `source` to `target`."""
     cdef Buffer buffer
+    cdef Launch last
     cdef Node first = (<Buffer>stored[0]).node if source is None else source
     PyErr_CheckSignals()
     if first.kind == SELECTION:
@@ -113,7 +116,9 @@ cdef int run(Window window, list stored, list beside, cnp.ndarray target, Node s
         add_outputs(window, stored, roots, shape)
         wanted, stored = stored, [buffer for buffer in stored if buffer.node is not None and buffer not in earlier]
         roots = [source] * (source is not None) + [buffer.node for buffer in stored]
-    cdef Launch last = plan_launch(window, roots, None, shape) if first.kind == ELEMENTWISE else launch_for(window, first)
+        last = plan_launch(window, roots, None, shape)
+    else:
+        last = launch_for(window, first)
     launches = [launch_for(window, buffer.node) for buffer in earlier] + [last]
     if window.is_described:
         results = launch_all(window, launches, None, None, False, stored, reason)
@@ -163,7 +168,7 @@ cdef Py_ssize_t widest_bytes(list launches) except -1:
 cdef tuple hazard_of(cnp.ndarray target, list launches):
     """Return how far a write's reads reach into the other rows of its target: (axis, rows, whether they wrap).
 
-    The rows are NO_DELAY if each element is read only for itself, and UNBOUNDED if all must be read before any is written.
+    The rows are NO_DELAY if each element is read only for itself, and UNBOUNDED if all must be read first.
     """
     cdef Launch launch
     cdef Node node
@@ -198,7 +203,7 @@ cdef tuple hazard_of(cnp.ndarray target, list launches):
 cdef object launch_all(
     Window window, list launches, Strips strips, cnp.ndarray delayed, bint wraps, list buffers, str reason
 ):
-    """Make the calls, under the errstate that their nodes were recorded for. With no strips, return the one's results."""
+    """Make the calls, under the errstate that they were recorded for. With no strips, return the one's results."""
     cdef profiling.Span span
     cdef bint is_profiled = profiling.is_on and not profiling.is_within_engine()
     if window.observer is not None:
@@ -318,8 +323,7 @@ cdef int bound_window(Window window) except -1:
     is_full, due = len(window.pending) > MAX_PENDING, []
     count_dead(window)
     for buffer in [<Buffer><void*><size_t>address for address in window.pending]:
-        if is_needed(buffer) and (is_full or any([
-            node.kind == ARRAY and node.source is not None and node.source.is_orphan for node in walk([buffer.node], True)
-        ])):
+        sources = [node.source for node in walk([buffer.node], True) if node.kind == ARRAY and node.source is not None]
+        if is_needed(buffer) and (is_full or any([(<Buffer>source).is_orphan for source in sources])):
             due.append(buffer)
     return compute(window, due, "as the window is full" if is_full else "to free its inputs")

@@ -108,7 +108,7 @@ cdef bint is_spreadable(Node node, Node mask) except -1:
         if selection.kind != SELECTION or node.value is not None:
             return False
         other = selection.inputs[1]
-        return other.value is mask.value or other.shape == mask.shape and not ops.any(ops.not_equal(other.value, mask.value))
+        return other.value is mask.value or ops.array_equal(other.value, mask.value)
     if node.kind != ELEMENTWISE:
         return node.kind == SCALAR or not node.shape
     kinds = {other.dtype.kind for other in node.inputs if other.shape}

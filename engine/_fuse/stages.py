@@ -55,7 +55,10 @@ class Kernel(KernelFields):
             self.is_copy = call.only_casts and kinds[0] == self.dtype
             chains = zip(kinds, call.chains[op.nout :], strict=True)
             self.ranges = [_range_of(kind, chain[1]) for kind, chain in chains if isinstance(kind, type)]
-            self.least, self.most = max([-(2**53), *[x for x, _ in self.ranges]]), min([2**53, *[x for _, x in self.ranges]])
+            self.least, self.most = (
+                max([-(2**53), *[x for x, _ in self.ranges]]),
+                min([2**53, *[x for _, x in self.ranges]]),
+            )
             self.outputs = op.nout
 
     def resolve(self, examples: list[Any]) -> Call:
@@ -63,7 +66,7 @@ class Kernel(KernelFields):
         return Call(self.op, examples, options.get("dtype"), options.get("signature"), options.get("casting"))
 
     def takes(self, numbers: list[Any]) -> bool:
-        """Return whether the Python numbers among the operands fit the loop's dtypes, so that a stage raises nothing."""
+        """Return whether the Python numbers among the operands fit the loop's dtypes, with no error or warning."""
         return all(
             low <= part <= high or (type(part) is float and low < high and not math.isfinite(part))
             for number, (low, high) in zip(numbers, self.ranges, strict=True)
@@ -163,7 +166,7 @@ def _node_for(kernel: Kernel, operands: tuple[Node, ...], made: dict[Any, Any]) 
 
 
 compiled_for = functools.lru_cache(MAX_STAGES)(Compiled)
-compiled_for.__name__ = compiled_for.__qualname__ = "compiled_for"  # type: ignore[attr-defined]
+compiled_for.__name__ = compiled_for.__qualname__ = "compiled_for"  # by which a pickle finds it
 
 
 def warm_up() -> None:

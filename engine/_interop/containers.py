@@ -78,8 +78,9 @@ def unless_it_warns(compute: Callable[[], Any], op: Any, args: tuple[Any, ...], 
 
     The libraries' operators keep such errors quiet, and NumPy's functions on their objects do not.
     """
+    actions: dict[str, Any] = {kind: "ignore" if mode == "ignore" else "raise" for kind, mode in np.geterr().items()}
     try:
-        with np.errstate(**{kind: "ignore" if action == "ignore" else "raise" for kind, action in np.geterr().items()}):
+        with np.errstate(**actions):
             return compute()
     except FloatingPointError:
         pass

@@ -133,7 +133,7 @@ def test_every_elementwise_op_fuses(record, rng, capsys):
         arguments = record.arguments(rng, dtype)
         with np.errstate(all="ignore"):
             assert_same(fused(*arguments), formula(*arguments))
-        may_refuse = op is engine.power and arguments[1].dtype.kind == "i"  # so it runs within its statement
+        may_refuse = op is engine.power and arguments[1].dtype.kind in "iu"  # so it runs within its statement
         assert stages(capsys, fused, *arguments) == 1 + may_refuse
 
 

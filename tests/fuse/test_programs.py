@@ -146,7 +146,7 @@ def selects(x):
 
 
 def rebinds_a_dead_name(x):
-    y = x * 2
+    y = x * 2  # noqa: F841
     names = "y"
     x[1:] = x[:-1] + 1
     return pd.eval(names + " + 1", engine="python")
@@ -164,7 +164,7 @@ def rebinds_a_dead_name(x):
         lambda x: (pickle.loads(pickle.dumps(x + 1)), copy.copy(x * 2), copy.deepcopy([x * 3]), (x + 1).tobytes()),
         lambda x: (np.array([x + 1, x * 2]), np.stack([x - 1, x]), np.block([[x + 1], [x]]), np.asarray(x) is x),
         lambda x: (np.ndarray.sum(x + 1), np.ones(6).dot(x + 1), np.ones((6, 8))[x > 0], [1, 2] * (x + 1)[0, :2]),
-        lambda x: (scipy.special.logsumexp(x + 1), scipy.sparse.csr_array(x * 2) @ x.T, pd.DataFrame(x + 1).sum().sum()),
+        lambda x: (scipy.special.logsumexp(x + 1), scipy.sparse.csr_array(x * 2) @ x.T, pd.Series(x[0] + 1).sum()),
         lambda x: (np.ma.masked_less(x + 1, 1).sum(), (x * 2 + pd.Series(range(8)).to_numpy()).T.reshape(-1)),
         lambda x: (divmod(x + 1, 2), x**2, (x + 2) ** 0.5, 2**x, x @ x.T, ~(x > 0), x == "a", (x + 0j).conj().imag),
         lambda x: (x.T + 1, (x.T * 2).copy(), x[::-1, ::2].astype("f4"), np.roll(x.T, 1, 0), np.zeros_like(x.T + 1)),

@@ -13,9 +13,9 @@ from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
 from engine._ops.shape import arrays
 from engine._ops.shape.arrays import INDEX
+from engine._ops.sorting.pieces import LONG_ROW
 from engine._ops.sorting.rows import GRAIN, OPTIONS
 from engine._ops.sorting.runs import find_starts, real_array, run
-from engine._ops.sorting.pieces import LONG_ROW
 
 # By the bytes of the widest key, the lengths at which NumPy's radix sort of separate integer keys is quicker.
 # NarrowKeys in asv_bench/benchmarks/sets.py times them.
