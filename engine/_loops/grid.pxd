@@ -155,7 +155,7 @@ cdef inline bint stack_rows(Grid* grid, Py_ssize_t room) noexcept nogil:
     return True
 
 
-cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogil:
+cdef inline void shape_tiles(Grid* grid, Py_ssize_t min_states) noexcept nogil:
     cdef const Iter* it = &grid.it
     cdef const Operand* source = &it.operands[it.outputs]
     cdef const Reducer* reducer = grid.reducer
@@ -204,7 +204,7 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
         grid.box[rows] = min(grid.box[rows], it.shape[rows], <Py_ssize_t>MAX_COLUMNS)
     grid.stacks = stack_rows(grid, room)
 
-    cdef Py_ssize_t states = max(grid.box[grid.kept], fewest_states)
+    cdef Py_ssize_t states = max(grid.box[grid.kept], min_states)
     room = <int>VECTOR_ROOM * (8 if reducer.indexed else 1)  # a search has an index for each lane, even of bytes
     grid.pitch = (states * max(8, ITEMSIZES[reducer.results[0]]) + room + 63) & -64
     grid.state_bytes = grid.pitch * reducer.fields

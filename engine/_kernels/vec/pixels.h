@@ -1,4 +1,4 @@
-// Loads of pixels that are not yet a dense run of floats. nn/_items.pxd documents each.
+// Loads of pixels that are not yet a dense run of floats. nn/_elements.pxd documents each.
 #pragma once
 #include "access.h"
 
