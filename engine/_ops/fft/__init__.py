@@ -1,6 +1,8 @@
-"""Compute discrete Fourier transforms. SciPy transforms; the engine's threads share out the lines, a chunk at a time.
+"""Compute discrete Fourier transforms, with the engine's kernel or with SciPy's, on the engine's threads.
 
 metas           the checks, and the steps that a call comes to
-passes          how a step is cut into chunks, and when a chunk goes through a buffer
-_shutdown.pyx   what keeps a daemon thread in a transform from aborting the exit
+steps           what a step is
+passes          the order of the steps, and how one is cut into chunks for SciPy
+lanes           which steps the engine's kernel takes, and its tables
+_shutdown.pyx   what keeps a daemon thread in SciPy's transform from aborting the exit
 """

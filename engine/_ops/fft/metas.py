@@ -10,7 +10,7 @@ import numpy as np
 from engine._core import arguments
 from engine._core.arguments import NoKernel
 from engine._dispatch.structured import Declaration, Output
-from engine._ops.fft.passes import FROM_REAL, TO_REAL, Step
+from engine._ops.fft.steps import FROM_REAL, TO_REAL, Step
 
 _NORMS = (None, "backward", "ortho", "forward")
 

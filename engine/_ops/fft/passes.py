@@ -1,6 +1,7 @@
 """Run the passes that make up a transform. The thresholds are measured by asv_bench/benchmarks/fourier.py.
 
-SciPy's own workers would be one more pool to spin against the engine's, so the engine's threads take chunks.
+A step that does not suit the engine's kernel goes to SciPy. Its own workers would be one more pool to spin against the
+engine's, so the engine's threads take chunks.
 """
 
 from __future__ import annotations
@@ -8,33 +9,21 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from engine._core import compat, planning
 from engine._core.registry import ops
-from engine._ops.fft import _shutdown  # type: ignore[attr-defined]  # noqa: F401
+from engine._ops.fft import _shutdown, lanes  # type: ignore[attr-defined]  # noqa: F401
+from engine._ops.fft.steps import FROM_REAL, TO_REAL, Step, other_axes
 from engine._parallel import pool
 
-TO_REAL, FROM_REAL = ("irfft", "hfft"), ("rfft", "ihfft")
 CHUNK, MIN_CHUNK = 1 << 17, 1 << 14  # elements of a chunk, and of the smallest one that is worth a thread
 CHUNK_LINES = 8  # at least, as SciPy vectorises across lines, and as neighbouring columns share lines of the cache
 CROWDED_LENGTHS = range(32, 4097)  # of the columns that gain from a buffer: the others fit the cache anyway, or never
 
 _CACHE_LINE, _CACHE_WAY = 64, 4096  # bytes; addresses that are whole ways apart compete for one set of the cache
-
-
-class Step(NamedTuple):
-    """Describe the transform of every line along one axis."""
-
-    function: str  # of scipy.fft, which takes the next three
-    length: int
-    axis: int
-    norm: str | None
-    reads: int  # the entries of a line of the source, which is cut to as many or filled up with zeros
-    source_dtype: np.dtype[Any]  # that SciPy is given
-    target_dtype: np.dtype[Any]
 
 
 def _transform_publicly(step: Step, source: np.ndarray, target: np.ndarray) -> None:
@@ -45,8 +34,7 @@ def _transform_publicly(step: Step, source: np.ndarray, target: np.ndarray) -> N
 
 def _transform_lines(step: Step, source: np.ndarray, target: np.ndarray) -> None:
     """Transform on this thread. The arrays, which may be one, suit the step and have the lengths that it needs."""
-    module, forward = compat.fft_module(), step.function[0] != "i"
-    roots = 1 if step.norm == "ortho" else 2 * (forward == (step.norm == "forward"))  # of the length, to divide by
+    module, forward, roots = compat.fft_module(), step.is_forward, step.normalization
     if module is None:
         planning.call(_transform_publicly, step, source, target)
     elif step.function in TO_REAL:
@@ -60,16 +48,11 @@ def _part(array: np.ndarray, axis: int, start: int, stop: int) -> np.ndarray:
     return array[(slice(None),) * axis + (slice(start, stop),)]
 
 
-def _other_axes(array: np.ndarray, axis: int) -> list[int]:
-    """Return the axes other than `axis`, from the outermost in memory on."""
-    return sorted([other for other in range(array.ndim) if other != axis], key=lambda other: -abs(array.strides[other]))
-
-
 def _chunks(array: np.ndarray, axis: int) -> list[tuple[slice, ...]]:
     """Return the index of each chunk. Chunks hold whole lines, and do not depend on the thread count."""
     wanted = max(min(max(CHUNK, CHUNK_LINES * array.shape[axis]), array.size // 4), MIN_CHUNK)
     cuts, size = [[slice(None)]] * array.ndim, array.size
-    for other in _other_axes(array, axis):
+    for other in other_axes(array, axis):
         if size > wanted:
             size //= array.shape[other]
             step = max(1, wanted // size)
@@ -93,7 +76,7 @@ def _suits(array: np.ndarray, axis: int, dtype: np.dtype[Any]) -> bool:
 
 def _buffer(like: np.ndarray, axis: int, length: int, dtype: np.dtype[Any]) -> np.ndarray:
     """Return room for the lines of `like`. Columns stay columns, with rows an odd number of cache lines apart."""
-    others = _other_axes(like, axis)
+    others = other_axes(like, axis)
     shape = [like.shape[other] for other in others]
     count, per_line = math.prod(shape), _CACHE_LINE // dtype.itemsize
     if count < per_line or abs(like.strides[axis]) <= abs(like.strides[others[-1]]):
@@ -131,7 +114,9 @@ def _run_chunks(step: Step, target: np.ndarray, source: np.ndarray, chunks: Sequ
 
 def _run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
     """Run one step from `source`, which may be `target` itself."""
-    if target.size < 2 * MIN_CHUNK or len(chunks := _chunks(target, step.axis)) == 1:
+    if lanes.suits(step, target, source):
+        lanes.run(step, target, source)
+    elif target.size < 2 * MIN_CHUNK or len(chunks := _chunks(target, step.axis)) == 1:
         _run_chunk(step, target, source)
     else:
         compat.fft_module()  # loaded here, or the workers would race to load it
