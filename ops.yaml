@@ -1351,7 +1351,7 @@ log1p:
   fallback: numpy.log1p
   dispatch:
     CPU:
-      - {dtypes: float, formula: log1p}
+      - {dtypes: float, formula: log1p, ordinary: log1p_is_finite}
       - {dtypes: complex, formula: complex_log1p}
 
 logaddexp:
@@ -1531,7 +1531,7 @@ arctan:
   fallback: numpy.arctan
   dispatch:
     CPU:
-      - {dtypes: float, formula: atan}
+      - {dtypes: float, formula: atan, errstate: silent}
       - {dtypes: complex, formula: complex_atan}
 
 arctan2:
@@ -1557,7 +1557,7 @@ sinh:
   fallback: numpy.sinh
   dispatch:
     CPU:
-      - {dtypes: float, formula: sinh}
+      - {dtypes: float, formula: sinh, ordinary: sinh_is_moderate}
       - {dtypes: complex, formula: complex_sinh}
 
 cosh:
@@ -1570,7 +1570,7 @@ cosh:
   fallback: numpy.cosh
   dispatch:
     CPU:
-      - {dtypes: float, formula: cosh}
+      - {dtypes: float, formula: cosh, ordinary: sinh_is_moderate}
       - {dtypes: complex, formula: complex_cosh}
 
 tanh:
@@ -1597,7 +1597,7 @@ arcsinh:
   fallback: numpy.arcsinh
   dispatch:
     CPU:
-      - {dtypes: float, formula: asinh}
+      - {dtypes: float, formula: asinh, errstate: silent}
       - {dtypes: complex, formula: complex_asinh}
 
 arccosh:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import mpmath as mp
@@ -10,26 +11,24 @@ from tools.fit.items import DIGITS, Item, constant, parts, polynomial, table, wo
 from tools.fit.minimax import rounded
 
 
+def _exp_tail(r: Any) -> Any:
+    return (mp.expm1(r) - r) / r**2
+
+
 def _exponential() -> list[Item]:
     reach = mp.ln2 / 2 * 1.002
     factorials = [1 / mp.factorial(n) for n in range(1, 24)]
-
-    def tail(r: Any) -> Any:
-        return (mp.expm1(r) - r) / r**2
-
     return [
         *parts("LN2", "ln 2; an exponent times the first part is exact", mp.ln2, (15, 41)),
         *parts("LN2_FULL", "ln 2", mp.ln2, DIGITS),
         *parts("LN2_LONG", "ln 2, to more than twice the precision", mp.ln2, (15, 41), (15, 41)),
         *parts("LOG2_E", "1 / ln 2", 1 / mp.ln2, DIGITS),
-        polynomial("EXP", "exp r = 1 + r + r^2 P(r)", tail, lambda r: r * r / mp.exp(r), (-reach, reach), (5, 10)),
-        polynomial("EXPM1", "expm1 r = r + r^2 P(r)", tail, lambda r: r * r / mp.expm1(r), (-reach, reach), (6, 11)),
+        polynomial("EXP", "exp r = 1 + r + r^2 P(r)", _exp_tail, lambda r: r * r / mp.exp(r), (-reach, reach), (5, 10)),
         polynomial(
-            "EXP2", "2^r = 1 + r P(r)", lambda r: (2**r - 1) / r, lambda r: r / 2**r, (-0.501, 0.501), (6, 12)
+            "EXPM1", "expm1 r = r + r^2 P(r)", _exp_tail, lambda r: r * r / mp.expm1(r), (-reach, reach), (6, 11)
         ),
         polynomial(
-            "EXP2_SHORT", "2^r = 1 + r P(r), for float32 results",
-            lambda r: (2**r - 1) / r, lambda r: r / 2**r, (-0.501, 0.501), (0, 6),
+            "EXP2", "2^r = 1 + r P(r)", lambda r: (2**r - 1) / r, lambda r: r / 2**r, (-0.501, 0.501), (6, 12)
         ),
         polynomial(
             "SINH", "sinh r = r + r^3 P(r^2)", lambda z: (mp.sinh(z**0.5) / z**0.5 - 1) / z, lambda z: z,
@@ -71,11 +70,47 @@ def _logarithm() -> list[Item]:
             lambda z: z * z / 2, (0, reach), (0, 7),
         ),
         polynomial(
-            "LOG2_SHORT", "log2((1 + s) / (1 - s)) = s P(s^2), for float32 results", lambda z: series(z) / mp.ln2,
-            lambda z: mp.ln2 / 2, (0, reach), (0, 5),
-        ),
-        polynomial(
             "INVERSE_CBRT", "y^(-1/3) = P(y)", lambda y: 1 / mp.cbrt(y), mp.cbrt, (mp.sqrt(0.125), mp.sqrt(8)), (6, 6)
+        ),
+    ]  # fmt: skip
+
+
+def _log_factor(low: Any, high: Any) -> Any:
+    """Return the multiple of 1/32 that takes the float32 numbers in [low, high] nearest to 1, with exact products."""
+
+    def reach(factor: Any) -> Any:
+        return max(abs(low * factor - 1), abs(high * factor - 1))
+
+    def is_exact(count: int) -> bool:
+        last_digit = mp.mpf(count & -count) / 32 * 2 ** (-24 if low < 1 else -23)
+        return bool(reach(mp.mpf(count) / 32) <= last_digit * 2**24)
+
+    return min((mp.mpf(count) / 32 for count in range(16, 64) if is_exact(count)), key=reach)
+
+
+def _power() -> list[Item]:
+    ends = [mp.mpf(45 + 2 * i) / 64 for i in range(10)] + [mp.mpf(33 + 2 * i) / 32 for i in range(7)]  # 2^19 floats apart
+    factors = [_log_factor(low, high) for low, high in itertools.pairwise(ends)]
+    logs = [-mp.log(factor) for factor in factors]
+    short_logs = [mp.nint(log * 2**17) / 2**17 for log in logs]
+    steps = [[mp.power(2, mp.mpf(i) / count) for i in range(count)] for count in (16, 8)]
+    rests = [[x - rounded(x, digits) for x in column] for column, digits in zip(steps, DIGITS, strict=True)]
+    reach = mp.ln2 / 16 * 1.002
+    return [
+        constant("POWER_START", "The least mantissa that a power's base is reduced to", ends[0], mp.sqrt(0.5)),
+        table("LOG_FACTORS", "For each sixteenth of the mantissas, a short factor that takes them near 1", factors, [0]),
+        table("LOG_STEPS", "-log of those; adding an exponent times LN2_1 is exact", short_logs, [0]),
+        table("LOG_STEPS_LOW", "What they lack", [a - b for a, b in zip(logs, short_logs, strict=True)], [0]),
+        polynomial(
+            "LOG_NEAR", "log1p r = r - r^2 / 2 + r^3 P(r)", lambda r: (mp.log1p(r) - r + r * r / 2) / r**3,
+            lambda r: r * r, (-0.0431, 0.0411), (4, 0),
+        ),
+        *parts("LN2_SHORT", "ln 2; an exponent in sixteenths or eighths times the first part is exact", mp.ln2, (12, 39)),
+        table("EXP2_STEPS", "2^(i / 16) in float32, and 2^(i / 8) in float64", *steps),
+        table("EXP2_STEPS_LOW", "What they lack", *rests),
+        *(
+            polynomial(name, "exp r = 1 + r + r^2 P(r)", _exp_tail, lambda r: r * r / mp.exp(r), (-end, end), terms)
+            for name, end, terms in (("EXP_SIXTEENTH", reach / 2, (2, 0)), ("EXP_EIGHTH", reach, (0, 6)))
         ),
     ]  # fmt: skip
 
@@ -106,6 +141,10 @@ def _trigonometric() -> list[Item]:
             "COS", "cos r = 1 - r^2 / 2 + r^4 P(r^2)", lambda z: (mp.cos(z**0.5) - 1 + z / 2) / z**2,
             lambda z: z * z / mp.cos(z**0.5), (0, reach), (3, 6),
         ),
+        polynomial(
+            "COT", "r cot r = 1 + r^2 P(r^2)", lambda z: (z**0.5 * mp.cot(z**0.5) - 1) / z,
+            lambda z: z**0.5 * mp.tan(z**0.5), (0, reach), (5, 9),
+        ),
         polynomial("ASIN", "asin r = r + r^3 P(r^2)", *odd_tail(mp.asin), (0, 0.25), (5, 13)),
         polynomial("ATAN_UNIT", "atan r = r + r^3 P(r^2)", *odd_tail(mp.atan), (0, 1), (9, 0)),
         polynomial("ATAN", "atan r = r + r^3 P(r^2)", *odd_tail(mp.atan), (0, 0.25), (0, 12)),
@@ -113,4 +152,4 @@ def _trigonometric() -> list[Item]:
 
 
 def items() -> list[Item]:
-    return _exponential() + _logarithm() + _trigonometric()
+    return _exponential() + _logarithm() + _power() + _trigonometric()

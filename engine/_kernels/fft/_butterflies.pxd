@@ -1,6 +1,6 @@
 """Transform an array of points in place, by decimation in frequency. The result is in digit-reversed order.
 
-`roots` is a table of exp(-2 pi i k / n) as pairs of numbers, and `step` the bytes from one root that counts to the next.
+`roots` is a table of complex numbers, in which exp(-2 pi i k / count) lies k times `step` bytes from the start.
 """
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport spread_like

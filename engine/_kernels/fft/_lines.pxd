@@ -1,4 +1,4 @@
-"""Move a group of lines, of any layout, to and from registers that have one lane for each line."""
+"""Move a group of lines, of any layout, to and from points. Two real elements in a row make one point."""
 from libc.string cimport memcpy
 
 from engine._kernels.abi cimport COMPLEX64, COMPLEX128, FLOAT32, FLOAT64
@@ -9,11 +9,11 @@ from engine._kernels.vec.points cimport gather_lines, load_point, scatter_lines,
 
 
 cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void*)
+    void prefetch "__builtin_prefetch"(const void*, int for_writing, int locality)
 
 cdef enum:
     MAX_LINES = 16  # of a group: the float32 lanes of the widest register
-    ROWS_AHEAD = 12  # how early a row of neighbouring columns is fetched, as no CPU follows such long strides
+    ROWS_AHEAD = 24  # how early a row of neighbouring columns is fetched, as no CPU follows such long strides
 
 cdef struct Group:
     const View* view  # whose last axis runs along the lines
@@ -21,13 +21,12 @@ cdef struct Group:
     Py_ssize_t stride
     int dtype, itemsize  # of the elements as they are transformed
     int parts  # numbers in an element: 2 if it is complex
-    Py_ssize_t step  # bytes from the register of one number to that of the next
     bint is_rows  # each line is contiguous and has that dtype
     bint is_columns  # the same holds across the lines
 
 
-cdef inline Group describe_lines(real like, const View* view, bint is_complex, bint is_packed) noexcept nogil:
-    """Return what all groups of an array share. Real numbers that are not packed get a whole point each."""
+cdef inline Group describe_lines(real like, const View* view, bint is_complex) noexcept nogil:
+    """Return what all groups of an array share."""
     cdef Group group
     group.view, group.stride, group.parts = view, view.strides[view.ndim - 1], 1 + is_complex
     group.itemsize = group.parts * bit_width(like) // 8
@@ -35,7 +34,6 @@ cdef inline Group describe_lines(real like, const View* view, bint is_complex, b
         group.dtype = COMPLEX64 if is_complex else FLOAT32
     else:
         group.dtype = COMPLEX128 if is_complex else FLOAT64
-    group.step = sizeof(real) // 2 if is_complex or is_packed else sizeof(real)
     group.is_rows = view.dtype == group.dtype and not view.swapped and group.stride == group.itemsize
     return group
 
@@ -60,9 +58,9 @@ cdef inline void find_lines(real like, Group* group, Py_ssize_t first, Py_ssize_
 
 cdef inline void fetch_row(real like, const Group* group, const char* row) noexcept nogil:
     cdef Py_ssize_t last = group.parts * sizeof(real) // 2 - 1
-    prefetch(row)
-    prefetch(row + last // 2)
-    prefetch(row + last)
+    prefetch(row, 0, 2)
+    prefetch(row + last // 2, 0, 2)
+    prefetch(row + last, 0, 2)
 
 
 cdef inline void load_lines(real* points, const Task* task, Group* group, Py_ssize_t count, char* spare) noexcept nogil:
@@ -70,7 +68,6 @@ cdef inline void load_lines(real* points, const Task* task, Group* group, Py_ssi
     cdef real like
     cdef char* rows[MAX_LINES]
     cdef char* row = group.starts[0]
-    cdef char* registers = <char*>points
     cdef Py_ssize_t index, size, done = 0
     if group.is_columns:
         for index in range(count):
@@ -78,10 +75,10 @@ cdef inline void load_lines(real* points, const Task* task, Group* group, Py_ssi
             if group.parts == 2:
                 points[index] = load_point(like, row)
             else:
-                memcpy(registers + index * group.step, row, sizeof(real) // 2)
+                memcpy(<char*>points + index * sizeof(real) // 2, row, sizeof(real) // 2)
             row += group.stride
     elif group.is_rows:
-        gather_lines(like, registers, group.step, group.starts, 0, count * group.parts)
+        gather_lines(points, group.starts, 0, count * group.parts)
     else:
         while done < count:
             size = min(count - done, <Py_ssize_t>TILE_POINTS)
@@ -89,7 +86,7 @@ cdef inline void load_lines(real* points, const Task* task, Group* group, Py_ssi
                 rows[index] = spare + index * size * group.itemsize
                 row = group.starts[index] + done * group.stride
                 load_run(task, group.view, row, group.stride, rows[index], group.dtype, size)
-            gather_lines(like, registers + done * group.parts * group.step, group.step, rows, 0, size * group.parts)
+            gather_lines(points + done * group.parts // 2, rows, 0, size * group.parts)
             done += size
 
 
@@ -107,14 +104,14 @@ cdef inline void store_lines(
             if group.parts == 2:
                 store_point(tile[index], row)
             else:
-                memcpy(row, <char*>tile + index * group.step, sizeof(real) // 2)
+                memcpy(row, <char*>tile + index * sizeof(real) // 2, sizeof(real) // 2)
             row += group.stride
     elif group.is_rows:
-        scatter_lines(like, <char*>tile, group.step, group.starts, first * group.stride, count * group.parts)
+        scatter_lines(tile, group.starts, first * group.stride, count * group.parts)
     else:
         for index in range(lane_count(like) // 2):
             rows[index] = spare + index * count * group.itemsize
-        scatter_lines(like, <char*>tile, group.step, rows, 0, count * group.parts)
+        scatter_lines(tile, rows, 0, count * group.parts)
         for index in range(lane_count(like) // 2):
             row = group.starts[index] + first * group.stride
             store_run(task, group.view, row, group.stride, rows[index], group.dtype, count)

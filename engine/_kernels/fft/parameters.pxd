@@ -7,8 +7,7 @@ cdef enum Domains:
 
 cdef struct Transform:
     Py_ssize_t domains
-    Py_ssize_t length
-    Py_ssize_t points  # of the complex transform that is computed: half the length for an even number of reals
+    Py_ssize_t points  # of the complex transform that is computed: the length, or half of it if one side is real
     Py_ssize_t reads  # elements of a source line, which is cut to as many or filled up with zeros
     Py_ssize_t lines
     Py_ssize_t inverse  # whether the exponent is positive; between complex lines, the table of positions sees to that

@@ -1,7 +1,6 @@
 """Transform a group of lines at a time, one in each lane of a register, so that every line sees the same operations.
 
-An even number of reals is packed in pairs, and transformed as half as many complex numbers. An odd number is
-transformed as complex numbers with no imaginary part.
+A real line has an even length. It is packed in pairs, and transformed as half as many complex numbers.
 """
 
 from libc.stdint cimport int32_t
@@ -36,20 +35,15 @@ cdef void unpack_spectrum(real* points, Py_ssize_t half, const int32_t* position
     points[0], points[half] = real_part(points[0]), real_part(points[half])
 
 
-cdef void complete_spectrum(real* points, const Transform* how, const char* roots) noexcept nogil:
-    """Turn half a spectrum into the points whose transform holds the real result: conjugated, if it is packed."""
-    cdef Py_ssize_t k, half = how.length // 2, root_bytes = bit_width(points[0]) // 4
-    if how.inverse:
-        for k in range(half + 1):
+cdef void pack_spectrum(real* points, Py_ssize_t half, bint inverse, const char* roots) noexcept nogil:
+    """Turn `half + 1` frequencies into the points whose transform is the packed real result, conjugated."""
+    cdef Py_ssize_t k, root_bytes = bit_width(points[0]) // 4
+    points[0], points[half] = real_part(points[0]), real_part(points[half])
+    if inverse:
+        for k in range(1, half):
             points[k] = conjugate(points[k])
-    points[0] = real_part(points[0])
-    if how.points == how.length:
-        for k in range(1, half + 1):
-            points[how.length - k] = conjugate(points[k])
-    else:
-        points[half] = real_part(points[half])
-        for k in range(half // 2 + 1):
-            mix_mirrored(points + k, points + half - k, roots + k * root_bytes, 1.)
+    for k in range(half // 2 + 1):
+        mix_mirrored(points + k, points + half - k, roots + k * root_bytes, 1.)
 
 
 cdef void store_result(real* points, const Task* task, Group* group, real* tile) noexcept nogil:
@@ -57,15 +51,14 @@ cdef void store_result(real* points, const Task* task, Group* group, real* tile)
     cdef const Transform* how = <const Transform*>task.parameters
     cdef const int32_t* positions = <const int32_t*>task.arrays[POSITIONS].data
     cdef Py_ssize_t k, size, done = 0, count = task.arrays[POSITIONS].shape[0]
-    cdef Py_ssize_t per_point = 2 if how.domains == COMPLEX_TO_REAL and how.points < how.length else 1  # elements
-    cdef Py_ssize_t last_computed = how.length // 2 if how.domains == REAL_TO_COMPLEX else count
+    cdef Py_ssize_t per_point = 2 // group.parts  # elements
     cdef real scale = full_like(points[0], how.scale)
     if how.domains == COMPLEX_TO_REAL or (how.domains == REAL_TO_COMPLEX and how.inverse):
         scale = conjugate(scale)
     while done < count:
         size = min(count - done, <Py_ssize_t>TILE_POINTS)
-        for k in range(size):
-            tile[k] = points[positions[done + k]] * (scale if done + k <= last_computed else conjugate(scale))
+        for k in range(size):  # the upper half of a real line's full spectrum mirrors the lower
+            tile[k] = points[positions[done + k]] * (scale if done + k <= how.points else conjugate(scale))
         store_lines(tile, task, group, done * per_point, size * per_point, <char*>(tile + TILE_POINTS))
         done += size
 
@@ -75,21 +68,20 @@ cdef void transform_groups(real* tile, const Task* task, Py_ssize_t begin, Py_ss
     cdef const char* roots = task.arrays[ROOTS].data
     cdef real like
     cdef real* points = tile + 2 * TILE_POINTS
-    cdef bint is_packed = how.points < how.length
-    cdef Group source = describe_lines(like, task.arrays + <int>SOURCE, how.domains != REAL_TO_COMPLEX, is_packed)
-    cdef Group target = describe_lines(like, task.arrays + <int>TARGET, how.domains != COMPLEX_TO_REAL, is_packed)
+    cdef Group source = describe_lines(like, task.arrays + <int>SOURCE, how.domains != REAL_TO_COMPLEX)
+    cdef Group target = describe_lines(like, task.arrays + <int>TARGET, how.domains != COMPLEX_TO_REAL)
     cdef Py_ssize_t index, given = min(how.reads, source.view.shape[source.view.ndim - 1])
-    cdef Py_ssize_t element_bytes = source.parts * source.step
-    cdef Py_ssize_t kept = 0 if source.step == sizeof(real) else given  # the rest is zeroed: padding, imaginary parts
+    cdef Py_ssize_t element_bytes = source.parts * sizeof(real) // 2
+    cdef Py_ssize_t step = task.arrays[ROOTS].itemsize * (task.arrays[ROOTS].shape[0] // how.points)
     for index in range(begin, end):
         find_lines(like, &source, index * (lane_count(like) // 2), how.lines)
         find_lines(like, &target, index * (lane_count(like) // 2), how.lines)
-        memset(<char*>points + kept * element_bytes, 0, (how.reads - kept) * element_bytes)
+        memset(<char*>points + given * element_bytes, 0, (how.reads - given) * element_bytes)
         load_lines(points, task, &source, given, <char*>tile)
         if how.domains == COMPLEX_TO_REAL:
-            complete_spectrum(points, how, roots)
-        transform_points(points, how.points, how.radices, roots, task.arrays[ROOTS].itemsize << is_packed)
-        if how.domains == REAL_TO_COMPLEX and is_packed:
+            pack_spectrum(points, how.points, how.inverse, roots)
+        transform_points(points, how.points, how.radices, roots, step)
+        if how.domains == REAL_TO_COMPLEX:
             unpack_spectrum(points, how.points, <const int32_t*>task.arrays[POSITIONS].data, roots)
         store_result(points, task, &target, tile)
 

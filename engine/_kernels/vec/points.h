@@ -46,12 +46,12 @@ ENGINE_INLINE void transpose_registers(R (&rows)[N]) {
 
 // The last square overlaps the one before it.
 template <bool ToLines, class T>
-ENGINE_OUTLINE void transpose_lines(char* registers, ptrdiff_t step, char* const* lines, ptrdiff_t offset,
-                                    ptrdiff_t count) {
-    constexpr int N = Vec<T>::LANES / 2, AHEAD_BYTES = 256;
+ENGINE_OUTLINE void transpose_lines(Vec<T>* points, char* const* lines, ptrdiff_t offset, ptrdiff_t count) {
+    constexpr int N = Vec<T>::LANES / 2, AHEAD_BYTES = 512;
+    Native<T>* const registers = (Native<T>*)points;
     for (ptrdiff_t j = 0; count < N && j < count; ++j) {
         for (int i = 0; i < N; ++i) {
-            char *const number = lines[i] + offset + j * sizeof(T), *const lane = registers + j * step + i * sizeof(T);
+            void *const number = lines[i] + offset + j * sizeof(T), *const lane = (T*)(registers + j) + i;
             memcpy(ToLines ? number : lane, ToLines ? lane : number, sizeof(T));
         }
     }
@@ -60,19 +60,23 @@ ENGINE_OUTLINE void transpose_lines(char* registers, ptrdiff_t step, char* const
         Native<T> rows[N];
 #pragma GCC unroll 16
         for (int i = 0; i < N; ++i) {
-            rows[i] = read<Native<T>>(ToLines ? registers + (j + i) * step : lines[i] + at);
-            __builtin_prefetch(lines[i] + at + AHEAD_BYTES);
+            rows[i] = ToLines ? registers[j + i] : read<Native<T>>(lines[i] + at);
+            __builtin_prefetch(lines[i] + at + AHEAD_BYTES, 0, 2);
         }
         transpose_registers<N / 2>(rows);
 #pragma GCC unroll 16
-        for (int i = 0; i < N; ++i) write(ToLines ? lines[i] + at : registers + (j + i) * step, rows[i]);
+        for (int i = 0; i < N; ++i) write(ToLines ? (void*)(lines[i] + at) : registers + j + i, rows[i]);
     }
 }
 
-template <class T, class... Arguments>
-ENGINE_INLINE void gather_lines(Vec<T>, Arguments... arguments) { transpose_lines<false, T>(arguments...); }
-template <class T, class... Arguments>
-ENGINE_INLINE void scatter_lines(Vec<T>, Arguments... arguments) { transpose_lines<true, T>(arguments...); }
+template <class T>
+ENGINE_INLINE void gather_lines(Vec<T>* points, char* const* lines, ptrdiff_t offset, ptrdiff_t count) {
+    transpose_lines<false>(points, lines, offset, count);
+}
+template <class T>
+ENGINE_INLINE void scatter_lines(Vec<T>* points, char* const* lines, ptrdiff_t offset, ptrdiff_t count) {
+    transpose_lines<true>(points, lines, offset, count);
+}
 
 }  // namespace ENGINE_TARGET
 }  // namespace vec

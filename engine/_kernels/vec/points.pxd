@@ -12,6 +12,6 @@ cdef extern from "engine/_kernels/vec/points.h" namespace "vec" nogil:
     void store_point[T](Vec[T], char* target)
 
     # These move `count` real numbers of each line, which follow each other from `offset` bytes into the line, to and
-    # from as many registers, which lie `step` bytes apart. Line i has lane i of each register.
-    void gather_lines[T](Vec[T], char* registers, Py_ssize_t step, char** lines, Py_ssize_t offset, Py_ssize_t count)
-    void scatter_lines[T](Vec[T], char* registers, Py_ssize_t step, char** lines, Py_ssize_t offset, Py_ssize_t count)
+    # from `count / 2` points. Line i has lane i of each register.
+    void gather_lines[T](Vec[T]* points, char** lines, Py_ssize_t offset, Py_ssize_t count)
+    void scatter_lines[T](Vec[T]* points, char** lines, Py_ssize_t offset, Py_ssize_t count)

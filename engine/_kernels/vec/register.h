@@ -183,6 +183,17 @@ ENGINE_INLINE Native<T> lookup(const T (&table)[N], Native<Signed<sizeof(T)>> in
         if constexpr (sizeof(T) == 4) return _mm512_permutex2var_ps(low, (Bits)index, high);
         else return _mm512_permutex2var_pd(low, (Bits)index, high);
     }
+#elif ENGINE_AVX2
+    if constexpr (sizeof table == 64) {
+        // Each half of the table is permuted as floats, of which a double is two. The index's top bit picks the half.
+        using Words = Native<int32_t>;
+        Words words = (Words)index;
+        if constexpr (sizeof(T) == 8)
+            words = (Words)_mm256_shuffle_epi32((Bits)(words + words), 0xa0) | (Words)splat(1ll << 32);
+        const __m256 low = _mm256_permutevar8x32_ps(read<__m256>(table), (Bits)words);
+        const __m256 high = _mm256_permutevar8x32_ps(read<__m256>(table + N / 2), (Bits)words);
+        return (R)_mm256_blendv_ps(low, high, (__m256)(words << 28));
+    }
 #endif
     R found;
     index &= N - 1;

@@ -22,8 +22,8 @@ from engine._generated.fft_parameters import (
 )
 from engine._ops.fft.steps import TO_REAL, Step, other_axes
 
-MAX_LENGTH = 1 << 14  # a thread's scratch space is then 2 MiB at most
-MIN_LINES = 8
+LENGTHS = range(16, (1 << 14) + 1)  # a thread's scratch space is 2 MiB at most
+MIN_GROUPS = 4  # full ones, beside a group that leaves lanes empty
 MIN_POINT_BYTES = 64  # with narrower registers, SciPy's transform is as wide as this one
 GRAIN = 1 << 14  # elements, the least that a thread transforms
 
@@ -70,19 +70,31 @@ def _point_bytes() -> int:
     return int(launch.kernel("transforms", "point_bytes"))
 
 
+def _domains(step: Step) -> int:
+    if step.function in TO_REAL:
+        return COMPLEX_TO_REAL
+    return COMPLEX_TO_COMPLEX if step.source_dtype.kind == "c" else REAL_TO_COMPLEX
+
+
+def _spectral_dtype(step: Step) -> np.dtype[Any]:
+    return step.source_dtype if step.function in TO_REAL else step.target_dtype
+
+
 def suits(step: Step, target: np.ndarray, source: np.ndarray) -> bool:
-    """Return whether the kernel takes this step, and is at least 1.5 times as fast on it as SciPy."""
-    if not 1 < step.length <= MAX_LENGTH or target.size < MIN_LINES * target.shape[step.axis]:
+    """Return whether the kernel takes this step. It does where it is about 1.5 times as fast as SciPy, or faster."""
+    if step.length not in LENGTHS or _radices(step.length) is None or source.dtype.char not in _CASTABLE:
         return False
-    return source.dtype.char in _CASTABLE and _radices(step.length) is not None and _point_bytes() >= MIN_POINT_BYTES
+    if (step.length % 2 and _domains(step) != COMPLEX_TO_COMPLEX) or _point_bytes() < MIN_POINT_BYTES:
+        return False
+    groups, rest = divmod(target.size // target.shape[step.axis], _point_bytes() // _spectral_dtype(step).itemsize)
+    return not rest or groups >= MIN_GROUPS
 
 
 def run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
     """Run a step that suits the kernel, from `source`, which may be `target` itself."""
-    length, axis, from_real = step.length, step.axis, step.source_dtype.kind != "c"
-    domains = COMPLEX_TO_REAL if step.function in TO_REAL else REAL_TO_COMPLEX if from_real else COMPLEX_TO_COMPLEX
-    points = length if domains == COMPLEX_TO_COMPLEX or length % 2 else length // 2
-    radices, spectral = tuple(_radices(points) or ()), step.target_dtype if from_real else step.source_dtype
+    length, axis, domains, spectral = step.length, step.axis, _domains(step), _spectral_dtype(step)
+    points = length if domains == COMPLEX_TO_COMPLEX else length // 2
+    radices = tuple(_radices(points) or ())
     count = points if domains == COMPLEX_TO_REAL else target.shape[axis]
     # Lines that are not contiguous are read best in groups of neighbours, so their array orders the lines.
     order = (*other_axes(source if target.strides[axis] == target.itemsize else target, axis), axis)
@@ -92,6 +104,6 @@ def run(step: Step, target: np.ndarray, source: np.ndarray) -> None:
     )  # fmt: skip
     lines, lanes = target.size // target.shape[axis], _point_bytes() // spectral.itemsize
     scale = length ** (-step.normalization / 2)
-    how = Transform(domains, length, points, step.reads, lines, not step.is_forward, scale, radices)
+    how = Transform(domains, points, step.reads, lines, not step.is_forward, scale, radices)
     kernel, scratch = launch.kernel("transforms", "transform"), (2 * TILE_POINTS + points + 1) * _point_bytes()
     launch.run(step.function, kernel, -(-lines // lanes), GRAIN // (lanes * length), arrays, how, scratch=scratch)

@@ -45,13 +45,6 @@ constexpr vec::Table<6, 12> EXP2{
      0x1.e4bc18a24cc8fp-28, 0x1.ec6e1058ddc8p-32, 0x1.dffef94972425p-36},
 };
 
-// 2^r = 1 + r P(r), for float32 results, on [-0.501, 0.501]. Error: 2^-28.9 in float64.
-constexpr vec::Table<1, 6> EXP2_SHORT{
-    {0x0p+0f},
-    {0x1.62e430b164c15p-1, 0x1.ebfbdc30ac866p-3, 0x1.c6aee53d75396p-5, 0x1.3b2d52470f117p-7, 0x1.5f400ed0229f7p-10,
-     0x1.41faa0cdd849ap-13},
-};
-
 // sinh r = r + r^3 P(r^2), on [0.0, 0.12059]. Error: 2^-26.1 in float32, 2^-61.7 in float64.
 constexpr vec::Table<2, 5> SINH{
     {0x1.5554aep-3f, 0x1.12291ap-7f},
@@ -128,17 +121,78 @@ constexpr vec::Table<1, 7> LOG_LONG{
      0x1.0f7fe677c82ebp-3, 0x1.0e42d02680a06p-3},
 };
 
-// log2((1 + s) / (1 - s)) = s P(s^2), for float32 results, on [0.0, 0.02944]. Error: 2^-37.8 in float64.
-constexpr vec::Table<1, 5> LOG2_SHORT{
-    {0x0p+0f},
-    {0x1.71547652bee7cp+1, 0x1.ec709d123d9ep-1, 0x1.277780496984ep-1, 0x1.a58d5f9795cap-2, 0x1.5ceb10fea439ep-2},
-};
-
 // y^(-1/3) = P(y), on [0.35355, 2.8284]. Error: 2^-8.4 in float32, 2^-8.4 in float64.
 constexpr vec::Table<6, 6> INVERSE_CBRT{
     {0x1.01eedep+1f, -0x1.317dbap+1f, 0x1.2729d4p+1f, -0x1.3c49dep+0f, 0x1.568954p-2f, -0x1.2454d4p-5f},
     {0x1.01eede3fbb124p+1, -0x1.317dbad760d78p+1, 0x1.2729d541c05e3p+1, -0x1.3c49e020e0378p+0, 0x1.5689586f5ba7cp-2,
      -0x1.2454dba441fdp-5},
+};
+
+// The least mantissa that a power's base is reduced to
+constexpr vec::Constant POWER_START{0x1.68p-1f, 0x1.6a09e667f3bcdp-1};
+
+// For each sixteenth of the mantissas, a short factor that takes them near 1
+constexpr vec::Table<16, 1> LOG_FACTORS{
+    {0x1.6p+0f, 0x1.58p+0f, 0x1.48p+0f, 0x1.38p+0f, 0x1.3p+0f, 0x1.28p+0f, 0x1.18p+0f, 0x1.1p+0f, 0x1.08p+0f, 0x1p+0f,
+     0x1.ep-1f, 0x1.cp-1f, 0x1.bp-1f, 0x1.ap-1f, 0x1.8p-1f, 0x1.7p-1f},
+    {0x0p+0},
+};
+
+// -log of those; adding an exponent times LN2_1 is exact
+constexpr vec::Table<16, 1> LOG_STEPS{
+    {-0x1.4618p-2f, -0x1.2e8ep-2f, -0x1.fb9p-3f, -0x1.9524p-3f, -0x1.5ff4p-3f, -0x1.2954p-3f, -0x1.6f1p-4f,
+     -0x1.f0ap-5f, -0x1.f82p-6f, 0x0p+0f, 0x1.0858p-4f, 0x1.1178p-3f, 0x1.5bf4p-3f, 0x1.a94p-3f, 0x1.2696p-2f,
+     0x1.522ap-2f},
+    {0x0p+0},
+};
+
+// What they lack
+constexpr vec::Table<16, 1> LOG_STEPS_LOW{
+    {-0x1.78438cp-19f, -0x1.5d708ep-21f, -0x1.86d5e4p-19f, -0x1.a9cf46p-19f, 0x1.f1eb0ep-20f, -0x1.2f82p-19f,
+     0x1.6ba8d4p-19f, -0x1.86008cp-20f, -0x1.361cfp-19f, 0x0p+0f, 0x1.8b59e4p-20f, 0x1.d044fcp-20f, 0x1.ad50f6p-25f,
+     -0x1.2c3752p-19f, 0x1.089a6ep-21f, 0x1.c0e714p-19f},
+    {0x0p+0},
+};
+
+// log1p r = r - r^2 / 2 + r^3 P(r), on [-0.0431, 0.0411]. Error: 2^-34.7 in float32.
+constexpr vec::Table<4, 1> LOG_NEAR{
+    {0x1.55554ap-2f, -0x1.ffff62p-3f, 0x1.9a49fp-3f, -0x1.5791fcp-3f},
+    {0x0p+0},
+};
+
+// ln 2; an exponent in sixteenths or eighths times the first part is exact
+constexpr vec::Constant LN2_SHORT_1{0x1.62ep-1f, 0x1.62e42fefap-1};
+constexpr vec::Constant LN2_SHORT_2{0x1.0bfbe8p-15f, 0x1.cf79abc9e3b3ap-40};
+
+// 2^(i / 16) in float32, and 2^(i / 8) in float64
+constexpr vec::Table<16, 8> EXP2_STEPS{
+    {0x1p+0f, 0x1.0b5586p+0f, 0x1.172b84p+0f, 0x1.2387a6p+0f, 0x1.306fep+0f, 0x1.3dea64p+0f, 0x1.4bfdaep+0f,
+     0x1.5ab07ep+0f, 0x1.6a09e6p+0f, 0x1.7a1148p+0f, 0x1.8ace54p+0f, 0x1.9c4918p+0f, 0x1.ae89fap+0f, 0x1.c199bep+0f,
+     0x1.d5818ep+0f, 0x1.ea4afap+0f},
+    {0x1p+0, 0x1.172b83c7d517bp+0, 0x1.306fe0a31b715p+0, 0x1.4bfdad5362a27p+0, 0x1.6a09e667f3bcdp+0,
+     0x1.8ace5422aa0dbp+0, 0x1.ae89f995ad3adp+0, 0x1.d5818dcfba487p+0},
+};
+
+// What they lack
+constexpr vec::Table<16, 8> EXP2_STEPS_LOW{
+    {0x0p+0f, 0x1.9f3122p-25f, -0x1.c15742p-27f, 0x1.ceac48p-25f, 0x1.4636e2p-25f, 0x1.824684p-25f, -0x1.593abcp-25f,
+     -0x1.5bd5ecp-27f, 0x1.9fcef4p-26f, -0x1.829fdp-25f, 0x1.15506ep-27f, 0x1.51f848p-27f, -0x1.a94b14p-26f,
+     -0x1.3d56b2p-27f, -0x1.822dbcp-27f, 0x1.52486cp-27f},
+    {0x0p+0, -0x1.19041b9d78a76p-55, 0x1.6f46ad23182e4p-55, 0x1.d4397afec42e2p-56, -0x1.bdd3413b26456p-54,
+     0x1.6e9f156864b27p-54, 0x1.7a1cd345dcc81p-54, 0x1.2ed02d75b3707p-55},
+};
+
+// exp r = 1 + r + r^2 P(r), on [-0.021704, 0.021704]. Error: 2^-29.2 in float32.
+constexpr vec::Table<2, 1> EXP_SIXTEENTH{
+    {0x1.00022p-1f, 0x1.555596p-3f},
+    {0x0p+0},
+};
+
+// exp r = 1 + r + r^2 P(r), on [-0.043408, 0.043408]. Error: 2^-58.3 in float64.
+constexpr vec::Table<1, 6> EXP_EIGHTH{
+    {0x0p+0f},
+    {0x1.000000000010ep-1, 0x1.555555555513p-3, 0x1.55555547f3e56p-5, 0x1.11111125c48bfp-7, 0x1.6c1cc37d005bp-10,
+     0x1.a0164a06fe106p-13},
 };
 
 // 2 / pi
@@ -177,6 +231,14 @@ constexpr vec::Table<3, 6> COS{
     {0x1.555548p-5f, -0x1.6c0af4p-10f, 0x1.999116p-16f},
     {0x1.5555555555548p-5, -0x1.6c16c16c1498ep-10, 0x1.a01a019beb59dp-16, -0x1.27e4f77ad66c7p-22,
      0x1.1ee98ae4c0f07p-29, -0x1.8f7c8bcbec4d6p-37},
+};
+
+// r cot r = 1 + r^2 P(r^2), on [0.0, 0.64177]. Error: 2^-32.6 in float32, 2^-56.6 in float64.
+constexpr vec::Table<5, 9> COT{
+    {-0x1.555556p-2f, -0x1.6c15e8p-6f, -0x1.1593bp-9f, -0x1.b3be0ap-13f, -0x1.b9c8b8p-16f},
+    {-0x1.5555555555574p-2, -0x1.6c16c16c0f6dap-6, -0x1.1566abc4e4b46p-9, -0x1.bbd776154cc55p-13,
+     -0x1.66a98475fe6eep-16, -0x1.227054b7f8f54p-19, -0x1.d904d95e1a25p-23, -0x1.67665256cd742p-26,
+     -0x1.aff7583250d38p-29},
 };
 
 // asin r = r + r^3 P(r^2), on [0.0, 0.25]. Error: 2^-27.6 in float32, 2^-59.9 in float64.

@@ -17,7 +17,6 @@ cdef extern from "engine/_kernels/elementwise/elementary/_coefficients.h" namesp
     const Table EXP
     const Table EXPM1
     const Table EXP2
-    const Table EXP2_SHORT
     const Table SINH
     const Table COSH
     const Table TANH
@@ -33,8 +32,18 @@ cdef extern from "engine/_kernels/elementwise/elementary/_coefficients.h" namesp
     const Table LOG_DIRECT
     const Table LOG
     const Table LOG_LONG
-    const Table LOG2_SHORT
     const Table INVERSE_CBRT
+    const double POWER_START
+    const Table LOG_FACTORS
+    const Table LOG_STEPS
+    const Table LOG_STEPS_LOW
+    const Table LOG_NEAR
+    const double LN2_SHORT_1
+    const double LN2_SHORT_2
+    const Table EXP2_STEPS
+    const Table EXP2_STEPS_LOW
+    const Table EXP_SIXTEENTH
+    const Table EXP_EIGHTH
     const double TWO_OVER_PI
     const double HALF_PI_1
     const double HALF_PI_2
@@ -46,6 +55,7 @@ cdef extern from "engine/_kernels/elementwise/elementary/_coefficients.h" namesp
     const uint64_t TWO_OVER_PI_BITS[21]
     const Table SIN
     const Table COS
+    const Table COT
     const Table ASIN
     const Table ATAN_UNIT
     const Table ATAN

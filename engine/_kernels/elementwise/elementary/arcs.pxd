@@ -52,8 +52,25 @@ cdef inline real angle_in_octant(real y, real x, Mask leftwards) noexcept nogil:
         return t + (lost + tail)
 
 
+cdef inline f64 angle_of_slope(f64 x) noexcept nogil:
+    """Return `angle_in_octant(x, 1)`. The size of the divisor is known here, so a plain division will do.
+
+    Its rounding error only counts just above x = 1/2, where the angle's derivative by the divisor is about -0.6 t.
+    """
+    cdef Mask steep = x > 2., diagonal = (x > 0.5) & ~steep
+    cdef f64 lost, divisor = ordered_sum(select(steep, x, 1.), keep(diagonal, x), &lost)
+    cdef f64 turns = select(steep, 1., keep(diagonal, full_like(x, 0.5)))
+    cdef f64 t = select(steep, -1., fma(turns, -2., x)) / divisor, z = t * t
+    cdef f64 tail = fma(t * z, polynomial(z, ATAN), fma(t, lost * -0.6, turns * HALF_PI_2))
+    t = ordered_sum(turns * HALF_PI_1, t, &lost)
+    return t + (lost + tail)
+
+
 cdef inline real atan(real x) noexcept nogil:
-    return angle_in_octant(smaller(abs(x), 1e30), full_like(x, 1.), no_lanes()) ^ sign_of(x)
+    if real is f32:
+        return angle_in_octant(smaller(abs(x), 1e30), full_like(x, 1.), no_lanes()) ^ sign_of(x)
+    else:
+        return angle_of_slope(smaller(abs(x), 1e30)) ^ sign_of(x)
 
 
 cdef inline real atan2(real y, real x) noexcept nogil:

@@ -49,12 +49,6 @@ cdef inline real exp_parts(real x, real x_low, real* rounded, real* low) noexcep
     return high
 
 
-cdef inline real exp_extended(real x, real x_low) noexcept nogil:
-    """exp(x + x_low). A result that a float can hold comes out exactly."""
-    cdef real rounded, low, high = exp_parts(x, x_low, &rounded, &low)
-    return finish_exp(x, high + low, rounded)
-
-
 cdef inline real exp2(real x) noexcept nogil:
     cdef real rounded = x + ROUNDER, r = x - (rounded - ROUNDER)
     return finish_exp(x * LN2_FULL_1, fma(polynomial(r, EXP2), r, 1.), rounded)

@@ -49,6 +49,18 @@ cdef inline real product_plus(real a, real b, real small) noexcept nogil:
     return a * b + (product_error(a, b, a * b) + small)
 
 
+cdef inline real ordered_fma(real a, real b, real large, real* lost) noexcept nogil:
+    """Return a * b + large, to twice the precision, where the product is at most half as large."""
+    cdef real product_low, total
+    if HAS_FMA:
+        total = fma(a, b, large)
+        lost[0] = fma(a, b, large - total)
+    else:
+        total = ordered_sum(large, exact_product(a, b, &product_low), lost)
+        lost[0] = lost[0] + product_low
+    return total
+
+
 cdef inline real extended_product(real a, real a_low, real b, real b_low, real* low) noexcept nogil:
     """(a + a_low) * (b + b_low), to twice the precision."""
     cdef real product = a * b

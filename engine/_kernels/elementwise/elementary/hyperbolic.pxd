@@ -3,13 +3,18 @@ from engine._kernels.elementwise.basic.floats cimport add_bits, exponent_bits, s
 from engine._kernels.elementwise.elementary._coefficients cimport *
 from engine._kernels.elementwise.elementary.exponential cimport exp_parts, expm1_moderate, finish_exp, reduce_exp
 from engine._kernels.elementwise.elementary.extended cimport *
-from engine._kernels.elementwise.elementary.logarithm cimport log_extended
+from engine._kernels.elementwise.elementary.logarithm cimport assemble_log, log_extended, reduce_log1p
 from engine._kernels.vec cimport *
 
 
 cdef inline real half_exp(real x) noexcept nogil:
     cdef real rounded, low, high = exp_parts(x, full_like(x, -0.), &rounded, &low)
     return finish_exp(x, high + low, rounded - 1.)
+
+
+cdef inline Mask sinh_is_moderate(real x) noexcept nogil:
+    """Return where both exp(x) and exp(-x) are normal numbers, or NaN."""
+    return ~(abs(x) > per_type(80., 700.))
 
 
 cdef inline real sinh_and_cosh(real x, real* cosine) noexcept nogil:
@@ -22,11 +27,11 @@ cdef inline real sinh_and_cosh(real x, real* cosine) noexcept nogil:
     cdef real whole_sinh = ordered_sum(up, -down, &sinh_low), whole_cosh = ordered_sum(up, down, &cosh_low)
     cdef real sine = whole_sinh + fma(whole_cosh, exact, fma(whole_sinh, even, fma(whole_cosh, odd, sinh_low)))
     cosine[0] = whole_cosh + fma(whole_sinh, exact, fma(whole_cosh, even, fma(whole_sinh, odd, cosh_low)))
-    cdef Mask far = size > per_type(80., 700.)
-    if any_lane(far):
+    cdef Mask moderate = sinh_is_moderate(x)
+    if not all_lanes(moderate):
         large = out_of_line(size, half_exp[real])
-        sine = select(far, large, sine)
-        cosine[0] = select(far, large, cosine[0])
+        sine = select(moderate, sine, large)
+        cosine[0] = select(moderate, cosine[0], large)
     return sine ^ sign_of(x)
 
 
@@ -81,8 +86,21 @@ cdef inline real log_of_root_sum(real x, real offset) noexcept nogil:
     return select(x < INF, result, x)
 
 
+cdef inline f32 asinh_by_log1p(f32 x) noexcept nogil:
+    """Return log1p(x + x^2 / (1 + sqrt(1 + x^2))) for x >= 0, in which nothing cancels."""
+    cdef f32 k, small, f = reduce_log1p(fma(x, x / (sqrt(fma(x, x, 1.)) + 1.), x), &k, &small)
+    cdef f32 result = assemble_log(k, f, small)
+    cdef Mask moderate = x < 1e15
+    if all_lanes(moderate):
+        return result
+    return select(moderate, result, out_of_line(x, log_of_root_sum[f32], full_like(x, 1.)))
+
+
 cdef inline real asinh(real x) noexcept nogil:
-    return select(abs(x) < per_type(3e-4, 1e-8), x, log_of_root_sum(abs(x), full_like(x, 1.)) | sign_of(x))
+    if real is f32:
+        return asinh_by_log1p(abs(x)) | sign_of(x)
+    else:
+        return select(abs(x) < 1e-8, x, log_of_root_sum(abs(x), full_like(x, 1.)) | sign_of(x))
 
 
 cdef inline real acosh(real x) noexcept nogil:

@@ -69,18 +69,20 @@ cdef inline f64 cancelling_log_sum(f64 high, f64 low, bint binary) noexcept nogi
     return (result + result_low) * (power_of_two(-300) / shrink)
 
 
-cdef inline real log_sum(real a, real b, bint binary) noexcept nogil:
-    cdef real high = larger(a, b), low = smaller(a, b), gap_low, rounded, term_low, lost
+cdef inline real sum_with_gap(real a, real b, bint binary, bint close) noexcept nogil:
+    """Return the result. If the arguments are known to be `close`, and so finite, the steps for others are left out."""
+    cdef real high = larger(a, b), low = smaller(b, a), gap_low, rounded, term_low, lost
     cdef real gap = exact_sum(low, -high, &gap_low)
     cdef Mask near = gap > -1200.
-    gap_low = keep(near, gap_low)
-    gap = in_nats(select(near, gap, -1200.), &gap_low, binary)
+    if not close:
+        gap, gap_low = select(near, gap, -1200.), keep(near, gap_low)
+    gap = in_nats(gap, &gap_low, binary)
     cdef real term = exp_parts(gap, gap_low, &rounded, &term_low), n = rounded - ROUNDER
     term = ordered_sum(term, term_low, &term_low)
     # Below 2^-60 the logarithm is linear, so it is taken there and then scaled on down.
-    cdef real early = larger(n, -60.), power = two_to_the(early)
+    cdef real early = n if close else larger(n, -60.), power = two_to_the(early)
     term = from_nats(log1p_parts(term * power, term_low * power, &term_low), &term_low, binary)
-    if any_lane(n < early):
+    if not close and any_lane(n < early):
         term = scale(term, n - early)
         term_low = scale(term_low, n - early)
     cdef real result = exact_sum(high, term, &lost)
@@ -95,7 +97,17 @@ cdef inline real log_sum(real a, real b, bint binary) noexcept nogil:
         else:
             term = out_of_line(high, cancelling_log_sum, low, binary)
         result = select(cancels, term, result)
-    return select((a != a) | (b != b), a + b, select(abs(high) < INF, result, high))
+    return result if close else select((a != a) | (b != b), a + b, select(abs(high) < INF, result, high))
+
+
+cdef inline real any_log_sum(real a, real b, bint binary) noexcept nogil:
+    return sum_with_gap(a, b, binary, False)
+
+
+cdef inline real log_sum(real a, real b, bint binary) noexcept nogil:
+    if all_lanes(abs(a - b) < 40.):
+        return sum_with_gap(a, b, binary, True)
+    return out_of_line(a, any_log_sum[real], b, binary)
 
 
 cdef inline real logaddexp(real a, real b) noexcept nogil:

@@ -70,9 +70,13 @@ cdef inline real reduce_log1p(real x, real* k, real* small) noexcept nogil:
     return f
 
 
+cdef inline Mask log1p_is_finite(real x) noexcept nogil:
+    return (x > -1.) & (x < INF)
+
+
 cdef inline real log1p(real x) noexcept nogil:
     cdef real k, small, f = reduce_log1p(x, &k, &small), result = assemble_log(k, f, small) | sign_of(x)
-    cdef Mask finite = (x > -1.) & (x < INF)
+    cdef Mask finite = log1p_is_finite(x)
     if all_lanes(finite):
         return result
     return select(finite, result, select(x == -1., -INF, select(x < -1., QUIET_NAN, x)))

@@ -1,44 +1,65 @@
 """Powers and roots."""
-from engine._kernels.elementwise.basic.floats cimport add_bits, exponent_bits, scale_moderate, split_any, split_positive
+from engine._kernels.elementwise.basic.floats cimport (
+    add_bits, exponent_bits, scale_moderate, split_any, split_normal, split_positive, subtract_bits,
+)
 from engine._kernels.elementwise.elementary._coefficients cimport *
-from engine._kernels.elementwise.elementary.exponential cimport exp2, exp_extended
+from engine._kernels.elementwise.elementary.exponential cimport exp2, finish_exp
 from engine._kernels.elementwise.elementary.extended cimport *
-from engine._kernels.elementwise.elementary.logarithm cimport is_positive_normal, reduce_log
 from engine._kernels.vec cimport *
 
 
+cdef inline f64 log_by_series(f64 k, f64 f, f64* rest) noexcept nogil:
+    """Return k ln 2 + log(1 + f) to about 64 bits, as a leading part and a rest of up to 2^-12 of it.
+
+    The series is in s = f / (2 + f), and its terms 2 s and 2/3 s^3 are kept in two parts. The rounding of s leaves a
+    residual of f - s (2 + f), and that over 1 + s is what the whole series lacks.
+    """
+    cdef f64 z_low, cube_low, lost, more, s = f / (f + 2.), twice = s + s, lack = residual(f - twice, s, f)
+    cdef f64 z = exact_product(s, s, &z_low), cube = exact_product(z, s, &cube_low)
+    cdef f64 high = ordered_sum(k * LN2_1, ordered_fma(cube, full_like(f, TWO_THIRDS_1), twice, &lost), &more)
+    lack = fma(-s, lack, lack)
+    lack = fma(fma(z_low, s, cube_low), fma(z, 0.4, 2. / 3.), fma(lack, fma(z, z, z), lack))
+    rest[0] = fma(cube, fma(z, polynomial(z, LOG_LONG), TWO_THIRDS_2), fma(k, LN2_2, lack + lost) + more)
+    return high
+
+
 cdef inline f64 log_long(f64 k, f64 f, f64* low) noexcept nogil:
-    """k ln 2 + log(1 + f) to about 65 bits: 2 s and 2/3 s^3 in two parts each, where s = f / (2 + f)."""
-    cdef f64 sum_low, s_low, z_low, cube_low, lost, more
-    cdef f64 denominator = ordered_sum(full_like(f, 2.), f, &sum_low)
-    cdef f64 s = extended_quotient(f, full_like(f, -0.), denominator, sum_low, &s_low), z = exact_product(s, s, &z_low)
-    cdef f64 cube = exact_product(z, s, &cube_low)
-    cdef f64 factor = ordered_sum(full_like(f, TWO_THIRDS_1), fma(z, polynomial(z, LOG_LONG), TWO_THIRDS_2), &more)
-    cube = extended_product(cube, fma(z_low, s, cube_low), factor, more, &cube_low)
-    cdef f64 high = ordered_sum(ordered_sum(k * LN2_1, s + s, &more), cube, &lost)
-    cdef f64 slope = fma(fma(z, 2., 2.), z, 2.)  # of the whole series, which carries s_low
-    return ordered_sum(high, fma(k, LN2_2, fma(s_low, slope, cube_low + (more + lost))), low)
+    """Return k ln 2 + log(1 + f) to about 64 bits, as the rounded value and what that lacks."""
+    cdef f64 rest, high = log_by_series(k, f, &rest)
+    return ordered_sum(high, rest, low)
 
 
-cdef inline f64 power_for_float32(f64 k, f64 f, f64 y) noexcept nogil:
-    cdef f64 s = f / (f + 2.)
-    cdef f64 exponent = larger(smaller(y * fma(s, polynomial(s * s, LOG2_SHORT), k), 300.), -300.)
-    cdef f64 rounded = exponent + ROUNDER, r = exponent - (rounded - ROUNDER)
-    return add_bits(fma(polynomial(r, EXP2_SHORT), r, 1.), exponent_bits(rounded))
+cdef inline f32 log_by_table(f32 k, f32 m, f32* rest) noexcept nogil:
+    """Return k ln 2 + log m to about 32 bits, in the parts of `log_by_series`.
+
+    A table has a factor that takes m to 1 + r, with so few digits that r is exact. r - r^2 / 2 is kept in two parts.
+    """
+    cdef f32 index = bits_as(m, unsigned_bits(subtract_bits(m, full_like(m, POWER_START))) >> 19)
+    cdef f32 r = -residual(full_like(m, 1.), m, lookup(index, LOG_FACTORS)), lost, more
+    cdef f32 high = ordered_sum(fma(k, LN2_1, lookup(index, LOG_STEPS)), ordered_fma(r * -0.5, r, r, &lost), &more)
+    rest[0] = fma(r * r * r, polynomial(r, LOG_NEAR), fma(k, LN2_2, lookup(index, LOG_STEPS_LOW)) + lost) + more
+    return high
 
 
-cdef inline real power_of_magnitude(real x, real y) noexcept nogil:
-    """x^y for a positive finite x and a y that is not huge."""
-    cdef real k, low, logarithm, f = reduce_log(x, &k)
+cdef inline real power_mantissa(real k, real m, real y, real* n, real* whole_bits) noexcept nogil:
+    """Return (m 2^k)^y / 2^floor(n), and the bits that add floor(n) to an exponent, for an m from POWER_START on.
+
+    The power is 2^n exp r, where n is in sixteenths (float64: eighths), whose powers are in a table. r is so small that
+    the last sum is nearly the only rounding, and so a result that a float can hold comes out exactly.
+    """
+    cdef real rest, high
+    cdef int index_bits = 4 if real is f32 else 3
+    cdef real rounder = full_like(y, ROUNDER) * power_of_two(-index_bits)
     if real is f32:
-        return narrow(
-            power_for_float32(widen_low(k), widen_low(f), widen_low(y)),
-            power_for_float32(widen_high(k), widen_high(f), widen_high(y)),
-        )
+        high = log_by_table(k, m, &rest)
     else:
-        logarithm = log_long(k, f, &low)
-        logarithm = exact_product(logarithm, y, &k)
-        return exp_extended(logarithm, fma(low, y, k))
+        high = log_by_series(k, m - 1., &rest)
+    cdef real rounded = fma(high + rest, y * LOG2_E_1, rounder), step = lookup(rounded, EXP2_STEPS)
+    n[0] = rounded - rounder
+    whole_bits[0] = exponent_bits(bits_as(y, unsigned_bits(rounded) >> index_bits))
+    cdef real r = fma(n[0], -LN2_SHORT_2, y * rest) - residual(n[0] * LN2_SHORT_1, y, high)
+    cdef real tail = polynomial(r, EXP_SIXTEENTH) if real is f32 else polynomial(r, EXP_EIGHTH)
+    return step + fma(step, fma(r * r, tail, r), lookup(rounded, EXP2_STEPS_LOW))
 
 
 cdef inline Mask is_two(real y) noexcept nogil:
@@ -78,12 +99,21 @@ cdef inline real power_special_cases(real magnitude, real x, real y) noexcept no
     return select(is_two(y), power_two(x, y), result)
 
 
+cdef inline real any_power(real x, real y) noexcept nogil:
+    cdef real k, n, whole_bits, m = split_positive(abs(x), full_like(x, POWER_START), &k)
+    cdef real bounded = larger(smaller(y, power_of_two(70)), -power_of_two(70))  # beyond, a power is 0, 1 or inf
+    cdef real mantissa = power_mantissa(k, m, bounded, &n, &whole_bits)
+    return power_special_cases(finish_exp(n * LN2_FULL_1, mantissa, floor(n) + ROUNDER), x, y)
+
+
 cdef inline real power(real x, real y) noexcept nogil:
-    # Beyond 2^70 every power is 0, 1 or inf.
-    cdef real magnitude = power_of_magnitude(abs(x), larger(smaller(y, power_of_two(70)), -power_of_two(70)))
-    if all_lanes(is_positive_normal(x) & (y == y) & ~(is_two(y) | is_half(y) | is_minus_one(y))):
-        return magnitude
-    return power_special_cases(magnitude, x, y)
+    cdef real k, n, whole_bits, mantissa, m = split_normal(x, full_like(x, POWER_START), &k), centred = y - 0.5
+    # A base that is not positive and normal has a k out of range. The product is 0 for the exponents -1, 0.5 and 2.
+    if all_lanes((abs(k) < per_type(126., 1022.)) & (fma(centred, centred, -2.25) * centred != 0.)):
+        mantissa = power_mantissa(k, m, y, &n, &whole_bits)
+        if all_lanes(abs(n) < per_type(125., 1021.)):
+            return add_bits(mantissa, whole_bits)
+    return out_of_line(x, any_power[real], y)
 
 
 cdef inline real scale_by_power(real x, real exponent) noexcept nogil:

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
 from engine._kernels.elementwise.elementary._coefficients cimport *
-from engine._kernels.elementwise.elementary.extended cimport extended_product, extended_quotient, ordered_sum
+from engine._kernels.elementwise.elementary.extended cimport *
 from engine._kernels.vec cimport *
 
 
@@ -121,8 +121,12 @@ cdef inline real cos_parts(real r, real low, real z, real* tail) noexcept nogil:
     return head
 
 
+cdef inline real lowest_bit_as_sign(real rounded) noexcept nogil:
+    return bits_as(rounded, unsigned_bits(rounded) << (bit_width(rounded) - 1))
+
+
 cdef inline Mask is_odd(real rounded) noexcept nogil:
-    return sign_bit(bits_as(rounded, unsigned_bits(rounded) << (bit_width(rounded) - 1)))
+    return sign_bit(lowest_bit_as_sign(rounded))
 
 
 cdef inline real second_bit_as_sign(real rounded) noexcept nogil:
@@ -155,14 +159,35 @@ cdef inline real sin_and_cos(real x, real* cosine) noexcept nogil:
     return sin_in_quadrant(r, low, rounded) ^ sign_of(x)
 
 
+cdef inline real reduce_tangent(real x, real* rounded, real* low) noexcept nogil:
+    """Return `reduce_angle`'s r, but with its rounding error in the low part for float32 too."""
+    cdef real n, near, part, part_low, r = reduce_angle(x, rounded, low)
+    if real is f32 and HAS_FMA:
+        n = rounded[0] - ROUNDER
+        part = exact_product(n, full_like(x, -REDUCER_2), &part_low)
+        near = ordered_sum(fma(n, -REDUCER_1, x), part, &part)
+        part = part + fma(n, -REDUCER_3, part_low)
+        if all_lanes(is_moderate_angle(x)):
+            low[0] = part
+            return near
+        low[0] = select(is_moderate_angle(x), part, low[0])
+        return select(is_moderate_angle(x), near, r)
+    return r
+
+
 cdef inline real tan(real x) noexcept nogil:
-    """sin r / cos r or -cos r / sin r, with both kept in two parts through the division."""
-    cdef real rounded, low, sine_low, cosine_low, r = reduce_angle(abs(x), &rounded, &low), z = r * r
-    cdef real sine = ordered_sum(r, sin_tail(r, low, z), &sine_low), cosine = cos_parts(r, low, z, &cosine_low)
-    cosine = ordered_sum(cosine, cosine_low, &cosine_low)
+    """Return r / c or -c / r, where c = r cot r has a short series. float32 can afford to round both first."""
+    cdef real rounded, low, ratio, c, c_low, r = reduce_tangent(abs(x), &rounded, &low)
+    cdef real z = fma(r, r, (r + r) * low), series = polynomial(z, COT)
     cdef Mask odd = is_odd(rounded)
-    cdef real ratio = extended_quotient(
-        select(odd, cosine, sine), select(odd, cosine_low, sine_low),
-        select(odd, sine, cosine), select(odd, sine_low, cosine_low), &low,
-    )
-    return (ratio + low) ^ sign_of(x) ^ keep(odd, full_like(x, -0.))
+    if real is f32 and HAS_FMA:
+        r, c = r + low, fma(z, series, 1.)
+        ratio = select(odd, c, r) / select(odd, r, c)
+    else:
+        r = ordered_sum(r, low, &low)
+        c = ordered_fma(z, series, full_like(x, 1.), &c_low)
+        ratio = extended_quotient(
+            select(odd, c, r), select(odd, c_low, low), select(odd, r, c), select(odd, low, c_low), &low
+        )
+        ratio = ratio + low
+    return ratio ^ (sign_of(x) ^ lowest_bit_as_sign(rounded))
