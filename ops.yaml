@@ -1407,6 +1407,7 @@ power:
       - dtypes: float
         errstate: decaying
         formula: power
+        ordinary: power_is_plain
         scalar_cases: &plain_powers
           - {when: is_two, formula: power_two}
           - {when: is_half, formula: power_half}
@@ -1425,7 +1426,7 @@ float_power:
   fallback: numpy.float_power
   dispatch:
     CPU:
-      - {dtypes: [bfloat16, float64], formula: power, scalar_cases: *plain_powers}
+      - {dtypes: [bfloat16, float64], formula: power, ordinary: power_is_plain, scalar_cases: *plain_powers}
       - {dtypes: complex128, formula: complex_power}
 
 cbrt:

@@ -160,11 +160,11 @@ def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formul
         # With one argument more, a case's formula also gets the scalar's Divisor.
         tuple((_formula(c["when"], formulas, 1), _formula(c["formula"], formulas, arity, arity + 1)) for c in cases),
         (guard and _formula(guard["formula"], formulas, 1)) or None,
-        _formula(group["ordinary"], formulas, 1) if "ordinary" in group else None,
+        _formula(group["ordinary"], formulas, arity) if "ordinary" in group else None,
         bool(group.get("at")),
     )
-    unary = len(slots) == 2 and slots[0].lane[0] == "f" and errstate in ERRSTATES[2:] and not cases
-    require(unary or not kernel.ordinary, "`ordinary` is for real loops of one input whose errors follow from values")
+    derived = len(slots) == arity + 1 and {slot.lane[0] for slot in slots} == {"f"} and errstate in ERRSTATES[2:]
+    require(derived or not kernel.ordinary, "`ordinary` is for real loops of one output whose errors follow from values")
     plain = len(slots) == 3 and len(set(slots)) == 1 and slots[0].lane[0] in "fiu" and errstate in ERRSTATES[:2]
     require(plain or not group.get("at"), "`at` is for real loops T, T -> T whose errstate is exact or silent")
     return kernel

@@ -91,26 +91,29 @@ def _log_factor(low: Any, high: Any) -> Any:
 def _power() -> list[Item]:
     ends = [mp.mpf(45 + 2 * i) / 64 for i in range(10)] + [mp.mpf(33 + 2 * i) / 32 for i in range(7)]  # 2^19 floats apart
     factors = [_log_factor(low, high) for low, high in itertools.pairwise(ends)]
-    logs = [-mp.log(factor) for factor in factors]
-    short_logs = [mp.nint(log * 2**17) / 2**17 for log in logs]
+    logs = [-mp.log(factor, 2) for factor in factors]
+    short_logs = [mp.nint(log * 2**16) / 2**16 for log in logs]
     steps = [[mp.power(2, mp.mpf(i) / count) for i in range(count)] for count in (16, 8)]
     rests = [[x - rounded(x, digits) for x in column] for column, digits in zip(steps, DIGITS, strict=True)]
     reach = mp.ln2 / 16 * 1.002
     return [
         constant("POWER_START", "The least mantissa that a power's base is reduced to", ends[0], mp.sqrt(0.5)),
         table("LOG_FACTORS", "For each sixteenth of the mantissas, a short factor that takes them near 1", factors, [0]),
-        table("LOG_STEPS", "-log of those; adding an exponent times LN2_1 is exact", short_logs, [0]),
-        table("LOG_STEPS_LOW", "What they lack", [a - b for a, b in zip(logs, short_logs, strict=True)], [0]),
+        table("LOG2_STEPS", "-log2 of those; adding an exponent is exact", short_logs, [0]),
+        table("LOG2_STEPS_LOW", "What they lack", [a - b for a, b in zip(logs, short_logs, strict=True)], [0]),
         polynomial(
-            "LOG_NEAR", "log1p r = r - r^2 / 2 + r^3 P(r)", lambda r: (mp.log1p(r) - r + r * r / 2) / r**3,
-            lambda r: r * r, (-0.0431, 0.0411), (4, 0),
+            "LOG2_NEAR", "log2(1 + r) = r (LOG2_E_1 (1 - r / 2) + P(r))",
+            lambda r: mp.log1p(r) / mp.ln2 / r - rounded(1 / mp.ln2, 24) * (1 - r / 2), lambda r: mp.ln2,
+            (-0.0431, 0.0411), (6, 0),
         ),
-        *parts("LN2_SHORT", "ln 2; an exponent in sixteenths or eighths times the first part is exact", mp.ln2, (12, 39)),
+        *parts("LN2_SHORT", "ln 2; in float64, an exponent in eighths times the first part is exact", mp.ln2, (24, 39)),
         table("EXP2_STEPS", "2^(i / 16) in float32, and 2^(i / 8) in float64", *steps),
         table("EXP2_STEPS_LOW", "What they lack", *rests),
-        *(
-            polynomial(name, "exp r = 1 + r + r^2 P(r)", _exp_tail, lambda r: r * r / mp.exp(r), (-end, end), terms)
-            for name, end, terms in (("EXP_SIXTEENTH", reach / 2, (2, 0)), ("EXP_EIGHTH", reach, (0, 6)))
+        polynomial(
+            "EXP2_NEAR", "2^r = 1 + r P(r)", lambda r: (2**r - 1) / r, lambda r: r / 2**r, (-0.0314, 0.0314), (3, 0)
+        ),
+        polynomial(
+            "EXP_NEAR", "exp r = 1 + r + r^2 P(r)", _exp_tail, lambda r: r * r / mp.exp(r), (-reach, reach), (0, 6)
         ),
     ]  # fmt: skip
 
@@ -143,7 +146,7 @@ def _trigonometric() -> list[Item]:
         ),
         polynomial(
             "COT", "r cot r = 1 + r^2 P(r^2)", lambda z: (z**0.5 * mp.cot(z**0.5) - 1) / z,
-            lambda z: z**0.5 * mp.tan(z**0.5), (0, reach), (5, 9),
+            lambda z: z**0.5 * mp.tan(z**0.5), (0, reach), (4, 9),
         ),
         polynomial("ASIN", "asin r = r + r^3 P(r^2)", *odd_tail(mp.asin), (0, 0.25), (5, 13)),
         polynomial("ATAN_UNIT", "atan r = r + r^3 P(r^2)", *odd_tail(mp.atan), (0, 1), (9, 0)),

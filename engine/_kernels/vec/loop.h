@@ -15,9 +15,9 @@ inline namespace ENGINE_TARGET {
 // (EXACT). For the others they are put back, and either stay so (SILENT) or follow from the values: a NaN from
 // inputs that hold none is invalid; an infinity from finite inputs is a division by zero at a POLE, and under
 // DERIVED it is one where an input is zero and an overflow elsewhere. DECAYING is DERIVED for a formula whose
-// real result is zero or subnormal, from finite inputs that are not zero, only by underflow. A formula of one
-// input may name the Ordinary values, for which it has no error: it tests for them anyway, and the compiler shares
-// that test.
+// real result is zero or subnormal, from finite inputs that are not zero, only by underflow. A real formula
+// may name the Ordinary inputs, for which it has no error: it tests for them anyway, and the compiler shares that
+// test.
 enum Errstate { EXACT, SILENT, DERIVED, POLE, DECAYING };
 
 constexpr int MAX_KERNEL_OPERANDS = 8;
@@ -79,9 +79,9 @@ ENGINE_INLINE int derive_flags(Operands&... operands) {
 
 template <class... Operands>
 ENGINE_INLINE bool is_ordinary(std::nullptr_t, const Operands&...) { return false; }
-template <class V, class Output, class Input>
-ENGINE_INLINE bool is_ordinary(Mask (*ordinary)(V), const Output&, const Input& input) {
-    return all_lanes(ordinary(input.value));
+template <class... V, class Output, class... Inputs>
+ENGINE_INLINE bool is_ordinary(Mask (*ordinary)(V...), const Output&, const Inputs&... inputs) {
+    return all_lanes(ordinary(inputs.value...));
 }
 
 template <auto Formula, Errstate Policy, auto Ordinary, class... Operands>

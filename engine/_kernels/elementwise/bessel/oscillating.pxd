@@ -15,7 +15,7 @@ cdef inline f64 bessel_wave(f64 x, int order, bint first_kind) noexcept nogil:
     x itself is reduced by pi / 2, and pi / 4 and the phase's leading term are added in two parts. The phase is then
     right to 2^-70, which leaves the error relative to within 1e-6 of a zero.
     """
-    cdef f64 rounded, low, lead_low, lost, more, zero = full_like(x, 0.), r = reduce_angle(x, &rounded, &low)
+    cdef f64 rounded, low, lead_low, lost, more, zero = full_like(x, 0.), r = reduce_angle(x, &rounded, &low, True)
     cdef f64 bounded = smaller(x, 1e100), v = 1. / bounded, z = v * v
     cdef f64 lead = extended_quotient(full_like(x, 0.375 if order else -0.125), zero, bounded, zero, &lead_low)
     cdef f64 rest = polynomial(z, PHASE1) if order else polynomial(z, PHASE0)

@@ -138,31 +138,31 @@ constexpr vec::Table<16, 1> LOG_FACTORS{
     {0x0p+0},
 };
 
-// -log of those; adding an exponent times LN2_1 is exact
-constexpr vec::Table<16, 1> LOG_STEPS{
-    {-0x1.4618p-2f, -0x1.2e8ep-2f, -0x1.fb9p-3f, -0x1.9524p-3f, -0x1.5ff4p-3f, -0x1.2954p-3f, -0x1.6f1p-4f,
-     -0x1.f0ap-5f, -0x1.f82p-6f, 0x0p+0f, 0x1.0858p-4f, 0x1.1178p-3f, 0x1.5bf4p-3f, 0x1.a94p-3f, 0x1.2696p-2f,
-     0x1.522ap-2f},
+// -log2 of those; adding an exponent is exact
+constexpr vec::Table<16, 1> LOG2_STEPS{
+    {-0x1.d674p-2f, -0x1.b48p-2f, -0x1.6e24p-2f, -0x1.244p-2f, -0x1.fbcp-3f, -0x1.acf8p-3f, -0x1.08c8p-3f,
+     -0x1.664p-4f, -0x1.6bap-5f, 0x0p+0f, 0x1.7d6p-4f, 0x1.8a88p-3f, 0x1.f6p-3f, 0x1.32cp-2f, 0x1.a9p-2f,
+     0x1.e7ep-2f},
     {0x0p+0},
 };
 
 // What they lack
-constexpr vec::Table<16, 1> LOG_STEPS_LOW{
-    {-0x1.78438cp-19f, -0x1.5d708ep-21f, -0x1.86d5e4p-19f, -0x1.a9cf46p-19f, 0x1.f1eb0ep-20f, -0x1.2f82p-19f,
-     0x1.6ba8d4p-19f, -0x1.86008cp-20f, -0x1.361cfp-19f, 0x0p+0f, 0x1.8b59e4p-20f, 0x1.d044fcp-20f, 0x1.ad50f6p-25f,
-     -0x1.2c3752p-19f, 0x1.089a6ep-21f, 0x1.c0e714p-19f},
+constexpr vec::Table<16, 1> LOG2_STEPS_LOW{
+    {-0x1.3e032ep-18f, 0x1.408c78p-18f, 0x1.e3263p-18f, -0x1.eac382p-20f, -0x1.6b9026p-19f, 0x1.0e9258p-18f,
+     0x1.3b992cp-18f, 0x1.20a6dep-21f, -0x1.a6eb1ep-18f, 0x0p+0f, 0x1.25b3eep-22f, 0x1.80abfcp-19f, -0x1.3ab7cep-18f,
+     -0x1.1c8f12p-22f, -0x1.a39fbep-20f, -0x1.40358ep-19f},
     {0x0p+0},
 };
 
-// log1p r = r - r^2 / 2 + r^3 P(r), on [-0.0431, 0.0411]. Error: 2^-34.7 in float32.
-constexpr vec::Table<4, 1> LOG_NEAR{
-    {0x1.55554ap-2f, -0x1.ffff62p-3f, 0x1.9a49fp-3f, -0x1.5791fcp-3f},
+// log2(1 + r) = r (LOG2_E_1 (1 - r / 2) + P(r)), on [-0.0431, 0.0411]. Error: 2^-35.1 in float32.
+constexpr vec::Table<6, 1> LOG2_NEAR{
+    {0x1.4b7d6p-26f, -0x1.6a805ep-27f, 0x1.ec7086p-2f, -0x1.7153b6p-2f, 0x1.280494p-2f, -0x1.f04c98p-3f},
     {0x0p+0},
 };
 
-// ln 2; an exponent in sixteenths or eighths times the first part is exact
-constexpr vec::Constant LN2_SHORT_1{0x1.62ep-1f, 0x1.62e42fefap-1};
-constexpr vec::Constant LN2_SHORT_2{0x1.0bfbe8p-15f, 0x1.cf79abc9e3b3ap-40};
+// ln 2; in float64, an exponent in eighths times the first part is exact
+constexpr vec::Constant LN2_SHORT_1{0x1.62e42ep-1f, 0x1.62e42fefap-1};
+constexpr vec::Constant LN2_SHORT_2{0x1.efa39ep-25f, 0x1.cf79abc9e3b3ap-40};
 
 // 2^(i / 16) in float32, and 2^(i / 8) in float64
 constexpr vec::Table<16, 8> EXP2_STEPS{
@@ -182,14 +182,14 @@ constexpr vec::Table<16, 8> EXP2_STEPS_LOW{
      0x1.6e9f156864b27p-54, 0x1.7a1cd345dcc81p-54, 0x1.2ed02d75b3707p-55},
 };
 
-// exp r = 1 + r + r^2 P(r), on [-0.021704, 0.021704]. Error: 2^-29.2 in float32.
-constexpr vec::Table<2, 1> EXP_SIXTEENTH{
-    {0x1.00022p-1f, 0x1.555596p-3f},
+// 2^r = 1 + r P(r), on [-0.0314, 0.0314]. Error: 2^-29.2 in float32.
+constexpr vec::Table<3, 1> EXP2_NEAR{
+    {0x1.62e43p-1f, 0x1.ebfffep-3f, 0x1.c6acf4p-5f},
     {0x0p+0},
 };
 
 // exp r = 1 + r + r^2 P(r), on [-0.043408, 0.043408]. Error: 2^-58.3 in float64.
-constexpr vec::Table<1, 6> EXP_EIGHTH{
+constexpr vec::Table<1, 6> EXP_NEAR{
     {0x0p+0f},
     {0x1.000000000010ep-1, 0x1.555555555513p-3, 0x1.55555547f3e56p-5, 0x1.11111125c48bfp-7, 0x1.6c1cc37d005bp-10,
      0x1.a0164a06fe106p-13},
@@ -233,9 +233,9 @@ constexpr vec::Table<3, 6> COS{
      0x1.1ee98ae4c0f07p-29, -0x1.8f7c8bcbec4d6p-37},
 };
 
-// r cot r = 1 + r^2 P(r^2), on [0.0, 0.64177]. Error: 2^-32.6 in float32, 2^-56.6 in float64.
-constexpr vec::Table<5, 9> COT{
-    {-0x1.555556p-2f, -0x1.6c15e8p-6f, -0x1.1593bp-9f, -0x1.b3be0ap-13f, -0x1.b9c8b8p-16f},
+// r cot r = 1 + r^2 P(r^2), on [0.0, 0.64177]. Error: 2^-27.0 in float32, 2^-56.6 in float64.
+constexpr vec::Table<4, 9> COT{
+    {-0x1.55554p-2f, -0x1.6c2a6ap-6f, -0x1.129a5ep-9f, -0x1.057ad4p-12f},
     {-0x1.5555555555574p-2, -0x1.6c16c16c0f6dap-6, -0x1.1566abc4e4b46p-9, -0x1.bbd776154cc55p-13,
      -0x1.66a98475fe6eep-16, -0x1.227054b7f8f54p-19, -0x1.d904d95e1a25p-23, -0x1.67665256cd742p-26,
      -0x1.aff7583250d38p-29},

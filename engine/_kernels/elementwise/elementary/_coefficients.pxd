@@ -35,15 +35,15 @@ cdef extern from "engine/_kernels/elementwise/elementary/_coefficients.h" namesp
     const Table INVERSE_CBRT
     const double POWER_START
     const Table LOG_FACTORS
-    const Table LOG_STEPS
-    const Table LOG_STEPS_LOW
-    const Table LOG_NEAR
+    const Table LOG2_STEPS
+    const Table LOG2_STEPS_LOW
+    const Table LOG2_NEAR
     const double LN2_SHORT_1
     const double LN2_SHORT_2
     const Table EXP2_STEPS
     const Table EXP2_STEPS_LOW
-    const Table EXP_SIXTEENTH
-    const Table EXP_EIGHTH
+    const Table EXP2_NEAR
+    const Table EXP_NEAR
     const double TWO_OVER_PI
     const double HALF_PI_1
     const double HALF_PI_2

@@ -50,7 +50,7 @@ cdef inline real product_plus(real a, real b, real small) noexcept nogil:
 
 
 cdef inline real ordered_fma(real a, real b, real large, real* lost) noexcept nogil:
-    """Return a * b + large, to twice the precision, where the product is at most half as large."""
+    """Return a * b + large, to twice the precision, where the product is no larger than the result."""
     cdef real product_low, total
     if HAS_FMA:
         total = fma(a, b, large)

@@ -29,37 +29,43 @@ cdef inline f64 log_long(f64 k, f64 f, f64* low) noexcept nogil:
     return ordered_sum(high, rest, low)
 
 
-cdef inline f32 log_by_table(f32 k, f32 m, f32* rest) noexcept nogil:
-    """Return k ln 2 + log m to about 32 bits, in the parts of `log_by_series`.
+cdef inline f32 log2_by_table(f32 k, f32 m, f32* rest) noexcept nogil:
+    """Return k + log2 m to about 32 bits, as a leading part and a rest of up to 2^-10 of it.
 
-    A table has a factor that takes m to 1 + r, with so few digits that r is exact. r - r^2 / 2 is kept in two parts.
+    A table has a factor that takes m to 1 + r, with so few digits that r is exact. The first two terms of
+    log2(1 + r) are kept in two parts.
     """
     cdef f32 index = bits_as(m, unsigned_bits(subtract_bits(m, full_like(m, POWER_START))) >> 19)
-    cdef f32 r = -residual(full_like(m, 1.), m, lookup(index, LOG_FACTORS)), lost, more
-    cdef f32 high = ordered_sum(fma(k, LN2_1, lookup(index, LOG_STEPS)), ordered_fma(r * -0.5, r, r, &lost), &more)
-    rest[0] = fma(r * r * r, polynomial(r, LOG_NEAR), fma(k, LN2_2, lookup(index, LOG_STEPS_LOW)) + lost) + more
+    cdef f32 r = residual(full_like(m, -1.), -m, lookup(index, LOG_FACTORS)), slope_low, lost
+    cdef f32 slope = ordered_fma(r, full_like(m, LOG2_E_1 * -0.5), full_like(m, LOG2_E_1), &slope_low)
+    cdef f32 high = ordered_fma(r, slope, k + lookup(index, LOG2_STEPS), &lost)
+    rest[0] = fma(r, polynomial(r, LOG2_NEAR) + slope_low, lost + lookup(index, LOG2_STEPS_LOW))
     return high
 
 
 cdef inline real power_mantissa(real k, real m, real y, real* n, real* whole_bits) noexcept nogil:
     """Return (m 2^k)^y / 2^floor(n), and the bits that add floor(n) to an exponent, for an m from POWER_START on.
 
-    The power is 2^n exp r, where n is in sixteenths (float64: eighths), whose powers are in a table. r is so small that
-    the last sum is nearly the only rounding, and so a result that a float can hold comes out exactly.
+    The power is 2^n (1 + growth), where n is in sixteenths (float64: eighths), whose powers are in a table. The growth is
+    so small that the last sum is nearly the only rounding, and so a result that a float can hold comes out exactly.
     """
-    cdef real rest, high
     cdef int index_bits = 4 if real is f32 else 3
-    cdef real rounder = full_like(y, ROUNDER) * power_of_two(-index_bits)
+    cdef real high, rest, rounded, r, growth, step, rounder = full_like(y, ROUNDER) * power_of_two(-index_bits)
     if real is f32:
-        high = log_by_table(k, m, &rest)
+        high = log2_by_table(k, m, &rest)
+        rounded = fma(high + rest, y, rounder)
+        n[0] = rounded - rounder
+        r = fma(y, rest, residual(-n[0], -y, high))
+        growth = r * polynomial(r, EXP2_NEAR)
     else:
         high = log_by_series(k, m - 1., &rest)
-    cdef real rounded = fma(high + rest, y * LOG2_E_1, rounder), step = lookup(rounded, EXP2_STEPS)
-    n[0] = rounded - rounder
+        rounded = fma(high + rest, y * LOG2_E_1, rounder)
+        n[0] = rounded - rounder
+        r = fma(n[0], -LN2_SHORT_2, y * rest) - residual(n[0] * LN2_SHORT_1, y, high)
+        growth = fma(r * r, polynomial(r, EXP_NEAR), r)
     whole_bits[0] = exponent_bits(bits_as(y, unsigned_bits(rounded) >> index_bits))
-    cdef real r = fma(n[0], -LN2_SHORT_2, y * rest) - residual(n[0] * LN2_SHORT_1, y, high)
-    cdef real tail = polynomial(r, EXP_SIXTEENTH) if real is f32 else polynomial(r, EXP_EIGHTH)
-    return step + fma(step, fma(r * r, tail, r), lookup(rounded, EXP2_STEPS_LOW))
+    step = lookup(rounded, EXP2_STEPS)
+    return step + fma(step, growth, lookup(rounded, EXP2_STEPS_LOW))
 
 
 cdef inline Mask is_two(real y) noexcept nogil:
@@ -106,13 +112,22 @@ cdef inline real any_power(real x, real y) noexcept nogil:
     return power_special_cases(finish_exp(n * LN2_FULL_1, mantissa, floor(n) + ROUNDER), x, y)
 
 
+cdef inline Mask power_is_plain(real x, real y) noexcept nogil:
+    """Return where x and the result are surely positive and normal, and the exponent is not -1, 0.5 or 2.
+
+    |log2 x| is at most |k| + 0.51, and a base that is not positive and normal has a k out of range.
+    """
+    cdef real k, centred = y - 0.5
+    split_normal(x, full_like(x, POWER_START), &k)
+    cdef real room = fma(-larger(abs(y), 1.), abs(k) + 0.51, per_type(125., 1021.))
+    return room * abs(fma(centred, centred, -2.25) * centred) > 0.
+
+
 cdef inline real power(real x, real y) noexcept nogil:
-    cdef real k, n, whole_bits, mantissa, m = split_normal(x, full_like(x, POWER_START), &k), centred = y - 0.5
-    # A base that is not positive and normal has a k out of range. The product is 0 for the exponents -1, 0.5 and 2.
-    if all_lanes((abs(k) < per_type(126., 1022.)) & (fma(centred, centred, -2.25) * centred != 0.)):
+    cdef real k, n, whole_bits, mantissa, m = split_normal(x, full_like(x, POWER_START), &k)
+    if all_lanes(power_is_plain(x, y)):
         mantissa = power_mantissa(k, m, y, &n, &whole_bits)
-        if all_lanes(abs(n) < per_type(125., 1021.)):
-            return add_bits(mantissa, whole_bits)
+        return add_bits(mantissa, whole_bits)
     return out_of_line(x, any_power[real], y)
 
 

@@ -57,12 +57,19 @@ cdef inline f64 reduce_huge(f64 x, f64* rounded, f64* low) noexcept nogil:
     return extended_product(turns, turns_low, full_like(x, HALF_PI_1), full_like(x, HALF_PI_2), low)
 
 
-cdef inline real reduce_moderate(real x, real* rounded, real* low) noexcept nogil:
-    """Subtracting n times the first part of pi / 2 is exact. float32 needs FMA for it."""
+cdef inline real reduce_moderate(real x, real* rounded, real* low, bint precise) noexcept nogil:
+    """Subtracting n times the first part of pi / 2 is exact. float32 needs FMA for it.
+
+    In float32 the low part holds the rounding error of r only if it is to be `precise`.
+    """
     rounded[0] = fma(x, TWO_OVER_PI, ROUNDER)
     cdef real n = rounded[0] - ROUNDER
     cdef real near = fma(n, -REDUCER_1, x) if HAS_FMA else (x - n * REDUCER_UPPER) - n * REDUCER_LOWER
-    cdef real r = fma(n, -REDUCER_2, near)
+    cdef real part_low, r = fma(n, -REDUCER_2, near)
+    if real is f32 and precise:
+        r = ordered_sum(near, exact_product(n, full_like(x, -REDUCER_2), &part_low), low)
+        low[0] = low[0] + fma(n, -REDUCER_3, part_low)
+        return r
     low[0] = n * -REDUCER_3 if real is f32 else fma(n, -REDUCER_3, fma(n, -REDUCER_2, near - r))
     return r
 
@@ -78,7 +85,7 @@ cdef inline f32 reduce_in_float64(f32 x, f32* rounded, f32* low, bint huge) noex
         if huge:
             r[index] = out_of_line(half, reduce_huge, &n[index], &r_low[index])
         else:
-            r[index] = reduce_moderate(half, &n[index], &r_low[index])
+            r[index] = reduce_moderate(half, &n[index], &r_low[index], True)
     cdef f32 result = narrow(r[0], r[1])
     low[0] = narrow((r[0] - widen_low(result)) + r_low[0], (r[1] - widen_high(result)) + r_low[1])
     rounded[0] = narrow(n[0] - ROUNDER, n[1] - ROUNDER) + ROUNDER
@@ -90,14 +97,14 @@ cdef inline Mask is_moderate_angle(real x) noexcept nogil:
     return ~(abs(x) >= per_type(131072., 1048576.))
 
 
-cdef inline real reduce_angle(real x, real* rounded, real* low) noexcept nogil:
+cdef inline real reduce_angle(real x, real* rounded, real* low, bint precise) noexcept nogil:
     """r in two parts, for x >= 0. It is NaN for an infinite x."""
     cdef real r, huge_r, huge_rounded, huge_low
     cdef Mask huge = ~is_moderate_angle(x)
     if real is f32:
-        r = reduce_moderate(x, rounded, low) if HAS_FMA else reduce_in_float64(x, rounded, low, False)
+        r = reduce_moderate(x, rounded, low, precise) if HAS_FMA else reduce_in_float64(x, rounded, low, False)
     else:
-        r = reduce_moderate(x, rounded, low)
+        r = reduce_moderate(x, rounded, low, precise)
     if all_lanes(~huge):
         return r
     if real is f32:
@@ -144,41 +151,25 @@ cdef inline real sin_in_quadrant(real r, real low, real rounded) noexcept nogil:
 
 
 cdef inline real sin(real x) noexcept nogil:
-    cdef real rounded, low, r = reduce_angle(abs(x), &rounded, &low)
+    cdef real rounded, low, r = reduce_angle(abs(x), &rounded, &low, False)
     return sin_in_quadrant(r, low, rounded) ^ sign_of(x)
 
 
 cdef inline real cos(real x) noexcept nogil:
-    cdef real rounded, low, r = reduce_angle(abs(x), &rounded, &low)
+    cdef real rounded, low, r = reduce_angle(abs(x), &rounded, &low, False)
     return sin_in_quadrant(r, low, rounded + 1.)
 
 
 cdef inline real sin_and_cos(real x, real* cosine) noexcept nogil:
-    cdef real rounded, low, r = reduce_angle(abs(x), &rounded, &low)
+    cdef real rounded, low, r = reduce_angle(abs(x), &rounded, &low, False)
     cosine[0] = sin_in_quadrant(r, low, rounded + 1.)
     return sin_in_quadrant(r, low, rounded) ^ sign_of(x)
 
 
-cdef inline real reduce_tangent(real x, real* rounded, real* low) noexcept nogil:
-    """Return `reduce_angle`'s r, but with its rounding error in the low part for float32 too."""
-    cdef real n, near, part, part_low, r = reduce_angle(x, rounded, low)
-    if real is f32 and HAS_FMA:
-        n = rounded[0] - ROUNDER
-        part = exact_product(n, full_like(x, -REDUCER_2), &part_low)
-        near = ordered_sum(fma(n, -REDUCER_1, x), part, &part)
-        part = part + fma(n, -REDUCER_3, part_low)
-        if all_lanes(is_moderate_angle(x)):
-            low[0] = part
-            return near
-        low[0] = select(is_moderate_angle(x), part, low[0])
-        return select(is_moderate_angle(x), near, r)
-    return r
-
-
 cdef inline real tan(real x) noexcept nogil:
     """Return r / c or -c / r, where c = r cot r has a short series. float32 can afford to round both first."""
-    cdef real rounded, low, ratio, c, c_low, r = reduce_tangent(abs(x), &rounded, &low)
-    cdef real z = fma(r, r, (r + r) * low), series = polynomial(z, COT)
+    cdef real rounded, low, ratio, c, c_low, r = reduce_angle(abs(x), &rounded, &low, True)
+    cdef real z = fma(r, r, (r + r) * low), series = polynomial(r * r, COT)
     cdef Mask odd = is_odd(rounded)
     if real is f32 and HAS_FMA:
         r, c = r + low, fma(z, series, 1.)
