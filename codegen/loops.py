@@ -164,7 +164,9 @@ def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formul
         bool(group.get("at")),
     )
     derived = len(slots) == arity + 1 and {slot.lane[0] for slot in slots} == {"f"} and errstate in ERRSTATES[2:]
-    require(derived or not kernel.ordinary, "`ordinary` is for real loops of one output whose errors follow from values")
+    require(
+        derived or not kernel.ordinary, "`ordinary` is for real loops of one output whose errors follow from values"
+    )
     plain = len(slots) == 3 and len(set(slots)) == 1 and slots[0].lane[0] in "fiu" and errstate in ERRSTATES[:2]
     require(plain or not group.get("at"), "`at` is for real loops T, T -> T whose errstate is exact or silent")
     return kernel

@@ -89,7 +89,9 @@ def _log_factor(low: Any, high: Any) -> Any:
 
 
 def _power() -> list[Item]:
-    ends = [mp.mpf(45 + 2 * i) / 64 for i in range(10)] + [mp.mpf(33 + 2 * i) / 32 for i in range(7)]  # 2^19 floats apart
+    ends = [mp.mpf(45 + 2 * i) / 64 for i in range(10)] + [
+        mp.mpf(33 + 2 * i) / 32 for i in range(7)
+    ]  # 2^19 floats apart
     factors = [_log_factor(low, high) for low, high in itertools.pairwise(ends)]
     logs = [-mp.log(factor, 2) for factor in factors]
     short_logs = [mp.nint(log * 2**16) / 2**16 for log in logs]
@@ -98,7 +100,7 @@ def _power() -> list[Item]:
     reach = mp.ln2 / 16 * 1.002
     return [
         constant("POWER_START", "The least mantissa that a power's base is reduced to", ends[0], mp.sqrt(0.5)),
-        table("LOG_FACTORS", "For each sixteenth of the mantissas, a short factor that takes them near 1", factors, [0]),
+        table("LOG_FACTORS", "For each sixteenth of the mantissas, a short factor to take them near 1", factors, [0]),
         table("LOG2_STEPS", "-log2 of those; adding an exponent is exact", short_logs, [0]),
         table("LOG2_STEPS_LOW", "What they lack", [a - b for a, b in zip(logs, short_logs, strict=True)], [0]),
         polynomial(

@@ -21,7 +21,7 @@ each_dtype = pytest.mark.parametrize("dtype", ["f4", "f8"])
 
 @pytest.fixture(autouse=True)
 def lengths_run(monkeypatch):
-    """Give the list of lengths that the kernel is planned for. It runs on the baseline too, where it gains too little."""
+    """List the lengths that the kernel is planned for. Here it runs on the baseline too, where it gains little."""
     lengths, run = [], lanes.run
     monkeypatch.setattr(lanes, "MIN_POINT_BYTES", 0)
     monkeypatch.setattr(lanes, "run", lambda step, *arrays: (lengths.append(step.length), run(step, *arrays)))

@@ -131,7 +131,7 @@ constexpr vec::Table<6, 6> INVERSE_CBRT{
 // The least mantissa that a power's base is reduced to
 constexpr vec::Constant POWER_START{0x1.68p-1f, 0x1.6a09e667f3bcdp-1};
 
-// For each sixteenth of the mantissas, a short factor that takes them near 1
+// For each sixteenth of the mantissas, a short factor to take them near 1
 constexpr vec::Table<16, 1> LOG_FACTORS{
     {0x1.6p+0f, 0x1.58p+0f, 0x1.48p+0f, 0x1.38p+0f, 0x1.3p+0f, 0x1.28p+0f, 0x1.18p+0f, 0x1.1p+0f, 0x1.08p+0f, 0x1p+0f,
      0x1.ep-1f, 0x1.cp-1f, 0x1.bp-1f, 0x1.ap-1f, 0x1.8p-1f, 0x1.7p-1f},

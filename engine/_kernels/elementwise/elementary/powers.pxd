@@ -46,8 +46,8 @@ cdef inline f32 log2_by_table(f32 k, f32 m, f32* rest) noexcept nogil:
 cdef inline real power_mantissa(real k, real m, real y, real* n, real* whole_bits) noexcept nogil:
     """Return (m 2^k)^y / 2^floor(n), and the bits that add floor(n) to an exponent, for an m from POWER_START on.
 
-    The power is 2^n (1 + growth), where n is in sixteenths (float64: eighths), whose powers are in a table. The growth is
-    so small that the last sum is nearly the only rounding, and so a result that a float can hold comes out exactly.
+    The power is 2^n (1 + growth), where n is in sixteenths (float64: eighths), whose powers are in a table. The growth
+    is so small that only the last sum rounds much, and so a result that a float can hold comes out exactly.
     """
     cdef int index_bits = 4 if real is f32 else 3
     cdef real high, rest, rounded, r, growth, step, rounder = full_like(y, ROUNDER) * power_of_two(-index_bits)

@@ -14,10 +14,12 @@ cdef inline real scaled_exp(real x, real x_low, real factor) noexcept nogil:
     cdef real rounded = fma(x, LOG2_E_1, ROUNDER), n = rounded - ROUNDER
     cdef real r = fma(n, -LN2_1, x) + fma(n, -LN2_2, x_low)
     cdef real mantissa = fma(factor * r, fma(polynomial(r, EXP), r, 1.), factor)
-    if all_lanes(exp_is_normal(x)):
-        return mantissa * add_bits(exponent_bits(rounded), full_like(x, 1.))
+    cdef real result = mantissa * add_bits(exponent_bits(rounded), full_like(x, 1.))
+    cdef Mask normal = exp_is_normal(x)
+    if all_lanes(normal):
+        return result
     mantissa = select(x > per_type(138., 1100.), INF, keep(~(x < per_type(-138., -1100.)), mantissa))
-    return scale_moderate(mantissa, n)
+    return select(normal, result, scale_moderate(mantissa, n))  # scaling in two steps rounds a tiny factor twice
 
 
 cdef inline real scaled_gaussian(real x, double scale, real factor) noexcept nogil:

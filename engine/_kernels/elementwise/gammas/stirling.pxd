@@ -10,7 +10,7 @@ from engine._kernels.vec.piecewise cimport piecewise
 
 
 cdef inline f64 log_parts(f64 x, f64* low) noexcept nogil:
-    """log x to about 65 bits, for a positive normal x."""
+    """log x to about 64 bits, for a positive normal x."""
     cdef f64 k, f = split_normal(x, full_like(x, SQRT_HALF), &k) - 1.
     return log_long(k, f, low)
 
@@ -22,7 +22,7 @@ cdef inline f64 log_of_parts(f64 x, f64 x_low, f64* low) noexcept nogil:
 
 
 cdef inline f64 log_of_ratio(f64 a, f64 b, f64* low) noexcept nogil:
-    """log(a / b) to about 65 bits, for any positive finite numbers: only their mantissas are divided."""
+    """log(a / b) to about 64 bits, for any positive finite numbers: only their mantissas are divided."""
     cdef f64 a_exponent, b_exponent, k, ratio_low, zero = full_like(a, 0.), one = full_like(a, 1.)
     cdef f64 ratio = extended_quotient(
         split_positive(a, one, &a_exponent), zero, split_positive(b, one, &b_exponent), zero, &ratio_low
