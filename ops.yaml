@@ -722,6 +722,24 @@ _isclose:
       - {dtypes: float, formula: is_close}
       - {dtypes: complex, formula: complex_is_close}
 
+allclose:
+  kind: composite
+  summary: Whether isclose holds everywhere. It stops soon after the first difference.
+  size: operands
+  signature: "(a: Operand, b: Operand, rtol: Operand = 1e-05, atol: Operand = 1e-08, equal_nan: bool = False)"
+  tags: [exact]
+  composite: elementwise.equality.allclose
+  fallback: numpy.allclose
+
+array_equal:
+  kind: composite
+  summary: Whether two arrays have the same shape and elements. It stops soon after the first difference.
+  size: operands
+  signature: "(a1: Array, a2: Array, equal_nan: bool = False)"
+  tags: [exact]
+  composite: elementwise.equality.array_equal
+  fallback: numpy.array_equal
+
 # ---- Logic and bits --------------------------------------------------------------------------------------
 
 logical_and:
@@ -1074,6 +1092,15 @@ _nan_to_num:
     CPU:
       - {dtypes: float, formula: replace_non_finite}
       - {dtypes: complex, formula: complex_replace_non_finite}
+
+select:
+  kind: composite
+  summary: At each place, the choice of the first condition that holds, or else the default.
+  size: operands
+  signature: "(condlist: Arrays, choicelist: Arrays, default: Array = 0)"
+  tags: [exact]
+  composite: indexing.choices.select
+  fallback: numpy.select
 
 # ---- Rounding, and the parts of a float ------------------------------------------------------------------
 
@@ -2295,9 +2322,8 @@ sum:
       - {dtypes: [float64, complex]}
       - {dtypes: [bfloat16, float16, float32], leaf: pairwise_sum_leaf, merge: plain_sum_merge}
       - &wrapping_sum
-        {dtypes: unsigned, input: uint64, fields: 1, identity: zero_identity, leaf: wrapping_sum_leaf,
-         merge: plain_sum_merge, finish: null}
-      - {<<: *wrapping_sum, dtypes: signed, input: int64}
+        {dtypes: integer, fields: 1, identity: zero_identity, leaf: wrapping_sum_leaf, merge: plain_sum_merge,
+         finish: null}
       - {dtypes: bool, like: max}
 
 nansum:
@@ -2489,12 +2515,13 @@ count_nonzero:
     elements: bool
     results: index
     kernels:
-      - {<<: *wrapping_sum, dtypes: bool, input: bool, result: int64, along: count_along, across: count_across}
+      - {<<: *wrapping_sum, dtypes: bool, lanes: uint64, result: int64, along: count_along, across: count_across}
 
 mean:
   kind: structured
   summary: The arithmetic mean.
   as_numpy: mean
+  as_numpy_complex: complex_mean
   signature: >-
     (a: Array, axis: Axes = None, dtype: DType = None, out=None, keepdims: bool = False, *, where: Operand = True)
   merge: mean
@@ -3267,6 +3294,7 @@ sort:
   kind: structured
   summary: A sorted copy, with NaN last. Every kind is stable.
   cost: moderate
+  as_numpy: sort
   signature: "(a: Array, axis: Axis = -1, kind: str = None, order: str = None, *, stable: bool = None)"
   tags: [converts_operands]
   meta: sorting.sorting.sort_meta
@@ -3318,6 +3346,16 @@ argpartition:
   meta: sorting.sorting.partition_meta
   dispatch: {CPU: sorting.sorting.argpartition}
   fallback: numpy.argpartition
+
+lexsort:
+  kind: structured
+  summary: The indices that sort stably by several keys, of which the last is the most significant.
+  cost: heavy
+  signature: "(keys: Arrays, axis: Axis = -1)"
+  tags: [contraction]
+  meta: sorting.lexical.lexsort_meta
+  dispatch: {CPU: sorting.lexical.lexsort}
+  fallback: numpy.lexsort
 
 # ---- Order statistics ------------------------------------------------------------------------------------
 
@@ -3475,7 +3513,7 @@ searchsorted:
   signature: "(a: Array, v: Array, side: str = 'left', sorter: Array = None)"
   variants: [method]
   meta: sorting.searching.searchsorted_meta
-  tags: [converts_operands]
+  tags: [converts_operands, lookup]
   dispatch: {CPU: sorting.searching.search}
   fallback: numpy.searchsorted
 
@@ -3538,6 +3576,133 @@ histc:
   aten:
     histc: (self, bins=100, min=0, max=0)
 
+interp:
+  kind: structured
+  summary: The piecewise linear function through the points (xp, fp), at x. xp must ascend.
+  cost: heavy
+  signature: "(x: Array, xp: Array, fp: Array, left: Array = None, right: Array = None, period: Any = None)"
+  tags: [converts_operands]
+  meta: sorting.interpolation.interp_meta
+  dispatch: {CPU: sorting.interpolation.interp}
+  fallback: numpy.interp
+
+histogram2d:
+  kind: composite
+  summary: The count, weight or density of the points (x, y) in each bin of a grid, and the edges along x and along y.
+  cost: heavy
+  signature: >-
+    (x: Array, y: Array, bins: Viewed[Index] = 10, range: Any = None, density: bool = None, weights: Array = None)
+  tags: [converts_operands]
+  composite: histogram.grids.histogram2d
+  fallback: numpy.histogram2d
+
+histogramdd:
+  kind: composite
+  summary: The count, weight or density of the points in each bin of a grid, and a list of the edges along each axis.
+  cost: heavy
+  signature: >-
+    (sample: Index, bins: Viewed[Index] = 10, range: Any = None, density: bool = None, weights: Array = None)
+  composite: histogram.grids.histogramdd
+  fallback: numpy.histogramdd
+
+# ---- Sets -------------------------------------------------------------------------------------------------
+
+unique:
+  kind: composite
+  summary: The distinct elements, or slices along an axis, in order; and if asked, their indices and counts.
+  as_numpy: unique
+  signature: >-
+    (ar: Array, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False,
+    axis: Axis = None, *, equal_nan: bool = True, sorted: bool = True)
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.distinct.unique
+  fallback: numpy.unique
+
+unique_all:
+  kind: composite
+  summary: The distinct elements in order, their first indices, each element's index among them, and their counts.
+  as_numpy: unique_form
+  signature: "(x: Array)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.distinct.array_api_form
+  fallback: numpy.unique_all
+
+unique_counts:
+  kind: composite
+  summary: The distinct elements in order, and how often each occurs. No NaN equals another.
+  as_numpy: unique_form
+  signature: "(x: Array)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.distinct.array_api_form
+  fallback: numpy.unique_counts
+
+unique_inverse:
+  kind: composite
+  summary: The distinct elements in order, and each element's index among them. No NaN equals another.
+  as_numpy: unique_form
+  signature: "(x: Array)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.distinct.array_api_form
+  fallback: numpy.unique_inverse
+
+unique_values:
+  kind: composite
+  summary: The distinct elements in order. No NaN equals another.
+  as_numpy: never
+  signature: "(x: Array)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.distinct.array_api_form
+  fallback: numpy.unique_values
+
+isin:
+  kind: structured
+  summary: Whether each element is among the test elements.
+  cost: heavy
+  as_numpy: isin
+  signature: >-
+    (element: Array, test_elements: Array, assume_unique: bool = False, invert: bool = False, *, kind: str = None)
+  tags: [converts_operands]
+  meta: sets.membership.isin_meta
+  dispatch: {CPU: sets.membership.isin}
+  fallback: numpy.isin
+
+union1d:
+  kind: composite
+  summary: The distinct elements that are in either array, in order.
+  as_numpy: set_operation
+  signature: "(ar1: Array, ar2: Array)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.operations.union1d
+  fallback: numpy.union1d
+
+intersect1d:
+  kind: composite
+  summary: The distinct elements that are in both arrays, in order; and if asked, their first indices in each.
+  as_numpy: set_operation
+  signature: "(ar1: Array, ar2: Array, assume_unique: bool = False, return_indices: bool = False)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.operations.intersect1d
+  fallback: numpy.intersect1d
+
+setdiff1d:
+  kind: composite
+  summary: The distinct elements of the first array that are not in the second.
+  cost: moderate
+  as_numpy: set_operation
+  signature: "(ar1: Array, ar2: Array, assume_unique: bool = False)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.operations.setdiff1d
+  fallback: numpy.setdiff1d
+
+setxor1d:
+  kind: composite
+  summary: The distinct elements that are in just one of two arrays, in order.
+  as_numpy: set_operation
+  signature: "(ar1: Array, ar2: Array, assume_unique: bool = False)"
+  tags: [dynamic_shape, converts_operands]
+  composite: sets.operations.setxor1d
+  fallback: numpy.setxor1d
+
 # ---- Moving data by index or by mask ---------------------------------------------------------------------
 
 take:
@@ -3545,7 +3710,7 @@ take:
   summary: The elements at the given indices of an axis, or of the flattened array.
   signature: "(a: Array, indices: Array, axis: Axis = None, out=None, mode: str = 'raise')"
   variants: [method]
-  tags: [selection]
+  tags: [selection, lookup]
   meta: indexing.gathers.take_meta
   dispatch: {CPU: indexing.gathers.take}
   fallback: numpy.take
@@ -3573,7 +3738,7 @@ take_along_axis:
   summary: From each row along an axis, the elements at that row's indices.
   as_numpy: in_c_order
   signature: "(arr: Array, indices: Array, axis: Axis = -1)"
-  tags: [gather]
+  tags: [gather, lookup]
   meta: indexing.gathers.take_along_axis_meta
   dispatch: {CPU: indexing.gathers.take_along}
   fallback: numpy.take_along_axis
@@ -3647,6 +3812,58 @@ masked_select:
   dispatch: {CPU: indexing.masks.select}
   aten:
     masked_select: (self, mask)
+
+compress:
+  kind: structured
+  summary: The slices along an axis, or the elements of the flattened array, where a 1-D condition holds.
+  cost: heavy
+  size: operands
+  signature: "(condition: Array, a: Array, axis: Axis = None, out=None)"
+  tags: [dynamic_shape]
+  meta: indexing.masks.compress_meta
+  dispatch: {CPU: indexing.masks.compress}
+  fallback: numpy.compress
+
+extract:
+  kind: composite
+  summary: The elements of the flattened array where the flattened condition holds.
+  cost: heavy
+  size: operands
+  signature: "(condition: Array, arr: Array)"
+  tags: [dynamic_shape]
+  composite: indexing.masks.extract
+  fallback: numpy.extract
+
+putmask:
+  kind: composite
+  summary: Sets a.flat[n] = values.flat[n % values.size] wherever mask.flat[n] holds.
+  cost: heavy
+  size: operands
+  signature: "(a: Written[Array], /, mask: Array, values: Array)"
+  composite: indexing.choices.putmask
+  fallback: numpy.putmask
+
+put_along_axis:
+  kind: composite
+  summary: Writes values at the indices that each line along an axis has. Of repeated indices, the last wins.
+  size: operands
+  signature: "(arr: Written[Array], indices: Array, values: Array, axis: Axis)"
+  tags: [exact]
+  composite: indexing.choices.put_along_axis
+  fallback: numpy.put_along_axis
+
+_getitem:
+  kind: composite
+  summary: a[index], for an index with a mask or an array of integers in it.
+  signature: "(a: Array, index: Index)"
+  tags: [dynamic_shape]
+  composite: indexing.advanced.getitem
+
+_setitem:
+  kind: composite
+  summary: Does a[index] = value, for an index with a mask or an array of integers in it.
+  signature: "(a: Written[Array], index: Index, value: Array)"
+  composite: indexing.advanced.setitem
 
 # ---- Joining arrays, and parts of one --------------------------------------------------------------------
 
@@ -3811,12 +4028,133 @@ narrow_copy:
   aten:
     narrow_copy: (self, dim, start, length)
 
+# ---- Whole copies and fills -------------------------------------------------------------------------------
+
+copy:
+  kind: composite
+  summary: A copy of the array, by default in the same order in memory.
+  size: copied
+  signature: "(a: Array, order: str = 'K', subok: bool = False)"
+  composite: shape.copies.copy
+  fallback: numpy.copy
+
+ascontiguousarray:
+  kind: composite
+  summary: The array in C order and with one dimension at least, as a copy only if need be.
+  size: in_c_order
+  signature: "(a: Viewed[Array], dtype: DType = None, *, like: Array = None)"
+  composite: shape.copies.as_contiguous
+  fallback: numpy.ascontiguousarray
+
+asfortranarray:
+  kind: composite
+  summary: The array in Fortran order and with one dimension at least, as a copy only if need be.
+  size: in_fortran_order
+  signature: "(a: Viewed[Array], dtype: DType = None, *, like: Array = None)"
+  composite: shape.copies.as_contiguous
+  fallback: numpy.asfortranarray
+
+roll:
+  kind: composite
+  summary: A copy whose elements are shifted round along some axes, or along the flattened array.
+  size: operands
+  signature: "(a: Array, shift: Ints, axis: Axes = None)"
+  tags: [exact]
+  composite: shape.copies.roll
+  fallback: numpy.roll
+
+tile:
+  kind: composite
+  summary: The whole array repeated along each axis.
+  size: repeated
+  signature: "(A: Array, reps: Ints)"
+  tags: [exact]
+  composite: shape.copies.tile
+  fallback: numpy.tile
+
+repeat:
+  kind: composite
+  summary: Each slice along an axis, or each element of the flattened array, repeated in place.
+  cost: heavy
+  size: repeated
+  signature: "(a: Array, repeats: Operand, axis: Axis = None)"
+  variants: [method]
+  composite: shape.repeating.repeat
+  fallback: numpy.repeat
+
+pad:
+  kind: composite
+  summary: A copy with a border along each axis, which the mode fills.
+  size: operands
+  signature: "(array: Array, pad_width: Any, mode: str = 'constant', *, constant_values: Any = ...,
+    reflect_type: str = ..., stat_length: Any = ..., end_values: Any = ..., **kwargs)"
+  tags: [exact]
+  composite: shape.padding.pad
+  fallback: numpy.pad
+
+full:
+  kind: composite
+  summary: A new array that is filled with fill_value.
+  size: filled
+  signature: "(shape: Ints, fill_value: Array, dtype: DType = None, order: str = 'C', *, device: str = None,
+    like: Array = None)"
+  composite: shape.filling.full
+  fallback: numpy.full
+
+ones:
+  kind: composite
+  summary: A new array of ones.
+  size: filled
+  signature: "(shape: Ints, dtype: DType = None, order: str = 'C', *, device: str = None, like: Array = None)"
+  composite: shape.filling.ones
+  fallback: numpy.ones
+
+full_like:
+  kind: composite
+  summary: A new array with the shape, dtype and order of a, which is filled with fill_value.
+  size: operands
+  signature: "(a: Array, fill_value: Array, dtype: DType = None, order: str = 'K', subok: bool = True,
+    shape: Ints = None, *, device: str = None)"
+  tags: [exact]
+  composite: shape.filling.full_like
+  fallback: numpy.full_like
+
+ones_like:
+  kind: composite
+  summary: A new array of ones with the shape, dtype and order of a.
+  size: operands
+  signature: "(a: Array, dtype: DType = None, order: str = 'K', subok: bool = True, shape: Ints = None,
+    *, device: str = None)"
+  tags: [exact]
+  composite: shape.filling.ones_like
+  fallback: numpy.ones_like
+
+arange:
+  kind: composite
+  summary: The numbers from start, or from 0, up to stop and without it, a step apart.
+  cost: heavy
+  size: counted
+  signature: "(start_or_stop: Scalar = ..., /, stop: Scalar = None, step: Scalar = 1, dtype: DType = None, *,
+    start: Scalar = ..., device: str = None, like: Array = None)"
+  composite: shape.ramps.arange
+  fallback: numpy.arange
+
+linspace:
+  kind: composite
+  summary: num evenly spaced numbers from start to stop.
+  size: spaced
+  signature: "(start: Array, stop: Array, num: int = 50, endpoint: bool = True, retstep: bool = False,
+    dtype: DType = None, axis: Axis = 0, *, device: str = None)"
+  tags: [exact]
+  composite: shape.ramps.linspace
+  fallback: numpy.linspace
+
 # ---- Matrix products -----------------------------------------------------------------------------------
 
 matmul:
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
-  cost: heavy
+  cost: moderate
   signature: >-
     (x1: Array, x2: Array, /, out=None, *, axes: Any = None, axis: Axis = None, keepdims: bool = False,
     casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None,
@@ -3830,7 +4168,7 @@ matmul:
 linalg.matmul:
   kind: structured
   summary: The matrix product, broadcast over the leading axes.
-  cost: heavy
+  cost: moderate
   signature: "(x1: Array, x2: Array, /, *, out=None)"
   meta: linalg.products.gufunc_meta
   fallback: numpy.matmul
@@ -3933,7 +4271,7 @@ addbmm:
 dot:
   kind: structured
   summary: The sum of products over the last axis of a and the second last, or only, axis of b.
-  cost: heavy
+  cost: moderate
   as_numpy: dot
   signature: "(a: Array, b: Array, out=None)"
   variants: [method]
@@ -3951,7 +4289,7 @@ aten.dot:
 inner:
   kind: structured
   summary: The sum of products over the last axes.
-  cost: heavy
+  cost: moderate
   signature: "(a: Array, b: Array, /, *, out=None)"
   meta: linalg.tensors.dot_meta
   fallback: numpy.inner
@@ -3967,7 +4305,7 @@ aten.inner:
 vdot:
   kind: structured
   summary: The sum of conj(a) * b, both flattened.
-  cost: heavy
+  cost: moderate
   signature: "(a: Array, b: Array, /, *, out=None)"
   meta: linalg.tensors.vdot_meta
   fallback: numpy.vdot
@@ -4111,6 +4449,87 @@ _sparse_product:
   signature: "(addend: Array, a: Array, b: Array, beta: Scalar, alpha: Scalar, dtype: DType, /)"
   meta: linalg.sparse.dense_meta
   dispatch: {CPU: linalg.sparse.dense}
+
+# ---- Contractions --------------------------------------------------------------------------------------
+
+einsum:
+  kind: composite
+  summary: The sum of products that the subscripts describe, or a view if they only rearrange one array.
+  as_numpy: einsum
+  signature: >-
+    (*operands: Viewed[Terms], out=None, optimize: Any = False, dtype: DType = None, order: str = 'K',
+    casting: str = 'safe')
+  composite: linalg.einsum.einsum
+  fallback: numpy.einsum
+
+vecdot:
+  kind: structured
+  summary: The dot products of vectors along an axis, with x1 conjugated, broadcast over the other axes.
+  as_numpy_complex: with_finite_results
+  signature: &vector_product >-
+    (x1: Array, x2: Array, /, out=None, *, axes: Any = None, axis: Axis = None, keepdims: bool = False,
+    casting: str = 'same_kind', order: str = 'K', dtype: DType = None, subok: bool = True, signature: Any = None,
+    sig: Any = None)
+  tags: [contraction]
+  meta: linalg.vectors.gufunc_meta
+  fallback: numpy.vecdot
+  dispatch: {CPU: linalg.vectors.product}
+
+_conjugate_product:
+  kind: elementwise
+  summary: conj(x1) * x2.
+  meta: binary
+  dispatch:
+    CPU:
+      - {dtypes: complex, formula: conjugate_product, errstate: derived}
+
+linalg.vecdot:
+  kind: structured
+  summary: The dot products of vectors along an axis, with x1 conjugated, broadcast over the other axes.
+  as_numpy_complex: with_finite_results
+  signature: "(x1: Array, x2: Array, /, *, axis: Axis = -1)"
+  tags: [contraction]
+  meta: linalg.vectors.vecdot_meta
+  fallback: numpy.linalg.vecdot
+  dispatch: {CPU: linalg.vectors.product}
+
+matvec:
+  kind: structured
+  summary: The products of matrices and vectors, broadcast over the leading axes.
+  as_numpy_complex: with_finite_results
+  signature: *vector_product
+  tags: [contraction]
+  meta: linalg.vectors.gufunc_meta
+  fallback: numpy.matvec
+  dispatch: {CPU: linalg.vectors.product}
+
+vecmat:
+  kind: structured
+  summary: The products of conjugated vectors and matrices, broadcast over the leading axes.
+  as_numpy_complex: with_finite_results
+  signature: *vector_product
+  tags: [contraction]
+  meta: linalg.vectors.gufunc_meta
+  fallback: numpy.vecmat
+  dispatch: {CPU: linalg.vectors.product}
+
+trace:
+  kind: composite
+  summary: The sums along diagonals.
+  as_numpy: trace
+  signature: "(a: Array, offset: int = 0, axis1: Axis = 0, axis2: Axis = 1, dtype: DType = None, out=None)"
+  tags: [contraction]
+  variants: [method]
+  composite: linalg.diagonals.trace
+  fallback: numpy.trace
+
+linalg.trace:
+  kind: composite
+  summary: The sums along diagonals of the last two axes.
+  as_numpy: trace
+  signature: "(x: Array, /, *, offset: int = 0, dtype: DType = None, out=None)"
+  composite: linalg.diagonals.matrix_trace
+  fallback: numpy.linalg.trace
 
 # ---- Linear algebra ------------------------------------------------------------------------------------
 
@@ -4475,6 +4894,107 @@ aten.linalg_cond:
   signature: "(self: Array, p: Any = None)"
   meta: linalg.norms.cond_meta
   dispatch: {CPU: linalg.norms.cond}
+
+# ---- Statistics ----------------------------------------------------------------------------------------
+
+average:
+  kind: composite
+  summary: The weighted mean, and with `returned` the sum of the weights too.
+  as_numpy: mean
+  as_numpy_complex: complex_mean
+  signature: "(a: Array, axis: Axes = None, weights: Array = None, returned: bool = False, *, keepdims: bool = False)"
+  composite: statistics.moments.average
+  fallback: numpy.average
+
+cov:
+  kind: structured
+  summary: The covariance matrix of variables that lie in rows, or in columns.
+  as_numpy_complex: with_finite_results
+  signature: >-
+    (m: Array, y: Array = None, rowvar: bool = True, bias: bool = False, ddof: int = None, fweights: Array = None,
+    aweights: Array = None, *, dtype: DType = None)
+  meta: statistics.moments.cov_meta
+  fallback: numpy.cov
+  dispatch: {CPU: statistics.moments.cov}
+
+corrcoef:
+  kind: structured
+  summary: Pearson's correlation coefficients of variables that lie in rows, or in columns.
+  as_numpy_complex: with_finite_results
+  signature: "(x: Array, y: Array = None, rowvar: bool = True, *, dtype: DType = None)"
+  meta: statistics.moments.corrcoef_meta
+  fallback: numpy.corrcoef
+  dispatch: {CPU: statistics.moments.corrcoef}
+
+gradient:
+  kind: composite
+  summary: The derivatives along each axis, by central differences inside and one-sided ones at the edges.
+  as_numpy_complex: with_finite_results
+  signature: "(f: Array, *varargs: Operands, axis: Axes = None, edge_order: int = 1)"
+  tags: [contraction]
+  composite: statistics.calculus.gradient
+  fallback: numpy.gradient
+
+_gradient:
+  kind: composite
+  summary: Fill `result` with the derivatives along the first axis, for one distance or for one per interval.
+  signature: "(result: Written[Array], f: Array, distances: Operand, edge_order: int)"
+  composite: statistics.calculus.differentiate
+
+_slope:
+  kind: elementwise
+  summary: (after - before) / distance.
+  signature: (after, before, distance, /)
+  meta: ternary
+  dispatch:
+    CPU:
+      - {dtypes: float, expression: "(a - b) / c"}
+
+trapezoid:
+  kind: composite
+  summary: The integral along an axis, by the trapezoidal rule.
+  as_numpy_complex: with_finite_results
+  signature: "(y: Array, x: Array = None, dx: Operand = 1.0, axis: Axis = -1)"
+  composite: statistics.calculus.trapezoid
+  fallback: numpy.trapezoid
+
+_trapezium:
+  kind: elementwise
+  summary: distance * (after + before) / 2.
+  signature: (after, before, distance, /)
+  meta: ternary
+  dispatch:
+    CPU:
+      - {dtypes: float, expression: "c * (a + b) * .5"}
+
+convolve:
+  kind: structured
+  summary: The linear convolution of two sequences.
+  cost: moderate
+  as_numpy_complex: with_finite_results
+  signature: "(a: Array, v: Array, mode: str = 'full')"
+  meta: statistics.series.sliding_meta
+  fallback: numpy.convolve
+  dispatch: {CPU: statistics.series.slide}
+
+correlate:
+  kind: structured
+  summary: The cross-correlation of two sequences, with v conjugated.
+  cost: moderate
+  as_numpy_complex: with_finite_results
+  signature: "(a: Array, v: Array, mode: str = 'valid')"
+  meta: statistics.series.sliding_meta
+  fallback: numpy.correlate
+  dispatch: {CPU: statistics.series.slide}
+
+polyval:
+  kind: structured
+  summary: The values at x of the polynomial with the coefficients p, from the highest power down.
+  cost: moderate
+  signature: "(p: Array, x: Array)"
+  meta: statistics.series.polyval_meta
+  fallback: numpy.polyval
+  dispatch: {CPU: statistics.series.polyval}
 
 # ---- Fourier transforms --------------------------------------------------------------------------------
 
@@ -6682,4 +7202,6 @@ _at:
   summary: Apply the op in place at a[indices], once for each time that an element is named, as NumPy's ufuncs do.
   as_numpy: at
   signature: "(a: Written[Array], indices: Index, b: Operand = None, /)"
+  tags: [lookup]
+  cost: heavy
   composite: elementwise.methods.at

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine._core import registry
+from engine._core.schema import GATHERED
 from tests.checks import as_tuple
 
 
@@ -40,7 +41,9 @@ def is_inexact(array):
 def results_of(function, args, kwargs):
     """Return the results as a tuple, with sparse ones made dense. For `copyto` and `at`, return what they fill."""
     result = function(*args, **kwargs)
-    results = as_tuple(args[0] if result is None else result)
+    results = as_tuple(args[0] if result is None else np.bool_(result) if type(result) is bool else result)
+    if type(results[-1]) is list:  # the edges of histogramdd
+        return (*results[:-1], *results[-1])
     if any(hasattr(x, "toarray") for x in results):
         return tuple(x.toarray() if hasattr(x, "toarray") else x for x in results)
     return results
@@ -77,7 +80,10 @@ class Call:
 
     def by_name(self):
         """Return the given arguments by the names of their parameters."""
-        return dict(zip([each.name for each in self.op._overload.parameters], self.args, strict=False)) | self.kwargs
+        parameters, args = self.op._overload.parameters, self.args
+        for at in (at for at, each in enumerate(parameters) if each.kind == GATHERED):
+            args = (*args[:at], args[at:])
+        return dict(zip([each.name for each in parameters], args, strict=False)) | self.kwargs
 
     def map(self, function, floats_only=False):
         """Return the call with `function(array)` in place of each array, and with copies of its generators."""

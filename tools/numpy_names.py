@@ -19,11 +19,12 @@ import numpy as np
 import pytest
 
 import engine
+from engine._dispatch import structured_op
 from tools.expectations import Expectations
 
 TOPICS = {
-    "_core": "item_selection numeric shape_base ufunc umath",
-    "lib": "function_base histograms nanfunctions shape_base twodim_base type_check",
+    "_core": "einsum function_base item_selection numeric shape_base ufunc umath",
+    "lib": "arraypad arraysetops function_base histograms nanfunctions shape_base twodim_base type_check",
     "linalg": "linalg",
     "fft": "pocketfft",
 }
@@ -36,7 +37,7 @@ EXPECTED_FAILURES = {
     "TestUfunc::test_pickle_withstring": "a pickle of NumPy's ufunc gives that, and not the op",
     "TestSpecialMethods::test_wrap": "__array_wrap__ gets NumPy's ufunc, which equals the op but is not it",
     "test_params_common_ufunc[add]": "add also takes alpha",
-    "test_params_common_gufunc[matmul]": "None, and not NumPy's private marker, stands for omitted axes",
+    "test_params_common_gufunc": "None, and not NumPy's private marker, stands for omitted axes",
     "TestClip::test_clip_min_max_args": "clip takes one limit without the other",
     "TestRemainder::test_float_remainder_overflow": "a quotient that overflows is no invalid value",
     **dict.fromkeys(
@@ -52,6 +53,8 @@ EXPECTED_FAILURES = {
         "the scan takes another order or precision than a left fold, so the last bits differ",
     ),
 }
+if sys.version_info < (3, 12):  # where small integers are not immortal
+    EXPECTED_FAILURES["test_for_reference_leak"] = "it counts all references to the int 1, which a new plan changes"
 
 
 class _AnyUfunc(type):
@@ -97,6 +100,7 @@ def _import_on_the_engine(name: str, twins: dict[str, ModuleType]) -> None:
 
 
 def main() -> int:
+    structured_op.hand_over_small_calls(False)
     raises = pytest.raises
     with (
         mock.patch("pytest.raises", lambda kind, *args, match=None, **kwargs: raises(kind, *args, **kwargs)),

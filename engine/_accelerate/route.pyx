@@ -14,6 +14,7 @@ from engine._core.overlap cimport may_overlap_itself
 from engine._core.plan cimport current_plan
 from engine._core.substitution cimport Substitution, current
 from engine._dispatch cimport profiling
+from engine._dispatch.size cimport PLAN_WORK
 
 import functools
 import inspect
@@ -57,9 +58,12 @@ cdef enum:
 
 # The fewest elements from which an op gains, by its cost; asv_bench/benchmarks/accelerate.py measures them. Those of a
 # structured op allow for a loop whose shapes keep changing, in which no plan is used twice.
-ELEMENTWISE_SIZES = {GRAIN_BYTES["cheap"]: 4096, GRAIN_BYTES["moderate"]: 256, GRAIN_BYTES["heavy"]: 256}
+ELEMENTWISE_SIZES = {GRAIN_BYTES["cheap"]: 16384, GRAIN_BYTES["moderate"]: 512, GRAIN_BYTES["heavy"]: 512}
 STRUCTURED_SIZES = {GRAIN_BYTES["cheap"]: 65536, GRAIN_BYTES["moderate"]: 16384, GRAIN_BYTES["heavy"]: 8192}
 COPY_SIZE = 32768
+# Memory bounds cheap ufuncs and copies, so those need some bytes too. A plain copy gains only once threads share it.
+cdef Py_ssize_t CHEAP_UFUNC_BYTES = 1 << 16, COPY_BYTES = 1 << 19
+cdef Py_ssize_t RULE_SIZE = 2048  # for an elementwise op behind a rule, whose checks take microseconds
 
 # The keywords that NumPy's functions and methods take through `**kwargs`.
 cdef frozenset UFUNC_NAMES = frozenset([each.name for each in UFUNC_KEYWORDS])
@@ -232,7 +236,7 @@ cdef class Route:
         if profiling.is_on and not profiling.is_within_engine():
             return self.call_profiled(call, min_size)
         if self.is_loaded and not self.gains_when_small and (
-            work_of(call, self.is_elementwise) < (self.min_size if min_size == AUTOMATIC else min_size)
+            self.work_in(call) < (self.min_size if min_size == AUTOMATIC else min_size)
         ):
             return call.original(call)
         cdef PyObject* result = attempted_or_null(attempted, self, call, min_size)
@@ -240,6 +244,23 @@ cdef class Route:
             return result
         Py_DecRef(result)
         return call.original(call)
+
+    cdef Py_ssize_t work_in(self, const Call* call) noexcept:
+        """Return about how many elements a call works on."""
+        if self.size is not None and call.size < 0:
+            return self.size.of_call(call.args, call.given, call.names)
+        if not self.is_lookup or call.given < 2:
+            return work_of(call, self.is_elementwise)
+        table = <object>call.args[0]
+        cdef double size = 0, longest = 1
+        cdef int dim, place
+        for place in range(1, min(call.given, 3)):
+            size = max(size, size_of(<object>call.args[place]))
+        if self.picks_slices and count_of(call) > 2 and cnp.PyArray_CheckExact(table):  # an axis may be given
+            for dim in range((<cnp.ndarray>table).ndim):
+                longest = max(longest, (<cnp.ndarray>table).shape[dim])
+            size *= max(size_of(table), 1) / longest
+        return <Py_ssize_t>min(size, 1e18)
 
     cdef PyObject* call_profiled(self, const Call* call, Py_ssize_t min_size) noexcept:
         cdef profiling.Span span
@@ -278,11 +299,15 @@ cdef class Route:
         cdef Py_ssize_t index
         if not self.has_op():
             return NO_OP
-        cdef Py_ssize_t size = work_of(call, self.is_elementwise)
+        cdef Py_ssize_t size = self.work_in(call)
         cdef bint is_small = size < (self.min_size if min_size == AUTOMATIC else min_size)
-        cdef bint recurs = (
-            is_small and self.gains_when_small and size > 0 and min_size == AUTOMATIC and self.is_repeated(call)
-        )
+        if self.min_bytes and min_size == AUTOMATIC and not is_small and cnp.PyArray_Check(<object>call.args[0]):
+            is_small = size < self.min_bytes // max(cnp.PyArray_ITEMSIZE(<cnp.ndarray>call.args[0]), 1)
+        # An op with a `size` makes no plan below PLAN_WORK unless the call recurs, so asking it would only cost time.
+        cdef bint must_recur = self.gains_when_small if is_small else self.size is not None and size < PLAN_WORK
+        must_recur &= size > 0 and min_size == AUTOMATIC
+        cdef bint recurs = must_recur and self.is_repeated(call)
+        is_small |= must_recur and not recurs
         for index in range(0 if is_small and not (recurs or profiling.is_on) else count_of(call)):
             kinds[0] |= kinds_in(<object>call.args[index], 0)
         if kinds[0] & (FOREIGN | OTHER_DTYPE):
@@ -313,6 +338,15 @@ cdef class Route:
                 return OPTIONS
         return ERRSTATE if not ignores_underflow() or (self.is_scipy_s and scipy_reports_errors()) else None
 
+    cdef object run_for(self, const Call* call):
+        """Return the op behind its rule, or None if a call with such arguments must go to NumPy at any size."""
+        cdef int kinds = 0
+        return None if self.refusal(call, 0, &kinds) is not None else self.run_complex if kinds & COMPLEX else self.run
+
+    @property
+    def is_adapted(self):
+        return self.adapter is not None
+
     cdef bint is_repeated(self, const Call* call) noexcept:
         """Count a small call by its sizes and integers, and return whether it has come often enough for a plan."""
         cdef size_t key = 0
@@ -341,15 +375,24 @@ cdef class Route:
         if op is not None and "random" not in op._spec.tags:
             spec = op._spec
             self.is_elementwise, self.is_scipy_s = "pointwise" in spec.tags, spec.fallback.startswith("scipy.")
-            self.is_ufunc = isinstance(self.function, np.ufunc)
+            self.is_ufunc, self.has_loop = isinstance(self.function, np.ufunc), spec.kind == "elementwise"
+            self.has_loop &= spec.promotion != "cast"
             self.min_size = (ELEMENTWISE_SIZES if spec.kind == "elementwise" else STRUCTURED_SIZES)[spec.grain_bytes]
             if spec.promotion == "cast":
                 self.min_size = COPY_SIZE
+            if spec.promotion == "cast" or spec.name == "copyto":
+                self.min_bytes = COPY_BYTES
+            elif self.is_ufunc and spec.grain_bytes == GRAIN_BYTES["cheap"]:
+                self.min_bytes = CHEAP_UFUNC_BYTES
+            if "as_numpy" in spec.functions:
+                self.min_size = max(self.min_size, RULE_SIZE)
+            self.is_lookup, self.picks_slices = "lookup" in spec.tags, "selection" in spec.tags
             writes_input = any([each.is_written and each.type != "Out" for each in op._overload.parameters])
             self.refuses_flags = not (self.is_elementwise or writes_input)
             # An exact op has NumPy's bits for real operands, so either library may take a small call that recurs.
             is_python = inspect.isfunction(inspect.unwrap(self.function))
             self.gains_when_small = "exact" in spec.tags and is_python and "as_numpy" not in spec.functions
+            self.size = op._load_size() if "size" in spec.functions and self.adapter is None else None
             self.run = with_rule(op, "as_numpy", self.adapter)
             self.run_complex = with_rule(op, "as_numpy_complex", self.adapter, self.run)
             self.op = op

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib.abc
 import sys
 import types
 from typing import Any
@@ -15,8 +14,8 @@ from engine._core import registry
 
 _SPECIAL = "scipy.special"
 _DISPATCHER = type(np.sum)
-# Built-in functions without an op, whose new arrays `fuse` takes over.
-_CREATORS = (np.zeros, np.empty, np.arange, np.array)
+# Built-in functions without an op, which `fuse` watches: it takes over their new arrays, or keeps a proxy as it is.
+_CREATORS = (np.zeros, np.empty, np.array, np.asarray, np.asanyarray)
 
 # SciPy's native functions that are written in Python, each with a copy of itself.
 _python_functions: dict[Any, Any] = {}
@@ -85,7 +84,7 @@ def forward_python_functions(is_on: bool) -> None:
             del function.__wrapped__
 
 
-class ImportWatcher(importlib.abc.MetaPathFinder):
+class ImportWatcher:
     """Call a function once `scipy.special` has been imported. Importing it beforehand would slow every start."""
 
     def __init__(self, callback: Any) -> None:

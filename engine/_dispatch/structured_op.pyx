@@ -7,6 +7,7 @@ cimport cython
 from cpython.contextvars cimport PyContext_Enter, PyContext_Exit
 from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
+from libc.stdint cimport uint64_t
 
 from engine._core.plan cimport Plan, current_plan, swap_current_plan
 from engine._dispatch cimport profiling
@@ -15,6 +16,7 @@ from engine._dispatch.parser cimport (
     MAX_PARAMETERS, Parser, PyObject_Vectorcall, PyVectorcall_Call, PyVectorcall_NARGS, engine_enable_vectorcall,
 )
 from engine._dispatch.plan_cache cimport HAS_LONG_LIST, HAS_SYMBOLS, Key, find, free_key, make_key, store, was_seen
+from engine._dispatch.size cimport CALL_WORK, PLAN_WORK, Size
 
 import contextvars
 from time import monotonic
@@ -40,6 +42,12 @@ cdef struct Arguments:
 cdef Py_ssize_t MAX_MISSES = 64
 cdef double MISS_INTERVAL = 1e-3
 
+cdef enum:
+    TALLIES = 1024  # keys whose calls `has_earned_plan` adds up
+cdef uint64_t tallied_keys[TALLIES]
+cdef Py_ssize_t tallied_work[TALLIES]
+cdef bint hands_over_small_calls = True
+
 # A test or a developer sets this to see where, and why, a call cannot be planned.
 raise_needs_values = False
 # A floating-point error while planning, as in rounding a scalar, is due at every call, so such a call gets no plan.
@@ -59,11 +67,19 @@ cdef object vectorcall(StructuredOp op, PyObject** args, size_t flagged_count, P
 
 
 cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_count, PyObject* names):
+    cdef Py_ssize_t size = size_of(op, args, PyVectorcall_NARGS(flagged_count), names)
+    if size == 0:
+        return PyObject_Vectorcall(op.small_calls.take(), args, flagged_count, names)
+    return call_by_plan(op, args, flagged_count, names, size)
+
+
+cdef object call_by_plan(StructuredOp op, PyObject** args, size_t flagged_count, PyObject* names, Py_ssize_t size):
     cdef Arguments call
     cdef Key key
     cdef list frame = []
     call.args, call.given, call.names = args, PyVectorcall_NARGS(flagged_count), names
     unknown = op.parser.bind(args, call.given, args + call.given, names, call.values)
+    _alive = op.parser.gather(args, call.given, call.values)
     cdef void* outer = swap_current_plan(NULL)
     try:
         make_key(&key, op, op.parser, call.values, frame, None)
@@ -72,17 +88,23 @@ cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_coun
             return record_within(op, &call, unknown)
         if key.finds & HAS_LONG_LIST and op.has_fallback and unknown is None and not holds_meta(unpack(&call)[0]):
             return hand_over(op, &call, TooSmall.reason)
+        if key.finds and size < PLAN_WORK:
+            return PyObject_Vectorcall(op.small_calls.take(), args, call.given, names)
         if key.finds or unknown is not None or not op.has_plans:
             return call_in_python(op, &call, unknown, key.finds)
         action = find(&key)
         if action is not None:
             op.misses = 0
+        elif size < PLAN_WORK and not has_earned_plan(&key, size):
+            action = op.small_calls
         elif should_back_off(op) and not was_seen(&key):
             return call_in_python(op, &call, None, False)
         else:
             free_key(&key)
             frame = []
             action = record(op, &call, &key, frame)
+        if type(action) is str and size < PLAN_WORK:
+            action = op.small_calls
         if type(action) is Fallback:
             return PyObject_Vectorcall((<Fallback>action).take(), args, call.given, names)
         if type(action) is not Plan:
@@ -95,6 +117,28 @@ cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_coun
     finally:
         free_key(&key)
         swap_current_plan(outer)
+
+
+def hand_over_small_calls(bint is_on):
+    """Say whether NumPy takes the small calls of the ops that have a `size`. Tests turn it off to reach kernels."""
+    global hands_over_small_calls
+    hands_over_small_calls = is_on
+
+
+cdef inline Py_ssize_t size_of(StructuredOp op, PyObject** args, Py_ssize_t given, PyObject* names) except -1:
+    """Return the op's estimate of a call's elements, or PLAN_WORK if the call must not go to NumPy for its size."""
+    if not (op.has_size and hands_over_small_calls):
+        return PLAN_WORK
+    cdef Py_ssize_t size = (op.size if op.size is not None else <Size>op._load_size()).of_call(args, given, names)
+    return PLAN_WORK if size < 0 else size
+
+
+cdef bint has_earned_plan(const Key* key, Py_ssize_t size) noexcept:
+    """Add a call to its key's tally, and return whether that is full. A race costs only time."""
+    cdef size_t slot = (key.hash >> 32) % TALLIES
+    cdef Py_ssize_t work = size + CALL_WORK + (tallied_work[slot] if tallied_keys[slot] == key.hash else 0)
+    tallied_keys[slot], tallied_work[slot] = key.hash, 0 if work >= PLAN_WORK else work
+    return work >= PLAN_WORK
 
 
 cdef bint should_back_off(StructuredOp op) except -1:
@@ -216,7 +260,7 @@ cdef object bound(StructuredOp op, tuple args, dict kwargs, PyObject** values):
     unknown = op.parser.bind(items, len(args), items + len(args), <PyObject*>names, values)
     if unknown is not None:
         op.parser.refuse(unknown)
-    return everything
+    return everything, op.parser.gather(items, len(args), values)
 
 
 @cython.final
@@ -227,7 +271,9 @@ cdef class StructuredOp:
     cdef Vectorcall call
     cdef Parser parser
     cdef object function, call_foreign
-    cdef bint has_fallback, has_plans, is_random
+    cdef Size size
+    cdef Fallback small_calls
+    cdef bint has_fallback, has_plans, has_size, is_random
     cdef Py_ssize_t misses
     cdef double last_miss
     cdef readonly object _spec, _overload, _functional
@@ -240,6 +286,7 @@ cdef class StructuredOp:
         self.parser = Parser(overload.names[0].rpartition(".")[2].lstrip("_"), overload.parameters)
         self.has_plans, self.is_random = spec.has_plans, "random" in spec.tags
         self.has_fallback, self.call_foreign = bool(spec.fallback) and functional is None, call_foreign
+        self.has_size = self.has_fallback and "size" in spec.functions
         self.identity_key = id(functional if overload.is_alias and functional is not None else self)
         vars(self).update(describe.attributes(spec, overload))
 
@@ -251,6 +298,13 @@ cdef class StructuredOp:
         cdef PyObject* values[MAX_PARAMETERS]
         _alive = bound(self, args, kwargs, values)
         return dict(zip(self.parser.names, with_defaults(self.parser, values)))
+
+    def _load_size(self):
+        """Return the op's estimate of a call's size, or None if it has none."""
+        if self.has_size and self.size is None:
+            self.small_calls = fallback.fallback_for(self._spec, TooSmall.reason)
+            self.size = self._spec.function("size")(self.parser)
+        return self.size
 
     def _run_python(self, *args, **kwargs):
         """Run the op's Python code on the arguments as they are, with no plan, no override and no fallback."""

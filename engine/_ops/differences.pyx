@@ -79,6 +79,8 @@ def clip(op, *args, **kwargs):
 
 def copyto(op, dst, src, casting="same_kind", where=True):
     """Leave a copy within one array, which NumPy does with no temporary, and the words of a cast's warnings."""
+    if type(src) is int and src == 1 and casting == "unsafe":  # as `np.ones` passes it
+        src = np.asarray(src, dst.dtype)
     refuse_if(any([np.may_share_memory(dst, x) for x in (src, where)]) or (kind_of(src) == "c") > (kind_of(dst) == "c"))
     refuse_if(type(src) is not np.ndarray and (kind_of(src) != kind_of(dst) or casting in ("no", "equiv")))
     substitution.current().refuses_flags = True
@@ -137,6 +139,8 @@ def of_moderate_values(op, *args, **kwargs):
 
 def quantile(op, *args, **kwargs):
     bound = op._bind(*args, **kwargs)
+    if kind_of(bound["a"]) == "b":
+        raise HandOver(QUICKER)
     refuse_if(bound["overwrite_input"] or bound.get("weights") is not None or bound["out"] is not None)
     if "skips_nan" in op._spec.tags and np.ndim(bound.get("q")):  # NumPy's result then has the quantiles innermost
         refuse_if(bound["axis"] is not None)
@@ -239,10 +243,91 @@ def histogram(op, a, bins=10, range=None, density=None, weights=None):
     return counts, bins if type(bins) is np.ndarray and bins.ndim else edges
 
 
+cdef bint has_negative_zero(value) except -1:
+    array = np.asarray(value)
+    if array.dtype.kind != "f":
+        return False
+    return ops.any(ops.equal(array.view(f"u{array.itemsize}"), 1 << (8 * <object>array.itemsize - 1)))
+
+
+cdef bint has_nan(value) except -1:
+    return kind_of(value) == "f" and ops.any(ops.isnan(value))
+
+
+def sort(op, a, axis=-1, kind=None, order=None, *, stable=None, **kwargs):
+    """Leave an unstable sort of zeros with signs, whose order is NumPy's own and decides which one `unique` keeps."""
+    refuse_if(not (kind in ("stable", "mergesort") or stable) and has_negative_zero(a))
+    return op(a, axis, kind, order, stable=stable, **kwargs)
+
+
+def unique(op, ar, return_index=False, return_inverse=False, return_counts=False, axis=None, **options):
+    """Leave what NumPy's hash table or unstable sort decides: the order, the sign of a zero, and the ranks of NaNs."""
+    refuse_if(not (options.get("sorted", True) or return_index or return_inverse or return_counts))
+    refuse_if(not return_index and has_negative_zero(ar))
+    refuse_if((axis is not None or (return_inverse and not options.get("equal_nan", True))) and has_nan(ar))
+    return op(ar, return_index, return_inverse, return_counts, axis, **options)
+
+
+def unique_form(op, x):
+    refuse_if(has_negative_zero(x) or (op.__name__ == "unique_inverse" and has_nan(x)))
+    return op(x)
+
+
+def set_operation(op, ar1, ar2, *args, **kwargs):
+    """Leave zeros of which NumPy's unstable sort picks the sign, and a `setdiff1d` that `isin` would leave."""
+    refuse_if(op.__name__ == "setdiff1d" and op._bind(ar1, ar2, *args, **kwargs)["assume_unique"])
+    refuse_if(has_negative_zero(ar1) or has_negative_zero(ar2))
+    return op(ar1, ar2, *args, **kwargs)
+
+
+def isin(op, element, test_elements, assume_unique=False, *args, **kwargs):
+    """Leave `assume_unique`: if an element repeats after all, NumPy's result depends on its method."""
+    refuse_if(assume_unique)
+    return op(element, test_elements, assume_unique, *args, **kwargs)
+
+
 def dot(op, a, b, out=None):
     """Leave an `out` that NumPy might refuse: it wants the exact dtype and C order."""
     refuse_if(out is not None and not (out.flags.carray and out.dtype == np.result_type(np.asarray(a), np.asarray(b))))
     return op(a, b, out)
+
+
+def with_finite_results(op, *args, **kwargs):
+    """Serve sums of complex products, for which it depends on the formula whether a part is infinite or NaN."""
+    refuse_if(op._bind(*args, **kwargs).get("out") is not None)
+    results = op(*args, **kwargs)
+    for result in results if type(results) is tuple else (results,):
+        refuse_if(not ops.all(ops.isfinite(result)))
+    return results
+
+
+def complex_mean(op, *args, **kwargs):
+    """Leave a sum that is not finite, which NumPy divides as a complex number, so that both parts are spoilt."""
+    results = mean(op, *args, **kwargs)
+    refuse_if(not ops.all(ops.isfinite(results)))
+    return results
+
+
+def einsum(op, *operands, **options):
+    """Leave the views and diagonals of one array, which read little of it, and float16, which NumPy rounds early."""
+    if len(operands) < 4 and not (type(operands[0]) is str and (len(operands) == 3 or sums_all_of(operands[0]))):
+        raise HandOver(QUICKER)
+    dtypes = [each.dtype for each in operands if type(each) is np.ndarray]
+    refuse_if(np.result_type(*dtypes if options.get("dtype") is None else [options["dtype"]]) == np.float16)
+    return op(*operands, **options)
+
+
+cdef bint sums_all_of(str subscripts) except -1:
+    """Return whether the subscripts of one array name no diagonal, and leave an axis out of the result."""
+    given, arrow, kept = subscripts.replace("...", ".").replace(" ", "").partition("->")
+    return bool(arrow) and len(kept) < len(given) == len(set(given))
+
+
+def trace(op, a, /, *args, **kwargs):
+    """Leave the trace of one matrix, whose size overstates the work."""
+    if a.ndim == 2:
+        raise HandOver(QUICKER)
+    return op(a, *args, **kwargs)
 
 
 def matrix_power(op, a, n):

@@ -42,6 +42,22 @@ def test_functions_keep_their_hashes():
         assert all(function in functions for function in [*functions])
 
 
+def test_a_built_in_function_stays_hooked_in_a_warm_loop(run_python):
+    program = """
+        import numpy as np, engine
+        from engine._accelerate import hooks, routes
+        def loop(function=np.asfortranarray):
+            for _ in range(200):
+                function(1)
+        loop()
+        hooks.hook_function(np.asfortranarray, routes.of_function(np.asfortranarray))
+        with engine.accelerate(), engine.profile() as report:
+            loop()
+        print(report.rows[0].calls)
+    """
+    assert run_python(program) == "200"
+
+
 def test_a_hook_that_fails_its_check_is_left_out(run_python):
     """`dict.get` cannot be called with an array, and `np.lib` is not callable at all."""
     program = """
@@ -167,8 +183,14 @@ def test_products_and_transforms_import_little_of_scipy(run_python):
     assert run_python(program).splitlines() == ["{'engine'} set()", "(1+0j) 1.0 True"]
 
 
+def test_a_process_that_stays_accelerated_ends_quietly():
+    command = [sys.executable, "-c", "import engine; engine.accelerate_process()"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_the_ipython_extension():
-    x = np.ones(10_000)
+    x = np.ones(20_000)
     try:
         engine.load_ipython_extension(None)
         engine.load_ipython_extension(None)
@@ -184,7 +206,7 @@ def test_workers_are_accelerated_by_the_documented_line(library, run_python):
         import numpy as np, engine
         def work():
             with engine.profile() as report:
-                np.sin(np.arange(10_000.0))
+                np.sin(np.arange(20_000.0))
             return report.rows[0].ran_on
     """
     starts = {
