@@ -76,7 +76,7 @@ def test_one_entry_gives_every_overload_and_reduced_floats_add_no_kernel():
         ("dtypes: float", "dtypes: float65", "unknown dtype 'float65'"),
         ("dtypes: float", "dtypes: [float, float32]", r"two loops take \(float32, float32\)"),
         ("dtypes: float", "dtypes: float8_e5m2", "no vector type"),
-        ('"a + b"', '"a + b", ordinary: exp_is_normal', "`ordinary` is for real loops of one output"),
+        ('"a + b"', '"a + b", ordinary: power_is_plain', "`ordinary` is for real loops of one output"),
         ('expression: "a + b"', "formula: absent", "has a formula 'absent'"),
         ('"a + b"', '"a + c"', "must use a, b, and no other input"),
         ('"a + b"', '"a + b", formula: hypot', "either a formula or an expression"),
