@@ -1378,7 +1378,7 @@ log1p:
   fallback: numpy.log1p
   dispatch:
     CPU:
-      - {dtypes: float, formula: log1p}
+      - {dtypes: float, formula: log1p, ordinary: log1p_is_finite}
       - {dtypes: complex, formula: complex_log1p}
 
 logaddexp:
@@ -1434,6 +1434,7 @@ power:
       - dtypes: float
         errstate: decaying
         formula: power
+        ordinary: power_is_plain
         scalar_cases: &plain_powers
           - {when: is_two, formula: power_two}
           - {when: is_half, formula: power_half}
@@ -1452,7 +1453,7 @@ float_power:
   fallback: numpy.float_power
   dispatch:
     CPU:
-      - {dtypes: [bfloat16, float64], formula: power, scalar_cases: *plain_powers}
+      - {dtypes: [bfloat16, float64], formula: power, ordinary: power_is_plain, scalar_cases: *plain_powers}
       - {dtypes: complex128, formula: complex_power}
 
 cbrt:
@@ -1558,7 +1559,7 @@ arctan:
   fallback: numpy.arctan
   dispatch:
     CPU:
-      - {dtypes: float, formula: atan}
+      - {dtypes: float, formula: atan, errstate: silent}
       - {dtypes: complex, formula: complex_atan}
 
 arctan2:
@@ -1584,7 +1585,7 @@ sinh:
   fallback: numpy.sinh
   dispatch:
     CPU:
-      - {dtypes: float, formula: sinh}
+      - {dtypes: float, formula: sinh, ordinary: sinh_is_moderate}
       - {dtypes: complex, formula: complex_sinh}
 
 cosh:
@@ -1597,7 +1598,7 @@ cosh:
   fallback: numpy.cosh
   dispatch:
     CPU:
-      - {dtypes: float, formula: cosh}
+      - {dtypes: float, formula: cosh, ordinary: sinh_is_moderate}
       - {dtypes: complex, formula: complex_cosh}
 
 tanh:
@@ -1624,7 +1625,7 @@ arcsinh:
   fallback: numpy.arcsinh
   dispatch:
     CPU:
-      - {dtypes: float, formula: asinh}
+      - {dtypes: float, formula: asinh, errstate: silent}
       - {dtypes: complex, formula: complex_asinh}
 
 arccosh:
