@@ -42,7 +42,7 @@ def results_of(function, args, kwargs):
     """Return the results as a tuple, with sparse ones made dense. For `copyto` and `at`, return what they fill."""
     result = function(*args, **kwargs)
     results = as_tuple(args[0] if result is None else np.bool_(result) if type(result) is bool else result)
-    if type(results[-1]) is list:  # the edges of histogramdd
+    if results and type(results[-1]) is list:  # the edges of histogramdd
         return (*results[:-1], *results[-1])
     if any(hasattr(x, "toarray") for x in results):
         return tuple(x.toarray() if hasattr(x, "toarray") else x for x in results)

@@ -24,6 +24,7 @@ cdef class Route:
     cdef object run, run_complex
     cdef Size size
     cdef bint is_loaded, is_elementwise, is_ufunc, is_scipy_s, refuses_flags, gains_when_small
+    cdef bint is_exact
     cdef bint has_loop  # its op is elementwise itself, and no composite
     cdef Py_ssize_t min_size, positional, axis_place, out_place
     cdef frozenset keywords

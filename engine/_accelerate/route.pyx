@@ -376,7 +376,7 @@ cdef class Route:
             spec = op._spec
             self.is_elementwise, self.is_scipy_s = "pointwise" in spec.tags, spec.fallback.startswith("scipy.")
             self.is_ufunc, self.has_loop = isinstance(self.function, np.ufunc), spec.kind == "elementwise"
-            self.has_loop &= spec.promotion != "cast"
+            self.has_loop, self.is_exact = self.has_loop and spec.promotion != "cast", "exact" in spec.tags
             self.min_size = (ELEMENTWISE_SIZES if spec.kind == "elementwise" else STRUCTURED_SIZES)[spec.grain_bytes]
             if spec.promotion == "cast":
                 self.min_size = COPY_SIZE

@@ -68,7 +68,9 @@ def scipy_extension(name: str, attribute: str) -> Any:
     parts, full_name = name.split("."), f"scipy.{name}"
     if f"scipy.{parts[0]}" not in sys.modules:
         folders = [os.path.join(folder, *parts[:-1]) for folder in importlib.import_module("scipy").__path__]
-        with contextlib.suppress(ImportError, AttributeError):
+        # The lock is the import system's own, as a module must not be initialised on two threads at once.
+        lock_for = vars(importlib)["_bootstrap"]._ModuleLockManager
+        with contextlib.suppress(ImportError, AttributeError), lock_for(full_name):
             spec: Any = importlib.machinery.PathFinder.find_spec(full_name, folders)
             module = importlib.util.module_from_spec(spec)
             spec.loader.exec_module(module)

@@ -21,8 +21,9 @@ from engine._dispatch.overrides import handler_among, overrides_numpy
 from engine._dispatch.structured import deliver
 from engine._fuse import stages
 from engine._fuse.graph import LIMITS
+from engine._fuse.lending import replaced
 from engine._fuse.lists import Numbers
-from engine._fuse.observers import LazyObserver, MetaObserver, Observer
+from engine._fuse.observers import FuseError, LazyObserver, MetaObserver, Observer
 from engine._fuse.proxy import Proxy
 from engine._fuse.purity import Purity
 from engine._fuse.reach import Reach
@@ -39,11 +40,6 @@ def _is_array(value: Any) -> bool:
 
 def _has_its_own_meaning(value: Any) -> bool:
     return overrides_numpy(value) or (isinstance(value, np.ndarray) and type(value) not in (np.ndarray, np.memmap))
-
-
-def _with_leaves(call: tuple[Any, Any], outline: Any, old: list[Any], new: list[Any]) -> tuple[Any, Any]:
-    """Return `(args, kwargs)` with other leaves. If there are none, its lists and dicts stay the caller's own."""
-    return call if all(a is b for a, b in zip(old, new, strict=True)) else trees.rebuild(outline, *new)
 
 
 class Fused(Caller):
@@ -67,8 +63,7 @@ class Fused(Caller):
         out = None if "out" in self._parameters else kwargs.pop("out", None)
         if out is ... or (type(out) is tuple and all(each is None for each in out)):
             out = None
-        leaves: list[Any] = []
-        outline = trees.flatten((args, kwargs), _is_array, leaves)
+        leaves = trees.leaves((args, kwargs), _is_array)
         targets = out if type(out) is tuple else (out,)
         if any(type(value) is Proxy for value in (*leaves, *targets)):  # it is part of the fused call that makes it
             return self._deliver(self.function(*args, **kwargs), out)
@@ -79,31 +74,32 @@ class Fused(Caller):
             return handler(self, args, keywords)
         if any(map(_has_its_own_meaning, leaves)):
             return decline(self, args, keywords)
-        values = self._converted(leaves, args, kwargs)
-        is_meta = any(type(value) is MetaArray for value in values)
+        if out is not None and all(type(x) is np.ndarray and x.size < LIMITS.min_size for x in leaves):
+            return self._deliver(self(*args, **kwargs), out)
+        converted, is_meta = self._converted(leaves, args, kwargs), MetaArray in map(type, leaves)
+        lists = [value for value in converted.values() if type(value) is Numbers]
         observer = None
         if is_meta or self._is_strict or lines is not None:
             observer = (MetaObserver if is_meta else Observer)(self.__name__, self._is_strict and lines is None, lines)
         try:
-            args, kwargs = _with_leaves((args, kwargs), outline, leaves, values)
+            args, kwargs = replaced((args, kwargs), converted)
             result = self._run(args, kwargs, None if is_meta else out, observer)
+            if observer is not None and observer.refusal:
+                raise FuseError(observer.refusal)
         finally:
-            for value in values:
-                if type(value) is Numbers:
-                    value.write_back()
-        if observer is not None and observer.error is not None:
-            raise observer.error
+            for numbers in lists:
+                numbers.write_back()
         if result is WRITTEN:
             return targets[0] if len(targets) == 1 else targets
-        return self._deliver(np.array(result) if type(result) is Numbers and result._is_array else result, out)
+        return self._deliver(replaced(result, {id(x): x.original for x in lists}, True) if lists else result, out)
 
-    def _converted(self, leaves: list[Any], args: Any, kwargs: dict[str, Any]) -> list[Any]:
-        """Return ndarrays for other libraries' arrays and buffers, and Numbers for the lists that may be copied."""
-        lists = [value for value in leaves if type(value) is list]
+    def _converted(self, leaves: list[Any], args: Any, kwargs: dict[str, Any]) -> dict[int, Any]:
+        """Return, by id, ndarrays for foreign arrays and buffers, and Numbers for the lists that may be copied."""
+        lists = [value for value in (*args, *kwargs.values()) if trees.is_numbers(value)]
         if lists and (reach := Reach(self.function, (args, kwargs), [])).has_stores | bool(reach.obstacle):
             lists = []  # the function may keep a list, or test its type
-        made = {id(value): Numbers(value, len(lists) == len(leaves)) for value in lists}
-        return [made.get(id(value), value) if type(value) is list else as_array(value) for value in leaves]
+        arrays = {id(x): as_array(x) for x in leaves if type(x) not in (list, np.ndarray, MetaArray)}
+        return arrays | {id(x): Numbers(x, all(type(leaf) is list for leaf in leaves)) for x in lists}
 
     def _deliver(self, result: Any, out: Any) -> Any:
         """Write a call's results to `out`, if that is not None, and return them where they then are."""

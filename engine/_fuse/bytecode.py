@@ -8,6 +8,7 @@ from __future__ import annotations
 import dis
 import functools
 import re
+import sys
 import types
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -90,6 +91,18 @@ def _steps(code: types.CodeType) -> Iterator[Step]:
             yield Step(name, argument, effect, each.offset, each.is_jump_target)
 
 
+@functools.lru_cache(MAX_CODES)
+def read_arguments(op: Any) -> int:
+    """Return how many positional arguments a call of an op may have if it is to write into none. It may be -1."""
+    places = [sys.maxsize]
+    for place, each in enumerate(op._overload.parameters):
+        if each.type == "Out" or each.name == "overwrite_input":
+            places += [place] * each.takes_position
+        elif each.is_written:
+            return -1
+    return min(places)
+
+
 def _only_reads(callee: Any, count: int, keywords: Any) -> bool:
     """Return whether a call is one that the recorder takes, and that changes no array."""
     if "out" in keywords or callee is abs:
@@ -98,9 +111,8 @@ def _only_reads(callee: Any, count: int, keywords: Any) -> bool:
     op = registry.for_numpy(callee) if is_numpy_s else callee if hasattr(type(callee), "_overload") else None
     if callee is np.roll or op is None:
         return callee is np.roll
-    written = [place for place, each in enumerate(op._overload.parameters) if each.is_written]
     is_recorded = "pointwise" in op._spec.tags or "reducer" in op._spec.functions
-    return is_recorded and count - len(keywords) <= min(written, default=count)
+    return is_recorded and count - len(keywords) <= read_arguments(op)
 
 
 class Facts:
@@ -121,8 +133,12 @@ class Facts:
             for step in self._steps
         )
         self.catches = any(step.name == "PUSH_EXC_INFO" for step in self._steps)
+        is_named = any(name.endswith(("Warning", "Exception")) for name in self.globals)
+        self.catches_warnings = is_named and any(step.name == "CHECK_EXC_MATCH" for step in self._steps)
         self.works_in_place = False  # it has an operator such as `+=`, or gives a call `out`
         self.obstacle = next(filter(None, map(self._obstacle_in, self._steps, self._steps[1:])), "")
+        if "out" in strings and _DRAWS & {*code.co_names}:
+            self.obstacle = self.obstacle or "it may give a draw an `out`"
         self.sites = [Site(self, 0)] * (len(code.co_code) // 2)  # by half the offset
         self._open_types = 0  # uses of `type` whose results may tell a proxy from an ndarray
         self._follow_stack(namespace)

@@ -13,7 +13,7 @@ from engine._fuse.frames cimport mode_in, note_operands, trusts_counts
 from engine._fuse.graph cimport (
     FAILING, VOLATILE, Buffer, Handle, dtype_behind, is_integer, is_proxy, memory_of, product, this_thread,
 )
-from engine._fuse.lending cimport adopt, call_now, is_fresh, taken, viewed_by
+from engine._fuse.lending cimport adopt, call_now, is_fresh, is_large, taken, viewed_by
 from engine._fuse.recording cimport (
     is_operand, kinds_of, record_along, record_copy, record_elementwise, record_kernel, record_roll, shape_of_operand,
 )
@@ -27,6 +27,7 @@ import numpy as np
 from engine._core.meta_array import from_layout
 from engine._core.registry import ops
 from engine._core.substitution import HandOver
+from engine._fuse import bytecode
 from engine._fuse.stages import MAX_KERNELS, kernel_for
 
 cnp.import_array()
@@ -46,7 +47,7 @@ cdef frozenset WRITING_METHODS = frozenset([np.ndarray.sort, np.ndarray.fill])
 cdef frozenset STAGE_KEYWORDS = frozenset(["dtype", "signature", "casting"])
 cdef str EXPOSED = "as it reads an array that may change unseen"
 cdef object ASTYPE = np.ndarray.astype, COPY = np.ndarray.copy, ROLL = np.roll
-cdef dict kernels = {}, written_by_overload = {}, NO_KEYWORDS = {}
+cdef dict kernels = {}, NO_KEYWORDS = {}
 
 
 cdef tuple gather(Window window, site, PyObject** args, Py_ssize_t count, bint is_direct):
@@ -57,7 +58,7 @@ cdef tuple gather(Window window, site, PyObject** args, Py_ssize_t count, bint i
         note_operands(window, args, count if is_direct else 0)
     for index in range(count):
         is_temporary = is_direct and trusts_counts and is_plain_array(<object>args[index]) and is_fresh(args[index])
-        if is_temporary and cnp.PyArray_SIZE(<cnp.ndarray>args[index]) >= window.min_size:
+        if is_temporary and is_large(window, <cnp.ndarray>args[index]):
             values.append(adopt(window, <object>args[index]))
         else:
             values.append(<object>args[index])
@@ -205,19 +206,10 @@ cdef object through_rule(Window window, run, tuple args, dict kwargs):
 
 
 cdef bint may_write(op, tuple args, dict kwargs) except -1:
-    """Return whether a call of an op may write into an argument."""
-    for place, name, is_out in written_parameters(op._overload):
-        if not is_out or kwargs.get(name) is not None or any([value is not None for value in args[place:place + 1]]):
-            return True
-    return False
-
-
-cdef list written_parameters(overload):
-    found = written_by_overload.get(id(overload))
-    if found is None:
-        written = [(place, x.name, x.type == "Out") for place, x in enumerate(overload.parameters) if x.is_written]
-        found = written_by_overload[id(overload)] = overload, written
-    return found[1]
+    """Return whether a call of an op, or of its twin in NumPy, may write into an argument."""
+    if kwargs.get("out") is not None or kwargs.get("overwrite_input") or len(args) > getattr(op, "nin", len(args)):
+        return True
+    return len(args) > bytecode.read_arguments(op)
 
 
 cdef object call_numpy(Window window, site, function, Route route, tuple args, dict kwargs):
@@ -238,6 +230,7 @@ cdef tuple without_values(Window window, site, function, Handle first, tuple arg
     if function in CONVERSIONS:
         dtype = args[1] if len(args) == 2 else kwargs.get("dtype")
         is_plain = len(args) + len(kwargs) <= 1 + (dtype is not None) and not first.is_scalar
+        is_plain &= window.composites > 0 or window.observer is None or not window.observer.is_lazy
         is_same = is_plain and (dtype is None or np.dtype(dtype) == dtype_behind(first))
         is_asked_for = window.composites or site.callee is function or site.name == function.__name__
         return (first,) if is_same and is_asked_for else None
@@ -370,7 +363,7 @@ cdef int set_item(Window window, site, array, index, value) except -1:
 
 cdef bint assign_to_view(Window window, array, index, Handle value) except -1:
     cdef Handle handle
-    is_whole = index is ... or type(index) is slice and index == slice(None) and array.ndim > 0
+    is_whole = index is ... or type(index) is slice and index == slice(None) and len(shape_of_operand(array)) > 0
     if is_whole or window.is_described:
         target = array if is_whole else None
     elif is_proxy(array):

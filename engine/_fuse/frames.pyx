@@ -47,9 +47,11 @@ cdef object search(Window window, others, list arrays):
     """Prepare a window for proxies, and return its Reach. With an obstacle, no frame counts as the user's."""
     cdef Reach reach = Reach(window.function, others, arrays)
     window.is_searched, window.codes = True, {} if reach.obstacle and not window.is_described else reach.codes
-    window.pending, window.handles, window.shared, window.described = {}, {}, [], []
+    window.pending, window.handles, window.given, window.originals = {}, {}, [], []
     window.lock = threading.RLock()
     window.is_caching = serve_numpy()
+    if reach.catches_warnings and any([each[0] == "error" for each in window.filters]):
+        window.filters = None  # a warning must be raised at its statement, so nothing waits
     if reach.obstacle and window.observer is not None:
         window.observer.note_obstacle(reach.obstacle)
     return reach

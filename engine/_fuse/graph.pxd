@@ -100,9 +100,11 @@ cdef class Window:
     cdef str name
     cdef Py_ssize_t min_size
     cdef dict codes, pending, handles  # the last two have the addresses of Buffers and Handles as keys
-    cdef list shared, described  # the arguments that overlap another, and those that are meta or Dask arrays
+    cdef list given  # the buffers of the arguments
+    cdef list originals  # each argument whose proxy has morphed, after the view that this has become
     cdef int orphans, composites
-    cdef bint is_searched, is_direct, must_record, is_mixed, is_caching
+    cdef int small_uses  # of proxies' elements and small views, since an op was last recorded
+    cdef bint is_searched, has_lent, is_direct, must_record, is_mixed, is_caching
     cdef tuple mode
     cdef PyObject* operands[4]  # the proxies that the running call has got from the user's code
     cdef Py_ssize_t holders[4]  # the references to each, beside the interpreter's stack

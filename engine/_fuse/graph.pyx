@@ -44,13 +44,13 @@ cdef long long last_mark = 0
 cdef class Limits:
     """Hold the thresholds, which asv_bench/benchmarks/fusion.py measures, and which tests lower.
 
-    `min_size` is the fewest elements of an array that gets a proxy. An exposed array of up to `copied_bytes` is copied,
-    so that work on it can wait. A strip has at least `strip_bytes` of the widest array.
+    `min_size` is the fewest elements, of 8 bytes, of an array that gets a proxy. An exposed array of up to
+    `copied_bytes` is copied, so that work on it can wait. A strip has at least `strip_bytes` of the widest array.
     """
 
 
 limits = Limits()
-limits.min_size, limits.copied_bytes, limits.strip_bytes = 1 << 14, 1 << 15, 1 << 20
+limits.min_size, limits.copied_bytes, limits.strip_bytes = 1 << 15, 1 << 15, 1 << 20
 LIMITS = limits
 
 
@@ -275,10 +275,15 @@ cdef inline Py_ssize_t references_to(Buffer buffer, bint is_base) noexcept:
 
 cdef object lend_root(Buffer buffer):
     """Return the array that the program would have, for code that is not the recorder's."""
-    if not buffer.was_lent:
-        buffer.was_lent = True
-        buffer.references[0] = references_to(buffer, False) if buffer.is_argument else 1
-        buffer.references[1] = references_to(buffer, True)
+    cdef Buffer other
+    if not buffer.window.has_lent:  # for all arguments at once, as a view of one may count for another's base
+        buffer.window.has_lent = True
+        for other in buffer.window.given:
+            if other.array is not None:
+                other.references[0], other.references[1] = references_to(other, False), references_to(other, True)
+    if not (buffer.was_lent or buffer.is_argument):
+        buffer.references[0], buffer.references[1] = 1, references_to(buffer, True)
+    buffer.was_lent = True
     return buffer.root[0]
 
 
@@ -290,8 +295,8 @@ cdef bint is_lent(Buffer buffer) noexcept:
 
 cdef bint is_exposed(Buffer buffer) except -1:
     """Return whether other code can write into a buffer's memory."""
-    for other in buffer.window.shared if buffer.is_shared else ():
-        if is_lent(<Buffer>other):
+    for other in buffer.window.given if buffer.is_shared else ():
+        if (<Buffer>other).is_shared and is_lent(<Buffer>other):
             return True
     return is_lent(buffer)
 

@@ -10,7 +10,7 @@ cdef class Launch:
     cdef object row_op
     cdef list leaves  # the nodes that it reads, in the order of the call
     cdef list entries  # the node at each place of the structure
-    cdef list outputs, labels
+    cdef list outputs
     cdef tuple shape  # over which it iterates
     cdef bint is_rolled
 

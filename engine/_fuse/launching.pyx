@@ -80,7 +80,7 @@ cdef Launch plan_launch(Window window, list roots, row_op, tuple shape):
     """Return the launch that computes elementwise nodes, or that applies `row_op` to `roots`."""
     cdef Launch launch = Launch.__new__(Launch)
     cdef Node node, each
-    launch.row_op, launch.shape, launch.outputs, launch.labels = row_op, shape, [], []
+    launch.row_op, launch.shape, launch.outputs = row_op, shape, []
     launch.entries = number_nodes(roots)
     if (<Node>roots[0]).kind != ELEMENTWISE:
         launch.leaves = roots

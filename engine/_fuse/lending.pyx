@@ -7,6 +7,7 @@ fields and the type of a real one. Every reference to it then leads to an array 
 cimport numpy as cnp
 from cpython.object cimport PyObject, PyTypeObject
 from cpython.ref cimport Py_DECREF
+from cpython.tuple cimport PyTuple_Check
 
 from engine._accelerate.route cimport is_plain_array
 from engine._core.overlap cimport bounds_overlap
@@ -51,7 +52,7 @@ cdef extern from "numpy/arrayobject.h":
     Py_ssize_t Py_REFCNT(PyObject*)
 
 cdef enum:
-    MAX_DEPTH = 4  # of the containers in which a call's proxies are found
+    MAX_DEPTH = 5  # of the containers in which a call's proxies are found
 
 can_morph = engine_can_morph(<PyTypeObject*>Handle)
 
@@ -61,6 +62,11 @@ cdef bint can_have_proxy(value) except -1:
     if is_plain_array(value) or not cnp.PyArray_CheckExact(value):
         return is_plain_array(value)
     return cnp.PyArray_ISUSERDEF(<cnp.ndarray>value) and value.dtype.isnative and dtypes.has_casts(value.dtype)
+
+
+cdef bint is_large(Window window, cnp.ndarray array) noexcept:
+    """Return whether deferring work on an array is worth its cost. Narrow elements are quicker, so it takes more."""
+    return array.ndim > 0 and cnp.PyArray_SIZE(array) * min(array.descr.itemsize, 8) >= max(8 * window.min_size, 1)
 
 
 cdef Handle adopt(Window window, array):
@@ -138,32 +144,49 @@ cdef object as_own_view(Buffer buffer, result):
     return None
 
 
-cdef int find_handles(value, list found, int depth) except -1:
+cdef inline bint is_container(value, int depth) except -1:
     kind = type(value)
+    is_named = PyTuple_Check(value) and hasattr(kind, "_make")
+    return depth < MAX_DEPTH and (kind is tuple or kind is list or kind is dict or is_named)
+
+
+cdef list handles_in(value, int depth):
+    """Return the proxies in a call's arguments or in its result."""
     if is_proxy(value):
-        found.append(value)
-    elif (kind is tuple or kind is list or kind is dict) and depth < MAX_DEPTH:
-        for item in value.values() if kind is dict else value:
-            find_handles(item, found, depth + 1)
-    return 0
+        return [value]
+    cdef list found = []
+    for item in () if not is_container(value, depth) else value.values() if type(value) is dict else value:
+        if not (cnp.PyArray_CheckExact(item) or cnp.PyArray_IsAnyScalar(item)):
+            found += handles_in(item, depth + 1)
+    return found
 
 
-cdef object replaced(value, dict values, int depth):
-    """Return a call's argument with arrays for its proxies. A container that holds none is passed on itself."""
-    kind = type(value)
-    if (kind is tuple or kind is list or kind is dict) and depth < MAX_DEPTH:
-        old = [*(value.values() if kind is dict else value)]
-        new = [replaced(item, values, depth + 1) for item in old]
-        if any([a is not b for a, b in zip(old, new)]):
-            return dict(zip(value, new)) if kind is dict else kind(new)
-    return values[id(value)] if is_proxy(value) else value
+cpdef object replaced(value, dict others, bint in_place=False, int depth=0):
+    """Return a tree with `others` for the values whose ids are its keys.
+
+    A container that holds none of those is passed on itself. So is any list or dict, `in_place`.
+    """
+    kind, address = type(value), <size_t><void*>value
+    if address in others:
+        return others[address]
+    if is_proxy(value) or not is_container(value, depth):
+        return value
+    old = [*(value.values() if kind is dict else value)]
+    new = [replaced(item, others, in_place, depth + 1) for item in old]
+    if all([a is b for a, b in zip(old, new)]):
+        return value
+    if kind is not dict and kind is not list:
+        return getattr(kind, "_make", kind)(new)
+    value = value if in_place else value.copy()
+    for key, item in zip([*value] if kind is dict else range(len(new)), new):
+        value[key] = item
+    return value
 
 
 cdef object call_now(Window window, function, route, op, tuple args, dict kwargs, bint may_write, bint makes_proxies):
     """Call a function on the arrays behind its proxies. `route` or `op` is the engine's for it, if there is one."""
-    cdef list handles = [], buffers
+    cdef list handles = handles_in(args, 1) + handles_in(kwargs, 1), buffers
     cdef Buffer buffer
-    find_handles((args, kwargs), handles, 0)
     name = route.name if route is not None else getattr(function, "__name__", "a call")
     reason = f"for {name}"
     observer = window.observer if handles else None
@@ -182,7 +205,7 @@ cdef object call_now(Window window, function, route, op, tuple args, dict kwargs
                     with window.lock:
                         settle_readers(window, <cnp.ndarray>array, reason)
     if handles:
-        args, kwargs = replaced((args, kwargs), dict(zip(map(id, handles), values)), 0)
+        args, kwargs = replaced((args, kwargs), dict(zip(map(id, handles), values)))
     this_thread().busy += 1
     try:
         if observer is None:
@@ -235,8 +258,7 @@ cdef object taken(Window window, holder, list handles, list values):
     if not can_have_proxy(<object>result) or not cnp.PyArray_SIZE(<cnp.ndarray>result):
         return <object>result
     if is_fresh(result):
-        is_large = cnp.PyArray_SIZE(<cnp.ndarray>result) >= window.min_size
-        return adopt(window, <object>result) if is_large else <object>result
+        return adopt(window, <object>result) if is_large(window, <cnp.ndarray>result) else <object>result
     for value in handles if Py_REFCNT(result) == 1 else ():
         if is_proxy(value) and is_view_of((<Handle>value).buffer, <cnp.ndarray>result):
             return new_handle((<Handle>value).buffer, same_view(<cnp.ndarray>result, (<Handle>value).buffer.array))
@@ -274,6 +296,8 @@ cdef bint morph(value) except -1:
             donor, buffer.root[0] = <object>root, handle
         else:
             donor = same_view(buffer.array if handle.view is None else handle.view, <object>root)
+        if buffer.is_argument and handle.view is None:
+            buffer.window.originals.append((handle, <object>root))
         buffer.is_argument = True  # its memory is not the recorder's to count
         detach(handle)
         Py_DECREF(handle.buffer)  # both are None by now, and are overwritten

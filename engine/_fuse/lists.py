@@ -14,15 +14,16 @@ from engine._core import operators
 class Numbers(list[Any]):
     """Be a copy of a list, and do as its array does whatever a list cannot do.
 
-    With `is_array`, which holds where no other argument is an array, `+`, `*` and comparisons are the array's too.
+    With `is_array`, which holds where no other argument is an array, `+`, `*` and comparisons are the array's too,
+    but for a sum with a plain list.
     """
 
     def __init__(self, original: list[Any], is_array: bool) -> None:
         super().__init__(original)
-        self._original, self._is_array = original, is_array
+        self.original, self._is_array = original, is_array
 
     def write_back(self) -> None:
-        self._original[:] = list.copy(self)
+        self.original[:] = list.copy(self)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -40,7 +41,9 @@ def _method(symbol: str, is_reflected: bool) -> Callable[..., Any]:
     own = getattr(list, name, None)
 
     def method(self: Numbers, *others: Any) -> Any:
-        if own and not self._is_array and type(others[0]) in ((int,) if symbol == "mul" else (list, Numbers)):
+        kinds = (int,) if symbol == "mul" else (list, Numbers)
+        is_list_s = not self._is_array or (symbol == "add" and type(others[0]) is list)
+        if own and (others[0] is None or (is_list_s and type(others[0]) in kinds)):
             return own(self, *others)
         return function(*others, np.array(self)) if is_reflected else function(np.array(self), *others)
 

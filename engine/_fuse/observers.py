@@ -42,18 +42,18 @@ def _users_line() -> str:
 class Observer:
     """Raise FuseError where a strict function ends a window, and keep a line for each stage if `lines` is a list."""
 
-    describes = False  # whether some arrays have no values
+    describes = is_lazy = False  # whether some arrays have no values, and whether they can compute them
 
     def __init__(self, name: str, is_strict: bool = False, lines: list[str] | None = None) -> None:
         self.name, self.is_strict, self.lines = name, is_strict, lines
-        self.error: FuseError | None = None  # kept, since NumPy and the function itself may catch a TypeError
+        self.refusal = ""  # kept, since NumPy and the function itself may catch a TypeError
         self.ops: set[Any] = set()
         self.is_elementwise, self.results = True, 0
         self._labels = self._stages = 0
 
     def refuse(self, message: str) -> FuseError:
-        self.error = self.error or FuseError(f"{self.name}: {message}")
-        return self.error
+        self.refusal = self.refusal or f"{self.name}: {message}"
+        return FuseError(self.refusal)
 
     def note_obstacle(self, obstacle: str) -> None:
         if self.is_strict:
@@ -70,6 +70,16 @@ class Observer:
     def note_effect(self) -> None:
         """Note a step that is neither a stage nor a reduction."""
         self.is_elementwise = False
+
+    def note_layout(self, name: str) -> None:
+        """Note that an attribute is read. A tape holds for one rank, but a table's columns may be called on apart."""
+        if name in ("ndim", "itemsize"):
+            self.is_elementwise = False
+        else:
+            self.note_effect()
+
+    def class_of(self, foreign: Any, usual: type) -> type:
+        return type(foreign) if self.is_lazy and foreign is not None else usual
 
     def note_reduction(self) -> None:
         self.is_elementwise = False
@@ -235,7 +245,7 @@ class TapeObserver(MetaObserver):
 class LazyObserver(Observer):
     """Follow a call on lazy arrays of this `kind`. `run_stage(stage, outputs, *inputs)` runs a stage on blocks."""
 
-    describes = True
+    describes = is_lazy = True
 
     def __init__(self, name: str, kind: type, run_stage: Callable[..., Any]) -> None:
         super().__init__(name)

@@ -17,7 +17,7 @@ from engine._fuse.frames cimport is_foreign_frame, site_in
 from engine._fuse.graph cimport (
     Buffer, Handle, Window, dtype_behind, is_proxy, lend_root, same_view, shape_behind, size_behind, this_thread,
 )
-from engine._fuse.lending cimport call_now, lend, lend_to_python, morph, viewed_by
+from engine._fuse.lending cimport call_now, handles_in, lend, lend_to_python, morph, viewed_by
 
 import operator
 
@@ -72,6 +72,7 @@ cdef enum:
     IN_PLACE = 16
     UNARY = 32
     COMPARISON = 36
+    MAX_SMALL_USES = 48  # in a row. A loop over elements or short rows is quicker on the array itself.
 
 SYMBOLS = "add sub mul truediv floordiv mod pow lshift rshift and or xor matmul divmod".split()
 cdef int OPERATOR = bytecode.OPERATOR, ASSIGNMENT = bytecode.ASSIGNMENT
@@ -121,16 +122,30 @@ cdef inline bint is_simple(value) noexcept:
     return is_proxy(value) or cnp.PyArray_CheckExact(value) or cnp.PyArray_IsAnyScalar(value)
 
 
+cdef inline bint is_ready(Window window, value) noexcept:
+    """Return whether an operand is a number, a plain array, or a proxy of this window whose array has its values."""
+    if is_proxy(value):
+        return (<Handle>value).buffer.window is window and is_in_memory(<Handle>value)
+    return is_simple(value)
+
+
 cdef object apply_operator(Window window, site, int number, tuple args):
     function, ufunc, route = OPERATORS[number]
     operands, is_in_place = args, IN_PLACE <= number < UNARY
     if number & ~IN_PLACE == POWER and is_proxy(args[0]) and type(args[1]) in (int, float):
         kind = dtype_behind(<Handle>args[0]).kind
         # ndarray's operator has these shortcuts.
-        if (args[1] == 2 and kind != b"b" and type(args[1]) is int) or (args[1] in POWERS and kind in b"fc"):
+        if (args[1] == 2 and type(args[1]) is int) or (args[1] in POWERS and kind in b"fc"):
             ufunc, operands = POWERS[args[1]], args[:1]
             route = routes.of_function(ufunc)
     operands = operands + args[:1] if is_in_place else operands
+    if is_in_place and not window.pending and is_ready(window, args[0]) and is_ready(window, args[1]):
+        this_thread().busy += 1  # there is nothing to fuse it with
+        try:
+            function(layout_of(args[0]), layout_of(args[1]))
+        finally:
+            this_thread().busy -= 1
+        return args[0]
     if is_simple(args[0]) and is_simple(args[len(args) - 1]):
         if (result := record_numpy_call(window, site, ufunc, route, operands, NO_KEYWORDS)) is not None:
             return result
@@ -166,10 +181,14 @@ cdef object subscript(array, index):
     cdef Window window = handle.buffer.window
     if is_in_memory(handle) and is_basic(index):
         result = memory_behind(handle)[index]
-        if not cnp.PyArray_Check(result):
-            return result
-        if not window.pending and cnp.PyArray_SIZE(<cnp.ndarray>result) < window.min_size:  # too small to defer work on
-            return same_view(<cnp.ndarray>result, lend_root(handle.buffer))
+        if not cnp.PyArray_Check(result) or cnp.PyArray_SIZE(<cnp.ndarray>result) < window.min_size:
+            window.small_uses += 1
+            if window.small_uses > MAX_SMALL_USES and morph(array):
+                return array[index]
+            if not cnp.PyArray_Check(result):
+                return result
+            if not window.pending:
+                return same_view(<cnp.ndarray>result, lend_root(handle.buffer))
     return get_item(window, site_in(window), array, index)
 
 
@@ -230,7 +249,7 @@ cdef object get_attribute(array, name):
         return layout_attribute(<Handle>array, name)
     kind = buffer.dtype.type if is_scalar and buffer.foreign is None else np.ndarray
     if name == "__class__":
-        return kind
+        return kind if window.composites or window.observer is None else window.observer.class_of(buffer.foreign, kind)
     if type(found := getattr(kind, name, None)) is MethodDescriptor and kind is np.ndarray:
         return Method(array, found)
     if name in LAYOUT_VIEWS:
@@ -249,12 +268,12 @@ cdef object get_attribute(array, name):
 
 cdef object layout_attribute(Handle handle, name):
     cdef Window window = handle.buffer.window
+    if window.observer is not None and not (this_thread().busy or window.composites) and name != "dtype":
+        window.observer.note_layout(name)
     if name == "dtype" or name == "itemsize":
         return dtype_behind(handle) if name == "dtype" else dtype_behind(handle).itemsize
     if name == "ndim":
         return len(shape_behind(handle))
-    if window.observer is not None and not (this_thread().busy or window.composites):
-        window.observer.note_effect()
     if name == "shape":
         return shape_behind(handle)
     if name == "strides":
@@ -314,24 +333,15 @@ def array_ufunc(self, ufunc, method, /, *inputs, **kwargs):
 def array_function(self, function, types, args, kwargs):
     cdef Window window = (<Handle>self).buffer.window
     site = site_in(window)
-    if not holds_proxy((args, kwargs), 0):  # it was given as `like=`, or in a container of another kind
+    if not handles_in((args, kwargs), 0):  # it was given as `like=`, or in a container of another kind
         return getattr(function, "_implementation", function)(*args, **kwargs)
     route = routes.of_function(function)
     return finished(window, site, call_numpy(window, site, function, route, tuple(args), dict(kwargs)))
 
 
-cdef object holds_proxy(value, int depth):
-    """Return the first proxy in a call's arguments, in a tuple, or None."""
-    if type(value) in (tuple, list, dict) and depth < 4:
-        for item in value.values() if type(value) is dict else value:
-            if (found := holds_proxy(item, depth + 1)) is not None:
-                return found
-    return (value,) if is_proxy(value) else None
-
-
 def engine_call(op, args, kwargs):
     """Take a call of an op or of a fused function that has a proxy among its arguments."""
-    cdef Window window = (<Handle>holds_proxy((args, kwargs), 0)[0]).buffer.window
+    cdef Window window = (<Handle>handles_in((args, kwargs), 0)[0]).buffer.window
     site = site_in(window)
     return finished(window, site, call_op(window, site, op, tuple(args), kwargs))
 
@@ -370,11 +380,12 @@ operator_server = operate
 Proxy = new_type(Handle, functions)
 graph.proxy_type = <PyTypeObject*>Proxy
 
-CONVERSIONS = int, float, complex, operator.index, round, hash
+CONVERSIONS = int, float, complex, operator.index, round
 METHODS = {
     "__array_ufunc__": array_ufunc, "__array_function__": array_function, "__array__": to_array, "__iter__": iterate,
     "_engine_call": staticmethod(engine_call), "_engine_rank": -1,  # before every container
-    "__bool__": forwarded(bool, "for a branch"), "__contains__": forwarded(operator.contains, "for `in`"),
+    "__hash__": None, "__bool__": forwarded(bool, "for a branch"),
+    "__contains__": forwarded(operator.contains, "for `in`"),
     **{f"__{each.__name__}__": forwarded(each, "for printing") for each in (repr, str, format)},
     **{f"__{each.__name__}__": forwarded(each, "for a Python value") for each in CONVERSIONS},
 }

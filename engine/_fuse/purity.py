@@ -20,7 +20,8 @@ _BUILTINS = (
 )
 _CALLABLES = {np.array, np.asarray, np.dtype, np.finfo, np.shape, np.ndim, np.size, np.reshape, np.transpose}
 _CALLABLES |= {getattr(builtins, name) for name in _BUILTINS.split()}
-_CONSTANTS = (types.NoneType, types.EllipsisType, int, float, complex, str, np.number, np.bool_, np.dtype, np.ufunc)
+_CONSTANTS = {types.NoneType, types.EllipsisType, bool, int, float, complex, str}
+_FUNCTION_FIELDS = ("__code__", "__defaults__", "__kwdefaults__")
 _MUTATING = {"fill", "sort", "put", "partition", "itemset", "byteswap", "setfield", "tofile", "dump", "at"}
 
 
@@ -45,15 +46,21 @@ class Purity:
         while pairs := [(x, name) for x in self._holders for name in self._names if (id(x), name) not in followed]:
             for holder, name in pairs:
                 followed.add((id(holder), name))
-                owners = [holder] if isinstance(holder, types.ModuleType) else [holder, *type(holder).__mro__[:-1]]
-                if not all(self._visit(vars(owner)[name]) for owner in owners if name in vars(owner)):
-                    return False
+                is_own = callable(holder) or isinstance(holder, types.ModuleType)
+                for owner in [holder] if is_own else [holder, *type(holder).__mro__[:-1]]:
+                    if name in vars(owner):
+                        self.guards.append((vars(owner), name, vars(owner)[name]))
+                        if not self._visit(vars(owner)[name]):
+                            return False
         return not (self.reads_state and (self._may_write or self._names & _MUTATING))
 
     def _visit(self, value: Any) -> bool:
         kind = type(value)
-        if issubclass(kind, _CONSTANTS) or id(value) in self._seen:
+        is_numpy_s = issubclass(kind, (np.number, np.bool_, np.dtype)) and kind.__module__.startswith("numpy")
+        if kind in _CONSTANTS or is_numpy_s or id(value) in self._seen:
             return True
+        if kind is np.ufunc:
+            return not value.__name__.endswith("(vectorized)")  # as `np.frompyfunc` names one of Python code
         self._seen.add(id(value))
         if kind is tuple:
             return all(map(self._visit, value))
@@ -63,6 +70,7 @@ class Purity:
             return self._visit(value.__func__) and self._visit(value.__self__)
         if hasattr(kind, "_as_elementwise"):
             self.guards.append((value, "function", value.function))
+            self._holders.append(value)
             return self._visit(value.function)
         if issubclass(kind, types.ModuleType):
             self._holders.append(value)
@@ -96,7 +104,8 @@ class Purity:
     def _visit_function(self, function: types.FunctionType) -> bool:
         if (function.__module__ or "").partition(".")[0] in ("numpy", "scipy", "engine"):
             return False
-        self.guards += [(function, name, getattr(function, name)) for name in ("__code__", "__defaults__")]
+        self.guards += [(function, name, getattr(function, name)) for name in _FUNCTION_FIELDS]
+        self._holders.append(function)
         keywords = function.__kwdefaults__ or {}
         self.guards += [(keywords, name, value) for name, value in keywords.items()]
         try:

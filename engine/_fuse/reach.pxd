@@ -2,6 +2,7 @@ cdef class Reach:
     cdef readonly dict codes  # by the id of each of the user's code objects, its bytecode.Facts
     cdef readonly str obstacle  # why the function must get no proxies, or ""
     cdef readonly bint has_stores  # it assigns to an attribute, an item or a global
+    cdef bint catches_warnings
     cdef list arrays, holders, pending
     cdef dict seen
     cdef set names

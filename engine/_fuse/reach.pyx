@@ -11,6 +11,7 @@ from cpython.object cimport PyTypeObject
 
 from engine._core.overlap cimport bounds_overlap
 
+import collections
 import functools
 import itertools
 import sys
@@ -133,6 +134,7 @@ cdef class Reach:
         self.codes[id(code)] = facts
         self.obstacle = self.obstacle or facts.obstacle
         self.has_stores |= facts.has_stores
+        self.catches_warnings |= facts.catches_warnings
         self.names.update(facts.attributes)
         for name in facts.globals:
             self.pending.append(namespace.get(name))
@@ -156,7 +158,7 @@ cdef class Reach:
 
     cdef int visit_instance(self, value) except -1:
         kind = type(value)
-        if issubclass(kind, (list, tuple, dict, set, frozenset)):
+        if issubclass(kind, (list, tuple, dict, set, frozenset, collections.deque)):
             items = dict.values(value) if issubclass(kind, dict) else value
             self.pending += itertools.islice(items, MAX_ITEMS)
             if len(value) > MAX_ITEMS and not issubclass(kind, (set, frozenset)):
@@ -176,6 +178,7 @@ cdef class Reach:
 
     cdef int visit_compiled(self, function) except -1:
         owner = getattr(function, "__objclass__", None)
+        self.pending.append(getattr(function, "__self__", None))
         module = getattr(function if owner is None else owner, "__module__", None)
         module = module or type(getattr(function, "__self__", None)).__module__
         if not self.note_library(module):

@@ -348,6 +348,7 @@ cdef object record_kernel(Window window, KernelFields kernel, tuple values, out)
     if out is not None and (may_fail or not takes_output(window, kernel, shape, out)):
         return None
     bound_window(window)
+    window.small_uses = 0
     inputs = [operand(window, value) for value in values]
     if window.observer is not None:
         window.observer.note_op(kernel.op)
@@ -434,6 +435,8 @@ cdef object record_along(Window window, op, twin, tuple args, dict kwargs):
     cdef bint waits = not (mode or window.is_described or 0 in along.axes) and shape[0] > 1
     waits = waits and size * value.dtype.itemsize >= 2 * limits.strip_bytes
     cdef bint is_lazy = is_proxy(value) and (<Handle>value).buffer.node is not None
+    if waits and is_proxy(value) and not is_lazy and not (<Handle>value).buffer.is_argument:
+        waits = not is_temporary((<Handle>value).buffer)  # which would be kept alive for it
     if not (waits or (along.is_fused and is_lazy) or (window.is_described and not along.is_scan)):
         return None
     bound_window(window)

@@ -18,7 +18,9 @@ from engine._fuse.frames cimport note_operands, search, site_in
 from engine._fuse.graph cimport (
     ELEMENTWISE, Buffer, Handle, Node, Thread, Window, abandon, is_proxy, limits, proxy_type, this_thread, walk,
 )
-from engine._fuse.lending cimport adopt, can_have_proxy, can_morph, is_fresh, lend, morph
+from engine._fuse.lending cimport (
+    adopt, can_have_proxy, can_morph, handles_in, is_fresh, is_large, lend, morph, replaced,
+)
 from engine._fuse.proxy cimport assign_in
 from engine._fuse.replay cimport Replays
 from engine._fuse.scheduler cimport compute, settle_readers
@@ -60,9 +62,15 @@ cdef inline PyObject* new_reference(value) noexcept:
 
 cdef inline PyObject* call_plainly(PyObject* route, const Call* call, Py_ssize_t min_size) noexcept:
     """Make a call without proxies. An elementwise one has the engine's bits at any size, as it would in a stage."""
+    cdef Py_ssize_t index
     if route == NULL:
         return call.original(call)
-    return (<Route>route).call(call, 0 if (<Route>route).has_loop else min_size)
+    cdef bint is_own = (<Route>route).has_loop
+    # NumPy has the bits of an exact op too, and is quicker for small strided operands.
+    for index in range(call.given if is_own and (<Route>route).is_exact else 0):
+        if cnp.PyArray_Check(<object>call.args[index]) and not cnp.PyArray_ISONESEGMENT(<cnp.ndarray>call.args[index]):
+            is_own = False
+    return (<Route>route).call(call, 0 if is_own else min_size)
 
 
 cdef bint is_called_by(Window window, site, function) except -1:
@@ -72,6 +80,15 @@ cdef bint is_called_by(Window window, site, function) except -1:
     if site.kind == OPERATOR:
         return type(function) is ufunc_type
     return site.kind == CALL and (site.callee is function or site.callee is None and site.name == function.__name__)
+
+
+cdef inline bint is_much(Window window, Route route, const Call* call) noexcept:
+    """Return whether a call on plain arrays has the work of a large one. Its widest operand decides, as for those."""
+    cdef Py_ssize_t index, width = 1, size = route.work_in(call)
+    for index in range(call.given if size >= window.min_size else 0):
+        value = <object>call.args[index]
+        width = max(width, min((<cnp.ndarray>value).descr.itemsize, 8) if cnp.PyArray_Check(value) else 1)
+    return size > 0 and size // (8 // width) >= window.min_size
 
 
 cdef PyObject* watch_call(PyObject* function, PyObject* route, const Call* call, Py_ssize_t min_size) except NULL:
@@ -85,9 +102,14 @@ cdef PyObject* watch_call(PyObject* function, PyObject* route, const Call* call,
     cdef Window window = <Window>thread.window
     if route == NULL:
         return new_reference(created(window, <object>function, call))
-    if (<Route>route).has_op() and (<Route>route).work_in(call) >= max(window.min_size, 1):
+    if (<Route>route).has_op() and is_much(window, <Route>route, call):
         if is_called_by(window, site_in(window), <object>function):
             return new_reference(record(window, function, route, call, count))
+    if window.pending and (<Route>route).has_loop:  # its outputs may be a second way to an argument
+        for index in range((<Route>route).op.nin, count):
+            if cnp.PyArray_Check(<object>call.args[index]):
+                with window.lock:
+                    settle_readers(window, <cnp.ndarray>call.args[index], "before a write to its input")
     return call_plainly(route, call, min_size)
 
 
@@ -98,9 +120,7 @@ cdef extern from *:
 cdef object created(Window window, function, const Call* call):
     """Call a function such as `np.zeros`, and give a large new array a proxy."""
     result = owned(call.original(call))
-    if not (is_plain_array(result) and (<cnp.ndarray>result).ndim and is_fresh(<PyObject*>result)):
-        return result
-    if cnp.PyArray_SIZE(<cnp.ndarray>result) < max(window.min_size, 1):
+    if not (is_plain_array(result) and is_large(window, <cnp.ndarray>result) and is_fresh(<PyObject*>result)):
         return result
     if not is_called_by(window, site_in(window), function):
         return result
@@ -168,9 +188,7 @@ cdef bint is_ordinary(value, int depth) except -1:
 
 cdef inline bint needs_proxy(Window window, value) except -1:
     if cnp.PyArray_CheckExact(value):
-        return cnp.PyArray_SIZE(<cnp.ndarray>value) >= max(window.min_size, 1) and can_have_proxy(value) and (
-            (<cnp.ndarray>value).ndim > 0
-        )
+        return is_large(window, <cnp.ndarray>value) and can_have_proxy(value)
     return window.is_described and window.observer.is_described(value)
 
 
@@ -193,16 +211,6 @@ cdef inline bint is_opened(Window window, value, int depth) except -1:
     return depth < 2 or (depth <= MAX_DEPTH and (window.is_described or kind is tuple and len(value) <= MAX_ITEMS))
 
 
-cdef object with_proxies(Window window, value, dict proxies, int depth):
-    if not is_opened(window, value, depth):
-        return proxies.get(<size_t><void*>value, value)
-    old = [*(value.values() if type(value) is dict else value)]
-    new = [with_proxies(window, item, proxies, depth + 1) for item in old]
-    if all([a is b for a, b in zip(old, new)]):
-        return value
-    return dict(zip(value, new)) if type(value) is dict else type(value)(new)
-
-
 cdef tuple proxied(Window window, tuple call, list names):
     """Return a call's `(args, kwargs)` with proxies for its large arrays, unless the function must have none."""
     cdef list arrays = [], others = []
@@ -211,47 +219,37 @@ cdef tuple proxied(Window window, tuple call, list names):
     find_arrays(window, call, arrays, others, 0)
     if not arrays and window.observer is None:
         return call
-    if search(window, others, [x for x in arrays if cnp.PyArray_Check(x)]).obstacle and not window.is_described:
+    real = [array for array in arrays if cnp.PyArray_Check(array)]
+    for place in reversed(range(len(others))):  # a small part of a large argument is no second way to it
+        if can_have_proxy(value := others[place]) and value.ndim:
+            if any([bounds_overlap(<cnp.ndarray>value, <cnp.ndarray>array) for array in real]):
+                arrays.append(others.pop(place))
+    if search(window, others, real).obstacle and not window.is_described:
         return call
     for array in arrays:
         if id(array) in proxies:
             continue
         buffer = (<Handle>proxies.setdefault(id(array), adopt(window, array))).buffer
         buffer.is_argument = True
-        window.described += [buffer] * (buffer.foreign is not None)
-        for each in proxies.values() if buffer.array is not None else ():
-            other = (<Handle>each).buffer
-            if other is not buffer and other.array is not None and bounds_overlap(buffer.array, other.array):
+        for other in window.given if buffer.array is not None else ():
+            if other.array is not None and bounds_overlap(buffer.array, other.array):
                 buffer.is_shared = other.is_shared = True
-                window.shared += [buffer, other]
+        window.given.append(buffer)
     if window.observer is not None:
         for label, value in [*zip(names, call[0]), *call[1].items()]:
             if id(value) in proxies:
                 (<Handle>proxies[id(value)]).buffer.label = label
-    return with_proxies(window, call, proxies, 0)
+    return replaced(call, proxies)
 
 
-cdef object unwrapped(value, int depth):
+cdef object unwrapped(Window window, result):
     """Return a result with the caller's own arrays for their proxies, and with scalars and Dask arrays for theirs."""
     cdef Handle handle
-    if is_proxy(value):
-        handle = <Handle>value
-        is_own = handle.buffer.is_argument and handle.view is None
-        return lend(handle, "at the end") if is_own or handle.is_scalar or handle.buffer.foreign is not None else value
-    kind = type(value)
-    if depth > MAX_DEPTH or not (kind is list or kind is dict or issubclass(kind, tuple)):
-        return value
-    if len(value) > 16 * MAX_ITEMS:
-        return value
-    old = [*(value.values() if kind is dict else value)]
-    new = [unwrapped(item, depth + 1) for item in old]
-    if all([a is b for a, b in zip(old, new)]):
-        return value
-    if kind is dict:
-        value.update(zip([*value], new))
-    elif kind is list:
-        value[:] = new
-    return value if kind is dict or kind is list else getattr(kind, "_make", kind)(new)
+    others = {id(view): array for view, array in window.originals}
+    for handle in handles_in(result, 0):
+        if (handle.buffer.is_argument and handle.view is None) or handle.is_scalar or handle.buffer.foreign is not None:
+            others[id(handle)] = lend(handle, "at the end")
+    return replaced(result, others, True) if others else result
 
 
 cdef int compute_all(Window window) except -1:
@@ -275,7 +273,7 @@ cdef int close(Window window) except -1:
             abandon(<Buffer>buffer)
         for handle in [<object><void*><size_t>address for address in window.handles]:
             morph(handle)
-        window.shared, window.described = [], []
+        window.given, window.originals = [], []
     return 0
 
 
@@ -317,7 +315,7 @@ cdef bint is_elementwise(result, list arguments) except -1:
         buffer = (<Handle>each).buffer
         nodes = [] if buffer.node is None else walk([buffer.node], False)
         read = {node.source for node in nodes if node.kind != ELEMENTWISE and (node.shape or node.source is not None)}
-        if (read if nodes else {buffer}) != {*arguments}:
+        if (read if nodes else {buffer}) != {x for x in arguments if (<Buffer>x).foreign is not None}:
             return False
     return True
 
@@ -396,9 +394,9 @@ cdef class Caller:
             finally:
                 this_thread().busy -= 1
             if window.is_described:
-                window.observer.note_result(holder[0], is_elementwise(holder[0], window.described))
+                window.observer.note_result(holder[0], is_elementwise(holder[0], window.given))
             compute_all(window)
-            return unwrapped(holder[0], 0)
+            return unwrapped(window, holder[0])
 
 
 cdef inline void set_window(Thread* thread, Window window) noexcept:

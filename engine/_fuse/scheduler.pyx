@@ -321,9 +321,8 @@ cdef int bound_window(Window window) except -1:
     if window.orphans <= MAX_ORPHANS and len(window.pending) <= MAX_PENDING or not window.pending:
         return 0
     is_full, due = len(window.pending) > MAX_PENDING, []
-    count_dead(window)
     for buffer in [<Buffer><void*><size_t>address for address in window.pending]:
         sources = [node.source for node in walk([buffer.node], True) if node.kind == ARRAY and node.source is not None]
-        if is_needed(buffer) and (is_full or any([(<Buffer>source).is_orphan for source in sources])):
+        if buffer.proxies and (is_full or any([(<Buffer>source).is_orphan for source in sources])):
             due.append(buffer)
     return compute(window, due, "as the window is full" if is_full else "to free its inputs")

@@ -59,7 +59,7 @@ cdef object record_read(Window window, array, index):
         return None
     cdef bint is_mask = is_mask_for(window, index, array)
     shape = shape_of_operand(index) + shape_of_operand(array)[1:]
-    if not is_mask and (index.dtype.kind != "i" or not index.ndim or (
+    if not is_mask and (index.dtype.kind != "i" or not shape_of_operand(index) or (
         product(shape) * array.dtype.itemsize < 2 * limits.strip_bytes
     )):
         return None

@@ -165,8 +165,9 @@ def _node_for(kernel: Kernel, operands: tuple[Node, ...], made: dict[Any, Any]) 
     return made[key, kernel.port]
 
 
-compiled_for = functools.lru_cache(MAX_STAGES)(Compiled)
-compiled_for.__name__ = compiled_for.__qualname__ = "compiled_for"  # by which a pickle finds it
+@functools.lru_cache(MAX_STAGES)
+def compiled_for(name: str, structure: tuple[Any, ...], is_for_reduction: bool) -> Compiled:
+    return Compiled(name, structure, is_for_reduction)
 
 
 def warm_up() -> None:

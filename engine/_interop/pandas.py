@@ -127,7 +127,7 @@ def _has_numpy_s_arithmetic(function: Elementwise, values: list[Any]) -> bool:
     """Return whether each step of a fused function gives, on these objects, what it gives on their arrays.
 
     pandas aligns at each step, takes NumPy's scalars for Python's, divides integers by 0 to floats, makes bools of
-    mixed logic, and takes NaN for no bound of `clip`.
+    mixed logic, and takes NaN for no bound of `clip`. NumPy's functions that are no ufuncs may drop the labels.
     """
     kinds = {str(dtype) for value in values for dtype in _dtypes_of(value)}
     first, *others = [value.axes for value in values if _is_labelled(value)]
@@ -135,7 +135,8 @@ def _has_numpy_s_arithmetic(function: Elementwise, values: list[Any]) -> bool:
     has_logic = any(name.startswith(("bitwise", "logical")) for name in function.names)
     has_integers = "int64" in kinds or "astype" in function.names
     is_special = function.divides or "clip" in function.names or (has_logic and has_integers)
-    return is_aligned and kinds <= {"float64", "int64"} and not is_special
+    is_uniform = all(len({*_dtypes_of(value)}) == 1 for value in values)
+    return function.aligns and is_aligned and is_uniform and kinds <= {"float64", "int64"} and not is_special
 
 
 def _results(function: Elementwise, values: list[Any]) -> Any:

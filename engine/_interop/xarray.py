@@ -40,8 +40,12 @@ def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         return decline(op, args, kwargs) if is_fused(op) else _along_dimensions(op, args, kwargs)
     function, values = found
     # On Dask's blocks a fused function would run later, when its globals may be others.
-    is_late = is_fused(op) and out is None and any(getattr(value, "chunks", None) for value in values)
-    if is_late or not _takes_labels(function, values):
+    # The result's name follows from the order of the steps, and a function that is no ufunc may drop the labels.
+    is_late = any(getattr(value, "chunks", None) for value in values)
+    is_named_alike = len({value.name for value in values if isinstance(value, xr.DataArray)}) <= 1
+    if is_fused(op) and out is None and (is_late or not (is_named_alike and function.aligns)):
+        return decline(op, args, kwargs)
+    if not _takes_labels(function, values):
         return decline(op, args, kwargs)
     out = out[0] if type(out) is tuple and len(out) == 1 else out
     if "where" in kwargs or not (out is None or (_is_labelled(out) and function.outputs == 1)):

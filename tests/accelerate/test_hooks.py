@@ -111,7 +111,7 @@ def test_a_fork_while_another_thread_enters_a_block(run_python):
             forward(is_on)
         def use():
             with engine.accelerate(0), engine.profile() as report:
-                np.sin(np.arange(9.0))
+                np.sin(np.zeros(9))
             return [(row.op, row.ran_on) for row in report.rows]
         use()
         targets.forward_python_functions = slowly

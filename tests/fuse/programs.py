@@ -152,7 +152,7 @@ def check_program(seed):
     source = Writer(np.random.default_rng(seed)).program()
     want = _run(source, lambda function: function, seed)
     with limits(
-        min_size=[1, 20][seed % 2], copied_bytes=[0, 200][seed // 2 % 2], strip_bytes=[64, 300, 9999][seed % 3]
+        min_size=[1, 10][seed % 2], copied_bytes=[0, 200][seed // 2 % 2], strip_bytes=[64, 300, 9999][seed % 3]
     ):
         got = _run(source, engine.fuse, seed)
     assert [*map(type, got)] == [*map(type, want)], source

@@ -145,6 +145,26 @@ def selects(x):
     return y, whole, x[x > 0] * 2
 
 
+def writes_by_rare_means(x):
+    first = x * 2
+    np.add.outer(np.arange(6.0), np.arange(8.0), out=x)
+    second = x + 1
+    np.modf(first, None, x)
+    third = x - 1
+    np.median(x, overwrite_input=True)
+    x.fill(0)
+    return first, second, third
+
+
+def loops_over_elements(x):
+    y = x * 2
+    for _ in range(3):
+        for i in range(6):
+            for j in range(1, 8):
+                x[i, j] += x[i, j - 1] / 8
+    return y, x
+
+
 def rebinds_a_dead_name(x):
     y = x * 2  # noqa: F841
     names = "y"
@@ -157,6 +177,7 @@ def rebinds_a_dead_name(x):
     [
         shuffles, draws_into, reshapes, locks, keeps_a_view, writes_through_a_library, raises_between_writes, catches,
         raises_at_its_statement, silences, iterates, in_threads, selects, rebinds_a_dead_name,
+        writes_by_rare_means, loops_over_elements, lambda x: (x > 1) ** 2,
         lambda x: (type(x + 1) is np.ndarray, isinstance(x + 1, np.ndarray), type(x * 2).__name__, (x + 1).base),
         lambda x: (np.isscalar((x + 1).sum()), np.isscalar(x + 1), isinstance((x * 2)[0, 0], float), x.flags.owndata),
         lambda x: (repr(x + 1), str(x * 2), f"{(x + 1).max():.2f}", (x + 1).tolist(), 2.0 in x * 1, len(x.T)),
@@ -195,6 +216,44 @@ def test_a_second_way_to_an_argument():
     assert is_same and (y == 1).all() and SHARED[0, 0] == 5
 
 
+def test_views_of_one_array_as_arguments():
+    def function(u, v, row):
+        edge = u[0, :1]
+        edge *= 0.5
+        edge = v[0, :1]
+        doubled = v * 2
+        edge *= 0.5
+        row += 1
+        return doubled
+
+    def run(function):
+        state = np.stack([X, X])
+        return function(*state, state[1, 2, :1]), state
+
+    for got, want in zip(run(engine.fuse(function)), run(function), strict=True):
+        np.testing.assert_array_equal(got, want)
+
+
+def test_a_function_s_attribute_is_read_at_each_call():
+    def scaled(x):
+        return x * scaled.k
+
+    fused = engine.fuse(scaled)
+    for scaled.k in range(3):  # noqa: B020
+        np.testing.assert_array_equal(fused(X), X * scaled.k)
+
+
+def test_a_warning_that_is_caught_comes_at_its_statement():
+    def function(x):
+        try:
+            y = x / 0
+        except RuntimeWarning:
+            y = x
+        return y
+
+    assert engine.fuse(function)(X) is X
+
+
 def test_a_proxy_that_escapes_is_its_array():
     kept, state = [], types.SimpleNamespace()
 
@@ -220,6 +279,9 @@ def test_lists_and_dicts_stay_the_caller_s():
     engine.fuse(function)(state, losses)
     engine.fuse(lambda x, losses: losses.append(len(losses * 2)))(X, losses)
     assert type(state["x"]) is np.ndarray and losses == [0, (X * 2).sum(), 4]
+    log, shape = [], [3, 4]
+    assert engine.fuse(lambda shape, log: log.append(np.zeros([*shape, 2]).shape) or shape)(shape, log) is shape
+    assert log == [(3, 4, 2)]
 
 
 def test_a_generator_and_a_recursion():

@@ -73,6 +73,16 @@ def test_a_row_reduction_and_its_use_share_strips(grid):
     assert len(names) == 1 and peak < 1.3 * grid.nbytes
 
 
+def test_a_row_of_an_argument_may_be_another(grid):
+    fused = engine.fuse(lambda x, scale: np.sum((x / scale) ** 2 + np.log(scale), axis=-1))
+    fused(grid, grid[0])
+    tracemalloc.start()
+    fused(grid, grid[0])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50_000
+
+
 def test_a_gather_is_part_of_its_use(grid, rng):
     def look_up(table, index):
         return table[index] * 2 + table[index]
@@ -108,7 +118,7 @@ def test_a_loop_reuses_its_stages_and_frees_its_temporaries():
     def series(x, steps):
         total, rng = x * 0, np.random.default_rng(0)
         for step in range(steps):
-            total = total + np.sin(x * step) * rng.random(len(x))
+            total += np.sin(x * step) * rng.random(len(x))
         return total
 
     x = np.linspace(0, 1, 40_000)

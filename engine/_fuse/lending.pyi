@@ -1,0 +1,3 @@
+from typing import Any
+
+def replaced(value: Any, others: dict[int, Any], in_place: bool = False) -> Any: ...
