@@ -20,7 +20,7 @@ def _batch(size: int) -> tuple[int, int, int]:
 
 
 class BatchedProduct(Timed):
-    """ACROSS_ENTRIES lies between the sizes 5 and 6, or 8 and 9 if complex, and ROWS_SIZE between 48 and 49."""
+    """ACROSS_ENTRIES lies between the sizes 5 and 6, or 8 and 9 if complex, and BASELINE_SIZE at 49."""
 
     params = (LIBRARIES, [2, 4, 5, 6, 8, 9, 16, 48, 49], ["float32", "float64", "complex128", "int32"])
     param_names = ("library", "size", "dtype")
@@ -33,19 +33,19 @@ class BatchedProduct(Timed):
 
 
 class Product(Timed):
-    """Rows, depth and columns. TINY_WORK lies between 63 and 64 rows of 64.
+    """Rows, depth and columns. FEW_ROWS is 12; so few stream b, by STREAMED_DEPTH, beyond STREAMED_BYTES.
 
-    Threads start at twice THREAD_WORK. Strips run from STRIPS_COLUMNS, 12, up to STRIPS_SIZE, 2048;
+    Threads start at twice THREAD_WORK. Strips run up to STRIPS_SIZE, 2048;
     1024 cubed has full tiles of STRIPS_TILE and STRIPS_BYTES, in blocks of BLOCK_DEPTH.
     """
 
     params = (
         LIBRARIES,
         [
-            (3, 3, 3), (63, 64, 1), (64, 64, 1), (80, 80, 80), (256, 256, 256), (1024, 1024, 1024), (1, 10_000, 1),
+            (3, 3, 3), (256, 256, 1), (1, 256, 256), (80, 80, 80), (256, 256, 256), (1024, 1024, 1024), (1, 10_000, 1),
             (64, 64, 64), (2000, 2000, 1), (10, 100_000, 10), (100_000, 3, 3), (3, 3, 100_000),
-            (1000, 1000, 11), (1000, 1000, 12), (8, 1000, 1000), (2047, 2047, 2047), (2048, 2048, 2048),
-            (100, 100, 100), (128, 128, 128), (129, 129, 129),
+            (12, 1000, 1000), (13, 1000, 1000), (2047, 2047, 2047), (2048, 2048, 2048),
+            (100, 100, 100), (128, 128, 128), (129, 129, 129), (100_000, 20, 1), (1, 100_000, 20), (1, 100_000, 65),
         ],
         ["float32", "float64"],
     )  # fmt: skip
@@ -58,10 +58,25 @@ class Product(Timed):
         self.call()
 
 
+class TransposedProduct(Timed):
+    """TURNED_ROWS is 64, and SYMMETRIC_SIZE 97. From 256 rows on, the columns of a transposed a are FAR_COLUMNS apart."""
+
+    params = (LIBRARIES, ["a @ b.T", "a.T @ b", "a @ a.T"], [4, 64, 65, 96, 97, 255, 256])
+    param_names = ("library", "product", "rows")
+
+    def setup(self, library: str, product: str, rows: int) -> None:
+        a, b = values((rows, 1024), "float32"), values((1024, 1024), "float32", seed=1)
+        factors = {"a @ b.T": (a, b.T), "a.T @ b": (a.T.copy().T, b), "a @ a.T": (a, a.T)}
+        self.call = bind(library, "matmul", *factors[product])
+
+    def time_matmul(self, *parameters: Any) -> None:
+        self.call()
+
+
 class ProductWithoutBlas(Timed):
     """Blocks of CACHED_TILE and CACHED_ENTRIES."""
 
-    params = (LIBRARIES, [(200, 200, 200), (1000, 1000, 1)], ["int8", "int32", "int64", "float16"])
+    params = (LIBRARIES, [(200, 200, 200), (1000, 1000, 1)], ["int8", "int32", "int64", "float16", "bool"])
     param_names = ("library", "sizes", "dtype")
     setup = Product.setup
 

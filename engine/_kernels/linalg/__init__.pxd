@@ -5,8 +5,9 @@ _blocks     finding, loading and storing the matrices of a batch
 _fortran    calls of BLAS and LAPACK
 
 _tiles      the kernel of products, a tile at a time
-_rows       tiles vectorised along rows, for integers and small matrices
-_strips     tiles of large real matrices
+_dots       tiles of one column, as dot products
+_strips     other real and integer tiles, on the kernel of vec/gemm.h
+_bools      the kernel for bools times a vector
 
 _lanes      the kernels for batches of tiny matrices, one in each lane
 _groups     moving a group of those into the lanes of vectors and back

@@ -1,6 +1,6 @@
 """Compute out = alpha a b + beta addend, for batches of matrices of any size, layout and dtype.
 
-An item is one tile of one result. A tile's operands go to BLAS, or to _rows.pxd or _strips.pxd, where they
+An item is one tile of one result. A tile's operands go to BLAS, or to _dots.pxd or _strips.pxd, where they
 lie; only those of another dtype, or without a contiguous axis, are first packed into scratch space, a block at a time.
 """
 
@@ -8,22 +8,17 @@ from libc.limits cimport INT_MAX
 
 from engine._kernels.abi cimport COMPLEX64, COMPLEX128, FLOAT32, FLOAT64, ITEMSIZES, UINT32
 from engine._kernels.linalg._blocks cimport *
+from engine._kernels.linalg._dots cimport multiply_column, summand
 from engine._kernels.linalg._fortran cimport Routine10, Routine11, Routine13
-from engine._kernels.linalg._rows cimport multiply_natively
 from engine._kernels.linalg._strips cimport multiply_strips
 from engine._kernels.linalg.parameters cimport BLAS, DOTS, PAIRS, STRIPS, Tiling
 from engine._kernels.task cimport Task, View
-from engine._kernels.vec cimport f32, f64, u32, u64
-from engine._kernels.vec.across cimport REGISTER_BYTES
+from engine._kernels.vec cimport f32, f64, full_like, u32, u64
 
 cdef enum:
     MIRROR_BAND = 32
     FIRST_LOGICAL_DEPTH = 32  # terms of a sum of bools after which a tile is first looked at
-
-
-cdef inline bint has_strips() noexcept nogil:
-    """Return whether this target uses _strips.pxd. The baseline has no FMA, and BLAS knows AVX-512 better."""
-    return REGISTER_BYTES == 32
+    FAR_COLUMNS = 1024  # bytes; columns of a that lie so far apart would compete for the same sets of the cache
 
 
 cdef inline bint has_blas_rows(Block block, Py_ssize_t size) noexcept nogil:
@@ -82,17 +77,16 @@ cdef inline void call_blas(
         (<Routine13>tiling.gemm)(&how_b, &how_a, &n, &m, &k, alpha, b.data, &ldb, a.data, &lda, beta, c.data, &ldc)
 
 
-cdef inline void call_native(
-    const Tiling* tiling, Block c, Block a, Block b, const char* alpha, const char* beta
+cdef inline void multiply_as(
+    summand* _kind, const Task* task, char* strips, Block c, Block a, Block b, const char* alpha, const char* beta
 ) noexcept nogil:
-    if tiling.dtype == FLOAT32 or tiling.dtype == COMPLEX64:
-        multiply_natively(<f32*>NULL, tiling, c, a, b, alpha, beta)
-    elif tiling.dtype == FLOAT64 or tiling.dtype == COMPLEX128:
-        multiply_natively(<f64*>NULL, tiling, c, a, b, alpha, beta)
-    elif tiling.dtype == UINT32:
-        multiply_natively(<u32*>NULL, tiling, c, a, b, alpha, beta)
+    cdef const Tiling* tiling = <const Tiling*>task.parameters
+    cdef summand zero
+    zero = full_like(zero, 0.)
+    if tiling.method == STRIPS:
+        multiply_strips(zero, task, strips, c, a, b, alpha, beta)
     else:
-        multiply_natively(<u64*>NULL, tiling, c, a, b, alpha, beta)
+        multiply_column(zero, tiling, c, a, b, alpha, beta)
 
 
 cdef inline bint has_zero(Block c, bint upper_only) noexcept nogil:
@@ -134,24 +128,22 @@ cdef inline void accumulate(
             if not is_one_dot:
                 left = by_rows(task, &views[1], left, room, dtype)
                 right = transposed(by_rows(task, &views[2], transposed(right), room_b, dtype))
-        elif tiling.method == STRIPS:
-            left, right = by_rows(task, &views[1], left, room, dtype), by_either(task, &views[2], right, room_b, dtype)
         else:
-            left = by_either(task, &views[1], left, room, dtype)
-            if tiling.method == BLAS:
-                right = by_either(task, &views[2], right, room_b, dtype)
-            elif c.rows > 16 and right.down > 256:  # distant rows would compete for the same sets of the cache
-                right = packed(task, &views[2], right, room_b, dtype)
+            if tiling.method == STRIPS and left.right >= FAR_COLUMNS:
+                left = packed(task, &views[1], left, room, dtype)
             else:
-                right = by_rows(task, &views[2], right, room_b, dtype)
+                left = by_either(task, &views[1], left, room, dtype)
+            right = by_either(task, &views[2], right, room_b, dtype)
         if tiling.method == BLAS:
             call_blas(tiling, c, left, right, alpha if alpha else one, beta if beta else one + size, upper_only)
-        elif tiling.method != STRIPS:
-            call_native(tiling, c, left, right, alpha, beta)
-        elif has_strips() and dtype == FLOAT32:
-            multiply_strips(<f32*>strips, task, c, left, right, alpha, beta)
-        elif has_strips():
-            multiply_strips(<f64*>strips, task, c, left, right, alpha, beta)
+        elif dtype == FLOAT32 or dtype == COMPLEX64:
+            multiply_as(<f32*>NULL, task, strips, c, left, right, alpha, beta)
+        elif dtype == FLOAT64 or dtype == COMPLEX128:
+            multiply_as(<f64*>NULL, task, strips, c, left, right, alpha, beta)
+        elif dtype == UINT32:
+            multiply_as(<u32*>NULL, task, strips, c, left, right, alpha, beta)
+        else:
+            multiply_as(<u64*>NULL, task, strips, c, left, right, alpha, beta)
         beta = one
         start += depth
 

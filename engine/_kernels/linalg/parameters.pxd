@@ -1,8 +1,10 @@
 """Declare what the Python code of linear algebra tells its kernels, and what their statuses mean."""
 
 cdef enum:  # the methods that multiply a tile
-    BLAS, ROWS, DOTS, PAIRS, STRIPS  # PAIRS multiplies each row of a by its own column of b, into one column
+    BLAS, DOTS, PAIRS, STRIPS  # PAIRS multiplies each row of a by its own column of b, into one column
     BLOCK_DEPTH = 256  # of the blocks of a large tile, so that their packing stays in the cache; strips take no more
+    FEW_ROWS = 12  # of a tile; so few bands do not repay packing b
+    BOOL_ROWS = 1024  # in an item of a product of bools with a vector
 
 cdef struct Tiling:
     Py_ssize_t dtype, method  # the dtype is the one to compute in

@@ -16,6 +16,10 @@ cdef extern from "engine/_kernels/vec/transpose.h" namespace "vec" nogil:
 
 cdef extern from "engine/_kernels/vec/pixels.h" namespace "vec" nogil:
     Vec[T] load_alternate[T](Vec[T], const char* source)  # elements 0, 2, 4 and so on; nothing past the last is read
+    # The second half of the vector starts `gap` bytes after the first. Loads step by a `stride` of 1 or 2 elements, and
+    # scale the gap by it.
+    Vec[T] load_halves[T](Vec[T], const char* source, Py_ssize_t gap, Py_ssize_t stride)
+    void store_halves[T](Vec[T], char* target, Py_ssize_t gap)
     Vec[T] load_bytes[T](Vec[T], const char* source)  # a uint8 per lane
 
 cdef extern from * nogil:

@@ -8,17 +8,29 @@ from libc.string cimport memset
 from engine._kernels.abi cimport FLOAT32, ITEMSIZES
 from engine._kernels.nn._depthwise cimport STEP, Ahead, ahead_in, dot_taps, sum_taps
 from engine._kernels.nn._elements cimport ceiling, copy_bytes, dtype_of, one_copy, spread
-from engine._kernels.nn._product cimport Matrix, Scattered, add_product, scattered
 from engine._kernels.nn._tiles cimport Tile, bytes_of, move_tile, new_tile, spaced, taps_of
 from engine._kernels.nn.parameters cimport LINE, WIDEST, Convolution, Grid, Unfold
 from engine._kernels.task cimport Task, View, load_run, store_run
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_first, load_like, store_to
+from engine._kernels.vec.gemm cimport Product, multiply_listed_strip, strip_width
 
 
 # RESULT is the convolution's result or the gradient of it, and WEIGHTS the weights or partial sums of theirs.
 cdef enum:
     RESULT, SOURCE, WEIGHTS, BIAS, OFFSETS
+
+# Steps are in bytes.
+cdef struct Matrix:
+    char* data
+    Py_ssize_t row_step, column_step
+
+# A matrix whose entry (i, j) lies rows[i] * row_step + columns[j] bytes on. Without `rows`, that of i is i.
+cdef struct Scattered:
+    const char* data
+    const Py_ssize_t* rows
+    Py_ssize_t row_step
+    const Py_ssize_t* columns
 
 
 cdef void gather(const Task* task, int array, const Grid* grid, const Tile* tile) noexcept nogil:
@@ -30,15 +42,37 @@ cdef one_copy move(const Task* task, int array, const Grid* grid, const Tile* ti
     move_tile(task, &task.arrays[array], grid, tile, store)
 
 
+cdef inline Scattered scattered(Matrix a, Py_ssize_t n, Py_ssize_t* columns) noexcept nogil:
+    """Describe `a` as a Scattered, with the offsets of its n columns stored in `columns`."""
+    cdef Py_ssize_t column
+    for column in range(n):
+        columns[column] = column * a.column_step
+    return Scattered(a.data, NULL, a.row_step, columns)
+
+
+cdef inline void add_product(real like, Product p) noexcept nogil:
+    """Add a b to c. Tiles are laid out for this, so nothing is packed: each strip of b stays while all of a passes."""
+    cdef Py_ssize_t left = p.n, size = bit_width(like) // 8
+    cdef real one = full_like(like, 1.)
+    p.beta = <const char*>&one
+    while left:
+        p.n = strip_width(like, left)
+        multiply_listed_strip(like, &p)
+        p.b, p.c, left = p.b + p.n * size, p.c + p.n * size, left - p.n
+
+
 cdef one_copy multiply(
     int dtype, Matrix c, Scattered a, Matrix b, Py_ssize_t m, Py_ssize_t n, Py_ssize_t k
 ) noexcept nogil:
     cdef f32 single
     cdef f64 wide
+    cdef Product p = Product(
+        c.data, a.data, b.data, c.row_step, a.row_step, 0, b.row_step, m, n, k, NULL, NULL, a.rows, a.columns
+    )
     if dtype == FLOAT32:
-        add_product(single, c, a, b, m, n, k)
+        add_product(single, p)
     else:
-        add_product(wide, c, a, b, m, n, k)
+        add_product(wide, p)
 
 
 cdef inline Matrix as_matrix(const Tile* tile) noexcept nogil:
@@ -86,8 +120,6 @@ cdef inline Tile item_tile(const Task* task, char* data, bint interleaved, Py_ss
     )
     cdef const char* bias = task.arrays[BIAS].data + (result.channel + result.row) * size
     if interleaved:
-        if result.rows * size % WIDEST:  # spare lanes are computed too, and subnormal litter would be slow
-            memset(data, 0, bytes_of(&result))
         for index in range(result.positions):
             copy_bytes(data + index * result.position_bytes, bias, result.rows * size)
     else:

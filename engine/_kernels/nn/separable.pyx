@@ -13,7 +13,7 @@ that slide along a contiguous W by one or two need no transposition: `slide` tak
 
 from engine._kernels.abi cimport FLOAT32, UINT8
 from engine._kernels.nn._elements cimport (
-    Extent, ceiling, dtype_of, load_alternate, move_block, one_copy, transpose_block
+    Extent, ceiling, dtype_of, load_halves, move_block, one_copy, store_halves, transpose_block
 )
 from engine._kernels.nn._runs cimport Runs, combine_runs, greater, greatest, locate, weigh, weigh_pair
 from engine._kernels.nn.parameters cimport BATCH, GREATEST, LOCATED, MEAN, WEIGHTED, Separable
@@ -156,32 +156,42 @@ cdef inline void write_block(
     )
 
 
+cdef inline real load_tap(real like, const char* start, Py_ssize_t gap, Py_ssize_t stride) noexcept nogil:
+    return load_halves(like, start, gap, stride) if stride else spread_like(like, start)
+
+
 cdef inline real fold_taps(
-    real like, bint is_mean, const char* start, const Window* window, Py_ssize_t stride
+    real like, bint is_mean, const char* start, const Window* window, Py_ssize_t gap, Py_ssize_t stride
 ) noexcept nogil:
-    """Return the sums or maxima of windows that are `stride` elements apart; with 0, of one window in every lane."""
-    cdef real x, value = full_like(like, 0. if is_mean else -INF)
+    """Return the sums or maxima of windows that are `stride` elements apart; with 0, of one window in every lane.
+
+    A window that holds a NaN has NaN as its sum, so only then do the maxima need the slower comparison.
+    """
+    cdef real x, total = full_like(like, 0.), best = full_like(like, -INF)
     cdef Py_ssize_t t
     for t in range(window.taps):
-        if stride == 2:
-            x = load_alternate(like, start + window.offsets[t])
-        else:
-            x = load_like(like, start + window.offsets[t]) if stride else spread_like(like, start + window.offsets[t])
-        value = value + x if is_mean else greater(value, x)
-    return value
+        x = load_tap(like, start + window.offsets[t], gap, stride)
+        total = total + x
+        if not is_mean:
+            best = larger(best, x)
+    if not is_mean and any_lane(total != total):
+        for t in range(window.taps):
+            best = greater(best, load_tap(like, start + window.offsets[t], gap, stride))
+    return total if is_mean else best
 
 
 cdef inline void slide_run(
     real like, bint is_mean, const char* start, const Window* window, Py_ssize_t stride,
     double divisor, char* target, Py_ssize_t n,
 ) noexcept nogil:
-    """Store n bytes of results, which fill a vector at least. The last vector overlaps the one before."""
-    cdef Py_ssize_t at = 0, last = n - sizeof(like)
+    """Store n bytes of results, which fill half a vector at least. The last half overlaps the one before."""
+    cdef Py_ssize_t at = 0, half = sizeof(like) // 2, gap
     cdef real value
     while at < n:
-        at = min(at, last)
-        value = fold_taps(like, is_mean, start + at * stride, window, stride)
-        store_to(value / divisor if is_mean else value, target + at)
+        at = min(at, n - half)
+        gap = min(half, n - half - at)
+        value = fold_taps(like, is_mean, start + at * stride, window, gap, stride)
+        store_halves(value / divisor if is_mean else value, target + at, gap)
         at += sizeof(like)
 
 
@@ -228,7 +238,7 @@ cdef one_copy slide(
                 slide_run(like, is_mean, start, regular, 1, divisor, row + w * size, n * size)
         else:
             list_taps(&edge, source, axes, deep, down, across)
-            value = fold_taps(like, is_mean, start, &edge, 0)
+            value = fold_taps(like, is_mean, start, &edge, 0, 0)
             store_first(value / divisor if is_mean else value, row + w * size, 1)
         w += n
 
@@ -250,7 +260,8 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
     cdef Py_ssize_t pitch = given.extent[2] * lanes
     cdef double divisor
     cdef bint in_place
-    cdef bint slides = min(given.regular_end, column + columns) - max(given.regular_begin, column) >= lane_count(like)
+    cdef Py_ssize_t regular_run = min(given.regular_end, column + columns) - max(given.regular_begin, column)
+    cdef bint slides = 2 * regular_run >= lane_count(like)
     cdef const char* corner
     # Each of the two buffers is followed by one for its positions.
     cdef char* first = scratch

@@ -1,4 +1,4 @@
-// Loads of pixels that are not yet a dense run of floats. nn/_items.pxd documents each.
+// Loads of pixels that are not yet a dense run of floats. nn/_elements.pxd documents each.
 #pragma once
 #include "access.h"
 
@@ -15,6 +15,7 @@ template <class T, size_t... I>
 ENGINE_INLINE Native<T> read_alternate(const char* from, std::index_sequence<I...>) {
     constexpr size_t N = sizeof...(I), GROUP = 16 / sizeof(T), HALF = GROUP / 2;
     const auto a = read<Native<T>>(from), b = read<Native<T>>(from + (N - 1) * sizeof(T));
+    if constexpr (REGISTER_BYTES == 64) return __builtin_shufflevector(a, b, (2 * I + (2 * I >= N))...);
     // First within groups of 16 bytes and then across them, which takes one instruction each.
     const auto mixed = (Native<uint64_t>)__builtin_shufflevector(
         a, b, (I / GROUP * GROUP + 2 * (I % HALF) + I % GROUP / HALF * (N + 1))...);
@@ -25,6 +26,18 @@ template <class T>
 ENGINE_INLINE Vec<T> load_alternate(Vec<T>, const char* from) {
     using Indices = std::make_index_sequence<Vec<T>::LANES / 2>;
     ENGINE_BOTH(Vec<T>, read_alternate<T>(from + 2 * k * REGISTER_BYTES, Indices()));
+}
+
+template <class T>
+ENGINE_INLINE Vec<T> load_halves(Vec<T>, const char* from, ptrdiff_t gap, ptrdiff_t stride) {
+    using Indices = std::make_index_sequence<Vec<T>::LANES / 2>;
+    ENGINE_BOTH(Vec<T>, stride == 2 ? read_alternate<T>(from + 2 * k * gap, Indices()) : read<Native<T>>(from + k * gap));
+}
+
+template <class T>
+ENGINE_INLINE void store_halves(Vec<T> x, char* to, ptrdiff_t gap) {
+    write(to, x.r[0]);
+    write(to + gap, x.r[1]);
 }
 
 template <class T>

@@ -38,6 +38,14 @@ def address(name: str) -> int:
     return _capsule_pointer(capsule, signature)
 
 
+def is_callable() -> bool:
+    try:
+        address("dgemm")
+    except NoKernel:
+        return False
+    return True
+
+
 def _controls_of(symbols: Any) -> Library:
     """Find the functions that control a BLAS among the symbols of a shared library."""
 

@@ -84,7 +84,7 @@ def _by_matrices(op: str, out: Any, a: Any, b: Any, order: Axes, conjugate: bool
 def _suits_reduction(out: Any, a: Any, b: Any, order: Axes) -> bool:
     """Return whether no element is used often, and the matrix products would have to copy the factors."""
     in_a, in_b, kept = _axes_of(a), _axes_of(b), _axes_of(out)
-    if in_a - in_b and in_b - in_a:
+    if (in_a - in_b and in_b - in_a) or out.dtype.kind == "b":  # a product of bools ends its sums early
         return False
     if out.dtype.kind in "iu" and out.itemsize < 4:  # the matrix products would widen them
         return True

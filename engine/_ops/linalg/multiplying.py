@@ -14,13 +14,12 @@ import numpy as np
 from engine._core import dtypes, planning
 from engine._core.registry import ops
 from engine._dispatch import launch
-from engine._generated.linalg_parameters import BLAS, BLOCK_DEPTH, DOTS, PAIRS, ROWS, STRIPS, Tiling
+from engine._generated.linalg_parameters import BLAS, BLOCK_DEPTH, BOOL_ROWS, DOTS, FEW_ROWS, PAIRS, STRIPS, Tiling
 from engine._ops.linalg import batches, blas
 from engine._ops.linalg.batches import CORES, ENTRY_COST, THREAD_WORK
 from engine._ops.linalg.operands import SINGLE, Dtype
 
 ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectorised across; twice that if complex
-ROWS_SIZE = 48  # up to which the loops of _rows.pxd beat a call of BLAS
 # Up to these depths, a batch of dot products is taken as one column, and not as a work item each. The second is for
 # factors that must be packed, which are then read in pieces of rows.
 PAIRS_DEPTH, PACKED_PAIRS_DEPTH = 4096, 256
@@ -29,10 +28,13 @@ MAX_TILE, MIN_TILE = 2048, 64
 CACHED_TILE, CACHED_ENTRIES = 128, 1 << 15  # for blocks that are read back from the cache after packing
 DIRECT_ENTRIES = 1 << 22  # for the blocks of other products; this bounds the scratch space
 MAX_DEPTH = 1 << 15  # a longer sum is taken in blocks, which bounds its rounding error
-# _strips.pxd beats BLAS from so many columns on, until both axes of the result are so long that a no longer stays in
-# the last cache. Its tiles have so many rows, and so many bytes of b at a time.
-STRIPS_COLUMNS, STRIPS_SIZE = 12, 2048
-STRIPS_TILE, STRIPS_BYTES = 1024, 1 << 18
+# _strips.pxd beats BLAS until both axes of the result reach these sizes: a then leaves the last cache; BLAS spares half
+# of a symmetric result; or the engine has only the baseline's instructions, and BLAS may have better ones.
+STRIPS_SIZE, SYMMETRIC_SIZE, BASELINE_SIZE = 2048, 97, 49
+STRIPS_TILE, STRIPS_BYTES = 1024, 1 << 18  # the rows of its tiles, and the bytes of b at a time
+# A few rows of a pass b once, so b is read along its rows, so many at a time, if they have more than so many bytes.
+STREAMED_DEPTH, STREAMED_BYTES = 16, 256
+TURNED_ROWS = 64  # up to which transposing the result costs less than transposing b
 
 _PREFIXES = {"f": "s", "d": "d", "F": "c", "D": "z"}
 
@@ -61,34 +63,37 @@ def _cuts(pieces: int, m: int, n: int, tallest: int, widest: int, square: bool =
 def _tile(method: int, pieces: int, m: int, n: int, k: int, size: int, packs: bool, symmetric: bool) -> tuple[int, ...]:
     """Return the rows, the columns and the depth of a tile."""
     if method == STRIPS:
-        depth = _evenly(k, -(-k // BLOCK_DEPTH), 1)
+        streams = m <= FEW_ROWS and n * size > STREAMED_BYTES
+        depth = _evenly(k, -(-k // (STREAMED_DEPTH if streams else BLOCK_DEPTH)), 1)
         down, across = _cuts(pieces, m, n, STRIPS_TILE, min(STRIPS_BYTES // (depth * size), MAX_TILE))
         return _evenly(m, down, launch.kernel("matrices", "band_rows")), _evenly(n, across, 16), depth
-    cached = method == ROWS or (packs and min(m, n) < 16)
-    flat = method == ROWS and min(m, k) <= 8  # few rows of b are read at a time, so they may be long
-    longest = CACHED_TILE if cached and not flat else MAX_TILE
+    cached = packs and min(m, n) < 16
+    longest = CACHED_TILE if cached else MAX_TILE
     down, across = _cuts(pieces, m, n, longest, longest, symmetric)
     rows, cols = _evenly(m, down, 16), _evenly(n, across, 16)
     deepest = BLOCK_DEPTH if min(rows, cols) >= BLOCK_DEPTH else MAX_DEPTH
     return rows, cols, min(k, (CACHED_ENTRIES if cached else DIRECT_ENTRIES) // (rows + cols), deepest)
 
 
-def _suits_rows(m: int, n: int, k: int) -> bool:
-    """Return whether to vectorise along rows. Those of two, three or four entries leave most lanes idle."""
-    if n <= ROWS_SIZE:
-        return k <= ROWS_SIZE and n > (1 if m <= ROWS_SIZE else 4)
-    return max(m, k) <= 8
+def _method(dtype: Dtype, m: int, n: int, symmetric: bool) -> int:
+    """Choose between BLAS and _strips.pxd."""
+    if dtype.kind != "f":
+        return BLAS if dtype.kind == "c" else STRIPS
+    is_baseline = launch.kernel("matrices", "vector_bytes") <= 32
+    limit = BASELINE_SIZE if is_baseline else SYMMETRIC_SIZE if symmetric else STRIPS_SIZE
+    return BLAS if min(m, n) >= limit and blas.is_callable() else STRIPS
 
 
-def _method(dtype: Dtype, m: int, n: int, k: int, by_dots: bool, a_by_rows: bool, symmetric: bool) -> int:
-    if by_dots:
-        return DOTS
-    if dtype.kind == "c":
-        return BLAS
-    if dtype.kind == "u" or _suits_rows(m, n, k):
-        return ROWS
-    suits_strips = m > 1 and n >= STRIPS_COLUMNS and min(m, n) < STRIPS_SIZE and a_by_rows and not symmetric
-    return STRIPS if suits_strips and launch.kernel("matrices", "last_method") == STRIPS else BLAS
+def _is_by_rows(matrix: Any) -> bool:
+    return bool(abs(matrix.strides[-1]) <= abs(matrix.strides[-2]))
+
+
+def _is_better_turned(a: Any, b: Any) -> bool:
+    """Return whether _strips.pxd, whose vectors run along the rows of b, is faster on the transposed product."""
+    (m, k), n = a.shape[-2:], b.shape[-1]
+    if not _is_by_rows(b) and m < min(n, k) and m <= TURNED_ROWS:
+        return True
+    return not _is_by_rows(a) and n <= FEW_ROWS < min(m, k)
 
 
 def _tiling(
@@ -129,15 +134,17 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
     (m, n), k = out.shape[-2:], a.shape[-1]
     is_paired = b.shape[-1] != n  # see _as_pairs
     by_dots = is_paired or (m == n == 1 and (dtype.kind != "c" or len(scalars) == 2))
-    if not by_dots and 1 in (m, n) and (dtype.kind == "u" or (dtype.kind == "f" and max(m, n, k) <= ROWS_SIZE)):
-        matrix = a if n == 1 else b.mT  # the loops run along its inner axis
-        by_dots = abs(matrix.strides[-1]) <= abs(matrix.strides[-2])
-        if by_dots != (n == 1):
-            out, a, b, addend, m, n = out.mT, b.mT, a.mT, None if addend is None else addend.mT, n, m
+    if not by_dots and 1 in (m, n):
+        by_dots = _is_by_rows(a if n == 1 else b.mT) and (dtype.kind != "c" or len(scalars) == 2)
+        turns = by_dots != (n == 1)
+    else:
+        turns = not by_dots and dtype.kind != "c" and _is_better_turned(a, b)
+    if turns:
+        out, a, b, addend, m, n = out.mT, b.mT, a.mT, None if addend is None else addend.mT, n, m
     size = dtype.itemsize
     packs = not (a.dtype == b.dtype == dtype and size in a.strides[-2:] and size in b.strides[-2:])
     symmetric = m == n and addend is None and _is_transpose(a, b)
-    method = _method(dtype, m, n, k, by_dots, abs(a.strides[-1]) <= abs(a.strides[-2]), symmetric)
+    method = DOTS if by_dots else _method(dtype, m, n, symmetric)
     tiling, items, grain, scratch = _tiling(out, PAIRS if is_paired else method, dtype, k, packs, conjugate, symmetric)
     arrays = [out, a, b, addend, scalars]
     if tiling.parts > 1:
@@ -162,6 +169,17 @@ def _as_pairs(out: Any, a: Any, b: Any) -> tuple[Any, Any, Any]:
     return out, a, b.mT
 
 
+def _by_bools(op: str, out: Any, a: Any, b: Any) -> None:
+    """Multiply bools where a is a row or b a column. Most sums end early, so only the result's size counts as work."""
+    if out.shape[-2:] == (1, 1) and out.size > 1:
+        out, a, b = _as_pairs(out, a, b)
+    elif out.shape[-1] > 1:
+        out, a, b = out.mT, b.mT, a.mT
+    items = batches.count_of(out) * -(-out.shape[-2] // BOOL_ROWS)
+    grain = THREAD_WORK * items // (out.size * 4 * ENTRY_COST)
+    launch.run(op, launch.kernel("matrices", "multiply_bools"), items, grain, [out, a, b])
+
+
 def multiply(
     op: str,
     out: np.ndarray,
@@ -182,6 +200,9 @@ def multiply(
     if beta == 0:
         addend = None
     factors = [1, 0] if alpha == 1 and addend is None else [1, 0, alpha, beta]
+    if 1 in (m, n) and len(factors) == 2 and out.dtype == a.dtype == b.dtype == bool:
+        _by_bools(op, out, a, b)
+        return
     scalars = planning.constant(np.array(factors, out.dtype if dtype.kind == "u" else dtype).astype(dtype))
     if dtype.kind == "u":
         out, a, b, addend = (_as_unsigned(array, dtype) for array in (out, a, b, addend))

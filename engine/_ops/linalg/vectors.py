@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments
-from engine._core.arguments import NoKernel, TooSmall
-from engine._core.meta_array import holds_meta
+from engine._core.arguments import NoKernel
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
 from engine._ops.linalg.contracting import MAX_AXES, contract_pair
@@ -38,8 +37,6 @@ def _declare(op: str, x1: Any, x2: Any, axis: Any = -1) -> Declaration:
     if a.shape[-1] != b.shape[-1]:
         raise ValueError(f"{op}: shapes {shapes} are not aligned: the summed dimensions differ")
     shape = arguments.broadcast_shapes(op, a.shape[:-1], b.shape[:-1])
-    if a.dtype.kind == b.dtype.kind == "b" and not holds_meta((a, b)):
-        raise TooSmall(f"{op}: NumPy ends each sum of bools at its first true term")
     a, b = (x[(None,) * (len(shape) + 1 - x.ndim)] for x in (a, b))
     order = batch_order(a, b, max(ranks))[:-1]
     return Declaration([Output(shape, common_dtype(a.dtype, b.dtype), order=order)], (op, a, b))

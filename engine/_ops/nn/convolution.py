@@ -11,12 +11,10 @@ import numpy as np
 from engine._core import arguments
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
+from engine._ops.linalg.multiplying import multiply
 from engine._ops.nn import checks, correlation, images, normalisation
 from engine._ops.nn.checks import Sizes
 from engine._ops.nn.tiling import POINTWISE, Window
-
-# With fewer rows, `matmul` beats the convolution's GEMM, whose lanes are rows; see nn.Linear in the benchmarks.
-_FEW_ROWS = 2
 
 
 @dataclass(slots=True)
@@ -180,16 +178,10 @@ def _as_filters(w: Any) -> Any:
 
 @checks.quietly
 def linear_impl(out: np.ndarray, x: np.ndarray, w: np.ndarray, bias: Any) -> None:
-    filters, is_own_dtype = _as_filters(w), x.dtype == w.dtype == out.dtype == checks.compute_dtype(out.dtype)
-    if is_own_dtype and x.size < _FEW_ROWS * x.shape[-1]:
-        ops.matmul(x, w.T, out=out)
-    else:
-        is_fused = bias is not None and bias.shape == filters.shape[:1] and w.ndim == 2
-        layer, source = Layer("linear", 1, POINTWISE, 1, False, ()), _as_signal(x, x, x.shape[-1])
-        impl(_as_signal(out, x, len(filters)), layer, source, filters, bias if is_fused else None)
-        bias = None if is_fused else bias
-    if bias is not None:
-        ops.add(out, bias, out=out)
+    rows, matrix = math.prod(x.shape[:-1]), w if w.ndim == 2 else w[None]
+    shape = (rows, len(matrix))
+    addend = None if bias is None else np.broadcast_to(bias, out.shape).reshape(shape)
+    multiply("linear", out.reshape(shape), x.reshape(rows, x.shape[-1]), matrix.T, addend, 1, int(bias is not None))
 
 
 def linear_backward_impl(*parts: Any) -> None:

@@ -9,6 +9,7 @@ import pytest
 import engine
 from engine._ops.linalg import multiplying
 from tests.checks import assert_same, flags_of
+from tests.fuzz.guards import guarded
 from tests.matrices import assert_like, dense, fresh_plans, oracle_on_one_thread  # noqa: F401
 from tests.samples import ALL, BFLOAT16, COMPLEX, INTEGERS, LAYOUTS, REDUCED, random_values
 
@@ -33,7 +34,8 @@ SIZES = [
     *((2, m, k, n) for m, k, n in itertools.product((1, 3, 49), (1, 7, 48, 49), (1, 4, 5, 17, 48, 49))),
     (1, 8, 8, 2100), (1, 9, 8, 300), (1, 2100, 3, 5), (1, 2, 40_000, 3), (1, 1, 70_001, 1), (1, 300, 500, 1),
     (1, 1, 500, 300), (1, 130, 300, 150), (1, 260, 300, 520), (3, 70, 70, 70),
-    *((1, m, k, n) for m, k, n in itertools.product((2, 6, 55), (255, 257), (11, 12, 33))), (1, 1030, 1, 50),
+    *((1, m, k, n) for m, k, n in itertools.product((2, 12, 13), (255, 257), (12, 13, 65))), (1, 1030, 1, 50),
+    (1, 64, 70, 80), (1, 65, 70, 80), (1, 300, 20, 70),
 ]  # fmt: skip
 
 
@@ -50,6 +52,15 @@ def test_every_kernel_is_exact_on_every_layout(dtype, rng):
         out = arrange[first](np.zeros_like(want))
         engine.baddbmm(arrange[second](addend), a, b, beta=3, alpha=-2, out=out)
         assert_same(out, addend * 3 - want * 2, zero_signs=False)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i4", "i8"])
+def test_every_band_and_strip_is_exact_and_stays_in_its_arrays(dtype, rng):
+    for m, n in itertools.product((1, 2, 3, 4, 5, 6, 13), (*range(2, 35), 47, 48, 49, 63, 64, 65, 79, 80, 81, 129)):
+        a, b, addend = (whole(rng, shape, dtype) for shape in ((m, 5), (5, n), (m, n)))
+        out = guarded(addend, True)
+        engine.addmm(addend, guarded(a, True), guarded(b, True), beta=3, alpha=-2, out=out)
+        assert_same(out, addend * 3 - exact(a, b) * 2, zero_signs=False)
 
 
 @pytest.mark.parametrize("side", [2047, 2048])
@@ -70,7 +81,7 @@ def test_the_cuts_for_other_machines_are_exact(cores, rng, monkeypatch):
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c16", "f2"])
 def test_a_matrix_times_its_transpose_is_exactly_symmetric(dtype, rng):
-    for shape in [(5, 7), (70, 33), (300, 257), (20, 5000)]:
+    for shape in [(5, 7), (70, 33), (96, 40), (97, 40), (300, 257), (20, 5000)]:
         for a in (dense(rng, shape, dtype), dense(rng, shape[::-1], dtype).T):
             got = matmul(a, a.T)
             assert (got == got.T).all()
@@ -104,6 +115,19 @@ def test_a_product_of_bools_goes_on_while_an_entry_is_false(size):
         a[size // 2] = np.arange(1000) == term
         for b in (a.T, a.T.copy(), ~a.T):
             assert_same(matmul(a, b), np.matmul(a, b))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 15), (40, 16), (7, 100), (1025, 33)])
+@pytest.mark.parametrize("share", [0.03, 0.2, 0.9])
+def test_bools_times_a_vector(shape, share, rng):
+    bytes_ = (rng.integers(1, 256, (2, 2, *shape)) * (rng.random((2, 2, *shape)) < share)).astype(np.uint8)
+    for arrange in (lambda x: guarded(x, True), lambda x: x.mT.copy().mT, LAYOUTS["reversed"], LAYOUTS["every second"]):
+        a, b = (arrange(each.view(bool)) for each in bytes_)
+        first, second = bytes_ != 0
+        assert_same(matmul(a, b[0, 0]), (first & second[0, 0]).any(-1))
+        assert_same(matmul(b[0, :, 0], a), (first & second[0, :, :1]).any(-2))
+        assert_same(engine.vecdot(a, b), (first & second).any(-1))
+        assert_same(engine.matvec(a, b[:, 0]), (first & second[:, :1]).any(-1))
 
 
 @pytest.mark.parametrize("dtype", REDUCED, ids=str)
@@ -190,7 +214,7 @@ def test_errstate_is_honoured_without_spurious_errors(shape):
     assert flags_of(matmul, huge, huge) == {"overflow"}
     assert flags_of(matmul, ones * np.inf, ones * 0) == {"invalid value"}
     assert flags_of(matmul, ones, huge) == set()
-    by_blas = multiplying._method(ones.dtype, *[shape[-1]] * 3, False, True, False) == multiplying.BLAS
+    by_blas = multiplying._method(ones.dtype, shape[-1], shape[-1], False) == multiplying.BLAS
     if not by_blas:  # a BLAS may pad with zeros
         assert flags_of(matmul, ones * np.inf, ones) == set()
         assert flags_of(matmul, ones, ones.mT.copy().mT * np.inf) == set()

@@ -8,7 +8,6 @@ from engine._dispatch import plan_cache
 from engine._ops.nn import (
     checks,
     class_losses,
-    convolution,
     normalisation,
     separable,
     taps,
@@ -30,7 +29,6 @@ def tiny_thresholds(monkeypatch):
         class_losses: {"_TARGET_BLOCK": 3},
         unpooling: {"_CHANNEL_BLOCK": 4},
         normalisation: {"_CHANNEL_BLOCK": 11},
-        convolution: {"_FEW_ROWS": 0},
         taps: {"_CACHED_ROWS": 600},
     }
     limits[tiling] |= {"_DIRECT_SCRATCH_BYTES": 8 << 10, "_POSITIONS_PER_FILTER": 0}

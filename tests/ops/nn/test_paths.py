@@ -84,7 +84,7 @@ def test_depthwise_lines_share_their_padding(padding, stride, layout, kernels, r
 @pytest.mark.parametrize("kernel", [(1, 2), (2, 2), (3, 3), (3, 4), (1, 16), (1, 17)], ids=str)
 def test_small_windows_slide_over_the_source(kernel, stride, dtype, rng, monkeypatch, fresh_plans):
     padding = (kernel[0] // 2, (kernel[1] - 1) // 2)
-    for outputs, tile in ((3, 999), (7, 999), (8, 999), (15, 999), (16, 999), (33, 999), (75, 40)):
+    for outputs, tile in (*((n, 999) for n in (1, 3, 4, 7, 8, 15, 16, 27, 33, 49)), (75, 40)):
         monkeypatch.setattr(separable, "_TILE", tile)
         x = small_integers(rng, (2, 3, (outputs - 1) * stride + kernel[1]), dtype)
         x[0, 1, rng.integers(x.shape[2], size=2)] = np.nan, -np.inf
@@ -94,6 +94,17 @@ def test_small_windows_slide_over_the_source(kernel, stride, dtype, rng, monkeyp
             assert_same(nn.max_pool2d(guarded(x, True), kernel, stride, pads), references.max_pool(x, windows)[0])
             got = nn.avg_pool2d(guarded(x, True), kernel, stride, pads, count_include_pad=False)
             assert_same(got, references.avg_pool(x, windows).astype(dtype))
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "i2"])
+@pytest.mark.parametrize(("rows", "features"), [((), 70), ((0,), 5), ((3,), 0), ((2, 3), 300), ((70,), 90)])
+def test_linear_takes_any_rows_and_bias(rows, features, dtype, rng):
+    x, w = small_integers(rng, (*rows, features), dtype), small_integers(rng, (75, features), dtype)
+    product, result = x.astype(float) @ w.T, "f8" if dtype == "i2" else dtype
+    assert_same(nn.linear(x, w[0]), product[..., 0].astype(result)[()], zero_signs=False)
+    for shape in ((), (75,), (*rows, 1)):
+        bias = small_integers(rng, shape, dtype)
+        assert_same(nn.linear(x, w, bias), (product + bias).astype(result), zero_signs=False)
 
 
 @both_layouts
