@@ -1,25 +1,27 @@
 """Multiply matrices of bools by vectors. Each sum ends at about its first true term, and any byte but 0 is true."""
-from libc.string cimport memset
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy, memset
 
 from engine._kernels.linalg._blocks cimport Block, matrix_at, part_of
 from engine._kernels.linalg.parameters cimport BOOL_ROWS
 from engine._kernels.task cimport Task, View
 
-cdef enum:
-    TERMS = 16  # of contiguous factors, which are looked at together
+
+cdef inline uint64_t true_bytes(const char* source) noexcept nogil:
+    """Return eight bools as a word in which the top bit of each true byte is set, and no other bit."""
+    cdef uint64_t word, low = 0x7f7f7f7f7f7f7f7fULL
+    memcpy(&word, source, 8)
+    return (((word & low) + low) | word) & ~low
 
 
 cdef inline bint any_term(
     const char* x, Py_ssize_t x_step, const char* y, Py_ssize_t y_step, Py_ssize_t n
 ) noexcept nogil:
     cdef Py_ssize_t start = 0, term
-    cdef unsigned char found = 0
-    while x_step == y_step == 1 and start + TERMS <= n:
-        for term in range(TERMS):
-            found |= min(<unsigned char>x[start + term], <unsigned char>y[start + term])
-        if found:
+    while x_step == y_step == 1 and start + 8 <= n:
+        if true_bytes(x + start) & true_bytes(y + start):
             return True
-        start += TERMS
+        start += 8
     for term in range(start, n):
         if (x[term * x_step] != 0) & (y[term * y_step] != 0):
             return True

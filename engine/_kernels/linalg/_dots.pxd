@@ -10,6 +10,13 @@ from engine._kernels.vec.access cimport *
 from engine._kernels.vec.across cimport multiply_add
 from engine._kernels.vec.dots cimport RowPairs, complex_dots, real_dots, strided_dot
 
+
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void*)
+
+cdef enum:  # The CPU does not follow rows so short that are read side by side, so they are fetched this far ahead.
+    SHORT_ROW_BYTES = 512, AHEAD_BYTES = 4096
+
 ctypedef fused summand:  # integers wrap, so unsigned types serve signed ones too
     u32
     u64
@@ -34,11 +41,13 @@ cdef inline void multiply_dots(
     summand zero, Block c, Block a, Block b, const char* alpha, const char* beta, int parts, bint conjugate
 ) noexcept nogil:
     """Fill the contiguous column c from contiguous rows of a and columns of b. A complex entry has two `parts`."""
-    cdef Py_ssize_t group = lane_count(zero) // (2 * parts), size = bit_width(zero) // 8 * parts, row = 0, n
+    cdef Py_ssize_t group = lane_count(zero) // (2 * parts), size = bit_width(zero) // 8 * parts, row = 0, n, line
     cdef summand totals
     cdef RowPairs pairs = RowPairs(a.data, b.data, a.down, b.right if b.cols > 1 else 0, a.cols)
     while row < c.rows:
         n = min(group, c.rows - row)
+        for line in range((n * a.down + 63) // 64 if a.down <= SHORT_ROW_BYTES else 0):
+            prefetch(pairs.x + AHEAD_BYTES + 64 * line)
         totals = real_dots(zero, pairs, n) if parts == 1 else complex_dots(zero, pairs, n, conjugate)
         if beta:  # the other lanes would meet an entry of c that is not their own
             totals = keep(first_lanes(totals, n * parts), totals)

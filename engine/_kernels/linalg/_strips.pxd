@@ -4,16 +4,12 @@ A band of a few rows of a passes every strip of b. Where many bands do so, b is 
 in the second-level cache. A BLAS on one thread would also copy all of a and clear c first, for every tile.
 """
 from engine._kernels.linalg._blocks cimport Block, whole_lines
-from engine._kernels.linalg._dots cimport summand
+from engine._kernels.linalg._dots cimport prefetch, summand
 from engine._kernels.linalg.parameters cimport FEW_ROWS
 from engine._kernels.task cimport Task
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport load_like, store_to
 from engine._kernels.vec.gemm cimport BAND, Product, multiply_strip, strip_width
-
-
-cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void*)
 
 cdef enum:
     UNPACKED_BYTES = 1 << 15  # a block of b that spans no more stays in the cache as it lies

@@ -24,7 +24,7 @@ ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectori
 # factors that must be packed, which are then read in pieces of rows.
 PAIRS_DEPTH, PACKED_PAIRS_DEPTH = 4096, 256
 TINY_WORK = 4096  # multiply-adds, below which OpenBLAS runs even gemv on one thread
-MAX_TILE, MIN_TILE = 2048, 64
+MAX_TILE, MIN_TILE = 2048, 32
 CACHED_TILE, CACHED_ENTRIES = 128, 1 << 15  # for blocks that are read back from the cache after packing
 DIRECT_ENTRIES = 1 << 22  # for the blocks of other products; this bounds the scratch space
 MAX_DEPTH = 1 << 15  # a longer sum is taken in blocks, which bounds its rounding error
@@ -152,9 +152,12 @@ def _by_tiles(op: str, dtype: Dtype, out: Any, a: Any, b: Any, addend: Any, scal
     run: Any = functools.partial(blas.run, tiny=out.size * k < TINY_WORK) if method == BLAS else launch.run
     run(op, launch.kernel("matrices", "multiply"), items, grain, arrays, tiling, scratch=scratch, errstate=True)
     if tiling.parts > 1:
-        total = functools.reduce(ops.add, [arrays[0][part] for part in range(tiling.parts)])
-        if len(scalars) > 2:
-            total = ops.multiply(total, scalars[2])
+        *others, last = (arrays[0][part] for part in range(tiling.parts))
+        total = functools.reduce(ops.add, others)
+        if len(scalars) == 2:
+            ops.add(total, last, out=out, casting="unsafe")
+            return
+        total = ops.multiply(ops.add(total, last), scalars[2])
         out[...] = total if addend is None else ops.add(total, ops.multiply(addend.astype(dtype), scalars[3]))
 
 
