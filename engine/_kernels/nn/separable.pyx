@@ -37,7 +37,7 @@ cdef struct Axis:
 
 # The taps of a window of a pool, in bytes from its first. A pool's entries all begin at 0, so their ends say which.
 cdef struct Window:
-    Py_ssize_t depth, height, taps
+    Py_ssize_t depth, height, width, taps
     Py_ssize_t offsets[BATCH]
 
 
@@ -198,8 +198,11 @@ cdef inline void slide_run(
 cdef inline void list_taps(
     Window* window, const View* source, const Axis* axes, Entry deep, Entry down, Entry across
 ) noexcept nogil:
+    """List the taps of a window, unless they are those of the last one."""
     cdef Py_ssize_t i, j, t, line
-    window.taps = 0
+    if window.depth == deep.end and window.height == down.end and window.width == across.end:
+        return
+    window.depth, window.height, window.width, window.taps = deep.end, down.end, across.end, 0
     for i in range(deep.begin, deep.end):
         for j in range(down.begin, down.end):
             line = axes[0].sources[i] * source.strides[2] + axes[1].sources[j] * source.strides[3]
@@ -209,10 +212,10 @@ cdef inline void list_taps(
 
 
 cdef one_copy slide(
-    real like, const Task* task, const Axis* axes, Window* regular, const char* plane, Py_ssize_t d, Py_ssize_t h,
-    char* row, Py_ssize_t w, Py_ssize_t stop,
+    real like, const Task* task, const Axis* axes, Window* regular, Window* edge, const char* plane, Py_ssize_t d,
+    Py_ssize_t h, char* row, Py_ssize_t w, Py_ssize_t stop,
 ) noexcept nogil:
-    """Compute outputs w to `stop` of a row of means or maxima. `regular` is kept from row to row."""
+    """Compute outputs w to `stop` of a row of means or maxima. The two windows are kept from row to row."""
     cdef const Separable* given = <const Separable*>task.parameters
     cdef const View* source = &task.arrays[SOURCE]
     cdef Entry deep = axes[0].entries[d], down = axes[1].entries[h], across
@@ -220,7 +223,6 @@ cdef one_copy slide(
     cdef bint is_mean = given.mode == MEAN
     cdef double divisor
     cdef const char* start
-    cdef Window edge
     cdef real value
     plane += deep.base * source.strides[2] + down.base * source.strides[3]
     while w < stop:
@@ -228,17 +230,15 @@ cdef one_copy slide(
         start = plane + across.base * size
         divisor = axes[0].divisors[d] * axes[1].divisors[h] * axes[2].divisors[w] if is_mean else 1.
         if given.regular_begin <= w < given.regular_end:
-            if regular.depth != deep.end or regular.height != down.end:
-                regular.depth, regular.height = deep.end, down.end
-                list_taps(regular, source, axes, deep, down, across)
+            list_taps(regular, source, axes, deep, down, across)
             n = min(given.regular_end, stop) - w
             if given.stride == 2:
                 slide_run(like, is_mean, start, regular, 2, divisor, row + w * size, n * size)
             else:
                 slide_run(like, is_mean, start, regular, 1, divisor, row + w * size, n * size)
         else:
-            list_taps(&edge, source, axes, deep, down, across)
-            value = fold_taps(like, is_mean, start, &edge, 0, 0)
+            list_taps(edge, source, axes, deep, down, across)
+            value = fold_taps(like, is_mean, start, edge, 0, 0)
             store_first(value / divisor if is_mean else value, row + w * size, 1)
         w += n
 
@@ -267,13 +267,14 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
     cdef char* first = scratch
     cdef char* second = scratch + 2 * given.buffer_bytes
     cdef char* divisors = scratch + 4 * given.buffer_bytes
-    cdef Window regular
-    regular.depth = regular.height = -1
+    cdef Window regular, edge
+    regular.depth = edge.depth = -1
     for r in range(rows):
         corner = source.data + n * source.strides[0] + p * source.strides[1]
         if slides:
             slide(
-                like, task, axes, &regular, corner, d, h, out.data + (row + r) * pitch * size, column, column + columns
+                like, task, axes, &regular, &edge, corner, d, h, out.data + (row + r) * pitch * size, column,
+                column + columns,
             )
         else:
             combine_rows(

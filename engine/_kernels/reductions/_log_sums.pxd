@@ -18,15 +18,14 @@ cdef inline void log_sum_identity(real* state) noexcept nogil:
 
 
 cdef inline void log_sum_leaf(real* state, Strip strip) noexcept nogil:
-    cdef real x, rest = full_like(state[0], 0.), ties = full_like(state[0], -1.)
-    cdef Mask below
+    """Sum the terms that are 1 apart from the others. An infinite top is at a distance of 0 from itself."""
+    cdef real term, one, zero = full_like(state[0], 0.), rest = zero, ties = full_like(state[0], -1.)
     cdef Py_ssize_t index
     max_leaf(state, strip)
     for index in range(strip.count):
-        x = item(rest, strip, index)
-        below = x < state[0]
-        rest = rest + keep(below, exp(keep(below, x - state[0])))
-        ties = ties + keep(~below, full_like(x, 1.))
+        term = exp(smaller(zero, item(zero, strip, index) - state[0]))
+        one = floor(term)
+        rest, ties = rest + (term - one), ties + one
     state[1] = rest + ties
     state[2] = full_like(rest, 0.)
 

@@ -24,7 +24,7 @@ ACROSS_ENTRIES = 100  # in a, b and out together, up to which a batch is vectori
 # factors that must be packed, which are then read in pieces of rows.
 PAIRS_DEPTH, PACKED_PAIRS_DEPTH = 4096, 256
 TINY_WORK = 4096  # multiply-adds, below which OpenBLAS runs even gemv on one thread
-MAX_TILE, MIN_TILE = 2048, 32
+MAX_TILE, MIN_ROWS, MIN_COLUMNS = 2048, 32, 64  # threads that share short rows would share cache lines
 CACHED_TILE, CACHED_ENTRIES = 128, 1 << 15  # for blocks that are read back from the cache after packing
 DIRECT_ENTRIES = 1 << 22  # for the blocks of other products; this bounds the scratch space
 MAX_DEPTH = 1 << 15  # a longer sum is taken in blocks, which bounds its rounding error
@@ -54,8 +54,11 @@ def _evenly(length: int, parts: int, multiple: int) -> int:
 def _cuts(pieces: int, m: int, n: int, tallest: int, widest: int, square: bool = False) -> tuple[int, int]:
     """Return the fewest tiles, down and across, that share out evenly. Each packs its part of a and of b anew."""
     down, across = -(-m // tallest), -(-n // widest)
-    while down * across < 8 * pieces and (down * across) % pieces and max(m // down, n // across) >= 2 * MIN_TILE:
-        taller = m // down > n // across
+    while down * across < 8 * pieces and (down * across) % pieces:
+        is_wide = n // across >= 2 * MIN_COLUMNS
+        if not is_wide and m // down < 2 * MIN_ROWS:
+            break
+        taller = m // down > n // across or not is_wide
         down, across = down + (taller or square), across + (square or not taller)
     return down, across
 
