@@ -13,6 +13,13 @@ struct RowPairs {
     ptrdiff_t x_step, y_step, length;
 };
 
+// `multiply_add` on one register.
+template <class R>
+ENGINE_INLINE R plus_times(R sum, R x, R y) {
+    if constexpr (std::is_floating_point_v<reg::Lane<R>>) return reg::fma(x, y, sum);
+    else return sum + x * y;
+}
+
 template <class R, size_t... I>
 ENGINE_INLINE R swap_neighbours(R x, std::index_sequence<I...>) { return __builtin_shufflevector(x, x, (I ^ 1)...); }
 template <class T>
@@ -60,54 +67,61 @@ ENGINE_INLINE Native<T> partial_sums(const char* x, const char* y, ptrdiff_t n, 
     else return join_parts(halved(same[0]), halved(crossed[0]), conjugate, std::make_index_sequence<LANES / 2>());
 }
 
-// The partial sums of Count real pairs, which advance side by side. With SharedY, y is read once for all.
+// The tree of sums over Count registers.
+template <int Count, class R>
+ENGINE_INLINE R add_up(const R* sums) {
+    if constexpr (Count == 1) return *sums;
+    else return add_neighbours<1>(add_up<Count / 2>(sums), add_up<Count / 2>(sums + Count / 2),
+                                  std::make_index_sequence<reg::COUNT<R>>());
+}
+
+// The tree of sums of Count real pairs, which advance side by side. With SharedY, y is read once for all.
 template <int Count, bool SharedY, class T>
-ENGINE_INLINE void partial_sums(Native<T>* sums, RowPairs pairs) {
+ENGINE_INLINE Native<T> sums_abreast(RowPairs pairs) {
     constexpr int LANES = Vec<T>::LANES / 2;
-    Vec<T> chains[Count];  // only their first registers are used
-    for (int i = 0; i < Count; ++i) chains[i] = 0;
+    Native<T> sums[Count] = {};
     const auto take = [&](ptrdiff_t n) __attribute__((always_inline)) {
         if (n > LANES) __builtin_unreachable();
-        const auto load = [&](const char* at) {
-            if (n < LANES) return load_first(Vec<T>(0), at, n);
-            ENGINE_BOTH(Vec<T>, k ? Native<T>{} : read<Native<T>>(at));
-        };
-        for (int i = 0; i < Count; ++i) {
-            const Vec<T> y = load(pairs.y + (SharedY ? 0 : i * pairs.y_step));
-            chains[i].r[0] = multiply_add(load(pairs.x + i * pairs.x_step), y, chains[i]).r[0];
-        }
+        const auto load = [&](const char* at) { return n < LANES ? load_first(Vec<T>(0), at, n).r[0] : read<Native<T>>(at); };
+#pragma GCC unroll 8
+        for (int i = 0; i < Count; ++i)
+            sums[i] = plus_times(sums[i], load(pairs.x + i * pairs.x_step), load(pairs.y + (SharedY ? 0 : i * pairs.y_step)));
         pairs.x += REGISTER_BYTES, pairs.y += REGISTER_BYTES;
     };
+#pragma GCC unroll 1
     for (size_t left = size_t(pairs.length) / LANES; left; --left) take(LANES);
     if (const ptrdiff_t rest = size_t(pairs.length) % LANES) take(rest);
-    for (int i = 0; i < Count; ++i) sums[i] = chains[i].r[0];
+    return add_up<Count>(sums);
+}
+
+// The dot products of as many real pairs as a register has lanes.
+template <bool SharedY, class T>
+ENGINE_INLINE Native<T> full_group(RowPairs pairs) {
+    constexpr int LANES = Vec<T>::LANES / 2, ABREAST = LANES < 8 ? LANES : 8;  // more would spill their addresses
+    Native<T> sums[LANES / ABREAST];
+#pragma GCC unroll 2
+    for (int i = 0; i < LANES / ABREAST; ++i, pairs.x += ABREAST * pairs.x_step, pairs.y += ABREAST * pairs.y_step)
+        sums[i] = sums_abreast<ABREAST, SharedY, T>(pairs);
+    return add_up<LANES / ABREAST>(sums);
 }
 
 template <int Parts, class T>
 ENGINE_INLINE Vec<T> dots(RowPairs pairs, ptrdiff_t count, bool conjugate) {
     constexpr int LANES = Vec<T>::LANES / 2, GROUP = LANES / Parts;
-    constexpr int ABREAST = GROUP < 8 ? GROUP : 8;  // more would spill their addresses
-    Native<T> sums[GROUP + 1];
-    const auto advance = [&](int rows) { pairs.x += rows * pairs.x_step, pairs.y += rows * pairs.y_step; };
-    const auto add_up = [&](ptrdiff_t left) __attribute__((always_inline)) {
-#pragma GCC unroll 4
-        for (int width = GROUP; width > 1; width /= 2) {
-            if (left % 2) sums[left] = sums[left - 1];
-            left = (left + 1) / 2;
-            for (ptrdiff_t i = 0; i < left; ++i)
-                sums[i] = add_neighbours<Parts>(sums[2 * i], sums[2 * i + 1], std::make_index_sequence<LANES>());
-        }
-    };
     if (Parts == 1 && count == GROUP) {
-        for (int i = 0; i < GROUP; i += ABREAST, advance(ABREAST))
-            if (pairs.y_step) partial_sums<ABREAST, false, T>(sums + i, pairs);
-            else partial_sums<ABREAST, true, T>(sums + i, pairs);
-        add_up(GROUP);
-    } else {
+        const Native<T> totals = pairs.y_step ? full_group<false, T>(pairs) : full_group<true, T>(pairs);
+        ENGINE_BOTH(Vec<T>, totals);
+    }
+    Native<T> sums[GROUP + 1];
 #pragma GCC unroll 1
-        for (ptrdiff_t i = 0; i < count; ++i, advance(1))
-            sums[i] = partial_sums<Parts, T>(pairs.x, pairs.y, pairs.length * Parts, conjugate);
-        add_up(count);
+    for (ptrdiff_t i = 0; i < count; ++i, pairs.x += pairs.x_step, pairs.y += pairs.y_step)
+        sums[i] = partial_sums<Parts, T>(pairs.x, pairs.y, pairs.length * Parts, conjugate);
+#pragma GCC unroll 4
+    for (int width = GROUP; width > 1; width /= 2) {
+        if (count % 2) sums[count] = sums[count - 1];
+        count = (count + 1) / 2;
+        for (ptrdiff_t i = 0; i < count; ++i)
+            sums[i] = add_neighbours<Parts>(sums[2 * i], sums[2 * i + 1], std::make_index_sequence<LANES>());
     }
     ENGINE_BOTH(Vec<T>, sums[0 * k]);
 }

@@ -4,7 +4,7 @@
 // not depend on how the product is cut into bands and strips. Spare rows and lanes repeat real ones, and so raise no
 // floating-point flag of their own.
 #pragma once
-#include "across.h"
+#include "dots.h"
 
 namespace vec {
 inline namespace ENGINE_TARGET {
@@ -53,12 +53,6 @@ struct StripRow {
         store_first(both, row, n);
     }
 };
-
-template <class R>
-ENGINE_INLINE R plus_times(R sum, R x, R y) {
-    if constexpr (std::is_floating_point_v<reg::Lane<R>>) return reg::fma(x, y, sum);
-    else return sum + x * y;
-}
 
 #define ENGINE_UNROLLED(i, count) _Pragma("GCC unroll 6") for (int i = 0; i < count; ++i)
 
