@@ -12,10 +12,7 @@ from engine._kernels.vec.dots cimport RowPairs, complex_dots, real_dots, strided
 
 
 cdef extern from * nogil:
-    void prefetch "__builtin_prefetch"(const void*)
-
-cdef enum:  # The CPU does not follow rows so short that are read side by side, so they are fetched this far ahead.
-    SHORT_ROW_BYTES = 512, AHEAD_BYTES = 4096
+    void prefetch "__builtin_prefetch"(const void*, ...)
 
 ctypedef fused summand:  # integers wrap, so unsigned types serve signed ones too
     u32
@@ -38,7 +35,7 @@ cdef inline void finish(summand total, char* c, Py_ssize_t n, const char* alpha,
 
 
 cdef inline void multiply_dots(
-    summand zero, Block c, Block a, Block b, const char* alpha, const char* beta, int parts, bint conjugate
+    summand zero, const Tiling* tiling, Block c, Block a, Block b, const char* alpha, const char* beta, int parts
 ) noexcept nogil:
     """Fill the contiguous column c from contiguous rows of a and columns of b. A complex entry has two `parts`."""
     cdef Py_ssize_t group = lane_count(zero) // (2 * parts), size = bit_width(zero) // 8 * parts, row = 0, n, line
@@ -46,9 +43,9 @@ cdef inline void multiply_dots(
     cdef RowPairs pairs = RowPairs(a.data, b.data, a.down, b.right if b.cols > 1 else 0, a.cols)
     while row < c.rows:
         n = min(group, c.rows - row)
-        for line in range((n * a.down + 63) // 64 if a.down <= SHORT_ROW_BYTES else 0):
-            prefetch(pairs.x + AHEAD_BYTES + 64 * line)
-        totals = real_dots(zero, pairs, n) if parts == 1 else complex_dots(zero, pairs, n, conjugate)
+        for line in range((n * a.down + 63) // 64 if a.down * group <= tiling.ahead else 0):
+            prefetch(pairs.x + tiling.ahead + 64 * line, 0, 2)
+        totals = real_dots(zero, pairs, n) if parts == 1 else complex_dots(zero, pairs, n, tiling.conjugate)
         if beta:  # the other lanes would meet an entry of c that is not their own
             totals = keep(first_lanes(totals, n * parts), totals)
         finish(totals, c.data + row * size, n * parts, alpha, beta)
@@ -65,6 +62,6 @@ cdef inline void multiply_column(
     if a.cols > 1 and not a.right == b.down == ITEMSIZES[tiling.dtype]:
         finish(strided_dot(zero, RowPairs(a.data, b.data, a.right, b.down, a.cols)), c.data, 1, alpha, beta)
     elif not is_complex(tiling.dtype):
-        multiply_dots(zero, c, a, b, alpha, beta, 1, False)
+        multiply_dots(zero, tiling, c, a, b, alpha, beta, 1)
     elif summand is f32 or summand is f64:
-        multiply_dots(zero, c, a, b, NULL, beta, 2, tiling.conjugate)
+        multiply_dots(zero, tiling, c, a, b, NULL, beta, 2)

@@ -15,6 +15,7 @@ cdef struct Tiling:
     Py_ssize_t conjugate  # whether to conjugate a, for DOTS and PAIRS
     Py_ssize_t symmetric  # b is the transpose of a, so the upper half of the result is computed and mirrored
     Py_ssize_t logical  # the result is of bools, so a tile is finished once no entry of it is 0
+    Py_ssize_t ahead  # if not 0, DOTS fetches the rows of a so many bytes before it reads them
     size_t gemm, gemv, syrk
 
 cdef struct Batch:

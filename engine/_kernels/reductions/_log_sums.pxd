@@ -4,12 +4,23 @@
 The fields are top, rest and the excess of rest (see _sums.pxd). Leaving the 1 out keeps the digits of a tiny rest.
 """
 from engine._kernels.elementwise.basic.selection cimport maximum
-from engine._kernels.elementwise.elementary.exponential cimport exp
+from engine._kernels.elementwise.elementary.exponential cimport exp, exp_is_normal
 from engine._kernels.elementwise.elementary.logarithm cimport log1p
-from engine._kernels.reductions._extremes cimport max_leaf
+from engine._kernels.reductions._extremes cimport bounds_of
 from engine._kernels.reductions._sums cimport add_exactly
 from engine._kernels.vec cimport *
 from engine._kernels.vec.reduce cimport *
+
+
+cdef extern from * nogil:
+    void unreachable "__builtin_unreachable"()
+
+
+cdef inline real normal_exp(real x) noexcept nogil:
+    """Return exp(x), which the caller knows to be normal. The compiler then drops the branch in `exp`."""
+    if not all_lanes(exp_is_normal(x)):
+        unreachable()
+    return exp(x)
 
 
 cdef inline void log_sum_identity(real* state) noexcept nogil:
@@ -18,14 +29,24 @@ cdef inline void log_sum_identity(real* state) noexcept nogil:
 
 
 cdef inline void log_sum_leaf(real* state, Strip strip) noexcept nogil:
-    """Sum the terms that are 1 apart from the others. An infinite top is at a distance of 0 from itself."""
-    cdef real term, one, zero = full_like(state[0], 0.), rest = zero, ties = full_like(state[0], -1.)
-    cdef Py_ssize_t index
-    max_leaf(state, strip)
-    for index in range(strip.count):
-        term = exp(smaller(zero, item(zero, strip, index) - state[0]))
-        one = floor(term)
-        rest, ties = rest + (term - one), ties + one
+    """Sum the terms below the top apart from its ties. Usually none can underflow, and `exp` needs no test."""
+    cdef real rest = full_like(state[0], 0.), ties = full_like(state[0], -1.), x, y
+    cdef real bounds[2]
+    cdef Mask below
+    cdef Py_ssize_t index, done = 0
+    bounds_of(&bounds[0], strip, False)
+    state[0] = bounds[1]
+    if all_lanes(exp_is_normal(bounds[0] - bounds[1])):
+        for index in range(strip.count // 2):
+            x, y = item(rest, strip, 2 * index) - state[0], item(rest, strip, 2 * index + 1) - state[0]
+            rest = (rest + keep(x < 0., normal_exp(x))) + keep(y < 0., normal_exp(y))
+            ties = ties + (keep(x == 0., full_like(x, 1.)) + keep(y == 0., full_like(x, 1.)))
+        done = strip.count // 2 * 2
+    for index in range(done, strip.count):
+        x = item(rest, strip, index)
+        below = x < state[0]
+        rest = rest + keep(below, exp(keep(below, x - state[0])))
+        ties = ties + keep(~below, full_like(x, 1.))
     state[1] = rest + ties
     state[2] = full_like(rest, 0.)
 

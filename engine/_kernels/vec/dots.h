@@ -51,6 +51,9 @@ ENGINE_INLINE Native<T> partial_sums(const char* x, const char* y, ptrdiff_t n, 
     const Vec<T> zero = 0;
     Vec<T> same[2] = {zero, zero}, crossed[2] = {zero, zero};
     const auto take = [&](int chain, Vec<T> a, Vec<T> b) {
+#ifdef ENGINE_BYTE_MASKS  // GCC 12 would load each factor again for its second use, across two cache lines
+        if constexpr (Parts == 2) asm("" : "+v"(a.r[0]), "+v"(a.r[1]), "+v"(b.r[0]), "+v"(b.r[1]));
+#endif
         same[chain] = multiply_add(a, b, same[chain]);
         if constexpr (Parts == 2) crossed[chain] = multiply_add(a, swap_parts(b), crossed[chain]);
     };

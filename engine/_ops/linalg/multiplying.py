@@ -34,6 +34,10 @@ STRIPS_SIZE, SYMMETRIC_SIZE, BASELINE_SIZE = 2048, 97, 49
 STRIPS_TILE, STRIPS_BYTES = 1024, 1 << 18  # the rows of its tiles, and the bytes of b at a time
 # A few rows of a pass b once, so b is read along its rows, so many at a time, if they have more than so many bytes.
 STREAMED_DEPTH, STREAMED_BYTES = 16, 256
+STREAMED_PART = 128  # rows of b, from which a thread takes whole rows of it, and so makes a partial sum
+# The CPU does not follow short rows that are read side by side, so a matrix of them that outgrows the cache is
+# fetched ahead, by so many rows and by a page at least.
+UNCACHED_BYTES, SHORT_ROW_BYTES, ROWS_AHEAD = 1 << 24, 2048, 16
 TURNED_ROWS = 64  # up to which transposing the result costs less than transposing b
 
 _PREFIXES = {"f": "s", "d": "d", "F": "c", "D": "z"}
@@ -107,15 +111,20 @@ def _tiling(
     size, symmetric = dtype.itemsize, symmetric and method == BLAS
     work = (m * n * k + ENTRY_COST * (m * k + k * (m if method == PAIRS else n) + m * n)) * size // 8
     pieces = max(1, min(work // THREAD_WORK, 1 if count >= 4 * CORES else CORES))
-    parts = pieces if count == 1 and k >= 4 * pieces * max(m, n) and not logical and method != PAIRS else 1
+    shortest_part = 4 * max(m, n)
+    if method == STRIPS and m <= FEW_ROWS:
+        shortest_part = min(shortest_part, STREAMED_PART)
+    parts = pieces if count == 1 and k >= pieces * shortest_part and not logical and method != PAIRS else 1
+    is_uncached = method == DOTS and not packs and count * m * k * size >= UNCACHED_BYTES
+    ahead = max(ROWS_AHEAD * k * size, 4096) if is_uncached and k * size <= SHORT_ROW_BYTES else 0
     rows, cols, depth = _tile(method, pieces // parts, m, n, k, size, packs, symmetric)
     down, across = -(-m // rows), -(-n // cols)
     tiles = (down * down + 1) // 2 if symmetric else down * across
     names = ("gemm", "gemv", "syrk")
     gemm, gemv, syrk = (blas.address(_PREFIXES[dtype.char] + name) if method == BLAS else 0 for name in names)
     tiling = Tiling(
-        dtypes.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, logical, gemm, gemv,
-        syrk,
+        dtypes.code(dtype), method, rows, cols, across, tiles, depth, parts, conjugate, symmetric, logical, ahead,
+        gemm, gemv, syrk,
     )  # fmt: skip
     more = {STRIPS: (cols * size + 64) * depth, PAIRS: rows * size * depth}.get(method, 0)  # of b
     scratch = (rows * cols + (rows + cols) * depth) * size + more + 3 * 64  # each part starts a cache line
