@@ -37,6 +37,7 @@ class Product(Timed):
 
     Threads start at twice THREAD_WORK. Strips run up to STRIPS_SIZE, 2048;
     1024 cubed has full tiles of STRIPS_TILE and STRIPS_BYTES, in blocks of BLOCK_DEPTH.
+    Two of STREAMED_PART make 512, and UNCACHED_BYTES lies between 8000 and 9000 rows of 250 in float64.
     """
 
     params = (
@@ -46,6 +47,7 @@ class Product(Timed):
             (64, 64, 64), (2000, 2000, 1), (10, 100_000, 10), (100_000, 3, 3), (3, 3, 100_000),
             (12, 1000, 1000), (13, 1000, 1000), (2047, 2047, 2047), (2048, 2048, 2048),
             (100, 100, 100), (128, 128, 128), (129, 129, 129), (100_000, 20, 1), (1, 100_000, 20), (1, 100_000, 65),
+            (1, 511, 1000), (1, 512, 1000), (9000, 250, 1), (8000, 250, 1),
         ],
         ["float32", "float64"],
     )  # fmt: skip

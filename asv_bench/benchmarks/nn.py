@@ -139,7 +139,7 @@ class DeepConvolution(_Timed):
 
 
 class Linear(_Timed):
-    params = ([1, 2, 512], [128, 1024], PEERS)
+    params = ([1, 32, 512], [128, 1024], PEERS)
     param_names = ("rows", "features", "library")
 
     def setup(self, rows: int, features: int, library: str) -> None:

@@ -11,13 +11,14 @@ from engine._kernels.linalg._blocks cimport *
 from engine._kernels.linalg._dots cimport multiply_column, summand
 from engine._kernels.linalg._fortran cimport Routine10, Routine11, Routine13
 from engine._kernels.linalg._strips cimport multiply_strips
-from engine._kernels.linalg.parameters cimport BLAS, DOTS, PAIRS, STRIPS, Tiling
+from engine._kernels.linalg.parameters cimport BLAS, DOTS, FEW_ROWS, PAIRS, STRIPS, Tiling
 from engine._kernels.task cimport Task, View
 from engine._kernels.vec cimport f32, f64, full_like, u32, u64
 
 cdef enum:
     MIRROR_BAND = 32
     FIRST_LOGICAL_DEPTH = 32  # terms of a sum of bools after which a tile is first looked at
+    BUSY_DEPTH = 64  # terms, beside which it costs little to sum a tile in scratch space
     FAR_COLUMNS = 1024  # bytes; columns of a that lie so far apart would compete for the same sets of the cache
 
 
@@ -180,7 +181,9 @@ cdef inline void multiply_tile(
         start = a.cols // tiling.parts * index
         depth = a.cols - start if index == tiling.parts - 1 else a.cols // tiling.parts
     cdef bint has_gaps = (tiling.method == DOTS or tiling.method == PAIRS) and rows > 1 and tile.down != size
-    if out.dtype != dtype or has_gaps or not has_blas_rows(tile, size):
+    # A few rows are added to so often that the cache lines next to another thread's would pass to and fro.
+    cdef bint is_busy = rows <= FEW_ROWS and depth >= BUSY_DEPTH and (tiling.method == STRIPS or tiling.method == BLAS)
+    if out.dtype != dtype or has_gaps or is_busy or not has_blas_rows(tile, size):
         c = packed_block(scratch, rows, cols, size)
     cdef Py_ssize_t pitch = cols * size if rows == 1 else c.down
     if addend.data:

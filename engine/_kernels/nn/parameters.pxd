@@ -3,7 +3,7 @@
 cdef enum:
     WIDEST = 128  # bytes in a Vec on the widest target; buffers are padded by as much
     LINE = 64  # bytes in a cache line
-    PANEL_ROWS = 6  # of the GEMM kernel; with two registers each, they leave three of AVX2's sixteen for the operands
+    PANEL_ROWS = 6  # BAND of vec/gemm.h; a block wastes no work if its rows are a multiple of it
     BATCH = 16  # source rows that `separable` combines in one pass
     CHUNK = 1024  # values of each array that the moments widen at a time
 

@@ -34,7 +34,7 @@ STRIPS_SIZE, SYMMETRIC_SIZE, BASELINE_SIZE = 2048, 97, 49
 STRIPS_TILE, STRIPS_BYTES = 1024, 1 << 18  # the rows of its tiles, and the bytes of b at a time
 # A few rows of a pass b once, so b is read along its rows, so many at a time, if they have more than so many bytes.
 STREAMED_DEPTH, STREAMED_BYTES = 16, 256
-STREAMED_PART = 128  # rows of b, from which a thread takes whole rows of it, and so makes a partial sum
+STREAMED_PART = 256  # rows of b, from which a thread takes whole rows of it, and so makes a partial sum
 # The CPU does not follow short rows that are read side by side, so a matrix of them that outgrows the cache is
 # fetched ahead, by so many rows and by a page at least.
 UNCACHED_BYTES, SHORT_ROW_BYTES, ROWS_AHEAD = 1 << 24, 2048, 16
@@ -112,7 +112,7 @@ def _tiling(
     work = (m * n * k + ENTRY_COST * (m * k + k * (m if method == PAIRS else n) + m * n)) * size // 8
     pieces = max(1, min(work // THREAD_WORK, 1 if count >= 4 * CORES else CORES))
     shortest_part = 4 * max(m, n)
-    if method == STRIPS and m <= FEW_ROWS:
+    if method != DOTS and m <= FEW_ROWS:
         shortest_part = min(shortest_part, STREAMED_PART)
     parts = pieces if count == 1 and k >= pieces * shortest_part and not logical and method != PAIRS else 1
     is_uncached = method == DOTS and not packs and count * m * k * size >= UNCACHED_BYTES
