@@ -68,7 +68,7 @@ def test_optimize_gives_numpy_s_layout(rng):
 def test_dot_products_of_every_short_length_and_count(dtype, rng):
     for count, length in zip(itertools.cycle([1, 2, 3, 7, 8, 9, 16, 17, 35]), [*range(1, 70), 256, 257, 4096, 4097]):
         a, b = whole(rng, (count, length), dtype), whole(rng, (count, length), dtype)
-        assert assert_as_numpy("vecdot", a, b) == (dtype != "?")
+        assert assert_as_numpy("vecdot", a, b)
         assert_as_numpy("vecdot", a.copy("F"), b.copy("F"))
         assert assert_as_numpy("matmul", a[:, None], b[..., None])
         assert assert_as_numpy("dot", a, b[0])
