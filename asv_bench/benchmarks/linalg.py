@@ -61,7 +61,7 @@ class Product(Timed):
 
 
 class TransposedProduct(Timed):
-    """TURNED_ROWS is 64, and SYMMETRIC_SIZE 97. From 256 rows on, the columns of a transposed a are FAR_COLUMNS apart."""
+    """TURNED_ROWS is 64, and SYMMETRIC_SIZE 97. A transposed a has FAR_COLUMNS from 256 rows on."""
 
     params = (LIBRARIES, ["a @ b.T", "a.T @ b", "a @ a.T"], [4, 64, 65, 96, 97, 255, 256])
     param_names = ("library", "product", "rows")

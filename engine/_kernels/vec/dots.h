@@ -85,10 +85,13 @@ ENGINE_INLINE Native<T> sums_abreast(RowPairs pairs) {
     Native<T> sums[Count] = {};
     const auto take = [&](ptrdiff_t n) __attribute__((always_inline)) {
         if (n > LANES) __builtin_unreachable();
-        const auto load = [&](const char* at) { return n < LANES ? load_first(Vec<T>(0), at, n).r[0] : read<Native<T>>(at); };
+        const auto load = [&](const char* at) {
+            return n < LANES ? load_first(Vec<T>(0), at, n).r[0] : read<Native<T>>(at);
+        };
 #pragma GCC unroll 8
         for (int i = 0; i < Count; ++i)
-            sums[i] = plus_times(sums[i], load(pairs.x + i * pairs.x_step), load(pairs.y + (SharedY ? 0 : i * pairs.y_step)));
+            sums[i] = plus_times(sums[i], load(pairs.x + i * pairs.x_step),
+                                 load(pairs.y + (SharedY ? 0 : i * pairs.y_step)));
         pairs.x += REGISTER_BYTES, pairs.y += REGISTER_BYTES;
     };
 #pragma GCC unroll 1

@@ -1,7 +1,7 @@
 // The one matrix-multiply kernel, under products, `linear` and convolution. gemm.pxd documents its interface.
 //
-// A band of rows of c, a few registers wide, is summed in registers. Each entry takes its terms in order, so its bits do
-// not depend on how the product is cut into bands and strips. Spare rows and lanes repeat real ones, and so raise no
+// A band of rows of c, a few registers wide, is summed in registers. Each entry takes its terms in order, so its bits
+// do not depend on how the product is cut into bands and strips. Spare rows and lanes repeat real ones, and so raise no
 // floating-point flag of their own.
 #pragma once
 #include "dots.h"

@@ -31,7 +31,8 @@ ENGINE_INLINE Vec<T> load_alternate(Vec<T>, const char* from) {
 template <class T>
 ENGINE_INLINE Vec<T> load_halves(Vec<T>, const char* from, ptrdiff_t gap, ptrdiff_t stride) {
     using Indices = std::make_index_sequence<Vec<T>::LANES / 2>;
-    ENGINE_BOTH(Vec<T>, stride == 2 ? read_alternate<T>(from + 2 * k * gap, Indices()) : read<Native<T>>(from + k * gap));
+    ENGINE_BOTH(Vec<T>, stride == 2 ? read_alternate<T>(from + 2 * k * gap, Indices())
+                                    : read<Native<T>>(from + k * gap));
 }
 
 template <class T>
