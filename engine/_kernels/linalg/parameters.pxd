@@ -1,8 +1,10 @@
 """Declare what the Python code of linear algebra tells its kernels, and what their statuses mean."""
 
 cdef enum:  # the methods that multiply a tile
-    BLAS, ROWS, DOTS, PAIRS, STRIPS  # PAIRS multiplies each row of a by its own column of b, into one column
+    BLAS, DOTS, PAIRS, STRIPS  # PAIRS multiplies each row of a by its own column of b, into one column
     BLOCK_DEPTH = 256  # of the blocks of a large tile, so that their packing stays in the cache; strips take no more
+    FEW_ROWS = 12  # of a tile; so few bands do not repay packing b
+    BOOL_ROWS = 1024  # in an item of a product of bools with a vector
 
 cdef struct Tiling:
     Py_ssize_t dtype, method  # the dtype is the one to compute in
@@ -13,6 +15,7 @@ cdef struct Tiling:
     Py_ssize_t conjugate  # whether to conjugate a, for DOTS and PAIRS
     Py_ssize_t symmetric  # b is the transpose of a, so the upper half of the result is computed and mirrored
     Py_ssize_t logical  # the result is of bools, so a tile is finished once no entry of it is 0
+    Py_ssize_t ahead  # if not 0, DOTS fetches the rows of a so many bytes before it reads them
     size_t gemm, gemv, syrk
 
 cdef struct Batch:

@@ -13,7 +13,7 @@ that slide along a contiguous W by one or two need no transposition: `slide` tak
 
 from engine._kernels.abi cimport FLOAT32, UINT8
 from engine._kernels.nn._elements cimport (
-    Extent, ceiling, dtype_of, load_alternate, move_block, one_copy, transpose_block
+    Extent, ceiling, dtype_of, load_halves, move_block, one_copy, store_halves, transpose_block
 )
 from engine._kernels.nn._runs cimport Runs, combine_runs, greater, greatest, locate, weigh, weigh_pair
 from engine._kernels.nn.parameters cimport BATCH, GREATEST, LOCATED, MEAN, WEIGHTED, Separable
@@ -37,7 +37,7 @@ cdef struct Axis:
 
 # The taps of a window of a pool, in bytes from its first. A pool's entries all begin at 0, so their ends say which.
 cdef struct Window:
-    Py_ssize_t depth, height, taps
+    Py_ssize_t depth, height, width, taps
     Py_ssize_t offsets[BATCH]
 
 
@@ -156,40 +156,53 @@ cdef inline void write_block(
     )
 
 
+cdef inline real load_tap(real like, const char* start, Py_ssize_t gap, Py_ssize_t stride) noexcept nogil:
+    return load_halves(like, start, gap, stride) if stride else spread_like(like, start)
+
+
 cdef inline real fold_taps(
-    real like, bint is_mean, const char* start, const Window* window, Py_ssize_t stride
+    real like, bint is_mean, const char* start, const Window* window, Py_ssize_t gap, Py_ssize_t stride
 ) noexcept nogil:
-    """Return the sums or maxima of windows that are `stride` elements apart; with 0, of one window in every lane."""
-    cdef real x, value = full_like(like, 0. if is_mean else -INF)
+    """Return the sums or maxima of windows that are `stride` elements apart; with 0, of one window in every lane.
+
+    A window that holds a NaN has NaN as its sum, so only then do the maxima need the slower comparison.
+    """
+    cdef real x, total = full_like(like, 0.), best = full_like(like, -INF)
     cdef Py_ssize_t t
     for t in range(window.taps):
-        if stride == 2:
-            x = load_alternate(like, start + window.offsets[t])
-        else:
-            x = load_like(like, start + window.offsets[t]) if stride else spread_like(like, start + window.offsets[t])
-        value = value + x if is_mean else greater(value, x)
-    return value
+        x = load_tap(like, start + window.offsets[t], gap, stride)
+        total = total + x
+        if not is_mean:
+            best = larger(best, x)
+    if not is_mean and any_lane(total != total):
+        for t in range(window.taps):
+            best = greater(best, load_tap(like, start + window.offsets[t], gap, stride))
+    return total if is_mean else best
 
 
 cdef inline void slide_run(
     real like, bint is_mean, const char* start, const Window* window, Py_ssize_t stride,
     double divisor, char* target, Py_ssize_t n,
 ) noexcept nogil:
-    """Store n bytes of results, which fill a vector at least. The last vector overlaps the one before."""
-    cdef Py_ssize_t at = 0, last = n - sizeof(like)
+    """Store n bytes of results, which fill half a vector at least. The last half overlaps the one before."""
+    cdef Py_ssize_t at = 0, half = sizeof(like) // 2, gap
     cdef real value
     while at < n:
-        at = min(at, last)
-        value = fold_taps(like, is_mean, start + at * stride, window, stride)
-        store_to(value / divisor if is_mean else value, target + at)
+        at = min(at, n - half)
+        gap = min(half, n - half - at)
+        value = fold_taps(like, is_mean, start + at * stride, window, gap, stride)
+        store_halves(value / divisor if is_mean else value, target + at, gap)
         at += sizeof(like)
 
 
 cdef inline void list_taps(
     Window* window, const View* source, const Axis* axes, Entry deep, Entry down, Entry across
 ) noexcept nogil:
+    """List the taps of a window, unless they are those of the last one."""
     cdef Py_ssize_t i, j, t, line
-    window.taps = 0
+    if window.depth == deep.end and window.height == down.end and window.width == across.end:
+        return
+    window.depth, window.height, window.width, window.taps = deep.end, down.end, across.end, 0
     for i in range(deep.begin, deep.end):
         for j in range(down.begin, down.end):
             line = axes[0].sources[i] * source.strides[2] + axes[1].sources[j] * source.strides[3]
@@ -199,10 +212,10 @@ cdef inline void list_taps(
 
 
 cdef one_copy slide(
-    real like, const Task* task, const Axis* axes, Window* regular, const char* plane, Py_ssize_t d, Py_ssize_t h,
-    char* row, Py_ssize_t w, Py_ssize_t stop,
+    real like, const Task* task, const Axis* axes, Window* regular, Window* edge, const char* plane, Py_ssize_t d,
+    Py_ssize_t h, char* row, Py_ssize_t w, Py_ssize_t stop,
 ) noexcept nogil:
-    """Compute outputs w to `stop` of a row of means or maxima. `regular` is kept from row to row."""
+    """Compute outputs w to `stop` of a row of means or maxima. The two windows are kept from row to row."""
     cdef const Separable* given = <const Separable*>task.parameters
     cdef const View* source = &task.arrays[SOURCE]
     cdef Entry deep = axes[0].entries[d], down = axes[1].entries[h], across
@@ -210,7 +223,6 @@ cdef one_copy slide(
     cdef bint is_mean = given.mode == MEAN
     cdef double divisor
     cdef const char* start
-    cdef Window edge
     cdef real value
     plane += deep.base * source.strides[2] + down.base * source.strides[3]
     while w < stop:
@@ -218,17 +230,15 @@ cdef one_copy slide(
         start = plane + across.base * size
         divisor = axes[0].divisors[d] * axes[1].divisors[h] * axes[2].divisors[w] if is_mean else 1.
         if given.regular_begin <= w < given.regular_end:
-            if regular.depth != deep.end or regular.height != down.end:
-                regular.depth, regular.height = deep.end, down.end
-                list_taps(regular, source, axes, deep, down, across)
+            list_taps(regular, source, axes, deep, down, across)
             n = min(given.regular_end, stop) - w
             if given.stride == 2:
                 slide_run(like, is_mean, start, regular, 2, divisor, row + w * size, n * size)
             else:
                 slide_run(like, is_mean, start, regular, 1, divisor, row + w * size, n * size)
         else:
-            list_taps(&edge, source, axes, deep, down, across)
-            value = fold_taps(like, is_mean, start, &edge, 0)
+            list_taps(edge, source, axes, deep, down, across)
+            value = fold_taps(like, is_mean, start, edge, 0, 0)
             store_first(value / divisor if is_mean else value, row + w * size, 1)
         w += n
 
@@ -250,19 +260,21 @@ cdef void do_item(real like, const Task* task, const Axis* axes, Py_ssize_t item
     cdef Py_ssize_t pitch = given.extent[2] * lanes
     cdef double divisor
     cdef bint in_place
-    cdef bint slides = min(given.regular_end, column + columns) - max(given.regular_begin, column) >= lane_count(like)
+    cdef Py_ssize_t regular_run = min(given.regular_end, column + columns) - max(given.regular_begin, column)
+    cdef bint slides = 2 * regular_run >= lane_count(like)
     cdef const char* corner
     # Each of the two buffers is followed by one for its positions.
     cdef char* first = scratch
     cdef char* second = scratch + 2 * given.buffer_bytes
     cdef char* divisors = scratch + 4 * given.buffer_bytes
-    cdef Window regular
-    regular.depth = regular.height = -1
+    cdef Window regular, edge
+    regular.depth = edge.depth = -1
     for r in range(rows):
         corner = source.data + n * source.strides[0] + p * source.strides[1]
         if slides:
             slide(
-                like, task, axes, &regular, corner, d, h, out.data + (row + r) * pitch * size, column, column + columns
+                like, task, axes, &regular, &edge, corner, d, h, out.data + (row + r) * pitch * size, column,
+                column + columns,
             )
         else:
             combine_rows(
