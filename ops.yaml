@@ -2342,7 +2342,7 @@ nansum:
     like: sum
     module: sums
     kernels:
-      - {dtypes: float, fields: 3, identity: nansum_identity, leaf: nansum_leaf, merge: nansum_merge, finish: sum_finish}
+      - {dtypes: float, fields: 2, identity: sum_identity, leaf: nansum_leaf, merge: sum_merge, finish: sum_finish}
 
 prod:
   kind: structured
@@ -2557,7 +2557,7 @@ nanmean:
     like: mean
     module: sums
     kernels:
-      - {dtypes: float, fields: 3, identity: nansum_identity, leaf: nansum_leaf, merge: nansum_merge,
+      - {dtypes: float, fields: 3, identity: nanmean_identity, leaf: nanmean_leaf, merge: nanmean_merge,
          finish: nanmean_finish}
 
 var:
@@ -2897,7 +2897,7 @@ cumsum:
     fields: 2
     identity: sum_identity
     kernels:
-      - {dtypes: float64, step: sum_step, totals: {leaf: exact_sum_leaf, merge: sum_merge}}
+      - {dtypes: float64, step: sum_step, along: running_sums_along, totals: {leaf: exact_sum_leaf, merge: sum_merge}}
       - dtypes: [bfloat16, float16, float32]
         lanes: float64
         step: plain_sum_step

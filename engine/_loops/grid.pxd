@@ -19,6 +19,7 @@ cdef enum:
     SHORT_KEPT = 8  # below it, most lanes of a vector across the states would idle
     TILE_BYTES = 32768  # of elements: a buffer stays in the L1 or L2 cache
     STREAMED_TILES = 8  # in one, where a row needs no buffer
+    STREAMED_STRIPS = 4  # likewise, for a tile of several rows
     MIN_FOLDED_COLUMNS = 64  # of the rows that a loop folds; a whole vector of any dtype
     MAX_COLUMNS = 1024  # of states that are updated side by side; a scan has half, as it is never cut across
     ROWS_ACROSS = 8
@@ -185,16 +186,18 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
         widest = max(widest, 8, it.operands[0].itemsize)
 
     cdef Py_ssize_t room = TILE_BYTES // widest, columns = MAX_COLUMNS >> reducer.scans
+    cdef bint streams = grid.direct and not (reducer.scans or reducer.decides)
     for dim in range(it.ndim):
         grid.box[dim] = 1
     if rows < cols:  # the rows are few, and interleaved in memory
         grid.box[rows] = min(it.shape[rows], <Py_ssize_t>SHORT_REDUCED if it.shape[cols] > 1 else MAX_COLUMNS)
         columns = min(room // grid.box[rows], room if grid.along else columns)
     elif grid.along:
-        columns = room * (STREAMED_TILES if grid.direct and not (reducer.scans or reducer.decides) else grid.strip or 1)
+        columns = room * (STREAMED_TILES if streams else grid.strip or 1)
+        room *= STREAMED_STRIPS if streams else 1
     else:
-        columns = columns if not grid.direct else max(columns, columns * 4 // widest)
-        room = max(room, columns * ROWS_ACROSS)
+        columns = columns if not grid.direct else max(columns, columns * (8 if streams else 4) // widest)
+        room = max(room, columns * ROWS_ACROSS) * (STREAMED_STRIPS if streams else 1)
     # Pieces of about equal length, which start on a vector.
     grid.box[cols] = min(it.shape[cols], (pieces(it.shape[cols], pieces(it.shape[cols], columns)) + 63) & -64)
     if rows > cols:

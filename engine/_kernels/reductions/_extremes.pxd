@@ -23,18 +23,20 @@ cdef inline void nan_identity(real* state) noexcept nogil:
 
 cdef inline void bounds_of(number* bounds, Strip strip, bint skip_nan) noexcept nogil:
     """Find both bounds of a strip. The compiler drops the one that a caller leaves unread."""
-    cdef Mask undefined = ~no_lanes() if skip_nan else no_lanes()
     cdef Py_ssize_t index
-    cdef number x
+    cdef number x, witness  # which is NaN where the result is
     bounds_identity(bounds)
+    if number in real:
+        witness = full_like(bounds[0], QUIET_NAN if skip_nan else 0.)
     for index in range(strip.count):
         x = item(bounds[0], strip, index)
         bounds[0] = smaller(bounds[0], x)
         bounds[1] = larger(bounds[1], x)
-        undefined = undefined & (x != x) if skip_nan else undefined | (x != x)
+        if number in real:
+            witness = unless_nan(x, x, witness) if skip_nan else unless_nan(x, witness, x)
     if number in real:
-        bounds[0] = select(undefined, QUIET_NAN, bounds[0])
-        bounds[1] = select(undefined, QUIET_NAN, bounds[1])
+        bounds[0] = unless_nan(witness, bounds[0], full_like(witness, QUIET_NAN))
+        bounds[1] = unless_nan(witness, bounds[1], full_like(witness, QUIET_NAN))
 
 
 cdef inline void bounds_leaf(number* state, Strip strip) noexcept nogil:

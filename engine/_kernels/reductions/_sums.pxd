@@ -1,7 +1,11 @@
 """Sum elements. Floats are accumulated in float64, and leave exactly the flags that plain arithmetic would.
 
-A sum's state is the rounded sum, by how much that exceeds the true one and, if NaN is skipped, the number of elements.
+A sum's state is the rounded sum, by how much that exceeds the true one and, for `nanmean`, the number of elements.
 """
+from libc.math cimport HUGE_VAL, fabs
+from libc.string cimport memcpy
+
+from engine._kernels.reducer cimport Reducer, Tile
 from engine._kernels.vec cimport *
 from engine._kernels.vec.reduce cimport *
 
@@ -82,22 +86,31 @@ cdef inline Mask norm_finish(f64* state, double count, double parameter) noexcep
     return no_lanes()
 
 
-cdef inline void nansum_identity(f64* state) noexcept nogil:
+cdef inline void nansum_leaf(f64* state, Strip strip) noexcept nogil:
+    cdef Py_ssize_t index
+    cdef f64 x
+    sum_identity(state)
+    for index in range(strip.count):
+        x = item(state[0], strip, index)
+        state[0] = state[0] + unless_nan(x, x, full_like(x, 0.))
+
+
+cdef inline void nanmean_identity(f64* state) noexcept nogil:
     sum_identity(state)
     state[2] = state[1]
 
 
-cdef inline void nansum_leaf(f64* state, Strip strip) noexcept nogil:
+cdef inline void nanmean_leaf(f64* state, Strip strip) noexcept nogil:
     cdef Py_ssize_t index
     cdef f64 x
-    nansum_identity(state)
+    nanmean_identity(state)
     for index in range(strip.count):
         x = item(state[0], strip, index)
-        state[0] = state[0] + keep(x == x, x)
-        state[2] = state[2] + keep(x == x, full_like(x, 1.))
+        state[0] = state[0] + unless_nan(x, x, full_like(x, 0.))
+        state[2] = state[2] + unless_nan(x, full_like(x, 1.), full_like(x, 0.))
 
 
-cdef inline void nansum_merge(f64* state, f64* later) noexcept nogil:
+cdef inline void nanmean_merge(f64* state, f64* later) noexcept nogil:
     sum_merge(state, later)
     state[2] = state[2] + later[2]
 
@@ -111,6 +124,29 @@ cdef inline Mask nanmean_finish(f64* state, double count, double parameter) noex
 cdef inline f64 sum_step(f64* state, f64 x, f64 index) noexcept nogil:
     state[0] = add_exactly(state[0], x, &state[1])
     return state[0] - state[1]
+
+
+cdef inline int running_sums_along(const Reducer* reducer, const Tile* tile) noexcept nogil:
+    """Do `sum_step` along rows of float64 in scalars, where its chain takes a third of the time."""
+    cdef double* totals = <double*>tile.states
+    cdef double* excesses = <double*>(tile.states + tile.pitch)
+    cdef double before, x, total, excess, part
+    cdef const char* items
+    cdef char* results
+    cdef Py_ssize_t row, col, cols = tile.cols
+    for row in range(tile.rows):
+        items, results = tile.items + row * tile.row_stride, tile.emitted[0] + row * tile.emitted_strides[0]
+        total, excess = (-0., 0.) if tile.fresh else (totals[row], excesses[row])
+        for col in range(cols):
+            memcpy(&x, items + 8 * col, 8)
+            before, total = total, total + x
+            if fabs(total) != HUGE_VAL:
+                part = total - before
+                excess += ((total - part) - before) + (part - x)
+            x = total - excess
+            memcpy(results + 8 * col, &x, 8)
+        totals[row], excesses[row] = total, excess
+    return 0
 
 
 cdef inline number plain_sum_step(number* state, number x, number index) noexcept nogil:

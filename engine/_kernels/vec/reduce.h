@@ -17,8 +17,6 @@ inline namespace ENGINE_TARGET {
 
 // Vectors in a strip. More rows than this at once are more than the prefetchers and the L1 cache's ways follow.
 constexpr int STRIP_ALONG = 16, STRIP_ACROSS = 8;
-// A long row is read as STRIP_ACROSS pieces side by side: a core fetches several streams half as fast again as one.
-constexpr ptrdiff_t STREAMED_ROW_BYTES = 32768, PREFETCH_BYTES = 2048;
 // A search finds the best value of each such piece of a row, and reads only one piece again for its index.
 constexpr ptrdiff_t SEARCHED_BYTES = 16384;
 
@@ -28,13 +26,20 @@ struct Strip {
     ptrdiff_t step, count;
     ptrdiff_t lanes;  // if not 0, only so many lanes are read, and the others are zero
     bool widened;     // float32 in memory, float64 in the lanes
-    ptrdiff_t ahead;  // if not 0, the line so many bytes on is prefetched
 };
+
+// Hides a loop's length from the compiler, which would unroll it. The CPU's prefetcher follows each load instruction
+// by itself, and keeps up only with short steps: on Zen 4, unrolled loops and software prefetches both lose a third
+// of the memory's speed.
+ENGINE_INLINE ptrdiff_t opaque(ptrdiff_t count) {
+    asm("" : "+r"(count));
+    if (count < 1) __builtin_unreachable();
+    return count;
+}
 
 template <class T>
 ENGINE_INLINE Vec<T> item(Vec<T>, Strip strip, ptrdiff_t index) {
     const char* const from = strip.at + index * strip.step;
-    if (strip.ahead) __builtin_prefetch(from + strip.ahead);
     if constexpr (std::is_same_v<T, double>) {
         if (strip.widened && strip.lanes) return widen_low(load_first(Vec<float>(0), from, strip.lanes));
 #ifdef ENGINE_X86
@@ -50,12 +55,29 @@ ENGINE_INLINE Vec<T> item(Vec<T>, Strip strip, ptrdiff_t index) {
 // The pairwise sum of four float32 items, which is widened afterwards. No lane may be left out of the strip.
 ENGINE_INLINE Vec<double> four_items(Strip strip, ptrdiff_t index) {
     Native<float> x[4];
-    for (int i = 0; i < 4; ++i) {
-        const char* const from = strip.at + (index + i) * strip.step;
-        if (strip.ahead && i % 2 == 0) __builtin_prefetch(from + strip.ahead);
-        x[i] = read<Native<float>>(from);
-    }
+    for (int i = 0; i < 4; ++i) x[i] = read<Native<float>>(strip.at + (index + i) * strip.step);
     return widen((x[0] + x[1]) + (x[2] + x[3]));
+}
+
+// `number` where x is no NaN, and else `other`. Unlike a select by a Mask, this stays in AVX-512's mask registers.
+template <class T>
+ENGINE_INLINE Vec<T> unless_nan(Vec<T> x, Like<T> number, Like<T> other) {
+    ENGINE_BOTH(Vec<T>, x.r[k] == x.r[k] ? number.r[k] : other.r[k]);
+}
+
+// The number of the first lane that is set. There must be one.
+template <class T>
+ENGINE_INLINE ptrdiff_t first_set(Mask m) {
+#if defined(ENGINE_BYTE_MASKS)
+    const uint64_t low = _mm512_movepi8_mask(m.r[0]), high = _mm512_movepi8_mask(m.r[1]);
+    return (__builtin_ctzll(low ? low : high) + (low ? 0 : REGISTER_BYTES)) / sizeof(T);
+#elif ENGINE_AVX2
+    const uint64_t low = uint32_t(_mm256_movemask_epi8(m.r[0])), high = uint32_t(_mm256_movemask_epi8(m.r[1]));
+    return __builtin_ctzll(low | high << 32) / sizeof(T);
+#else
+    using Small = Signed<sizeof(T)>;
+    return least_of_lanes(select<Small>(m, lane_numbers(Vec<Small>(0)), Vec<T>::LANES - 1)).r[0][0];
+#endif
 }
 
 template <class T>
@@ -164,22 +186,8 @@ struct Reduction {
             Leaf(more.f, Strip{at + n / LANES * VECTOR_BYTES, 0, 1, tail, Widened});
             for (int i = 0; i < Fields; ++i) state.f[i] = select<T>(first_lanes(more.f[i], tail), more.f[i], state.f[i]);
         }
-        ptrdiff_t left = n / LANES;
-        if (left * VECTOR_BYTES >= STREAMED_ROW_BYTES) {
-            const ptrdiff_t length = (left / STRIP_ACROSS - 1) | 1;  // odd, so that the pieces meet in no cache set
-            for (ptrdiff_t i = 0; i < length; ++i) {
-                Leaf(more.f, Strip{at + i * VECTOR_BYTES, length * VECTOR_BYTES, STRIP_ACROSS, 0, Widened});
-                Merge(state.f, more.f);
-            }
-            at += length * STRIP_ACROSS * VECTOR_BYTES, left -= length * STRIP_ACROSS;
-        }
-        // A widened vector holds half the bytes, so the steps of a loop of unknown length would show.
-        for (; Widened && left >= STRIP_ALONG; left -= STRIP_ALONG, at += STRIP_ALONG * VECTOR_BYTES) {
-            Leaf(more.f, Strip{at, VECTOR_BYTES, STRIP_ALONG, 0, Widened, PREFETCH_BYTES});
-            Merge(state.f, more.f);
-        }
-        for (; left > 0; left -= STRIP_ALONG, at += STRIP_ALONG * VECTOR_BYTES) {
-            Leaf(more.f, Strip{at, VECTOR_BYTES, left < STRIP_ALONG ? left : STRIP_ALONG, 0, Widened, PREFETCH_BYTES});
+        for (ptrdiff_t left = n / LANES; left > 0; left -= STRIP_ALONG, at += STRIP_ALONG * VECTOR_BYTES) {
+            Leaf(more.f, Strip{at, VECTOR_BYTES, opaque(left < STRIP_ALONG ? left : STRIP_ALONG), 0, Widened});
             Merge(state.f, more.f);
         }
         return state;
@@ -238,14 +246,18 @@ struct Reduction {
     static ENGINE_FLATTEN int across(const Reducer*, const Tile* given) {
         const Flags<Policy> flags;
         const Tile tile = *given;
-        for (ptrdiff_t row = 0; row < tile.rows; row += STRIP_ACROSS) {
-            const ptrdiff_t count = tile.rows - row < STRIP_ACROSS ? tile.rows - row : STRIP_ACROSS;
+        // A strip's rows lie far apart, so that each of its streams through memory runs on into the next strip.
+        const ptrdiff_t strips = (tile.rows - 1) / STRIP_ACROSS + 1, step = strips * tile.row_stride;
+        const ptrdiff_t fewest = tile.rows / strips, longer = tile.rows % strips;
+        for (ptrdiff_t row = 0; row < strips; ++row) {
+            const ptrdiff_t count = fewest + (row < longer);
+            if (count < 1 || count > STRIP_ACROSS) __builtin_unreachable();
             const char* at = tile.items + row * tile.row_stride;
             char* slot = tile.states;
             for (ptrdiff_t left = tile.cols * Parts; left > 0; left -= LANES, at += VECTOR_BYTES, slot += sizeof(Vec<T>)) {
                 S state, before;
-                if (left >= LANES) Leaf(state.f, Strip{at, tile.row_stride, count, 0, Widened});
-                else Leaf(state.f, Strip{at, tile.row_stride, count, left, Widened});
+                if (left >= LANES) Leaf(state.f, Strip{at, step, count, 0, Widened});
+                else Leaf(state.f, Strip{at, step, count, left, Widened});
                 if (row || !tile.fresh) {
                     before.load(slot, tile.pitch);
                     Merge(state.f, before.f);
@@ -304,12 +316,18 @@ struct Search {
         return tile.cols - start < PIECE ? tile.cols - start : PIECE;
     }
 
+    // The place of the first item that equals `best`, or of the last if another thread has just overwritten that.
     static ENGINE_INLINE ptrdiff_t find(V best, const char* at, ptrdiff_t n) {
-        ptrdiff_t i = 0;
-        while (i + LANES < n && all_lanes(Beats(best, load_like(best, at + i * sizeof(T))))) i += LANES;
-        const Mask beaten = Beats(best, load_first(best, at + i * sizeof(T), n - i));
-        const Vec<Small> places = select<Small>(beaten, LANES - 1, lane_numbers(Vec<Small>(0)));
-        return i + least_of_lanes(places).r[0][0];
+        const auto search = [&](auto matches) {
+            ptrdiff_t i = 0;
+            for (; i + LANES < n; i += LANES)
+                if (const Mask found = matches(load_like(best, at + i * sizeof(T))); any_lane(found))
+                    return i + first_set<T>(found);
+            const Mask found = matches(load_first(best, at + i * sizeof(T), n - i));
+            return i + first_set<T>(found | ~first_lanes(best, n - i - 1));
+        };
+        if (best.r[0][0] != best.r[0][0]) return search([](V x) { return x != x; });
+        return search([&](V x) { return x == best; });
     }
 
     // Takes in a row whose best value lies in the piece at `start`. That is searched again, in the cache, only if

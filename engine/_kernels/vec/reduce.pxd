@@ -9,6 +9,7 @@ cdef extern from "engine/_kernels/vec/reduce.h" namespace "vec" nogil:
         Py_ssize_t lanes  # if not 0, only so many are read
     Vec[T] item[T](Vec[T] like, Strip, Py_ssize_t index)
     Vec[double] four_items(Strip, Py_ssize_t index)
+    Vec[T] unless_nan[T](Vec[T] x, Vec[T] number, Vec[T] other)  # selects by whether x is NaN
     Vec[T] least[T](Vec[T] like)  # -inf for floats
     Vec[T] greatest[T](Vec[T] like)
 
