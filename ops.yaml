@@ -2506,6 +2506,7 @@ count_nonzero:
   merge: add
   tags: [reduction, converts_operands]
   variants: [method]
+  size: truths
   meta: reductions.folds.count_meta
   fallback: numpy.count_nonzero
   dispatch: {CPU: reductions.folds.fold}
@@ -2661,7 +2662,7 @@ argmin:
     beats: min_beats
     kernels:
       - {dtypes: number}
-      - {dtypes: bool, lanes: uint8, stops: until_false}
+      - {dtypes: bool, lanes: uint8, beats: false_beats, along: first_false_along, stops: until_false}
 
 argmax:
   kind: structured
@@ -2682,7 +2683,7 @@ argmax:
     beats: max_beats
     kernels:
       - {dtypes: number}
-      - {dtypes: bool, input: uint8, stops: until_true}  # the cast makes every true byte 1, so none beats another
+      - {dtypes: bool, lanes: uint8, beats: true_beats, along: first_true_along, stops: until_true}
 
 nanargmin:
   kind: structured

@@ -24,6 +24,7 @@ _CALLS: dict[str, Any] = {
     "arange": lambda a: (a.size,),
     "linspace": lambda a: (0, 1, a.size),
     "select": lambda a: ([a < 0.3, a < 0.5], [a, 1.0]),
+    "count_nonzero": lambda a: (a,),
     "extract": lambda a: (a < 0.5, a),
 }
 
@@ -54,6 +55,20 @@ class SmallCalls(Timed):
         self.forget()
         for arguments in self.calls:
             self.function(*arguments)
+
+
+class DirectCopies(Timed):
+    """Both sides of UNTILED_BYTES and MIN_SHARED_ROWS, in _loops/execution.pyx."""
+
+    param_names = ("shape", "layout", "library")
+    params = ([(64, 128), (65, 128), (63, 2**14), (64, 2**14)], ["transposed", "strided"], WITHOUT_TORCH)
+
+    def setup(self, shape: tuple[int, int], layout: str, library: str) -> None:
+        source = values(shape[::-1]).T if layout == "transposed" else values((shape[0], 2 * shape[1] + 1))[:, 1::2]
+        self.call = bind(library, "copyto", np.empty(shape), source)
+
+    def time_copyto(self, *_: Any) -> None:
+        self.call()
 
 
 class Comparisons(Timed):

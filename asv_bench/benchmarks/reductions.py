@@ -27,7 +27,7 @@ class Reduce(Timed):
 
 
 class RowLength(Timed):
-    """Short reduced rows are transposed, long ones are read as streams, and few columns are taken one by one."""
+    """Short reduced rows are transposed, few columns are taken one by one, and many are cut into pieces."""
 
     params = (LIBRARIES, [3, 7, 8, 31, 32, 1024, 1025, 4095, 4096, 2**16], [0, 1])
     param_names = ("library", "length", "axis")

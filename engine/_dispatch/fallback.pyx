@@ -8,6 +8,8 @@ cimport cython
 from engine._core cimport substitution
 from engine._dispatch cimport profiling
 
+import numpy as np
+
 from engine._core.arguments import NoKernel
 from engine._core.substitution import HandOver
 
@@ -16,6 +18,7 @@ FOREIGN_ARRAY = "an operand is a subclass, or overrides NumPy"
 UNKNOWN_KEYWORD = "only the installed library has a keyword"
 
 cdef dict fallbacks = {}
+cdef type DISPATCHER = type(np.sort)
 
 
 @cython.final
@@ -28,6 +31,11 @@ cdef class Fallback:
         profiling.note_fallback(self.reason)
         return self.function
 
+    cdef object take_plain(self):
+        """Do `take` for arguments that override nothing. Skipping NumPy's search for overrides pays for the detour."""
+        self.take()
+        return self.undispatched
+
     def __call__(self, *args, **kwargs):
         return self.take()(*args, **kwargs)
 
@@ -36,6 +44,7 @@ def fallback_for(spec, str reason):
     """Return a callable that passes its arguments to the op's fallback function."""
     cdef Fallback made = fallbacks.get((spec.name, reason)) or fallbacks.setdefault((spec.name, reason), Fallback())
     made.function, made.reason = spec.fallback_function(), reason
+    made.undispatched = made.function.__wrapped__ if type(made.function) is DISPATCHER else made.function
     return made
 
 

@@ -19,6 +19,7 @@ from engine._kernels.task cimport Task, TaskKernel, View
 from engine._loops.buffering cimport LINE
 from engine._loops.execution cimport report_flags
 from engine._loops.for_each cimport NO_MEMORY
+from engine._loops.operands cimport MAX_DIMS
 from engine._parallel.pool cimport parallel_for
 
 import functools
@@ -30,6 +31,7 @@ cnp.import_array()
 cdef enum:
     STACK_SCRATCH = 4096  # bytes
     STACK_VIEWS = 16
+    FEW_VIEWS = 4  # whose shapes and strides fit the stack too
     BRIEF_SHARE = 8  # less than one such share of a grain is too little work to release the GIL for
 
 cdef struct Job:
@@ -73,17 +75,23 @@ cdef int run_job(str name, const Job* job) except -1:
 
 cdef bytes views_of(tuple arrays):
     """Return a View for each array or None, and then copies of their shapes and strides, which a thread could free."""
-    cdef Py_ssize_t index, dims = 0
+    cdef Py_ssize_t dims = 0
     cdef cnp.ndarray array
-    cdef int dim
     for array in arrays:
         if array is not None:
             dtype_code(array.descr)  # the first time, this runs Python code, so other threads could change `dims`
     for array in arrays:
         dims += 0 if array is None else array.ndim
     cdef bytes memory = PyBytes_FromStringAndSize(NULL, len(arrays) * sizeof(View) + 16 * dims)
-    cdef View* views = <View*><char*>memory
-    cdef Py_ssize_t* room = <Py_ssize_t*>(views + len(arrays))
+    describe(arrays, <View*><char*>memory, <Py_ssize_t*>(<View*><char*>memory + len(arrays)))
+    return memory
+
+
+cdef int describe(tuple arrays, View* views, Py_ssize_t* room) except -1:
+    """Fill a View for each array or None. `room` takes the shapes and strides."""
+    cdef Py_ssize_t index
+    cdef cnp.ndarray array
+    cdef int dim
     for index in range(len(arrays)):
         array = <cnp.ndarray>arrays[index]
         if array is None:
@@ -96,7 +104,7 @@ cdef bytes views_of(tuple arrays):
             cnp.PyArray_ISBYTESWAPPED(array), room, room + array.ndim,
         )
         room += 2 * array.ndim
-    return memory
+    return 0
 
 
 cdef int launch_now(
@@ -104,8 +112,14 @@ cdef int launch_now(
     Py_ssize_t scratch=0,
 ) except -1:
     """Run a kernel on ndarrays for a compiled caller, and return its status. Floating-point flags are not reported."""
-    cdef bytes views = views_of(arrays)
-    cdef Job job = Job(Task(<View*><char*>views, parameters, transfer()), <TaskKernel>kernel, items, grain, scratch)
+    cdef View views[FEW_VIEWS]
+    cdef Py_ssize_t room[2 * <int>MAX_DIMS * <int>FEW_VIEWS]
+    cdef Job job = Job(Task(&views[0], parameters, transfer()), <TaskKernel>kernel, items, grain, scratch)
+    if len(arrays) <= FEW_VIEWS:
+        describe(arrays, views, room)
+    else:
+        memory = views_of(arrays)
+        job.task.arrays = <View*><char*>memory
     return run_job(name, &job)
 
 

@@ -69,7 +69,7 @@ cdef object vectorcall(StructuredOp op, PyObject** args, size_t flagged_count, P
 cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_count, PyObject* names):
     cdef Py_ssize_t size = size_of(op, args, PyVectorcall_NARGS(flagged_count), names)
     if size == 0:
-        return PyObject_Vectorcall(op.small_calls.take(), args, flagged_count, names)
+        return PyObject_Vectorcall(op.small_calls.take_plain(), args, flagged_count, names)
     return call_by_plan(op, args, flagged_count, names, size)
 
 
@@ -106,7 +106,7 @@ cdef object call_by_plan(StructuredOp op, PyObject** args, size_t flagged_count,
         if type(action) is str and size < PLAN_WORK:
             action = op.small_calls
         if type(action) is Fallback:
-            return PyObject_Vectorcall((<Fallback>action).take(), args, call.given, names)
+            return PyObject_Vectorcall((<Fallback>action).take_plain(), args, call.given, names)
         if type(action) is not Plan:
             return call_in_python(op, &call, None, False)
         try:
@@ -127,9 +127,9 @@ def hand_over_small_calls(bint is_on):
 
 cdef inline Py_ssize_t size_of(StructuredOp op, PyObject** args, Py_ssize_t given, PyObject* names) except -1:
     """Return the op's estimate of a call's elements, or PLAN_WORK if the call must not go to NumPy for its size."""
-    if not (op.has_size and hands_over_small_calls):
+    if not (op.has_size and hands_over_small_calls) or (op.size is None and op._load_size() is None):
         return PLAN_WORK
-    cdef Py_ssize_t size = (op.size if op.size is not None else <Size>op._load_size()).of_call(args, given, names)
+    cdef Py_ssize_t size = op.size.of_call(args, given, names)
     return PLAN_WORK if size < 0 else size
 
 
@@ -304,6 +304,7 @@ cdef class StructuredOp:
         if self.has_size and self.size is None:
             self.small_calls = fallback.fallback_for(self._spec, TooSmall.reason)
             self.size = self._spec.function("size")(self.parser)
+            self.has_size = self.size is not None
         return self.size
 
     def _run_python(self, *args, **kwargs):

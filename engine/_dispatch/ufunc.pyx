@@ -187,16 +187,18 @@ cdef tuple unpack(LoopTable table, Arguments* arguments):
 
 cdef object call_with_options(Op op, Arguments* arguments, PyObject** values):
     """Hand a call with one of the op's own options, or without an optional input, to its entry's composite."""
-    cdef int index
+    cdef int index, given = op._table.nin
+    while arguments.inputs[given - 1] == NULL:
+        given -= 1
+    if op.with_options is None:
+        op.with_options = lookup(op._spec.options)
+    if not arguments.has_keywords:
+        return PyObject_Vectorcall(op.with_options, arguments.inputs, given, NULL)
     inputs, keywords = unpack(op._table, arguments)
-    while arguments.inputs[len(inputs) - 1] == NULL:
-        inputs.pop()
     for index in op.options:
         if values[index]:
             keywords[op.parser.names[index]] = <object>values[index]
-    if op.with_options is None:
-        op.with_options = lookup(op._spec.options)
-    return op.with_options(*inputs, **keywords)
+    return op.with_options(*inputs[:given], **keywords)
 
 
 cdef bint needs_full_call(Op op, const Iter* it, list outs, list others) except -1:

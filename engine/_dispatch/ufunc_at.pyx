@@ -3,12 +3,12 @@
 cimport cython
 cimport numpy as cnp
 from cpython.object cimport PyObject
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from engine._core.dtypes cimport dtype_code
 from engine._core.fenv cimport take_flags
 from engine._iterator cimport Options, build, release
-from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES, Loop, Transfer
+from engine._kernels.abi cimport COMPLEX32, COMPLEX64, COMPLEX128, ITEMSIZES, Loop, Transfer
 from engine._loops.execution cimport report_flags
 from engine._loops.operands cimport Iter, Operand
 from engine._loops.resolution cimport LoopTable, Resolution
@@ -19,6 +19,31 @@ from engine._core.arguments import NoKernel
 from engine._core.promotion import dtype_named
 
 cnp.import_array()
+
+
+cdef extern from * nogil:
+    """
+    static inline Py_ssize_t engine_read_index(const char* from) {
+        Py_ssize_t index;
+        __builtin_memcpy(&index, from, sizeof index);
+        return index;
+    }
+    static inline Py_ssize_t engine_scale_plain(
+        Py_ssize_t* to, const char* from, Py_ssize_t step, Py_ssize_t n, size_t length, Py_ssize_t stride
+    ) {
+        _Pragma("GCC unroll 4") for (Py_ssize_t i = 0; i < n; ++i, from += step) {
+            const size_t index = engine_read_index(from);
+            if (__builtin_expect(index >= length, 0)) return i;
+            to[i] = index * stride;
+        }
+        return n;
+    }
+    """
+    Py_ssize_t read_index "engine_read_index"(const char* source)
+    # Scales indices up to the first that is negative or too large, and counts them.
+    Py_ssize_t scale_plain "engine_scale_plain"(
+        Py_ssize_t* target, const char* source, Py_ssize_t step, Py_ssize_t n, size_t length, Py_ssize_t stride
+    )
 
 # The target array as the op's first input and as its output, each with its chain of casts.
 cdef struct Target:
@@ -108,19 +133,40 @@ cdef int update_batches(char* const* data, const Py_ssize_t* strides, Py_ssize_t
     return 0
 
 
+cdef int run_parts(
+    Loop loop, char** data, const Py_ssize_t* strides, Py_ssize_t n, void* context, int part
+) noexcept nogil:
+    """Run the loop. Unless `part` is 0, run it on the imaginary parts too, which lie so many bytes on."""
+    cdef char* piece[2]
+    cdef Py_ssize_t start = 0
+    if not part:
+        return loop(data, strides, n, context)
+    while start < n:  # in pieces whose elements stay in the cache
+        piece[0], piece[1] = data[0] + start * strides[0], data[1] + start * strides[1]
+        loop(piece, strides, min(n - start, <Py_ssize_t>BATCH), context)
+        piece[1] += part
+        loop(piece, strides, min(n - start, <Py_ssize_t>BATCH), <char*>context + part)
+        start += BATCH
+    return 0
+
+
 def scale_indices(str name, cnp.ndarray offsets, cnp.ndarray indices, int axis, Py_ssize_t length, Py_ssize_t stride):
     """Check a row of intp indices along an axis, and fill the contiguous `offsets` with their distances in bytes."""
-    cdef Py_ssize_t position, index, count = cnp.PyArray_SIZE(offsets)
+    cdef Py_ssize_t index, position = 0, count = cnp.PyArray_SIZE(offsets)
     if indices.ndim != 1 or indices.shape[0] != count or cnp.PyArray_ITEMSIZE(indices) != sizeof(index):
         raise RuntimeError(f"{name}: the indices were changed during the call")
     cdef Py_ssize_t step = indices.strides[0]
     cdef const char* source = indices.data
     cdef Py_ssize_t* target = <Py_ssize_t*>offsets.data
-    for position in range(count):
-        memcpy(&index, source + position * step, sizeof(index))
+    while position < count:
+        position += scale_plain(target + position, source + position * step, step, count - position, length, stride)
+        if position == count:
+            break
+        index = read_index(source + position * step)
         if not -length <= index < length:
             raise IndexError(f"{name}: index {index} is out of bounds for axis {axis} with size {length}")
         target[position] = (index + length if index < 0 else index) * stride
+        position += 1
 
 
 @cython.final
@@ -132,6 +178,7 @@ cdef class Update:
     cdef str name
     cdef readonly tuple value_dtypes  # that the values are cast to in turn: the promoted one, and the loop's
     cdef readonly bint is_guarded
+    cdef readonly bint takes_strides  # the op has a loop of its own for `at`
 
     def __cinit__(self, LoopTable table, cnp.dtype dtype, values=None):
         cdef Iter it
@@ -150,31 +197,42 @@ cdef class Update:
         finally:
             release(&it)
         self.name, self.is_guarded = table.name, self.resolution.guard != NULL
+        self.takes_strides = (
+            self.resolution.loop_at != NULL and self.target.source.stored == self.target.source.compute
+            and not self.target.source.swapped
+        )
         spec = self.resolution.spec
         self.value_dtypes = tuple([dtype_named(names[table.nin - 1]) for names in (spec.dtypes, spec.computes)])
 
-    def apply(self, cnp.ndarray array, cnp.ndarray offsets, cnp.ndarray values=None):
-        """Update `array` at contiguous, checked byte offsets. `values` is contiguous, or has one element."""
+    def apply(self, cnp.ndarray array, cnp.ndarray offsets, cnp.ndarray values=None, bint by_parts=False):
+        """Update `array` at contiguous, checked byte offsets. `values` is contiguous, or has one element.
+
+        With `by_parts`, the arrays are complex and the loop is real. Where `takes_strides`, 1-D values have any stride.
+        """
         cdef Target target = self.target
         cdef Loop loop = update_batches
         cdef void* context = &target
         cdef Py_ssize_t count = cnp.PyArray_SIZE(offsets)
         cdef char* data[2]
         cdef Py_ssize_t strides[2]
-        cdef int status
+        cdef int status, part = target.source.itemsize if by_parts else 0
         target.base, data[0], strides[0] = array.data, offsets.data, sizeof(Py_ssize_t)
         if values is not None:
-            if dtype_code(values.descr) != self.resolution.compute[2]:
+            if dtype_code(values.descr) != (COMPLEX64 + (part == 8) if part else self.resolution.compute[2]):
                 raise RuntimeError(f"{self.name}.at: the values were changed during the call")
             data[1], strides[1] = values.data, cnp.PyArray_ITEMSIZE(values) * (cnp.PyArray_SIZE(values) > 1)
-        if self.resolution.loop_at and target.source.stored == target.source.compute and not target.source.swapped:
+            if self.takes_strides and values.ndim == 1 and strides[1]:
+                strides[1] = values.strides[0]
+            elif not cnp.PyArray_IS_C_CONTIGUOUS(values):
+                raise RuntimeError(f"{self.name}.at: the values were changed during the call")
+        if self.takes_strides:
             loop, context = self.resolution.loop_at, target.base
         take_flags()
         if count <= self.resolution.small_size:
-            status = loop(data, strides, count, context)
+            status = run_parts(loop, data, strides, count, context, part)
         else:
             with nogil:
-                status = loop(data, strides, count, context)
+                status = run_parts(loop, data, strides, count, context, part)
         if status < 0:
             raise MemoryError(f"{self.name}.at: no memory is left for the loop's buffers")
         if status:

@@ -68,7 +68,7 @@ cdef object record_read(Window window, array, index):
     if chosen is None or values is None:
         return None
     if is_mask:
-        count = int(ops.count_nonzero(chosen.value))
+        count = int(ops.sum(chosen.value))
         if count * SPARSEST < chosen.size:
             return None
         return deferred(window, computed_node(SELECTION, None, values.dtype, (count,), (values, chosen)))

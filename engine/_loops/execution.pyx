@@ -7,9 +7,11 @@ from engine._core cimport substitution
 from engine._core.fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
 from engine._core.plan cimport ignored_flags
 from engine._kernels.abi cimport Cast
-from engine._loops.buffering cimport CONTIGUOUS, LINE, ROWS, choose_path
+from engine._loops.buffering cimport BUFFERED, CONTIGUOUS, LINE, ROWS, Path, choose_path
 from engine._loops.for_each cimport NO_MEMORY, for_each, run_as_block
+from engine._loops.operands cimport Operand
 from engine._loops.resolution cimport GRAINS_KEEPING_GIL
+from engine._parallel.pool cimport parallel_for
 
 import numpy as np
 
@@ -28,6 +30,8 @@ cdef extern from "numpy/ufuncobject.h":
 cdef enum:
     STREAMED_BYTES = 1 << 25  # an output this large outgrows a last-level cache; see asv_bench/benchmarks/memory.py
     STREAMED_ROW_BYTES = 4096  # the ends of a row go through the cache
+    UNTILED_BYTES = 1 << 16  # a copy of this size needs neither tiles nor threads; see asv_bench/benchmarks/copies.py
+    MIN_SHARED_ROWS = 64  # fewer would leave threads idle
 
 
 cdef int walk(const Iter* it, Loop loop, void* context, Py_ssize_t grain, str name) except -1:
@@ -120,6 +124,43 @@ cdef int cast_directly(Iter* it, Py_ssize_t grain, str name) except -1:
     return execute(it, cast_run, <void*>it.transfer.cast[it.operands[1].stored][it.operands[0].stored], grain, name)
 
 
+cdef int copy_range(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
+    """Copy a part of the outermost of one or two dimensions."""
+    cdef const Iter* it = <const Iter*>context
+    cdef const Py_ssize_t* inner = it.strides[0]
+    cdef const Py_ssize_t* outer = it.strides[it.ndim - 1]
+    cdef Py_ssize_t cols = it.shape[0] if it.ndim == 2 else end - begin, rows = end - begin if it.ndim == 2 else 1
+    it.transfer.copy_2d(
+        it.operands[0].data + begin * outer[0], inner[0], outer[0], it.operands[1].data + begin * outer[1], inner[1],
+        outer[1], cols, rows, it.operands[0].itemsize,
+    )
+    return 0
+
+
+cdef bint is_direct_copy(const Iter* it, Py_ssize_t grain) noexcept nogil:
+    """Return whether a cast changes no byte, and is better done without its loop, which would need buffers."""
+    cdef const Operand* target = &it.operands[0]
+    cdef const Operand* source = &it.operands[1]
+    if it.ndim > 2 or it.masked or it.serial or not it.size or target.data == source.data:
+        return False
+    if not target.stored == target.nominal == source.nominal == source.stored or target.swapped != source.swapped:
+        return False
+    cdef Path path = choose_path(it)
+    if path == CONTIGUOUS:  # a fill of bytes, which is a `memset`
+        return target.itemsize == 1 and not it.strides[0][1] and it.size < STREAMED_BYTES
+    if path == BUFFERED:
+        return it.shape[it.ndim - 1] >= MIN_SHARED_ROWS or it.size // 2 < grain
+    return path != ROWS and it.size <= UNTILED_BYTES // target.itemsize
+
+
+cdef int copy_directly(const Iter* it, Py_ssize_t grain) except -1:
+    cdef Py_ssize_t length = it.shape[it.ndim - 1]
+    if it.size <= grain // GRAINS_KEEPING_GIL:
+        return copy_range(<void*>it, 0, length)
+    with nogil:
+        return parallel_for(0, length, max(1, grain // (it.size // length)), copy_range, <void*>it)
+
+
 cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) except -1:
     """Fill the outputs with the op's own loop."""
     cdef void* context = resolution.context
@@ -130,6 +171,8 @@ cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) ex
         and it.operands[0].data != it.operands[1].data
     ):
         return cast_directly(it, grain, name)
+    if resolution.only_casts and is_direct_copy(it, grain):
+        return copy_directly(it, grain)
     if it.size >= STREAMED_BYTES // 16 and should_stream(it, resolution.loop):
         context = resolution.streaming_context
     cdef int status = execute(it, resolution.loop, context, grain, name)

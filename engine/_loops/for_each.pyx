@@ -12,6 +12,7 @@ from engine._parallel.pool cimport parallel_for
 cdef enum:
     ELEMENTS_PER_RUN = 48  # a mask with longer runs is done run by run; see asv_bench/benchmarks/layouts.py
     RANGE_UNIT = 64  # threads meet at multiples of it, so that no vector is split
+    STACK_SCRATCH = 1024  # bytes
 
 # What one thread keeps between boxes.
 cdef struct Walk:
@@ -300,12 +301,14 @@ cdef int walk_boxes(Walk* walk, Py_ssize_t begin, Py_ssize_t end) noexcept nogil
 cdef int run_boxes(void* context, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
     cdef const Plan* plan = <const Plan*>context
     cdef Walk walk
-    cdef char* memory = allocate_scratch(plan.scratch_bytes + LINE)
+    cdef char stack[STACK_SCRATCH + LINE]
+    cdef char* memory = allocate_scratch(plan.scratch_bytes + LINE) if plan.scratch_bytes > STACK_SCRATCH else &stack[0]
     if memory == NULL:
         return NO_MEMORY
     start_walk(&walk, plan, memory)
     cdef int status = walk_boxes(&walk, begin, end)
-    free(memory)
+    if plan.scratch_bytes > STACK_SCRATCH:
+        free(memory)
     return status
 
 

@@ -357,13 +357,18 @@ cdef int do_segments(Walk* walk, Py_ssize_t item) noexcept nogil:
     cdef Py_ssize_t last = min(first + batch, segments.count), piece = grid.box[grid.axis]
     cdef Py_ssize_t size = ITEMSIZES[grid.reducer.results[0]], stride = grid.it.strides[grid.axis][1]
     cdef Py_ssize_t spans[2 * <int>SEGMENTS_AT_ONCE]
-    cdef bint at_once = batch > 1 and grid.direct and grid.reducer.along == grid.reducer.along_spans
+    cdef bint is_whole = batch > 1 and (grid.direct or (piece == grid.count and not grid.loop))  # in one tile
+    cdef bint at_once = is_whole and grid.reducer.along == grid.reducer.along_spans
     cdef Tile tile
     cdef int status
     enter_group(walk, item % grid.groups)
     cdef char* items = walk.corner[1]
     tile.rows, tile.row_stride, tile.pitch, tile.fresh = 1, 0, grid.pitch, True
     tile.spans = NULL
+    if is_whole and not grid.direct:
+        tile.cols = piece
+        load_items(walk, &tile, items, stride, 0)
+        items, stride = <char*>tile.items, ITEMSIZES[grid.reducer.input]
     for segment in range(first, last):
         start = segments.starts[segment]
         stop = segments.starts[segment + 1] if segment + 1 < segments.count else grid.count
@@ -372,7 +377,7 @@ cdef int do_segments(Walk* walk, Py_ssize_t item) noexcept nogil:
             continue
         walk.corner[1], walk.length = items + start * stride, max(stop - start, 1)
         tile.items, tile.cols, tile.states = walk.corner[1], walk.length, walk.states + (segment - first) * size
-        if batch > 1 and grid.direct:
+        if is_whole:
             status = grid.reducer.along(grid.reducer, &tile)
         else:
             status = feed_tiles(walk, tile.states, True, 0, pieces(walk.length, piece))

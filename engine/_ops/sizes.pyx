@@ -12,6 +12,8 @@ from libc.math cimport fabs
 from engine._dispatch.parser cimport Parser
 from engine._dispatch.size cimport new_size
 
+import numpy as np
+
 cnp.import_array()
 
 
@@ -40,6 +42,7 @@ cdef enum:
     # NumPy's function is compiled, and is done with fewer elements before a plan has started. The SmallCalls benchmark
     # in asv_bench/benchmarks/copies.py times both sides.
     MIN_COMPILED = 2048
+    MIN_COUNTED = 512  # the same for `count_nonzero`, in floats; NumPy counts integers and bools in vectors
     START = 4  # the place of that keyword among the parameters of `arange`
 
 cdef double MAX_SIZE = 1e18
@@ -110,6 +113,13 @@ cdef Py_ssize_t size_of_repeats(PyObject** values, Py_ssize_t count) noexcept:
     return bounded(factor * max(size_of_copy(values, count), 1))
 
 
+cdef Py_ssize_t size_of_count(PyObject** values, Py_ssize_t count) noexcept:
+    cdef Py_ssize_t size = size_of_copy(values, count)
+    if size == 0 or given(values, count, 1):
+        return size
+    return size if size >= MIN_COUNTED * (1 if cnp.PyArray_TYPE(<cnp.ndarray>values[0]) >= cnp.NPY_FLOAT else 8) else 0
+
+
 cdef Py_ssize_t size_of_shape(PyObject** values, Py_ssize_t count) noexcept:
     return bounded(product_of(given(values, count, 0)))
 
@@ -143,6 +153,11 @@ def in_fortran_order(Parser parser):
 
 def repeated(Parser parser):
     return new_size(size_of_repeats, parser)
+
+
+def truths(Parser parser):
+    """Return no estimate before NumPy 2.3, whose count is an int and not the engine's `intp`."""
+    return new_size(size_of_count, parser) if type(np.count_nonzero(0)) is np.intp else None
 
 
 def filled(Parser parser):

@@ -83,6 +83,14 @@ def test_a_large_call_is_the_engine_s_at_once(name, args, kwargs):
         assert [row.ran_on for row in report.rows] == ["engine"]
 
 
+@pytest.mark.parametrize(("dtype", "size"), [("f4", 512), ("?", 4096)])
+def test_numpy_counts_few_elements_if_its_count_has_the_same_type(dtype, size):
+    is_same = type(np.count_nonzero(A)) is np.intp
+    assert all(goes_to_numpy("count_nonzero", np.ones(size - 1, dtype)) == is_same for _ in range(70))
+    assert not [goes_to_numpy("count_nonzero", np.ones(size, dtype)) for _ in range(70)][-1]
+    assert type(engine.count_nonzero(A)) is np.intp
+
+
 def test_meta_arrays_never_go_to_numpy():
     like = engine.meta.empty(3)
     for made in (engine.copy(like), engine.arange(3, like=like), engine.select([A[:3] > 0], [like])):

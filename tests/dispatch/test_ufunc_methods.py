@@ -69,6 +69,18 @@ def test_at_in_batches_keeps_the_order_of_repeats(bins, count, dtype, rng):
             np.testing.assert_array_equal(got, want, strict=True)
 
 
+@pytest.mark.parametrize("dtype", ["c8", "c16", ">c16", "f4", "i8"])
+@pytest.mark.parametrize("count", [1, 128, 129, 1000])
+def test_at_takes_strided_values_and_complex_parts(count, dtype, rng):
+    indices = rng.integers(-9, 9, 2 * count)[::2]
+    values = (rng.normal(0, 9, (2 * count, 2)) @ ([1, 1j] if "c" in dtype else [1, 0])).astype(dtype)
+    for name, given in itertools.product(["add", "subtract"], [values[::-2], values[:count], values[0]]):
+        got, want = np.ones((2, 18), dtype)
+        getattr(engine, name).at(got[::-2], indices, given)
+        getattr(np, name).at(want[::-2], indices, given)
+        assert_same(got, want)
+
+
 def test_at_reads_overlapping_operands_before_it_writes():
     a = np.arange(1, 6)
     engine.add.at(a, [1, 2, 3, 4], a[:4])

@@ -110,3 +110,15 @@ def test_copyto_onto_itself():
     a = np.arange(100_000)
     engine.copyto(a[1:], a[:-1])
     assert_same(a[1:], np.arange(99_999))
+
+
+@pytest.mark.parametrize("dtype", ["u1", ">i2", "f4", "c16"])
+@pytest.mark.parametrize("shape", [(9,), (300_001,), (5, 3), (63, 2100), (64, 2100), (128, 128), (129, 128)])
+def test_a_copy_without_a_cast_writes_only_its_elements(shape, dtype, rng):
+    values = rng.integers(0, 100, shape).astype(dtype)
+    for source in (values, values[..., ::-1], np.asfortranarray(values), values[..., :1], values.flat[0]):
+        for step in (1, -2):
+            got, want = np.full((2, *shape[:-1], abs(step) * shape[-1] + abs(step)), 101, dtype)
+            for copyto, target in ((engine.copyto, got), (np.copyto, want)):
+                copyto(target[..., ::step][..., :-1], source)
+            assert_same(got, want)

@@ -130,5 +130,8 @@ def at(op: Any, a: Any, indices: Any, b: Any) -> None:
                 op(x.dtype.type(1), x)
         if x.dtype.kind == "c" and a.dtype.kind not in "cb" and planning.is_recording():  # else `Update` has warned
             arguments.warn(arguments.DISCARDS_IMAGINARY, np.exceptions.ComplexWarning)
-        values = [x if x.size == 1 else _in_c_order(x, offsets.shape)]
+        if by_parts := op in (ops.add, ops.subtract) and x.dtype == a.dtype and a.dtype.char in "FD":
+            update = ufunc_at.Update(op._table, part := np.dtype(a.dtype.char.lower()), np.empty(0, part))
+        is_usable = x.size == 1 or (update.takes_strides and x.shape == offsets.shape == (x.size,))
+        values = [x if is_usable else _in_c_order(x, offsets.shape), by_parts]
     planning.call(update.apply, view, _in_c_order(offsets, offsets.shape), *values)

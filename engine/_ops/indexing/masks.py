@@ -42,6 +42,8 @@ def masked_select_meta(op: str, x: Any, mask: Any) -> Declaration:
 
 
 def select(op: str, mask: np.ndarray, shape: tuple[int, ...], order: str | None = None, source: Any = None) -> Any:
+    if mask.dtype.kind == "c":  # a plan cannot keep the iterator of a cast from complex numbers
+        mask = ops.not_equal(mask, mask.dtype.type(), out=planning.empty(mask.shape, _BOOL))
     mask = arguments.contiguous(mask, mask.dtype if mask.itemsize == 1 else _BOOL)
     return planning.call_for(1 if order else len(shape) or 1, selected.select, op, mask, shape, order, source)
 

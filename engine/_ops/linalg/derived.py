@@ -81,7 +81,7 @@ def matrix_rank_meta(a: Any, tol: Any, hermitian: Any, rtol: Any) -> Declaration
 def matrix_rank(out: np.ndarray, a: np.ndarray, tolerance: np.ndarray, relative: bool, hermitian: bool) -> None:
     values = singular_values("matrix_rank", in_safe_range(a) if relative and not hermitian else a, hermitian)
     limits = ops.multiply(tolerance[..., None], values[..., :1]) if relative else tolerance[..., None]
-    out[...] = ops.count_nonzero(values > limits, -1)
+    out[...] = ops.sum(values > limits, -1)
 
 
 def matrix_power_meta(a: Any, n: Any) -> Declaration:

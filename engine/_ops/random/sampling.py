@@ -172,7 +172,7 @@ def multinomial_meta(
 def _refuse_weights(op: str, weights: np.ndarray, needed: int) -> None:
     if not 0 <= ops.min(weights) <= ops.max(weights) < math.inf:
         _refuse_range(op, "finite and not negative", weights)
-    row = ops.argmax(ops.count_nonzero(weights, axis=1) < needed)
+    row = ops.argmax(ops.sum(ops.not_equal(weights, 0), axis=1) < needed)
     problem = f"are positive fewer than {needed} times" if ops.any(weights[row]) else "are all zero"
     raise ValueError(f"{op}: the probabilities of row {row} {problem}")
 

@@ -46,3 +46,35 @@ def test_few_long_folds_go_to_numpy(dtype, rng):
             assert (fallback.counts() != before) == (rows < few and length >= 256)
         options = {"axis": 1, "keepdims": True, "initial": 5}
         assert_same(engine.subtract.reduce(a, **options), np.subtract.reduce(a, **options))
+
+
+@pytest.mark.parametrize("shape", [(5, 33), (5, 127), (5, 128), (5, 129), (3, 40_000), (130, 70)])
+def test_a_search_of_bools_takes_every_true_byte_as_equal(shape, rng):
+    for share in (0, 2 / shape[1], 0.5, 1 - 2 / shape[1], 1):
+        raw = rng.integers(1, 256, shape, "u1") * (rng.random(shape) < share)
+        for layout, axis in itertools.product((raw, raw.T, raw[::-1, ::2]), (None, 0, 1)):
+            assert_same(engine.argmax(layout.view(bool), axis), np.argmax(layout != 0, axis))
+            assert_same(engine.argmin(layout.view(bool), axis), np.argmin(layout != 0, axis))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8", "i2"])
+def test_every_count_of_rows_in_strips_across(dtype, rng):
+    for rows, columns in [*itertools.product(range(1, 42), [40]), (33, 1024), (33, 1025), (65, 2048), (65, 2049)]:
+        a = whole(rng, (rows, columns), dtype)
+        assert_same(engine.sum(a, 0, dtype), np.sum(a, 0, dtype))
+        assert_same(engine.max(a, 0), np.max(a, 0))
+
+
+@pytest.mark.parametrize("length", [50, 4096, 4097, 8192, 8193])
+def test_segments_of_a_row_that_needs_a_buffer(length, rng):
+    starts = rng.integers(0, length, 131)
+    for dtype, op in itertools.product(["f4", ">f8", "i2"], ["add", "maximum", "bitwise_xor"]):
+        if dtype == "i2" or op != "bitwise_xor":
+            row = whole(rng, (2 * length,), dtype)[::-2]
+            assert_same(getattr(engine, op).reduceat(row, starts), getattr(np, op).reduceat(row, starts))
+
+
+def test_running_sums_along_rows_have_the_bits_of_those_across(rng):
+    a = rng.standard_normal((9, 5000)) * 10.0 ** rng.integers(-9, 9, (9, 5000))
+    a[0, 7], a[1, 7], a[2] = np.inf, np.nan, -0.0
+    assert_same(engine.cumsum(a, 1), engine.cumsum(a.T.copy(), 0).T.copy())

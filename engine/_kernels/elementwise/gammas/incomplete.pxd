@@ -17,6 +17,7 @@ from engine._kernels.elementwise.gammas._coefficients cimport *
 from engine._kernels.elementwise.gammas.stirling cimport log_of_ratio, stirling_factor
 from engine._kernels.elementwise.probability.error cimport erfcx_positive
 from engine._kernels.vec cimport *
+from engine._kernels.vec.access cimport greatest_of_lanes
 from engine._kernels.vec.piecewise cimport entries, piecewise
 from engine._kernels.vec.wide cimport in_float64
 
@@ -121,9 +122,12 @@ cdef inline f64 incomplete_gamma_inside(f64 a, f64 x, bint upper, bint for_float
 cdef inline real incomplete_gamma(real a, real x, bint upper) noexcept nogil:
     """Where an argument is 0 or inf, P is 0 or 1 as x is below or above a, and NaN if they are equal."""
     cdef Mask inside = (a > 0.) & (a < INF) & (x > 0.) & (x < INF)
-    cdef real result = in_float64(
-        select(inside, a, 16.), incomplete_gamma_inside, select(inside, x, 16.), upper, real is f32
-    )
+    cdef real result = a, inner_a = a, inner_x = x
+    if not all_lanes(inside):  # values like the other lanes' seldom need a method that those do not
+        inner_a = select(inside, a, greatest_of_lanes(keep(inside, a)))
+        inner_x = select(inside, x, greatest_of_lanes(keep(inside, x)))
+    if not all_lanes(~inside):
+        result = in_float64(inner_a, incomplete_gamma_inside, inner_x, upper, real is f32)
     cdef real limit = keep(x < a if upper else x > a, full_like(x, 1.))
     return select(inside, result, select((a >= 0.) & (x >= 0.) & (a != x), limit, QUIET_NAN))
 

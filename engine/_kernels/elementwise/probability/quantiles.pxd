@@ -15,6 +15,8 @@ cdef inline real inverse_error(real x, real q) noexcept nogil:
     cdef real result = x * piecewise(q, ERFINV)
     cdef Mask far = q < power_of_two(-14)
     if any_lane(far):
+        if all_lanes(~far | (q == 0.)):
+            return select(far, full_like(x, INF) | sign_of(x), result)
         return select(far, out_of_line(q, erfcinv_far[real]) | sign_of(x), result)
     return result
 
