@@ -625,6 +625,7 @@ isnan:
   meta: predicate
   errstate: silent
   fallback: numpy.isnan
+  tags: [tests_floats]
   dispatch:
     CPU:
       - {dtypes: bool, expression: "a & ~a"}
@@ -638,6 +639,7 @@ isinf:
   meta: predicate
   errstate: silent
   fallback: numpy.isinf
+  tags: [tests_floats]
   dispatch:
     CPU:
       - {dtypes: bool, expression: "a & ~a"}
@@ -651,6 +653,7 @@ isfinite:
   meta: predicate
   errstate: silent
   fallback: numpy.isfinite
+  tags: [tests_floats]
   dispatch:
     CPU:
       - {dtypes: bool, expression: "a | ~a"}

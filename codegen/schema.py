@@ -34,7 +34,7 @@ TAGS: tuple[str, ...] = (
 )
 # docs/internals/adding-an-op.md says what these mean. Dask, pandas and xarray need them.
 TAGS += ("skips_nan", "integer_division", "normalization", "selection", "gather", "join", "new_axis", "contraction")
-TAGS += ("converts_operands", "lookup")
+TAGS += ("converts_operands", "lookup", "tests_floats")
 _REQUIRED_KEYS = {
     "elementwise": ("meta", "dispatch"),
     "structured": ("signature", "meta", "dispatch"),

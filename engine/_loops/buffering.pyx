@@ -11,7 +11,6 @@ is copied, swapped and cast through a buffer of one box, so no temporary grows w
     MASKED      `where=`: only selected elements are cast, computed and written
 """
 
-from libc.stdlib cimport getenv, atoi
 from engine._kernels.abi cimport ITEMSIZES
 from engine._loops.operands cimport Operand, magnitude
 
@@ -76,8 +75,6 @@ cdef void shape_boxes(Plan* plan, Py_ssize_t grain) noexcept nogil:
         if plan.takes_blocks:  # long rows stay whole, as long as the threads have enough boxes to share
             grain = max(grain, it.size // WANTED_BOXES)
         room = max(room, min(grain, <Py_ssize_t>ROWS_BOX))
-    if plan.path == BUFFERED and getenv("XB"):
-        room = atoi(getenv("XB")) // widest
     row_room = room
     if plan.path == TILED:
         room = min(<int>TILE_BYTES, TILES_BYTES // it.count) // widest

@@ -18,8 +18,8 @@ cdef enum:
     SHORT_REDUCED = 32  # below it, transposing the tile costs less than merging each row's lanes
     SHORT_KEPT = 8  # below it, most lanes of a vector across the states would idle
     TILE_BYTES = 32768  # of elements: a buffer stays in the L1 or L2 cache
-    STREAMED_TILES = 8  # in one, where a row needs no buffer
-    STREAMED_STRIPS = 4  # likewise, for a tile of several rows
+    STREAMED_TILES = 8  # in one, where rows need no buffer
+    STREAMED_STRIPS = 4  # of ROWS_ACROSS rows in a tile that needs none
     MIN_FOLDED_COLUMNS = 64  # of the rows that a loop folds; a whole vector of any dtype
     MAX_COLUMNS = 1024  # of states that are updated side by side; a scan has half, as it is never cut across
     ROWS_ACROSS = 8
@@ -194,7 +194,7 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t fewest_states) noexcept nogi
         columns = min(room // grid.box[rows], room if grid.along else columns)
     elif grid.along:
         columns = room * (STREAMED_TILES if streams else grid.strip or 1)
-        room *= STREAMED_STRIPS if streams else 1
+        room *= STREAMED_TILES if streams else 1
     else:
         columns = columns if not grid.direct else max(columns, columns * (8 if streams else 4) // widest)
         room = max(room, columns * ROWS_ACROSS) * (STREAMED_STRIPS if streams else 1)

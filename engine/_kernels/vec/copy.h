@@ -31,6 +31,7 @@ ENGINE_OUTLINE void copy_row(char* dst, ptrdiff_t dst_step, const char* src, ptr
         if (src_step == Size) return (void)memcpy(dst, src, n * Size);
         if (src_step == 0) return copy_items<Size, 1, 0>(dst, src, n);
         if (src_step == -Size) return copy_items<Size, 1, -1>(dst, src, n);
+        if (Size == 16) return copy_items<Size>(dst, Size, src, src_step, n);  // shuffles would be slower
         if (src_step == 2 * Size) return copy_items<Size, 1, 2>(dst, src, n);
         if (src_step == 3 * Size) return copy_items<Size, 1, 3>(dst, src, n);
     } else if (dst_step == -Size && src_step == Size) {

@@ -167,6 +167,9 @@ struct Reduction {
     // Rows whose lanes are merged together: each merge halves the lanes of two rows at once, so a row costs one merge
     // and not one for each halving. Narrow lanes have no fast shuffles for that.
     static constexpr int GROUP = sizeof(T) < 4 ? 1 : LANES / Parts;
+    // Extremes and integers are exact in a strip of any length, and float32 items leave float64 digits to spare.
+    static constexpr bool IS_EXACT = Fields == 1 && (Policy == SILENT || std::is_integral_v<T>);
+    static constexpr int STRIP = IS_EXACT || Widened ? 4 * STRIP_ALONG : STRIP_ALONG;
 
     template <int Distance>
     static ENGINE_INLINE void merge_lanes(S& state) {
@@ -186,8 +189,8 @@ struct Reduction {
             Leaf(more.f, Strip{at + n / LANES * VECTOR_BYTES, 0, 1, tail, Widened});
             for (int i = 0; i < Fields; ++i) state.f[i] = select<T>(first_lanes(more.f[i], tail), more.f[i], state.f[i]);
         }
-        for (ptrdiff_t left = n / LANES; left > 0; left -= STRIP_ALONG, at += STRIP_ALONG * VECTOR_BYTES) {
-            Leaf(more.f, Strip{at, VECTOR_BYTES, opaque(left < STRIP_ALONG ? left : STRIP_ALONG), 0, Widened});
+        for (ptrdiff_t left = n / LANES; left > 0; left -= STRIP, at += STRIP * VECTOR_BYTES) {
+            Leaf(more.f, Strip{at, VECTOR_BYTES, opaque(left < STRIP ? left : STRIP), 0, Widened});
             Merge(state.f, more.f);
         }
         return state;

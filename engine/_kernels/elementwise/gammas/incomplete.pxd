@@ -106,6 +106,7 @@ cdef inline f64 incomplete_gamma_inside(f64 a, f64 x, bint upper, bint for_float
         total = lower_series(a, x, 30 if for_float32 else 44)
     if not all_lanes(~fraction):
         depth = keep(fraction, 14. + 24. / x if for_float32 else 26. + 80. / x)
+        depth = select(a == rint(a), smaller(depth, a), depth)  # the fraction ends there
         total = select(fraction, upper_fraction(a, smaller(x, 2e4), depth), total)
     total = total / factor
     if not all_lanes(~uniform):
