@@ -28,7 +28,7 @@ cdef class Resolution:
             self.nominal[index] = code_named(names[index])
             self.compute[index] = code_named(computes[index])
             widest = max(widest, ITEMSIZES[self.compute[index]])
-        if "tests_floats" in op.tags and self.dtypes[-1].kind in "iu":  # the loop only fills bools
+        if "tests_floats" in op.tags and self.dtypes[op.nout].kind in "iu":  # the loop only fills bools
             widest = 1
         self.grain = max(1, op.grain_bytes // widest)
         self.small_size, self.silent = self.grain // GRAINS_KEEPING_GIL, loop.silent
