@@ -17,6 +17,7 @@ from engine._loops.operands cimport Operand, magnitude
 # asv_bench/benchmarks/layouts.py measures both sides of each of these.
 cdef enum:
     BUFFER_BYTES = 8192  # of the widest operand; a few such buffers fit the L1 cache
+    UNCACHED_BYTES = 1 << 22  # from here on, buffers as large as tiles let each operand stream from memory for longer
     ROWS_BOX = 16384  # elements in a box that needs no buffer
     SHORT_ROW_BYTES = 512  # below it, a call per row costs more than copying the rows together
     MIN_BLOCK_BYTES = 2048  # the same for a loop that takes all rows of a box in one call
@@ -75,6 +76,8 @@ cdef void shape_boxes(Plan* plan, Py_ssize_t grain) noexcept nogil:
         if plan.takes_blocks:  # long rows stay whole, as long as the threads have enough boxes to share
             grain = max(grain, it.size // WANTED_BOXES)
         room = max(room, min(grain, <Py_ssize_t>ROWS_BOX))
+    if plan.path == BUFFERED and not plan.takes_blocks and it.size >= UNCACHED_BYTES // widest:
+        room = min(<int>TILE_BYTES, TILES_BYTES // it.count) // widest
     row_room = room
     if plan.path == TILED:
         room = min(<int>TILE_BYTES, TILES_BYTES // it.count) // widest
