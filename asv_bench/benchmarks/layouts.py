@@ -50,6 +50,19 @@ class RowLength(Timed):
         self.call()
 
 
+class BufferedSize(Timed):
+    """Operands of 2**19 float64 or more get large buffers."""
+
+    params = (LIBRARIES, [2**19 - 1, 2**19, 2**22])
+    param_names = ("library", "size")
+
+    def setup(self, library: str, size: int) -> None:
+        self.call = bind(library, "add", values(2 * size)[::2], values(2 * size)[::2])
+
+    def time_add(self, library: str, size: int) -> None:
+        self.call()
+
+
 class Where(Timed):
     """Masks are done run by run where the runs average 48 elements, which is twice `run`."""
 

@@ -170,6 +170,12 @@ def test_sizes_around_the_short_cut_and_the_first_thread(size):
         assert_same(engine.multiply(a, 2.5, out=np.empty(size)), a * 2.5)
 
 
+@pytest.mark.parametrize("shape", [(2**19 - 1,), (2**19,), (3, 2**18 + 1), (1800, 301)])
+def test_buffers_grow_for_large_operands(shape, rng):
+    a, b = rng.random(shape, "f4"), rng.random((*shape[:-1], 2 * shape[-1] + 1))[..., 1::2]
+    assert_same(engine.add(a, b, out=np.empty(shape, ">f8")[..., ::-1]).astype(float), a + b)
+
+
 @pytest.mark.per_target
 @pytest.mark.parametrize("offset", [0, 1, 2])
 def test_outputs_large_enough_to_bypass_the_cache(offset):
