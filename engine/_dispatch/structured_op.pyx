@@ -47,6 +47,7 @@ cdef enum:
 cdef uint64_t tallied_keys[TALLIES]
 cdef Py_ssize_t tallied_work[TALLIES]
 cdef bint hands_over_small_calls = True
+cdef type ndarray = np.ndarray
 
 # A test or a developer sets this to see where, and why, a call cannot be planned.
 raise_needs_values = False
@@ -106,7 +107,10 @@ cdef object call_by_plan(StructuredOp op, PyObject** args, size_t flagged_count,
         if type(action) is str and size < PLAN_WORK:
             action = op.small_calls
         if type(action) is Fallback:
-            return PyObject_Vectorcall((<Fallback>action).take_plain(), args, call.given, names)
+            # NumPy's search for overrides also refuses some first arguments that are no arrays.
+            is_plain = call.given and type(<object>args[0]) is ndarray
+            function = (<Fallback>action).take_plain() if is_plain else (<Fallback>action).take()
+            return PyObject_Vectorcall(function, args, call.given, names)
         if type(action) is not Plan:
             return call_in_python(op, &call, None, False)
         try:
