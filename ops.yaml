@@ -625,6 +625,7 @@ isnan:
   meta: predicate
   errstate: silent
   fallback: numpy.isnan
+  tags: [tests_floats]
   dispatch:
     CPU:
       - {dtypes: bool, expression: "a & ~a"}
@@ -638,6 +639,7 @@ isinf:
   meta: predicate
   errstate: silent
   fallback: numpy.isinf
+  tags: [tests_floats]
   dispatch:
     CPU:
       - {dtypes: bool, expression: "a & ~a"}
@@ -651,6 +653,7 @@ isfinite:
   meta: predicate
   errstate: silent
   fallback: numpy.isfinite
+  tags: [tests_floats]
   dispatch:
     CPU:
       - {dtypes: bool, expression: "a | ~a"}
@@ -2343,7 +2346,7 @@ nansum:
     like: sum
     module: sums
     kernels:
-      - {dtypes: float, fields: 3, identity: nansum_identity, leaf: nansum_leaf, merge: nansum_merge, finish: sum_finish}
+      - {dtypes: float, fields: 2, identity: sum_identity, leaf: nansum_leaf, merge: sum_merge, finish: sum_finish}
 
 prod:
   kind: structured
@@ -2507,6 +2510,7 @@ count_nonzero:
   merge: add
   tags: [reduction, converts_operands]
   variants: [method]
+  size: truths
   meta: reductions.folds.count_meta
   fallback: numpy.count_nonzero
   dispatch: {CPU: reductions.folds.fold}
@@ -2558,7 +2562,7 @@ nanmean:
     like: mean
     module: sums
     kernels:
-      - {dtypes: float, fields: 3, identity: nansum_identity, leaf: nansum_leaf, merge: nansum_merge,
+      - {dtypes: float, fields: 3, identity: nanmean_identity, leaf: nanmean_leaf, merge: nanmean_merge,
          finish: nanmean_finish}
 
 var:
@@ -2662,7 +2666,7 @@ argmin:
     beats: min_beats
     kernels:
       - {dtypes: number}
-      - {dtypes: bool, lanes: uint8, stops: until_false}
+      - {dtypes: bool, lanes: uint8, beats: false_beats, along: first_false_along, stops: until_false}
 
 argmax:
   kind: structured
@@ -2683,7 +2687,7 @@ argmax:
     beats: max_beats
     kernels:
       - {dtypes: number}
-      - {dtypes: bool, input: uint8, stops: until_true}  # the cast makes every true byte 1, so none beats another
+      - {dtypes: bool, lanes: uint8, beats: true_beats, along: first_true_along, stops: until_true}
 
 nanargmin:
   kind: structured
@@ -2898,7 +2902,7 @@ cumsum:
     fields: 2
     identity: sum_identity
     kernels:
-      - {dtypes: float64, step: sum_step, totals: {leaf: exact_sum_leaf, merge: sum_merge}}
+      - {dtypes: float64, step: sum_step, along: running_sums_along, totals: {leaf: exact_sum_leaf, merge: sum_merge}}
       - dtypes: [bfloat16, float16, float32]
         lanes: float64
         step: plain_sum_step

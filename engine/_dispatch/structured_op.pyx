@@ -47,6 +47,7 @@ cdef enum:
 cdef uint64_t tallied_keys[TALLIES]
 cdef Py_ssize_t tallied_work[TALLIES]
 cdef bint hands_over_small_calls = True
+cdef type ndarray = np.ndarray
 
 # A test or a developer sets this to see where, and why, a call cannot be planned.
 raise_needs_values = False
@@ -69,7 +70,7 @@ cdef object vectorcall(StructuredOp op, PyObject** args, size_t flagged_count, P
 cdef inline object call_op(StructuredOp op, PyObject** args, size_t flagged_count, PyObject* names):
     cdef Py_ssize_t size = size_of(op, args, PyVectorcall_NARGS(flagged_count), names)
     if size == 0:
-        return PyObject_Vectorcall(op.small_calls.take(), args, flagged_count, names)
+        return PyObject_Vectorcall(op.small_calls.take_plain(), args, flagged_count, names)
     return call_by_plan(op, args, flagged_count, names, size)
 
 
@@ -106,7 +107,10 @@ cdef object call_by_plan(StructuredOp op, PyObject** args, size_t flagged_count,
         if type(action) is str and size < PLAN_WORK:
             action = op.small_calls
         if type(action) is Fallback:
-            return PyObject_Vectorcall((<Fallback>action).take(), args, call.given, names)
+            # NumPy's search for overrides also refuses some first arguments that are no arrays.
+            is_plain = call.given and type(<object>args[0]) is ndarray
+            function = (<Fallback>action).take_plain() if is_plain else (<Fallback>action).take()
+            return PyObject_Vectorcall(function, args, call.given, names)
         if type(action) is not Plan:
             return call_in_python(op, &call, None, False)
         try:
@@ -127,9 +131,9 @@ def hand_over_small_calls(bint is_on):
 
 cdef inline Py_ssize_t size_of(StructuredOp op, PyObject** args, Py_ssize_t given, PyObject* names) except -1:
     """Return the op's estimate of a call's elements, or PLAN_WORK if the call must not go to NumPy for its size."""
-    if not (op.has_size and hands_over_small_calls):
+    if not (op.has_size and hands_over_small_calls) or (op.size is None and op._load_size() is None):
         return PLAN_WORK
-    cdef Py_ssize_t size = (op.size if op.size is not None else <Size>op._load_size()).of_call(args, given, names)
+    cdef Py_ssize_t size = op.size.of_call(args, given, names)
     return PLAN_WORK if size < 0 else size
 
 
@@ -304,6 +308,7 @@ cdef class StructuredOp:
         if self.has_size and self.size is None:
             self.small_calls = fallback.fallback_for(self._spec, TooSmall.reason)
             self.size = self._spec.function("size")(self.parser)
+            self.has_size = self.size is not None
         return self.size
 
     def _run_python(self, *args, **kwargs):
