@@ -239,7 +239,7 @@ def test_a_function_s_attribute_is_read_at_each_call():
         return x * scaled.k
 
     fused = engine.fuse(scaled)
-    for scaled.k in range(3):  # noqa: B020
+    for scaled.k in range(3):
         np.testing.assert_array_equal(fused(X), X * scaled.k)
 
 

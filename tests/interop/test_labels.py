@@ -100,7 +100,8 @@ def test_results_obey_copy_on_write(function):
         source = original.copy()
         result = function(source)
         if result is source or type(result) is np.ndarray:  # NumPy or the plain function had the call
-            assert original.dtype == "Float64"
+            is_mixed = original.ndim == 2 and original.dtypes.nunique() > 1
+            assert hasattr(function, "explain") if is_mixed else original.dtype == "Float64"
             continue
         before = np.array(result)
         source.iloc[:] = 99
