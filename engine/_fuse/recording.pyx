@@ -33,7 +33,7 @@ cnp.import_array()
 cdef enum:
     # A node this light is computed again for each view or roll of it, rather than stored: three arrays and two ops.
     LIGHT_COST = 11
-    COSTLY = 10  # from here on, a strip of a node is stored for its second use
+    COSTLY = 8  # from here on, a strip of a node is stored for its second use
 
 cdef tuple ALL_ERRORS = ("divide", "over", "invalid")
 

@@ -23,7 +23,7 @@ from engine._fuse.lending cimport (
 )
 from engine._fuse.proxy cimport assign_in
 from engine._fuse.replay cimport Replays
-from engine._fuse.scheduler cimport compute, settle_readers
+from engine._fuse.scheduler cimport compute, pending_in, settle_readers
 from engine._fuse.selections cimport record_assignment
 
 import array as array_module
@@ -254,9 +254,8 @@ cdef object unwrapped(Window window, result):
 
 cdef int compute_all(Window window) except -1:
     """Compute what proxies still stand for. A warning that is raised as an error leaves none of it undone."""
-    cdef list buffers = [<Buffer><void*><size_t>address for address in window.pending]
     try:
-        compute(window, [buffer for buffer in buffers if (<Buffer>buffer).proxies], "at the end")
+        compute(window, [buffer for buffer in pending_in(window) if (<Buffer>buffer).proxies], "at the end")
     except Warning:
         compute_all(window)
         raise
@@ -269,7 +268,7 @@ cdef int close(Window window) except -1:
         if not window.is_described:  # those have no memory to leave right
             compute_all(window)
     finally:
-        for buffer in [<Buffer><void*><size_t>address for address in window.pending]:
+        for buffer in pending_in(window):
             abandon(<Buffer>buffer)
         for handle in [<object><void*><size_t>address for address in window.handles]:
             morph(handle)

@@ -3,6 +3,7 @@ cimport numpy as cnp
 from engine._fuse.graph cimport Buffer, Node, Window
 
 
+cdef list pending_in(Window window)
 cdef int compute(Window window, list buffers, str reason) except -1
 cdef int compute_one(Buffer buffer, str reason) except -1
 cdef object reduce_now(Window window, Node source, row_op)

@@ -10,7 +10,7 @@ from engine._core.overlap cimport bounds_overlap, is_same_view, may_overlap
 from engine._dispatch cimport profiling
 from engine._fuse.frames cimport count_dead, current_mode, is_needed
 from engine._fuse.graph cimport (
-    ARRAY, ELEMENTWISE, IN_STRIPS, MAX_INPUTS, MAX_OPS, MAX_OUTPUTS, PENDING, SCALAR, SELECTION, WAITING, WHOLE,
+    ARRAY, ELEMENTWISE, IN_STRIPS, MAX_INPUTS, MAX_OPS, MAX_OUTPUTS, PENDING, ROWS, SCALAR, SELECTION, WAITING, WHOLE,
     abandon, fill, finish, limits, memory_of, pending_node, product, shape_of, this_thread, walk,
 )
 from engine._fuse.launching cimport (
@@ -43,7 +43,10 @@ cdef int compute(Window window, list buffers, str reason) except -1:
         if first.node is None:
             continue
         if first.node.traits & IN_STRIPS:  # one sweep over the rows serves them all
-            beside = [x for x in buffers if is_in_strips(x) and (<Buffer>x).shape[0] == first.shape[0]]
+            beside = [
+                other for other in pending_in(window)
+                if is_in_strips(other) and other.shape[0] == first.shape[0] and (other in buffers or is_summary(other))
+            ]
             first = earlier_buffers(window, [pending_node(other, None) for other in beside], reason).pop()
         group = [first]
         for other in buffers if first.node.kind == ELEMENTWISE else ():
@@ -52,6 +55,16 @@ cdef int compute(Window window, list buffers, str reason) except -1:
                     group.append(other)
         run(window, group, [x for x in beside if x not in group and is_in_strips(x)], None, None, reason)
     return 0
+
+
+cdef list pending_in(Window window):
+    """Return the lazy buffers, the oldest first."""
+    return [<Buffer><void*><size_t>address for address in window.pending]
+
+
+cdef bint is_summary(Buffer buffer) noexcept:
+    """Return whether a lazy buffer is a small result of rows that the program holds."""
+    return buffer.proxies and buffer.node.kind == ROWS and buffer.size * buffer.dtype.itemsize <= limits.strip_bytes
 
 
 cdef bint is_in_strips(Buffer buffer) noexcept:
@@ -270,7 +283,7 @@ cdef list readers_of(Window window, cnp.ndarray array):
     cdef Buffer buffer
     cdef Node node
     cdef list found = []
-    for buffer in [<Buffer><void*><size_t>address for address in window.pending]:
+    for buffer in pending_in(window):
         for node in walk([buffer.node], True):
             if node.kind == ARRAY and cnp.PyArray_Check(node.value) and bounds_overlap(<cnp.ndarray>node.value, array):
                 found.append(buffer)
@@ -321,7 +334,7 @@ cdef int bound_window(Window window) except -1:
     if window.orphans <= MAX_ORPHANS and len(window.pending) <= MAX_PENDING or not window.pending:
         return 0
     is_full, due = len(window.pending) > MAX_PENDING, []
-    for buffer in [<Buffer><void*><size_t>address for address in window.pending]:
+    for buffer in pending_in(window):
         sources = [node.source for node in walk([buffer.node], True) if node.kind == ARRAY and node.source is not None]
         if buffer.proxies and (is_full or any([(<Buffer>source).is_orphan for source in sources])):
             due.append(buffer)

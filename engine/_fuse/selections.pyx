@@ -58,6 +58,8 @@ cdef object record_read(Window window, array, index):
     if mode_in(window) is None or not shape_of_operand(array):
         return None
     cdef bint is_mask = is_mask_for(window, index, array)
+    if is_mask and array.dtype.kind == "c":  # no generated loop takes those, so computing on all of them is slow
+        return None
     shape = shape_of_operand(index) + shape_of_operand(array)[1:]
     if not is_mask and (index.dtype.kind != "i" or not shape_of_operand(index) or (
         product(shape) * array.dtype.itemsize < 2 * limits.strip_bytes
@@ -114,7 +116,7 @@ cdef bint is_spreadable(Node node, Node mask) except -1:
     kinds = {other.dtype.kind for other in node.inputs if other.shape}
     if node.value.op._spec.short_name in QUIET and kinds.isdisjoint("fc") and node.dtype.kind not in "fc":
         return True
-    return kinds <= {"f", "c"} and node.dtype.kind in "fcb" and not (node.value.can_fail or node.value.is_guarded)
+    return kinds <= {"f"} and node.dtype.kind in "fb" and not (node.value.can_fail or node.value.is_guarded)
 
 
 cdef Node spread(Window window, Node root, Node mask):
@@ -131,9 +133,8 @@ cdef Node spread(Window window, Node root, Node mask):
         keeps_nan = node.value.op._spec.short_name in KEEP_NAN
         for each in node.inputs:
             is_enough = keeps_nan and any([other in blank and other.dtype == node.dtype for other in node.inputs])
-            if each.shape and each.dtype.kind in "fc" and each not in blank and not is_enough:
-                nan = np.array(complex(np.nan, np.nan) if each.dtype.kind == "c" else np.nan, each.dtype)
-                blank[each] = chosen(window, mask, made[each], array_node(nan, None))
+            if each.shape and each.dtype.kind == "f" and each not in blank and not is_enough:
+                blank[each] = chosen(window, mask, made[each], array_node(np.array(np.nan, each.dtype), None))
         inputs = [blank.get(each) or made[each] for each in node.inputs]
         made[node] = combined(window, node.value, inputs, mask.shape)
         if keeps_nan and any([each in blank for each in node.inputs]):
