@@ -73,7 +73,7 @@ _UPDATES = {"heat": _heat, "periodic": _periodic, "softmax": _softmax, "masked":
 class Update(Timed):
     """Recorded at each call, on both sides of the sizes from which arrays get proxies and rows run in strips."""
 
-    params = (["engine", "numpy"], list(_UPDATES), [181, 182, 511, 512, 2048])
+    params = (["engine", "numpy"], list(_UPDATES), [255, 256, 511, 512, 2048])
     param_names = ("library", "update", "side")
 
     def setup(self, library: str, update: str, side: int) -> None:

@@ -50,7 +50,7 @@ cdef class Limits:
 
 
 limits = Limits()
-limits.min_size, limits.copied_bytes, limits.strip_bytes = 1 << 15, 1 << 15, 1 << 20
+limits.min_size, limits.copied_bytes, limits.strip_bytes = 1 << 16, 1 << 15, 1 << 20
 LIMITS = limits
 
 

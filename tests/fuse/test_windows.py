@@ -121,7 +121,7 @@ def test_a_loop_reuses_its_stages_and_frees_its_temporaries():
             total += np.sin(x * step) * rng.random(len(x))
         return total
 
-    x = np.linspace(0, 1, 40_000)
+    x = np.linspace(0, 1, LIMITS.min_size)
     stages_of(series, x, 20)
     compiled = stages.compiled_for.cache_info().misses
     assert stages_of(series, x, 200)[1] < 8 * x.nbytes
