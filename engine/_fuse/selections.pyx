@@ -19,6 +19,7 @@ from engine._fuse.scheduler cimport bound_window, compute_one
 import numpy as np
 
 from engine._core.registry import ops
+from engine._fuse.codegen import complexes, kernels
 from engine._fuse.rows import GATHER
 from engine._fuse.stages import cast_for, kernel_for
 
@@ -29,7 +30,7 @@ cdef enum:
 
 cdef object ONE_TRUE = np.ones(1, bool)
 # These give NaN for NaN, so their results need no mask before the next op.
-cdef frozenset KEEP_NAN = frozenset("add subtract multiply divide negative square sqrt".split())
+cdef frozenset KEEP_NAN = frozenset("add subtract multiply divide negative square sqrt __multiply __square".split())
 # These raise no floating-point error for any integers.
 cdef frozenset QUIET = frozenset("""add subtract multiply negative square absolute minimum maximum where equal not_equal
     less less_equal greater greater_equal invert bitwise_and bitwise_or bitwise_xor logical_and logical_or""".split())
@@ -58,8 +59,8 @@ cdef object record_read(Window window, array, index):
     if mode_in(window) is None or not shape_of_operand(array):
         return None
     cdef bint is_mask = is_mask_for(window, index, array)
-    if is_mask and array.dtype.kind == "c":  # no generated loop takes those, so computing on all of them is slow
-        return None
+    if is_mask and array.dtype.kind == "c" and not kernels.multiplies_complex():
+        return None  # computing on all the elements would be slower
     shape = shape_of_operand(index) + shape_of_operand(array)[1:]
     if not is_mask and (index.dtype.kind != "i" or not shape_of_operand(index) or (
         product(shape) * array.dtype.itemsize < 2 * limits.strip_bytes
@@ -116,6 +117,10 @@ cdef bint is_spreadable(Node node, Node mask) except -1:
     kinds = {other.dtype.kind for other in node.inputs if other.shape}
     if node.value.op._spec.short_name in QUIET and kinds.isdisjoint("fc") and node.dtype.kind not in "fc":
         return True
+    if node.dtype.kind == "c":  # it pays only in a generated loop
+        name = node.value.op._spec.name
+        is_cheap = name in complexes.FORMULAS or name in complexes.PRODUCTS
+        return is_cheap and kinds <= {"f", "c"} and kernels.multiplies_complex()
     return kinds <= {"f"} and node.dtype.kind in "fb" and not (node.value.can_fail or node.value.is_guarded)
 
 
@@ -133,11 +138,13 @@ cdef Node spread(Window window, Node root, Node mask):
         keeps_nan = node.value.op._spec.short_name in KEEP_NAN
         for each in node.inputs:
             is_enough = keeps_nan and any([other in blank and other.dtype == node.dtype for other in node.inputs])
-            if each.shape and each.dtype.kind == "f" and each not in blank and not is_enough:
-                blank[each] = chosen(window, mask, made[each], array_node(np.array(np.nan, each.dtype), None))
+            if each.shape and each.dtype.kind in "fc" and each not in blank and not is_enough:
+                nan = np.array(complex(np.nan, np.nan) if each.dtype.kind == "c" else np.nan, each.dtype)
+                blank[each] = chosen(window, mask, made[each], array_node(nan, None))
         inputs = [blank.get(each) or made[each] for each in node.inputs]
         made[node] = combined(window, node.value, inputs, mask.shape)
-        if keeps_nan and any([each in blank for each in node.inputs]):
+        # A real NaN leaves the imaginary part of a sum as it is.
+        if keeps_nan and any([each in blank and each.dtype.kind == node.dtype.kind for each in node.inputs]):
             blank[node] = made[node]
     return made[root]
 

@@ -12,9 +12,10 @@ from engine._fuse.codegen.selection import Avx2, Avx512
 from engine._fuse.interpreter import Call
 from engine._fuse.ir import Kind
 from engine._fuse.lowering import Stage
-from tests.samples import BOOL, INTEGERS, WIDE_FLOATS, edge_values, random_values
+from tests.samples import BOOL, COMPLEX, INTEGERS, WIDE_FLOATS, edge_values, random_values
 
 GENERATED = BOOL + INTEGERS + WIDE_FLOATS
+WITH_COMPLEX = COMPLEX * 3 + WIDE_FLOATS + BOOL + INTEGERS[::3]
 TARGETS = {None: [], Avx2: [Avx2], Avx512: [Avx2, Avx512]}[kernels.target()]
 UNARY = """negative absolute fabs sqrt square reciprocal aten.reciprocal sign signbit isnan isinf isfinite isposinf
     isneginf logical_not invert rint floor ceil trunc deg2rad rad2deg radians degrees positive conjugate
@@ -23,8 +24,9 @@ BINARY = """add subtract multiply divide copysign equal not_equal less less_equa
     logical_or logical_xor bitwise_and bitwise_or bitwise_xor left_shift right_shift maximum minimum fmax
     fmin""".split()  # noqa: SIM905
 OTHERS = ["where", "clip", "_add", "_subtract", "addcmul", "addcdiv", "_nan_to_num"]
+COMPLEX_OPS = ["add", "subtract", "negative", "conjugate", "positive", "where", "__multiply", "__square"]
 # Of two NaNs a sum or a product keeps the first, and the compiler of an eager loop is free to swap them.
-COMMUTED = ["add", "multiply", "_add", "_subtract", "addcmul", "addcdiv"]
+COMMUTED = ["add", "multiply", "__multiply", "__square", "_add", "_subtract", "addcmul", "addcdiv"]
 CALLED = ["exp", "hypot", "floor_divide", "modf"]
 
 
@@ -48,7 +50,7 @@ class Term(np.lib.mixins.NDArrayOperatorsMixin):
     def __init__(self, trace, value, kind, call=None, inputs=(), port=0, errstate=()):
         self.trace, self.value, self.kind, self.call = trace, value, kind, call
         self.inputs, self.port, self.errstate = inputs, port, errstate
-        self.is_weak = type(value) in (int, float)
+        self.is_weak = type(value) in (int, float, complex)
         self.dtype = type(value) if self.is_weak else value.dtype
 
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
@@ -107,6 +109,10 @@ def assert_bits(got, want, note=""):
 
 def hard_values(dtype):
     """Return edge values, with signalling NaNs and the bounds of the integers among those of floats."""
+    if dtype in COMPLEX:
+        parts = hard_values(np.finfo(dtype).dtype)
+        parts = parts[[0, 1, 4, 7, 16, 18, 20, 21, 22, 23, 24, 25]]  # with the least, the greatest and both NaNs
+        return np.stack(np.meshgrid(parts, parts), -1).view(dtype).ravel()
     if dtype not in WIDE_FLOATS:
         return edge_values(dtype)
     signalling = (np.array([np.inf, -np.inf], dtype).view(f"u{dtype.itemsize}") + 5).view(dtype)
@@ -129,20 +135,28 @@ def random_trace(rng, shape, length, dtypes=GENERATED, arguments=4):
             values[np.unravel_index(rng.integers(values.size, size=3), own)] = rng.choice(hard_values(dtype), 3)
         terms.append(trace.argument(values))
     scalars = [trace.argument(3), 2, trace.argument(-1.5), 0.5, 4.0, -1][: 6 if WIDE_FLOATS[0] in dtypes else 2]
+    has_complex = COMPLEX[0] in dtypes
+    scalars += [0.5 - 2j, trace.argument(1.5j)] * has_complex
     trace.apply("_astype", terms[0], dtype=terms[0].dtype)
     while len(trace.nodes) < length:
         name = pick([*UNARY, *BINARY * 2, *OTHERS * 2, *CALLED, "power", *["_astype", "add", "multiply"] * 8])
+        if has_complex and rng.random() < 0.7:
+            name = pick(COMPLEX_OPS)
         inputs = [pick(terms + trace.nodes) for _ in range(registry.lookup(name).nin)]
         if len(inputs) > 1 and (name == "power" or rng.random() < 0.3):
             inputs[-1] = pick(scalars)
         ignored = ("divide", "invalid") if rng.random() < 0.03 else ()
-        with contextlib.suppress(TypeError, ValueError, OverflowError):
+        if name == "where" and has_complex:
+            inputs[0] = trace.apply("not_equal", pick(terms), pick(terms))
+        with contextlib.suppress(TypeError, ValueError, OverflowError, np.exceptions.ComplexWarning):
             trace.apply(name, *inputs, dtype=pick(dtypes) if name == "_astype" else None, ignored=ignored)
     whole = [node for node in trace.nodes if np.shape(node.value) == shape]
     return trace, list(dict.fromkeys([whole[-1], *(pick(whole) for _ in range(rng.integers(6)))]))
 
 
 def _with_one_nan(x):
+    if x.dtype.kind == "c":
+        return np.stack([_with_one_nan(x.real), _with_one_nan(x.imag)], -1).view(x.dtype)[..., 0]
     return np.where(np.isnan(x), np.nan, x) if x.dtype.kind == "f" else x
 
 

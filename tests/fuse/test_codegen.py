@@ -6,14 +6,16 @@ import numpy as np
 import pytest
 
 from engine._core import registry
-from engine._fuse.codegen import formulas, kernels
+from engine._fuse.codegen import complexes, formulas, kernels
 from engine._fuse.codegen.launch import Layout
 from tests.fuse.stages import (
     BINARY,
+    COMPLEX_OPS,
     GENERATED,
     OTHERS,
     TARGETS,
     UNARY,
+    WITH_COMPLEX,
     Trace,
     assert_bits,
     assert_like_eager,
@@ -24,7 +26,7 @@ from tests.fuse.stages import (
     with_errors,
 )
 from tests.fuzz.guards import guarded
-from tests.samples import BOOL, INTEGERS, LAYOUTS, WIDE_FLOATS, random_values
+from tests.samples import BOOL, COMPLEX, INTEGERS, LAYOUTS, WIDE_FLOATS, random_values
 
 needs_generator = pytest.mark.skipif(not TARGETS, reason="no code is generated here")
 each_target = pytest.mark.parametrize("target", TARGETS, ids=lambda target: target.name)
@@ -62,6 +64,7 @@ def check_op(name, dtypes, target, rng, *constants, dtype=None):
 
 def test_every_formula_is_listed():
     assert {*UNARY, *BINARY, *OTHERS, "_astype", "_copyto"} == {*formulas._FORMULAS}
+    assert {*COMPLEX_OPS, "_astype", "_copyto"} == {*complexes.FORMULAS, *complexes.PRODUCTS}
 
 
 @each_target
@@ -81,9 +84,34 @@ def test_an_op_has_the_bits_and_errors_of_its_loop(name, target, rng):
 @each_target
 @pytest.mark.parametrize("source", GENERATED, ids=str)
 def test_casts(source, target, rng):
-    for dtype in GENERATED:
+    for dtype in GENERATED + COMPLEX:
         if not check_op("_astype", [source], target, rng, dtype=dtype):
             assert target.name == "avx2" and {source.name, dtype.name} & {"int64", "uint64", "uint32"}
+
+
+@each_target
+@pytest.mark.parametrize("dtype", COMPLEX, ids=str)
+def test_complex_ops_and_casts(dtype, target, rng):
+    for name in COMPLEX_OPS:
+        dtypes = [*BOOL, dtype, dtype] if name == "where" else [dtype] * registry.lookup(name).nin
+        assert check_op(name, dtypes, target, rng) == (target.name == "avx512" or name not in complexes.PRODUCTS)
+    assert check_op("subtract", [dtype], target, rng, 2 - 0.5j)
+    assert all(check_op("_astype", [dtype], target, rng, dtype=other) for other in COMPLEX)
+    assert not check_op("square", [dtype], target, rng)
+
+
+@each_target
+@pytest.mark.parametrize("name", complexes.PRODUCTS)
+@pytest.mark.parametrize("dtype", COMPLEX, ids=str)
+def test_the_errors_of_each_complex_product(dtype, name, target):
+    op, trace, seen = registry.lookup(name), Trace(), set()
+    stage = trace.stage([trace.apply(name, *[trace.argument(np.ones(1, dtype)) for _ in range(op.nin)])], target)
+    pool = np.repeat(hard_values(dtype)[:, None], 17, 1)
+    for inputs in itertools.product(*[pool, pool[::5]][: op.nin]):
+        errors = with_errors(op, *inputs)[1]
+        assert with_errors(stage.op, *inputs)[1] == errors, inputs
+        seen.add(frozenset(errors))
+    assert len(seen) == 4
 
 
 @each_target
@@ -97,11 +125,12 @@ def test_embedded_exponents_and_divisors(target, rng):
 
 
 @pytest.mark.per_target
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(24))
 def test_random_stages_with_and_without_generated_code(seed):
     rng = np.random.default_rng(seed)
     for shape in SHAPES[seed % 2 :: 2]:
         dtypes = [GENERATED, WIDE_FLOATS, BOOL + INTEGERS[:4], (*BOOL, WIDE_FLOATS[0])][rng.integers(4)]
+        dtypes = dtypes if seed < 16 else [WITH_COMPLEX, (COMPLEX[0], WIDE_FLOATS[0])][seed % 3 == 0]
         trace, outputs = random_trace(rng, shape, rng.choice([3, 12, 40]), dtypes)
         layout = LAYOUTS[rng.choice([*LAYOUTS, *["dense", "padded rows"] * 6])]
         for target in [None, *TARGETS]:
@@ -109,15 +138,18 @@ def test_random_stages_with_and_without_generated_code(seed):
 
 
 @pytest.mark.parametrize("target", [None, *TARGETS])
-@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8"])
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8", "c8", "c16"])
 def test_every_length_and_alignment_in_place(dtype, target):
     for has_call in (False, True):
         trace = Trace()
         a, b = (trace.argument(np.ones(1, dtype)) for _ in range(2))
-        first, second = b * 2 + a, (np.fmod(a, 127) if has_call else a) - b
+        called = a if not has_call else np.maximum(a, 0) if dtype[0] == "c" else np.fmod(a, 127)
+        first, second = (b + b if dtype[0] == "c" else b * 2) + a, called - b
         stage = trace.stage([first, second, trace.apply("_astype", a, dtype=a.dtype)], target)
         for length in [*range(1, 140), *range(1150, 1220, 3)]:
             memory = guarded((np.arange(3 * 3 * (length + 1)) % 100).astype(dtype).reshape(3, 3, -1), length % 2)
+            if dtype[0] == "c":
+                memory.imag = memory.real + 3
             want, (x, y, z) = memory.copy(), memory[..., 1:] if length % 2 else memory[..., :-1]
             (want[..., 1:] if length % 2 else want[..., :-1])[:] = y * 2 + x, x - y, x
             stage.op(*[x if each is a else y for each in stage.inputs], out=(x, y, z))
@@ -136,6 +168,17 @@ def test_more_values_and_operands_than_registers(dtype, target, rng):
     for mask, x in zip(itertools.cycle(masks), reversed(products)):
         total = trace.apply("where", mask, total + x, x)
     assert is_generated(assert_like_eager(trace, [total, *products[:5]], target))
+
+
+@each_target
+@pytest.mark.parametrize("dtype", COMPLEX, ids=str)
+def test_more_complex_values_and_operands_than_registers(dtype, target, rng):
+    trace = Trace()
+    shapes = [(6, 150)] * 18 + [(6, 1), (150,), (1,)] * 2
+    arrays = [trace.argument(random_values(rng, dtype, shape)) for shape in shapes]
+    name = "__multiply" if target.name == "avx512" else "subtract"
+    terms = [trace.apply(name, arrays[k % 24], arrays[k * 7 % 23]) + complex(k, 1) for k in range(40)]
+    assert is_generated(assert_like_eager(trace, [sum(terms[::-1], arrays[0]), *terms[:5]], target))
 
 
 @each_target
@@ -198,9 +241,9 @@ def test_what_depends_on_scalars_or_columns_alone(target, rng):
 def test_outputs_that_bypass_the_cache(target):
     size, trace = 2**22 + 77, Trace()
     x = trace.argument(np.arange(float(size)))
-    outputs = [x * 2 + 1, x < 1000, trace.apply("_astype", x, dtype="f4")]
+    outputs = [x * 2 + 1, x < 1000, trace.apply("_astype", x, dtype="f4"), x - 2j]
     stage, memory = trace.stage(outputs, target), [np.empty(size + 9, each.dtype) for each in outputs]
-    for offsets in [(0, 0, 0), (1, 1, 1), (3, 0, 2)]:
+    for offsets in [(0, 0, 0, 0), (1, 1, 1, 1), (3, 0, 2, 4)]:
         out = tuple(each[start : start + size] for each, start in zip(memory, offsets, strict=True))
         assert_bits(run(stage, out=out)[0], [each.value for each in outputs])
 

@@ -12,7 +12,7 @@ from engine._fuse.codegen import encoding, kernels
 from engine._fuse.codegen.encoding import EVEX, RSP, VEX, Address
 from engine._fuse.codegen.launch import Layout
 from engine._fuse.codegen.selection import Avx2, Avx512
-from tests.fuse.stages import random_trace
+from tests.fuse.stages import GENERATED, WITH_COMPLEX, random_trace
 
 GENERAL = "rax rcx rdx rbx rsp rbp rsi rdi r8 r9 r10 r11 r12 r13 r14 r15".split()  # noqa: SIM905
 OFFSETS = [0, 8, 127, 128, -128, -129, 4096]
@@ -21,7 +21,7 @@ ADDRESSES = [
     *[Address(base, 0, index, 1 << (base + index) % 4) for base in range(16) for index in range(16) if index != RSP],
 ]
 IMMEDIATE = 0xA7  # no comparison has a mnemonic of its own for it
-WITH_IMMEDIATE = re.compile(r"vround|vrndscale|vcmp|vpcmpu?[bwdq]$|vps[lr]l[wq]|vpshufd|vpermq")
+WITH_IMMEDIATE = re.compile(r"vround|vrndscale|vcmp|vpcmpu?[bwdq]$|vps[lr]l[wq]|vpshuf|vshuf|vpermq$")
 MEMORY_ONLY = ("vmovntps:store", "vmovd", "vmovd:store", "kmovq:store")
 WIDTHS = {"x": 16, "y": 32, "z": 64}
 
@@ -61,8 +61,10 @@ def widths_of(form):
         return [32 if len(form.layout) == 3 else 16]
     if form.name.partition(":")[0] in ("vmovd", "vmovq"):
         return [16]
-    if form.is_silent or form.name == "vpermq":
-        return [64 if form.is_evex else 32]
+    if form.is_silent:
+        return [64]
+    if form.name.startswith("vpermq"):
+        return [32, 64] if form.is_evex else [32]
     return [16, 32, 64] if form.is_evex else [16, 32]
 
 
@@ -98,7 +100,7 @@ def expected_text(form, operands, immediate):
             words[0] += f"{{k{operand}}}"
         else:
             words.append(shown(operand) if bank == "general" or isinstance(operand, Address) else f"{bank}{operand}")
-    words[-1] += "{sae}" * form.is_silent
+    words[-1] += f"{{{form.name.partition(':')[2]}}}" * form.is_silent
     return f"{form.name.partition(':')[0]} {','.join(words + [hex(IMMEDIATE)] * (immediate is not None))}"
 
 
@@ -111,7 +113,7 @@ def test_vector_forms(forms, disassemble, rng):
         cases += [(form, next(widths), operands, immediate) for operands in cases_of(form, rng)]
     pieces = [encoding.vector(*case) for case in cases]
     for (form, width, operands, immediate), text in zip(cases, texts_of(disassemble, pieces), strict=True):
-        assert re.sub(r"\w+ PTR |[xyz](?=mm)|,(?=\{sae)", "", text) == expected_text(form, operands, immediate)
+        assert re.sub(r"\w+ PTR |[xyz](?=mm)|,(?=\{(rn-)?sae)", "", text) == expected_text(form, operands, immediate)
         if form.name[0] != "k":
             assert max(WIDTHS[letter.lower()] for letter in re.findall(r"(?i)([xyz])mm", text)) == width, text
 
@@ -136,6 +138,8 @@ def test_general_forms(disassemble):
         for name in encoding._WITH_IMMEDIATE:
             cases[encoding.with_immediate(name, other, immediate)] = f"{name} {shown(other)},{immediate % 2**64:#x}"
     cases |= {encoding.prefetch(address): f"prefetcht1 {shown(address)}" for address in ADDRESSES}
+    for register, address in zip(itertools.cycle(range(16)), ADDRESSES):
+        cases[encoding.load_address(register, address)] = f"lea {GENERAL[register]},{shown(address)}"
     texts = [re.sub(r"\w+ PTR ", "", text) for text in texts_of(disassemble, list(cases))]
     assert texts == list(cases.values())
 
@@ -154,7 +158,7 @@ def test_whole_loops_are_valid_code_without_fused_multiplies(target, disassemble
     """Both targets are generated on any CPU."""
     pieces = []
     for seed in range(6):
-        trace, outputs = random_trace(np.random.default_rng(seed), (3, 5), 40)
+        trace, outputs = random_trace(np.random.default_rng(seed), (3, 5), 40, [GENERATED, WITH_COMPLEX][seed % 2])
         for run in trace.stage(outputs, target).op._spec.instructions:
             for layout in [Layout(0, 0, 0, False, True), Layout(1 << len(run.results), 0, 1, True, False)]:
                 pieces += [kernels.generate(run.what, layout)[0]] if run.parts else []

@@ -64,6 +64,21 @@ def test_an_update_in_place_is_one_pass_with_no_temporary(function, order, grid)
         assert sum("for a write" in name for name in names) == 3 and peak < grid.nbytes / 3
 
 
+@pytest.mark.parametrize("dtype", ["c8", "c16"])
+def test_complex_elements_outside_a_mask_raise_no_error(dtype, grid):
+    def update(z, x, c):
+        inside = x > 0.3
+        z[inside] = z[inside] ** 2 + c[inside]
+        c[inside] = x[inside] + 1j - c[inside] - c[inside]
+        return z, c
+
+    x = grid.astype(np.finfo(dtype).dtype)
+    start = np.where(x > 0.3, np.rint(8 * x) + 0.5j, np.finfo(dtype).max * 1j).astype(dtype)
+    with np.errstate(all="raise"):
+        want, got = (each(start.copy(), x, start.copy()) for each in (update, engine.fuse(update)))
+    np.testing.assert_array_equal(got, want)
+
+
 def test_a_row_reduction_and_its_use_share_strips(grid):
     def softmax(x):
         e = np.exp(x - x.max(axis=1, keepdims=True))

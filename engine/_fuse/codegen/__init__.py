@@ -3,6 +3,7 @@
 kernels.py     chooses the target, and makes and caches the code of a run for each layout of its operands
 launch.pyx     holds code in executable pages, and picks and calls the right variant
 formulas.py    writes each cheap op in the operations of `vectors.Builder`
+complexes.py   does so for complex numbers, as pairs of vectors
 vectors.py     the target-independent form of a loop, and its builder
 allocation.py  assigns registers, and spills
 selection.py   chooses AVX2 and AVX-512 instructions for the builder's operations

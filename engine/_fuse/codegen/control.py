@@ -73,7 +73,8 @@ class Function:
         prefetched: list[int],
     ) -> None:
         self._builder, self._sizes, self._outputs, self._layout = builder, sizes, outputs, layout
-        self._first_saved, self.slots = allocation.slots, allocation.slots + outputs
+        pieces = map(self._pieces, range(outputs))
+        self._first_saved, self.slots = allocation.slots, allocation.slots + sum(map(len, pieces))
         varying = [operand for operand in range(len(sizes)) if not layout.scalars >> operand & 1]
         # The pointers that go from row to row. Those for which no register is left stay in the frame.
         moving = [*dict.fromkeys([*varying, *range(len(sizes))])] if layout.has_columns else varying
@@ -97,15 +98,24 @@ class Function:
             encoding.RET,
         ])  # fmt: skip
 
+    def _pieces(self, operand: int) -> range:
+        """Return the offsets of the registers' worths that hold an operand's lanes. Complex numbers may take two."""
+        return range(0, self._sizes[operand] * self._builder.lanes, self._builder.vector_bytes)
+
     def _address(self, memory: Memory, code: list[bytes], column: int = _COLUMN) -> Address:
-        """Return the address of `memory`, after adding to `code` the load of a pointer that has no register."""
-        place, number = memory
+        """Return the address of `memory`, after adding to `code` what puts its base in a register."""
+        place, number, offset = memory
         if place == "slot":
             return _slot(number)
         if (base := self._pointers.get(number)) is None:
             base = _SPARE
             code.append(binary("mov", base, _data(number)))
-        return Address(base) if place == "scalar" else Address(base, 0, column, self._sizes[number])
+        if place == "scalar":
+            return Address(base, offset)
+        if self._sizes[number] <= 8:
+            return Address(base, offset, column, self._sizes[number])
+        code.append(encoding.load_address(_SPARE, Address(base, 0, column, 8)))  # no scale is larger
+        return Address(_SPARE, offset, column, 8)
 
     def _encode(self, steps: list[Step]) -> bytes:
         forms, code = self._builder.forms, list[bytes]()
@@ -133,7 +143,7 @@ class Function:
         for operand in operands:
             address = self._address(Memory("vector", operand), code)
             distance = PREFETCHED_VECTORS * self._builder.lanes * self._sizes[operand]
-            code.append(encoding.prefetch(address._replace(offset=distance)))
+            code += [encoding.prefetch(address._replace(offset=distance + each)) for each in self._pieces(operand)]
         return b"".join(code)
 
     def _down_the_rows(self, total: list[Step], body: bytes, inputs: list[int]) -> bytes:
@@ -182,11 +192,12 @@ class Function:
     def _keeping_next(self, body: bytes) -> bytes:
         """Return `body` with code around it that preserves the outputs' vectors at the limit."""
         forms, save, restore = self._builder.forms, list[bytes](), list[bytes]()
-        for operand in range(self._outputs):
-            size = self._sizes[operand] * self._builder.lanes
+        pieces = [Memory("vector", each, offset) for each in range(self._outputs) for offset in self._pieces(each)]
+        for number, piece in enumerate(pieces, self._first_saved):
+            size = min(self._sizes[piece.number] * self._builder.lanes, self._builder.vector_bytes)
             load, store, width = forms[move_for(size)], forms[f"{move_for(size)}:store"], max(size, 16)
-            slot, pointer = _slot(self._first_saved + operand), list[bytes]()
-            address = self._address(Memory("vector", operand), pointer, _LIMIT)
+            slot, pointer = _slot(number), list[bytes]()
+            address = self._address(piece, pointer, _LIMIT)
             save += [*pointer, vector(load, width, [0, address]), vector(store, width, [slot, 0])]
             restore += [*pointer, vector(load, width, [0, slot]), vector(store, width, [address, 0])]
         return b"".join([*save, body, *restore])

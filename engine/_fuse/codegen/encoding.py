@@ -34,7 +34,7 @@ class Form:
 
 # A row has the mnemonic, the layout, the prefix, map, opcode and opcode extension, and the W bit under VEX and under
 # EVEX. A dash says that the encoding is not used. What follows a colon tells forms of one mnemonic apart. ":sae" raises
-# no floating-point flag, and takes whole registers only.
+# no floating-point flag, and takes whole registers only. So does ":rn-sae", which rounds to nearest.
 _TABLE = """
 vmovups rm NP.0F.10 0 0        vmovups:store mr NP.0F.11 0 0    vmovntps:store mr NP.0F.2B 0 0
 vmovq rm F3.0F.7E 0 1          vmovq:store mr 66.0F.D6 0 1      vmovq:general rn 66.0F.6E 1 1
@@ -51,6 +51,8 @@ vroundpd rm 66.0F3A.09 0 -     vrndscalepd:sae rn 66.0F3A.09 - 1
 vcmpps rvm NP.0F.C2 0 0        vcmpps:sae rvn NP.0F.C2 - 0      vcmppd rvm 66.0F.C2 0 1     vcmppd:sae rvn 66.0F.C2 - 1
 vminps:sae rvn NP.0F.5D - 0    vminpd:sae rvn 66.0F.5D - 1
 vmaxps:sae rvn NP.0F.5F - 0    vmaxpd:sae rvn 66.0F.5F - 1
+vaddps:rn-sae rvn NP.0F.58 - 0 vsubps:rn-sae rvn NP.0F.5C - 0   vmulps:rn-sae rvn NP.0F.59 - 0
+vaddpd:rn-sae rvn 66.0F.58 - 1 vsubpd:rn-sae rvn 66.0F.5C - 1   vmulpd:rn-sae rvn 66.0F.59 - 1
 
 vpaddb rvm 66.0F.FC 0 0        vpaddw rvm 66.0F.FD 0 0          vpaddd rvm 66.0F.FE 0 0     vpaddq rvm 66.0F.D4 0 1
 vpsubb rvm 66.0F.F8 0 0        vpsubw rvm 66.0F.F9 0 0          vpsubd rvm 66.0F.FA 0 0     vpsubq rvm 66.0F.FB 0 1
@@ -79,7 +81,9 @@ vpmovzxwd rm 66.0F38.33 0 0    vpmovzxwq rm 66.0F38.34 0 0      vpmovzxdq rm 66.
 vpmovwb nr F3.0F38.30 - 0      vpmovdb nr F3.0F38.31 - 0        vpmovqb nr F3.0F38.32 - 0
 vpmovdw nr F3.0F38.33 - 0      vpmovqw nr F3.0F38.34 - 0        vpmovqd nr F3.0F38.35 - 0
 vpackuswb rvm 66.0F.67 0 -     vpackusdw rvm 66.0F38.2B 0 -     vpacksswb rvm 66.0F.63 0 -
-vpshufd rm 66.0F.70 0 -        vpermq rm 66.0F3A.00 1 -
+vpshufd rm 66.0F.70 0 -        vpermq rm 66.0F3A.00 1 1         vpermq:indexed rvm 66.0F38.36 - 1
+vunpcklps rvm NP.0F.14 0 0     vunpckhps rvm NP.0F.15 0 0       vshufps rvm NP.0F.C6 0 0
+vunpcklpd rvm 66.0F.14 0 1     vunpckhpd rvm 66.0F.15 0 1
 vcvtps2pd rm NP.0F.5A 0 0      vcvtpd2ps rm 66.0F.5A 0 1
 vcvtdq2ps rm NP.0F.5B 0 0      vcvtdq2pd rm F3.0F.E6 0 0        vcvtqq2ps rm NP.0F.5B - 1   vcvtqq2pd rm F3.0F.E6 - 1
 vcvtudq2ps rm F2.0F.7A - 0     vcvtudq2pd rm F3.0F.7A - 0       vcvtuqq2ps rm F2.0F.7A - 1  vcvtuqq2pd rm F3.0F.7A - 1
@@ -91,7 +95,7 @@ def _forms(is_evex: bool) -> dict[str, Form]:
     words = _TABLE.split()
     rows = [words[start : start + 5] for start in range(0, len(words), 5)]
     return {
-        name: Form(name, layout, code, int(bits[is_evex]), is_evex, name.endswith(":sae"))
+        name: Form(name, layout, code, int(bits[is_evex]), is_evex, name.endswith("sae"))
         for name, layout, code, *bits in rows
         if bits[is_evex] != "-"
     }
@@ -168,6 +172,10 @@ def binary(name: str, target: int | Address, source: int | Address) -> bytes:
 
 def with_immediate(name: str, target: int | Address, number: int) -> bytes:
     return _general(*_WITH_IMMEDIATE[name], target) + number.to_bytes(4, "little", signed=True)
+
+
+def load_address(register: int, address: Address) -> bytes:
+    return _general(0x8D, register, address)
 
 
 def shift_right(register: int, count: int) -> bytes:

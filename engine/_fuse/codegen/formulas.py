@@ -9,10 +9,12 @@ import functools
 import math
 import struct
 from collections.abc import Callable
+from typing import Any
 
+from engine._fuse.codegen import complexes
 from engine._fuse.codegen.vectors import BOOL, Builder, Type, Vector
 
-Formula = Callable[..., Vector]
+Formula = Callable[..., Any]  # it returns a Vector, or a Pair for a complex result
 MAX_INTEGER_EXPONENT = 64
 
 
@@ -52,7 +54,7 @@ def _scale(factor: float, to: Builder, kind: Type, x: Vector) -> Vector:
 
 def _negative(to: Builder, kind: Type, x: Vector) -> Vector:
     if kind.kind == "f":
-        return to.bitwise("xor", kind, x, to.sign_bit(kind))
+        return to.flip_sign(kind, x)
     return _subtract(to, kind, to.constant(kind, 0), x)
 
 
@@ -241,6 +243,15 @@ def _for_constant(name: str, kind: Type, constant: bytes) -> Formula | None:
     return _FLOAT_POWERS.get(number) if name == "power" else None
 
 
+def _complex_cast(target: type[Builder], result: Type, source: Type) -> Formula | None:
+    if result.kind != "c":
+        return None
+    if result.part == source.part:
+        return _bind(complexes.cast, None, result)
+    convert = formula_for(target, "cast", (result.part, source.part), b"")
+    return convert and _bind(complexes.cast, convert, result)
+
+
 @functools.lru_cache(maxsize=4096)
 def formula_for(target: type[Builder], name: str, types: tuple[Type, ...], constant: bytes) -> Formula | None:
     """Return the formula of an op or of a "cast", or None if the target has none.
@@ -248,9 +259,13 @@ def formula_for(target: type[Builder], name: str, types: tuple[Type, ...], const
     `types` are those of the result and of the inputs. `constant` is the last input's element, if that is embedded.
     """
     kind = types[-1]
+    if name == "cast" and "c" in (kind.kind, types[0].kind):
+        return _complex_cast(target, types[0], kind)
     if name == "cast":
         return _bind(_cast, types[0]) if BOOL in types or target.converts(kind, types[0]) else None
     if len(set(types[1 + (name == "where") :])) > 1 or (name.endswith("_shift") and kind.size < 4):
         return None
+    if kind.kind == "c":
+        return complexes.FORMULAS.get(name) or (complexes.PRODUCTS.get(name) if target.has_silent_arithmetic else None)
     kinds, formula = _FORMULAS.get(name, ("", None))
     return (constant and _for_constant(name, kind, constant)) or (formula if kind.kind in kinds else None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine._core import dtypes, system
 from engine._core.cpu import cpu_capability
@@ -19,7 +19,8 @@ from engine._generated import build
 MAX_CACHED = 512  # variants that are kept for later stages of the same structure; most take one page
 
 _INTEGERS = {f"{'u' * (kind == 'u')}int{8 * size}": Type(kind, size) for kind in "iu" for size in (1, 2, 4, 8)}
-_BY_NAME = {"bool": BOOL, "float32": FLOAT32, "float64": FLOAT64, **_INTEGERS}
+_COMPLEX = {f"complex{8 * size}": Type("c", size) for size in (8, 16)}
+_BY_NAME = {"bool": BOOL, "float32": FLOAT32, "float64": FLOAT64, **_INTEGERS, **_COMPLEX}
 TYPES = {code: _BY_NAME[name] for code, name in dtypes.NAMES.items() if name in _BY_NAME}
 
 
@@ -33,6 +34,12 @@ def target() -> type[X86] | None:
     except (PermissionError, MemoryError):
         return None
     return Avx512 if cpu_capability() == "avx512" and not build.EMULATES_AVX512 else Avx2
+
+
+def multiplies_complex() -> bool:
+    """Return whether this process generates all the cheap complex ops, products too."""
+    chosen = target()
+    return chosen is not None and chosen.has_silent_arithmetic
 
 
 class Kernel(NamedTuple):
@@ -50,7 +57,7 @@ class Kernel(NamedTuple):
 
     @property
     def lanes(self) -> int:
-        return self.target.vector_bytes // max([kind.size for kind in self.types])
+        return self.target.vector_bytes // max([kind.part.size for kind in self.types])
 
     def launcher(self) -> Launcher:
         divisors = [0, 0]
@@ -74,11 +81,14 @@ def _prefetched(kernel: Kernel, layout: Layout) -> list[int]:
 def generate(kernel: Kernel, layout: Layout) -> tuple[bytes, int, int]:
     """Return a loop's code, its number of slots, and a bit for each output that depends on scalars alone."""
     builder, types, first = kernel.target(kernel.lanes), kernel.types, len(kernel.outputs)
-    values = []
+    values: list[Any] = []
     for operand, kind in enumerate(types[: kernel.inputs], first):
-        values.append(builder.load(kind, operand, bool(layout.scalars >> operand & 1)))
-        values[-1].is_power_of_two = bool(layout.powers_of_two >> operand & 1)
-    values += map(builder.pattern, types[kernel.inputs :], kernel.constants)
+        load = builder.load_pair if kind.kind == "c" else builder.load
+        values.append(load(kind, operand, bool(layout.scalars >> operand & 1)))
+        if layout.powers_of_two >> operand & 1:
+            values[-1].is_power_of_two = True
+    for kind, element in zip(types[kernel.inputs :], kernel.constants, strict=False):
+        values.append((builder.pattern_pair if kind.kind == "c" else builder.pattern)(kind, element))
     for formula, numbers in kernel.ops:
         values.append(formula(builder, types[numbers[-1]], *[values[number] for number in numbers]))
     if kernel.fold:

@@ -196,7 +196,7 @@ cdef inline Key key_of(const Variants* variants, const Block* block, unsigned st
                 key.powers_of_two |= 1U << index
     for output in range(variants.outputs if streamed else 0):
         starts = <size_t>block.data[output] | <size_t>block.row_strides[output]
-        misaligned |= starts & (variants.lanes * block.strides[output] - 1)
+        misaligned |= starts & (variants.lanes * block.strides[output] - 1) & (LINE - 1)
     key.streamed = 0 if misaligned or key.is_in_place else streamed
     return key
 

@@ -7,16 +7,18 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from engine._fuse.codegen.encoding import EVEX, VEX, Form
-from engine._fuse.codegen.vectors import BOOL, BYTE, INT32, MASKS, VECTORS, Builder, Memory, Type, Vector
+from engine._fuse.codegen.vectors import BOOL, BYTE, INT32, MASKS, VECTORS, Builder, Memory, Pair, Type, Vector
 
 CONSTANT = "constant"  # the form of a vector that repeats its immediate, which has 8 bytes
 _INTEGERS = {1: "b", 2: "w", 4: "d", 8: "q"}
 _FLOATS = {4: "ps", 8: "pd"}
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div"}
 _ROUNDINGS = {"rint": 8, "floor": 9, "ceil": 10, "trunc": 11}
-_FLOAT_RELATIONS = {"==": 0x00, "!=": 0x04, "<": 0x11, "<=": 0x12}  # for none of these is a quiet NaN invalid
+_FLOAT_RELATIONS = {"==": 0x00, "!=": 0x04, "<": 0x11, "<=": 0x12, "unordered": 0x03}  # no quiet NaN is invalid
 _INTEGER_RELATIONS = {"==": 0, "<": 1, "<=": 2, "!=": 4}
-_WORD = Type("u", 2)
+_WORD, _QUADWORD = Type("u", 2), Type("u", 8)
+# Orders of a register's eight quadwords: the even ones first, and the way back.
+_UNZIPPED, _ZIPPED = bytes([0, 2, 4, 6, 1, 3, 5, 7]), bytes([0, 4, 1, 5, 2, 6, 3, 7])
 
 
 def move_for(size: int) -> str:
@@ -52,20 +54,48 @@ class X86(Builder):
             value.may_signal |= infinity < bits % (1 << 8 * kind.size - 1) < infinity | quiet
         return self.is_nonzero(BYTE, value) if kind is BOOL else value
 
-    def load(self, kind: Type, operand: int, is_scalar: bool) -> Vector:
+    def load(self, kind: Type, operand: int, is_scalar: bool, offset: int = 0) -> Vector:
         size = kind.size * self.lanes
         if is_scalar:
             form = self.forms[f"vpbroadcast{_INTEGERS[kind.size]}"]
-            value = self.append(form, self.vector_bytes, (Memory("scalar", operand),))
+            value = self.append(form, self.vector_bytes, (Memory("scalar", operand, offset),))
         else:
             value = Vector(self.forms[move_for(size)], max(16, size), (), None, VECTORS, True)
-            value.home, value.is_loadable = Memory("vector", operand), size >= 16
+            value.home, value.is_loadable = Memory("vector", operand, offset), size >= 16
         value.may_signal = True
         return self.is_nonzero(BYTE, value) if kind is BOOL else value
 
-    def store(self, results: list[tuple[Type, Vector]]) -> None:
+    def load_pair(self, kind: Type, operand: int, is_scalar: bool) -> Pair:
+        size = kind.part.size
+        step = size if is_scalar else size * self.lanes
+        low, high = (self.load(kind.part, operand, is_scalar, offset) for offset in (0, step))
+        if is_scalar:
+            return Pair(low, high)
+        if size == 4:
+            parts = [self._emit("vshufps", 4, low, high, immediate=chosen) for chosen in (0b10001000, 0b11011101)]
+        else:
+            parts = [self._emit(f"vunpck{half}pd", 8, low, high) for half in "lh"]
+        return Pair(*[self._pass_on(self._reorder(_UNZIPPED, size, x), low) for x in parts])
+
+    def _interleave(self, size: int, z: Pair) -> list[Vector]:
+        """Return the two vectors that hold complex numbers in memory. Their parts have `size` bytes."""
+        re, im = (self._reorder(_ZIPPED, size, x) for x in z)
+        return [self._emit(f"vunpck{half}{_FLOATS[size]}", size, re, im) for half in "lh"]
+
+    def _reorder(self, order: bytes, size: int, x: Vector) -> Vector:
+        """Move quadwords between the blocks of 16 bytes, which the other shuffles do not leave."""
+        if size * self.lanes == 64:
+            places = self._emit("vpmovzxbq", size, self.pattern(_QUADWORD, order))
+            return self._emit("vpermq:indexed", size, places, x)
+        return self._emit("vpermq", size, x, immediate=0b11011000) if size * self.lanes == 32 else x
+
+    def store(self, results: list[tuple[Type, Vector | Pair]]) -> None:
         stores = []
         for operand, (kind, value) in enumerate(results):
+            if isinstance(value, Pair):
+                for half, x in enumerate(self._interleave(kind.part.size, value)):
+                    stores.append(self._store_of(kind.part, operand, x, half * kind.part.size * self.lanes))
+                continue
             if kind is BOOL:
                 value = self.select(BYTE, value, self.constant(BYTE, 1), self.constant(BYTE, 0))
             elif value.home:
@@ -73,10 +103,10 @@ class X86(Builder):
             stores.append(self._store_of(kind, operand, value))
         self.body += stores
 
-    def _store_of(self, kind: Type, operand: int, value: Vector) -> Vector:
+    def _store_of(self, kind: Type, operand: int, value: Vector, offset: int = 0) -> Vector:
         size = kind.size * self.lanes
         form = self.forms[f"{move_for(size)}:store"]
-        return Vector(form, max(16, size), (Memory("vector", operand), value), None, None, True)
+        return Vector(form, max(16, size), (Memory("vector", operand, offset), value), None, None, True)
 
     def fold(self, kind: Type, identity: float, combine: Callable[[Vector], Vector]) -> None:
         bits = int.from_bytes(kind.pack(identity) * (8 // kind.size), "little")
@@ -156,10 +186,14 @@ class Avx512(X86):
 
     name, vector_bytes, registers = "avx512", 64, (range(32), range(1, 8))
     forms: ClassVar[dict[str, Form]] = EVEX | {name: form for name, form in VEX.items() if name[0] == "k"}
+    has_silent_arithmetic = True
 
     @classmethod
     def converts(cls, source: Type, target: Type) -> bool:
         return True
+
+    def silent_arithmetic(self, operator: str, kind: Type, a: Vector, b: Vector) -> Vector:
+        return self._emit(f"v{_ARITHMETIC[operator]}{_FLOATS[kind.size]}:rn-sae", kind.size, a, b)
 
     def round(self, mode: str, kind: Type, x: Vector) -> Vector:
         return self._emit(f"vrndscale{_FLOATS[kind.size]}:sae", kind.size, x, immediate=_ROUNDINGS[mode])

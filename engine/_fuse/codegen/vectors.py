@@ -11,8 +11,13 @@ VECTORS, MASKS = range(2)  # the banks of registers
 
 
 class Type(NamedTuple):
-    kind: str  # as in NumPy: "b", "i", "u" or "f"
+    kind: str  # as in NumPy: "b", "i", "u", "f" or "c"
     size: int
+
+    @property
+    def part(self) -> Type:
+        """The type of a lane: that of a complex number's parts, or else this one."""
+        return Type("f", self.size // 2) if self.kind == "c" else self
 
     def pack(self, number: float) -> bytes:
         if self.kind == "f":
@@ -28,6 +33,7 @@ class Memory(NamedTuple):
 
     place: str  # "vector", "scalar" or "slot"
     number: int
+    offset: int = 0  # in bytes
 
 
 class Vector:
@@ -58,6 +64,17 @@ class Vector:
         self.uses: list[int] = []
 
 
+class Pair(NamedTuple):
+    """Hold complex numbers as a vector of real parts and one of imaginary parts."""
+
+    re: Vector
+    im: Vector
+
+    @property
+    def varies(self) -> bool:
+        return self.re.varies or self.im.varies
+
+
 class Builder(abc.ABC):
     """Collect a loop's instructions. Equal ones are shared, and invariant ones go to the prologue.
 
@@ -68,6 +85,7 @@ class Builder(abc.ABC):
     name: str
     vector_bytes: int
     registers: tuple[range, ...]  # by bank
+    has_silent_arithmetic = False
 
     def __init__(self, lanes: int) -> None:
         self.lanes = lanes
@@ -96,12 +114,23 @@ class Builder(abc.ABC):
     def sign_bit(self, kind: Type) -> Vector:
         return self.constant(Type("u", kind.size), 1 << 8 * kind.size - 1)
 
+    def flip_sign(self, kind: Type, x: Vector) -> Vector:
+        return self.bitwise("xor", kind, x, self.sign_bit(kind))
+
     def magnitude(self, kind: Type, x: Vector) -> Vector:
         """Return `x` with the top bit of each lane cleared."""
         return self.bitwise("and", kind, x, self.constant(Type("i", kind.size), (1 << 8 * kind.size - 1) - 1))
 
     def is_nonzero(self, kind: Type, x: Vector) -> Vector:
         return x if kind is BOOL else self.compare("!=", kind, x, self.constant(kind, 0), silent=False)
+
+    def pattern_pair(self, kind: Type, element: bytes) -> Pair:
+        part = kind.part
+        return Pair(self.pattern(part, element[: part.size]), self.pattern(part, element[part.size :]))
+
+    def silent_arithmetic(self, operator: str, kind: Type, a: Vector, b: Vector) -> Vector:
+        """Apply "+", "-" or "*" to floats silently, if the target `has_silent_arithmetic`."""
+        raise NotImplementedError(f"{self.name} has no silent arithmetic")
 
     @classmethod
     @abc.abstractmethod
@@ -116,7 +145,10 @@ class Builder(abc.ABC):
     def load(self, kind: Type, operand: int, is_scalar: bool) -> Vector: ...
 
     @abc.abstractmethod
-    def store(self, results: list[tuple[Type, Vector]]) -> None:
+    def load_pair(self, kind: Type, operand: int, is_scalar: bool) -> Pair: ...
+
+    @abc.abstractmethod
+    def store(self, results: list[tuple[Type, Vector | Pair]]) -> None:
         """End the body by writing the first operands. No input is read afterwards, so an output may be an input."""
 
     @abc.abstractmethod
@@ -147,7 +179,7 @@ class Builder(abc.ABC):
 
     @abc.abstractmethod
     def compare(self, relation: str, kind: Type, a: Vector, b: Vector, silent: bool = True) -> Vector:
-        """Apply "==", "!=", "<" or "<=" to numbers. Unless it is `silent`, a signalling NaN is invalid."""
+        """Apply "==", "!=", "<", "<=" or, to floats, "unordered". Unless `silent`, a signalling NaN is invalid."""
 
     @abc.abstractmethod
     def select(self, kind: Type, mask: Vector, yes: Vector, no: Vector) -> Vector:
