@@ -5000,6 +5000,144 @@ polyval:
   fallback: numpy.polyval
   dispatch: {CPU: statistics.series.polyval}
 
+# ---- Moving windows and groups -------------------------------------------------------------------------
+
+agg.move_sum:
+  kind: structured
+  summary: The sum of each window's values that are not NaN, or NaN if there are fewer than min_count.
+  signature: "(a: Array, window: int, min_count: int = None, axis: Axes = -1)"
+  tags: [window]
+  meta: agg.windows.move_meta
+  dispatch: {CPU: agg.windows.move}
+
+agg.move_mean:
+  kind: structured
+  summary: The mean of each window's values that are not NaN, or NaN if there are fewer than min_count.
+  signature: "(a: Array, window: int, min_count: int = None, axis: Axes = -1)"
+  tags: [window]
+  meta: agg.windows.move_meta
+  dispatch: {CPU: agg.windows.move}
+
+agg.move_var:
+  kind: structured
+  summary: The variance of each window's values that are not NaN, or NaN if there are fewer than min_count.
+  signature: "(a: Array, window: int, min_count: int = None, axis: Axes = -1, ddof: float = 1)"
+  tags: [window]
+  meta: agg.windows.move_meta
+  dispatch: {CPU: agg.windows.move}
+
+agg.move_std:
+  kind: structured
+  summary: The standard deviation of each window's values that are not NaN, or NaN if there are fewer than min_count.
+  signature: "(a: Array, window: int, min_count: int = None, axis: Axes = -1, ddof: float = 1)"
+  tags: [window]
+  meta: agg.windows.move_meta
+  dispatch: {CPU: agg.windows.move}
+
+agg.move_min:
+  kind: structured
+  summary: The minimum of each window's values that are not NaN, or NaN if there are fewer than min_count.
+  signature: "(a: Array, window: int, min_count: int = None, axis: Axes = -1)"
+  tags: [window]
+  meta: agg.windows.move_meta
+  dispatch: {CPU: agg.windows.move}
+
+agg.move_max:
+  kind: structured
+  summary: The maximum of each window's values that are not NaN, or NaN if there are fewer than min_count.
+  signature: "(a: Array, window: int, min_count: int = None, axis: Axes = -1)"
+  tags: [window]
+  meta: agg.windows.move_meta
+  dispatch: {CPU: agg.windows.move}
+
+agg.move_median:
+  kind: structured
+  summary: The median of each window's values that are not NaN, or NaN if there are fewer than min_count.
+  signature: "(a: Array, window: int, min_count: int = None, axis: Axes = -1)"
+  tags: [window]
+  meta: agg.windows.move_meta
+  dispatch: {CPU: agg.windows.move}
+
+agg.move_exp_nanmean:
+  kind: structured
+  summary: The mean of the values so far that are not NaN, with weights that shrink by 1 - alpha at each step.
+  signature: "(a: Array, *, alpha: Operand, min_weight: float = 0, axis: Axes = -1)"
+  tags: [window]
+  meta: agg.windows.exp_mean_meta
+  dispatch: {CPU: agg.windows.exp_mean}
+
+agg.ffill:
+  kind: structured
+  summary: A copy with the last value in place of each NaN, if that value is at most `limit` steps away.
+  signature: "(arr: Array, *, limit: int = None, axis: Axes = -1)"
+  tags: [window]
+  meta: agg.windows.fill_meta
+  dispatch: {CPU: agg.windows.fill}
+
+agg.bfill:
+  kind: structured
+  summary: A copy with the next value in place of each NaN, if that value is at most `limit` steps away.
+  signature: "(arr: Array, *, limit: int = None, axis: Axes = -1)"
+  tags: [window]
+  meta: agg.windows.fill_meta
+  dispatch: {CPU: agg.windows.fill}
+
+agg.group_nansum:
+  kind: structured
+  summary: The sum of each label's values that are not NaN, along a new last axis. Negative labels are skipped.
+  signature: "(values: Array, labels: Array, *, num_labels: int = None, axis: Axes = None)"
+  tags: [grouped, dynamic_shape]
+  meta: agg.groups.group_meta
+  dispatch: {CPU: agg.groups.group}
+
+agg.group_nanmean:
+  kind: structured
+  summary: The mean of each label's values that are not NaN, along a new last axis. Negative labels are skipped.
+  signature: "(values: Array, labels: Array, *, num_labels: int = None, axis: Axes = None)"
+  tags: [grouped, dynamic_shape]
+  meta: agg.groups.group_meta
+  dispatch: {CPU: agg.groups.group}
+
+agg.group_nanvar:
+  kind: structured
+  summary: The variance of each label's values that are not NaN, along a new last axis. Negative labels are skipped.
+  signature: "(values: Array, labels: Array, *, num_labels: int = None, axis: Axes = None, ddof: float = 1)"
+  tags: [grouped, dynamic_shape]
+  meta: agg.groups.group_meta
+  dispatch: {CPU: agg.groups.group}
+
+agg.group_nanstd:
+  kind: structured
+  summary: The standard deviation of each label's values that are not NaN, along a new last axis. Negative labels are skipped.
+  signature: "(values: Array, labels: Array, *, num_labels: int = None, axis: Axes = None, ddof: float = 1)"
+  tags: [grouped, dynamic_shape]
+  meta: agg.groups.group_meta
+  dispatch: {CPU: agg.groups.group}
+
+agg.group_nanmin:
+  kind: structured
+  summary: The minimum of each label's values that are not NaN, along a new last axis. Negative labels are skipped.
+  signature: "(values: Array, labels: Array, *, num_labels: int = None, axis: Axes = None)"
+  tags: [grouped, dynamic_shape]
+  meta: agg.groups.group_meta
+  dispatch: {CPU: agg.groups.group}
+
+agg.group_nanmax:
+  kind: structured
+  summary: The maximum of each label's values that are not NaN, along a new last axis. Negative labels are skipped.
+  signature: "(values: Array, labels: Array, *, num_labels: int = None, axis: Axes = None)"
+  tags: [grouped, dynamic_shape]
+  meta: agg.groups.group_meta
+  dispatch: {CPU: agg.groups.group}
+
+agg.group_nancount:
+  kind: structured
+  summary: The number of each label's values that are not NaN, along a new last axis. Negative labels are skipped.
+  signature: "(values: Array, labels: Array, *, num_labels: int = None, axis: Axes = None)"
+  tags: [grouped, dynamic_shape]
+  meta: agg.groups.group_meta
+  dispatch: {CPU: agg.groups.group}
+
 # ---- Fourier transforms --------------------------------------------------------------------------------
 
 fft.fft:

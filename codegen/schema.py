@@ -19,7 +19,7 @@ from codegen.signatures import Signature
 
 __all__ = ["NAMESPACES", "Entry", "Overload", "SchemaError", "load"]
 
-NAMESPACES = ("", "special", "aten", "linalg", "fft", "random", "nn")
+NAMESPACES = ("", "special", "aten", "linalg", "fft", "random", "nn", "agg")
 VARIANTS = ("inplace", "method")
 KINDS = ("elementwise", "structured", "composite")
 TAGS: tuple[str, ...] = (
@@ -34,7 +34,7 @@ TAGS: tuple[str, ...] = (
 )
 # docs/internals/adding-an-op.md says what these mean. Dask, pandas and xarray need them.
 TAGS += ("skips_nan", "integer_division", "normalization", "selection", "gather", "join", "new_axis", "contraction")
-TAGS += ("converts_operands", "lookup", "tests_floats")
+TAGS += ("converts_operands", "lookup", "tests_floats", "window", "grouped")
 _REQUIRED_KEYS = {
     "elementwise": ("meta", "dispatch"),
     "structured": ("signature", "meta", "dispatch"),

@@ -18,7 +18,7 @@ __all__ = [
     "threads",
 ]  # fmt: skip
 _LATER = {
-    **{name: f"engine.{name}" for name in ("aten", "fft", "linalg", "meta", "nn", "random", "special")},
+    **{name: f"engine.{name}" for name in ("agg", "aten", "fft", "linalg", "meta", "nn", "random", "special")},
     **dict.fromkeys(["get_include", "register_op", "register_structured_op"], "engine._library.register"),
     **dict.fromkeys(["Bounds", "ValuesAndIndices"], "engine._core.results"),
     **dict.fromkeys(["accelerate", "accelerate_process"], "engine._accelerate.api"),

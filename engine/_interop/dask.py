@@ -165,6 +165,39 @@ def _reduction(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     return reduce(chunk, finish, dtype=dtype, combine=combine)
 
 
+def _on_blocks(op: Any, names: list[str], options: dict[str, Any], *blocks: Any) -> Any:
+    return op(**dict(zip(names, blocks, strict=True)), **options)
+
+
+def _aggregated(op: Any, bound: dict[str, Any]) -> Any:
+    """Run an op of `engine.agg`. Windows overlap their blocks; the others join the blocks along their axes."""
+    name, is_grouped = op.__name__, "grouped" in op._spec.tags
+    if bound.pop("out") is not None:
+        raise TypeError(f"{name}: a Dask array takes no out=")
+    first, *_ = bound
+    names = [first, *(key for key in ("labels", "alpha") if key in bound and (is_array(bound[key]) or np.ndim(bound[key])))]
+    if is_grouped and bound["num_labels"] is None:
+        if isinstance(bound["labels"], da.Array):
+            raise ValueError(f"{name}: labels in a Dask array need num_labels")
+        bound["num_labels"] = max(int(np.max(bound["labels"])) + 1, 0) if np.size(bound["labels"]) else 0
+    x, *others = (da.asarray(bound.pop(key)) for key in names)
+    if not all(_holds_ndarrays(each) and not math.isnan(each.size) for each in (x, *others)):
+        raise TypeError(f"{name}: a Dask array must have known chunk sizes, and hold ndarrays of numbers")
+    described = _on_blocks(op, names, bound, *map(_described, (x, *others)))
+    function, meta = _task(_on_blocks, op, names, bound), np.empty((0,) * described.ndim, described.dtype)
+    axes, every = arguments.axes(name, bound["axis"], x.ndim), tuple(range(x.ndim))
+    if "window" in bound:  # with this depth, the first block too is as long as a window
+        return da.map_overlap(function, x, depth={axes[0]: (bound["window"], 0)}, boundary="none", meta=meta)
+    x = x.rechunk(dict.fromkeys(axes, -1))
+    pairs = [x, every]
+    for other in others:
+        index = axes if other.ndim == len(axes) else every[: other.ndim]
+        pairs += [other.rechunk(tuple(x.chunks[axis] for axis in index)), index]
+    index = (*(axis for axis in every if axis not in axes), x.ndim) if is_grouped else every
+    new_axes = {x.ndim: described.shape[-1]} if is_grouped else None
+    return da.blockwise(function, index, *pairs, new_axes=new_axes, concatenate=True, meta=meta, token=name)
+
+
 def _staged(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Run a fused function stage by stage."""
 
@@ -180,6 +213,8 @@ def _staged(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
 def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     if is_fused(op):
         return _staged(op, args, kwargs)
+    if {"window", "grouped"} & {*op._spec.tags}:
+        return _aggregated(op, op._bind(*args, **kwargs))
     if found := split_elementwise(op, args, kwargs, operator.attrgetter("dtype")):
         function, values = found
         if kwargs.get("out") is None and "where" not in kwargs and all(map(_holds_ndarrays, values)):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine._core import dtypes, registry, trees
+from engine._core import arguments, dtypes, registry, trees
 from engine._core.operators import METHODS
 from engine._interop.containers import Elementwise, decline, fallback_of, is_fused, split_elementwise, unless_it_warns
 
@@ -158,7 +158,55 @@ def _reduced(op: Any, series: Any) -> Any:
     return kind(result) if np.isfinite(result) else NotImplemented
 
 
+def _numbers(value: Any) -> Any:
+    """Return a labelled value's data, with NaN for NA."""
+    if not _is_labelled(value):
+        return value
+    if any(map(_is_nullable, _dtypes_of(value))) and np.asarray(value.isna()).any():
+        return value.to_numpy(float, na_value=np.nan)
+    plain = [getattr(dtype, "numpy_dtype", dtype) for dtype in _dtypes_of(value)]
+    return value.to_numpy(np.result_type(*plain) if plain and all(map(dtypes.has_casts, plain)) else None)
+
+
+def _axis_number(op: Any, model: Any, axis: Any) -> Any:
+    """Replace the names of axes, which are pandas' own or those of the indexes, by their numbers."""
+    if isinstance(axis, tuple | list):
+        return tuple(_axis_number(op, model, each) for each in axis)
+    if not isinstance(axis, str):
+        return axis
+    for number, (index, name) in enumerate(zip(model.axes, ("index", "columns"), strict=False)):
+        if axis in (name, index.name):
+            return number
+    raise ValueError(f"{op.__name__}: there is no axis {axis!r}")
+
+
+def _aggregated(op: Any, bound: dict[str, Any]) -> Any:
+    """Run an op of `engine.agg`. A window keeps all labels, and groups keep those of the axes that are left."""
+    model, *_ = bound.values()
+    if _is_labelled(bound["out"]):
+        raise TypeError(f"{op.__name__}: out must be an ndarray, not {type(bound['out']).__name__}")
+    plain = {name: _numbers(value) for name, value in bound.items()}
+    if not _is_labelled(model):
+        return op(**plain)
+    plain["axis"] = _axis_number(op, model, bound["axis"])
+    axes, other = arguments.axes(op.__name__, plain["axis"], model.ndim), bound.get("labels", bound.get("alpha"))
+    if _is_labelled(other):
+        wanted = [model.axes[each] for each in axes] if other.ndim == len(axes) else model.axes
+        if not all(map(pd.Index.equals, other.axes, wanted)):
+            raise ValueError(f"{op.__name__}: both arguments must have the same index along the axis")
+    result = op(**plain)
+    if bound["out"] is not None:
+        return result
+    if "window" in op._spec.tags:
+        return model._constructor(result, *model.axes, copy=False).__finalize__(model)
+    kept = [index for number, index in enumerate(model.axes) if number not in axes]
+    groups = pd.RangeIndex(result.shape[-1], name=other.name if isinstance(other, pd.Series) else None)
+    return (pd.DataFrame if kept else pd.Series)(result, *kept, groups, copy=False).__finalize__(model)
+
+
 def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    if not is_fused(op) and {"window", "grouped"} & {*op._spec.tags}:
+        return _aggregated(op, op._bind(*args, **kwargs))
     if not is_fused(op) and op._spec.name in _SKIPPING and len(args) == 1 and not kwargs and type(*args) is pd.Series:
         return _reduced(op, *args)
     out = kwargs.get("out")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from engine._core import trees
+from engine._core import arguments, trees
 from engine._core.registry import ops
 from engine._interop.containers import Elementwise, decline, fallback_of, is_fused, split_elementwise, unless_it_warns
 
@@ -34,6 +34,8 @@ def _takes_labels(function: Elementwise, values: list[Any]) -> bool:
 
 
 def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    if not is_fused(op) and "grouped" in op._spec.tags:
+        return _grouped(op, op._bind(*args, **kwargs))
     out = kwargs.get("out")
     found = split_elementwise(op, args, {key: value for key, value in kwargs.items() if key != "out"}, _dtype_of)
     if found is None:
@@ -162,11 +164,39 @@ def _along_dimensions(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) ->
         coordinates = {key: value.isel({along[0]: picks}, missing_dims="ignore") for key, value in coordinates.items()}
     elif "join" in tags and len(along) == 1 and all(isinstance(part, xr.DataArray | None) for part in parts):
         coordinates = _joined(trees.leaves(parts, _is_labelled), along[0], results.shape[dims.index(along[0])])
-    elif not (tags & {"scan", "normalization"} and shape == model.shape):
+    elif not (tags & {"scan", "normalization", "window"} and shape == model.shape):
         along = along or ([] if shape == model.shape else dims)  # to ATen, an empty list of dimensions means all
         coordinates = {key: value for key, value in coordinates.items() if not set(value.dims) & set(along)}
     label = functools.partial(_labelled, model, dims, along, coordinates, bound.get("q"))
     return getattr(type(results), "_make", tuple)(map(label, results)) if isinstance(results, tuple) else label(results)
+
+
+def _grouped(op: Any, bound: dict[str, Any]) -> Any:
+    """Reduce by label, by default along the labels' own dimensions. The new last dimension has the labels' name."""
+    values, labels, axis = bound["values"], bound["labels"], bound["axis"]
+    if isinstance(values, xr.Dataset) or isinstance(labels, xr.Dataset) or _is_labelled(bound["out"]):
+        raise TypeError(f"{op.__name__}: it takes no Dataset, and no labelled out=")
+    if not _is_labelled(values):
+        return op(**{**bound, "labels": labels.data})
+    if axis is None:
+        axis = labels.dims if _is_labelled(labels) else values.dims
+    axis = axis if isinstance(axis, tuple | list) else [axis]
+    for name in (x for x in axis if isinstance(x, str) and x not in values.dims):
+        raise ValueError(f"{op.__name__}: there is no dimension {name!r}; the array has {values.dims}")
+    axes = arguments.axes(op.__name__, [values.dims.index(x) if isinstance(x, str) else x for x in axis], values.ndim)
+    along, name = [values.dims[each] for each in axes], getattr(labels, "name", None)
+    if _is_labelled(labels):
+        if {*labels.dims} != {*along}:
+            raise ValueError(f"{op.__name__}: the labels have the dimensions {labels.dims}, and not {tuple(along)}")
+        labels = _aligned([values, labels], "exact", [])[1].transpose(*along).data
+    result = op(**{**bound, "values": values.data, "labels": labels, "axis": axes})
+    if bound["out"] is not None:
+        return result
+    dims = [dim for dim in values.dims if dim not in along]
+    new = name if isinstance(name, str) and name not in dims else "group"
+    kept = {key: value for key, value in getattr(values, "coords", {}).items() if not {*value.dims} & {*along}}
+    kept[new] = xr.DataArray(np.arange(result.shape[-1]), dims=new)
+    return _labelled(values, [*dims, new], [], kept, None, result)
 
 
 def _target(out: Any, model: Any, along: list[Any]) -> Any:

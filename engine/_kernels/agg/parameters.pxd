@@ -1,0 +1,18 @@
+"""Declare what the kernels of windows and groups share with their callers."""
+
+cdef enum:  # the statistics; the last three are for windows alone
+    COUNT, SUM, MEAN, VAR, STD, MIN, MAX, MEDIAN, EXP_MEAN, FILL
+
+cdef enum:
+    MAX_FIELDS = 4  # numbers in the state of a statistic
+
+# The arrays have the shape (..., lines, steps). A work item is one segment of up to `width` lines or, with `along`,
+# up to `width` segments of one line. Either way, each is a lane.
+cdef struct Sweep:
+    Py_ssize_t statistic
+    Py_ssize_t width, along
+    Py_ssize_t segment, segments  # the steps in a segment, and the segments in a line
+    Py_ssize_t rows  # the steps in a tile
+    Py_ssize_t window  # for groups, the number of labels
+    double least  # the count or the weight that a result needs, or the limit of a fill
+    double ddof, alpha
