@@ -22,7 +22,7 @@ def statistic(name, values, ddof=1):
     total = sum(map(Fraction, values))
     if name in ("sum", "mean"):
         return total if name == "sum" else total / len(values)
-    variance = (sum(Fraction(x) ** 2 for x in values) - total**2 / len(values)) / (len(values) - Fraction(ddof))
+    variance = (sum(Fraction(x) ** 2 for x in values) - total**2 / len(values)) / (len(values) - Fraction(float(ddof)))
     return variance if name == "var" else math.sqrt(variance)
 
 
@@ -32,7 +32,9 @@ def present(values):
 
 def window_at(name, line, end, window, min_count=None, ddof=1):
     values = present(line[max(end + 1 - window, 0) : end + 1])
-    return float(statistic(name, values, ddof)) if len(values) >= (window if min_count is None else min_count) else np.nan
+    return (
+        float(statistic(name, values, ddof)) if len(values) >= (window if min_count is None else min_count) else np.nan
+    )
 
 
 def _float_dtype(a):

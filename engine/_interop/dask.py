@@ -175,7 +175,10 @@ def _aggregated(op: Any, bound: dict[str, Any]) -> Any:
     if bound.pop("out") is not None:
         raise TypeError(f"{name}: a Dask array takes no out=")
     first, *_ = bound
-    names = [first, *(key for key in ("labels", "alpha") if key in bound and (is_array(bound[key]) or np.ndim(bound[key])))]
+    names = [
+        first,
+        *(key for key in ("labels", "alpha") if key in bound and (is_array(bound[key]) or np.ndim(bound[key]))),
+    ]
     if is_grouped and bound["num_labels"] is None:
         if isinstance(bound["labels"], da.Array):
             raise ValueError(f"{name}: labels in a Dask array need num_labels")

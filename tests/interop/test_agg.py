@@ -36,7 +36,10 @@ def test_xarray_takes_names_for_axes(a, is_lazy):
     for got, want in (
         (agg.move_mean(x, 5, 1, "t"), plain.copy(data=agg.move_mean(a, 5, 1, 0))),
         (agg.ffill(x, axis="t"), plain.copy(data=agg.ffill(a, axis=0))),
-        (agg.move_exp_nanmean(x, alpha=alpha, axis="t"), plain.copy(data=agg.move_exp_nanmean(a, alpha=alpha.data, axis=0))),
+        (
+            agg.move_exp_nanmean(x, alpha=alpha, axis="t"),
+            plain.copy(data=agg.move_exp_nanmean(a, alpha=alpha.data, axis=0)),
+        ),
         (agg.group_nanmean(x, month), plain.groupby(month).mean().T),
         (agg.group_nanmax(x, month.data, axis="t"), plain.groupby(month.rename("group")).max().T),
     ):

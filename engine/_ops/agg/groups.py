@@ -79,7 +79,11 @@ def group(out: Any, op: str, statistic: int, values: Any, labels: Any, ddof: flo
     table_bytes, scratch = lane_bytes * width, 3 * 8 * rows * width
     tables = planning.empty((items, 8 * ceil_div(table_bytes, 64) + 8), arrays.FLOAT64) if segments > 1 else None
     views, grain = (out, values, spread, tables), THREAD_WORK // (width * (segment + groups + 1))
-    status = launch.run(op, kernel("groups"), items, grain, views, sweep, scratch=scratch + table_bytes * (segments == 1))
+    status = launch.run(
+        op, kernel("groups"), items, grain, views, sweep, scratch=scratch + table_bytes * (segments == 1)
+    )
     planning.call_if(status, _refuse_labels, op, flat, groups)
     if segments > 1:
-        launch.run(op, kernel("merge_groups"), items, THREAD_WORK // (width * (groups + 1)), views, sweep, scratch=scratch)
+        launch.run(
+            op, kernel("merge_groups"), items, THREAD_WORK // (width * (groups + 1)), views, sweep, scratch=scratch
+        )

@@ -18,7 +18,8 @@ MAX_WIDTH = 256  # lanes. Lines that lie side by side are read in runs this long
 MIN_LINES = 8  # that are worth a vector's lanes
 MIN_BUNDLES = 4  # with fewer, lines are cut into segments for the threads
 STATISTICS = {
-    name: getattr(agg_parameters, name.upper()) for name in ("count", "sum", "mean", "var", "std", "min", "max", "median")
+    name: getattr(agg_parameters, name.upper())
+    for name in ("count", "sum", "mean", "var", "std", "min", "max", "median")
 }
 
 

@@ -89,7 +89,9 @@ def move_meta(op: str, a: Any, window: Any, min_count: Any, axis: Any, ddof: Any
     least = window if min_count is None else arguments.integer(op, "min_count", min_count)
     if not 0 <= least <= window:
         raise ValueError(f"{op}: min_count must be from 0 to the window, {window}, not {least}")
-    return Declaration(_like(a, lines.float_dtype(a.dtype)), (op, a, axis, window, least, arguments.real(op, "ddof", ddof)))
+    return Declaration(
+        _like(a, lines.float_dtype(a.dtype)), (op, a, axis, window, least, arguments.real(op, "ddof", ddof))
+    )
 
 
 def move(out: Any, op: str, a: Any, axis: int, window: int, least: int, ddof: float) -> None:

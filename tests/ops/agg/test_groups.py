@@ -33,7 +33,13 @@ def test_random_calls_match_the_definition(name, rng):
 @every_group
 @pytest.mark.parametrize(
     ("shape", "groups"),
-    [((70_001, 1), 300), ((5000, 9), 40), ((900, 300), 5), ((500, 8), MAX_VECTOR_LABELS), ((500, 8), MAX_VECTOR_LABELS + 1)],
+    [
+        ((70_001, 1), 300),
+        ((5000, 9), 40),
+        ((900, 300), 5),
+        ((500, 8), MAX_VECTOR_LABELS),
+        ((500, 8), MAX_VECTOR_LABELS + 1),
+    ],
 )
 def test_the_tables_of_segments_are_merged(name, shape, groups, rng):
     a = np.where(rng.random(shape) < 0.1, np.nan, 100 + rng.normal(size=shape))
