@@ -150,7 +150,8 @@ def test_any_layout_gives_the_same_values(record, rng):
                 assert [x.dtype.newbyteorder("=") for x in got] == [x.dtype for x in want]
                 record.agreement.layouts(got, want)
                 if is_read_only:
-                    assert all(map(np.array_equal, moved.arrays, call.arrays))
+                    pairs = zip(moved.arrays, call.arrays, strict=True)
+                    assert all(np.array_equal(x, y) or np.array_equal(x, y, equal_nan=True) for x, y in pairs)
 
 
 @over([record for record in RECORDS if record.large])

@@ -1,4 +1,4 @@
-"""Windows and groups. tests/ops/agg has gaps in the data, which the generic tests cannot compare."""
+"""Windows and groups. tests/ops/agg compares them with the same definitions at random, and at larger sizes."""
 
 import numpy as np
 
@@ -20,11 +20,15 @@ def _labels(groups, *shape):
 
 
 def _gaps(*shape):
-    return Drawn(lambda rng, dtype: np.where(rng.random(shape) < 0.9, np.nan, rng.random(shape)))
+    def make(rng, dtype):
+        values = of(*shape).make(rng, dtype)
+        return np.where(rng.random(shape) < 0.4, np.nan, values) if dtype.kind == "f" else values
+
+    return Drawn(make)
 
 
 _MOVE = {
-    "sample": each_of(given(of(2, 23), 4), given(of(7, 2, 9), 3, 1, 0)),
+    "sample": each_of(given(of(2, 23), 4), given(_gaps(7, 2, 9), 3, 1, 0)),
     "large": each_of(given(of(200_000), 21, 1), given(of(700, 300), 250, 1, 0)),
     "invalid": [
         *[(ValueError, (_MATRIX, *more), {}) for more in ([0], [4], [2, 3], [2, -1], [2, 1, 2], [2, 1, (0, 1)])],
@@ -41,13 +45,13 @@ _EXP = {
     "invalid": [(ValueError, (_MATRIX,), {"alpha": alpha}) for alpha in (-0.1, 1.5, np.nan, np.ones(2))],
 }
 _FILL = {
-    "sample": each_of(given(of(2, 23)), given(of(7, 9), limit=1, axis=0)),
+    "sample": each_of(given(_gaps(2, 23)), given(_gaps(7, 9), limit=1, axis=0)),
     "large": given(_gaps(200_000), limit=9),
     "invalid": [(ValueError, (_MATRIX,), {"limit": -1}), (ValueError, (np.ones(()),), {})],
 }
 _GROUP = {
     "sample": each_of(
-        given(of(20, 9), _labels(3, 20), num_labels=4, axis=0),
+        given(_gaps(20, 9), _labels(3, 20), num_labels=4, axis=0),
         given(of(5, 6), _labels(4, 5, 6)),
         given(of(4, 2, 5), _labels(2, 5, 4), num_labels=2, axis=(2, 0)),
     ),
