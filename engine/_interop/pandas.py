@@ -190,7 +190,7 @@ def _aggregated(op: Any, bound: dict[str, Any]) -> Any:
         return op(**plain)
     plain["axis"] = _axis_number(op, model, bound["axis"])
     axes, other = arguments.axes(op.__name__, plain["axis"], model.ndim), bound.get("labels", bound.get("alpha"))
-    if _is_labelled(other):
+    if isinstance(other, pd.Series | pd.DataFrame):
         wanted = [model.axes[each] for each in axes] if other.ndim == len(axes) else model.axes
         if not all(map(pd.Index.equals, other.axes, wanted)):
             raise ValueError(f"{op.__name__}: both arguments must have the same index along the axis")

@@ -181,8 +181,8 @@ def _grouped(op: Any, bound: dict[str, Any]) -> Any:
     if axis is None:
         axis = labels.dims if _is_labelled(labels) else values.dims
     axis = axis if isinstance(axis, tuple | list) else [axis]
-    for name in (x for x in axis if isinstance(x, str) and x not in values.dims):
-        raise ValueError(f"{op.__name__}: there is no dimension {name!r}; the array has {values.dims}")
+    if unknown := [x for x in axis if isinstance(x, str) and x not in values.dims]:
+        raise ValueError(f"{op.__name__}: there is no dimension {unknown[0]!r}; the array has {values.dims}")
     axes = arguments.axes(op.__name__, [values.dims.index(x) if isinstance(x, str) else x for x in axis], values.ndim)
     along, name = [values.dims[each] for each in axes], getattr(labels, "name", None)
     if _is_labelled(labels):

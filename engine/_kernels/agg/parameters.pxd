@@ -1,6 +1,6 @@
 """Declare what the kernels of windows and groups share with their callers."""
 
-cdef enum:  # the statistics; the last three are for windows alone
+cdef enum:  # the statistics; the first is for groups alone, and the last three for windows
     COUNT, SUM, MEAN, VAR, STD, MIN, MAX, MEDIAN, EXP_MEAN, FILL
 
 cdef enum:

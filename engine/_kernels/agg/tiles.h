@@ -45,7 +45,8 @@ ENGINE_INLINE void for_rectangles(const Bundle& b, const Strip& strip, ptrdiff_t
     }
 }
 
-// Fills a tile with the rows from t on, as `dtype`. Steps outside the line are NaN, and unused lanes are 0.
+// Fills a tile with the rows from t on, as `dtype`. Steps before the line are NaN; those after it, and unused lanes,
+// are 0.
 ENGINE_OUTLINE inline void load_tile(const Bundle& b, const Strip& strip, ptrdiff_t t, ptrdiff_t rows, void* tile,
                                      int dtype = FLOAT64) {
     const ptrdiff_t size = strip.itemsize, count = rows * b.pitch, step = b.start + t;
@@ -58,7 +59,6 @@ ENGINE_OUTLINE inline void load_tile(const Bundle& b, const Strip& strip, ptrdif
     });
     if (strip.swapped) b.transfer->swap_bytes(raw, count, size);
     if (raw != tile) b.transfer->cast[strip.dtype][dtype]((char*)tile, raw, count);
-    // No result depends on the steps after the end, so only those before the start need their NaN.
     for (ptrdiff_t row = 0; row < std::min(rows, -step); ++row)
         std::fill_n((double*)tile + row * b.pitch, b.shift ? 1 : b.pitch, QUIET_NAN);
 }

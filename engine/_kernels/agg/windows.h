@@ -29,7 +29,7 @@ ENGINE_OUTLINE void slide_rows(const Bundle& b, Doubles* old, const Doubles* now
     prefix = state;
 }
 
-// Calls `advance(tile, n)` on tiles that hold a window of earlier rows and then n new ones, and stores their first n.
+// Calls `advance(t, n)` when the tile holds a window of earlier rows and then n rows from t on, and stores its first n.
 template <class Advance>
 ENGINE_INLINE void for_overlapping_tiles(const Bundle& b, Doubles* tile, Advance advance) {
     const ptrdiff_t across = b.pitch / LANES;

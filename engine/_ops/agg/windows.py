@@ -40,6 +40,8 @@ def _cut(values: Any, statistic: int, window: int) -> tuple[int, bool, int]:
     if statistic == MEDIAN and window > MAX_SORTED_VECTORS * lanes:
         width = 1
     elif count < MIN_LINES and count < blocks and steps > MIN_ROWS:
+        if statistic != MEDIAN and window > MAX_TILED_WINDOW:  # each block then reads the one before it in any case
+            return lanes, True, window
         segments = lanes * ceil_div(blocks, lanes * least)
         return lanes, True, window * (ceil_div(blocks, segments) | 1)  # an odd number spreads the lanes over the cache
     else:
