@@ -20,7 +20,8 @@ template <class V>
 constexpr int DTYPE_OF = std::is_same_v<V, int64_t> ? INT64 : std::is_same_v<V, uint64_t> ? UINT64 : FLOAT64;
 
 // Returns the address of n rows as `dtype`: in the array if they lie there as in a tile, and else in `tile`.
-ENGINE_INLINE const char* rows_of(const Bundle& b, const Strip& strip, ptrdiff_t t, ptrdiff_t n, char* tile, int dtype) {
+ENGINE_INLINE const char* rows_of(const Bundle& b, const Strip& strip, ptrdiff_t t, ptrdiff_t n, char* tile,
+                                  int dtype) {
     if (b.pitch == 1 && strip.dtype == dtype && !strip.swapped && strip.step_stride == 8)
         return strip.data + (b.start + t) * 8;
     load_tile(b, strip, t, n, tile, dtype);

@@ -134,7 +134,7 @@ ENGINE_INLINE void store_carries(const State* states, double* carries, ptrdiff_t
             carries[l * stride + i] = lane(((const Doubles*)&states[l / LANES])[i], l % LANES);
 }
 
-// Without an output, this leaves each lane's last state in the carries. With one, it starts from them, if there are any.
+// Without an output, this leaves each lane's last state in the carries. With one, it starts from any carries.
 template <class State>
 void scan(const Bundle& b, char* scratch, double* carries, ptrdiff_t stride) {
     const ptrdiff_t across = b.pitch / LANES;
