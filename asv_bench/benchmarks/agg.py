@@ -46,7 +46,7 @@ class RunningStates(Timed):
 
 
 class Groups(Timed):
-    """Above 2**14 labels, each line has a table of its own."""
+    """Above 2**14 labels, each line has a table of its own. A variance's table of that size is prefetched."""
 
     params = (["group_nansum", "group_nanstd"], [*_LINES], [12, 1000, 2**14, 2**14 + 1])
     param_names = ("op", "lines", "labels")

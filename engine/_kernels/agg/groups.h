@@ -16,6 +16,10 @@ struct Tables {
     ptrdiff_t first, last;  // and store the results for these labels
 };
 
+// A table of more bytes misses the caches, so the state of a label that is some steps ahead is fetched early.
+constexpr size_t PREFETCHED_TABLE = 1 << 18;
+constexpr ptrdiff_t AHEAD = 24;
+
 template <class V>
 constexpr int DTYPE_OF = std::is_same_v<V, int64_t> ? INT64 : std::is_same_v<V, uint64_t> ? UINT64 : FLOAT64;
 
@@ -33,6 +37,7 @@ template <class State, class V>
 bool fill_table(const Bundle& b, State* table, char* scratch) {
     const ptrdiff_t across = b.pitch * 8 / sizeof(V);
     const int64_t groups = b.window;
+    const bool is_large = groups * sizeof(State) > PREFETCHED_TABLE;
     Bundle line = b;
     line.lanes = line.pitch = 1;
     std::fill_n(table, (groups + 1) * across, State());
@@ -44,6 +49,8 @@ bool fill_table(const Bundle& b, State* table, char* scratch) {
             const int64_t label = read<int64_t>(labels + 8 * j);
             if (label >= groups) return true;
             if constexpr (std::is_arithmetic_v<V>) {
+                if (is_large && j + AHEAD < n)
+                    __builtin_prefetch(table + std::min<uint64_t>(read<int64_t>(labels + 8 * (j + AHEAD)), groups), 1);
                 // A branch would be mispredicted at each gap. With all bits set, the label is beyond the last row.
                 const V x = read<V>(values + 8 * j);
                 table[std::min<uint64_t>(label | -int64_t(x != x), groups)].add(x);
