@@ -5667,14 +5667,14 @@ _rrelu_slopes:
 nn.softmax:
   kind: composite
   summary: exp(x) over its sum along dim.
-  signature: "(input: Operand, dim: Axis = None, _stacklevel: int = 3, dtype: DType = None)"
+  signature: "(input: Operand, dim: Axis = None, _stacklevel: int = 3, dtype: DType = None, *, axis: Axis = None)"
   tags: [normalization]
   composite: nn.activations.softmax
 
 nn.log_softmax:
   kind: composite
   summary: x minus its logsumexp along dim.
-  signature: "(input: Operand, dim: Axis = None, _stacklevel: int = 3, dtype: DType = None)"
+  signature: "(input: Operand, dim: Axis = None, _stacklevel: int = 3, dtype: DType = None, *, axis: Axis = None)"
   tags: [normalization]
   composite: nn.activations.softmax
 
@@ -7163,6 +7163,126 @@ aten._embedding_bag_per_sample_weights_backward:
     (grad: Array, weight: Array, indices: Array, offsets: Array, offset2bag: Array, mode: int, padding_idx: int = -1)
   meta: nn.embedding.weights_backward
   dispatch: {CPU: nn.embedding.weights_backward_impl}
+
+# ---- Layers of a transformer -----------------------------------------------------------------------------
+
+nn.layer_norm:
+  kind: structured
+  summary: Give the last axes of each sample mean 0 and variance 1, then apply the weight and the bias.
+  signature: "(input: Array, normalized_shape: Ints, weight: Array = None, bias: Array = None, eps: float = 1e-05)"
+  meta: nn.sample_norms.layer_norm
+  dispatch: {CPU: nn.sample_norms.impl}
+
+aten.native_layer_norm:
+  kind: structured
+  summary: Return nn.layer_norm, and each sample's mean and inverse deviation.
+  signature: "(input: Array, normalized_shape: Ints, weight: Array, bias: Array, eps: float)"
+  meta: nn.sample_norms.layer_norm
+  dispatch: {CPU: nn.sample_norms.impl}
+
+aten.native_layer_norm_backward:
+  kind: structured
+  summary: Return the gradients of the input, the weight and the bias; None where output_mask is false.
+  signature: >-
+    (grad_out: Array, input: Array, normalized_shape: Ints, mean: Array, rstd: Array, weight: Array, bias: Array,
+    output_mask: Any)
+  meta: nn.sample_norms.layer_norm_backward
+  dispatch: {CPU: nn.sample_norms.backward}
+
+nn.rms_norm:
+  kind: structured
+  summary: Divide the last axes of each sample by their root mean square, then apply the weight.
+  signature: "(input: Array, normalized_shape: Ints, weight: Array = None, eps: float = None)"
+  meta: nn.sample_norms.rms_norm
+  dispatch: {CPU: nn.sample_norms.impl}
+
+aten._fused_rms_norm:
+  kind: structured
+  summary: Return nn.rms_norm, and each sample's inverse root mean square.
+  signature: "(input: Array, normalized_shape: Ints, weight: Array, eps: float)"
+  meta: nn.sample_norms.rms_norm
+  dispatch: {CPU: nn.sample_norms.impl}
+
+aten._fused_rms_norm_backward:
+  kind: structured
+  summary: Return the gradients of the input and the weight; None where output_mask is false.
+  signature: "(grad_out: Array, input: Array, normalized_shape: Ints, rstd: Array, weight: Array, output_mask: Any)"
+  meta: nn.sample_norms.rms_norm_backward
+  dispatch: {CPU: nn.sample_norms.backward}
+
+nn.group_norm:
+  kind: structured
+  summary: Give each group of a sample's channels mean 0 and variance 1, then apply the weight and the bias.
+  signature: "(input: Array, num_groups: int, weight: Array = None, bias: Array = None, eps: float = 1e-05)"
+  meta: nn.sample_norms.group_norm
+  dispatch: {CPU: nn.sample_norms.impl}
+
+aten.native_group_norm:
+  kind: structured
+  summary: Return nn.group_norm, and each group's mean and inverse deviation.
+  signature: "(input: Array, weight: Array, bias: Array, N: int, C: int, HxW: int, group: int, eps: float)"
+  meta: nn.sample_norms.native_group_norm
+  dispatch: {CPU: nn.sample_norms.impl}
+
+aten.native_group_norm_backward:
+  kind: structured
+  summary: Return the gradients of the input, the weight and the bias; None where output_mask is false.
+  signature: >-
+    (grad_out: Array, input: Array, mean: Array, rstd: Array, weight: Array, N: int, C: int, HxW: int, group: int,
+    output_mask: Any)
+  meta: nn.sample_norms.group_norm_backward
+  dispatch: {CPU: nn.sample_norms.backward}
+
+nn.normalize:
+  kind: structured
+  summary: Divide by the p-norm along dim, or by eps if that is larger.
+  signature: "(input: Array, p: float = 2.0, dim: Axes = 1, eps: float = 1e-12, out=None)"
+  tags: [normalization]
+  meta: nn.sample_norms.normalize
+  dispatch: {CPU: nn.sample_norms.normalize_impl}
+
+nn.embedding:
+  kind: structured
+  summary: Return the row of weight that each index names.
+  signature: >-
+    (input: Array, weight: Written[Array], padding_idx: int = None, max_norm: float = None, norm_type: float = 2.0,
+    scale_grad_by_freq: bool = False, sparse: bool = False)
+  meta: nn.embedding.embedding
+  dispatch: {CPU: nn.embedding.embedding_impl}
+
+nn.one_hot:
+  kind: structured
+  summary: Add an axis of classes, with 1 at each label and 0 elsewhere. By default the largest label is the last.
+  signature: "(tensor: Array, num_classes: int = -1)"
+  tags: [dynamic_shape]
+  meta: nn.embedding.one_hot
+  dispatch: {CPU: nn.embedding.one_hot_impl}
+
+nn.dropout:
+  kind: composite
+  summary: Zero each element with probability p, and divide the others by 1 - p. Outside training, return the input.
+  signature: >-
+    (input: Written[Array], p: float = 0.5, training: bool = True, inplace: bool = False, *, rng: Generator = None)
+  tags: [random]
+  composite: nn.dropout.dropout
+
+_dropout:
+  kind: structured
+  summary: Do dropout in training.
+  signature: "(input: Array, rate: float, boost: float, rng: Generator)"
+  tags: [random]
+  meta: nn.dropout.meta
+  dispatch: {CPU: nn.dropout.impl}
+
+nn.scaled_dot_product_attention:
+  kind: structured
+  summary: Return softmax(scale * query @ key.mT + attn_mask) @ value. A mask of bools is true where a key is seen.
+  signature: >-
+    (query: Array, key: Array, value: Array, attn_mask: Array = None, dropout_p: float = 0.0, is_causal: bool = False,
+    scale: float = None, enable_gqa: bool = False, *, rng: Generator = None)
+  tags: [random]
+  meta: nn.attention.meta
+  dispatch: {CPU: nn.attention.impl}
 
 # ---- Methods of elementwise ops: each function gets the op first ----------------------------------------
 

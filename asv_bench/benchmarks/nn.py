@@ -156,6 +156,31 @@ class EmbeddingBag(_Timed):
         self.prepare(library, "embedding_bag", values((4096, 32), "int64") % 10**5, floats(10**5, width))
 
 
+class Transformer(_Timed):
+    """The layers of GPT-2's smallest size, on 8 texts of 512 tokens."""
+
+    params = (["layer_norm", "rms_norm", "group_norm", "normalize", "embedding", "dropout"], PEERS)
+    param_names = ("op", "library")
+
+    def setup(self, op: str, library: str) -> None:
+        if op == "embedding":
+            self.prepare(library, op, values((8, 512), "int64") % 30000, floats(30000, 768))
+        else:
+            rest = {"group_norm": (8,), "normalize": (2.0, -1), "dropout": (0.1,)}.get(op, ((768,), floats(768)))
+            self.prepare(library, op, floats(8, 512, 768), *rest)
+
+
+class Attention(_Timed):
+    """Twelve heads on 1024 keys. The kernel changes between 5 queries and 6."""
+
+    params = ([1, 5, 6, 64, 1024], [False, True], PEERS)
+    param_names = ("queries", "is_causal", "library")
+
+    def setup(self, queries: int, is_causal: bool, library: str) -> None:
+        arrays = [floats(1, 12, length, 64) for length in (queries, 1024, 1024)]
+        self.prepare(library, "scaled_dot_product_attention", *arrays, None, 0.0, is_causal)
+
+
 class Threads(_Timed):
     """The cost of a small call, and where a second thread starts to pay."""
 

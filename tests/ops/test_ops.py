@@ -238,6 +238,8 @@ def in_torch(torch, call):
     namespace, _, name = call.name.rpartition(".")
     if name in ("batch_norm_elemt", "linear_backward", "hardsigmoid_backward") or name.endswith("backward_data"):
         return None
+    if name == "_fused_rms_norm_backward":
+        return None
     if draws(call) or name in ("hspmm", "sspaddmm") or (call.kwargs.get("antialias") and call()[0].shape[-1] == 1):
         return None
     if namespace == "aten" and "conv" in name and call.args[0].ndim < call.args[1 + name.endswith("backward")].ndim:

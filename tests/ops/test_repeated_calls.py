@@ -19,7 +19,9 @@ from tests.records.record import by_name
 
 # The ops whose repeated calls still run Python, with the reasons. One that no longer does must leave this table.
 RUNS_PYTHON = by_name({"aten.hspmm aten.sspaddmm": "SciPy multiplies sparse arrays, which no key describes"})
-RUNS_PYTHON |= by_name({"nn.embedding_bag": "max_norm rescales a number of rows that depends on the indices"})
+RUNS_PYTHON |= by_name(
+    {"nn.embedding nn.embedding_bag": "max_norm rescales a number of rows that depends on the indices"}
+)
 
 
 def with_generators(call):

@@ -7,9 +7,9 @@ import zlib
 import numpy as np
 
 from tests.calls import Call, find_op
-from tests.nn import layers, spatial
+from tests.nn import layers, spatial, transformer
 from tests.records.record import Agreement, Record, within
-from tests.samples import WIDE_FLOATS
+from tests.samples import INTEGERS, WIDE_FLOATS
 
 # More make a longer search: ENGINE_NN_CASES=300 pytest tests/ops/test_ops.py -k "nn. or aten."
 CASES = int(os.environ.get("ENGINE_NN_CASES", 9))
@@ -23,7 +23,7 @@ _BOUNDED = {"binary_cross_entropy": ("input", "self", "target"), "fractional": (
 
 
 def _calls_of_cases():
-    for make in spatial.MAKERS + layers.MAKERS:
+    for make in spatial.MAKERS + layers.MAKERS + transformer.MAKERS:
         rng, gradients = (np.random.default_rng(zlib.crc32(make.__name__.encode()) + n) for n in (0, 1))
         for index in range(CASES):
             for call in make(rng, index % 3 + 1).calls(gradients):
@@ -41,14 +41,21 @@ def _calls_with_effects():
             call.expected = (definition(x),)
             yield call
     indices = rng.integers(0, 9, (4, 1))
-    call = Call("nn.embedding_bag", indices, table, max_norm=1.0, mode="sum")
     norms = np.linalg.norm(table, axis=1, keepdims=True)
-    call.expected = (np.where(norms > 1, table / (norms + 1e-7), table)[indices].sum(1),)
+    rows = np.where(norms > 1, table / (norms + 1e-7), table)[indices]
+    call = Call("nn.embedding_bag", indices, table, max_norm=1.0, mode="sum")
+    call.expected = (rows.sum(1),)
+    yield call
+    call = Call("nn.embedding", indices, table, max_norm=1.0)
+    call.expected = (rows,)
     yield call
     yield Call("nn.rrelu", x, training=True, inplace=True, rng=rng)
     yield Call("aten.rrelu_with_noise", x, np.zeros_like(x), training=True, generator=rng)
     yield Call("nn.fractional_max_pool2d", images[:, :, 0], 2, (3, 4), rng=rng)
     yield Call("nn.fractional_max_pool3d", images, 2, (3, 3, 4), rng=rng)
+    yield Call("nn.dropout", x, 0.25, rng=rng)
+    yield Call("nn.dropout", x, inplace=True, rng=rng)
+    yield Call("nn.scaled_dot_product_attention", table, table, table, dropout_p=0.25, rng=rng)
 
 
 def _record(name, calls):
@@ -70,4 +77,13 @@ def _records():
     return [_record(name, calls) for name, calls in by_op.items()]
 
 
-RECORDS = _records()
+def _one_hot(labels, num_classes=-1):
+    return np.eye(labels.max() + 1 if num_classes < 0 else num_classes, dtype=np.int64)[labels]
+
+
+def _labels(rng, dtype):
+    labels = rng.integers(0, 5, (3, 4)).astype(dtype)
+    return [Call("nn.one_hot", labels), Call("nn.one_hot", labels, 7), Call("nn.one_hot", labels[0, 0, ...], 5)]
+
+
+RECORDS = [*_records(), Record("nn.one_hot", INTEGERS, _one_hot, sample=_labels)]

@@ -6,6 +6,8 @@ index_maps                      the driver of pads and nearest neighbours
 tiling, correlation             the schedules and drivers of convolution: GEMM on tiles, and the direct depthwise kernel
 pooling, unpooling, resampling, padding, patches, convolution, normalisation, embedding
                                 structured ops; one meta serves every rank, which it reads from the op's name
+sample_norms, attention, dropout
+                                the layers of a transformer
 activations, losses             composites of elementwise kernels, so they fuse
 class_losses                    the losses whose targets are classes
 """

@@ -171,9 +171,9 @@ def glu_backward_impl(out: np.ndarray, op: str, gradient: np.ndarray, x: np.ndar
     ops._glu_backward(gradient, *_halves(op, x, dim), out=_halves(op, out, dim))
 
 
-def softmax(op: str, input: Any, dim: Any, _stacklevel: int, dtype: Any) -> Any:
+def softmax(op: str, input: Any, dim: Any, _stacklevel: int, dtype: Any, axis: Any) -> Any:
     x = as_any_array(input)
-    axis = (0 if x.ndim in (0, 1, 3) else 1) if dim is None else dim  # PyTorch's old rule
+    axis = arguments.either(op, 0 if x.ndim in (0, 1, 3) else 1, dim=dim, axis=axis)  # the default is PyTorch's
     return lookup(op)(x, arguments.axis(op, axis, x.ndim or 1), dtype=dtype)
 
 

@@ -104,6 +104,12 @@ def extents(op: str, name: str, value: Any, count: int, least: int = 1) -> Sizes
     return integers(op, name, value, count, least, 2**62)
 
 
+def epsilon(op: str, eps: Any) -> float:
+    if not arguments.real(op, "eps", eps) >= 0:
+        raise ValueError(f"{op}: eps must not be negative, but is {eps}")
+    return float(eps)
+
+
 def is_sequence(value: Any) -> bool:
     return isinstance(value, tuple | list | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
@@ -144,6 +150,11 @@ def float_dtype(*arrays: Any) -> DType:
 
 def compute_dtype(dtype: DType, wide: bool = False) -> DType:
     return FLOAT64 if wide or dtype.itemsize > (2 if dtype.kind in "iu" else 4) else FLOAT32
+
+
+def contiguous_result(out: np.ndarray, dtype: DType) -> np.ndarray:
+    """Return `out` if it has C order and `dtype`, or else scratch space that has, for the caller to copy from."""
+    return out if out.dtype == dtype and out.flags.c_contiguous else planning.empty(out.shape, dtype)
 
 
 def generator_samples(shape: Sizes, dtype: DType, rng: Any) -> np.ndarray:

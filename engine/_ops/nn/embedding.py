@@ -1,4 +1,4 @@
-"""Reduce bags of embeddings, and compute their gradients."""
+"""Look up embeddings and one-hot codes, reduce bags of embeddings, and compute the bags' gradients."""
 
 from __future__ import annotations
 
@@ -74,13 +74,9 @@ def aten_embedding_bag(
     return _declare(op, weight, indices, offsets, mode, weights, bool(has_end), _padding_index(op, padding_idx), None)
 
 
-def embedding_bag(
-    input: Any, weight: Any, offsets: Any, max_norm: Any, norm_type: Any, by_frequency: Any, mode: Any, *rest: Any
-) -> Declaration:
-    op, (_, weights, has_end, padding_idx) = "embedding_bag", rest
-    table, indices, skipped, renorm = _matrix(op, "weight", weight), checks.index_array(op, "indices", input), -1, None
-    if indices.ndim == 2 and offsets is not None:
-        raise ValueError(f"{op}: each row of 2-D indices is a bag, so offsets must be None")
+def _table(op: str, weight: Any, padding_idx: Any, max_norm: Any, norm_type: Any) -> tuple[Any, int, Any]:
+    """Return the weight, its padding row or -1, and the settings of `_renormalise` or None."""
+    table, skipped, renorm = _matrix(op, "weight", weight), -1, None
     if padding_idx is not None:
         skipped = arguments.integer(op, "padding_idx", padding_idx)
         if not -len(table) <= skipped < len(table):
@@ -89,6 +85,53 @@ def embedding_bag(
     if max_norm is not None:
         checks.updated_array(op, "weight", weight, table.shape)
         renorm = arguments.real(op, "max_norm", max_norm), arguments.real(op, "norm_type", norm_type)
+    return table, skipped, renorm
+
+
+def embedding(
+    op: str, input: Any, weight: Any, padding_idx: Any, max_norm: Any, norm_type: Any, *_: Any
+) -> Declaration:
+    table, _skipped, renorm = _table(op, weight, padding_idx, max_norm, norm_type)
+    indices = checks.index_array(op, "indices", input)
+    out = Output((*indices.shape, table.shape[1]), arguments.native(table.dtype))
+    return Declaration([out], (op, table, indices, renorm))
+
+
+def embedding_impl(out: np.ndarray, op: str, table: np.ndarray, indices: np.ndarray, renorm: Any) -> None:
+    indices = checks.in_range(op, "indices", indices, len(table))
+    if out.size:
+        if renorm:
+            planning.call(_renormalise, table, indices, *renorm)
+        ops.take(table, indices, 0, out, "clip")
+
+
+def one_hot(op: str, tensor: Any, num_classes: Any) -> Declaration:
+    labels, (classes,) = checks.index_array(op, "tensor", tensor), checks.extents(op, "num_classes", num_classes, 1, -1)
+    if classes == 0 or (classes < 0 and not labels.size):
+        raise ValueError(f"{op}: num_classes must be positive, or -1 for a tensor that is not empty, but is {classes}")
+    if classes < 0:
+        arguments.need_values(op, labels)
+    return Declaration([Output((*labels.shape, classes) if classes > 0 else None, INT64, True)], (op, labels))
+
+
+def one_hot_impl(*parts: Any) -> Any:
+    *outs, op, labels = parts
+    out = outs[0] if outs else planning.empty((*labels.shape, max(int(ops.max(labels)), 0) + 1), INT64)
+    labels = checks.in_range(op, "tensor", labels, out.shape[-1])
+    if out.size:
+        out[...] = 0
+        ops.put_along_axis(out, labels[..., None], 1, -1)
+    return None if outs else (out,)
+
+
+def embedding_bag(
+    input: Any, weight: Any, offsets: Any, max_norm: Any, norm_type: Any, by_frequency: Any, mode: Any, *rest: Any
+) -> Declaration:
+    op, (_, weights, has_end, padding_idx) = "embedding_bag", rest
+    table, skipped, renorm = _table(op, weight, padding_idx, max_norm, norm_type)
+    indices = checks.index_array(op, "indices", input)
+    if indices.ndim == 2 and offsets is not None:
+        raise ValueError(f"{op}: each row of 2-D indices is a bag, so offsets must be None")
     mode = arguments.choice(op, "mode", mode, _MODES)
     declared = _declare(op, table, indices, offsets, mode, weights, bool(has_end), skipped, renorm)
     return declared._replace(outputs=declared.outputs[:1])
