@@ -99,7 +99,7 @@ def embedding(
 
 def embedding_impl(out: np.ndarray, op: str, table: np.ndarray, indices: np.ndarray, renorm: Any) -> None:
     indices = checks.in_range(op, "indices", indices, len(table))
-    if out.size:
+    if out.size and len(table):  # no index fits an empty table, which the check above reports
         if renorm:
             planning.call(_renormalise, table, indices, *renorm)
         ops.take(table, indices, 0, out, "clip")
