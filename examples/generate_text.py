@@ -51,7 +51,8 @@ class GPT2:
             projected = self.linear(f"h.{layer}.attn.c_attn", self.norm(f"h.{layer}.ln_1", x))
             parts = projected.reshape(len(tokens), 3, self.config["n_head"], -1).transpose(1, 2, 0, 3)
             cache[:, :, start:stop] = parts[1:]
-            seen = nn.scaled_dot_product_attention(parts[0], *cache[:, :, :stop], mask, is_causal=not start)
+            keys, values = cache[:, :, :stop]
+            seen = nn.scaled_dot_product_attention(parts[0], keys, values, mask, is_causal=not start)
             x += self.linear(f"h.{layer}.attn.c_proj", seen.transpose(1, 0, 2).reshape(x.shape))
             wide = self.linear(f"h.{layer}.mlp.c_fc", self.norm(f"h.{layer}.ln_2", x))
             x += self.linear(f"h.{layer}.mlp.c_proj", nn.gelu(wide, approximate="tanh"))

@@ -104,12 +104,6 @@ def extents(op: str, name: str, value: Any, count: int, least: int = 1) -> Sizes
     return integers(op, name, value, count, least, 2**62)
 
 
-def epsilon(op: str, eps: Any) -> float:
-    if not arguments.real(op, "eps", eps) >= 0:
-        raise ValueError(f"{op}: eps must not be negative, but is {eps}")
-    return float(eps)
-
-
 def is_sequence(value: Any) -> bool:
     return isinstance(value, tuple | list | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
 

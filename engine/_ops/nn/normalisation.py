@@ -68,6 +68,12 @@ def _like(x: Any, dtype: DType) -> Output:
     return images.output(x, x.ndim - 2, x.shape, dtype, contiguous=False)
 
 
+def _epsilon(op: str, eps: Any) -> float:
+    if not arguments.real(op, "eps", eps) >= 0:
+        raise ValueError(f"{op}: eps must not be negative, but is {eps}")
+    return float(eps)
+
+
 def native_batch_norm(
     op: str, input: Any, weight: Any, bias: Any, mean: Any, var: Any, training: Any, momentum: Any, eps: Any
 ) -> Declaration:
@@ -78,7 +84,7 @@ def native_batch_norm(
         checks.updated_array(op, "running_mean", mean)
         checks.updated_array(op, "running_var", var)
     dtype, count = checks.float_dtype(x, weight, bias), x.shape[0] * math.prod(x.shape[2:])
-    given = Normalisation(count, False, checks.epsilon(op, eps), arguments.real(op, "momentum", momentum))
+    given = Normalisation(count, False, _epsilon(op, eps), arguments.real(op, "momentum", momentum))
     saved = Output((_channels(x, weight, bias, *running) if training else 0,), checks.compute_dtype(dtype))
     return Declaration([_like(x, dtype), saved, saved], (op, x, *running, weight, bias, bool(training), given))
 
@@ -148,7 +154,7 @@ def native_batch_norm_backward(op: str, grad_out: Any, input: Any, weight: Any, 
     if mean is None or spread is None:
         raise ValueError(f"{op}: with train={bool(train)} it needs {' and '.join(names)}")
     gradient = checks.real_array(op, "grad_out", grad_out, x.shape)
-    dtype, settings = checks.float_dtype(gradient, x, weight), Normalisation(0, bool(train), checks.epsilon(op, eps), 0)
+    dtype, settings = checks.float_dtype(gradient, x, weight), Normalisation(0, bool(train), _epsilon(op, eps), 0)
     outputs = [_like(x, dtype), *[Output((_channels(x, mean),), dtype)] * 2]
     return checks.declare_gradients(op, output_mask, outputs, op, gradient, x, weight, mean, spread, settings)
 

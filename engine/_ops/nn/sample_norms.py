@@ -46,7 +46,7 @@ def layer_norm(op: str, input: Any, normalized_shape: Any, weight: Any, bias: An
     dtype = checks.float_dtype(x, weight, bias)
     saved = Output(statistics, checks.compute_dtype(dtype))
     given = RowNorm(
-        is_centred, checks.epsilon(op, np.finfo(saved.dtype).eps if eps is None and not is_centred else eps)
+        is_centred, arguments.real(op, "eps", np.finfo(saved.dtype).eps if eps is None and not is_centred else eps)
     )
     outputs = [Output(x.shape, dtype, contiguous=True), *[saved] * (2 * ("native" in op) + ("fused" in op))]
     return Declaration(outputs, (op, x, weight, bias, sizes, given))
@@ -61,7 +61,7 @@ def group_norm(op: str, input: Any, num_groups: Any, weight: Any, bias: Any, eps
     sizes, affine = _groups(op, x, num_groups), x.shape[1:2]
     weight, bias = checks.optional_array(op, "weight", weight, affine), checks.optional_array(op, "bias", bias, affine)
     out = images.output(x, x.ndim - 2, x.shape, checks.float_dtype(x, weight, bias))
-    return Declaration([out], (op, x, weight, bias, sizes, RowNorm(True, checks.epsilon(op, eps))))
+    return Declaration([out], (op, x, weight, bias, sizes, RowNorm(True, arguments.real(op, "eps", eps))))
 
 
 def native_group_norm(op: str, input: Any, weight: Any, bias: Any, *rest: Any) -> Declaration:

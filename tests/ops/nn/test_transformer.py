@@ -82,10 +82,14 @@ def test_norms_lose_nothing_to_a_large_mean(length, dtype, error, rng):
 
 
 @pytest.mark.per_target
-def test_squares_of_float32_do_not_overflow():
-    x = np.float32([[3e30, -3e30], [0, 0]])
+def test_squares_of_float32_stay_in_range(rng):
+    x = ((rng.normal(size=(2, 1, 45)) + np.array([0, 50])[:, None, None]) * np.logspace(-35, 35, 71)[:, None]).astype(
+        "f4"
+    )
     for norm in (nn.layer_norm, nn.rms_norm):
-        np.testing.assert_allclose(norm(x, 2), [[1, -1], [0, 0]], rtol=1e-6)
+        want = standardised(x.astype(float), -1, norm is nn.layer_norm, 0)[0]
+        np.testing.assert_allclose(norm(x, 45, eps=0), want, rtol=0, atol=2e-6)
+    assert not nn.layer_norm(np.tile(np.float32([[0], [0.1], [3e30]]), 45), 45).any()
 
 
 def test_gradients_that_are_not_wanted_are_none(rng):
@@ -135,7 +139,7 @@ X = np.ones((4, 3, 2))
     [
         (ValueError, "layer_norm: normalized_shape", lambda: nn.layer_norm(X, 3)),
         (ValueError, "rms_norm: weight must have shape", lambda: nn.rms_norm(X, 2, np.ones(3))),
-        (ValueError, "layer_norm: eps", lambda: nn.layer_norm(X, 2, eps=-1)),
+        (TypeError, "layer_norm: eps", lambda: nn.layer_norm(X, 2, eps=None)),
         (ValueError, "group_norm: .* multiple of 2", lambda: nn.group_norm(X, 2)),
         (ValueError, "N, C and HxW", lambda: aten.native_group_norm(X, None, None, 4, 3, 1, 3, 0.1)),
         (ValueError, "dropout: p must lie", lambda: nn.dropout(X, 1.5)),
