@@ -171,9 +171,9 @@ class Transformer(_Timed):
 
 
 class Attention(_Timed):
-    """Twelve heads on 1024 keys. The kernel changes between 5 queries and 6."""
+    """Twelve heads on 1024 keys. The kernel changes between 11 queries and 12."""
 
-    params = ([1, 5, 6, 64, 1024], [False, True], PEERS)
+    params = ([1, 11, 12, 64, 1024], [False, True], PEERS)
     param_names = ("queries", "is_causal", "library")
 
     def setup(self, queries: int, is_causal: bool, library: str) -> None:

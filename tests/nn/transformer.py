@@ -90,7 +90,7 @@ def dropout(rng, turn):
 
 
 def attention(rng, turn):
-    queries, keys, width = (7, 2, 19)[turn - 1], pick(rng, 3, 35), pick(rng, 3, 20)
+    queries, keys, width = (13, 2, 19)[turn - 1], pick(rng, 3, 35), pick(rng, 3, 20)
     q, k = rng.normal(size=(2, 4, queries, width)), rng.normal(size=(2, 4 // pick(rng, 1, 2), keys, width))
     v = rng.normal(size=(*k.shape[:-1], pick(rng, 1, 9)))
     options = {"enable_gqa": k.shape[1] < 4, "scale": pick(rng, None, 0.25), "is_causal": turn == 1}

@@ -14,7 +14,7 @@ from engine._generated.transformer_parameters import KEY_TILE, QUERY_BLOCK, Atte
 from engine._ops.nn import checks, dropout
 from engine._ops.nn.checks import DType
 
-_MIN_TILED_QUERIES = 6  # fewer leave most lanes of a tile idle; see nn.Attention in the benchmarks
+_MIN_TILED_QUERIES = 12  # fewer leave most lanes of a tile idle; see nn.Attention in the benchmarks
 _PRODUCTS_PER_ELEMENT = 8  # multiply-adds of a tile that take as long as one element of `checks.GRAIN`
 
 

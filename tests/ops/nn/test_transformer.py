@@ -19,7 +19,7 @@ both_kernels = pytest.mark.parametrize("queries", [2, 70])
 
 @pytest.mark.per_target
 @both_floats
-@pytest.mark.parametrize(("queries", "keys"), [(1, 1), (5, 200), (6, 96), (64, 97), (65, 31), (200, 193), (130, 300)])
+@pytest.mark.parametrize(("queries", "keys"), [(1, 1), (11, 200), (12, 96), (64, 97), (65, 31), (200, 193), (130, 300)])
 def test_attention_across_tiles(queries, keys, dtype, error, rng):
     shapes = (4, queries, 70), (2, keys, 70), (1, keys, 67)
     q, k, v = (rng.normal(size=shape).astype(dtype) for shape in shapes)
