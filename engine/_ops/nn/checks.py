@@ -146,6 +146,11 @@ def compute_dtype(dtype: DType, wide: bool = False) -> DType:
     return FLOAT64 if wide or dtype.itemsize > (2 if dtype.kind in "iu" else 4) else FLOAT32
 
 
+def contiguous_result(out: np.ndarray, dtype: DType) -> np.ndarray:
+    """Return `out` if it has C order and `dtype`, or else scratch space that has, for the caller to copy from."""
+    return out if out.dtype == dtype and out.flags.c_contiguous else planning.empty(out.shape, dtype)
+
+
 def generator_samples(shape: Sizes, dtype: DType, rng: Any) -> np.ndarray:
     """Return numbers in [0, 1) that NumPy's Generator draws at each call."""
     samples = planning.empty(shape, dtype)
