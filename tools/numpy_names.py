@@ -37,7 +37,6 @@ EXPECTED_FAILURES = {
     "TestUfunc::test_pickle_withstring": "a pickle of NumPy's ufunc gives that, and not the op",
     "TestSpecialMethods::test_wrap": "__array_wrap__ gets NumPy's ufunc, which equals the op but is not it",
     "test_params_common_ufunc[add]": "add also takes alpha",
-    "test_params_common_gufunc": "None, and not NumPy's private marker, stands for omitted axes",
     "TestClip::test_clip_min_max_args": "clip takes one limit without the other",
     "TestRemainder::test_float_remainder_overflow": "a quotient that overflows is no invalid value",
     **dict.fromkeys(

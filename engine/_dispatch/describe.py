@@ -40,6 +40,13 @@ def signature(parameters: tuple[Parameter, ...]) -> inspect.Signature:
     return inspect.Signature([inspect.Parameter(p.name, p.kind, default=p.default) for p in parameters])  # type: ignore[arg-type]
 
 
+def as_ufunc_s(spec: OpSpec, own: inspect.Signature) -> inspect.Signature:
+    """Return the signature of the generalised ufunc that an op stands for, if it has one with the same parameters."""
+    twin = spec.fallback_function() if spec.fallback.startswith("numpy.") else None
+    theirs = getattr(twin, "__signature__", own) if isinstance(twin, np.ufunc) else own
+    return theirs if theirs.parameters.keys() == own.parameters.keys() else own
+
+
 def ufunc_attribute(spec: OpSpec, name: str) -> Any:
     """Return an attribute of the op's fallback. An op that stands for a generalised ufunc has all public ones."""
     twin = None if name.startswith("_") and name not in _BORROWED else spec.fallback_function()

@@ -319,7 +319,8 @@ cdef class StructuredOp:
 
     @property
     def __signature__(self):
-        return describe.signature(self._overload.parameters)
+        own = describe.signature(self._overload.parameters)
+        return describe.as_ufunc_s(self._spec, own) if self._overload.is_alias else own
 
     def __getattr__(self, name):
         return describe.ufunc_attribute(self._spec, name)
