@@ -41,10 +41,10 @@ def signature(parameters: tuple[Parameter, ...]) -> inspect.Signature:
 
 
 def as_ufunc_s(spec: OpSpec, own: inspect.Signature) -> inspect.Signature:
-    """Return the signature of the generalised ufunc that an op stands for, if it has one with the same parameters."""
+    """Return the signature of the generalised ufunc that an op stands for, if the op takes all its parameters."""
     twin = spec.fallback_function() if spec.fallback.startswith("numpy.") else None
     theirs = getattr(twin, "__signature__", own) if isinstance(twin, np.ufunc) else own
-    return theirs if theirs.parameters.keys() == own.parameters.keys() else own
+    return theirs if theirs.parameters.keys() <= own.parameters.keys() else own
 
 
 def ufunc_attribute(spec: OpSpec, name: str) -> Any:
