@@ -51,14 +51,18 @@ ecosystem: build $(VENV)/ready-test
 	$(BIN)/python -m tools.numpy_tests
 	$(BIN)/python -m tools.numpy_names
 
-# The example package, built and tested outside the checkout against an installed wheel.
+# The example package, built and tested outside the checkout against a wheel, with build isolation. Then the example of
+# version 0.1, which only builds without.
 embedding: build
 	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
 	$(BIN)/python -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir $$work . && \
-	cp -r examples/embedding $$work && cd $$work && $(BIN)/python -m venv venv && \
-	venv/bin/python -m pip install --quiet ./*.whl Cython "setuptools>=77" pytest && \
-	venv/bin/python -m pip install --quiet --no-build-isolation ./embedding && \
-	venv/bin/pytest -q embedding/tests
+	cp -r examples/embedding $$work && tar -xf tests/library/released_example.tar.gz -C $$work && \
+	cd $$work && $(BIN)/python -m venv venv && \
+	ENGINE_URL=file://$$(echo $$work/*.whl) venv/bin/python -m pip install --quiet ./embedding pytest "dask[array]" && \
+	venv/bin/pytest -q embedding/tests && \
+	venv/bin/python -m pip install --quiet Cython "setuptools>=77" && \
+	venv/bin/python -m pip install --quiet --no-build-isolation --no-deps --force-reinstall ./released_example && \
+	venv/bin/pytest -q released_example/tests
 
 accuracy: build $(VENV)/ready-test
 	$(BIN)/python -m tools.accuracy --write

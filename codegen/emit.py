@@ -10,7 +10,7 @@ from typing import Any
 
 import jinja2
 
-from codegen import parameters, reducers, signatures
+from codegen import parameters, reducers, signatures, targets
 from codegen.conveniences import conveniences
 from codegen.dtypes import GRAIN_BYTES, GROUPS, ITEMSIZES
 from codegen.loops import Formula, Kernel, Loop, Slot
@@ -37,11 +37,7 @@ class Binding:
     outputs: tuple[Slot, ...]
 
 
-def write_if_changed(path: Path, text: str) -> None:
-    """An unchanged file keeps its time, so that nothing is compiled again."""
-    if not path.is_file() or path.read_text(encoding="utf-8") != text:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+write_if_changed = targets.compiling.write_if_changed
 
 
 def render(template: str, **values: Any) -> str:

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import importlib.util
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from codegen.errors import listed, require
 
-TARGETS = ("baseline", "avx2", "avx512")
+if TYPE_CHECKING:
+    from engine.vec import _compiling
+else:  # the package cannot be imported before it is built
+    _spec = importlib.util.spec_from_file_location("_compiling", Path(__file__).parents[1] / "engine/vec/_compiling.py")
+    _compiling = importlib.util.module_from_spec(_spec)
+    _spec.loader.exec_module(_compiling)
+
+compiling = _compiling
+TARGETS = tuple(compiling.TARGETS)
 
 
 def parse(names: Any, where: str = "targets") -> tuple[str, ...]:

@@ -18,8 +18,10 @@ __all__ = [
     "threads",
 ]  # fmt: skip
 _LATER = {
-    **{name: f"engine.{name}" for name in ("agg", "aten", "fft", "linalg", "meta", "nn", "random", "special")},
-    **dict.fromkeys(["get_include", "register_op", "register_structured_op"], "engine._library.register"),
+    **{name: f"engine.{name}" for name in ("agg", "aten", "fft", "linalg", "meta", "nn", "random", "special", "vec")},
+    **dict.fromkeys(["get_include", "register_op"], "engine._library.register"),
+    "register_reduction": "engine._library.reductions",
+    "register_structured_op": "engine._library.structured",
     **dict.fromkeys(["Bounds", "ValuesAndIndices"], "engine._core.results"),
     **dict.fromkeys(["accelerate", "accelerate_process"], "engine._accelerate.api"),
     "profile": "engine._accelerate.profile",

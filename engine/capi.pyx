@@ -1,22 +1,25 @@
 """The functions that `engine/capi.pxd` declares. There is nothing here for Python code."""
 
 from cpython.object cimport PyObject
+from libc.stdint cimport INT32_MAX
+from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 cimport engine._parallel.pool as parallel
 cimport engine._loops.for_each as walker
 from engine._core.cpu cimport find_loop, transfer
 from engine._core.dtypes cimport dtype_code
-from engine._core.fenv cimport FE_INVALID, feclearexcept, feraiseexcept, fetestexcept
+from engine._core.fenv cimport FE_INVALID, feclearexcept, feraiseexcept, fetestexcept, take_flags
 from engine._dispatch.reduction cimport ReductionPlan
 from engine._iterator cimport TensorIteratorBase
 from engine._kernels cimport abi
 from engine._library.user_loops cimport Callee, run_user_loop
-from engine._loops.execution cimport execute
+from engine._loops.execution cimport execute, report_flags
 from engine._loops.grid cimport Grid, cut_work, shape_tiles
 from engine._loops.operands cimport MAX_OPERANDS, Iter
 from engine._loops.reduce cimport TOO_FEW, run_grid
 from engine._loops.resolution cimport Resolution
+from engine._loops.strides cimport can_use_32bit_indexing, split
 
 import numpy as np
 
@@ -27,6 +30,11 @@ from engine._library import pointers
 cdef extern from "Python.h" nogil:
     const Py_ssize_t PY_SSIZE_T_MAX
     bint PyGILState_Check()
+
+cdef extern from * nogil:
+    enum:
+        RELAXED "__ATOMIC_RELAXED"
+    int atomic_or "__atomic_fetch_or"(int*, int, int)
 
 cdef struct KernelHandle:
     abi.Loop loop, guard
@@ -162,7 +170,8 @@ cdef Reduction find_reduction(object op, object dtype) except NULL:
     cdef ReductionHandle* reduction = &handle.reduction
     cdef ReductionPlan plan = None
     op, dtype = op_of("find_reduction", op), arguments.as_dtype(dtype)
-    if "reducer" in op._spec.functions and dtype.isnative and 0 <= dtype_code(dtype) <= abi.COMPLEX128:
+    has_reducer = "reducer" in op._spec.functions and "__self__" not in vars(op)
+    if has_reducer and dtype.isnative and 0 <= dtype_code(dtype) <= abi.COMPLEX128:
         plan = op._spec.function("reducer")(dtype)
     if plan is None or plan.reducer.scans:
         raise TypeError(f"find_reduction: {op.__name__} is no reduction with a kernel for {dtype}")
@@ -228,14 +237,20 @@ cdef Iter* iter_of(object iterator, int operand=0, int dim=0) except NULL:
     return it
 
 
-cdef int for_each(object iterator, Loop loop, void* context, Py_ssize_t grain) except -1:
-    """Over meta arrays there is nothing to do, so an op that is written with this takes them too."""
-    cdef Iter* it = iter_of(iterator)
+cdef Callee callee_for(const Iter* it, Loop loop, void* context) noexcept nogil:
     cdef Callee callee
-    check(0 if loop and grain >= 1 else BAD_ARGUMENT)
+    cdef int index
     callee.loop, callee.context, callee.outputs, callee.count = <abi.Loop>loop, context, it.outputs, it.count
     for index in range(it.count):
         callee.sizes[index] = abi.ITEMSIZES[it.operands[index].compute]
+    return callee
+
+
+cdef int for_each(object iterator, Loop loop, void* context, Py_ssize_t grain) except -1:
+    """Over meta arrays there is nothing to do, so an op that is written with this takes them too."""
+    cdef Iter* it = iter_of(iterator)
+    cdef Callee callee = callee_for(it, loop, context)
+    check(0 if loop and grain >= 1 else BAD_ARGUMENT)
     return 0 if it.meta else check(execute(it, run_user_loop, &callee, grain, "for_each"))
 
 
@@ -280,6 +295,99 @@ cdef object iterator_output(object iterator, int index):
     if not 0 <= index < iter_of(iterator).outputs:
         raise IndexError(f"iterator_output: the iterator has no output {index}")
     return iterator.outputs[index]
+
+
+cdef IteratorHandle iterator_handle(object iterator) except NULL:
+    return <IteratorHandle>iter_of(iterator)
+
+
+cdef inline const Iter* behind(IteratorHandle handle) noexcept nogil:
+    return <const Iter*>handle
+
+
+cdef inline bint has(IteratorHandle handle, int operand, int dim) noexcept nogil:
+    return handle != NULL and 0 <= operand < behind(handle).count and 0 <= dim < behind(handle).ndim
+
+
+cdef int handle_operands(IteratorHandle handle) noexcept nogil:
+    return behind(handle).count if handle else BAD_ARGUMENT
+
+
+cdef int handle_outputs(IteratorHandle handle) noexcept nogil:
+    return behind(handle).outputs if handle else BAD_ARGUMENT
+
+
+cdef int handle_ndim(IteratorHandle handle) noexcept nogil:
+    return behind(handle).ndim if handle else BAD_ARGUMENT
+
+
+cdef Py_ssize_t handle_size(IteratorHandle handle) noexcept nogil:
+    return behind(handle).size if handle else <Py_ssize_t>BAD_ARGUMENT
+
+
+cdef Py_ssize_t handle_length(IteratorHandle handle, int dim) noexcept nogil:
+    return behind(handle).shape[dim] if has(handle, 0, dim) else <Py_ssize_t>BAD_ARGUMENT
+
+
+cdef Py_ssize_t handle_stride(IteratorHandle handle, int operand, int dim) noexcept nogil:
+    return behind(handle).strides[dim][operand] if has(handle, operand, dim) else 0
+
+
+cdef int handle_itemsize(IteratorHandle handle, int operand) noexcept nogil:
+    return behind(handle).operands[operand].itemsize if has(handle, operand, 0) else BAD_ARGUMENT
+
+
+cdef char* handle_data(IteratorHandle handle, int operand) noexcept nogil:
+    return behind(handle).operands[operand].data if has(handle, operand, 0) and not behind(handle).meta else NULL
+
+
+cdef int handle_fits_32bit(IteratorHandle handle) noexcept nogil:
+    return <int>can_use_32bit_indexing(behind(handle), INT32_MAX) if handle else BAD_ARGUMENT
+
+
+cdef int handle_split_32bit(IteratorHandle handle, PartBody body, void* context) noexcept nogil:
+    if handle == NULL or body == NULL:
+        return BAD_ARGUMENT
+    if handle_fits_32bit(handle):
+        return body(context, handle)
+    cdef Iter* halves = <Iter*>malloc(2 * sizeof(Iter))  # too large for the stack of a recursion
+    if halves == NULL:
+        return NO_MEMORY
+    halves[0] = behind(handle)[0]
+    split(&halves[0], &halves[1])
+    cdef int status = handle_split_32bit(<IteratorHandle>&halves[0], body, context)
+    status = status or handle_split_32bit(<IteratorHandle>&halves[1], body, context)
+    free(halves)
+    return status
+
+
+cdef int handle_for_each(IteratorHandle handle, Loop loop, void* context, Py_ssize_t grain, int* errors) noexcept nogil:
+    if handle == NULL or loop == NULL or grain < 1:
+        return BAD_ARGUMENT
+    if behind(handle).meta:
+        return 0
+    cdef Callee callee = callee_for(behind(handle), loop, context)
+    cdef int status, raised, earlier = take_flags()
+    if not PyGILState_Check():
+        status = walker.for_each(behind(handle), run_user_loop, &callee, grain)
+    else:
+        with gil:  # as in `parallel_for`
+            with nogil:
+                status = walker.for_each(behind(handle), run_user_loop, &callee, grain)
+    raised = take_flags()
+    if errors and raised:
+        atomic_or(errors, raised, RELAXED)
+    if earlier:
+        feraiseexcept(earlier)
+    return status
+
+
+cdef int report_errors(str name, int errors) except -1:
+    if name is None:
+        raise TypeError("report_errors: name must be a string")
+    take_flags()
+    feraiseexcept(errors)
+    return report_flags(name)
 
 
 cdef int parallel_for(Py_ssize_t begin, Py_ssize_t end, Py_ssize_t grain, RangeBody body, void* context) noexcept nogil:

@@ -2,11 +2,13 @@
 
 import gc
 import sys
+import tracemalloc
 import warnings
 
 import ml_dtypes
 import numpy as np
 
+import engine
 from tests.samples import COMPLEX, FLOATS
 
 
@@ -97,3 +99,15 @@ def python_frames(function, *args, **kwargs):
         if collects:
             gc.enable()
     return entered
+
+
+def peak_of(call):
+    """Return the most bytes of arrays that a repeated call holds."""
+    call()
+    engine.empty_cache()
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()

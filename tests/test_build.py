@@ -3,6 +3,7 @@
 import importlib
 
 import pytest
+from setuptools import Distribution, Extension
 
 from codegen import targets
 from codegen.errors import SchemaError
@@ -37,7 +38,7 @@ def test_native_is_the_target_that_the_engine_would_choose(setup, monkeypatch):
 
     monkeypatch.setenv("ENGINE_TARGETS", "native")
     monkeypatch.setattr(cpu.build, "TARGETS", targets.TARGETS)
-    assert setup.chosen_targets() == cpu.supported_targets()[-1:]
+    assert setup.compiling.chosen_targets() == cpu.supported_targets()[-1:]
 
 
 def test_stale_modules_go_and_those_of_other_targets_stay(tmp_path, setup):
@@ -49,3 +50,30 @@ def test_stale_modules_go_and_those_of_other_targets_stay(tmp_path, setup):
         path.touch()
     setup.remove_stale_modules(tmp_path, ["engine._iterator", "engine._generated.avx2.basic"])
     assert [name for name, path in paths.items() if path.exists()] == kept
+
+
+def test_apple_s_compiler_gets_openmp_through_the_user_s_flags(tmp_path, setup, monkeypatch, capsys):
+    """The compiler here accepts only what Apple's does, with a libomp from Homebrew."""
+    compiler = tmp_path / "compiler"
+    wanted = "-I/brew/include -Xpreprocessor -fopenmp * -L/brew/lib -lomp"
+    compiler.write_text(f'case "$*" in {wanted.replace(" ", "?")}) exit 0;; esac; exit 1')
+    monkeypatch.setattr(setup.compiling, "COMPILER", ["sh", str(compiler)])
+    for name in ("ENGINE_OPENMP", "CXXFLAGS", "LDFLAGS"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("CPPFLAGS", "-I/brew/include")
+    assert setup.openmp_flags() == ([], []) and "without OpenMP" in capsys.readouterr().err
+    monkeypatch.setenv("LDFLAGS", "-L/brew/lib")
+    assert setup.openmp_flags() == (["-Xpreprocessor", "-fopenmp"], ["-lomp"])
+
+
+def test_several_architectures_get_the_baseline_and_no_precompiled_header(setup, monkeypatch):
+    shared = []
+    monkeypatch.delenv("ENGINE_TARGETS", raising=False)
+    monkeypatch.setattr(setup.build_ext, "build_extensions", lambda self: None)
+    monkeypatch.setattr(setup.ParallelBuild, "share_headers", lambda self, modules, header: shared.append(modules))
+    command = setup.ParallelBuild(Distribution({"ext_modules": [Extension(name, ["none.cpp"]) for name in "abcd"]}))
+    command.ensure_finalized()
+    for flags, expected, groups in [("-arch arm64 -arch x86_64", ["baseline"], 0), ("-arch x86_64", targets.TARGETS, 1)]:
+        monkeypatch.setenv("ARCHFLAGS", flags)
+        command.build_extensions()
+        assert (setup.compiling.chosen_targets(), len(shared)) == ([*expected], groups)

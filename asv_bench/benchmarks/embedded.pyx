@@ -2,7 +2,7 @@
 """What embedding.py times: a user's module, compiled with no special flag."""
 
 cimport cython
-from libc.math cimport log1p, sqrt
+from libc.math cimport exp, log1p, sqrt
 
 from engine.capi cimport Kernel, Loop, add_f64, find_kernel, import_engine, run_kernel, wrap_loop
 
@@ -51,3 +51,17 @@ cdef int loop(char** data, const Py_ssize_t* strides, Py_ssize_t n, void* contex
 
 
 as_registered_op = engine.register_op("embedded.as_registered_op", {"dd->d": wrap_loop(loop, NULL)})
+
+
+cdef int morse_loop(char** data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil:
+    cdef double r, depth, width, decay
+    cdef Py_ssize_t i
+    for i in range(n):
+        r, depth = (<double*>(data[1] + i * strides[1]))[0], (<double*>(data[2] + i * strides[2]))[0]
+        width = (<double*>(data[3] + i * strides[3]))[0]
+        decay = 1 - exp(-width * (r - 1))
+        (<double*>data[0])[i] = depth * decay * decay
+    return 0
+
+
+morse = engine.register_op("embedded.morse", {"ddd->d": wrap_loop(morse_loop, NULL)})

@@ -1,40 +1,48 @@
-"""The C API, from a module that is compiled here, against the engine under test."""
+"""The C API and vector formulas, from modules that are compiled here, against the engine under test."""
 
 from __future__ import annotations
 
 import functools
 import importlib
+import importlib.util
+import math
+import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import engine
 from engine._dispatch import launch
 
-from .common import Timed, values
+from .common import Timed, bind, values
 
 _SETUP = """
 import engine, numpy
 from Cython.Build import cythonize
+from engine.vec.build import extensions
 from setuptools import Extension, setup
 
 module = Extension("embedded", ["embedded.pyx"], include_dirs=[numpy.get_include()])
-setup(ext_modules=cythonize(module, include_path=[engine.get_include()]))
+setup(ext_modules=cythonize(module, include_path=[engine.get_include()]) + extensions("formulas.pyx"))
 """
 
 
 def setup_cache() -> str:
     """asv calls it once, in a folder of its own, and hands the result to each benchmark."""
-    shutil.copy(Path(__file__).with_name("embedded.pyx"), ".")
-    subprocess.run([sys.executable, "-c", _SETUP, "build_ext", "--inplace"], check=True, capture_output=True)
+    for name in ("embedded.pyx", "formulas.pyx"):
+        shutil.copy(Path(__file__).with_name(name), ".")
+    command = [sys.executable, "-c", _SETUP, "build_ext", "--inplace"]
+    subprocess.run(command, check=True, capture_output=True, env=os.environ | {"ENGINE_TARGETS": engine.cpu_capability()})
     return str(Path.cwd())
 
 
-def _module(folder: str) -> Any:
+def _module(folder: str, name: str = "embedded") -> Any:
     sys.path.append(folder)
-    return importlib.import_module("embedded")
+    return importlib.import_module(name)
 
 
 class KernelCall(Timed):
@@ -61,4 +69,51 @@ class UserFunction(Timed):
         self.call = functools.partial(getattr(_module(folder), way), values(2**22), 0.5)
 
     def time_large(self, folder: str, way: str) -> None:
+        self.call()
+
+
+def _morse(r: Any, depth: float, width: float) -> Any:
+    decay = 1 - np.exp(-width * (r - 1))
+    return depth * decay * decay
+
+
+def _scalar_morse(r: float, depth: float, width: float) -> float:
+    decay = 1 - math.exp(-width * (r - 1))
+    return depth * decay * decay
+
+
+class Morse(Timed):
+    """The Morse potential of a million float64, by each route."""
+
+    params = (["numpy", "numba.vectorize", "scalar loop", "fuse", "vector formula"],)
+    param_names = ("route",)
+
+    def setup(self, folder: str, route: str) -> None:
+        if route == "numba.vectorize" and not importlib.util.find_spec("numba"):
+            raise NotImplementedError("Numba is not installed")
+        routes = {
+            "numpy": lambda: _morse,
+            "numba.vectorize": lambda: importlib.import_module("numba").vectorize(_scalar_morse),
+            "scalar loop": lambda: _module(folder).morse,
+            "fuse": lambda: engine.fuse(_morse),
+            "vector formula": lambda: _module(folder, "formulas").morse,
+        }
+        self.call = functools.partial(routes[route](), values(10**6), 4.0, 1.5)
+        self.call()
+
+    def time_million(self, folder: str, route: str) -> None:
+        self.call()
+
+
+class BesideBuiltIn(Timed):
+    """A user's copy of a built-in op's formula, and a user's reducer for the mean."""
+
+    params = (["special.expit", "mean"], ["float32", "float64"], [2**14, 10**6], ["built in", "registered"])
+    param_names = ("op", "dtype", "size", "kind")
+
+    def setup(self, folder: str, op: str, dtype: str, size: int, kind: str) -> None:
+        function, x = getattr(_module(folder, "formulas"), op.removeprefix("special.")), values(size, dtype)
+        self.call = bind("engine", op, x) if kind == "built in" else functools.partial(function, x)
+
+    def time_call(self, folder: str, op: str, dtype: str, size: int, kind: str) -> None:
         self.call()

@@ -29,6 +29,8 @@ cdef extern from *:
     bint engine_has_avx2()
     bint engine_has_avx512()
 
+cdef tuple TARGETS = ("baseline", "avx2", "avx512")
+
 
 def supported_targets():
     """Return the targets that were built and that this CPU runs, the best last."""
@@ -42,7 +44,7 @@ def choose_target():
     if not supported:
         raise ImportError(f"the engine was built only for {' and '.join(build.TARGETS)}, which this CPU does not run")
     wanted = os.environ.get("ENGINE_CPU_CAPABILITY", "").strip().lower() or supported[len(supported) - 1]
-    if wanted not in ("baseline", "avx2", "avx512"):
+    if wanted not in TARGETS:
         raise ValueError(f"ENGINE_CPU_CAPABILITY must be baseline, avx2 or avx512, not {wanted!r}")
     if wanted in supported:
         return wanted
@@ -60,7 +62,15 @@ def cpu_capability():
     return target
 
 
+def usable_targets():
+    """Return the chosen target and those below it, the best last."""
+    return TARGETS[:TARGETS.index(target) + 1]
+
+
 cdef size_t find_address(str family, str symbol) except 0:
+    """Return the address of a kernel. One that a user has compiled has no family, and its symbol is its address."""
+    if not family:
+        return int(symbol)
     built_for = build.LOWER_TARGETS[target].get(family, target)
     return importlib.import_module(f"engine._generated.{built_for}.{family}").addresses[symbol]
 

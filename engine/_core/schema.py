@@ -109,7 +109,9 @@ class OpSpec(NamedTuple):
     identity: Any = None
     fallback: str = ""  # where dtypes without a kernel go, as "module.function"
     subok: bool = True
-    merge: str = ""  # the binary op that merges a reduction's partial results, or "mean", "var" or "std" for moments
+    # The binary op that merges a reduction's partial results; "mean", "var" or "std" for moments; or "states" if the
+    # op has functions for that.
+    merge: str = ""
     overloads: tuple[Any, ...] = ()  # the rows of its Overloads
 
     @property

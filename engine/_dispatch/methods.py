@@ -23,10 +23,14 @@ class _MethodSpec(OpSpec):
 
     def function(self, role: str) -> Any:
         function = super().function(role)
-        return functools.partial(function, self.op) if role in ("meta", "composite") else function
+        return functools.partial(function, self.op) if role in ("meta", "composite", "reducer") else function
 
     def fallback_function(self) -> Any | None:
         return getattr(self.op._spec.fallback_function(), self.method, None)
+
+
+def _is_lazy(value: Any) -> bool:
+    return getattr(value, "__dask_graph__", type(None))() is not None
 
 
 def _call_with_foreign_arrays(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -34,6 +38,10 @@ def _call_with_foreign_arrays(method: Any, args: tuple[Any, ...], kwargs: dict[s
     is_composite = spec.kind == "composite"
     if (own := overrides.own_kind_among(args)) is not None and (is_composite or not spec.fallback):
         return own.__array_ufunc__(spec.op, spec.method, *args, **kwargs)
+    if spec.method == "reduce" and any(map(_is_lazy, foreign)):
+        result = overrides.call_container(method, foreign, args, kwargs)
+        if result is not NotImplemented:
+            return result
     if spec.fallback and (any(map(overrides.overrides_ufuncs, args)) if is_composite else foreign):
         refuse_scipy_mask(spec.op, spec.method, (args[6:] or [kwargs.get("where", True)])[0])
         return fallback.fallback_for(spec, fallback.FOREIGN_ARRAY)(*args, **kwargs)
@@ -49,7 +57,10 @@ def refuse_scipy_mask(op: Any, method: str, where: Any) -> None:
 def method_of(op: Any, method: str) -> StructuredOp:
     template = registry.lookup(f"_{method}")
     twin = f"{op._spec.fallback}.{method}" if hasattr(op._spec.fallback_function(), method) else ""
-    spec = _MethodSpec(*template._spec._replace(name=f"{op._spec.name}.{method}", fallback=twin))
+    functions = {**template._spec.functions}
+    if method == "reduce" and not op._spec.fallback:
+        functions["reducer"] = "reductions.methods.one_pass_plan"
+    spec = _MethodSpec(*template._spec._replace(name=f"{op._spec.name}.{method}", fallback=twin, functions=functions))
     spec.op, spec.method = op, method
     made = StructuredOp(spec, template._overload._replace(names=(method,)), None, _call_with_foreign_arrays)
     vars(made).update(__self__=op, __qualname__=spec.short_name)

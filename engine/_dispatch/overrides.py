@@ -119,7 +119,7 @@ def _converted(spec: OpSpec, name: str, value: Any) -> Any:
     return value if spec.fallback and hasattr(kind, "dtype") and not dtypes.has_casts(value.dtype) else as_array(value)
 
 
-def _call_container(op: Any, values: Iterable[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def call_container(op: Any, values: Iterable[Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Offer a call to the handler of a container among `values`, and then repeat it if operands can be converted."""
     if (handler := handler_among(values)) and (result := handler(op, args, kwargs)) is not NotImplemented:
         return result
@@ -133,7 +133,7 @@ def call_with_foreign_operands(op: Any, inputs: list[Any], keywords: dict[str, A
     """Compute on plain arrays, and let subclasses wrap the results as they do for a ufunc."""
     outs = outputs_among(op._spec, keywords)
     values = (*inputs, *outs, keywords.get("where"))
-    if (result := _call_container(op, values, tuple(inputs), keywords)) is not NotImplemented:
+    if (result := call_container(op, values, tuple(inputs), keywords)) is not NotImplemented:
         return result
     twin = op._spec.fallback_function()
     overrides = overrides_ufuncs if twin is None or isinstance(twin, np.ufunc) else overrides_numpy
@@ -202,7 +202,7 @@ def call_with_foreign_arrays(op: Any, args: tuple[Any, ...], kwargs: dict[str, A
     if op._functional is not None or "passes_foreign" in spec.tags:
         return NotImplemented
     foreign = foreign_among((*args, *kwargs.values()))
-    if foreign and (result := _call_container(op, foreign, args, kwargs)) is not NotImplemented:
+    if foreign and (result := call_container(op, foreign, args, kwargs)) is not NotImplemented:
         return result
     # With `subok`, the op's own code serves subclasses. Only NumPy knows which of its functions wrap an array-like.
     if spec.fallback and any(not spec.subok or is_wrapping_array_like(value) for value in foreign):

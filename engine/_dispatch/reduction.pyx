@@ -192,7 +192,7 @@ cdef class Reduce(IteratorStep):
         if status == NO_MEMORY:
             raise MemoryError(f"{self.name}: no memory is left for the reduction's buffers")
         if status > 0:
-            raise self.resolution.error(self.name, status)
+            return self.failure(status)
         if grid.reducer.guard and flags & FE_INVALID:
             raise ValueError(f"{self.name}: {self.how.resolution.spec.guard_error}")
         outcome = TOO_FEW_ELEMENTS if status == TOO_FEW else 0
@@ -204,6 +204,13 @@ cdef class Reduce(IteratorStep):
             feraiseexcept(flags)
             report_flags(self.name)
         return outcome
+
+    cdef object failure(self, int status):
+        """Raise for a loop's status. If the fold or the elements' op may have returned it, ask for the two in turn."""
+        loops = [each for each in {self.resolution, self.how.resolution} - {None} if each.spec.owner is not None]
+        if len(loops) > 1:
+            return SUSPECT
+        raise (<Resolution>loops[0]).error(self.name, status)
 
 
 cdef int take_elements(Grid* grid, ReductionPlan plan, object array) except -1:

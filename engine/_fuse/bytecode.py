@@ -205,6 +205,8 @@ class Facts:
         elif name in _ATTRIBUTES:
             (owner,) = _pop(stack, 1)
             known = vars(owner.known).get(argument) if isinstance(owner.known, types.ModuleType) else None
+            if argument == "reduce" and hasattr(type(owner.known), "_overload"):
+                known = getattr(owner.known, argument, None)
             is_recorded = argument == "astype" or _only_reads(vars(np).get(argument), 1, ())
             stack += [_Entry(known, argument, owner.site if is_recorded else None), *[_FILLER] * effect]
         elif name in _BUILDS:

@@ -323,6 +323,8 @@ def array_ufunc(self, ufunc, method, /, *inputs, **kwargs):
     site = site_in(window)
     if type(kwargs.get("out")) is tuple and len(kwargs["out"]) == 1:
         kwargs["out"] = kwargs["out"][0]
+    if method == "reduce" and type(ufunc) is not np.ufunc:
+        return finished(window, site, call_op(window, site, ufunc.reduce, inputs, kwargs))
     if method != "__call__":
         return call_now(window, getattr(ufunc, method), None, ufunc, inputs, kwargs, True, site is not None)
     if type(ufunc) is not np.ufunc:

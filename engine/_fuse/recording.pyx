@@ -432,7 +432,7 @@ cdef object record_along(Window window, op, twin, tuple args, dict kwargs):
     along = along_for(op, twin, value.dtype, len(shape), *args[1:], **kwargs)
     if along is None:
         return None
-    cdef bint waits = not (mode or window.is_described or 0 in along.axes) and shape[0] > 1
+    cdef bint waits = not (mode or window.is_described or along.can_fail or 0 in along.axes) and shape[0] > 1
     waits = waits and size * value.dtype.itemsize >= 2 * limits.strip_bytes
     cdef bint is_lazy = is_proxy(value) and (<Handle>value).buffer.node is not None
     if waits and is_proxy(value) and not is_lazy and not (<Handle>value).buffer.is_argument:

@@ -36,6 +36,7 @@ class Along:
         is_judged = twin is not None and "as_numpy" in op._spec.functions and self.dtype.char in "efF"
         self.twin: Any = twin if is_judged else None
         self.source = dtype
+        self.can_fail = vars(op).get("__self__", op)._spec.can_fail
 
     def shape_for(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         if self.is_scan or self.options["keepdims"]:

@@ -14,6 +14,7 @@ from engine._core import arguments, dtypes, promotion, trees
 from engine._core.meta_array import from_layout
 from engine._core.registry import lookup, ops
 from engine._interop.containers import decline, fallback_of, is_array, is_fused, split_elementwise
+from engine._ops.reductions.folds import identity_of, is_commutative
 from engine._ops.reductions.mapped import reduce_mapped
 from engine._parallel.pool import threads
 
@@ -165,6 +166,42 @@ def _reduction(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     return reduce(chunk, finish, dtype=dtype, combine=combine)
 
 
+def _by_states(op: Any, bound: dict[str, Any]) -> Any:
+    """Run a registered reduction: each block gives its states, which are merged and then finished."""
+    x, keepdims = bound["a"], bool(bound["keepdims"])
+    if bound["out"] is not None or not _holds_ndarrays(x):
+        raise TypeError(f"{op.__name__}: a Dask array must hold ndarrays of numbers, and takes no out=")
+    dtype, axes = op(_described(x), bound["axis"]).dtype, arguments.axes(op.__name__, bound["axis"], x.ndim)
+    if not axes:
+        return x.map_blocks(_task(op), (), meta=x._meta.astype(dtype))
+    meta = np.empty((0,) * (x.ndim if keepdims else x.ndim - len(axes)), op._spec.state_dtype)
+    steps = [_task(op._spec.function(role), op) for role in ("states", "merge")]
+    merged = da.reduction(x, *steps, axis=axes, keepdims=keepdims, dtype=meta.dtype, name=op.__name__, meta=meta)
+    return merged.map_blocks(_task(op._spec.function("finish"), op, dtype), meta=np.empty_like(meta, dtype))
+
+
+def _folded(method: Any, bound: dict[str, Any]) -> Any:
+    """Run `op.reduce`: block by block if the order is free, and else on blocks that span the reduced axes."""
+    x, keepdims, op = da.asarray(bound.pop("array")), bool(bound.pop("keepdims")), method.__self__
+    where, axes = bound.pop("where"), arguments.axes(method.__qualname__, bound.pop("axis"), x.ndim)
+    if bound.pop("out") is not None or not _holds_ndarrays(x):
+        return NotImplemented
+    options = {key: value for key, value in bound.items() if value is not method.__signature__.parameters[key].default}
+    masks = [] if where is True else [da.broadcast_to(da.asarray(where), x.shape)]
+    whole = _task(_on_blocks, method, ["array", "where"][: 1 + len(masks)], {"axis": axes, **options})
+    described = whole(*map(_described, (x, *masks)))
+    meta = np.empty((0,) * (x.ndim if keepdims else described.ndim), described.dtype)
+    may_be_empty = not all(length > 0 for axis in axes for length in x.chunks[axis])
+    if axes and is_commutative(op) and not (masks or (may_be_empty and identity_of(op) is None)):
+        step, last = (_task(_fold, method, each, meta.dtype) for each in ({"dtype": bound["dtype"]}, options))
+        return da.reduction(x, step, last, axes, keepdims, meta.dtype, combine=step, name=op.__name__, meta=meta)
+    every = tuple(range(x.ndim))
+    kept, pairs = tuple(axis for axis in every if axis not in axes), [part for y in (x, *masks) for part in (y, every)]
+    meta = np.empty((0,) * len(kept), meta.dtype)
+    result = da.blockwise(whole, kept, *pairs, concatenate=True, meta=meta, token=op.__name__)
+    return da.expand_dims(result, axes) if keepdims else result
+
+
 def _on_blocks(op: Any, names: list[str], options: dict[str, Any], *blocks: Any) -> Any:
     return op(**dict(zip(names, blocks, strict=True)), **options)
 
@@ -218,6 +255,10 @@ def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         return _staged(op, args, kwargs)
     if {"window", "grouped"} & {*op._spec.tags}:
         return _aggregated(op, op._bind(*args, **kwargs))
+    if op._spec.merge == "states":
+        return _by_states(op, op._bind(*args, **kwargs))
+    if "__self__" in vars(op):
+        return _folded(op, op._bind(*args, **kwargs))
     if found := split_elementwise(op, args, kwargs, operator.attrgetter("dtype")):
         function, values = found
         if kwargs.get("out") is None and "where" not in kwargs and all(map(_holds_ndarrays, values)):

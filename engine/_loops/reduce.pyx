@@ -210,7 +210,8 @@ cdef void store_results(
 ) noexcept nogil:
     """Store contiguous rows of the reducer's dtype into an output whose strides are `col` and `row`."""
     cdef const Iter* it = &walk.run.grid.it
-    cdef int source = walk.run.reducer.results[index], size = it.operands[index].itemsize
+    cdef int source = walk.run.reducer.results[min(index, 1)]  # any further results are like the second
+    cdef int size = it.operands[index].itemsize
     if source != it.operands[index].stored:
         it.transfer.cast[source][it.operands[index].stored](walk.buffers[1], results, cols * rows)
         results = walk.buffers[1]

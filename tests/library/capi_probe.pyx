@@ -83,6 +83,60 @@ def query(a, b, int operand):
     )
 
 
+def iterate_by_handle(a, b, double scale, bint holds_gil):
+    iterator = capi.build_iterator("binary_float", (a, b), None, "float64")
+    cdef capi.IteratorHandle handle = capi.iterator_handle(iterator)
+    cdef int status, errors = 0
+    if holds_gil:
+        status = capi.handle_for_each(handle, scaled_sum, &scale, 1000, NULL)
+    else:
+        with nogil:
+            status = capi.handle_for_each(handle, scaled_sum, &scale, 1000, &errors)
+    capi.check(status)
+    capi.report_errors("by_handle", errors)
+    return capi.iterator_output(iterator, 0)
+
+
+def query_by_handle(a, b, int operand, int dim):
+    iterator = capi.build_iterator("binary", (a, b), None, None)
+    cdef capi.IteratorHandle handle = capi.iterator_handle(iterator)
+    cdef Py_ssize_t found[9]
+    with nogil:
+        found[:] = [
+            capi.handle_operands(handle), capi.handle_outputs(handle), capi.handle_ndim(handle),
+            capi.handle_size(handle), capi.handle_length(handle, dim), capi.handle_stride(handle, operand, dim),
+            capi.handle_itemsize(handle, operand), capi.handle_data(handle, operand) != NULL,
+            capi.handle_fits_32bit(handle),
+        ]
+    return tuple(found)
+
+
+cdef int note_part(void* context, capi.IteratorHandle part) noexcept with gil:
+    parts, limit = <tuple>context
+    parts.append((capi.handle_size(part), <size_t>capi.handle_data(part, 1)))
+    return 5 * (len(parts) == limit)
+
+
+def split_by_handle(iterator, limit):
+    cdef capi.IteratorHandle handle = capi.iterator_handle(iterator)
+    cdef tuple context = ([], limit)
+    cdef int status
+    with nogil:
+        status = capi.handle_split_32bit(handle, note_part, <void*>context)
+    return status, context[0]
+
+
+def misuse_handle():
+    iterator = capi.build_iterator("unary", (1.0,), None, None)
+    cdef capi.IteratorHandle handle = capi.iterator_handle(iterator)
+    return [
+        capi.handle_operands(NULL), capi.handle_outputs(NULL), capi.handle_ndim(NULL), capi.handle_size(NULL),
+        capi.handle_fits_32bit(NULL), capi.handle_split_32bit(handle, NULL, NULL),
+        capi.handle_for_each(NULL, scaled_sum, NULL, 1, NULL), capi.handle_for_each(handle, NULL, NULL, 1, NULL),
+        capi.handle_for_each(handle, scaled_sum, NULL, 0, NULL),
+    ]
+
+
 def data_of(a):
     return <size_t>capi.iterator_data(capi.build_iterator("unary", (a,), None, None), 1)
 

@@ -3,8 +3,6 @@
 import importlib.util
 import re
 import shutil
-import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -15,6 +13,7 @@ import engine
 from engine._parallel import pool
 from tests.checks import assert_same
 from tests.conftest import ROOT
+from tests.library.building import run_in
 from tests.samples import LAYOUTS, random_values
 from tests.test_docs import blocks
 
@@ -27,13 +26,6 @@ flags = {flags}
 module = Extension("capi_probe", ["capi_probe.pyx"], extra_compile_args=["-O0", "-g0", *flags], extra_link_args=flags)
 setup(ext_modules=cythonize(module, include_path=[engine.get_include()]))
 """
-
-
-def run_in(folder, *arguments):
-    program = f"import runpy, sys; sys.path[:0] = ['.', {str(ROOT)!r}]; sys.argv = {[*arguments]!r}; "
-    command = [sys.executable, "-c", program + "runpy.run_path(sys.argv[0], run_name='__main__')"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.fixture(scope="module")
@@ -136,6 +128,33 @@ def test_the_iterator(probe, rng):
     assert probe.data_of(b) == b.ctypes.data
     with np.errstate(over="raise"), pytest.raises(FloatingPointError):
         probe.iterate(b, 1e308, 10)
+
+
+def test_the_iterator_without_the_gil(probe, rng):
+    a, b = rng.integers(0, 9, (170, 190)), rng.random(190)
+    for layout in LAYOUTS.values():
+        for holds_gil in (False, True):
+            assert_same(probe.iterate_by_handle(layout(a * 1.0), layout(b), 2, holds_gil), a + 2 * b)
+    assert probe.iterate_by_handle(engine.meta.like(a), b, 2, False).shape == a.shape
+    with np.errstate(over="raise"), pytest.raises(FloatingPointError, match="overflow encountered in by_handle"):
+        probe.iterate_by_handle(np.r_[np.ones(99_999), 1e308], 1e308, 1, False)
+    with pytest.raises(RuntimeError, match="status 7"):
+        probe.iterate_by_handle(np.r_[np.ones(9000), -1], 1, 1, False)
+    assert probe.query_by_handle(a.astype("f2"), b, 1, 1) == (3, 1, 2, a.size, 170, 380, 2, True, 1)
+    assert probe.query_by_handle(a, b, 3, 2) == (3, 1, 2, a.size, -2, 0, -2, False, 1)
+    assert probe.query_by_handle(engine.meta.empty(2**29), 1, 1, 0) == (3, 1, 1, 2**29, 2**29, 8, 8, False, 0)
+    assert probe.misuse_handle() == [-2] * 9
+
+
+def test_the_32_bit_split_without_the_gil(probe):
+    """The parts are those of the Python method, and a status ends the walk."""
+    far = np.lib.stride_tricks.as_strided(np.zeros(1), (5, 3), (2**30, 8))  # it is never read
+    iterator = engine.TensorIteratorBase("unary", far)
+    sizes = [part.size for part in iterator.with_32bit_indexing()]
+    status, parts = probe.split_by_handle(iterator, 99)
+    assert status == 0 and [size for size, _ in parts] == sizes == [6, 3, 6]
+    assert [start - far.ctypes.data for _, start in parts] == [0, 2 * 2**30, 3 * 2**30]
+    assert probe.split_by_handle(iterator, 2) == (5, parts[:2])
 
 
 def test_parallel_for(probe):

@@ -5,11 +5,14 @@ import ctypes.util
 import inspect
 import pickle
 
+import dask
+import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
 
 import engine
-from tests.checks import assert_same
+from tests.checks import assert_same, peak_of
 from tests.samples import LAYOUTS
 
 LIBM = ctypes.util.find_library("m")
@@ -29,6 +32,7 @@ LOOPS = {
     "ff->f": from_libm("fmaxf", ctypes.c_float, 2),
 }
 add = engine.register_op(f"{__name__}.add", LOOPS, identity=-np.inf, doc="Not what its name says.")
+difference = engine.register_op(f"{__name__}.difference", {"dd->d": from_libm("fdim", ctypes.c_double, 2)})
 
 
 def test_a_registered_op_is_a_whole_op(rng, capsys):
@@ -170,3 +174,112 @@ def test_a_structured_op_from_two_functions():
     ]:
         with pytest.raises(exception, match="flipped"):
             call()
+
+
+def test_a_structured_op_converts_every_array_argument():
+    def meta(x, y, repeats=(1,), *, weights=None):
+        return engine.meta.empty(np.broadcast_shapes(x.shape, y.shape), np.result_type(x.dtype, y.dtype))
+
+    def impl(out, x, y, repeats, *, weights):
+        seen.append([type(each) for each in (x, y, repeats, weights)])
+        out[...] = x + y
+
+    seen, x = [], np.arange(3.0)
+    op = engine.register_structured_op("plus", meta, impl)
+    for y in ([1, 2, 3], (1, 2, 3), range(1, 4), memoryview(x + 1), pd.Series(x + 1), [np.int8(1), 2, 3]):
+        assert_same(op(x, y, [2, 3]), 2 * x + 1)
+    assert_same(op(1, 2.0, [2], weights=memoryview(x)), np.float64(3))
+    assert seen == [[np.ndarray, np.ndarray, list, type(None)]] * 6 + [[np.ndarray, np.ndarray, list, np.ndarray]]
+    declared = engine.register_structured_op("plus", meta, impl, arrays=["weights"])
+    declared(x, x, weights=[1, 2]), declared(x, x)
+    assert [kinds[3] for kinds in seen[-2:]] == [np.ndarray, type(None)]
+    with pytest.raises(AttributeError, match="'str' object has no attribute 'shape'"):
+        op(x, "abc")
+    with pytest.raises(ValueError, match="plus: arrays must list some of the parameters x, y, repeats, weights"):
+        engine.register_structured_op("plus", meta, impl, arrays=["z"])
+
+
+def step_meta(position, velocity):
+    if position.shape != velocity.shape:
+        raise ValueError("step: the shapes differ")
+
+
+def step_impl(position, velocity):
+    for index in range(2):  # one part after the other, so that an overlap would show
+        position[index::2] += velocity[index::2]
+
+
+def test_a_structured_op_declares_what_it_writes():
+    step = engine.register_structured_op("step", step_meta, step_impl, writes=["position"])
+    x = np.arange(4.0)
+    assert step(x, [1, 1, 1, 1]) is None and x.tolist() == [1, 2, 3, 4]
+    step(x, x[::-1])
+    assert x.tolist() == [5] * 4 and step(engine.meta.like(x), x) is None
+    both = engine.register_structured_op("step", step_meta, step_impl, writes=["position", "velocity"])
+    swapped = engine.register_structured_op("step", step_meta, step_impl, writes=["velocity"])
+    for exception, match, call in [
+        (TypeError, "step: position is written, so it must be an array, not list", lambda: step([0.0] * 4, x)),
+        (ValueError, "step: position is written, but .* read-only", lambda: step(np.broadcast_to(x, 4), x)),
+        (ValueError, "step: position and velocity are both written", lambda: both(x, x)),
+        (ValueError, "read-only", lambda: swapped(x, x.copy())),
+        (ValueError, "step: writes must list", lambda: engine.register_structured_op("step", step_meta, id, writes="x")),
+    ]:
+        with pytest.raises(exception, match=match):
+            call()
+    assert x.tolist() == [5] * 4
+
+
+@pytest.mark.parametrize("writes", [["position"], None])
+def test_fuse_orders_a_structured_op_s_writes(rng, writes):
+    step = engine.register_structured_op(
+        "step", lambda position, velocity: engine.meta.empty(()), lambda _, *more: step_impl(*more), writes=writes
+    )
+
+    def program(position, velocity):
+        before = position * 2
+        step(position, velocity + 1)
+        return before + position
+
+    x, v = rng.random((2, 100_000))
+    fused, ours = engine.fuse(program), x.copy()
+    for _ in range(3):
+        assert_same((fused(ours, v), ours), (program(x, v), x))
+
+
+def test_reduce_fuses_with_no_temporary(rng):
+    a, b = rng.random((2, 500, 400))
+    remainder = engine.register_op("remainder", {"dd->d": from_libm("fmod", ctypes.c_double, 2)})
+    for function in [
+        lambda a, b: add.reduce(a * b, None),
+        lambda a, b: add.reduce(add(a, b) - 1, axis=1, keepdims=True),
+        lambda a, b: remainder.reduce(1 / a + b, 0),
+        lambda a, b: remainder.reduce(1 / a + b, 1),
+    ]:
+        fused = engine.fuse(function)
+        assert_same(fused(a, b), function(a, b))
+        assert peak_of(lambda: fused(a, b)) < a.nbytes / 8  # noqa: B023
+
+
+def test_a_fold_s_status_is_its_own_error():
+    @LOOP
+    def refuse(data, strides, n, context):
+        return 3
+
+    op = engine.register_op("refuse", {"dd->d": refuse}, identity=0, errors={3: KeyError("no")})
+    x = np.ones(100_000)
+    for call in (engine.fuse(lambda x: op.reduce(x * 2)), lambda x: op.reduce(x, where=x > 0)):
+        with pytest.raises(KeyError, match=r"refuse\.reduce: no"):
+            call(x)
+
+
+@pytest.mark.parametrize("op", [add, difference, engine.subtract, engine.maximum, engine.gcd], ids=repr)
+def test_reduce_stays_lazy_on_dask(rng, op):
+    x = rng.integers(-99, 99, (20, 30)).astype(int if op is engine.gcd else float)
+    lazy, is_free = da.from_array(x, ((3, 0, 17), 7)), op not in (difference, engine.subtract)
+    cases = [{}, {"axis": 1, "keepdims": True}, {"axis": -1, "initial": 7}, {"axis": ()}]
+    cases += [{"axis": None}, {"axis": (0, 1), "keepdims": True}, {"where": x[0] > 0, "initial": 5}] * is_free
+    for options in cases:
+        with dask.config.set(scheduler=pytest.fail):
+            result = op.reduce(lazy, **options)
+        assert result.shape == np.shape(op.reduce(x, **options))
+        assert_same(np.asarray(result.compute()), np.asarray(op.reduce(x, **options)))

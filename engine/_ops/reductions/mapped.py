@@ -15,7 +15,8 @@ from engine._core.registry import lookup
 from engine._core.schema import POSITIONAL, OpSpec, Overload, Parameter
 from engine._dispatch.structured import deliver, memory_order
 from engine._dispatch.structured_op import StructuredOp
-from engine._ops.reductions.plans import one_pass_plan, plan_for, reducer_of
+from engine._ops.reductions.methods import first_operand
+from engine._ops.reductions.plans import plan_for, reducer_of
 
 
 def _in_two_steps(result: Any, op: Any, reduce: Any, is_weak: list[bool], *inputs: Any) -> None:
@@ -37,16 +38,18 @@ def _reduce(
     mapped = op(*[_layout_of(x, in_order) for x in inputs])
     if holds_meta(inputs) or not isinstance(mapped, MetaArray):
         return reduce(op(*inputs))
-    declared, plan = reduce(mapped), one_pass_plan(reduction._spec.short_name, mapped.dtype)
+    declared, plan = reduce(mapped), reduction._spec.function("reducer")(mapped.dtype)
     if result is None:
         result = planning.empty(declared.shape, declared.dtype, memory_order(declared.shape, declared.strides))
     elif result.dtype == mapped.dtype and result.dtype.kind in "iu":  # it wraps anyway, so narrow lanes will do
         plan = plan_for(reduction._spec.short_name, mapped.dtype, mapped.dtype)
     status = True
     if plan and mapped.size:
-        axes, suspect = arguments.axes(name, axis, mapped.ndim), reducer_of(reduction._spec.short_name).suspect
-        status = plan.run(name, mapped.shape, axes, [result], inputs, op, suspect=suspect)
+        axes, reducer = arguments.axes(name, axis, mapped.ndim), reducer_of(reduction._spec.short_name)
+        status = plan.run(name, mapped.shape, axes, [result], inputs, op, suspect=reducer.suspect if reducer else ())
     planning.call_if(status, _in_two_steps, result, op, reduce, is_weak, *inputs)
+    if (binary := vars(reduction).get("__self__")) and (first := first_operand(binary, result.dtype)) is not None:
+        binary(first, result, out=result)
     return result if result.ndim else result[()]
 
 

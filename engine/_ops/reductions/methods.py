@@ -63,6 +63,19 @@ def _choose_plan(op: Any, method: str, source: np.dtype[Any], element: Any, targ
     return (reducer and plan_for(name, source, element, (element,))) or plan
 
 
+def one_pass_plan(name: str, op: Any, source: np.dtype[Any]) -> ReductionPlan | None:
+    """Return the plan of `op.reduce` for default options, or None. The caller applies `first_operand` afterwards."""
+    plan = _choose_plan(op, "reduce", source, None, None)
+    return None if plan.is_guarded else plan
+
+
+def first_operand(op: Any, dtype: np.dtype[Any]) -> np.ndarray | None:
+    """Return the identity if a fold by the op's loop must meet it, since gcd(0, x) is not x. Else return None."""
+    if folds.identity_of(op) is None or reducer_of(f"{op._spec.name}.reduce"):
+        return None
+    return np.array(folds.identity_of(op)).astype(dtype)
+
+
 def _hand_over_chains(op: Any, elements: Elements, plan: ReductionPlan) -> None:
     """Leave a few long chains of dependent steps to NumPy's scalar loop, for the ops that give its very bits."""
     dtype, name = plan.results[0], op._spec.name
@@ -93,8 +106,8 @@ def reduce_meta(op: Any, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any,
                 raise NoKernel(f"{elements.name}: no kernel skips elements for an op that is not reorderable")
             if initial is not None:
                 plan = ReductionPlan.fold(op, plan.results[0], False, False, initial) or plan
-        elif initial is None and not reducer_of(f"{op._spec.name}.reduce"):  # gcd(0, x) is not x
-            initial = np.array(folds.identity_of(op)).astype(plan.results[0])
+        elif initial is None:
+            initial = first_operand(op, plan.results[0])
         return folds.declare_fold(elements, plan, op, initial)
     except NoKernel:
         refuse_scipy_mask(op, "reduce", where)

@@ -1,19 +1,28 @@
-"""Robust kernel regression on the engine's C API."""
+"""Robust kernel regression on the engine."""
 
 from __future__ import annotations
 
 import numpy as np
 
 import engine
+from robust.cleaning import replace_outliers
+from robust.formulas import cauchy, rms
 from robust.losses import huber, huber_weights
 from robust.rbf import rbf_kernel
 
-__all__ = ["fit", "huber", "huber_weights", "mean_loss", "rbf_kernel"]
+__all__ = ["cauchy", "error", "fit", "huber", "huber_weights", "mean_loss", "rbf_kernel", "replace_outliers", "rms"]
 
 
 @engine.fuse
 def mean_loss(predicted: np.ndarray, y: np.ndarray, delta: float) -> np.ndarray:
     return np.mean(huber(predicted - y, delta))
+
+
+@engine.fuse
+def error(predicted: np.ndarray, y: np.ndarray, scale: float) -> np.ndarray:
+    """Return the root mean square of the residuals under their Cauchy weights, in one pass."""
+    _, weight = cauchy(predicted - y, scale)
+    return rms((predicted - y) * weight)
 
 
 def fit(x: np.ndarray, y: np.ndarray, gamma: float, delta: float = 0.1, ridge: float = 0.01) -> np.ndarray:

@@ -3,7 +3,10 @@
 from cython cimport floating
 from libc.math cimport fabs
 
-from engine.capi cimport build_iterator, for_each, import_engine, iterator_output, wrap_loop
+from engine.capi cimport (
+    IteratorHandle, build_iterator, check, handle_for_each, handle_split_32bit, import_engine, iterator_handle,
+    iterator_output, report_errors, wrap_loop,
+)
 
 import engine
 
@@ -48,13 +51,23 @@ huber = engine.register_op(
 )
 
 
+cdef struct Weighing:
+    double delta
+    int errors
+
+
 cdef int weights_loop(char** data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil:
-    cdef double size, delta = (<double*>context)[0]
-    cdef Py_ssize_t i
-    for i in range(n):
-        size = fabs((<double*>(data[1] + i * strides[1]))[0])
+    """Count in 32 bits, as a loop from another library might."""
+    cdef double size, delta = (<Weighing*>context).delta
+    cdef int i, step = strides[1]
+    for i in range(<int>n):
+        size = fabs((<double*>(data[1] + i * step))[0])
         (<double*>data[0])[i] = delta / max(size, delta)
     return 0
+
+
+cdef int weigh_part(void* context, IteratorHandle part) noexcept nogil:
+    return handle_for_each(part, weights_loop, context, 8192, &(<Weighing*>context).errors)
 
 
 def huber_weights(residual, double delta, out=None):
@@ -62,5 +75,11 @@ def huber_weights(residual, double delta, out=None):
     if delta <= 0:
         raise ValueError("huber_weights: delta must be positive")
     iterator = build_iterator("unary_float", (residual,), out, "float64")
-    for_each(iterator, weights_loop, &delta, 8192)
+    cdef IteratorHandle handle = iterator_handle(iterator)
+    cdef Weighing weighing = Weighing(delta, 0)
+    cdef int status
+    with nogil:
+        status = handle_split_32bit(handle, weigh_part, &weighing)
+    check(status)
+    report_errors("huber_weights", weighing.errors)
     return iterator_output(iterator, 0)

@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -29,6 +32,41 @@ def test_a_status_becomes_an_exception():
     for call in (robust.huber, lambda x, delta: robust.mean_loss(x, 0, delta)):
         with pytest.raises(ValueError, match="huber: delta must be positive"):
             call(np.ones(100_000), np.r_[np.ones(99_999), 0])
+
+
+def test_cauchy_is_a_whole_op():
+    residual = RNG.normal(size=(300, 501))
+    for dtype, tolerance in [("f8", 1e-15), ("f4", 1e-6), ("f2", 1e-3)]:
+        square = (residual.astype(dtype).astype(float) / 2) ** 2
+        loss, weight = robust.cauchy(residual.astype(dtype).T, 2)
+        assert loss.dtype == weight.dtype == dtype
+        np.testing.assert_allclose(loss.T, 2 * np.log1p(square), tolerance, np.finfo(dtype).tiny)
+        np.testing.assert_allclose(weight.T, 1 / (1 + square), tolerance)
+    with pytest.warns(RuntimeWarning, match="invalid value encountered in cauchy"):
+        robust.cauchy([0.0], 0)
+
+
+def test_the_formulas_follow_the_engine_s_instruction_set(tmp_path):
+    program = "import robust; print(robust.rms([3, -3]), open('/proc/self/maps').read())"
+    for target in {"baseline", engine.cpu_capability()}:
+        environment = os.environ | {"ENGINE_CPU_CAPABILITY": target}
+        printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=environment, text=True)
+        assert printed.startswith("3.0") and f"_formulas_{target}." in printed
+
+
+def test_rms_fuses_and_stays_lazy():
+    da = pytest.importorskip("dask.array")
+    predicted, y = RNG.normal(size=(2, 400, 500))
+    want = np.sqrt(np.mean(((predicted - y) / (1 + (predicted - y) ** 2)) ** 2))
+    np.testing.assert_allclose(robust.error(predicted, y, 1.0), want, 1e-14)
+    lazy = robust.rms(da.from_array(y, 150), axis=0)
+    np.testing.assert_allclose(lazy.compute(scheduler="processes"), np.sqrt(np.mean(y**2, 0)), 1e-14)
+
+
+def test_outliers_are_replaced_in_place():
+    y = np.array([1.0, 9, 3])
+    assert robust.replace_outliers(y, [1.5, 2, 3], 1).tolist() == [False, True, False]
+    assert y.tolist() == [1, 2, 3]
 
 
 def test_weights():
