@@ -64,8 +64,8 @@ cdef int iterator_fits_32bit(object iterator) except -1
 cdef list iterator_split_32bit(object iterator)
 cdef object iterator_output(object iterator, int index)
 
-# ---- The iterator without the GIL. A handle lasts as long as its object, and any thread may use it. For a bad argument,
-# a query gives BAD_ARGUMENT, but a stride is 0 and a pointer is null.
+# ---- The iterator without the GIL. A handle lasts as long as its object, and any thread may use it. For a bad
+# argument, a query gives BAD_ARGUMENT, but a stride is 0 and a pointer is null.
 
 cdef IteratorHandle iterator_handle(object iterator) except NULL
 cdef int handle_operands(IteratorHandle handle) noexcept nogil

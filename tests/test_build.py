@@ -73,7 +73,10 @@ def test_several_architectures_get_the_baseline_and_no_precompiled_header(setup,
     monkeypatch.setattr(setup.ParallelBuild, "share_headers", lambda self, modules, header: shared.append(modules))
     command = setup.ParallelBuild(Distribution({"ext_modules": [Extension(name, ["none.cpp"]) for name in "abcd"]}))
     command.ensure_finalized()
-    for flags, expected, groups in [("-arch arm64 -arch x86_64", ["baseline"], 0), ("-arch x86_64", targets.TARGETS, 1)]:
+    for flags, expected, groups in [
+        ("-arch arm64 -arch x86_64", ["baseline"], 0),
+        ("-arch x86_64", targets.TARGETS, 1),
+    ]:
         monkeypatch.setenv("ARCHFLAGS", flags)
         command.build_extensions()
         assert (setup.compiling.chosen_targets(), len(shared)) == ([*expected], groups)

@@ -10,6 +10,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,9 @@ def setup_cache() -> str:
     for name in ("embedded.pyx", "formulas.pyx"):
         shutil.copy(Path(__file__).with_name(name), ".")
     command = [sys.executable, "-c", _SETUP, "build_ext", "--inplace"]
-    subprocess.run(command, check=True, capture_output=True, env=os.environ | {"ENGINE_TARGETS": engine.cpu_capability()})
+    subprocess.run(
+        command, check=True, capture_output=True, env=os.environ | {"ENGINE_TARGETS": engine.cpu_capability()}
+    )
     return str(Path.cwd())
 
 
@@ -91,7 +94,7 @@ class Morse(Timed):
     def setup(self, folder: str, route: str) -> None:
         if route == "numba.vectorize" and not importlib.util.find_spec("numba"):
             raise NotImplementedError("Numba is not installed")
-        routes = {
+        routes: dict[str, Callable[[], Any]] = {
             "numpy": lambda: _morse,
             "numba.vectorize": lambda: importlib.import_module("numba").vectorize(_scalar_morse),
             "scalar loop": lambda: _module(folder).morse,

@@ -207,10 +207,12 @@ cdef class Reduce(IteratorStep):
 
     cdef object failure(self, int status):
         """Raise for a loop's status. If the fold or the elements' op may have returned it, ask for the two in turn."""
-        loops = [each for each in {self.resolution, self.how.resolution} - {None} if each.spec.owner is not None]
-        if len(loops) > 1:
-            return SUSPECT
-        raise (<Resolution>loops[0]).error(self.name, status)
+        cdef Resolution own = self.resolution, fold = self.how.resolution
+        if fold is not None and fold is not own and fold.spec.owner is not None:
+            if own.spec.owner is not None:
+                return SUSPECT
+            own = fold
+        raise own.error(self.name, status)
 
 
 cdef int take_elements(Grid* grid, ReductionPlan plan, object array) except -1:

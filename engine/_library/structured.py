@@ -28,7 +28,9 @@ def _is_array_of_another_kind(value: Any) -> bool:
 class _Functions:
     """Hold a user's meta and impl, and call them with each argument in the form that they are promised."""
 
-    def __init__(self, name: str, meta: Any, impl: Any, arrays: Collection[str], writes: Collection[str] | None) -> None:
+    def __init__(
+        self, name: str, meta: Any, impl: Any, arrays: Collection[str], writes: Collection[str] | None
+    ) -> None:
         self.name, self.meta, self.impl, self.arrays, self.writes = name, meta, impl, {*arrays}, writes
         self.parameters = inspect.signature(meta).parameters
         self.keywords = [key for key, each in self.parameters.items() if each.kind is each.KEYWORD_ONLY]

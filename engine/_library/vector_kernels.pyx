@@ -34,8 +34,8 @@ cdef void* contents(str name, object capsule, const char* kind) except NULL:
     cdef int* found = <int*>PyCapsule_GetPointer(capsule, kind)
     if found[0] != ENGINE_KERNEL_ABI:
         raise ImportError(
-            f"{name}: its module was built for version {found[0]} of the engine's kernels, but the installed engine has "
-            f"version {ENGINE_KERNEL_ABI}; build the module again"
+            f"{name}: its module was built for version {found[0]} of the engine's kernels, but the installed engine "
+            f"has version {ENGINE_KERNEL_ABI}; build the module again"
         )
     return found
 
@@ -67,7 +67,7 @@ cdef class UserReducer:
 
     def __cinit__(self, str name, capsule):
         if not PyCapsule_IsValid(capsule, ENGINE_REDUCER_CAPSULE):
-            raise TypeError(f"{name}: reducer must come from `reducer` of engine.vec, not be a {type(capsule).__name__}")
+            raise TypeError(f"{name}: reducer must come from `reducer` of engine.vec, not {type(capsule).__name__}")
         self.exported = <ExportedReducer*>contents(name, capsule, ENGINE_REDUCER_CAPSULE)
         self.identity = tuple([self.exported.identity[field] for field in range(self.exported.whole[0].fields)])
 

@@ -96,7 +96,7 @@ def _headers_of(source: str, folders: list[str]) -> list[str]:
     while pending:
         path = Path(pending.pop())
         for name in re.findall(r'^#include "(.+)"', path.read_text(encoding="utf-8", errors="replace"), re.MULTILINE):
-            places = [os.path.normpath(Path(folder, name)) for folder in (path.parent, *folders)]
+            places = [os.path.normpath(Path(folder, name)) for folder in (str(path.parent), *folders)]
             if (header := next(filter(os.path.isfile, places), None)) and header not in found:
                 found.add(header)
                 pending.append(header)

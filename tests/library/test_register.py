@@ -222,7 +222,11 @@ def test_a_structured_op_declares_what_it_writes():
         (ValueError, "step: position is written, but .* read-only", lambda: step(np.broadcast_to(x, 4), x)),
         (ValueError, "step: position and velocity are both written", lambda: both(x, x)),
         (ValueError, "read-only", lambda: swapped(x, x.copy())),
-        (ValueError, "step: writes must list", lambda: engine.register_structured_op("step", step_meta, id, writes="x")),
+        (
+            ValueError,
+            "step: writes must list",
+            lambda: engine.register_structured_op("step", step_meta, id, writes="x"),
+        ),
     ]:
         with pytest.raises(exception, match=match):
             call()

@@ -108,7 +108,7 @@ def test_a_formula_is_a_whole_op(probe, rng):
     assert probe.morse(engine.meta.empty(10**12, "f4"), 1, 1).dtype == np.float32
     assert probe.morse(pd.Series([1.0], ["a"]), 1, 1).to_dict() == {"a": 0}
     assert pickle.loads(pickle.dumps(probe.morse)) is probe.morse
-    assert probe.VECTOR_BYTES == {"baseline": 16, "avx2": 32, "avx512": 64}[engine.cpu_capability()]
+    assert {"baseline": 16, "avx2": 32, "avx512": 64}[engine.cpu_capability()] == probe.VECTOR_BYTES
 
 
 def test_errors_follow_from_the_values(probe):
@@ -152,7 +152,8 @@ def test_reductions(probe, rng):
         want = rms(y.astype(float), 0).astype(float if y.dtype.kind in "biu" else dtype)
         np.testing.assert_allclose(probe.rms(y, 0), want, 1e-15, strict=True)
     assert probe.rms(np.float32([1e30, 1e30])) == np.float32(1e30)
-    assert probe.rms(x, 0, out=(out := np.empty((70, 9), "f4"))) is out
+    out = np.empty((70, 9), "f4")
+    assert probe.rms(x, 0, out=out) is out
     assert_same(out, rms(x, 0).astype("f4"))
     assert probe.rms(engine.meta.empty((10**6, 10**6), "f4"), 1).shape == (10**6,)
     assert_same(probe.log_spread(np.empty((0, 2)), 0), np.full(2, -2e300))

@@ -39,7 +39,9 @@ def test_the_manual_s_formula_runs_the_best_build_that_it_has(tmp_path):
     run_in(tmp_path, "use.py")
     assert [builds_loaded(tmp_path, target) for target in targets] == [{target} for target in targets]
     for lower in [*targets[:-1][::-1], None]:
-        sorted(tmp_path.glob("_potentials_*"), key=lambda path: targets.index(path.name.split(".")[0][12:]))[-1].unlink()
+        sorted(tmp_path.glob("_potentials_*"), key=lambda path: targets.index(path.name.split(".")[0][12:]))[
+            -1
+        ].unlink()
         if lower:
             assert builds_loaded(tmp_path, targets[-1]) == {lower}
     assert "ImportError: potentials was built for no instruction set" in run_in(tmp_path, "use.py", succeeds=False)
@@ -92,5 +94,7 @@ def test_released_names_only_grow():
 def test_a_change_of_the_kernels_layout_raises_its_version():
     """If this fails, raise ENGINE_KERNEL_ABI, unless old modules still work, and then put in the new digest."""
     text = "".join((ROOT / "engine" / name).read_text() for name in ("_kernels/abi.h", "_kernels/reducer.h"))
-    text = re.sub(r"struct Transfer \{.*?\n\};", "", text, flags=re.DOTALL) + (ROOT / "engine/vec/exported.h").read_text()
+    text = (
+        re.sub(r"struct Transfer \{.*?\n\};", "", text, flags=re.DOTALL) + (ROOT / "engine/vec/exported.h").read_text()
+    )
     assert hashlib.sha256(re.sub(r"//.*|\s", "", text).encode()).hexdigest()[:12] == "f5b690b5960e"
