@@ -109,9 +109,9 @@ class Morse(Timed):
 
 
 class BesideBuiltIn(Timed):
-    """A user's copy of a built-in op's formula, and a user's reducer for the mean."""
+    """A user's copies of a silent op's formula and of one that reports errors, and a user's reducer for the mean."""
 
-    params = (["special.expit", "mean"], ["float32", "float64"], [2**14, 10**6], ["built in", "registered"])
+    params = (["special.expit", "arcsinh", "mean"], ["float32", "float64"], [2**14, 10**6], ["built in", "registered"])
     param_names = ("op", "dtype", "size", "kind")
 
     def setup(self, folder: str, op: str, dtype: str, size: int, kind: str) -> None:

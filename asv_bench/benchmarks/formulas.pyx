@@ -32,5 +32,6 @@ cdef inline f64 divide(f64* total, double count) noexcept nogil:
 
 
 morse = engine.register_op("formulas.morse", loops(energy[f32], energy[f64]))
-expit = engine.register_op("formulas.expit", loops(logistic[f32], logistic[f64]))
+expit = engine.register_op("formulas.expit", silent_loops(logistic[f32], logistic[f64]))
+arcsinh = engine.register_op("formulas.arcsinh", loops(asinh[f32], asinh[f64]))
 mean = engine.register_reduction("formulas.mean", reducer(1, start, add, add_total, divide))

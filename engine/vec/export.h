@@ -23,14 +23,14 @@ ENGINE_INLINE Mask& operator&=(Mask& a, Mask b) { return a = a & b; }
 ENGINE_INLINE Mask& operator|=(Mask& a, Mask b) { return a = a | b; }
 ENGINE_INLINE Mask& operator^=(Mask& a, Mask b) { return a = a ^ b; }
 
-template <auto Formula, class Function = decltype(Formula)>
+template <auto Formula, Errstate Policy, class Function = decltype(Formula)>
 struct UserFormula {
     static_assert(sizeof(Function) == 0, "a formula is a cdef function whose first argument is f32 or f64");
 };
 
 // A formula takes its inputs, and then pointers to any further results. A Loop has all its results first.
-template <auto Formula, class Result, class T, class... More>
-struct UserFormula<Formula, Result (*)(Vec<T>, More...)> {
+template <auto Formula, Errstate Policy, class Result, class T, class... More>
+struct UserFormula<Formula, Policy, Result (*)(Vec<T>, More...)> {
     template <class V>
     static constexpr bool IS_RESULT = std::is_same_v<V, Vec<T>*> || std::is_same_v<V, Mask*>;
     template <class V>
@@ -52,7 +52,7 @@ struct UserFormula<Formula, Result (*)(Vec<T>, More...)> {
         }
         static ExportedLoop exported() {
             constexpr auto letter = [](int code) { return code == BOOL ? '?' : code == FLOAT32 ? 'f' : 'd'; };
-            const Loop made = loop<call, DERIVED, nullptr, sizeof(T), CODE<Result*>, CODE<Argument<INPUTS + P>>...,
+            const Loop made = loop<call, Policy, nullptr, sizeof(T), CODE<Result*>, CODE<Argument<INPUTS + P>>...,
                                    CODE<Argument<I>>...>;
             return {ENGINE_KERNEL_ABI, made, {letter(CODE<Argument<I>>)..., '-', '>', letter(CODE<Result*>),
                                               letter(CODE<Argument<INPUTS + P>>)...}};
@@ -69,10 +69,10 @@ struct UserFormula<Formula, Result (*)(Vec<T>, More...)> {
     }
 };
 
-template <auto... Formulas>
+template <Errstate Policy, auto... Formulas>
 PyObject* export_loops() {
     PyObject* loops = PyDict_New();
-    if (loops && !(UserFormula<Formulas>::add_to(loops) && ...)) Py_CLEAR(loops);
+    if (loops && !(UserFormula<Formulas, Policy>::add_to(loops) && ...)) Py_CLEAR(loops);
     return loops;
 }
 
@@ -133,5 +133,6 @@ struct UserReducer {
 }  // namespace vec
 
 // Cython cannot spell a function as a template argument.
-#define ENGINE_EXPORT_LOOPS(...) (vec::export_loops<__VA_ARGS__>())
+#define ENGINE_EXPORT_LOOPS(...) (vec::export_loops<vec::DERIVED, __VA_ARGS__>())
+#define ENGINE_EXPORT_SILENT_LOOPS(...) (vec::export_loops<vec::SILENT, __VA_ARGS__>())
 #define ENGINE_EXPORT_REDUCER(...) (vec::UserReducer<__VA_ARGS__>::exported())

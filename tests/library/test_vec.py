@@ -118,6 +118,7 @@ def test_errors_follow_from_the_values(probe):
             quotient(np.r_[many, x], np.r_[many, y])
     with np.errstate(all="raise"):
         assert np.isnan(quotient([np.nan], 1)) and quotient([np.inf], 2) == np.inf
+        assert registered(probe, "silent_quotient")([1.0], 0) == np.inf
         assert registered(probe, "root_or_zero")([4.0, -1]).tolist() == [2, 0]
 
 

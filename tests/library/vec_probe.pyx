@@ -121,7 +121,7 @@ LOOPS = {
     "exponentials": loops(exponentials[f32], exponentials[f64]), "logarithms": loops(logarithms[f32], logarithms[f64]),
     "angles": loops(angles[f32], angles[f64]), "errors": loops(errors[f32], errors[f64]),
     "roundings": loops(roundings[f32], roundings[f64]), "pairs": loops(pairs[f32], pairs[f64]),
-    "choices": loops(choices[f32], choices[f64]),
+    "choices": loops(choices[f32], choices[f64]), "silent_quotient": silent_loops(quotient[f64]),
 }
 RMS = reducer(1, no_squares, add_square, add_squares, root_of_mean)
 morse = engine.register_op("vec_probe.morse", loops(morse_energy[f32], morse_energy[f64]))

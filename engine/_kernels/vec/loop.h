@@ -50,31 +50,43 @@ ENGINE_INLINE Classes classify(Complex<T> z) {
 }
 ENGINE_INLINE Classes classify(Mask) { return {}; }
 
+// Zero bits if all lanes are finite, and else a NaN. Adding the registers saves work; if that overflows, it costs time.
 template <class T>
-ENGINE_INLINE Mask not_finite(Vec<T> x) {
-    if constexpr (std::is_floating_point_v<T>) return (x - x) != 0;
-    else return {};
+ENGINE_INLINE Bits unless_finite(Vec<T> x) {
+    if constexpr (!std::is_floating_point_v<T>) return Bits{};
+    const Native<T> both = x.r[0] + x.r[1];
+    return (Bits)(both - both);
 }
 template <class T>
-ENGINE_INLINE Mask not_finite(Complex<T> z) { return not_finite(z.re) | not_finite(z.im); }
-ENGINE_INLINE Mask not_finite(Mask) { return {}; }
+ENGINE_INLINE Bits unless_finite(Complex<T> z) { return unless_finite(z.re + z.im); }
+ENGINE_INLINE Bits unless_finite(Mask) { return Bits{}; }
 
 template <class T>
 ENGINE_INLINE Mask is_tiny(Vec<T> x) { return abs(x) < SMALLEST_NORMAL; }
 template <class Other>
 ENGINE_INLINE Mask is_tiny(Other) { return {}; }
 
+template <class... Operands>
+ENGINE_INLINE Mask tiny_results(const Operands&... operands) {
+    return ((Operands::IS_OUTPUT ? is_tiny(operands.value) : Mask{}) | ...);
+}
+
 template <Errstate Policy, class... Operands>
 ENGINE_INLINE int derive_flags(Operands&... operands) {
-    const Mask tiny = ((Policy == DECAYING && Operands::IS_OUTPUT ? is_tiny(operands.value) : Mask{}) | ...);
-    if (!any_lane(tiny | ((Operands::IS_OUTPUT ? not_finite(operands.value) : Mask{}) | ...))) return 0;
+    Bits suspect = ((Operands::IS_OUTPUT ? unless_finite(operands.value) : Bits{}) | ...);
+    if constexpr (Policy == DECAYING) {
+        const Mask tiny = tiny_results(operands...);
+        suspect |= tiny.r[0] | tiny.r[1];
+    }
+    if (__builtin_expect(!reg::any(suspect), 1)) return 0;
     asm volatile("" ::: "memory");  // read the inputs again, rather than hold them in registers all along
     Classes in{}, out{};
     (operands.reload(), ...);
     ((Operands::IS_OUTPUT ? out : in).add(classify(operands.value)), ...);
     const Mask blown = out.infinite & ~(in.infinite | in.nan), pole = Policy == POLE ? blown : blown & in.zero;
+    const bool underflows = Policy == DECAYING && any_lane(tiny_results(operands...) & ~(in.infinite | in.zero));
     return any_lane(out.nan & ~in.nan) * FE_INVALID | any_lane(pole) * FE_DIVBYZERO |
-           any_lane(blown & ~pole) * FE_OVERFLOW | any_lane(tiny & ~(in.infinite | in.zero)) * FE_UNDERFLOW;
+           any_lane(blown & ~pole) * FE_OVERFLOW | underflows * FE_UNDERFLOW;
 }
 
 template <class... Operands>
