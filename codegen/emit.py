@@ -1,4 +1,4 @@
-"""Renders the kernel modules, the op table, the stubs and the reference from validated entries."""
+"""Render the kernel modules, the op table, the help and the stubs from validated entries."""
 
 from __future__ import annotations
 
@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import numpy as np
 
-from codegen import parameters, reducers, signatures, targets
+from codegen import docstrings, parameters, reducers, stubs, targets
 from codegen.conveniences import conveniences
-from codegen.dtypes import GRAIN_BYTES, GROUPS, ITEMSIZES
+from codegen.dtypes import GRAIN_BYTES
 from codegen.loops import Formula, Kernel, Loop, Slot
 from codegen.schema import NAMESPACES, Entry, load, preset_entries, reducers_of
 
@@ -24,7 +25,7 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _TEMPLATES.filters["repr"] = repr
-_KEYWORD_TYPES = {"where": "ArrayLike | MetaArray", "dtype": "DTypeLike | None", "casting": "str", "subok": "bool"}
+SCIPY_NAMES = Path(__file__).with_name("scipy_special.txt")
 
 
 @dataclass(frozen=True)
@@ -101,27 +102,31 @@ def _method_names(entries: list[Entry]) -> tuple[str, ...]:
     return tuple(name for overload in overloads for name in overload.names if "." not in name)
 
 
-def _stub(namespace: str, entries: list[Entry]) -> str:
-    ops = []
-    for entry in entries:
-        for overload in entry.overloads:
-            names = [n.rpartition(".")[2] for n in overload.names if n.rpartition(".")[0] == namespace]
-            if names and not entry.is_private:
-                types = _KEYWORD_TYPES if entry.kind == "elementwise" else {}
-                receiver = signatures.Parameter("op", signatures.POSITIONAL)
-                text = signatures.render((receiver, *overload.signature), types).replace("op: Any", "op", 1)
-                ops.append({"entry": entry, "names": names, "signature": text})
-    return render("namespace.pyi", namespace=namespace, ops=ops)
+def scipy_names() -> list[str]:
+    return SCIPY_NAMES.read_text(encoding="utf-8").partition("\n")[2].split()
 
 
-def _dtype_summary(entry: Entry) -> str:
-    dtypes = {loop.dtypes[entry.promotion == "select"] for loop in entry.loops}
-    names = []
-    for group in ("integer", "signed", "unsigned", "float", "complex"):
-        if dtypes.issuperset(GROUPS[group]):
-            dtypes -= set(GROUPS[group])
-            names.append(group)
-    return ", ".join([*["bool"] * ("bool" in dtypes), *names, *(d for d in ITEMSIZES if d in dtypes - {"bool"})])
+def _write_stubs(package: Path, entries: list[Entry]) -> None:
+    """Write the classes of the ops, which share one where their types agree, and the stub of each namespace."""
+    listed = stubs.read_cases(Path(__file__).with_name("result_types.yaml"))
+    classes, class_names = stubs.op_classes(entries, listed), dict[stubs.OpClass, str]()
+    for name, kind in classes.items():
+        class_names.setdefault(kind, f"Like_{name.replace('.', '_')}")
+    write_if_changed(package / "_generated" / "op_types.pyi", render("op_types.pyi", classes=class_names))
+    owners = {name: entry for entry in entries for overload in entry.overloads for name in overload.names}
+    for namespace in NAMESPACES:
+        ops = {
+            name.rpartition(".")[2]: (class_names[kind], owners[name].summary)
+            for name, kind in classes.items()
+            if name.rpartition(".")[0] == namespace
+        }
+        own, lender = stubs.own_names(package / namespace / "__init__.py"), docstrings.TWINS.get(namespace)
+        borrowed = scipy_names() if namespace == "special" else []
+        text = render("namespace.pyi", own=own, ops=ops, lender=lender, borrowed=borrowed)
+        write_if_changed(package / namespace / "__init__.pyi", text)
+    names = [name for name in _method_names(entries) if not hasattr(np.ndarray, name)]
+    methods = {name: "Self" if stubs.cases_of(owners[name], listed)[-1].returns == "A" else "Any" for name in names}
+    write_if_changed(package / "_generated" / "tensor_methods.pyi", render("tensor_methods.pyi", methods=methods))
 
 
 def _write_reducers(generated: Path, entries: list[Entry]) -> list[str]:
@@ -163,9 +168,6 @@ def generate(root: Path) -> list[str]:
     typed = conveniences(entries, symbols)
     write_if_changed(package / "capi_typed.pxi", render("capi_typed.pxi", functions=typed))
     write_if_changed(generated / "capi_bodies.pxi", render("capi_bodies.pxi", functions=typed))
-    for namespace in NAMESPACES:
-        write_if_changed(package / namespace / "__init__.pyi", _stub(namespace, entries))
-    public = sorted((entry for entry in entries if not entry.is_private), key=lambda entry: entry.name)
-    reference = render("reference.md", entries=public, dtypes=_dtype_summary, signature=signatures.render)
-    write_if_changed(root / "docs" / "reference.md", reference)
+    write_if_changed(generated / "docstrings.py", render("docstrings.py", pages=docstrings.pages(entries, root)))
+    _write_stubs(package, entries)
     return [*families, *_write_reducers(generated, entries)]

@@ -68,6 +68,11 @@ class Overload:
     signature: Signature
     inplace: bool = False
 
+    @property
+    def is_private(self) -> bool:
+        """Return whether only other ops call it. A private entry may still have a public overload in `aten`."""
+        return self.names[0].startswith("_")
+
 
 @dataclass
 class Entry:
@@ -102,9 +107,17 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
         for key, _ in node.value:
-            require(key.value not in seen, f"ops.yaml, line {key.start_mark.line + 1}: {key.value!r} is given twice")
+            require(key.value not in seen, f"line {key.start_mark.line + 1}: {key.value!r} is given twice")
             seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+def parse_yaml(text: str, file: str) -> Any:
+    """Return the document in `text`. Errors name `file`."""
+    try:
+        return yaml.load(text, _Loader)
+    except (yaml.YAMLError, SchemaError) as error:
+        raise SchemaError(f"{file}, {error}") from None
 
 
 @functools.cache
@@ -272,10 +285,7 @@ def preset_entries() -> list[Entry]:
 
 def load(text: str, package: Path) -> list[Entry]:
     """The entries of ops.yaml's `text`, checked against the formulas and functions in the folder `package`."""
-    try:
-        document = yaml.load(text, _Loader)
-    except yaml.YAMLError as error:
-        raise SchemaError(f"ops.yaml: {error}") from None
+    document = parse_yaml(text, "ops.yaml")
     require(isinstance(document, dict), "ops.yaml must map names to entries")
     formulas = find_formulas(package / "_kernels")
     reducer_formulas = reducers.find_formulas(package / "_kernels")

@@ -115,7 +115,7 @@ def test_generated_files_hold_the_op_and_are_rewritten_only_on_change(checkout):
     assert emit.generate(checkout) == ["basic"]
     stub = ast.parse((checkout / "engine" / "__init__.pyi").read_text())
     assert {"twice", "double", "twice_"} <= {node.target.id for node in stub.body if isinstance(node, ast.AnnAssign)}
-    assert "Twice the sum." in (checkout / "docs" / "reference.md").read_text()
+    assert not (checkout / "docs").exists()  # the op reference is committed, and no build writes it
 
     def times():
         return {path.name: path.stat().st_mtime_ns for path in (checkout / "engine" / "_generated").iterdir()}

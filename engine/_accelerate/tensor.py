@@ -12,6 +12,7 @@ from engine._accelerate import routes, subclass
 from engine._accelerate.temporaries import Reuse
 from engine._core import operators, registry
 from engine._core.arguments import as_array
+from engine._dispatch.describe import brief
 from engine._generated.table import METHODS
 
 # The operators that may write over a temporary, as they are written in an expression.
@@ -20,7 +21,7 @@ _REUSING = {
 }  # fmt: skip
 
 
-class Tensor(subclass.TensorBase, np.ndarray):
+class Tensor(subclass.TensorBase, np.ndarray):  # type: ignore[misc]  # its operators return Tensors
     """Tensor(array, dtype=None)
 
     A view of `array`, with no copy unless the dtype differs. It does what an ndarray does, as within `accelerate`, and
@@ -64,7 +65,7 @@ def _add_operator(word: str, ufunc: np.ufunc, form: str) -> None:
 
 _EMPTY = Tensor(np.empty(0, int))
 for _name in {*METHODS} - {*dir(np.ndarray)}:
-    _add(_name, _op_method(_name), registry.lookup(_name).__doc__)
+    _add(_name, _op_method(_name), f"{brief(registry.lookup(_name))}\n\nSee also `help(engine.{_name})`.")
 for _name, _route in routes.of_methods.items():
     _add(_name, subclass.method(_route, getattr(np.ndarray, _name)), getattr(np.ndarray, _name).__doc__)
 for _word, _name in operators.UNARY.items():

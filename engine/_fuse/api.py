@@ -8,7 +8,7 @@ import inspect
 import sys
 import types
 from collections.abc import Callable
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
@@ -29,6 +29,9 @@ from engine._fuse.purity import Purity
 from engine._fuse.reach import Reach
 from engine._fuse.runner import WRITTEN, Caller
 from engine._interop.containers import decline
+
+if TYPE_CHECKING:
+    from engine._fuse.interface import FusedFunction, P, R
 
 
 def _is_array(value: Any) -> bool:
@@ -189,9 +192,9 @@ def _is_other(value: Any) -> bool:
 
 
 @overload
-def fuse(function: Callable[..., Any], *, strict: bool = False) -> Fused: ...
+def fuse(function: Callable[P, R], *, strict: bool = False) -> FusedFunction[P, R]: ...
 @overload
-def fuse(*, strict: bool = False) -> Callable[[Callable[..., Any]], Fused]: ...
+def fuse(*, strict: bool = False) -> Callable[[Callable[P, R]], FusedFunction[P, R]]: ...
 def fuse(function: Any = ..., *, strict: bool = False) -> Any:
     """Return a function that does what `function` does, sooner: its array work runs in few passes over memory.
 

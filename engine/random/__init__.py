@@ -2,4 +2,5 @@
 
 from engine._dispatch import namespaces
 
-namespaces.publish(globals(), "random", borrow_from="numpy.random", later={"fast_rng": "engine._ops.random.generator"})
+_LATER = {"fast_rng": "engine._ops.random.generator"}
+namespaces.publish(globals(), "random", borrow_from="numpy.random", later=_LATER)
