@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import itertools
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -106,6 +107,13 @@ def scipy_names() -> list[str]:
     return SCIPY_NAMES.read_text(encoding="utf-8").partition("\n")[2].split()
 
 
+def _names_of(module: str | None) -> list[str]:
+    """Return the public names of a module of NumPy or SciPy. A build may not import SciPy, so its names are listed."""
+    if module == "scipy.special":
+        return scipy_names()
+    return sorted(importlib.import_module(module).__all__) if module else []
+
+
 def _write_stubs(package: Path, entries: list[Entry]) -> None:
     """Write the classes of the ops, which share one where their types agree, and the stub of each namespace."""
     listed = stubs.read_cases(Path(__file__).with_name("result_types.yaml"))
@@ -121,7 +129,8 @@ def _write_stubs(package: Path, entries: list[Entry]) -> None:
             if name.rpartition(".")[0] == namespace
         }
         own, lender = stubs.own_names(package / namespace / "__init__.py"), docstrings.TWINS.get(namespace)
-        borrowed = scipy_names() if namespace == "special" else []
+        taken = {*ops, *NAMESPACES, *(line.rpartition(" as ")[2] for line in own)}
+        borrowed = [name for name in _names_of(lender) if name not in taken and not name.startswith("_")]
         text = render("namespace.pyi", own=own, ops=ops, lender=lender, borrowed=borrowed)
         write_if_changed(package / namespace / "__init__.pyi", text)
     names = [name for name in _method_names(entries) if not hasattr(np.ndarray, name)]

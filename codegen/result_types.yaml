@@ -6,12 +6,18 @@
 
 - ops: >-
     sum nansum prod nanprod min max nanmin nanmax mean nanmean var std nanvar nanstd ptp median nanmedian
-    linalg.vector_norm linalg.norm linalg.matrix_norm logsumexp aten.sum aten.nansum aten.prod aten.mean aten.var
-    aten.std aten.amin aten.amax aten.norm aten.linalg_vector_norm aten.frobenius_norm aten.linalg_norm
-    aten.nuclear_norm quantile nanquantile percentile nanpercentile aten.quantile aten.nanquantile
+    linalg.vector_norm linalg.norm logsumexp aten.sum aten.nansum aten.prod aten.mean aten.var aten.std aten.norm
+    aten.linalg_vector_norm aten.linalg_norm
   cases:
     - &keepdims {when: {keepdims: "Literal[True]"}, returns: A}
     - &keepdim {when: {keepdim: "Literal[True]"}, returns: A}
+    - when: {a x self: "NDArray[t.Floating]", axis dim dtype out: None, keepdims keepdim: "Literal[False] | None"}
+      returns: t.Floating
+  returns: Any
+- ops: >-
+    linalg.matrix_norm aten.amin aten.amax aten.frobenius_norm aten.nuclear_norm quantile nanquantile percentile
+    nanpercentile aten.quantile aten.nanquantile
+  cases: [*keepdims, *keepdim]
   returns: Any
 - ops: any all aten.any aten.all
   cases: [*keepdims, *keepdim, {when: &whole {axis dim out: None, keepdims keepdim: "Literal[False]"}, returns: np.bool}]

@@ -11,8 +11,8 @@ from engine._core.meta_array import MetaArray
 from engine._dispatch.structured_op import StructuredOp
 from engine._dispatch.ufunc import Op
 
-# mypy gives Any to a call that fits overloads with different results, if the argument's type contains Any, as that
-# of every ndarray does. So no ndarray may fit Foreign or Kept, and all other overloads must take the same Input.
+# mypy gives Any to a call that fits overloads with different results, if the argument's type contains Any, as
+# NDArray[Any] does. So no ndarray may fit Foreign or Kept, and all other overloads must take the same Input.
 
 class _Pandas(Protocol):
     @property
@@ -35,6 +35,7 @@ class _DLPack(Protocol):
 Foreign: TypeAlias = _Pandas | _Xarray | _Dask | _Sparse
 # An array whose results have its own type.
 Kept = TypeVar("Kept", Tensor, MetaArray)
+Floating = TypeVar("Floating", bound=np.floating[Any])
 Special: TypeAlias = Foreign | Tensor | MetaArray
 Scalar: TypeAlias = complex | np.generic
 Input: TypeAlias = ArrayLike | MetaArray | Foreign | _DLPack

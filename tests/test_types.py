@@ -3,6 +3,7 @@
 import ast
 import doctest
 import importlib
+import re
 import subprocess
 import sys
 import tomllib
@@ -60,6 +61,8 @@ def fits(value, annotation, array):
             inner = inner[:1] * len(value)
         items_fit = len(inner) == len(value) and all(fits(*pair, array) for pair in zip(value, inner, strict=True))
         return items_fit and is_named(value, head)
+    if text == "t.Floating":
+        return isinstance(value, np.floating)
     if text.startswith("t."):
         return is_named(value, text)
     kinds = {"A": array, "None": type(None), "bool": bool, "np.bool": np.bool, "np.intp": np.intp}
@@ -74,6 +77,7 @@ def applies(case, arguments, defaults):
     """Return whether a call's arguments fit the case's annotations."""
     values = {name: arguments.get(name, defaults[name]) for name in case.when if name in defaults}
     tests = {"int": lambda x: type(x) is int, "t.Shape": lambda x: x is not None}
+    tests["NDArray[t.Floating]"] = lambda x: isinstance(x, np.ndarray) and issubclass(x.dtype.type, np.floating)
     return (values or not case.when) and all(
         tests[case.when[name]](value) if case.when[name] in tests else repr(value) in case.when[name]
         for name, value in values.items()
@@ -82,7 +86,9 @@ def applies(case, arguments, defaults):
 
 @pytest.mark.parametrize("array", [np.ndarray, engine.Tensor, MetaArray], ids=lambda kind: kind.__name__)
 def test_the_declared_result_types_are_those_of_real_calls(array):
-    convert = {np.ndarray: np.copy, engine.Tensor: lambda x: engine.Tensor(x.copy()), MetaArray: engine.meta.like}[array]
+    convert = {np.ndarray: np.copy, engine.Tensor: lambda x: engine.Tensor(x.copy()), MetaArray: engine.meta.like}[
+        array
+    ]
     wrong = set()
     for record in RECORDS:
         spec, is_method = record.op._spec, hasattr(record.op, "__self__")
@@ -92,10 +98,12 @@ def test_the_declared_result_types_are_those_of_real_calls(array):
         for call in record.short_calls(record.calls(record.dtypes[-1:])[:6]):
             parameters, arguments = call.op._overload.parameters, call.by_name()
             deciding = stubs.deciding([p for p in parameters if p.is_required])
-            if call.op._spec != spec or not (array is np.ndarray or any(has_array(arguments[p.name]) for p in deciding)):
+            if call.op._spec != spec or not (
+                array is np.ndarray or any(has_array(arguments[p.name]) for p in deciding)
+            ):
                 continue
             case = next(x for x in cases if applies(x, arguments, {p.name: p.default for p in parameters}))
-            if array is not np.ndarray and "A" not in case.returns.replace("Any", "").replace("And", ""):
+            if array is not np.ndarray and not re.search(r"\bA\b", case.returns):
                 continue
             converted = call.map(convert)
             with warnings.catch_warnings(action="ignore"):
@@ -117,7 +125,7 @@ def test_every_listed_result_type_belongs_to_an_op():
     assert LISTED.keys() <= {*engine.ops()}
 
 
-@pytest.mark.skipif(np.lib.NumpyVersion(scipy.__version__) >= "1.18.0", reason="the list was made with SciPy 1.17")
+@pytest.mark.skipif(np.lib.NumpyVersion(scipy.__version__) >= "1.18.0", reason="a newer SciPy may have more names")
 def test_the_stub_of_special_lists_scipy_s_names():
     assert {name for name in engine.special.__all__ if f"special.{name}" not in engine.ops()} <= {*emit.scipy_names()}
 
