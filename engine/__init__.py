@@ -1,6 +1,8 @@
-"""NumPy's functions on NumPy's arrays, vectorised and threaded.
+"""Run NumPy's functions on NumPy's arrays, vectorised and threaded.
 
 `ops()` lists the native ops. Any other NumPy name resolves to NumPy's own object, so `import engine as np` works.
+`accelerate` speeds up unchanged NumPy code, `fuse` runs a function's array work in few passes over memory, and
+`profile` reports which calls the engine ran.
 """
 
 from engine import _interop  # noqa: F401  (it registers the containers)
@@ -32,13 +34,13 @@ _LATER = {
 
 
 def empty_cache() -> int:
-    """Forget the cached plans, give the cached output blocks back to the system, and return those blocks' bytes."""
+    """Drop the cached call plans, free the memory that is kept for reuse by outputs, and return its size in bytes."""
     _plan_cache.clear()
     return _allocator.empty_cache()
 
 
 def ops() -> list[str]:
-    """The names of all native ops, such as "add", "add_", "special.expit" and "aten.add"."""
+    """Return the names of all native ops, such as "add", "add_", "special.expit" and "aten.add"."""
     return registry.names()
 
 

@@ -1,4 +1,4 @@
-"""The meta layer: arrays without data, and the threads that ops run on.
+"""Provide meta arrays, which have a shape and a dtype but no data, and a parallel loop on the engine's threads.
 
 Every op accepts meta arrays. It then returns meta arrays with the shapes, dtypes and strides that the real call
 would give, or raises the error that the real call would raise, and allocates no data.
@@ -25,7 +25,7 @@ __all__ = ["MetaArray", "empty", "like", "parallel_for"]
 
 
 def empty(shape: SupportsIndex | Iterable[SupportsIndex], dtype: DTypeLike = float, order: str = "C") -> MetaArray:
-    """The meta array of `numpy.empty(shape, dtype, order)`."""
+    """Return a meta array with the shape, dtype and strides that `numpy.empty(shape, dtype, order)` would have."""
     if order not in ("C", "F"):
         raise ValueError(f"meta.empty: order must be 'C' or 'F', not {order!r}")
     extents = [operator.index(extent) for extent in (shape if np.iterable(shape) else [shape])]
@@ -37,7 +37,7 @@ def empty(shape: SupportsIndex | Iterable[SupportsIndex], dtype: DTypeLike = flo
 
 
 def like(array: Any) -> MetaArray:
-    """A meta array with the shape, dtype and strides of `array`, and read-only if that is."""
+    """Return a meta array with the shape, dtype and strides of `array`. It is read-only if `array` is."""
     if isinstance(array, MetaArray):
         return array
     array = as_array(array)

@@ -21,7 +21,10 @@ _lasting: dict[str, contextlib.AbstractContextManager[None]] = {}
 
 
 def _apply() -> None:
-    """Bring the hooks in line with the open blocks. Nothing is imported under the lock, since an import calls this."""
+    """Turn the hooks on or off to match the open blocks.
+
+    Nothing may be imported while the lock is held, because importing SciPy calls this function.
+    """
     with _lock:
         is_waiting = bool(_blocks) and not targets.hook_scipy()
         if is_waiting != (_watcher in sys.meta_path):  # a new list, since an import may be going through the old one
@@ -59,10 +62,10 @@ def _block(min_size: int | None) -> Iterator[None]:
 
 
 def accelerate(min_size: int | None = None) -> contextlib.AbstractContextManager[None]:
-    """Return a context manager within which unchanged NumPy code runs on the engine, in the whole process.
+    """Return a context manager within which unchanged NumPy code runs on the engine, in every thread.
 
-    Only rounding may differ. A call on fewer than `min_size` elements stays with NumPy; by default each op has the
-    threshold from which it gains.
+    Results may differ from NumPy's in their rounding only. A call on fewer than `min_size` elements stays with NumPy.
+    By default each op has its own threshold, which is the size from which the engine is faster.
     """
     if min_size is not None and operator.index(min_size) < 0:
         raise ValueError(f"accelerate: min_size must not be negative, but is {min_size}")
@@ -70,7 +73,7 @@ def accelerate(min_size: int | None = None) -> contextlib.AbstractContextManager
 
 
 def enter_lasting(name: str, min_size: int | None = None) -> None:
-    """Open a block that no `with` statement closes, unless the one of this name is open."""
+    """Turn `accelerate` on until `exit_lasting(name)` is called. A second call with the same name does nothing."""
     if _lasting.setdefault(name, block := accelerate(min_size)) is block:
         block.__enter__()
         atexit.register(exit_lasting, name)  # or it would close while Python is taken apart

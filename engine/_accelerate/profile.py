@@ -16,7 +16,7 @@ _SHOWN_ROWS, _SHOWN_LINES = 25, 10
 
 
 class Row(NamedTuple):
-    """The calls of one op that one library ran for one reason."""
+    """Hold the count and the time of the calls that share an op, a library that ran them, and a reason."""
 
     op: str
     ran_on: str  # "engine" or "NumPy"
@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
 
 class Line(NamedTuple):
-    """The calls that one line of the program made, itself or through libraries."""
+    """Hold the count and the time of the calls that one line of the program made, directly or through libraries."""
 
     file: str
     number: int
@@ -36,7 +36,7 @@ class Line(NamedTuple):
 
 
 class Report:
-    """What a `profile` block has counted. `print(report)` shows the costliest rows and lines."""
+    """Hold what a `profile` block has counted. `print(report)` shows the costliest ops and lines."""
 
     def __init__(self) -> None:
         self._start, self._stop = time.perf_counter(), 0.0
@@ -48,11 +48,11 @@ class Report:
 
     @property
     def seconds(self) -> float:
-        """The time that the block has taken."""
+        """Return the time that the block took, or has taken so far."""
         return (self._stop or time.perf_counter()) - self._start
 
     def _totals(self, fields: slice) -> dict[tuple[str | int, ...], list[int]]:
-        """Return the calls, the nanoseconds, and NumPy's share of those, by some fields of the table's keys."""
+        """Sum the calls, their nanoseconds and NumPy's part of those, grouped by some fields of the table's keys."""
         totals: dict[tuple[str | int, ...], list[int]] = collections.defaultdict(lambda: [0, 0, 0])
         for key, (calls, spent) in self._table.copy().items():
             sums = totals[key[fields]]
@@ -61,7 +61,7 @@ class Report:
 
     @property
     def rows(self) -> list[Row]:
-        """The calls by op, library and reason, the costliest first."""
+        """Return the calls grouped by op, library and reason, the costliest first."""
         return [
             Row(str(op), "NumPy" if reason else "engine", str(reason), calls, spent / 1e9)
             for (op, reason), (calls, spent, _) in self._totals(slice(2)).items()
@@ -69,7 +69,7 @@ class Report:
 
     @property
     def lines(self) -> list[Line]:
-        """The calls by the program's line, the costliest first."""
+        """Return the calls grouped by the program's line, the costliest first."""
         return [
             Line(str(file), int(number), calls, spent / 1e9, theirs / 1e9)
             for (file, number), (calls, spent, theirs) in self._totals(slice(2, 4)).items()
@@ -98,10 +98,10 @@ class Report:
 
 @contextlib.contextmanager
 def profile() -> Iterator[Report]:
-    """Count the calls of all threads within a `with` block: direct ones, those on Tensors, and accelerated ones.
+    """Return a context manager that counts and times array calls on all threads, and yields a Report of them.
 
-    The Report has `rows` by op and `lines` of the program, and prints as two tables. Counting adds about two
-    microseconds to each call.
+    It sees direct calls of ops, calls on Tensors, and NumPy's calls within `accelerate`. The Report has `rows`, by op,
+    and `lines`, by line of the program, and prints as two tables. Counting adds a little time to each call.
     """
     report = Report()
     try:

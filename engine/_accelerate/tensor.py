@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,8 +24,10 @@ _REUSING = {
 class Tensor(subclass.TensorBase, np.ndarray):  # type: ignore[misc]  # its operators return Tensors
     """Tensor(array, dtype=None)
 
-    A view of `array`, with no copy unless the dtype differs. It does what an ndarray does, as within `accelerate`, and
-    its results are Tensors. Beside ndarray's methods it has the engine's ops: `x.gcd(y)`, `x.gcd_(y)`, `x.sigmoid()`.
+    View `array` as an ndarray subclass whose operators, methods and NumPy calls run on the engine. The data is copied
+    only if `dtype` differs from the array's. Results are Tensors too, and are those that `accelerate` would give.
+
+    Beside ndarray's methods, a Tensor has the engine's ops: `x.sigmoid()`, `x.gcd(y)`, and in place `x.gcd_(y)`.
     """
 
     __module__ = "engine"
@@ -33,7 +35,7 @@ class Tensor(subclass.TensorBase, np.ndarray):  # type: ignore[misc]  # its oper
     _engine_rank = 9  # after every container
     _engine_call = staticmethod(subclass.call_op)
 
-    def __new__(cls, array: Any, dtype: Any = None) -> Any:
+    def __new__(cls, array: Any, dtype: Any = None) -> Self:
         if isinstance(array, np.ma.MaskedArray):
             raise TypeError("Tensor: it has no mask; give it `array.filled(value)`")
         return np.asarray(as_array(array), dtype).view(cls)

@@ -1,1 +1,1 @@
-"""Dtypes, promotion, meta arrays, overlap, allocation, and what the schema says of each op."""
+"""Provide the basics that all layers use: dtypes, promotion, meta arrays, overlap, allocation and the op schema."""

@@ -27,13 +27,13 @@ DISCARDS_IMAGINARY = "Casting complex values to real discards the imaginary part
 
 
 class NoKernel(TypeError):
-    """Hand the call to the op's fallback, if it has one. Raise it before anything is written."""
+    """Signal that the op's fallback must take the call, if it has one. Raise it before anything is written."""
 
     reason = "no kernel takes the dtypes or options"
 
 
 class TooSmall(NoKernel):
-    """Hand over a call that the fallback finishes sooner. Raise it only where the two results are identical."""
+    """Signal that the fallback would finish the call sooner. Raise it only where the two results are identical."""
 
     reason = "the call is too small to gain"
 
@@ -120,7 +120,7 @@ def choice(op: str, name: str, value: Any, choices: Sequence[str]) -> str:
 
 
 def axis(op: str, value: Any, ndim: int) -> int:
-    """One axis, counted from the first."""
+    """Return `value` as a non-negative axis of an array with `ndim` axes, or raise if it is out of range."""
     if type(value) is int and -ndim <= value < ndim:
         return value % ndim
     if isinstance(value, bool | np.bool_):
@@ -132,7 +132,7 @@ def axis(op: str, value: Any, ndim: int) -> int:
 
 
 def axes(op: str, value: Any, ndim: int) -> tuple[int, ...]:
-    """None for all axes, one axis, or a sequence of distinct ones."""
+    """Return `value` as a tuple of distinct non-negative axes. It may be one axis, a sequence, or None for all."""
     if value is None:
         return tuple(range(ndim))
     if not isinstance(value, (tuple, list)):
@@ -144,7 +144,7 @@ def axes(op: str, value: Any, ndim: int) -> tuple[int, ...]:
 
 
 def given(value: Any, default: Any = None) -> Any:
-    """Return `default` for the marker by which NumPy's wrappers pass on an omitted argument."""
+    """Return `value`, or `default` if it is the marker that NumPy's wrappers pass on for an omitted argument."""
     return default if value is NO_VALUE else value
 
 
@@ -170,7 +170,7 @@ def check_broadcast(op: str, name: str, shape: tuple[int, ...], target: tuple[in
 
 @contextlib.contextmanager
 def errors_named(op: str) -> Iterator[None]:
-    """Put a composite's name before the errors of an op that it calls under quite another name."""
+    """Prefix the errors raised in a `with` block with `op`, for a composite that calls an op of another name."""
     try:
         yield
     except np.exceptions.AxisError as error:
@@ -187,7 +187,7 @@ def aten_dims(dim: Any) -> Any:
 
 
 def either(op: str, default: Any, **overloads: Any) -> Any:
-    """The value of a parameter that has several names, such as `dim` and `axis`. None means not given."""
+    """Return the value of a parameter that has several names, such as `dim` and `axis`. None means not given."""
     given = [value for value in overloads.values() if value is not None]
     if len(given) > 1:
         raise TypeError(f"{op}: give {' or '.join(overloads)}, not both")
@@ -207,12 +207,12 @@ def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
 
 
 def refuse(message: str, error: type[Exception] = ValueError) -> None:
-    """Raise an error, as the function of `planning.call_if`."""
+    """Raise `error(message)`. Give this function to `planning.call_if` to raise when a kernel reports a fault."""
     raise error(message)
 
 
 def need_values(op: str, *arrays: Any) -> None:
-    """For an op that cannot tell the size of its result from shapes alone."""
+    """Raise if any of `arrays` is a meta array, for an op whose result's size depends on values."""
     if any(isinstance(each, MetaArray) for each in arrays):
         raise ValueError(f"{op}: the size of the result depends on values, which a meta array lacks")
 
@@ -224,7 +224,7 @@ def casting(name: str, value: Any) -> str:
 
 
 def order(name: str, value: Any) -> int:
-    """The code of "K", "A", "C" or "F"."""
+    """Return the character code of the memory order "K", "A", "C" or "F", and raise for anything else."""
     if value is None:
         return ord("K")
     if not isinstance(value, str):
@@ -240,7 +240,7 @@ def check_device(name: str, device: Any) -> None:
 
 
 def outputs(spec: OpSpec, out: Any) -> tuple[Any, ...]:
-    """`out=` as a tuple with an array or None for each output."""
+    """Return the argument `out` as a tuple with an array or None for each of the op's outputs."""
     if out is None:
         return (None,) * spec.nout
     if type(out) is not tuple:
@@ -253,7 +253,7 @@ def outputs(spec: OpSpec, out: Any) -> tuple[Any, ...]:
 
 
 def as_dtype(value: Any) -> np.dtype[Any]:
-    """`np.dtype` would take a class such as np.dtypes.Float32DType for the object dtype."""
+    """Return `value` as a dtype. Unlike `np.dtype`, this understands a class such as `np.dtypes.Float32DType`."""
     is_class = type(value) is type(np.dtype)
     return np.dtype(value.type if is_class else value)
 
@@ -268,7 +268,7 @@ def _dtype(name: str, value: Any) -> np.dtype[Any] | None:
 
 
 def fixed_dtypes(spec: OpSpec, dtype: Any, signature: Any) -> tuple[np.dtype[Any] | None, ...]:
-    """The dtypes that `dtype=` or `signature=` demand of the loop, inputs first, with None for a free one."""
+    """Return the dtypes that `dtype=` or `signature=` demand of the loop, inputs first, with None for a free one."""
     name = spec.short_name
     if signature is None:
         return (None,) * spec.nin + (_dtype(name, dtype),) * spec.nout

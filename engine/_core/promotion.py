@@ -1,4 +1,4 @@
-"""NEP 50 promotion: which of an op's loops serves the operands' dtypes. The call path caches the answers.
+"""Choose an op's loop for its operands' dtypes, by NumPy's rules (NEP 50). The call path caches the answers.
 
 An operand is a dtype or, for a Python scalar, one of the types int, float and complex. Those are weak: they
 take the dtype of the arrays beside them unless they are of a higher category.
@@ -34,7 +34,7 @@ def dtype_named(name: str) -> np.dtype[Any]:
 
 @functools.lru_cache(256)
 def _name(dtype: np.dtype[Any]) -> str:
-    """NumPy takes microseconds to work it out."""
+    """Return `dtype.name` from a cache, because NumPy takes microseconds to compute it."""
     return dtype.name
 
 
@@ -45,7 +45,7 @@ def category(operand: Operand) -> int:
 
 
 def _strengthen(operands: Sequence[Operand]) -> list[Operand]:
-    """Give a dtype to each Python scalar that no array's category covers."""
+    """Give a default dtype to each Python scalar whose category (integer, float, complex) is above every array's."""
     highest = max((category(x) for x in operands if not isinstance(x, type)), default=-1)
 
     def strong(scalar: type) -> np.dtype[Any]:
@@ -83,7 +83,7 @@ def _comparison(operands: Sequence[Operand]) -> list[Operand]:
 
 
 def _logical(operands: Sequence[Operand]) -> list[Operand]:
-    """Integers, float32 or float64 of one dtype have a loop; anything else is cast to bool."""
+    """Return the operands of a logical op: unchanged if they share an integer or wide float dtype, or else as bool."""
     alike = all(isinstance(x, np.dtype) and (x.kind in "iu" or x.char in "fd") and x == operands[0] for x in operands)
     return list(operands) if alike else [_BOOL_DTYPE] * len(operands)
 
@@ -141,7 +141,7 @@ def _describe(operand: Operand) -> str:
 
 
 def resolve(spec: OpSpec, operands: Sequence[Operand], fixed: Fixed, casting: str) -> LoopSpec | None:
-    """The loop for these operands, or None if the op's fallback has to take them.
+    """Return the loop for these operands, or None if the op's fallback has to take them.
 
     `fixed` holds the dtypes that `dtype=` or `signature=` demand, inputs first, and None elsewhere.
     """
@@ -199,7 +199,7 @@ def refuse_output(spec: OpSpec, index: int, dtypes: Sequence[np.dtype[Any]], out
 
 
 def replace_large_integers(spec: OpSpec, inputs: Sequence[Any], dtype: np.dtype[Any]) -> list[Any] | None:
-    """Inputs that mean the same without a Python int outside the range of `dtype`; None if there are none."""
+    """Return equivalent inputs that have no Python int outside the range of `dtype`, or None if there are none."""
     if spec.promotion == "select" and dtype == _BOOL_DTYPE and type(inputs[0]) is int:
         return [bool(inputs[0]), *inputs[1:]]
     if spec.promotion == "bounds" and type(inputs[0]) is int:

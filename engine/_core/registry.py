@@ -1,4 +1,4 @@
-"""Ops by name and by NumPy function. It imports nothing of the engine, so every layer may ask it."""
+"""Find ops by name or by NumPy function. This module imports nothing of the engine, so every layer may use it."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _make: Callable[[int, str], Any]
 
 
 def declare(rows: dict[str, int], make: Callable[[int, str], Any]) -> None:
-    """Enter names such as "add", "special.expit" or, for the engine's own use, "_copy". `make(row, name)` is the op."""
+    """Register op names, each with its row in the op table. `make(row, name)` creates an op at its first use."""
     global _make
     _declared.update(rows)
     _make = make
@@ -39,7 +39,7 @@ def names() -> list[str]:
 
 
 def names_in(prefix: str) -> list[str]:
-    """The public ops of "", "special", "aten" and so on, by their short names."""
+    """Return the short names of the public ops in a namespace, such as "", "special" or "aten"."""
     return [name.rpartition(".")[2] for name in names() if name.rpartition(".")[0] == prefix]
 
 
@@ -48,7 +48,7 @@ def namespace(prefix: str) -> dict[str, Any]:
 
 
 def for_numpy(function: Any) -> Any | None:
-    """The op that stands for a ufunc or another function of NumPy or SciPy, if there is one."""
+    """Return the op that stands for a ufunc or another function of NumPy or SciPy, or None."""
     for prefix in ("", "special.", "linalg.", "fft."):
         op = get(prefix + function.__name__)
         if op is None or not op._spec.fallback:
@@ -61,7 +61,7 @@ def for_numpy(function: Any) -> Any | None:
 
 
 class _Ops:
-    """`ops.add`: how one op's Python code calls another."""
+    """Give each op as an attribute, so that one op's Python code can call another as `ops.add(x, y)`."""
 
     def __getattr__(self, name: str) -> Any:
         op = get(name)

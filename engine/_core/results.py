@@ -1,4 +1,4 @@
-"""The named tuples that ops return. They are public, so that pickles name them by a path that stays."""
+"""Define the named tuples that ops return. They are public, so that the path in their pickles never changes."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""Hold what the generator tells the running engine about each entry of ops.yaml."""
+"""Define the run-time records of an entry of ops.yaml: its spec, overloads, parameters and loops."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ POSITIONAL, EITHER, GATHERED, KEYWORD, VARIADIC = range(5)
 
 
 class LoopSpec(NamedTuple):
-    """One typed loop. Operands come inputs first here, as in NumPy's `types`."""
+    """Describe one typed loop of an elementwise op. Its operands are listed inputs first, as in NumPy's `types`."""
 
     dtypes: tuple[str, ...]  # what promotion sees
     computes: tuple[str, ...]  # what the loop reads and writes: float32 for a reduced float
@@ -69,7 +69,7 @@ UFUNC_KEYWORDS = (
 
 
 class Overload(NamedTuple):
-    """One callable made from an op."""
+    """Describe one callable of an op, such as `add`, `add_` or `aten.add`."""
 
     names: tuple[str, ...]  # the first is its own, the others are aliases
     parameters: tuple[Parameter, ...]
@@ -77,7 +77,7 @@ class Overload(NamedTuple):
 
     @property
     def is_alias(self) -> bool:
-        """Return whether it does just what the op's own overload does."""
+        """Return whether this overload behaves just like the op's main one: it is neither in place nor ATen's."""
         return not (self.inplace or self.names[0].startswith("aten."))
 
     @classmethod

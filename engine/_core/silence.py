@@ -13,7 +13,7 @@ from typing import Any
 
 
 class _OnThisThread:
-    """Stands in a filter for the pattern of the message."""
+    """Take the place of a warning filter's message pattern, and match only on a thread that is silenced."""
 
     def __init__(self) -> None:
         self._thread = threading.get_ident()

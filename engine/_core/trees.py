@@ -1,4 +1,4 @@
-"""Take the values of interest out of nested tuples, lists, dicts and slices, and put others in their places."""
+"""Extract chosen values, the leaves, from nested tuples, lists, dicts and slices, and rebuild those with others."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ _NUMBERS = (bool, int, float, complex)
 
 
 def is_numbers(value: Any) -> bool:
-    """Return whether `value` is a list of Python numbers, or of such lists: an array, rather than a branch."""
+    """Return whether `value` is a list of Python numbers, or of such lists, and so counts as one array."""
     return type(value) is list and bool(value) and all(type(x) in _NUMBERS or is_numbers(x) for x in value)
 
 
 def flatten(tree: Any, is_leaf: Callable[[Any], bool], leaves: list[Any]) -> tuple[Any, ...]:
-    """Append the leaves, and return the outline of the rest. It can be hashed if the other values can."""
+    """Append the tree's leaves to `leaves`, and return an outline of the rest, hashable if its values are."""
     if is_leaf(tree):
         leaves.append(tree)
         return _LEAF

@@ -1,1 +1,1 @@
-"""The call paths, from Python's arguments to a running kernel."""
+"""Take a call from its Python arguments to a running kernel: parse, find overrides, cache plans, or fall back."""

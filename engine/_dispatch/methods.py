@@ -49,7 +49,7 @@ def _call_with_foreign_arrays(method: Any, args: tuple[Any, ...], kwargs: dict[s
 
 
 def refuse_scipy_mask(op: Any, method: str, where: Any) -> None:
-    """Raise for a masked call that is about to fall back to a ufunc of SciPy's, whose loops run out of the arrays."""
+    """Raise for a call with `where` that would fall back to a SciPy ufunc, whose masked loops overrun their arrays."""
     if where is not True and op._spec.fallback.startswith("scipy."):
         raise TypeError(f"{op.__name__}.{method}: no kernel takes this call, and SciPy's loops mishandle where=")
 

@@ -1,4 +1,4 @@
-"""Makes the callables of the ops in the generated table, and puts them in the public namespaces.
+"""Create the callables of the ops in the generated table, and put them in the public namespaces.
 
 Nothing is made, and no kernel module or Python implementation is imported, before it is first asked for.
 """
@@ -19,7 +19,7 @@ _made: dict[int, dict[str, Any]] = {}
 
 
 def _make(row: int, name: str) -> Any:
-    """An entry's overloads are made together, once, whichever threads ask."""
+    """Return the overload `name` of a table row. All the row's overloads are created once, even if threads race."""
     spec, by_name = OpSpec(*OPS[row]), {}
     kind = Op if spec.kind == "elementwise" else StructuredOp
     functional: Any = None
@@ -35,9 +35,10 @@ def assemble() -> None:
 
 
 def publish(module: dict[str, Any], prefix: str, borrow_from: str = "", later: dict[str, str] | None = None) -> None:
-    """Give a namespace its ops; the names that it lacks resolve to those of `borrow_from`.
+    """Make the ops under `prefix` attributes of a module, given its globals, and borrow all others from `borrow_from`.
 
-    `later` maps more names to the modules that hold them; a submodule holds itself.
+    `later` maps more public names to the modules that define them, which are imported at first use. A submodule maps to
+    its own path. A namespace keeps that dict as `_LATER`, where codegen reads it to write the stub.
     """
     later, own = later or {}, module.pop("__all__", [])
 

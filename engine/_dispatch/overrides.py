@@ -112,7 +112,7 @@ def _wrap(wrapper: Any, array: Any, context: tuple[Any, ...], as_scalar: bool) -
 
 
 def _converted(spec: OpSpec, name: str, value: Any) -> Any:
-    """Convert a container that the op takes as a plain array. pandas would recurse without end on its own `where`."""
+    """Return a container as a plain array if the op takes it as one. As `where`, pandas' would recurse for ever."""
     kind, converts = type(value), "converts_operands" in spec.tags or (name == "where" and hasattr(value, "iloc"))
     if not converts or name == "out" or not overrides_ufuncs(value) or hasattr(kind, "__array_function__"):
         return value

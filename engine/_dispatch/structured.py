@@ -21,7 +21,7 @@ from engine._core.schema import KEYWORD, POSITIONAL, OpSpec, Overload
 
 
 class Output(NamedTuple):
-    """What a meta declares of one output."""
+    """Describe one output of a structured op, as its meta declares it."""
 
     shape: Any  # None if it depends on values; the impl then gets no outputs, and returns a tuple of new ones
     dtype: np.dtype[Any]
@@ -42,7 +42,7 @@ class Output(NamedTuple):
 
 
 def memory_order(shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[int, ...] | None:
-    """The axes from the outermost in memory on, or None for C order."""
+    """Return the axes in their order in memory, the outermost first, or None for C order."""
     steps = [abs(stride) for length, stride in zip(shape, strides, strict=True) if length > 1]
     if 0 in steps or steps == sorted(steps, reverse=True):
         return None
@@ -50,7 +50,7 @@ def memory_order(shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[int,
 
 
 class Declaration(NamedTuple):
-    """A meta's answer. The impl is called as `impl(*outputs, *arguments)`."""
+    """Hold what a meta returns: the outputs, and the arguments for the call `impl(*outputs, *arguments)`."""
 
     outputs: list[Output]
     arguments: tuple[Any, ...]
@@ -85,7 +85,7 @@ def given_outputs(name: str, out: Any, outputs: list[Output], casting: Any) -> l
 
 
 def deliver(name: str, results: tuple[Any, ...], out: Any, casting: Any = "same_kind") -> tuple[Any, ...]:
-    """Copy finished results into those arrays of `out` that are given, and return each where it then lies."""
+    """Copy each result into its array in `out`, if it has one, and return the arrays that now hold the results."""
     given = given_outputs(name, out, [Output(result.shape, result.dtype) for result in results], casting)
     for array, result in zip(given, results, strict=True):
         if array is not None:

@@ -34,7 +34,7 @@ def call_fallback(op: Any, inputs: list[Any], keywords: dict[str, Any]) -> Any:
 
 
 def _call_unmasked(function: Any, inputs: list[Any], out: Any, keywords: dict[str, Any]) -> Any:
-    """SciPy's loops move the pointers that NumPy lends them, so under a mask they run out of the arrays."""
+    """Call a SciPy ufunc without `where`, under which its loops overrun their arrays, and apply the mask afterwards."""
     mask, made = keywords["where"], out
     others = {key: value for key, value in keywords.items() if key not in ("out", "where")}
     if out is None:
@@ -55,7 +55,7 @@ def _boxed(result: Any) -> Any:
 
 
 def _describe_fallback(op: Any, inputs: list[Any], outs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    """The meta call: the fallback gives the dtypes, from empty arrays, and the iterator gives the layout."""
+    """Return the fallback's results as meta arrays, with the dtypes of a call on empty arrays and the usual layout."""
 
     def emptied(value: Any) -> Any:
         return value if value is None or type(value) in arguments.SCALARS else np.empty(0, as_operand(value).dtype)

@@ -196,11 +196,13 @@ def fuse(function: Callable[P, R], *, strict: bool = False) -> FusedFunction[P, 
 @overload
 def fuse(*, strict: bool = False) -> Callable[[Callable[P, R]], FusedFunction[P, R]]: ...
 def fuse(function: Any = ..., *, strict: bool = False) -> Any:
-    """Return a function that does what `function` does, sooner: its array work runs in few passes over memory.
+    """Return a faster version of `function`, whose array operations are combined into few passes over memory.
 
-    The function runs at every call, and may write into arrays, branch on their values and call any library. With
-    `strict`, FuseError is raised at the line that needs an array's values, and so ends a run of deferred work. The
-    result takes `out=`, and has `explain(*args)`, `cache_clear()` and the plain `function`.
+    Use it as `@fuse` or `@fuse(strict=True)`. The function may write into arrays, branch on their values and call any
+    library. Its array work is deferred until a line needs the values. With `strict`, such a line raises FuseError.
+
+    The fused function also takes `out=`. Its `explain(*args)` prints the passes that a call would make, `cache_clear()`
+    drops what it has recorded and compiled, and `function` is the original.
     """
     return functools.partial(Fused, strict=strict) if function is ... else Fused(function, strict)
 

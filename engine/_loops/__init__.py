@@ -1,1 +1,1 @@
-"""Drivers that feed a kernel from arrays of any layout."""
+"""Provide the drivers that feed a kernel from arrays of any layout."""

@@ -1,1 +1,1 @@
-"""The thread pool: the only `prange`, and the thread count."""
+"""Provide the thread pool, which has the engine's only `prange` and decides the thread count."""

@@ -1,4 +1,4 @@
-"""The ops under the names and signatures of `torch.ops.aten`. Promotion, `out=` and errors are NumPy's."""
+"""Provide the ops under the names and signatures of `torch.ops.aten`. Promotion, `out=` and errors are NumPy's."""
 
 from engine._dispatch import namespaces
 

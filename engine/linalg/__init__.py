@@ -1,4 +1,4 @@
-"""The names of `numpy.linalg`. One that is not a native op resolves to NumPy's own object."""
+"""Provide the names of `numpy.linalg`. A name that is not a native op resolves to NumPy's own object."""
 
 from engine._dispatch import namespaces
 

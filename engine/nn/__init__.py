@@ -1,4 +1,4 @@
-"""Neural-network and image ops with the signatures of `torch.nn.functional`, and their backward ops."""
+"""Provide neural-network and image ops with the signatures of `torch.nn.functional`. `aten` has their backward ops."""
 
 from engine._dispatch import namespaces
 

@@ -1,4 +1,4 @@
-"""The names of `numpy.random`, and `fast_rng`. One that is not a native op resolves to NumPy's own object."""
+"""Provide the names of `numpy.random`, and `fast_rng`. A name that is not a native op resolves to NumPy's own."""
 
 from engine._dispatch import namespaces
 

@@ -1,4 +1,4 @@
-"""Special functions under the names of `scipy.special`. A name without a kernel resolves to SciPy's own."""
+"""Provide the names of `scipy.special`. A name that is not a native op resolves to SciPy's own object."""
 
 from engine._dispatch import namespaces
 
