@@ -125,7 +125,7 @@ def test_every_listed_result_type_belongs_to_an_op():
     assert LISTED.keys() <= {*engine.ops()}
 
 
-@pytest.mark.skipif(np.lib.NumpyVersion(scipy.__version__) >= "1.18.0", reason="a newer SciPy may have more names")
+@pytest.mark.skipif(np.lib.NumpyVersion(scipy.__version__) >= "1.19.0", reason="a newer SciPy may have more names")
 def test_the_stub_of_special_lists_scipy_s_names():
     assert {name for name in engine.special.__all__ if f"special.{name}" not in engine.ops()} <= {*emit.scipy_names()}
 
