@@ -1,4 +1,4 @@
-"""Builds the iterator from a call's operands; `TensorIteratorBase` shows it to Python.
+"""Build the iterator from a call's operands, and expose it to Python as `TensorIteratorBase`.
 
 Building is a list of steps, and nothing is written before the last has passed: take the operands, resolve their
 dtypes, pack Python scalars, check the outputs, copy inputs that overlap them, and lay out the dimensions.
@@ -122,7 +122,7 @@ cdef tuple input_types(const Iter* it):
 
 
 cdef Resolution resolve(const Iter* it, LoopTable table, const Options* options, str casting):
-    """None if the op's fallback has to take these dtypes."""
+    """Return the loop and dtypes for the operands, or None if the op's fallback has to take these dtypes."""
     cdef long long packed = 0
     cdef bint native = True, packs = table.nin <= MAX_KEYED_INPUTS
     cdef bint plain = not (options.dtype or options.signature or options.casting)
@@ -179,7 +179,7 @@ cdef inline int pack_scalar(Operand* operand, object value, cnp.dtype descr) exc
 
 
 cdef bint check_output(Iter* it, int index, LoopTable table, Resolution resolution, str casting) except -1:
-    """Raise if the result may not be cast to this output; False if only the fallback can do that cast."""
+    """Raise if the result may not be cast to this output. Return False if only the fallback can do that cast."""
     cdef const Operand* operand = &it.operands[index]
     if not PyArray_CanCastTypeTo(<cnp.dtype>resolution.dtypes[index], dtype_of(operand), CASTING_CODES[casting]):
         dtypes = resolution.dtypes[it.outputs:] + resolution.dtypes[:it.outputs]
@@ -201,7 +201,7 @@ cdef warn_of_imaginary_part():
 
 
 cdef int separate_operands(Iter* it, int index) except -1:
-    """Make writing to an output as good as if all inputs had been copied first."""
+    """Copy the inputs that overlap this output, so that writing it cannot change what is still to be read."""
     cdef cnp.ndarray other, out = <cnp.ndarray>it.operands[index].array
     cdef bint tangled = may_overlap_itself(out)
     cdef int position
@@ -228,7 +228,7 @@ cdef void release(Iter* it) noexcept:
 
 
 cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options):
-    """Fill `it`, which the caller releases whatever happens. None if the op's fallback has to take the call."""
+    """Fill `it` and return its resolution, or None if the fallback must take the call. The caller releases `it`."""
     cdef Resolution resolution = take_operands(it, table, inputs, outs, options)
     cdef char order = arguments.order(table.name, <object>options.order) if options.order else <char>b"K"
     cdef int index
@@ -242,7 +242,7 @@ cdef Resolution build(Iter* it, LoopTable table, PyObject** inputs, PyObject** o
 
 
 cdef Resolution take_operands(Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options):
-    """The part of `build` that does not look at shapes."""
+    """Do the steps of `build` that do not look at shapes."""
     cdef Operand* operand
     cdef int index
     it.outputs, it.count = table.nout, table.nout + table.nin
@@ -287,7 +287,7 @@ cdef Resolution take_operands(Iter* it, LoopTable table, PyObject** inputs, PyOb
 cdef Resolution rebuild_in_range(
     Iter* it, LoopTable table, PyObject** inputs, PyObject** outs, const Options* options, dtype, error
 ):
-    """Some ops have a meaning for a Python int that the loop's dtype cannot hold, as in `uint8 < 300`."""
+    """Handle a Python int that the loop's dtype cannot hold, for the ops that allow one, as in `uint8 < 300`."""
     cdef PyObject* pointers[MAX_OPERANDS]
     replaced = promotion.replace_large_integers(
         table.spec, [<object>inputs[index] for index in range(table.nin)], dtype
@@ -308,7 +308,7 @@ cdef object output_at(const Iter* it, int index):
 
 
 def describe_outputs(str name, list inputs, tuple outs, tuple dtypes, order):
-    """The meta arrays of an elementwise call's results, given their dtypes, which need no kernel."""
+    """Return an elementwise call's results as meta arrays of the given dtypes, which need no kernel."""
     cdef Iter it
     cdef int index
     it.outputs, it.count, it.masked, it.meta, it.serial = len(outs), len(outs) + len(inputs), False, True, False
@@ -331,7 +331,7 @@ def describe_outputs(str name, list inputs, tuple outs, tuple dtypes, order):
 cdef class TensorIteratorBase:
     """TensorIteratorBase(op, *inputs, out=None, where=True, dtype=None, casting="same_kind", order="K")
 
-    The iterator of an elementwise call, built but not yet run. `op` is an elementwise op or the name of a preset
+    Build the iterator of an elementwise call, but do not run it. `op` is an elementwise op or the name of a preset
     such as "binary_float". Operands are listed outputs first, and dimensions from the innermost on.
     """
 
@@ -365,7 +365,7 @@ cdef class TensorIteratorBase:
 
     @property
     def shape(self):
-        """The lengths of the dimensions, after reordering and coalescing."""
+        """Return the lengths of the dimensions, after reordering and coalescing."""
         return tuple([self.it.shape[dim] for dim in range(self.it.ndim)])
 
     @property
@@ -378,19 +378,19 @@ cdef class TensorIteratorBase:
 
     @property
     def strides(self):
-        """Each operand's byte strides along `shape`."""
+        """Return each operand's byte strides along `shape`."""
         return tuple([
             tuple([self.it.strides[dim][index] for dim in range(self.it.ndim)]) for index in range(self.it.count)
         ])
 
     @property
     def dtypes(self):
-        """Each operand's dtype after promotion."""
+        """Return each operand's dtype after promotion."""
         return self.resolution.dtypes
 
     @property
     def path(self):
-        """How the loop is fed: "contiguous", "rows", "buffered", "gathered", "tiled" or "masked"."""
+        """Return how the loop is fed: "contiguous", "rows", "buffered", "gathered", "tiled" or "masked"."""
         return PATH_NAMES[<int>choose_path(&self.it)]
 
     @property
@@ -415,15 +415,15 @@ cdef class TensorIteratorBase:
             compute(&self.it, self.resolution, elements, self.table.name)
 
     def serial_for_each(self, function=None):
-        """`for_each` on the calling thread alone."""
+        """Fill the outputs as `for_each` does, on the calling thread alone."""
         self.for_each(function, max(self.it.size, 1))
 
     def can_use_32bit_indexing(self, Py_ssize_t limit=2147483647):
-        """Whether the number of elements and every byte offset within an operand are at most `limit`."""
+        """Return whether the number of elements and every byte offset within an operand are at most `limit`."""
         return can_use_32bit_indexing(&self.it, limit)
 
     def with_32bit_indexing(self, Py_ssize_t limit=2147483647):
-        """Iterators that between them cover this one, each of which can use 32-bit indexing."""
+        """Split this iterator into several that together cover it, each of which can use 32-bit indexing."""
         cdef TensorIteratorBase first, second
         if limit < 1:
             raise ValueError(f"with_32bit_indexing: limit must be at least 1, not {limit}")

@@ -76,7 +76,7 @@ cdef inline Header* header(void* data) noexcept nogil:
 
 
 cdef size_t size_class(size_t size) noexcept nogil:
-    """Eight classes to each doubling, so that nearly equal sizes share blocks."""
+    """Round `size` up to a block size. There are eight to each doubling, so that nearly equal sizes share blocks."""
     cdef size_t step = PAGE
     while step * 16 <= size:
         step *= 2
@@ -184,7 +184,7 @@ cdef void* reallocate(void* unused, void* data, size_t size) noexcept nogil:
 
 
 cdef char* allocate_scratch(size_t size) noexcept nogil:
-    """`malloc` that empties the cache before it gives up. Its caller may be a worker thread."""
+    """Allocate as `malloc` does, but empty the cache before giving up. A worker thread may call this."""
     cdef void* data = malloc(size)
     return <char*>(data if data else allocate_after_emptying(size))
 
@@ -200,7 +200,7 @@ cdef inline object construct(cnp.dtype descr, int ndim, const Py_ssize_t* shape,
 
 
 cdef object new_array(cnp.dtype descr, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides, Py_ssize_t size):
-    """An uninitialised array of `size` bytes. The strides are dense in some order, or null for C order."""
+    """Return an uninitialised array of `size` bytes. `strides` is contiguous in some order, or null for C order."""
     if size < SMALLEST_CACHED or limit == 0:
         try:
             return construct(descr, ndim, shape, strides)
@@ -242,7 +242,7 @@ cpdef int stop_serving_numpy() except -1:
 
 
 def empty(tuple shape, cnp.dtype descr):
-    """An uninitialised output in C order."""
+    """Return an uninitialised output in C order."""
     cdef Py_ssize_t extents[64]
     if len(shape) > 64:
         raise ValueError(f"an array has at most 64 dimensions, not {len(shape)}")
@@ -252,7 +252,7 @@ def empty(tuple shape, cnp.dtype descr):
 
 
 def cache_info():
-    """The bytes in the cache now, and the most that it may hold."""
+    """Return the bytes that the cache holds now, and the most that it may hold."""
     return cached_bytes, limit
 
 

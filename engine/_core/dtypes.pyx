@@ -1,4 +1,4 @@
-"""From NumPy's dtypes to the kernels' DType codes."""
+"""Map NumPy's dtypes to the kernels' DType codes."""
 
 cimport numpy as cnp
 
@@ -27,7 +27,7 @@ for number in range(TYPE_NUMBERS):
 
 
 cdef int dtype_code(cnp.dtype descr) except -2:
-    """The DType of `descr`, whatever its byte order, or NO_KERNEL."""
+    """Return the DType of `descr`, whatever its byte order, or NO_KERNEL."""
     cdef int number = descr.type_num
     if not 0 <= number < TYPE_NUMBERS:
         return NO_KERNEL
@@ -42,12 +42,12 @@ cdef int code_named(str name) except -1:
 
 
 def code(cnp.dtype descr not None):
-    """The kernels' DType for a dtype, or -1."""
+    """Return the kernels' DType for a dtype, or -1 if they have none."""
     return dtype_code(descr)
 
 
 def has_casts(dtype):
-    """Whether `dtype` is one of the fifteen that the engine casts between."""
+    """Return whether `dtype` is one of the fifteen that the engine casts between."""
     if not isinstance(dtype, cnp.dtype):
         return False
     return dtype_code(dtype) not in (NO_KERNEL, abi.COMPLEX32, abi.FLOAT8_E5M2, abi.FLOAT8_E4M3FN)

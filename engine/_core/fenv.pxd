@@ -12,7 +12,7 @@ cdef extern from "<fenv.h>" nogil:
 
 
 cdef inline int take_flags() noexcept nogil:
-    """This thread's floating-point flags, which are cleared. Clearing is slow, so it is done only if need be."""
+    """Return this thread's floating-point flags, and clear them. Clearing is slow, so it is skipped if none is set."""
     cdef int flags = fetestexcept(REPORTED_FLAGS)
     if flags:
         feclearexcept(flags)

@@ -1,4 +1,4 @@
-"""Arrays without data: a shape, a dtype and strides."""
+"""Define meta arrays, which have a shape, a dtype and strides, but no data."""
 
 cimport numpy as cnp
 from cpython.ref cimport Py_INCREF
@@ -31,7 +31,7 @@ cdef MetaArray wrap(cnp.ndarray layout):
 
 
 cdef MetaArray new_meta(cnp.dtype descr, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides):
-    """The counterpart of `new_array`, down to the zero strides that NumPy gives a new empty array."""
+    """Return a meta array laid out as `new_array` would do it, which gives an empty array zero strides."""
     cdef Py_ssize_t zeros[64]
     cdef int dim
     for dim in range(ndim):
@@ -42,7 +42,7 @@ cdef MetaArray new_meta(cnp.dtype descr, int ndim, const Py_ssize_t* shape, cons
 
 
 def from_layout(shape, dtype, strides=None, bint writeable=True):
-    """A meta array with the given strides, or those of a new array in C order."""
+    """Return a meta array with the given strides, or with those of a new array in C order."""
     cdef Py_ssize_t extents[64]
     cdef Py_ssize_t steps[64]
     cdef cnp.dtype descr = np.dtype(dtype)
@@ -60,7 +60,7 @@ def from_layout(shape, dtype, strides=None, bint writeable=True):
 
 
 def holds_meta(values):
-    """Whether there is a meta array among the values, or in the tuples and lists among them."""
+    """Return whether there is a meta array among the values, or in the tuples and lists among them."""
     for value in values:
         if type(value) is MetaArray or (isinstance(value, (tuple, list)) and holds_meta(value)):
             return True
@@ -120,7 +120,7 @@ cdef class MetaArray:
         return wrap((<object>self.layout).transpose(*axes))
 
     def reshape(self, *shape):
-        """A view where the strides allow one, and else a new array, as in NumPy."""
+        """Return a meta array of the new shape, with the strides of NumPy's view if it can make one, or of a copy."""
         try:
             return wrap((<object>self.layout).reshape(*shape, copy=False))
         except ValueError:

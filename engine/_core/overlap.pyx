@@ -1,4 +1,4 @@
-"""Whether arrays share memory. An answer may err towards yes, which costs a copy, and never towards no."""
+"""Decide whether arrays share memory. An answer may err towards yes, which costs a copy, but never towards no."""
 
 cimport numpy as cnp
 
@@ -42,7 +42,7 @@ cpdef bint may_overlap(cnp.ndarray a, cnp.ndarray b) except -1:
 
 
 cpdef bint may_overlap_itself(cnp.ndarray array) noexcept:
-    """No, if each dimension steps over everything that the dimensions with smaller strides reach."""
+    """Return False if each dimension steps over all that those with smaller strides reach, and else True."""
     cdef Py_ssize_t reach, stride, inner_stride
     cdef int dim, inner
     if cnp.PyArray_ISONESEGMENT(array):
@@ -59,7 +59,7 @@ cpdef bint may_overlap_itself(cnp.ndarray array) noexcept:
 
 
 cdef bint is_same_view(cnp.ndarray a, cnp.ndarray b) noexcept:
-    """Whether each element of `a` starts where the same element of `b` does."""
+    """Return whether each element of `a` starts where the same element of `b` does."""
     cdef int dim
     if cnp.PyArray_BYTES(a) != cnp.PyArray_BYTES(b) or cnp.PyArray_NDIM(a) != cnp.PyArray_NDIM(b):
         return False
@@ -72,7 +72,7 @@ cdef bint is_same_view(cnp.ndarray a, cnp.ndarray b) noexcept:
 
 
 cpdef cnp.ndarray compact_copy(cnp.ndarray array):
-    """A copy in which broadcast dimensions stay broadcast."""
+    """Return a copy in which broadcast dimensions stay broadcast."""
     view = <object>array
     if 0 in view.strides:
         return np.broadcast_to(

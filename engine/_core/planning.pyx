@@ -115,7 +115,7 @@ cdef class ArraySymbol(Symbol):
 
     @property
     def __class__(self):
-        """Make `isinstance` answer as for the argument, so that no check meant for real arrays is skipped."""
+        """Return the class of the array that this stands for, so that `isinstance` checks work as on real arrays."""
         return self.origin
 
     def __getattr__(self, name):
@@ -286,7 +286,7 @@ def call(function, /, *args, **keywords):
 
 
 def call_for(Py_ssize_t count, function, /, *args):
-    """Do `call` for a function that returns a tuple of `count` results. It saves the steps that index a Value."""
+    """Act as `call` does, for a function that returns `count` results, and return a placeholder for each."""
     cdef Plan plan = current_plan()
     if plan is None:
         return function(*args)

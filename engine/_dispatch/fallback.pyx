@@ -32,7 +32,7 @@ cdef class Fallback:
         return self.function
 
     cdef object take_plain(self):
-        """Do `take` for arguments that override nothing. Skipping NumPy's search for overrides pays for the detour."""
+        """Count a call whose arguments override nothing, and return the function without NumPy's override check."""
         self.take()
         return self.undispatched
 

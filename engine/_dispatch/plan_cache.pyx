@@ -196,7 +196,7 @@ cdef cnp.ndarray converted(object value):
 
 
 cdef int find_symbols(Key* key, object value, int depth) except -1:
-    """Note a value that no key describes."""
+    """Flag the key for a value that it cannot describe, and for any placeholders within that value."""
     key.finds |= HAS_SYMBOLS if isinstance(value, Symbol) else HAS_OTHERS
     if (type(value) is list or type(value) is tuple) and depth < 2:
         for item in value:

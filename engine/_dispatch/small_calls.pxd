@@ -1,4 +1,4 @@
-"""The call path for small dense operands, where building an iterator would cost more than the work.
+"""Call the loop directly for small contiguous operands, where building an iterator would cost more than the work.
 
 It knows only the dtype combinations that the full path has resolved for the op before, and declines whatever is
 not plain, errors included. So it holds no rule of its own.
@@ -49,7 +49,7 @@ cdef inline bint is_array(PyObject* value) noexcept:
 
 
 cdef inline void* kind_of(PyObject* value) noexcept:
-    """An array's dtype object, or another value's type."""
+    """Return an array's dtype object, or another value's type."""
     return (<Array*>value).descr if is_array(value) else <void*>Py_TYPE(<object>value)
 
 
@@ -122,7 +122,7 @@ cdef inline bint same_shape(const Array* a, const Array* b) noexcept:
 
 
 cdef inline object try_shortcut(LoopTable table, PyObject** inputs, PyObject* out):
-    """The result, or None if the full path has to take the call. `out` may be null."""
+    """Return the call's result, or None if the full path has to take the call. `out` may be null."""
     cdef PyObject* found = find_shortcut(table, inputs)
     cdef const Array* model = NULL
     cdef char* data[1 + MAX_SHORTCUT_INPUTS]
@@ -180,8 +180,11 @@ cdef inline object try_shortcut(LoopTable table, PyObject** inputs, PyObject* ou
 cdef inline bint run_dense(
     LoopTable table, Resolution resolution, char** data, const Py_ssize_t* strides, Py_ssize_t size, bint may_overlap
 ) except -1:
-    """Reading the floating-point flags is slow, so they are not cleared beforehand unless an input gets overwritten.
-    If any is set afterwards, the full path repeats the call and tells old flags from new."""
+    """Run the loop on contiguous operands, and return whether the call is done.
+
+    Reading the floating-point flags is slow, so they are not cleared beforehand unless an input gets overwritten. If
+    any is set afterwards, the full path repeats the call and tells old flags from new.
+    """
     cdef bint in_place = False
     cdef int index
     for index in range(1, 1 + table.nin if may_overlap else 1):

@@ -80,7 +80,7 @@ cdef inline PyObject** keyword_slot(Arguments* arguments, int index) noexcept:
 
 
 cdef inline bint is_plain(PyObject* pointer) noexcept:
-    """Whether a value is one that neither overrides the op nor wraps its result."""
+    """Return whether a value neither overrides the op nor wraps its result."""
     value = <object>pointer
     return (
         cnp.PyArray_CheckExact(value) or PyFloat_CheckExact(value) or PyLong_CheckExact(value)
@@ -172,7 +172,7 @@ cdef int spread_out(LoopTable table, Arguments* arguments) except -1:
 
 
 cdef tuple unpack(LoopTable table, Arguments* arguments):
-    """The inputs and keywords as Python objects, for the paths that leave compiled code."""
+    """Return the inputs and keywords as Python objects, for the paths that leave compiled code."""
     inputs = [<object>arguments.inputs[index] if arguments.inputs[index] else None for index in range(table.nin)]
     outs = [<object>arguments.outs[index] if arguments.outs[index] else None for index in range(table.nout)]
     keywords = {

@@ -1,4 +1,4 @@
-"""Plans a walk over an iterator, so that whatever the layout, the loop sees dense runs and scalars of its dtypes.
+"""Plan how to traverse an iterator, so that in any layout the loop sees contiguous runs and scalars of its dtypes.
 
 The iteration space is cut into boxes, and threads take boxes. An operand that the loop cannot use where it lies
 is copied, swapped and cast through a buffer of one box, so no temporary grows with the arrays.

@@ -1,4 +1,4 @@
-"""Runs an op's loop on a built iterator: the GIL, guards on values, and floating-point errors."""
+"""Run an op's loop on a built iterator: release the GIL, check guards on values, and report floating-point errors."""
 
 cimport numpy as cnp
 from libc.string cimport memcpy
@@ -99,7 +99,7 @@ cdef bint has_streamable_rows(const Iter* it) noexcept nogil:
 
 
 cdef bint should_stream(const Iter* it, Loop loop) noexcept nogil:
-    """A store that bypasses the cache saves reading the line first, unless an input has just brought it in."""
+    """Return whether stores should bypass the cache. That saves reading each line, unless an input has just done so."""
     cdef int index
     if it.size < STREAMED_BYTES // it.operands[0].itemsize:
         return False
@@ -117,7 +117,7 @@ cdef int cast_run(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, vo
 
 
 cdef int cast_directly(Iter* it, Py_ssize_t grain, str name) except -1:
-    """A copy with one cast in it makes that cast its loop, which saves the pass through a buffer."""
+    """Run a copy that has one cast with that cast as its loop, which saves the pass through a buffer."""
     cdef int index
     for index in range(2):
         it.operands[index].nominal = it.operands[index].compute = it.operands[index].stored
@@ -182,7 +182,7 @@ cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) ex
 
 
 cdef int call_python(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept with gil:
-    """A Loop around a Python function. It works on copies, so that no array outlives the buffers."""
+    """Call a Python function as a Loop. It gets copies, so that no array outlives the buffers."""
     function, dtypes, outputs, errors = <tuple>context
     cdef cnp.ndarray run
     cdef int index

@@ -70,7 +70,7 @@ cdef void cast(const Walk* walk, const Route* route, char* dst, const char* src,
 
 
 cdef inline char* uncast_buffer(const Walk* walk, const Route* route) noexcept nogil:
-    """Where an operand's elements stand in their own dtype, on their way to or from its buffer."""
+    """Return the buffer that holds an operand's elements in their own dtype, before or after their cast."""
     return walk.scratch + (walk.plan.spare[0] if route.casts[0] else route.buffer)
 
 
@@ -172,7 +172,7 @@ cdef int run_box(Walk* walk, char* const* corner, const Py_ssize_t* extents, Py_
 
 
 cdef int run_selected_runs(Walk* walk, char* const* corner, const char* mask, Py_ssize_t count) noexcept nogil:
-    """For a box of one dimension: each run of selected elements is a box of its own."""
+    """Run the loop on each run of selected elements in a one-dimensional box, as a box of its own."""
     cdef const Iter* it = walk.plan.it
     cdef char* start[MAX_OPERANDS]
     cdef Py_ssize_t length, begin = it.transfer.find_run(mask, 0, count, True)
@@ -187,7 +187,7 @@ cdef int run_selected_runs(Walk* walk, char* const* corner, const char* mask, Py
 
 
 cdef int run_selected_elements(Walk* walk, char* const* corner, Py_ssize_t selected) noexcept nogil:
-    """Gathers the elements whose positions in the box stand in the picks."""
+    """Gather the selected elements, whose positions in the box are in the picks, and run the loop on them."""
     cdef const Plan* plan = walk.plan
     cdef const Iter* it = plan.it
     cdef const Route* route
@@ -222,7 +222,7 @@ cdef inline Py_ssize_t* offsets_of(const Walk* walk, int index) noexcept nogil:
 
 
 cdef void tabulate_offsets(Walk* walk, int index) noexcept nogil:
-    """Each element's distance from its box's corner. Only a box's last dimension varies, so one table serves."""
+    """Tabulate each element's offset from its box's corner. Boxes differ only in their last length, so share it."""
     cdef const Plan* plan = walk.plan
     cdef Py_ssize_t* offsets = offsets_of(walk, index)
     cdef Py_ssize_t position, done = 1

@@ -1,4 +1,4 @@
-"""The iterator as a plain struct, which nogil code can read and copy."""
+"""Define the iterator as a plain struct, which nogil code can read and copy."""
 from cpython.object cimport PyObject
 
 from engine._kernels.abi cimport Transfer

@@ -14,7 +14,7 @@ streaming.stream = True
 
 @cython.final
 cdef class Resolution:
-    """A loop and the dtypes around it."""
+    """Hold a loop, and the dtypes of its operands."""
 
     def __cinit__(self, op, loop, tuple operands):
         cdef int index, widest = 1
@@ -48,13 +48,13 @@ cdef class Resolution:
             self.guard = find_loop(loop.family, f"{loop.symbol}_guard")
 
     cdef object error(self, str name, int status):
-        """The exception for a status that the loop has returned."""
+        """Return the exception for a status that the loop has returned."""
         return self.spec.owner.error(name, status)
 
 
 @cython.final
 cdef class LoopTable:
-    """An op's loops, with the resolutions found so far. All overloads of an op share one."""
+    """Hold an op's loops and the resolutions found so far. All overloads of an op share one table."""
 
     def __cinit__(self, spec):
         self.spec = spec
@@ -65,7 +65,7 @@ cdef class LoopTable:
         self.last_key = -1
 
     cdef Resolution resolve(self, tuple operands, tuple fixed, str casting):
-        """See `promotion.resolve`. The caller keeps the answer in `resolutions`."""
+        """Return the resolution that `promotion.resolve` chooses. The caller caches it in `resolutions`."""
         own = getattr(self.spec, "resolve", None)
         loop = own(operands, fixed, casting) if own else promotion.resolve(self.spec, operands, fixed, casting)
         return None if loop is None else Resolution(self.spec, loop, operands)

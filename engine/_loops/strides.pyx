@@ -1,4 +1,4 @@
-"""The iterator's shape and strides: broadcasting, dimension order, output layout, coalescing and splitting.
+"""Compute the iterator's shape and strides: broadcasting, dimension order, output layout, coalescing and splitting.
 
 Note [Output strides]
 A new output is dense, with its dimensions ordered as those of the other operands are, so that all of them are
@@ -93,8 +93,10 @@ cdef inline bint has_shape(cnp.PyArrayObject* array, const Shape* shape) noexcep
 
 
 cdef inline int find_dense_shape(Iter* it, Shape* shape) noexcept:
-    """The short cut: the orders, of C_DENSE and F_DENSE, in which all operands but 0-d inputs are dense and of
-    one shape. Unless that is 0, the shape and size are set."""
+    """Return the orders, of C_DENSE and F_DENSE, in which all operands but 0-d inputs are contiguous and of one shape.
+
+    Unless that is 0, also set the shape and the size.
+    """
     cdef cnp.PyArrayObject* array
     cdef int index, dim, orders = C_DENSE | F_DENSE
     shape.ndim, it.size = -1, 1
@@ -123,7 +125,7 @@ cdef char resolve_any_order(const Iter* it) noexcept:
 
 
 cdef Py_ssize_t stride_along(cnp.PyArrayObject* array, int axis, int ndim) noexcept:
-    """An operand's stride along an axis of the broadcast shape, which has `ndim` axes."""
+    """Return an operand's stride along an axis of the broadcast shape, which has `ndim` axes."""
     if array == NULL:
         return 0
     axis -= ndim - ndim_of(array)
@@ -131,7 +133,7 @@ cdef Py_ssize_t stride_along(cnp.PyArrayObject* array, int axis, int ndim) noexc
 
 
 cdef int compare_axes(const Iter* it, int axis, int other, int ndim) noexcept:
-    """-1 if all operands that move along both axes have `axis` inside `other`, 0 if none moves so, else 1."""
+    """Return -1 if all operands that move along both axes have `axis` inside `other`, 0 if none so moves, else 1."""
     cdef Py_ssize_t stride, other_stride
     cdef int index, verdict = 0
     for index in range(it.count + it.masked):
@@ -145,7 +147,7 @@ cdef int compare_axes(const Iter* it, int axis, int other, int ndim) noexcept:
 
 
 cdef void sort_axes(const Iter* it, int* axes, int ndim) noexcept:
-    """Order the axes by stride, with an insertion sort that looks past pairs which no operand has a view on."""
+    """Order the axes by stride, with an insertion sort that skips pairs whose order no operand decides."""
     cdef int dim, before, place, axis, verdict
     for dim in range(1, ndim):
         axis, place = axes[dim], dim
@@ -161,7 +163,7 @@ cdef void sort_axes(const Iter* it, int* axes, int ndim) noexcept:
 
 
 cdef int allocate_outputs(Iter* it, const Shape* shape, const int* axes, tuple dtypes, str name) except -1:
-    """See Note [Output strides]. `axes` lists the axes from the innermost on."""
+    """Allocate the missing outputs; see Note [Output strides]. `axes` lists the axes from the innermost on."""
     cdef Py_ssize_t strides[MAX_DIMS]
     cdef Py_ssize_t size
     cdef Operand* operand
@@ -186,7 +188,7 @@ cdef int allocate_outputs(Iter* it, const Shape* shape, const int* axes, tuple d
 
 
 cdef void walk_forwards(Iter* it, int dim) noexcept:
-    """Turn a dimension round if no operand moves forwards along it."""
+    """Reverse a dimension if no operand moves forwards along it."""
     cdef int index
     for index in range(it.count + it.masked):
         if it.strides[dim][index] > 0:
@@ -241,7 +243,7 @@ cdef void pair_tiled_dimension(Iter* it) noexcept:
 
 
 cdef int lay_out(Iter* it, str name, tuple dtypes, char order) except -1:
-    """From the operands to the shape and strides to walk. Missing outputs are allocated, with `dtypes`."""
+    """Compute the shape and strides to iterate over, and allocate the missing outputs with `dtypes`."""
     cdef Shape shape
     cdef int axes[MAX_DIMS]
     cdef int dim, index, density
@@ -272,7 +274,7 @@ cdef int lay_out(Iter* it, str name, tuple dtypes, char order) except -1:
 
 
 cdef bint can_use_32bit_indexing(const Iter* it, Py_ssize_t limit) noexcept nogil:
-    """Whether the number of elements, and every byte offset from an operand's start, is at most `limit`."""
+    """Return whether the number of elements, and each byte offset from an operand's start, is at most `limit`."""
     cdef Py_ssize_t reach
     cdef int index, dim
     for index in range(it.count + it.masked if it.size else 0):

@@ -1,4 +1,4 @@
-"""The engine's only parallel region, and the one place that decides how many threads it gets."""
+"""Run work on OpenMP's threads. This is the engine's only parallel region, and it decides the thread count."""
 
 from cython.parallel cimport prange
 from libc.stdint cimport uint64_t
@@ -94,7 +94,7 @@ HAS_OPENMP = ENGINE_OPENMP
 
 
 cdef class Block:
-    """One entry into a `threads` block."""
+    """Record one entry into a `threads` block."""
 
     cdef int count
     cdef void* thread  # the address of its thread's `local`, or NULL once it has ended
@@ -113,7 +113,7 @@ cdef void after_fork_in_child() noexcept nogil:
 
 
 cdef void* read_default_openmp_count(void* unused) noexcept nogil:
-    """Run on a new thread, to which no limit set earlier by threadpoolctl or PyTorch applies."""
+    """Read OpenMP's default count. Call it on a new thread, which no limit from threadpoolctl or PyTorch affects."""
     global default_openmp_count
     default_openmp_count = omp_get_max_threads()
     return NULL
@@ -263,7 +263,7 @@ def set_num_threads(n):
 
 
 cdef class threads:
-    """`with threads(n):` makes the calls of this thread or asyncio task, and of no other, use n threads."""
+    """Use `n` threads within a `with` block, for the calls of this thread or asyncio task and of no other."""
 
     cdef int count
     cdef list blocks  # those that are open
