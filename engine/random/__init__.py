@@ -1,5 +1,6 @@
-"""The names of `numpy.random`, and `fast_rng`. One that is not a native op resolves to NumPy's own object."""
+"""Provide the names of `numpy.random`, and `fast_rng`. A name that is not a native op resolves to NumPy's own."""
 
 from engine._dispatch import namespaces
 
-namespaces.publish(globals(), "random", borrow_from="numpy.random", later={"fast_rng": "engine._ops.random.generator"})
+_LATER = {"fast_rng": "engine._ops.random.generator"}
+namespaces.publish(globals(), "random", borrow_from="numpy.random", later=_LATER)
