@@ -11,6 +11,7 @@ from .common import Timed, bind, values
 # One series below and above the work of two threads, few and many lines, and lines side by side.
 _LINES = {
     "short series": ((30_000,), 0), "series": ((2**21,), 0), "7 rows": ((7, 2**18), 1), "8 rows": ((8, 2**18), 1),
+    "31 rows": ((31, 2**15), 1), "32 rows": ((32, 2**15), 1),
     "rows": ((1000, 2000), 1), "48 columns": ((40_000, 48), 0), "columns": ((2000, 1000), 0),
 }  # fmt: skip
 
@@ -28,6 +29,19 @@ class Windows(Timed):
     def setup(self, op: str, lines: str, window: int) -> None:
         shape, axis = _LINES[lines]
         self.call = bind("engine", f"agg.{op}", _with_gaps(shape), window, 1, axis)
+
+    def time_call(self, *parameters: Any) -> None:
+        self.call()
+
+
+class LongWindows(Timed):
+    """One series that holds many windows, two, or one."""
+
+    params = (["move_mean", "move_std", "move_max", "move_median"], [2**10, 2**19, 2**20])
+    param_names = ("op", "window")
+
+    def setup(self, op: str, window: int) -> None:
+        self.call = bind("engine", f"agg.{op}", _with_gaps((2**20,)), window, 1)
 
     def time_call(self, *parameters: Any) -> None:
         self.call()

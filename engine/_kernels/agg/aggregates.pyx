@@ -42,7 +42,8 @@ cdef extern from "engine/_kernels/agg/medians.h" namespace "vec::agg" nogil:
     cdef cppclass ExpMean
     cdef cppclass Fill
 
-    void slide[S](const Bundle&, char* scratch)
+    void slide[S](const Bundle&, char* scratch, double* carries, Py_ssize_t stride)
+    void link_pieces[S](double* carries, Py_ssize_t stride, Py_ssize_t pieces, Py_ssize_t block)
     void scan[S](const Bundle&, char* scratch, double* carries, Py_ssize_t stride)
     void link_segments[S](double* carries, Py_ssize_t stride, Py_ssize_t segments)
     void sorted_medians(const Bundle&, char* scratch)
@@ -101,17 +102,17 @@ cdef int windows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scrat
         if task.arrays[3].data:
             carries = <double*>task.arrays[3].data + <int>MAX_FIELDS * segment
         if sweep.statistic == SUM:
-            slide[Sum](b, room)
+            slide[Sum](b, room, carries, stride)
         elif sweep.statistic == MEAN:
-            slide[Mean](b, room)
+            slide[Mean](b, room, carries, stride)
         elif sweep.statistic == VAR:
-            slide[WindowVar](b, room)
+            slide[WindowVar](b, room, carries, stride)
         elif sweep.statistic == STD:
-            slide[WindowStd](b, room)
+            slide[WindowStd](b, room, carries, stride)
         elif sweep.statistic == MIN:
-            slide[Min](b, room)
+            slide[Min](b, room, carries, stride)
         elif sweep.statistic == MAX:
-            slide[Max](b, room)
+            slide[Max](b, room, carries, stride)
         elif sweep.statistic == MEDIAN and sweep.width == 1:
             heap_medians(b, room)
         elif sweep.statistic == MEDIAN:
@@ -126,12 +127,22 @@ cdef int windows(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* scrat
 cdef int link_lines(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _scratch) noexcept nogil:
     """Find the state in which each segment starts. A work item is a line, and the only array has the states."""
     cdef const Sweep* sweep = <const Sweep*>task.parameters
-    cdef Py_ssize_t line
+    cdef Py_ssize_t line, block = sweep.window // sweep.segment
+    cdef double* carries
     for line in range(begin, end):
-        if sweep.statistic == FILL:
-            link_segments[Fill](<double*>item_at(task.arrays, line, 1), MAX_FIELDS, sweep.segments)
+        carries = <double*>item_at(task.arrays, line, 1)
+        if sweep.statistic == SUM or sweep.statistic == MEAN:
+            link_pieces[Sum](carries, MAX_FIELDS, sweep.segments, block)
+        elif sweep.statistic == VAR or sweep.statistic == STD:
+            link_pieces[WindowVar](carries, MAX_FIELDS, sweep.segments, block)
+        elif sweep.statistic == MIN:
+            link_pieces[Min](carries, MAX_FIELDS, sweep.segments, block)
+        elif sweep.statistic == MAX:
+            link_pieces[Max](carries, MAX_FIELDS, sweep.segments, block)
+        elif sweep.statistic == EXP_MEAN:
+            link_segments[ExpMean](carries, MAX_FIELDS, sweep.segments)
         else:
-            link_segments[ExpMean](<double*>item_at(task.arrays, line, 1), MAX_FIELDS, sweep.segments)
+            link_segments[Fill](carries, MAX_FIELDS, sweep.segments)
     return 0
 
 

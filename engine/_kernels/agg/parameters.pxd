@@ -4,7 +4,7 @@ cdef enum:  # the statistics; the first is for groups alone, and the last three 
     COUNT, SUM, MEAN, VAR, STD, MIN, MAX, MEDIAN, EXP_MEAN, FILL
 
 cdef enum:
-    MAX_FIELDS = 4  # numbers in the state of a statistic
+    MAX_FIELDS = 8  # numbers in the state of a statistic, or in the two that a piece of a long window carries
 
 # The arrays have the shape (..., lines, steps). A work item is one segment of up to `width` lines or, with `along`,
 # up to `width` segments of one line. Either way, each is a lane.

@@ -60,7 +60,8 @@ ENGINE_OUTLINE inline void load_tile(const Bundle& b, const Strip& strip, ptrdif
     if (strip.swapped) b.transfer->swap_bytes(raw, count, size);
     if (raw != tile) b.transfer->cast[strip.dtype][dtype]((char*)tile, raw, count);
     for (ptrdiff_t row = 0; row < std::min(rows, -step); ++row)
-        std::fill_n((double*)tile + row * b.pitch, b.shift ? 1 : b.pitch, QUIET_NAN);
+        std::fill_n((double*)tile + row * b.pitch,
+                    b.shift ? std::min(b.pitch, (-step - row - 1) / b.shift + 1) : b.pitch, QUIET_NAN);
 }
 
 ENGINE_OUTLINE inline void store_tile(const Bundle& b, ptrdiff_t t, ptrdiff_t rows, const void* tile,

@@ -56,10 +56,14 @@ def as_lines(*views: Any) -> list[Any]:
     return [x.transpose([*order, last]).reshape((*shape, x.shape[-1])).transpose(moved) for x in views]
 
 
+def lie_side_by_side(values: Any) -> bool:
+    return bool(abs(values.strides[-2]) < abs(values.strides[-1]))
+
+
 def bundle_width(values: Any, widest: int) -> int:
     """Return how many lines to take at once: one vector of them, or up to `widest` if they lie side by side."""
     lanes, lines = kernel("lanes"), values.shape[-2]
-    if abs(values.strides[-2]) >= abs(values.strides[-1]):
+    if not lie_side_by_side(values):
         return lanes
     bundles = ceil_div(lines, max(min(widest, MAX_WIDTH), lanes))
     return lanes * ceil_div(lines, lanes * (bundles + (bundles > 1) * (bundles % 2)))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments, planning
+from engine._core.registry import ops
 from engine._dispatch import launch
 from engine._dispatch.structured import Declaration, Output, memory_order
 from engine._generated.agg_parameters import EXP_MEAN, FILL, MAX_FIELDS, MEDIAN, Sweep
@@ -15,9 +16,11 @@ from engine._ops.agg.lines import MIN_BUNDLES, MIN_LINES, THREAD_WORK, TILE, cei
 from engine._ops.shape import arrays
 
 # asv_bench/benchmarks/agg.py times both sides of these.
-MAX_TILED_WINDOW = 512  # a longer window takes one more pass, in place of more scratch space
+MAX_TILED_WINDOW = 512  # a longer window takes one more pass, over pieces of the lines
+PIECE = 120  # steps; a power of two would put the lanes in few sets of the cache
 MAX_SORTED_VECTORS = 12  # a median's window goes into heaps if it is longer than this many vectors
 SEGMENT, SEGMENT_WINDOWS = 4096, 8  # a segment's least steps and windows, since it reads one more window first
+MIN_LONG_VECTORS = 2  # fewer vectors of long lines than this are cut into segments, as one series is
 MIN_ROWS = 16  # of a tile
 
 
@@ -33,20 +36,33 @@ def _like(a: Any, dtype: np.dtype[Any]) -> list[Output]:
     return [Output(a.shape, dtype, order=memory_order(a.shape, a.strides))]
 
 
+def _is_in_pieces(statistic: int, window: int) -> bool:
+    return statistic != MEDIAN and window > MAX_TILED_WINDOW
+
+
+def _are_few(values: Any, block: int) -> bool:
+    """Return whether segments of whole blocks would fill the lanes better than the lines do."""
+    lanes, (count, steps) = kernel("lanes"), values.shape[-2:]
+    if count < MIN_LINES:
+        return bool(count < ceil_div(steps, block) and steps > MIN_ROWS)
+    is_long = steps >= lanes * SEGMENT_WINDOWS * max(block, PIECE)
+    return bool(is_long and count < MIN_LONG_VECTORS * lanes and not lines.lie_side_by_side(values))
+
+
 def _cut(values: Any, statistic: int, window: int) -> tuple[int, bool, int]:
     """Return a bundle's width, whether its lanes are segments of one line, and the steps in a segment."""
-    lanes, (count, steps) = kernel("lanes"), values.shape[-2:]
-    blocks, least = ceil_div(steps, window), max(ceil_div(SEGMENT, window), SEGMENT_WINDOWS)
+    lanes, blocks = kernel("lanes"), ceil_div(values.shape[-1], window)
+    least = max(ceil_div(SEGMENT, window), SEGMENT_WINDOWS)
+    if _is_in_pieces(statistic, window):
+        along = _are_few(values, PIECE)
+        return lanes if along else lines.bundle_width(values, 8 * TILE // PIECE), along, PIECE
     if statistic == MEDIAN and window > MAX_SORTED_VECTORS * lanes:
         width = 1
-    elif count < MIN_LINES and count < blocks and steps > MIN_ROWS:
-        if statistic != MEDIAN and window > MAX_TILED_WINDOW:  # each block then reads the one before it in any case
-            return lanes, True, window
+    elif _are_few(values, window):
         segments = lanes * ceil_div(blocks, lanes * least)
         return lanes, True, window * (ceil_div(blocks, segments) | 1)  # an odd number spreads the lanes over the cache
     else:
-        is_narrow = statistic == MEDIAN or window > MAX_TILED_WINDOW
-        width = lanes if is_narrow else lines.bundle_width(values, 8 * TILE // window)
+        width = lanes if statistic == MEDIAN else lines.bundle_width(values, 8 * TILE // window)
     is_shared = lines.count_bundles(values, width) >= MIN_BUNDLES
     return width, False, window * ceil_div(blocks, 1 if is_shared else max(blocks // least, 1))
 
@@ -63,12 +79,13 @@ def _sweep(
     steps = values.shape[-1]
     count, segments = values.size // steps, ceil_div(steps, segment)
     items = count * ceil_div(segments, width) if along else lines.count_bundles(values, width) * segments
-    rows = min(max(TILE // width, MIN_ROWS), segment)
+    is_in_pieces = _is_in_pieces(statistic, window)
+    rows = PIECE if is_in_pieces else min(max(TILE // width, MIN_ROWS), segment)
     if width == 1:
         state_bytes = 8 * (3 * window + 4)
     else:
-        rows = window * ceil_div(rows, window) if window <= MAX_TILED_WINDOW else rows
-        state_bytes = 8 * MAX_FIELDS * (kernel("lanes") * (min(rows, window) + window // rows + 1) + width)
+        rows = rows if is_in_pieces else window * ceil_div(rows, window)
+        state_bytes = 8 * MAX_FIELDS * (kernel("lanes") * min(rows, window) + width)
     sweep = Sweep(statistic, width, along, segment, segments, rows, window, least, ddof, alpha)
 
     def run(target: Any, carries: Any) -> None:
@@ -76,7 +93,7 @@ def _sweep(
         launch.run(op, kernel("windows"), items, grain, (target, values, factors, carries), sweep, scratch=scratch)
 
     carries = None
-    if statistic in (EXP_MEAN, FILL) and segments > 1:
+    if is_in_pieces or (statistic in (EXP_MEAN, FILL) and segments > 1):
         carries = planning.empty((count, segments, MAX_FIELDS), arrays.FLOAT64)
         run(None, carries)
         launch.run(op, kernel("link_lines"), count, THREAD_WORK // segments, (carries,), sweep)
@@ -100,12 +117,16 @@ def move(out: Any, op: str, a: Any, axis: int, window: int, least: int, ddof: fl
     _sweep(op, lines.STATISTICS[op.removeprefix("move_")], axis, [out, a], window, least, ddof)
 
 
+def _check_alpha(op: str, alpha: Any) -> None:
+    if not 0 <= alpha <= 1:
+        raise ValueError(f"{op}: alpha must be from 0 to 1, not {alpha}")
+
+
 def exp_mean_meta(op: str, a: Any, alpha: Any, min_weight: Any, axis: Any) -> Declaration:
     a, least = arrays.ordered_array(op, a), arguments.real(op, "min_weight", min_weight)
     axis = _one_axis(op, axis, a.ndim)
     if type(alpha) in arguments.SCALARS:
-        if not 0 <= (alpha := arguments.real(op, "alpha", alpha)) <= 1:
-            raise ValueError(f"{op}: alpha must be from 0 to 1, not {alpha}")
+        _check_alpha(op, alpha := arguments.real(op, "alpha", alpha))
     else:
         alpha = arrays.ordered_array(op, alpha)
         if alpha.shape not in ((), (a.shape[axis],), a.shape):
@@ -117,7 +138,9 @@ def exp_mean(out: Any, op: str, a: Any, axis: int, alpha: Any, least: float) -> 
     if isinstance(alpha, float):
         _sweep(op, EXP_MEAN, axis, [out, a], 1, least, alpha=alpha)
         return
-    if alpha.ndim == 1:
+    if not alpha.ndim:  # such as a NumPy scalar, whose value no plan depends on
+        planning.call_if(ops.not_equal(ops.clip(alpha, 0, 1), alpha), _check_alpha, op, alpha)
+    elif alpha.ndim == 1:
         alpha = alpha[(slice(None), *[None] * (a.ndim - 1 - axis))]
     _sweep(op, EXP_MEAN, axis, [out, a, np.broadcast_to(alpha, a.shape)], 1, least)
 
