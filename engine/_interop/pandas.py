@@ -185,6 +185,10 @@ def _aggregated(op: Any, bound: dict[str, Any]) -> Any:
     model, *_ = bound.values()
     if _is_labelled(bound["out"]):
         raise TypeError(f"{op.__name__}: out must be an ndarray, not {type(bound['out']).__name__}")
+    if op._spec.name in ("agg.ffill", "agg.bfill") and isinstance(model, pd.DataFrame) and bound["out"] is None:
+        is_down = arguments.axes(op.__name__, _axis_number(op, model, bound["axis"]), 2) == (0,)
+        if is_down and model.dtypes.nunique() > 1:  # a common dtype might round integers
+            return model.apply(op, limit=bound["limit"]).__finalize__(model)
     plain = {name: _numbers(value) for name, value in bound.items()}
     if not _is_labelled(model):
         return op(**plain)

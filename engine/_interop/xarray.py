@@ -34,8 +34,12 @@ def _takes_labels(function: Elementwise, values: list[Any]) -> bool:
 
 
 def call(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    if not is_fused(op) and "grouped" in op._spec.tags:
-        return _grouped(op, op._bind(*args, **kwargs))
+    if not is_fused(op) and {"window", "grouped"} & {*op._spec.tags}:
+        bound = op._bind(*args, **kwargs)
+        if any(isinstance(value, xr.Dataset) for value in bound.values()):
+            return _by_variable(op, bound)
+        if "grouped" in op._spec.tags:
+            return _grouped(op, bound)
     out = kwargs.get("out")
     found = split_elementwise(op, args, {key: value for key, value in kwargs.items() if key != "out"}, _dtype_of)
     if found is None:
@@ -171,11 +175,26 @@ def _along_dimensions(op: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) ->
     return getattr(type(results), "_make", tuple)(map(label, results)) if isinstance(results, tuple) else label(results)
 
 
+def _by_variable(op: Any, bound: dict[str, Any]) -> Any:
+    """Run an op of `engine.agg` on each variable of a Dataset. One that has none of its dimensions is kept as it is."""
+    (first, dataset), *others = bound.items()
+    if bound["out"] is not None or any(isinstance(value, xr.Dataset) for _, value in others):
+        raise TypeError(f"{op.__name__}: only {first} may be a Dataset, and then there is no out=")
+    axis = getattr(bound.get("labels"), "dims", None) if bound["axis"] is None else bound["axis"]
+    along = axis if isinstance(axis, tuple | list) else [axis]
+    if not all(isinstance(dim, str) and dim in dataset.dims for dim in along):
+        raise ValueError(f"{op.__name__}: axis must name dimensions among {tuple(dataset.dims)}, but is {axis!r}")
+    results = {name: op(**{**bound, first: x}) if {*along} & {*x.dims} else x for name, x in dataset.items()}
+    frame = dataset.drop_dims(along) if "grouped" in op._spec.tags else dataset
+    result = xr.Dataset(results, frame.coords)
+    return result if xr.get_options()["keep_attrs"] is False else result.assign_attrs(dataset.attrs)
+
+
 def _grouped(op: Any, bound: dict[str, Any]) -> Any:
     """Reduce by label, by default along the labels' own dimensions. The new last dimension has the labels' name."""
     values, labels, axis = bound["values"], bound["labels"], bound["axis"]
-    if isinstance(values, xr.Dataset) or isinstance(labels, xr.Dataset) or _is_labelled(bound["out"]):
-        raise TypeError(f"{op.__name__}: it takes no Dataset, and no labelled out=")
+    if _is_labelled(bound["out"]):
+        raise TypeError(f"{op.__name__}: it takes no labelled out=")
     if not _is_labelled(values):
         return op(**{**bound, "labels": labels.data})
     if axis is None:

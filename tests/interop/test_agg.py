@@ -49,6 +49,31 @@ def test_xarray_takes_names_for_axes(a, is_lazy):
         agg.group_nansum(x, month, axis="y")
 
 
+@pytest.mark.parametrize("is_lazy", [False, True])
+def test_a_dataset_is_taken_variable_by_variable(a, is_lazy):
+    variables = {"rain": (("t", "x"), a, {"unit": "mm"}), "sun": ("t", a[:, 0]), "height": ("x", [1.0, 2, 3])}
+    plain = xr.Dataset(variables, {"t": np.arange(24), "x": [*"abc"], "depth": [5, 6]}, {"source": "gauge"})
+    month, x = (plain.t % 4).rename("month"), plain.chunk(t=7) if is_lazy else plain
+    means = plain[["rain", "sun"]].groupby(month).mean().transpose(..., "month")
+    for got, want in (
+        (agg.move_mean(x, 5, 1, "t"), plain.rolling(t=5, min_periods=1).mean()),
+        (agg.ffill(x, axis="t"), plain.assign(rain=agg.ffill(plain.rain, axis=0), sun=agg.ffill(plain.sun))),
+        (agg.group_nanmean(x, month), plain.drop_dims("t").assign(means)),
+    ):
+        assert (got.attrs, got.rain.attrs, got.rain.chunks is not None) == (plain.attrs, {"unit": "mm"}, is_lazy)
+        xr.testing.assert_allclose(got, want)
+    for axis in (-1, "y"):
+        with pytest.raises(ValueError, match="ffill: axis must name dimensions among"):
+            agg.ffill(x, axis=axis)
+    with pytest.raises(TypeError, match="group_nansum: only values may be a Dataset"):
+        agg.group_nansum(plain.rain, x)
+
+
+def test_a_fill_keeps_the_dtype_of_each_column(a):
+    frame = pd.DataFrame({"id": 2**60 + np.arange(24), "x": a[:, 0], "y": a[:, 1].astype("f4")})
+    pd.testing.assert_frame_equal(agg.ffill(frame, limit=1, axis=0), frame.ffill(limit=1), check_exact=True)
+
+
 def test_dask_computes_nothing_until_asked(a):
     reads, labels = [], np.arange(24) % 5 - 1
     x = da.from_array(a, (5, 2)).map_blocks(lambda block: reads.append(1) or block, meta=a[:0, :0])
