@@ -171,9 +171,9 @@ class Transformer(_Timed):
 
 
 class Attention(_Timed):
-    """Twelve heads on 1024 keys. The kernel changes between 11 queries and 12."""
+    """Twelve heads on 1024 keys. With AVX-512, the kernel changes after 22, 32 and 44 queries."""
 
-    params = ([1, 11, 12, 64, 1024], [False, True], PEERS)
+    params = ([1, 8, 16, 22, 23, 32, 33, 44, 45, 1024], [False, True], PEERS)
     param_names = ("queries", "is_causal", "library")
 
     def setup(self, queries: int, is_causal: bool, library: str) -> None:

@@ -2,6 +2,7 @@
 
 cdef enum:
     QUERY_BLOCK = 64  # queries of an item; whole vectors on every target
+    ROW_BLOCK = 18  # the most queries of an item that has keys in its lanes; whole bands of the GEMM kernel
     KEY_TILE = 96  # keys whose scores are held at a time; whole bands of the GEMM kernel
 
 cdef struct Attention:

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from engine._core import arguments, planning, promotion
+from engine._dispatch import launch
 from engine._dispatch.structured import Declaration, Output
 from engine._generated.nn_parameters import WIDEST
-from engine._generated.transformer_parameters import KEY_TILE, QUERY_BLOCK, Attention
+from engine._generated.transformer_parameters import KEY_TILE, QUERY_BLOCK, ROW_BLOCK, Attention
 from engine._ops.nn import checks, dropout
 from engine._ops.nn.checks import DType
 
-_MIN_TILED_QUERIES = 12  # fewer leave most lanes of a tile idle; see nn.Attention in the benchmarks
+MIN_BUSY_LANES = 0.7  # the share of a tile's lanes that queries must fill; see nn.Attention in the benchmarks
 _PRODUCTS_PER_ELEMENT = 8  # multiply-adds of a tile that take as long as one element of `checks.GRAIN`
 
 
@@ -77,11 +78,14 @@ def impl(out: np.ndarray, op: str, q: Any, k: Any, v: Any, mask: Any, given: Att
         result,
         *(_matrices(x, dtype, batch, group) for x, group in ((q, 1), (k, given.key_group), (v, given.value_group))),
         None if mask is None else np.broadcast_to(mask, pairs),
-        checks.generator_samples(pairs, dtype, rng) if given.dropout else None,
+        checks.generator_samples((4,), checks.FLOAT64, rng) if given.dropout else None,
     )
-    if queries < _MIN_TILED_QUERIES:
-        scratch = 2 * keys * dtype.itemsize + 4 * WIDEST
-        checks.run(op, "attention.by_rows", heads * queries, keys * widths, arrays, given, scratch)
+    lanes = launch.kernel("attention", "vector_bytes") // dtype.itemsize
+    if queries < MIN_BUSY_LANES * lanes * checks.ceiling(queries, lanes):
+        rows, items = min(queries, ROW_BLOCK), heads * checks.ceiling(queries, ROW_BLOCK)
+        scratch = (rows + 1) * ((keys + KEY_TILE) * dtype.itemsize + 3 * WIDEST)
+        cost = checks.ceiling(rows, _PRODUCTS_PER_ELEMENT) * keys * widths
+        checks.run(op, "attention.by_rows", items, cost, arrays, given, scratch)
     else:
         cost = min(queries, QUERY_BLOCK) * keys * widths // _PRODUCTS_PER_ELEMENT
         scratch = (2 + widths + 3 * KEY_TILE) * QUERY_BLOCK * dtype.itemsize

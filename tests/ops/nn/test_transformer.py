@@ -2,6 +2,7 @@
 
 import runpy
 import tracemalloc
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -14,12 +15,15 @@ from tests.nn.transformer import attended, standardised
 
 attention = nn.scaled_dot_product_attention
 both_floats = pytest.mark.parametrize(("dtype", "error"), [("f4", 1e-5), ("f8", 1e-13)])
-both_kernels = pytest.mark.parametrize("queries", [2, 70])
+both_kernels = pytest.mark.parametrize("queries", [2, 96])
 
 
 @pytest.mark.per_target
 @both_floats
-@pytest.mark.parametrize(("queries", "keys"), [(1, 1), (11, 200), (12, 96), (64, 97), (65, 31), (200, 193), (130, 300)])
+@pytest.mark.parametrize(
+    ("queries", "keys"),
+    [(1, 1), (5, 9), (11, 200), (12, 96), (18, 33), (19, 100), (23, 5), (64, 97), (65, 31), (200, 193), (130, 300)],
+)
 def test_attention_across_tiles(queries, keys, dtype, error, rng):
     shapes = (4, queries, 70), (2, keys, 70), (1, keys, 67)
     q, k, v = (rng.normal(size=shape).astype(dtype) for shape in shapes)
@@ -44,14 +48,33 @@ def test_attention_takes_huge_scores_and_keeps_nan_to_its_query(queries, rng):
     np.testing.assert_allclose(got, attended(q, k, v, scale=1e6), atol=1e-9)
 
 
+@pytest.mark.per_target
+@both_floats
 @both_kernels
-def test_attention_drops_weights(queries, rng):
-    q, k, v = (rng.normal(size=(2, n, 8)) for n in (queries, 150, 150))
-    factors = (np.random.default_rng(3).random((2, queries, 150)) >= 0.25) / 0.75
-    np.testing.assert_allclose(
-        attention(q, k, v, dropout_p=0.25, rng=3), attended(q, k, v, factors=factors), atol=1e-13
-    )
+def test_attention_drops_weights(queries, dtype, error, rng):
+    q, k, v = (rng.normal(size=(20, n, 8)).astype(dtype) for n in (queries, 200, 200))
+    is_kept = attention(q, k, np.eye(200, dtype=dtype), dropout_p=0.25, rng=3) > 0
+    for is_causal in (False, True):
+        got, want = (
+            attention(q, k, v, None, 0.25, is_causal, rng=3),
+            attended(q, k, v, None, is_causal, factors=is_kept),
+        )
+        np.testing.assert_allclose(got, want / 0.75, rtol=0, atol=error)
     assert not attention(q, k, v, dropout_p=1).any()
+
+    draws = (is_kept - 0.75) / np.sqrt(0.75 * 0.25)
+    neighbours = [np.roll(draws, shift, axis) for shift, axis in ((1, 0), (1, 1), (1, 2), (96, 2))]
+    for products in (draws, *(draws * each for each in neighbours)):
+        assert abs(products.mean()) < 5 * np.sqrt(2 / draws.size)
+
+
+def test_attention_draws_anew_at_each_call(rng):
+    x, ours, theirs = rng.normal(size=(96, 8)), *map(np.random.default_rng, (5, 5))
+    results = [attention(x, x, x, dropout_p=0.5, rng=ours) for _ in range(3)]
+    assert len({each.tobytes() for each in results}) == 3
+    with engine.threads(1):
+        for each in results:
+            assert_same(attention(x, x, x, dropout_p=0.5, rng=theirs), each)
 
 
 def test_attention_broadcasts_and_takes_empty_axes(rng):
@@ -61,11 +84,12 @@ def test_attention_broadcasts_and_takes_empty_axes(rng):
     np.testing.assert_allclose(attention(q[0, 0, :, :0], k[0, :, :0], v), np.tile(v.mean(0), (7, 1)))
 
 
-def test_attention_holds_no_matrix_of_scores():
+@pytest.mark.parametrize("dropout_p", [0, 0.5])
+def test_attention_holds_no_matrix_of_scores(dropout_p):
     x, mask = np.ones((3000, 4), "f4"), np.ones(3000, bool)
-    attention(x[:9], x[:9], x[:9])
+    attention(x[:9], x[:9], x[:9], None, dropout_p)
     tracemalloc.start()
-    attention(x, x, x, mask, is_causal=True)
+    attention(x, x, x, mask, dropout_p, is_causal=True)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < len(x) ** 2 // 4
@@ -155,6 +179,12 @@ X = np.ones((4, 3, 2))
 def test_bad_arguments_are_named(error, words, call):
     with pytest.raises(error, match=words):
         call()
+
+
+def test_pytorch_s_opinfo_samples_pass(run_python):
+    if not all(map(find_spec, ["torch", "expecttest"])):
+        pytest.skip("OpInfo needs torch and expecttest")
+    assert run_python("from tests.nn import opinfo; print(opinfo.NAMES.keys() - opinfo.check_all())") == "set()"
 
 
 def test_the_example_s_cache_changes_no_logit(rng):
