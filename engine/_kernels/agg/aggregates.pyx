@@ -6,7 +6,7 @@ A kernel's scratch starts with a tile for converting dtypes.
 
 from engine._kernels.abi cimport Transfer
 from engine._kernels.agg.parameters cimport (
-    COUNT, EXP_MEAN, FILL, MAX, MAX_FIELDS, MEAN, MEDIAN, MIN, STD, SUM, VAR, Sweep,
+    COUNT, EXP_MEAN, MAX, MAX_FIELDS, MEAN, MEDIAN, MIN, STD, SUM, VAR, Sweep,
 )
 from engine._kernels.task cimport Task, View, item_at
 
