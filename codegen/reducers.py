@@ -1,6 +1,6 @@
 """Expand the reductions and scans that ops.yaml declares to one kernel per dtype.
 
-docs/reference/reductions.md has the keys.
+docs/internals/adding-an-op.md has the keys.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""The manual's examples run, and its quotations from the source are current."""
+"""The manual's examples run, its links lead somewhere, and its quotations from the source are current."""
 
 import re
 
@@ -34,9 +34,20 @@ def test_the_worked_examples_are_the_source(language, number, source):
     assert blocks(ROOT / "docs/internals/adding-an-op.md", language)[number].strip() in (ROOT / source).read_text()
 
 
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
+def anchors(page):
+    """Return the anchors that GitHub gives the page's headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_pages(page):
-    for target in re.findall(
-        r"\]\((?!http)([^)#]+)", re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.DOTALL)
-    ):
-        assert (page.parent / target).exists(), target
+def test_links_lead_to_pages_and_headings(page):
+    for link in re.findall(r"\]\((?!http)([^)]+)\)", re.sub(r"`[^`]*`", "", prose(page))):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link

@@ -1,1 +1,1 @@
-"""Ops that count values in bins. docs/reference/order.md describes them."""
+"""Ops that count values in bins. docs/internals/sorting-kernels.md has the methods."""

@@ -1,1 +1,1 @@
-"""Ops that move data by index or by mask. docs/reference/order.md describes them."""
+"""Ops that move data by index or by mask. docs/internals/sorting-kernels.md has the methods."""

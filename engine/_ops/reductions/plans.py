@@ -32,7 +32,7 @@ def wide_dtype(*dtypes: np.dtype[Any]) -> np.dtype[Any]:
 
 
 class Reducer(NamedTuple):
-    """An op's `reducer`, `reduce` or `accumulate` in ops.yaml. docs/reference/reductions.md describes the fields."""
+    """An op's `reducer`, `reduce` or `accumulate` in ops.yaml. docs/internals/adding-an-op.md describes the fields."""
 
     elements: str
     results: tuple[str, ...]

@@ -1,1 +1,1 @@
-"""Distinct values, membership and the operations on sets. docs/reference/sets.md describes them."""
+"""Distinct values, membership and the operations on sets. docs/internals/sorting-kernels.md has the methods."""

@@ -1,1 +1,1 @@
-"""Ops that join arrays or copy their parts. docs/reference/order.md describes them."""
+"""Ops that join arrays or copy their parts. docs/internals/sorting-kernels.md has the methods."""

@@ -1,1 +1,1 @@
-"""Sorts, partitions, order statistics and searches. docs/reference/order.md describes them."""
+"""Sorts, partitions, order statistics and searches. docs/internals/sorting-kernels.md has the methods."""
