@@ -1,4 +1,4 @@
-"""Prints the time and the peak memory of a formula, in NumPy and fused."""
+"""Print the time and the peak memory of a formula, in NumPy and fused."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ import engine
 
 
 def compare(formula: Callable[..., Any], *arguments: Any) -> Any:
-    """Returns the fused result, once it has been checked against NumPy's."""
+    """Return the fused result, once it has been checked against NumPy's."""
     results = []
     for name, function in (("NumPy", formula), ("fused", engine.fuse(formula))):
         seconds = min(timeit.repeat(lambda f=function: f(*arguments), number=1, repeat=3))  # type: ignore[misc]

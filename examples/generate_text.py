@@ -26,7 +26,7 @@ FILES = ("config.json", "model.safetensors", "tokenizer.json")
 
 
 class GPT2:
-    """The model, and the keys and values of the tokens that it has read."""
+    """Hold the model, and the keys and values of the tokens that it has read."""
 
     def __init__(self, config: dict[str, Any], weights: dict[str, np.ndarray]) -> None:
         self.config, self.length = config, 0

@@ -1,4 +1,4 @@
-"""For each of 4,000 places, the distance to the nearest of 1,000 stations. The fused form holds no distance matrix."""
+"""Find the distance from each of 4,000 places to the nearest of 1,000 stations. Fused, it stores no distance matrix."""
 
 from __future__ import annotations
 

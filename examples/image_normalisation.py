@@ -1,4 +1,4 @@
-"""A batch of 8-bit photographs, made linear and brought to zero mean and unit variance per image and channel."""
+"""Convert 8-bit photographs to linear light, and scale each channel of each to zero mean and unit variance."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from _report import compare
 
 
 def normalised(images: np.ndarray) -> np.ndarray:
-    """`images` has the axes image, channel, row and column."""
+    """Return the normalised images. The axes are image, channel, row and column."""
     x = images.astype(np.float32) / 255
     linear = np.where(x <= 0.04045, x / 12.92, ((x + 0.055) / 1.055) ** 2.4)  # sRGB's curve
     centred = linear - linear.mean(axis=(2, 3), keepdims=True)

@@ -1,4 +1,4 @@
-"""Black-Scholes prices of a million European calls and puts."""
+"""Price a million European calls and puts by the Black-Scholes formula."""
 
 from __future__ import annotations
 

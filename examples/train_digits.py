@@ -1,4 +1,4 @@
-"""Trains a small convolutional network on scikit-learn's 8 by 8 digits, with the engine's forward and backward ops.
+"""Train a small convolutional network on scikit-learn's 8 by 8 digits, with the engine's forward and backward ops.
 
 There is no autograd: a layer keeps what its backward op needs, and the gradient is handed back from layer to layer.
 """
@@ -26,7 +26,7 @@ class Parameter:
 
 
 class Block:
-    """A 3 by 3 convolution, batch normalisation, ReLU, and a maximum pool that halves the image."""
+    """Apply a 3 by 3 convolution, batch normalisation, ReLU, and a maximum pool that halves the image."""
 
     def __init__(self, rng: np.random.Generator, channels: int, filters: int) -> None:
         self.weight = Parameter(rng.normal(0, (2 / (9 * channels)) ** 0.5, (filters, channels, 3, 3)))
@@ -58,7 +58,7 @@ class Block:
 
 
 class Classifier:
-    """A linear layer and log_softmax."""
+    """Apply a linear layer and log_softmax."""
 
     def __init__(self, rng: np.random.Generator, features: int, classes: int) -> None:
         self.weight = Parameter(rng.normal(0, features**-0.5, (classes, features)))
@@ -96,7 +96,7 @@ def step(network: Network, images: np.ndarray, labels: np.ndarray, rate: float) 
 
 
 def main(seed: int = 0) -> float:
-    """Trains on three quarters of the digits, and returns the accuracy on the rest."""
+    """Train on three quarters of the digits, and return the accuracy on the rest."""
     rng, digits = np.random.default_rng(seed), load_digits()
     images, labels = (digits.images[:, None] / 16).astype(np.float32), digits.target
     held_out, seen = np.split(rng.permutation(len(images)), [len(images) // 4])

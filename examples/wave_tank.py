@@ -9,7 +9,7 @@ GRAVITY, DEPTH, CELL = 9.81, 1.0, 0.05
 
 
 def simulate(surface: np.ndarray, island: np.ndarray, seconds: float) -> np.ndarray:
-    """Return the height of the water over its rest after so many seconds. Velocities lie between the cells."""
+    """Return the water's height above its level at rest, after `seconds`. Velocities lie between the cells."""
     height = surface.copy()
     rows, columns = height.shape
     east, north = np.zeros((rows, columns + 1)), np.zeros((rows + 1, columns))

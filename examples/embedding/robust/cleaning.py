@@ -1,4 +1,4 @@
-"""A structured op that writes into its argument."""
+"""Define a structured op that writes into its argument."""
 
 from __future__ import annotations
 
