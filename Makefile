@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: build demo test lint bench chart accuracy ecosystem embedding sanitize sanitize-quick sanitized clean
+.PHONY: build demo test lint bench figures accuracy ecosystem embedding sanitize sanitize-quick sanitized clean
 
 $(VENV)/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
@@ -29,7 +29,7 @@ build: $(VENV)/ready
 demo: export ENGINE_TARGETS ?= native
 demo: $(VENV)/ready
 	$(BUILD)
-	$(BIN)/python -m engine bench
+	$(BIN)/python -m tools.demo
 
 test: build $(VENV)/ready-test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
@@ -43,9 +43,9 @@ lint: build $(VENV)/ready-test $(VENV)/ready-lint
 bench: build $(VENV)/ready-bench
 	cd asv_bench && $(BIN)/asv machine --yes && $(BIN)/asv run --python=same $(ASV)
 
-chart: build $(VENV)/ready-bench $(VENV)/ready-peers
-	$(MAKE) bench ASV="--bench headline --set-commit-hash $$(git rev-parse HEAD)"
-	$(BIN)/python -m tools.chart
+# Measures, and writes docs/reference/performance.md, its chart and the README's figures.
+figures: build $(VENV)/ready-bench $(VENV)/ready-peers $(VENV)/ready-test
+	$(BIN)/python -m tools.figures $(FIGURES)
 
 ecosystem: build $(VENV)/ready-test
 	$(BIN)/python -m tools.numpy_tests

@@ -6,7 +6,7 @@ import functools
 import statistics
 import time
 import timeit
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -52,6 +52,11 @@ def _agree(got: np.ndarray, want: np.ndarray) -> bool:
     return bool(np.all(np.abs(got - want) <= 8 * np.finfo(want.dtype).eps * np.abs(want)))
 
 
+def best_times(calls: Sequence[Callable[[], Any]]) -> list[float]:
+    """Return the shortest time of each call, over rounds in which they take turns."""
+    return [*map(min, zip(*([_best_time(call) for call in calls] for _ in range(_ROUNDS)), strict=True))]
+
+
 def _best_time(call: Callable[[], Any]) -> float:
     batch = max(1, int(1e-3 / timeit.timeit(call, number=1)))
     times: list[float] = []
@@ -74,7 +79,7 @@ def run() -> int:
         print(f"{name:14}{description:30}", end="", flush=True)
         calls = [functools.partial(getattr(library, name), *arguments) for library in (engine, np)]
         agrees = _agree(*(call() for call in calls))
-        ours, theirs = map(min, zip(*([_best_time(call) for call in calls] for _ in range(_ROUNDS)), strict=True))
+        ours, theirs = best_times(calls)
         ratios.append(theirs / ours)
         failures += not agrees
         print(f"{_format(ours):>10}{_format(theirs):>11}{ratios[-1]:>9.1f}x  {'agrees' if agrees else 'DIFFERS'}")

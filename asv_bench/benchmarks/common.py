@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 LIBRARIES = ["engine", "numpy", "torch"]
-_SPECIAL = {"engine": "engine.special", "numpy": "scipy.special", "torch": "torch.special"}
+_MODULES = {"numpy.special": "scipy.special", "numpy.agg": "bottleneck", "torch.nn": "torch.nn.functional"}
 
 
 def values(shape: Any, dtype: str = "float64", low: float = 0.1, high: float = 0.9, seed: int = 0) -> np.ndarray:
@@ -34,8 +34,8 @@ def bind(library: str, name: str, *arguments: Any, **keywords: Any) -> Callable[
     """
     namespace, _, short = name.rpartition(".")
     try:
-        module = _SPECIAL[library] if namespace == "special" else f"{library}.{namespace}".rstrip(".")
-        function = getattr(importlib.import_module(module), short)
+        module = f"{library}.{namespace}".rstrip(".")
+        function = getattr(importlib.import_module(_MODULES.get(module, module)), short)
         native = functools.partial(_native, library)
         call = functools.partial(function, *map(native, arguments), **{key: native(x) for key, x in keywords.items()})
         call()

@@ -1,4 +1,4 @@
-"""Whole programs, written as for NumPy alone, on NumPy, inside `engine.accelerate` and on `engine.Tensor`."""
+"""Whole programs, written as for NumPy alone, on NumPy and through each way into the engine."""
 
 from __future__ import annotations
 
@@ -65,31 +65,49 @@ def spectrogram(signal: Any) -> Any:
     return (10 * np.log10(power + 1e-12)).argmax(axis=1)
 
 
+def nearest_station(latitude: Any, longitude: Any) -> Any:
+    """Find the distance from each place to the nearest station: broadcasting, trigonometry and a minimum."""
+    north, east = latitude[:, None] - latitude[:800], longitude[:, None] - longitude[:800] - 0.01
+    across = np.cos(latitude)[:, None] * np.cos(latitude[:800]) * np.sin(east / 2) ** 2
+    return np.min(2 * np.arcsin(np.sqrt(np.sin(north / 2) ** 2 + across)), axis=1)
+
+
+def running_level(readings: Any) -> Any:
+    """Filter readings one by one: a Python loop over the elements of a large array, which cannot gain."""
+    level, levels = 0.0, np.zeros(len(readings))
+    for index in range(0, len(readings), 8):
+        level += 0.1 * (readings[index] - level)
+        levels[index] = level
+    return levels
+
+
 def pendulums(angle: Any, speed: Any) -> Any:
-    """Step a few pendulums, whose arrays are too small to gain, and must not lose."""
+    """Step a dozen pendulums: arrays that are too small to gain."""
     for _ in range(2000):
         speed = speed - 0.01 * np.sin(angle) - 1e-3 * (speed - speed.mean())
         angle = angle + 0.01 * speed
     return angle
 
 
-_PROGRAMS: dict[str, tuple[Any, list[Any]]] = {
+PROGRAMS: dict[str, tuple[Any, list[Any]]] = {
     "reaction_diffusion": (reaction_diffusion, [(700, 700)] * 2),
     "clipped_statistics": (clipped_statistics, [(15, 250, 250)]),
     "perceptron": (perceptron, [(4000, 64), (64, 256), (256, 10)]),
     "page_rank": (page_rank, [10**6] * 2),
     "spectrogram": (spectrogram, [2**21]),
+    "nearest_station": (nearest_station, [3000] * 2),
+    "running_level": (running_level, [2**18]),
     "pendulums": (pendulums, [12] * 2),
 }
 
 
 class Program(Timed):
-    params = (["numpy", "accelerate", "tensor", "fuse"], list(_PROGRAMS))
+    params = (["numpy", "accelerate", "tensor", "fuse"], list(PROGRAMS))
     param_names = ("mode", "program")
 
     def setup(self, mode: str, program: str) -> None:
         np.ones(30 << 20, np.uint8)  # once it has freed this, glibc keeps NumPy's temporaries, as in a long run
-        function, shapes = _PROGRAMS[program]
+        function, shapes = PROGRAMS[program]
         arrays = [values(shape, seed=seed) for seed, shape in enumerate(shapes)]
         function = engine.fuse(function) if mode == "fuse" else function
         self.call = functools.partial(function, *map(engine.Tensor, arrays) if mode == "tensor" else arrays)

@@ -28,6 +28,7 @@ class _Callable(Generic[P, R]):
 
 class FusedMethod(_Callable[P, R]):
     function: Callable[..., R]
+    explain: Callable[..., None]  # not bound: it takes the instance first
 
 class FusedFunction(_Callable[P, R]):
     function: Callable[P, R]
