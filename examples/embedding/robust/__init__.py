@@ -26,7 +26,7 @@ def error(predicted: np.ndarray, y: np.ndarray, scale: float) -> np.ndarray:
 
 
 def fit(x: np.ndarray, y: np.ndarray, gamma: float, delta: float = 0.1, ridge: float = 0.01) -> np.ndarray:
-    """Return the coefficients for `rbf_kernel(new, x, gamma) @ coefficients`, by iteratively reweighted least squares."""
+    """Return coefficients for `rbf_kernel(new, x, gamma) @ coefficients`, by iteratively reweighted least squares."""
     kernel, weights, loss = rbf_kernel(x, x, gamma), np.ones(len(y)), np.inf
     for _ in range(100):
         coefficients = engine.linalg.solve(kernel + np.diag(ridge / weights), y)
