@@ -11,11 +11,11 @@ import sys
 import numpy as np
 import pytest
 import scipy.special
-from engine._generated.docstrings import PAGES
 
 import engine
 from codegen import docstrings, reference, schema
 from engine._core import registry
+from engine._generated.docstrings import PAGES
 from tests.conftest import ROOT
 
 LIBRARIES = {"": np, "linalg": np.linalg, "fft": np.fft, "random": np.random, "special": scipy.special}

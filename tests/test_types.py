@@ -12,10 +12,10 @@ import warnings
 import numpy as np
 import pytest
 import scipy
-from engine._generated.docstrings import PAGES
 
 import engine
 from codegen import emit, schema, stubs
+from engine._generated.docstrings import PAGES
 from engine.meta import MetaArray
 from tests.conftest import ROOT
 from tests.records import RECORDS
