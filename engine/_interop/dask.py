@@ -199,7 +199,7 @@ def _folded(method: Any, bound: dict[str, Any]) -> Any:
     kept, pairs = tuple(axis for axis in every if axis not in axes), [part for y in (x, *masks) for part in (y, every)]
     meta = np.empty((0,) * len(kept), meta.dtype)
     result = da.blockwise(whole, kept, *pairs, concatenate=True, meta=meta, token=op.__name__)
-    return da.expand_dims(result, axes) if keepdims else result
+    return result[tuple(None if axis in axes else slice(None) for axis in every)] if keepdims else result
 
 
 def _on_blocks(op: Any, names: list[str], options: dict[str, Any], *blocks: Any) -> Any:

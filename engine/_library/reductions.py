@@ -76,11 +76,11 @@ def _merge(op: Any, states: np.ndarray, axis: Any, keepdims: bool) -> np.ndarray
     return merged if keepdims else merged.squeeze(axis)
 
 
-def _finish(op: Any, dtype: np.dtype[Any], states: np.ndarray) -> np.ndarray:
+def _finish(op: Any, dtype: np.dtype[Any], states: np.ndarray) -> Any:
     """Return the results of states, which all have the same count."""
     flat = states.reshape(-1)
     results = op._spec.reducer.finish(op.__name__, flat["fields"].T, flat["count"].max(initial=0))
-    return results.reshape(states.shape).astype(dtype)
+    return results.reshape(states.shape).astype(dtype)[()]
 
 
 def register_reduction(name: str, reducer: Any, *, cost: str = "cheap", doc: str = "") -> Any:

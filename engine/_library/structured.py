@@ -19,10 +19,30 @@ from engine._library.specs import CustomSpec, check_name, publish, without_data
 _ARRAY_PROTOCOLS = ("__array__", "__array_interface__")
 
 
-def _is_array_of_another_kind(value: Any) -> bool:
-    if isinstance(value, np.ndarray | np.generic | type):
+def _is_buffer(value: Any) -> bool:
+    if isinstance(value, np.generic | bytes):
+        return False
+    try:
+        memoryview(value)
+    except (TypeError, ValueError, BufferError):
+        return False
+    return True
+
+
+def _is_array(value: Any) -> bool:
+    if isinstance(value, np.generic | type):
         return False
     return isinstance(value, memoryview) or exports_dlpack(value) or any(hasattr(value, x) for x in _ARRAY_PROTOCOLS)
+
+
+def _may_be_array(value: Any) -> bool:
+    return isinstance(value, list | tuple | range | int | float | complex) or _is_buffer(value)
+
+
+def _distinct(value: Any) -> Any:
+    """Return an equal object with an identity of its own, which a small int or a constant lacks."""
+    kind = next((each for each in (int, float, complex, tuple) if isinstance(value, each)), list)
+    return type(kind.__name__, (kind,), {})(value)
 
 
 class _Functions:
@@ -43,24 +63,27 @@ class _Functions:
         if value is None or isinstance(value, MetaArray):
             return value
         if key in (self.writes or ()):
-            if not (isinstance(value, np.ndarray | memoryview) or exports_dlpack(value)):
+            if not (isinstance(value, np.ndarray) or exports_dlpack(value) or _is_buffer(value)):
                 raise TypeError(f"{self.name}: {key} is written, so it must be an array, not {type(value).__name__}")
             return as_array(value)
         is_first_list = key == next(iter(self.parameters)) and trees.is_numbers(value)
-        is_array = key in self.arrays or is_first_list or _is_array_of_another_kind(value)
-        return as_array(value) if is_array and not isinstance(value, np.ndarray) else value
+        return as_array(value) if key in self.arrays or is_first_list or _is_array(value) else value
 
     def _describe(self, values: list[Any]) -> Any:
         """Return the meta's answer. A list or a number may be an option, until the meta takes it for an array."""
+        shown = values
         while True:
             try:
-                return self._call(self.meta, [without_data(x) if isinstance(x, np.ndarray) else x for x in values])
+                return self._call(self.meta, [without_data(x) if isinstance(x, np.ndarray) else x for x in shown])
             except AttributeError as error:
-                places = [at for at, x in enumerate(values) if x is error.obj and hasattr(np.ndarray, error.name or "")]
-                if not (places and isinstance(error.obj, list | tuple | range | int | float | complex)):
+                places = [at for at, x in enumerate(shown) if x is error.obj and hasattr(np.ndarray, error.name or "")]
+                if not (places and _may_be_array(error.obj)):
                     raise
-                # One small int can be several arguments. The meta asks again if it has meant a later one.
-                values[places[0]] = as_array(error.obj)
+            if len(places) > 1:  # one object is several arguments, so ask again which of them the meta has read
+                shown = [_distinct(x) if at in places else x for at, x in enumerate(shown)]
+            else:
+                shown = values
+                values[places[0]] = as_array(values[places[0]])
 
     def declare(self, *given: Any) -> Declaration:
         values = [self._converted(*pair) for pair in zip(self.parameters, given, strict=True)]
@@ -111,9 +134,10 @@ def register_structured_op(
     meta array for the result, or a tuple of those. `impl(*results, *arguments)` fills results that have exactly those
     shapes, dtypes and orders in memory, and overlap nothing. With `inplace`, `.inplace` writes to the first argument.
 
-    Other libraries' arrays become ndarrays. So do lists and numbers, for the parameters named in `arrays` and for those
-    whose shape, dtype or the like `meta` reads. `writes` names the parameters that `impl` writes into; it then gets the
-    others read-only, and `meta` may return None for no result. Without `writes`, any array is taken to be written.
+    Other libraries' arrays become ndarrays. So do lists, numbers and buffers, for the parameters named in `arrays` and
+    for those whose shape, dtype or the like `meta` reads. `writes` names the parameters that `impl` writes into; it
+    then gets the others read-only, and `meta` may return None for no result. Without `writes`, any array is taken to be
+    written.
     """
     check_name(name)
     if not (callable(meta) and callable(impl)):

@@ -4,8 +4,8 @@ A name that is released here keeps its meaning, and the source of a formula comp
 else under `engine._kernels` is public.
 
 `f32` and `f64` are vectors of float32 and float64, and `real` is the fused type of both. They have + - * / with vectors
-and numbers, unary -, and the in-place forms. A comparison, with the vector on its left, gives a `Mask`, which has
-& | ^ and ~. Declare each local (`cdef real r`), since Cython cannot infer types through fused calls.
+and numbers, unary -, and the in-place forms. A comparison gives a `Mask`, which has & | ^ and ~. Declare each local
+(`cdef real r`), since Cython cannot infer types through fused calls.
 """
 from engine._kernels.elementwise.basic.floats cimport copysign
 from engine._kernels.elementwise.basic.selection cimport maximum, minimum
@@ -28,9 +28,21 @@ cdef extern from "engine/vec/export.h" namespace "vec" nogil:
     Vec[T] operator-[T](double, Vec[T])
     Vec[T] operator*[T](double, Vec[T])
     Vec[T] operator/[T](double, Vec[T])
+    Mask operator<[T](double, Vec[T])
+    Mask operator<=[T](double, Vec[T])
+    Mask operator>[T](double, Vec[T])
+    Mask operator>=[T](double, Vec[T])
+    Mask operator==[T](double, Vec[T])
+    Mask operator!=[T](double, Vec[T])
 
 cdef extern from *:
     # loops(formula[f32], formula[f64]) gives the `loops` of `engine.register_op`.
     dict loops "ENGINE_EXPORT_LOOPS"(...)
     # reducer(fields, identity, step, merge, finish) gives the `reducer` of `engine.register_reduction`.
-    object reducer "ENGINE_EXPORT_REDUCER"(int fields, ...)
+    object reducer "ENGINE_EXPORT_REDUCER"(
+        int fields,
+        void (*identity)(f64* state) noexcept nogil,
+        void (*step)(f64* state, f64 x) noexcept nogil,
+        void (*merge)(f64* state, f64* other) noexcept nogil,
+        f64 (*finish)(f64* state, double count) noexcept nogil,
+    )

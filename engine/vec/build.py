@@ -22,10 +22,11 @@ def _as_cpp(module: str | os.PathLike[str] | Extension) -> Extension:
     return made
 
 
-def _loader(name: str) -> Extension:
+def _loader(name: str, targets: list[str]) -> Extension:
     stub = Path("build/stubs", f"{name}.c")
     source = Path(__file__).with_name("loader.c").read_text(encoding="utf-8")
-    _compiling.write_if_changed(stub, f"#define ENGINE_MODULE {name.rpartition('.')[2]}\n{source}")
+    macros = f'#define ENGINE_MODULE {name.rpartition(".")[2]}\n#define ENGINE_BUILT "{" ".join(targets)}"\n'
+    _compiling.write_if_changed(stub, macros + source)
     return Extension(name, [str(stub)], libraries=["dl"])
 
 
@@ -38,11 +39,11 @@ def extensions(*modules: str | os.PathLike[str] | Extension, **options: Any) -> 
     """
     options = {"build_dir": "build/cython", "language_level": 3, **options}
     options["include_path"] = [*options.get("include_path", [os.curdir]), get_include()]
-    made = []
+    made, targets = [], _compiling.chosen_targets()
     for module in cythonize([*map(_as_cpp, modules)], **options):
         package, dot, stem = module.name.rpartition(".")
-        for target in _compiling.chosen_targets():
+        for target in targets:
             flags = _compiling.target_flags(target)
             made.append(_compiling.variant(module, f"{package}{dot}_{stem}_{target}", flags, get_include()))
-        made.append(_loader(module.name))
+        made.append(_loader(module.name, targets))
     return made

@@ -23,6 +23,13 @@ ENGINE_INLINE Mask& operator&=(Mask& a, Mask b) { return a = a & b; }
 ENGINE_INLINE Mask& operator|=(Mask& a, Mask b) { return a = a | b; }
 ENGINE_INLINE Mask& operator^=(Mask& a, Mask b) { return a = a ^ b; }
 
+// The engine's own math flips bits with ^, so a square that is written x ^ 2 would compile, and give nonsense.
+template <class T, class N, class = std::enable_if_t<std::is_floating_point_v<T> && std::is_integral_v<N>>>
+Vec<T> operator^(Vec<T> x, N) {
+    static_assert(sizeof(T) == 0, "x ^ n is no power: write x * x, or power(x, full_like(x, n))");
+    return x;
+}
+
 template <auto Formula, class Function = decltype(Formula)>
 struct UserFormula {
     static_assert(sizeof(Function) == 0, "a formula is a cdef function whose first argument is f32 or f64");

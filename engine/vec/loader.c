@@ -5,6 +5,11 @@
 #include <Python.h>
 #include <dlfcn.h>
 
+// The targets of the latest build. A file for any other was left by an earlier one, and holds outdated formulas.
+#ifndef ENGINE_BUILT
+#define ENGINE_BUILT "baseline avx2 avx512"
+#endif
+
 #define JOINED(a, b) a##b
 #define INIT_OF(name) JOINED(PyInit_, name)
 #define QUOTED(name) #name
@@ -15,7 +20,7 @@ PyMODINIT_FUNC INIT_OF(ENGINE_MODULE)(void) {
     Dl_info own;
     if (!dladdr(init_name, &own)) return PyErr_Format(PyExc_ImportError, "%s cannot find its own file", init_name);
     PyObject* vec = PyImport_ImportModule("engine.vec");
-    PyObject* path = vec ? PyObject_CallMethod(vec, "_best_build", "y", own.dli_fname) : NULL;
+    PyObject* path = vec ? PyObject_CallMethod(vec, "_best_build", "ys", own.dli_fname, ENGINE_BUILT) : NULL;
     Py_XDECREF(vec);
     if (!path) return NULL;
     void* build = dlopen(PyBytes_AsString(path), RTLD_NOW | RTLD_LOCAL);

@@ -1,5 +1,6 @@
 """Ops that are registered from Python."""
 
+import array
 import ctypes
 import ctypes.util
 import inspect
@@ -199,6 +200,35 @@ def test_a_structured_op_converts_every_array_argument():
         engine.register_structured_op("plus", meta, impl, arrays=["z"])
 
 
+def test_a_structured_op_gets_plain_ndarrays():
+    def impl(out, x, y):
+        assert type(x) is type(y) is np.ndarray
+        out[...] = x * y
+
+    op = engine.register_structured_op("times", lambda x, y: engine.meta.empty(x.shape + y.shape[2:]), impl)
+    x = np.arange(4.0).reshape(2, 2)
+    for y in (x.view(np.matrix), array.array("d", [2, 3]), bytearray([2, 3]), (ctypes.c_int * 2)(2, 3)):
+        assert_same(np.asarray(op(x.view(np.matrix), y)), x * np.asarray(y))
+    step = engine.register_structured_op("step", step_meta, step_impl, writes=["position"])
+    step(position := array.array("d", [1, 2]), [3, 4])
+    assert position.tolist() == [4, 6]
+
+
+@pytest.mark.parametrize("value", [2, True, 2.5, (2,), [2], range(2, 3), bytearray([2])], ids=repr)
+def test_one_object_as_an_option_and_as_an_array(value):
+    def meta(x, option, weights):
+        shape = weights.shape
+        assert option is value
+        return engine.meta.empty(shape)
+
+    def impl(out, x, option, weights):
+        assert option is value and type(weights) is np.ndarray
+        out[...] = weights
+
+    op = engine.register_structured_op("copy", meta, impl)
+    assert_same(np.asarray(op([0], value, value)), np.array(value, float))
+
+
 def step_meta(position, velocity):
     if position.shape != velocity.shape:
         raise ValueError("step: the shapes differ")
@@ -287,3 +317,6 @@ def test_reduce_stays_lazy_on_dask(rng, op):
             result = op.reduce(lazy, **options)
         assert result.shape == np.shape(op.reduce(x, **options))
         assert_same(np.asarray(result.compute()), np.asarray(op.reduce(x, **options)))
+    rows = lazy[lazy[:, 0] > 0]  # of unknown number
+    for axis in (0, 1):
+        assert_same(op.reduce(rows, axis, keepdims=True).compute(), op.reduce(x[x[:, 0] > 0], axis, keepdims=True))

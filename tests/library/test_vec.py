@@ -88,6 +88,7 @@ def test_operators_and_masks(probe, rng):
         other = np.where(chosen, x, np.where(y > 0.5, 2, 2 * x + y))
         assert_same(registered(probe, "operators")(x, y), (z, chosen, other))
         assert_same(registered(probe, "is_far")(4 * x - 2), abs(4 * x - 2) > 1)
+        assert_same(registered(probe, "from_the_left")(x), (x > 0.5, x >= 0.5, x < 0.5, x <= 0.5, x == 0.5, x != 1))
 
 
 def test_a_formula_is_a_whole_op(probe, rng):
@@ -199,6 +200,7 @@ def test_reductions_stay_lazy(probe, rng):
             assert result.shape == want.shape
             np.testing.assert_allclose(pickle.loads(pickle.dumps(result)).compute(), want, 1e-13, 1e-15, strict=True)
     np.testing.assert_allclose(probe.rms(lazy[lazy > 2]).compute(), rms(x[x > 2]), 1e-14)
+    assert type(probe.rms(lazy).compute()) is np.float64
     assert_same(probe.rms(lazy.astype("f4"), 1).compute(), probe.rms(x.astype("f4"), 1))
     assert_same(probe.log_spread(lazy[:0], 0).compute(), probe.log_spread(x[:0], 0))
     fused = engine.fuse(lambda x: probe.rms(x * 2, 0))(lazy)

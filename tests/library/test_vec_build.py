@@ -76,15 +76,33 @@ def test_meson_gets_the_flags_that_decide_results():
 def test_a_wrong_formula_is_refused_by_the_compiler(tmp_path):
     write_manual_s_files(tmp_path)
     source = tmp_path / "potentials.pyx"
-    source.write_text(source.read_text().replace("real width", "double width").replace("-width * ", ""))
+    text = source.read_text().replace("real width", "double width").replace("-width * ", "")
+    source.write_text(text.replace("decay * decay", "(decay ^ 2)"))
     printed = run_in(tmp_path, "setup.py", "build_ext", succeeds=False, ENGINE_TARGETS=engine.cpu_capability())
-    assert "a formula takes vectors of one type" in printed
+    assert "a formula takes vectors of one type" in printed and "x ^ n is no power" in printed
+
+
+def test_a_reducer_that_needs_the_gil_is_refused(tmp_path):
+    write_manual_s_files(tmp_path)
+    text = (tmp_path / "means.pyx").read_text()
+    (tmp_path / "potentials.pyx").write_text(text.replace("f64 x) noexcept nogil", "f64 x) noexcept"))
+    assert re.search("Cannot assign type .* to .* noexcept nogil", run_in(tmp_path, "setup.py", succeeds=False))
+
+
+@pytest.mark.skipif(supported_targets() == ["baseline"], reason="needs two targets")
+def test_a_build_for_fewer_targets_outdates_the_others(tmp_path):
+    write_manual_s_files(tmp_path)
+    run_in(tmp_path, "setup.py", "build_ext", "--inplace", ENGINE_TARGETS="baseline")
+    (built,) = tmp_path.glob("_potentials_baseline.*")
+    built.with_name(built.name.replace("baseline", supported_targets()[-1])).write_text("from an earlier build")
+    run_in(tmp_path, "use.py", ENGINE_CPU_CAPABILITY=supported_targets()[-1])
 
 
 def test_released_names_only_grow():
     """Add new names to the file, and use them in vec_probe.pyx. Never remove one."""
     text = re.sub(r'""".*?"""|#[^\n]*', "", (ROOT / "engine/vec/__init__.pxd").read_text(), flags=re.DOTALL)
     cimported = re.findall(r"\w+", " ".join(re.findall(r"cimport (\([^)]*\)|.*)", text)))
+    text = re.sub(r"\n {8}", " ", text).replace("( ", "(").replace(",\n    )", ")")
     declared = [line.strip() for line in re.sub(r' "\w+"', "", text).splitlines() if re.match(r" +\w.*\)$", line)]
     assert {*cimported, *declared} == {*Path(__file__).with_name("vec_released.txt").read_text().splitlines()}
     probe = Path(__file__).with_name("vec_probe.pyx").read_text()

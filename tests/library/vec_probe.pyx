@@ -24,6 +24,11 @@ cdef inline real operators(real x, real y, Mask* inside, real* other) noexcept n
     return z
 
 
+cdef inline Mask from_the_left(real x, Mask* a, Mask* b, Mask* c, Mask* d, Mask* e) noexcept nogil:
+    a[0], b[0], c[0], d[0], e[0] = 0.5 <= x, 0.5 > x, 0.5 >= x, 0.5 == x, 1 != x
+    return 0.5 < x
+
+
 cdef inline Mask is_far(real x) noexcept nogil:
     return abs(x) > 1.
 
@@ -121,7 +126,7 @@ LOOPS = {
     "exponentials": loops(exponentials[f32], exponentials[f64]), "logarithms": loops(logarithms[f32], logarithms[f64]),
     "angles": loops(angles[f32], angles[f64]), "errors": loops(errors[f32], errors[f64]),
     "roundings": loops(roundings[f32], roundings[f64]), "pairs": loops(pairs[f32], pairs[f64]),
-    "choices": loops(choices[f32], choices[f64]),
+    "choices": loops(choices[f32], choices[f64]), "from_the_left": loops(from_the_left[f32], from_the_left[f64]),
 }
 RMS = reducer(1, no_squares, add_square, add_squares, root_of_mean)
 morse = engine.register_op("vec_probe.morse", loops(morse_energy[f32], morse_energy[f64]))
