@@ -83,10 +83,10 @@ class Lexsort(Timed):
 
 
 class NarrowKeys(Timed):
-    """Both sides of the ends of RADIX_LENGTHS."""
+    """Both sides of MIN_JOINED, and lengths at which NumPy's radix sort is quick."""
 
     param_names = ("size", "dtype", "library")
-    params = ([255, 256, 12287, 12288, 2**20], ["uint8", "int16"], WITHOUT_TORCH)
+    params = ([255, 256, 4096, 2**20], ["uint8", "int16"], WITHOUT_TORCH)
 
     def setup(self, size: int, dtype: str, library: str) -> None:
         self.call = bind(library, "lexsort", tuple(values((2, size), dtype)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine._core import planning
 from engine._core.arguments import NoKernel
-from engine._core.meta_array import MetaArray, holds_meta
+from engine._core.meta_array import MetaArray
 from engine._core.registry import ops
 from engine._dispatch.structured import Declaration, Output
 from engine._ops.shape import arrays
@@ -17,14 +17,10 @@ from engine._ops.sorting.pieces import LONG_ROW
 from engine._ops.sorting.rows import GRAIN, OPTIONS
 from engine._ops.sorting.runs import find_starts, real_array, run
 
-# By the bytes of the widest key, the lengths at which NumPy's radix sort of separate integer keys is quicker.
-# NarrowKeys in asv_bench/benchmarks/sets.py times them.
-RADIX_LENGTHS = {1: range(256, 2**63), 2: range(256, 12288)}
-
-
-def _suits_radix_sort(keys: list[Any]) -> bool:
-    is_integers = all(key.ndim == 1 and key.dtype.kind in "biu" for key in keys)
-    return is_integers and len(keys) > 1 and len(keys[0]) in RADIX_LENGTHS.get(max(key.itemsize for key in keys), ())
+# From this many elements on, narrow integer keys are joined into words. NarrowKeys in asv_bench/benchmarks/sets.py
+# times both sides.
+MIN_JOINED = 256
+MAX_UNSTACKED_BITS = 112  # of all keys in a stack. The later keys of a taller one are seldom read at all.
 
 
 def lexsort_meta(op: str, keys: Any, axis: Any, out: Any) -> Declaration:
@@ -43,8 +39,6 @@ def lexsort_meta(op: str, keys: Any, axis: Any, out: Any) -> Declaration:
         raise ValueError(f"{op}: all keys must have the same shape, not {sorted(shapes)[:2]}")
     if not (shape := shapes.pop()):
         raise NoKernel(f"{op}: no kernel takes 0-d keys")
-    if _suits_radix_sort(ranked) and out is None and not holds_meta(ranked):
-        raise NoKernel(f"{op}: no kernel sorts by radix")
     return Declaration([Output(shape, INDEX, contiguous=True)], (ranked, arrays.axis(op, axis, len(shape))))
 
 
@@ -57,9 +51,32 @@ def _sort_long(out: np.ndarray, keys: list[np.ndarray]) -> None:
         run("lexsort", "break_ties", len(out), GRAIN, (out, starts, work, *rest, None), OPTIONS)
 
 
+def _width(key: Any) -> int:
+    """Return the bits that a key takes in a joined one, or too many if it is not a narrow integer."""
+    return 128 if key.dtype.kind not in "biu" or key.itemsize > 2 else 1 if key.dtype == bool else 8 * key.itemsize
+
+
+def _joined(keys: list[Any]) -> list[Any]:
+    """Join neighbouring integer keys of one or two bytes, which tie often, into the digits of int64 keys."""
+    words: list[Any] = []
+    bits = 64  # of the last word
+    for key in keys:
+        width = _width(key)
+        if bits + width < 63:  # a signed digit may borrow from the one before it
+            words[-1], bits = ops.add(ops.multiply(words[-1], 2**width, dtype=INDEX), key), bits + width
+        else:
+            words, bits = [*words, key], width
+    return words
+
+
 def lexsort(out: np.ndarray, keys: list[np.ndarray], axis: int) -> None:
     n, from_last = out.shape[axis], axis - out.ndim
-    if out.ndim == 1 and n >= LONG_ROW:
+    is_stack = keys[0].ndim > out.ndim
+    if out.size >= MIN_JOINED and not (is_stack and len(keys[0]) * _width(keys[0]) > MAX_UNSTACKED_BITS):
+        keys = _joined([keys[0][index] for index in range(len(keys[0]))] if is_stack else keys)
+    if len(keys) == 1 and keys[0].ndim == out.ndim:
+        ops.argsort(keys[0], axis, out=out)
+    elif out.ndim == 1 and n >= LONG_ROW:
         _sort_long(out, keys)
     elif out.size:
         out, *keys = [each.swapaxes(from_last, -1) for each in (out, *keys)]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine._ops.sorting.lexical import MAX_UNSTACKED_BITS, MIN_JOINED
 from engine._ops.sorting.sorting import LONG_ROW
 from tests.checks import python_frames
 from tests.ops.sets.compare import assert_like_numpy, repeating
@@ -29,11 +30,24 @@ def test_runs_of_any_length_in_a_long_row(threads, rng):
             assert_like_numpy("lexsort", rng.integers(0, 40, (n, count)).T)
 
 
-@pytest.mark.parametrize(
-    ("dtype", "size", "is_native"), [("u1", 255, True), ("?", 256, False), ("i2", 12287, False), ("i2", 12288, True)]
-)
-def test_numpy_sorts_narrow_keys_by_radix(dtype, size, is_native, rng):
-    assert_like_numpy("lexsort", tuple(repeating(rng, (2, size), dtype, 9)), is_native=is_native)
+@pytest.mark.parametrize("size", [MIN_JOINED - 1, MIN_JOINED, 9000])
+def test_narrow_keys_are_joined(size, rng):
+    def key(dtype):
+        ends = (0, 1) if dtype == "?" else (np.iinfo(dtype).min, 0, 1, np.iinfo(dtype).max)
+        return rng.choice(np.array(ends).astype(dtype), size).astype(dtype)
+
+    for dtypes in (
+        ["u1"] * 2,
+        ["i1"] * 9,
+        [">i2"] * 5,
+        ["?"] * 64,
+        ["u2", "i1", "?", "i8", "i2", "u1", "i2", "u2", "i2"],
+    ):
+        assert_like_numpy("lexsort", [*map(key, dtypes)])
+    for count in (1, MAX_UNSTACKED_BITS // 8, MAX_UNSTACKED_BITS // 8 + 1):
+        stack = np.stack([key("i1") for _ in range(count)])
+        assert_like_numpy("lexsort", stack)
+        assert_like_numpy("lexsort", np.stack([stack, stack[:, ::-1]], -1), 0)
 
 
 def test_a_list_of_keys_keeps_each_dtype():
