@@ -64,9 +64,9 @@ class BufferedSize(Timed):
 
 
 class Where(Timed):
-    """Masks are done run by run where the runs average 48 elements, which is twice `run`."""
+    """Masks are done run by run where the runs, of twice `run`, average 48 elements, or 160 with AVX-512."""
 
-    params = (LIBRARIES, [1, 16, 32, 1000])
+    params = (LIBRARIES, [1, 16, 32, 64, 100, 1000])
     param_names = ("library", "run")
 
     def setup(self, library: str, run: int) -> None:

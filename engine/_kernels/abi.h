@@ -33,8 +33,11 @@ struct Transfer {
                     ptrdiff_t src_row, ptrdiff_t cols, ptrdiff_t rows, int itemsize);
     void (*gather)(char* dst, const char* src, const ptrdiff_t* offsets, const int* picks, ptrdiff_t n, int itemsize);
     void (*scatter)(char* dst, const char* src, const ptrdiff_t* offsets, const int* picks, ptrdiff_t n, int itemsize);
+    // As gather and scatter, for the selected ones of n contiguous elements of up to 8 bytes. Null on most targets.
+    void (*pack)(char* dst, const char* src, const char* mask, ptrdiff_t n, int itemsize);
+    void (*unpack)(char* dst, const char* src, const char* mask, ptrdiff_t n, int itemsize);
     void (*swap_bytes)(char* data, ptrdiff_t n, int width);
     ptrdiff_t (*count_runs)(const char* mask, ptrdiff_t n, ptrdiff_t* selected);
-    void (*list_selected)(const char* mask, ptrdiff_t n, int* picks);  // may write one entry too many
+    void (*list_selected)(const char* mask, ptrdiff_t n, int* picks);  // may write 8 entries too many
     ptrdiff_t (*find_run)(const char* mask, ptrdiff_t from, ptrdiff_t n, bool selected);  // n if there is none
 };

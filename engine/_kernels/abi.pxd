@@ -20,6 +20,8 @@ cdef extern from "engine/_kernels/abi.h" nogil:
                      Py_ssize_t src_row, Py_ssize_t cols, Py_ssize_t rows, int itemsize)
         void gather(char* dst, const char* src, const Py_ssize_t* offsets, const int* picks, Py_ssize_t n, int size)
         void scatter(char* dst, const char* src, const Py_ssize_t* offsets, const int* picks, Py_ssize_t n, int size)
+        void (*pack)(char* dst, const char* src, const char* mask, Py_ssize_t n, int size) noexcept nogil
+        void (*unpack)(char* dst, const char* src, const char* mask, Py_ssize_t n, int size) noexcept nogil
         void swap_bytes(char* data, Py_ssize_t n, int width)
         Py_ssize_t count_runs(const char* mask, Py_ssize_t n, Py_ssize_t* selected)
         void list_selected(const char* mask, Py_ssize_t n, int* picks)

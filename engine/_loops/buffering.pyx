@@ -175,4 +175,4 @@ cdef void make_plan(Plan* plan, Py_ssize_t grain) noexcept nogil:
             route.offsets = reserve(plan, plan.capacity * sizeof(Py_ssize_t))
     for index in range(2):
         plan.spare[index] = reserve(plan, plan.capacity * widest_item(it) if casts else 0)
-    plan.picks = reserve(plan, (plan.capacity + 1) * sizeof(int) if it.masked else 0)
+    plan.picks = reserve(plan, (plan.capacity + 8) * sizeof(int) if it.masked else 0)

@@ -10,7 +10,9 @@ from engine._parallel.pool cimport parallel_for
 
 
 cdef enum:
-    ELEMENTS_PER_RUN = 48  # a mask with longer runs is done run by run; see asv_bench/benchmarks/layouts.py
+    # A mask with longer runs is done run by run. asv_bench/benchmarks/layouts.py measures both limits.
+    ELEMENTS_PER_RUN = 48
+    ELEMENTS_PER_PACKED_RUN = 160  # where every operand can be packed
     RANGE_UNIT = 64  # threads meet at multiples of it, so that no vector is split
     STACK_SCRATCH = 1024  # bytes
 
@@ -18,6 +20,7 @@ cdef enum:
 cdef struct Walk:
     const Plan* plan
     char* scratch
+    bint needs_picks  # with a mask, some operand can neither be packed nor is a scalar
     # An input's buffer still holds this many elements, in rows of this length, from this address.
     char* loaded_from[MAX_OPERANDS]
     Py_ssize_t loaded_count[MAX_OPERANDS]
@@ -186,8 +189,16 @@ cdef int run_selected_runs(Walk* walk, char* const* corner, const char* mask, Py
     return status
 
 
-cdef int run_selected_elements(Walk* walk, char* const* corner, Py_ssize_t selected) noexcept nogil:
-    """Gather the selected elements, whose positions in the box are in the picks, and run the loop on them."""
+cdef inline bint can_pack(const Plan* plan, int index) noexcept nogil:
+    """Return whether an operand's selected elements can be moved by the mask itself, with no list of positions."""
+    cdef const Route* route = &plan.routes[index]
+    return plan.it.transfer.pack != NULL and route.dense and route.step and plan.it.operands[index].itemsize <= 8
+
+
+cdef int run_selected_elements(
+    Walk* walk, char* const* corner, const char* mask, Py_ssize_t count, Py_ssize_t selected
+) noexcept nogil:
+    """Gather the selected elements of a box, run the loop on them, and scatter its results."""
     cdef const Plan* plan = walk.plan
     cdef const Iter* it = plan.it
     cdef const Route* route
@@ -196,24 +207,31 @@ cdef int run_selected_elements(Walk* walk, char* const* corner, Py_ssize_t selec
     cdef int* picks = <int*>(walk.scratch + plan.picks)
     cdef char* uncast
     cdef Py_ssize_t own
-    cdef int index, status
+    cdef int index, status, size
+    picks[0] = 0  # for scalars
+    if walk.needs_picks:
+        it.transfer.list_selected(mask, count, picks)
     for index in range(it.count):
-        route = &plan.routes[index]
+        route, size = &plan.routes[index], it.operands[index].itemsize
         data[index], steps[index] = walk.scratch + route.buffer, route.step
         if index >= it.outputs:
             own, uncast = selected if route.step else 1, uncast_buffer(walk, route)
-            it.transfer.gather(uncast, corner[index], offsets_of(walk, index), picks, own, it.operands[index].itemsize)
+            if can_pack(plan, index):
+                it.transfer.pack(uncast, corner[index], mask, count, size)
+            else:
+                it.transfer.gather(uncast, corner[index], offsets_of(walk, index), picks, own, size)
             swap_bytes(it, index, uncast, own)
             cast(walk, route, data[index], uncast, own)
             walk.loaded_from[index] = NULL
     status = plan.loop(data, steps, selected, plan.context)
     for index in range(0 if status else it.outputs):
-        uncast = uncast_buffer(walk, &plan.routes[index])
+        uncast, size = uncast_buffer(walk, &plan.routes[index]), it.operands[index].itemsize
         cast(walk, &plan.routes[index], uncast, data[index], selected)
         swap_bytes(it, index, uncast, selected)
-        it.transfer.scatter(
-            corner[index], uncast, offsets_of(walk, index), picks, selected, it.operands[index].itemsize
-        )
+        if can_pack(plan, index):
+            it.transfer.unpack(corner[index], uncast, mask, count, size)
+        else:
+            it.transfer.scatter(corner[index], uncast, offsets_of(walk, index), picks, selected, size)
     return status
 
 
@@ -239,7 +257,7 @@ cdef int run_masked_box(Walk* walk, char* const* corner, const Py_ssize_t* exten
     cdef const Iter* it = walk.plan.it
     cdef const Route* route = &walk.plan.routes[it.count]
     cdef const char* mask = corner[it.count]
-    cdef Py_ssize_t runs, selected
+    cdef Py_ssize_t runs, selected, long_run = ELEMENTS_PER_RUN if walk.needs_picks else ELEMENTS_PER_PACKED_RUN
     if route.repeats[0]:
         return run_box(walk, corner, extents, count) if mask[0] else 0
     if not route.direct:
@@ -250,19 +268,20 @@ cdef int run_masked_box(Walk* walk, char* const* corner, const Py_ssize_t* exten
         return 0
     if selected == count:
         return run_box(walk, corner, extents, count)
-    if walk.plan.depth == 1 and runs * ELEMENTS_PER_RUN <= selected:
+    if walk.plan.depth == 1 and runs * long_run <= selected:
         return run_selected_runs(walk, corner, mask, count)
-    it.transfer.list_selected(mask, count, <int*>(walk.scratch + walk.plan.picks))
-    return run_selected_elements(walk, corner, selected)
+    return run_selected_elements(walk, corner, mask, count, selected)
 
 
 cdef void start_walk(Walk* walk, const Plan* plan, char* memory) noexcept nogil:
     cdef int index
     walk.plan, walk.scratch = plan, memory + (-<size_t>memory & (LINE - 1))
+    walk.needs_picks = False
     for index in range(plan.it.count + plan.it.masked):
         walk.loaded_from[index] = NULL
-        if plan.it.masked and index < plan.it.count:
+        if plan.it.masked and index < plan.it.count and not can_pack(plan, index):
             tabulate_offsets(walk, index)
+            walk.needs_picks |= plan.routes[index].step != 0
 
 
 cdef int walk_boxes(Walk* walk, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:

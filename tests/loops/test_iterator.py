@@ -81,6 +81,20 @@ def test_out_and_where_change_what_numpy_changes(shapes, first, second, result, 
     assert np.count_nonzero(out.base) == np.count_nonzero(want.base)  # the gaps between elements are untouched
 
 
+@pytest.mark.per_target
+@pytest.mark.parametrize("dtype", ["u1", "i2", ">i4", "f4", "f8", "c16"])
+def test_where_with_runs_of_any_length(dtype, rng):
+    for run, size in [(1, 63), (1, 9001), (20, 9001), (47, 9001), (49, 9001), (159, 9001), (161, 9001)]:
+        a, b, out = small_values(rng, (3, size), dtype)
+        mask = ((np.arange(size) // run % 2 == 0) * rng.integers(1, 256, size)).astype("u1").view(bool)
+        for second in (b, b[0], b[::-1]):
+            want = np.where(mask, a + second, out).astype(dtype)
+            assert_same(engine.add(a, second, out=out.copy(), where=mask), want)
+        assert_same(engine.equal(a, b, out=np.ones(size, bool), where=mask), np.where(mask, a == b, True))
+        own = mask.copy()
+        assert engine.equal(a, b, out=own, where=own).tolist() == (mask & (a == b)).tolist()
+
+
 @given(hnp.array_shapes(max_dims=3, max_side=40), st.sampled_from(["u1", "i4", "i8"]), SEEDS)
 def test_overlap_acts_as_if_the_inputs_were_copied(shape, dtype, seed):
     rng = np.random.default_rng(seed)

@@ -133,29 +133,6 @@ inline void add_copies(Transfer& transfer) {
         if (width == 4) swap_each<uint32_t>(data, n, [](uint32_t x) { return __builtin_bswap32(x); });
         if (width == 8) swap_each<uint64_t>(data, n, [](uint64_t x) { return __builtin_bswap64(x); });
     };
-    transfer.count_runs = [](const char* mask, ptrdiff_t n, ptrdiff_t* selected) -> ptrdiff_t {
-        uint16_t starts = mask[0] != 0, count = starts;  // a masked box has at most 8192 elements
-        for (ptrdiff_t i = 1; i < n; ++i) count += mask[i] != 0, starts += (mask[i] != 0) & (mask[i - 1] == 0);
-        *selected = count;
-        return starts;
-    };
-    transfer.list_selected = [](const char* mask, ptrdiff_t n, int* picks) {
-        int at = 0;
-        const auto consider = [&](int i) { *picks = i, picks += mask[i] != 0; };
-        for (; at + 8 <= n; at += 8)
-            if (read<uint64_t>(mask + at))
-                for (int i = 0; i < 8; ++i) consider(at + i);
-        for (; at < n; ++at) consider(at);
-    };
-    transfer.find_run = [](const char* mask, ptrdiff_t from, ptrdiff_t n, bool selected) -> ptrdiff_t {
-        if (!selected) {
-            const char* const zero = (const char*)memchr(mask + from, 0, n - from);
-            return zero ? zero - mask : n;
-        }
-        while (from + 8 <= n && read<uint64_t>(mask + from) == 0) from += 8;
-        while (from < n && mask[from] == 0) ++from;
-        return from;
-    };
 }
 
 }  // namespace ENGINE_TARGET
