@@ -2323,7 +2323,8 @@ sum:
     finish: sum_finish
     kernels:
       - {dtypes: [float64, complex]}
-      - {dtypes: [bfloat16, float16, float32], leaf: pairwise_sum_leaf, merge: plain_sum_merge}
+      - {dtypes: [bfloat16, float16, float32], fields: 1, identity: plain_sum_identity, leaf: pairwise_sum_leaf,
+         merge: plain_sum_merge, finish: plain_sum_finish}
       - &wrapping_sum
         {dtypes: integer, fields: 1, identity: zero_identity, leaf: wrapping_sum_leaf, merge: plain_sum_merge,
          finish: null}
@@ -2415,7 +2416,7 @@ min:
     merge: min_merge
     kernels:
       - {dtypes: number}
-      - {dtypes: bool, lanes: uint8, stops: until_false}
+      - {dtypes: bool, lanes: uint8, along: all_along, stops: until_false}
       - {dtypes: complex, fold: minimum}
 
 max:
@@ -2438,7 +2439,7 @@ max:
     merge: max_merge
     kernels:
       - {dtypes: number}
-      - {dtypes: bool, lanes: uint8, stops: until_true}
+      - {dtypes: bool, lanes: uint8, along: any_along, stops: until_true}
       - {dtypes: complex, fold: maximum}
 
 nanmin:
@@ -2543,7 +2544,8 @@ mean:
     finish: mean_finish
     kernels:
       - {dtypes: [float64, complex], leaf: sum_leaf, merge: sum_merge}
-      - {dtypes: [bfloat16, float16, float32], leaf: widened_sum_leaf, merge: plain_sum_merge}
+      - {dtypes: [bfloat16, float16, float32], fields: 1, identity: plain_sum_identity, leaf: widened_sum_leaf,
+         merge: plain_sum_merge, finish: plain_mean_finish}
 
 nanmean:
   kind: structured
@@ -2904,8 +2906,10 @@ cumsum:
     kernels:
       - {dtypes: float64, step: sum_step, along: running_sums_along, totals: {leaf: exact_sum_leaf, merge: sum_merge}}
       - dtypes: [bfloat16, float16, float32]
-        lanes: float64
+        fields: 1
+        identity: plain_sum_identity
         step: plain_sum_step
+        lanes: float64
         totals: {leaf: widened_sum_leaf, merge: plain_sum_merge}
       - &wrapping_cumsum
         {dtypes: unsigned, input: uint64, fields: 1, identity: zero_identity, step: plain_sum_step,

@@ -51,16 +51,20 @@ class RowLength(Timed):
 
 
 class BufferedSize(Timed):
-    """Operands of 2**19 float64 or more get large buffers."""
+    """Strided operands of 2**19 float64 or more get large buffers; those that are only cast do not."""
 
     params = (LIBRARIES, [2**19 - 1, 2**19, 2**22])
     param_names = ("library", "size")
 
     def setup(self, library: str, size: int) -> None:
         self.call = bind(library, "add", values(2 * size)[::2], values(2 * size)[::2])
+        self.cast = bind(library, "add", values(size, "float32"), values(size))
 
     def time_add(self, library: str, size: int) -> None:
         self.call()
+
+    def time_cast(self, library: str, size: int) -> None:
+        self.cast()
 
 
 class Where(Timed):

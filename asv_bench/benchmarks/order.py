@@ -133,6 +133,19 @@ class LongTopk(Timed):
         self.call()
 
 
+class LongRanks(Timed):
+    """One row is shared from 2^19 elements on."""
+
+    param_names = ("length", "op")
+    params = ([2**19 - 1, 2**19, 2**22], ["argpartition", "kthvalue", "mode"])
+
+    def setup(self, length: int, op: str) -> None:
+        self.call = bind("engine", op, values(length), 0 if op == "mode" else length // 3)
+
+    def time_call(self, *_: Any) -> None:
+        self.call()
+
+
 class MixedSearch(Timed):
     """float64 needles among 2^16 float32 elements, which are cast either as they are met or all beforehand."""
 

@@ -40,7 +40,7 @@ class RowLength(Timed):
 
 
 class Size(Timed):
-    """From the compiled call path, past where a second thread starts, to beyond the cache."""
+    """From the compiled call path, past where a second thread starts, to beyond the cache, where tiles grow."""
 
     params = (LIBRARIES, ["sum", "argmax", "cumsum"], [8, 4096, 2**16, 2**17, 2**18, _SIZE, _SIZE + 1, 2**25])
     param_names = ("library", "op", "size")

@@ -8,7 +8,7 @@ from libc.string cimport memset
 from engine._core.dtypes cimport dtype_code
 from engine._core.fenv cimport take_flags
 from engine._iterator cimport Options, build, release
-from engine._kernels.abi cimport COMPLEX32, COMPLEX64, COMPLEX128, ITEMSIZES, Loop, Transfer
+from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX64, COMPLEX128, ITEMSIZES, Loop, Transfer
 from engine._loops.execution cimport report_flags
 from engine._loops.operands cimport Iter, Operand
 from engine._loops.resolution cimport LoopTable, Resolution
@@ -133,6 +133,24 @@ cdef int update_batches(char* const* data, const Py_ssize_t* strides, Py_ssize_t
     return 0
 
 
+cdef int update_bools(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil:
+    """Serve a built-in op of two bools from its truth table, so that repeated indices cost nothing."""
+    cdef const Target* target = <const Target*>context
+    cdef char table[4]
+    cdef char* operands[3]
+    cdef Py_ssize_t steps[3]
+    cdef char* base = target.base
+    cdef const char* offsets = data[0]
+    cdef const char* values = data[1]
+    cdef Py_ssize_t index, offset, offset_step = strides[0], value_step = strides[1]
+    operands[:], steps[:] = [<char*>table, b"\0\0\1\1", b"\0\1\0\1"], [1, 1, 1]
+    target.loop(operands, steps, 4, target.context)
+    for index in range(n):
+        offset = read_index(offsets + index * offset_step)
+        base[offset] = table[2 * (base[offset] != 0) + (values[index * value_step] != 0)]
+    return 0
+
+
 cdef int run_parts(
     Loop loop, char** data, const Py_ssize_t* strides, Py_ssize_t n, void* context, int part
 ) noexcept nogil:
@@ -176,6 +194,7 @@ cdef class Update:
     cdef Target target
     cdef Resolution resolution
     cdef str name
+    cdef bint has_truth_table
     cdef readonly tuple value_dtypes  # that the values are cast to in turn: the promoted one, and the loop's
     cdef readonly bint is_guarded
     cdef readonly bint takes_strides  # the op has a loop of its own for `at`
@@ -202,6 +221,7 @@ cdef class Update:
             and not self.target.source.swapped
         )
         spec = self.resolution.spec
+        self.has_truth_table = self.target.source.stored == BOOL and spec.dtypes == ("bool",) * 3 and spec.owner is None
         self.value_dtypes = tuple([dtype_named(names[table.nin - 1]) for names in (spec.dtypes, spec.computes)])
 
     def apply(self, cnp.ndarray array, cnp.ndarray offsets, cnp.ndarray values=None, bint by_parts=False):
@@ -227,6 +247,8 @@ cdef class Update:
                 raise RuntimeError(f"{self.name}.at: the values were changed during the call")
         if self.takes_strides:
             loop, context = self.resolution.loop_at, target.base
+        elif self.has_truth_table:
+            loop = update_bools
         take_flags()
         if count <= self.resolution.small_size:
             status = run_parts(loop, data, strides, count, context, part)

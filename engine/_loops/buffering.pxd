@@ -1,5 +1,5 @@
 from engine._kernels.abi cimport Cast, Loop
-from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Iter
+from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Iter, Operand
 
 
 cdef enum:
@@ -32,5 +32,7 @@ cdef struct Plan:
     Py_ssize_t spare[2]
     Py_ssize_t picks, scratch_bytes
 
+cdef bint is_plain(const Operand* operand) noexcept nogil
+cdef bint has_gaps(const Iter* it) noexcept nogil
 cdef Path choose_path(const Iter* it) noexcept nogil
 cdef void make_plan(Plan* plan, Py_ssize_t grain) noexcept nogil

@@ -17,7 +17,7 @@ from engine._loops.operands cimport Operand, magnitude
 # asv_bench/benchmarks/layouts.py measures both sides of each of these.
 cdef enum:
     BUFFER_BYTES = 8192  # of the widest operand; a few such buffers fit the L1 cache
-    UNCACHED_BYTES = 1 << 22  # from here on, buffers as large as tiles let each operand stream from memory for longer
+    UNCACHED_BYTES = 1 << 22  # from here on, buffers as large as tiles let a strided operand stream for longer
     ROWS_BOX = 16384  # elements in a box that needs no buffer
     SHORT_ROW_BYTES = 512  # below it, a call per row costs more than copying the rows together
     MIN_BLOCK_BYTES = 2048  # the same for a loop that takes all rows of a box in one call
@@ -28,7 +28,7 @@ cdef enum:
     FOLDED_BYTES = 131072  # of all operands, in a box whose rows are folded
 
 
-cdef inline bint is_plain(const Operand* operand) noexcept nogil:
+cdef bint is_plain(const Operand* operand) noexcept nogil:
     return operand.stored == operand.compute and operand.stored == operand.nominal and not operand.swapped
 
 
@@ -40,6 +40,15 @@ cdef inline bint has_usable_rows(const Iter* it) noexcept nogil:
         if it.strides[0][index] != it.operands[index].itemsize and (it.strides[0][index] or index < it.outputs):
             return False
     return True
+
+
+cdef bint has_gaps(const Iter* it) noexcept nogil:
+    """Return whether some operand skips elements along its rows."""
+    cdef int index
+    for index in range(it.count):
+        if magnitude(it.strides[0][index]) > it.operands[index].itemsize:
+            return True
+    return False
 
 
 cdef int widest_item(const Iter* it) noexcept nogil:
@@ -76,7 +85,7 @@ cdef void shape_boxes(Plan* plan, Py_ssize_t grain) noexcept nogil:
         if plan.takes_blocks:  # long rows stay whole, as long as the threads have enough boxes to share
             grain = max(grain, it.size // WANTED_BOXES)
         room = max(room, min(grain, <Py_ssize_t>ROWS_BOX))
-    if plan.path == BUFFERED and not plan.takes_blocks and it.size >= UNCACHED_BYTES // widest:
+    if plan.path == BUFFERED and not plan.takes_blocks and it.size >= UNCACHED_BYTES // widest and has_gaps(it):
         room = min(<int>TILE_BYTES, TILES_BYTES // it.count) // widest
     row_room = room
     if plan.path == TILED:

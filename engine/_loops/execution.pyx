@@ -7,7 +7,7 @@ from engine._core cimport substitution
 from engine._core.fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFLOW, take_flags
 from engine._core.plan cimport ignored_flags
 from engine._kernels.abi cimport Cast
-from engine._loops.buffering cimport BUFFERED, CONTIGUOUS, LINE, ROWS, Path, choose_path
+from engine._loops.buffering cimport BUFFERED, CONTIGUOUS, LINE, ROWS, Path, choose_path, has_gaps, is_plain
 from engine._loops.for_each cimport NO_MEMORY, for_each, run_as_block
 from engine._loops.operands cimport Operand
 from engine._loops.resolution cimport GRAINS_KEEPING_GIL
@@ -103,7 +103,12 @@ cdef bint should_stream(const Iter* it, Loop loop) noexcept nogil:
     cdef int index
     if it.size < STREAMED_BYTES // it.operands[0].itemsize:
         return False
-    if choose_path(it) != (ROWS if loop == run_as_block and has_streamable_rows(it) else CONTIGUOUS):
+    cdef Path path = choose_path(it)
+    if path == BUFFERED and it.ndim == 1 and loop != run_as_block and has_gaps(it):  # small boxes would fence too often
+        for index in range(it.outputs):
+            if not is_plain(&it.operands[index]) or it.strides[0][index] != it.operands[index].itemsize:
+                return False  # the loop writes to a buffer, which is read again at once
+    elif path != (ROWS if loop == run_as_block and has_streamable_rows(it) else CONTIGUOUS):
         return False
     for index in range(it.outputs, it.count):
         if it.operands[index].data == it.operands[0].data:

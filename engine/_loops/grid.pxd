@@ -19,6 +19,8 @@ cdef enum:
     SHORT_KEPT = 8  # below it, most lanes of a vector across the states would idle
     TILE_BYTES = 32768  # of elements: a buffer stays in the L1 or L2 cache
     STREAMED_TILES = 8  # in one, where rows need no buffer
+    MAX_STREAMED_TILES = 32  # in one, for large arrays, since the stream from memory stalls between tiles,
+    WANTED_TILES = 32  # as long as so many are left to share
     STREAMED_STRIPS = 4  # of ROWS_ACROSS rows in a tile that needs none
     MIN_FOLDED_COLUMNS = 64  # of the rows that a loop folds; a whole vector of any dtype
     MAX_COLUMNS = 1024  # of states that are updated side by side; a scan has half, as it is never cut across
@@ -193,8 +195,9 @@ cdef inline void shape_tiles(Grid* grid, Py_ssize_t min_states) noexcept nogil:
         grid.box[rows] = min(it.shape[rows], <Py_ssize_t>SHORT_REDUCED if it.shape[cols] > 1 else MAX_COLUMNS)
         columns = min(room // grid.box[rows], room if grid.along else columns)
     elif grid.along:
-        columns = room * (STREAMED_TILES if streams else grid.strip or 1)
-        room *= STREAMED_TILES if streams else 1
+        if streams:
+            room *= max(<int>STREAMED_TILES, min(length * width // (room * WANTED_TILES), <int>MAX_STREAMED_TILES))
+        columns = room if streams else room * (grid.strip or 1)
     else:
         columns = columns if not grid.direct else max(columns, columns * (8 if streams else 4) // widest)
         room = max(room, columns * ROWS_ACROSS) * (STREAMED_STRIPS if streams else 1)

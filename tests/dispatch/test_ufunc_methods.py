@@ -81,6 +81,16 @@ def test_at_takes_strided_values_and_complex_parts(count, dtype, rng):
         assert_same(got, want)
 
 
+@pytest.mark.parametrize("name", ["maximum", "minimum", "logical_xor", "less", "greater_equal", "add"])
+def test_at_on_bools_takes_any_true_byte_and_keeps_the_order_of_repeats(name, rng):
+    raw, places = rng.choice(np.uint8([0, 1, 6]), (2, 600)), rng.integers(0, 250, 300)
+    for values in (raw[1, :300].view(bool), raw[1, ::2].view(bool), True, rng.integers(0, 2, 300) > 0):
+        got, want = raw[0].copy().view(bool), raw[0] != 0
+        getattr(engine, name).at(got, places, values)
+        getattr(np, name).at(want, places, np.asarray(values).view("u1") != 0)
+        assert_same(got.view("u1") != 0, want)
+
+
 def test_at_reads_overlapping_operands_before_it_writes():
     a = np.arange(1, 6)
     engine.add.at(a, [1, 2, 3, 4], a[:4])

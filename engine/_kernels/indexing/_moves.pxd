@@ -27,6 +27,8 @@ cdef enum:
     RUN = 2048  # elements that pass through the first-level cache together
     AHEAD = 32  # how many indices ahead a gather prefetches,
     CACHED_BYTES = 1 << 19  # if the indexed axis reaches further than this
+    SHORT_ROW = 8  # a gather with shorter rows goes down their columns,
+    BAND = 64  # so many rows at a time
 
 
 cdef inline void copy_piece(element* unused, char* target, const char* source, Py_ssize_t width) noexcept nogil:
@@ -73,9 +75,9 @@ cdef inline Py_ssize_t within(int64_t index, Py_ssize_t n, bint clip) noexcept n
 
 cdef inline void gather_run(
     element* unused, char* out, Py_ssize_t width, const char* source, const char* indices, Step step, Py_ssize_t first,
-    Py_ssize_t stop, Py_ssize_t n, Py_ssize_t stride, bint clip, bint ahead,
+    Py_ssize_t stop, Py_ssize_t n, Py_ssize_t stride, bint clip, bint ahead, Py_ssize_t out_step,
 ) noexcept nogil:
-    cdef Py_ssize_t size = width if element is Piece else sizeof(element), index
+    cdef Py_ssize_t index
     source, indices = source + first * step.source, indices + first * step.indices
     for _ in range(first, stop):
         if ahead:
@@ -83,15 +85,15 @@ cdef inline void gather_run(
         index = read_int64(indices)
         if unlikely(<size_t>index >= <size_t>n):
             index = within(index, n, clip)
-        copy_piece(unused, out, source + index * stride, size)
-        out, source, indices = out + size, source + step.source, indices + step.indices
+        copy_piece(unused, out, source + index * stride, width)
+        out, source, indices = out + out_step, source + step.source, indices + step.indices
 
 
 cdef inline void gather_pieces(element* unused, const Task* task, Py_ssize_t begin, Py_ssize_t end) noexcept nogil:
     cdef const Gather* plan = <const Gather*>task.parameters
     cdef Step inner = plan.steps[0], step
     cdef Py_ssize_t width = plan.width if element is Piece else sizeof(element), n = plan.n, stride = plan.stride
-    cdef Py_ssize_t first = begin % inner.length, rest = begin // inner.length, stop, early, dim
+    cdef Py_ssize_t first = begin % inner.length, rest = begin // inner.length, stop, early, dim, rows, column
     cdef Py_ssize_t at[64]
     cdef bint clip = plan.mode == CLIP, far = n * max(stride, -stride) > CACHED_BYTES
     cdef char* out = task.arrays[0].data + begin * width
@@ -102,12 +104,25 @@ cdef inline void gather_pieces(element* unused, const Task* task, Py_ssize_t beg
         at[dim], rest = rest % step.length, rest // step.length
         source, indices = source + at[dim] * step.source, indices + at[dim] * step.indices
     while begin < end:
-        stop = min(first + end - begin, inner.length)
-        early = max(first, stop - <int>AHEAD) if far else first
-        gather_run(unused, out, width, source, indices, inner, first, early, n, stride, clip, True)
-        out += (early - first) * width
-        gather_run(unused, out, width, source, indices, inner, early, stop, n, stride, clip, False)
-        out, begin, first = out + (stop - early) * width, begin + stop - first, 0
+        rows, step = 0, plan.steps[plan.ndim > 1]
+        if inner.length < SHORT_ROW and inner.length < step.length and not first:
+            rows = min((end - begin) // inner.length, step.length - at[1], <Py_ssize_t>BAND)
+        if rows > inner.length:
+            for column in range(inner.length):
+                gather_run(
+                    unused, out + column * width, width, source + column * inner.source,
+                    indices + column * inner.indices, step, 0, rows, n, stride, clip, False, inner.length * width,
+                )
+            out, begin = out + rows * inner.length * width, begin + rows * inner.length
+            at[1] += rows - 1  # the last step may carry, below
+            source, indices = source + (rows - 1) * step.source, indices + (rows - 1) * step.indices
+        else:
+            stop = min(first + end - begin, inner.length)
+            early = max(first, stop - <int>AHEAD) if far else first
+            gather_run(unused, out, width, source, indices, inner, first, early, n, stride, clip, True, width)
+            out += (early - first) * width
+            gather_run(unused, out, width, source, indices, inner, early, stop, n, stride, clip, False, width)
+            out, begin, first = out + (stop - early) * width, begin + stop - first, 0
         for dim in range(1, plan.ndim):
             step = plan.steps[dim]
             at[dim], source, indices = at[dim] + 1, source + step.source, indices + step.indices

@@ -8,7 +8,7 @@ from engine._kernels.linalg.parameters cimport Tiling
 from engine._kernels.vec cimport *
 from engine._kernels.vec.access cimport *
 from engine._kernels.vec.across cimport multiply_add
-from engine._kernels.vec.dots cimport RowPairs, complex_dots, real_dots, strided_dot
+from engine._kernels.vec.dots cimport RowPairs, complex_dots, real_dots, strided_complex_dot, strided_dot
 
 
 cdef extern from * nogil:
@@ -55,13 +55,19 @@ cdef inline void multiply_dots(
 cdef inline void multiply_column(
     summand zero, const Tiling* tiling, Block c, Block a, Block b, const char* alpha, const char* beta
 ) noexcept nogil:
-    """Fill the column c. Only one real dot product may have strided factors.
+    """Fill the column c. Only a single dot product may have strided factors.
 
     For complex entries, alpha is null, and beta is null or 1.
     """
-    if a.cols > 1 and not a.right == b.down == ITEMSIZES[tiling.dtype]:
-        finish(strided_dot(zero, RowPairs(a.data, b.data, a.right, b.down, a.cols)), c.data, 1, alpha, beta)
-    elif not is_complex(tiling.dtype):
-        multiply_dots(zero, tiling, c, a, b, alpha, beta, 1)
+    cdef bint is_strided = a.cols > 1 and not a.right == b.down == ITEMSIZES[tiling.dtype]
+    cdef RowPairs items = RowPairs(a.data, b.data, a.right, b.down, a.cols)
+    if not is_complex(tiling.dtype):
+        if is_strided:
+            finish(strided_dot(zero, items), c.data, 1, alpha, beta)
+        else:
+            multiply_dots(zero, tiling, c, a, b, alpha, beta, 1)
     elif summand is f32 or summand is f64:
-        multiply_dots(zero, tiling, c, a, b, NULL, beta, 2)
+        if is_strided:
+            finish(strided_complex_dot(zero, items, tiling.conjugate), c.data, 2, NULL, beta)
+        else:
+            multiply_dots(zero, tiling, c, a, b, NULL, beta, 2)

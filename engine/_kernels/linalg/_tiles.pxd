@@ -114,9 +114,8 @@ cdef inline void accumulate(
     cdef const char* one = views[4].data
     cdef const char* alpha = one + 2 * size if views[4].shape[0] > 2 else NULL
     cdef const char* beta = one + 3 * size if views[3].data else NULL
-    cdef bint is_one_dot = c.rows == 1 and views[1].dtype == views[2].dtype == dtype and not (
-        views[1].swapped or views[2].swapped or is_complex(dtype)
-    )
+    cdef bint is_swapped = views[1].swapped or views[2].swapped
+    cdef bint is_one_dot = c.rows == 1 and views[1].dtype == views[2].dtype == dtype and not is_swapped
     cdef Block left, right
     while start < a.cols:
         depth = min(tiling.depth, a.cols - start)

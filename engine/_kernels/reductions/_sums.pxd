@@ -1,6 +1,7 @@
 """Sum elements. Floats are accumulated in float64, and leave exactly the flags that plain arithmetic would.
 
 A sum's state is the rounded sum, by how much that exceeds the true one and, for `nanmean`, the number of elements.
+A plain sum, which serves narrower floats, has only the first of these.
 """
 from libc.math cimport HUGE_VAL, fabs
 from libc.string cimport memcpy
@@ -19,8 +20,12 @@ cdef inline real add_exactly(real a, real b, real* excess) noexcept nogil:
     return total
 
 
-cdef inline void sum_identity(f64* state) noexcept nogil:
+cdef inline void plain_sum_identity(f64* state) noexcept nogil:
     state[0] = full_like(state[0], -0.)
+
+
+cdef inline void sum_identity(f64* state) noexcept nogil:
+    plain_sum_identity(state)
     state[1] = full_like(state[0], 0.)
 
 
@@ -48,7 +53,7 @@ cdef inline void sum_merge(f64* state, f64* later) noexcept nogil:
 cdef inline void widened_sum_leaf(f64* state, Strip strip) noexcept nogil:
     """Add with the multipliers, because widening keeps the adders busy."""
     cdef Py_ssize_t index
-    sum_identity(state)
+    plain_sum_identity(state)
     for index in range(strip.count):
         state[0] = fma(item(state[0], strip, index), 1., state[0])
 
@@ -56,7 +61,7 @@ cdef inline void widened_sum_leaf(f64* state, Strip strip) noexcept nogil:
 cdef inline void pairwise_sum_leaf(f64* state, Strip strip) noexcept nogil:
     """Add fours in float32 first, because widening each element takes longer than reading it from the L3 cache."""
     cdef Py_ssize_t index, grouped = 0 if strip.lanes else strip.count & -4
-    sum_identity(state)
+    plain_sum_identity(state)
     for index in range(0, grouped, 4):
         state[0] = state[0] + four_items(strip, index)
     for index in range(grouped, strip.count):
@@ -68,16 +73,25 @@ cdef inline void plain_sum_merge(number* state, number* later) noexcept nogil:
     state[0] = state[0] + later[0]
 
 
-cdef inline Mask sum_finish(f64* state, double count, double zero) noexcept nogil:
+cdef inline Mask plain_sum_finish(f64* state, double count, double zero) noexcept nogil:
     """Add the zero that the sum starts from. Only one that starts from -0 can be -0."""
-    state[0] = (state[0] - state[1]) + zero
+    state[0] = state[0] + zero
     return no_lanes()
 
 
-cdef inline Mask mean_finish(f64* state, double count, double parameter) noexcept nogil:
-    sum_finish(state, count, parameter)
-    state[0] = state[0] / count
+cdef inline Mask sum_finish(f64* state, double count, double zero) noexcept nogil:
+    state[0] = state[0] - state[1]
+    return plain_sum_finish(state, count, zero)
+
+
+cdef inline Mask plain_mean_finish(f64* state, double count, double zero) noexcept nogil:
+    state[0] = (state[0] + zero) / count
     return no_lanes()
+
+
+cdef inline Mask mean_finish(f64* state, double count, double zero) noexcept nogil:
+    state[0] = state[0] - state[1]
+    return plain_mean_finish(state, count, zero)
 
 
 cdef inline Mask norm_finish(f64* state, double count, double parameter) noexcept nogil:

@@ -5,11 +5,21 @@
 namespace vec {
 inline namespace ENGINE_TARGET {
 
+// The CPU's prefetcher does not follow a walk across matrices. In a contiguous batch a register's matrices fill n
+// registers of memory, so step i fetches its share of a later such stretch.
+ENGINE_INLINE void fetch_later_matrices(const char* first, ptrdiff_t i, ptrdiff_t n) {
+    constexpr ptrdiff_t AHEAD_BYTES = 4096;
+    __builtin_prefetch(first + AHEAD_BYTES + (n + i) * REGISTER_BYTES);
+}
+
 template <class T, size_t... I>
 ENGINE_INLINE void gather_register(char* to, char* const* from, const ptrdiff_t* offsets, ptrdiff_t n,
                                    std::index_sequence<I...>) {
     const char* const at[] = {from[I]...};
-    for (ptrdiff_t i = 0; i < n; ++i) write(to + i * sizeof(Vec<T>), Native<T>{read<T>(at[I] + offsets[i])...});
+    for (ptrdiff_t i = 0; i < n; ++i) {
+        fetch_later_matrices(at[0], i, n);
+        write(to + i * sizeof(Vec<T>), Native<T>{read<T>(at[I] + offsets[i])...});
+    }
 }
 
 template <class T, size_t... I>
@@ -17,6 +27,7 @@ ENGINE_INLINE void scatter_register(const char* from, char* const* to, const ptr
                                     std::index_sequence<I...>) {
     char* const at[] = {to[I]...};
     for (ptrdiff_t i = 0; i < n; ++i) {
+        fetch_later_matrices(at[0], i, n);
         const ptrdiff_t offset = offsets[i];
         const auto x = read<Native<T>>(from + i * sizeof(Vec<T>));
         (write<T>(at[I] + offset, x[I]), ...);

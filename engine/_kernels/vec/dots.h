@@ -154,5 +154,30 @@ ENGINE_INLINE Vec<T> strided_dot(Vec<T>, RowPairs items) {
     return ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
 }
 
+template <class T>
+ENGINE_INLINE Vec<T> strided_complex_dot(Vec<T>, RowPairs items, bool conjugate) {
+    constexpr int CHAINS = 4;
+    using Pair = Native<T, 16>;  // a complex64 leaves the upper lanes zero
+    const auto load = [](const char* from) {
+        if constexpr (sizeof(T) == 8) return read<Pair>(from);
+        else return (Pair)Native<uint64_t, 16>{read<uint64_t>(from), 0};
+    };
+    constexpr auto lanes = std::make_index_sequence<16 / sizeof(T)>();
+    Pair same[CHAINS] = {}, crossed[CHAINS] = {};
+    const auto take = [&](int chain) {
+        const Pair x = load(items.x), y = load(items.y);
+        same[chain] += x * y, crossed[chain] += x * swap_neighbours(y, lanes);
+        items.x += items.x_step, items.y += items.y_step;
+    };
+    for (; items.length >= CHAINS; items.length -= CHAINS)
+        for (int chain = 0; chain < CHAINS; ++chain) take(chain);
+    for (; items.length; --items.length) take(0);
+    const auto total = [](const Pair* sums) { return (sums[0] + sums[1]) + (sums[2] + sums[3]); };
+    const Pair sum = join_parts(total(same), total(crossed), conjugate, lanes);
+    Lanes<T> result = Vec<T>(0);
+    result.at[0] = sum[0], result.at[1] = sum[1];
+    return result;
+}
+
 }  // namespace ENGINE_TARGET
 }  // namespace vec

@@ -14,3 +14,4 @@ cdef extern from "engine/_kernels/vec/dots.h" namespace "vec" nogil:
     Vec[T] complex_dots[T](Vec[T], RowPairs, Py_ssize_t count, bint conjugate_x)
     Vec[T] strided_dot[T](Vec[T], RowPairs)  # of one real pair, whose steps lead from item to item; in every lane
     Vec[T] swap_parts[T](Vec[T])  # of each complex item
+    Vec[T] strided_complex_dot[T](Vec[T] like, RowPairs items, bint conjugate)  # the same, into the first two lanes

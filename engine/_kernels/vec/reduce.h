@@ -19,6 +19,8 @@ inline namespace ENGINE_TARGET {
 constexpr int STRIP_ALONG = 16, STRIP_ACROSS = 8;
 // A search finds the best value of each such piece of a row, and reads only one piece again for its index.
 constexpr ptrdiff_t SEARCHED_BYTES = 16384;
+// Rows longer than this may be fetched ahead. The driver cuts them only from arrays that outgrow the cache.
+constexpr ptrdiff_t CACHED_ROW_BYTES = 1 << 19, AHEAD_BYTES = 8192;
 
 // Every field but `at` and `count` is a constant wherever a leaf is inlined, or nearly so.
 struct Strip {
@@ -26,6 +28,7 @@ struct Strip {
     ptrdiff_t step, count;
     ptrdiff_t lanes;  // if not 0, only so many lanes are read, and the others are zero
     bool widened;     // float32 in memory, float64 in the lanes
+    bool fetches = false;  // reading an item prefetches the memory AHEAD_BYTES after it
 };
 
 // Hides a loop's length from the compiler, which would unroll it. The CPU's prefetcher follows each load instruction
@@ -37,9 +40,20 @@ ENGINE_INLINE ptrdiff_t opaque(ptrdiff_t count) {
     return count;
 }
 
+// Merging after each short strip leaves too few loads in flight to keep memory busy. On Zen 5, fetching ahead gains a
+// sixth there, and loses more in the cache. Zen 4 is left to its own prefetcher, as said above.
+ENGINE_INLINE bool should_fetch([[maybe_unused]] ptrdiff_t row_bytes) {
+#ifdef ENGINE_BYTE_MASKS
+    return row_bytes > CACHED_ROW_BYTES && !__builtin_cpu_is("amdfam19h");
+#else
+    return false;
+#endif
+}
+
 template <class T>
 ENGINE_INLINE Vec<T> item(Vec<T>, Strip strip, ptrdiff_t index) {
     const char* const from = strip.at + index * strip.step;
+    for (int at = 0; strip.fetches && at < int(sizeof(Vec<T>)); at += 64) __builtin_prefetch(from + AHEAD_BYTES + at);
     if constexpr (std::is_same_v<T, double>) {
         if (strip.widened && strip.lanes) return widen_low(load_first(Vec<float>(0), from, strip.lanes));
 #ifdef ENGINE_X86
@@ -53,10 +67,18 @@ ENGINE_INLINE Vec<T> item(Vec<T>, Strip strip, ptrdiff_t index) {
 }
 
 // The pairwise sum of four float32 items, which is widened afterwards. No lane may be left out of the strip.
+// AVX-512 takes half registers: NumPy's large arrays start 16 bytes into a cache line, and loads that all span two
+// lines stream a tenth slower.
 ENGINE_INLINE Vec<double> four_items(Strip strip, ptrdiff_t index) {
-    Native<float> x[4];
-    for (int i = 0; i < 4; ++i) x[i] = read<Native<float>>(strip.at + (index + i) * strip.step);
-    return widen((x[0] + x[1]) + (x[2] + x[3]));
+    const auto sum = [&](auto like, ptrdiff_t offset) {
+        const auto x = [&](int i) { return read<decltype(like)>(strip.at + (index + i) * strip.step + offset); };
+        return (x(0) + x(1)) + (x(2) + x(3));
+    };
+#ifdef ENGINE_BYTE_MASKS
+    ENGINE_BOTH(Vec<double>, _mm512_cvtps_pd(sum(Native<float, 32>(), 32 * k)));
+#else
+    return widen(sum(Native<float>(), 0));
+#endif
 }
 
 // `number` where x is no NaN, and else `other`. Unlike a select by a Mask, this stays in AVX-512's mask registers.
@@ -169,7 +191,7 @@ struct Reduction {
     static constexpr int GROUP = sizeof(T) < 4 ? 1 : LANES / Parts;
     // Extremes and integers are exact in a strip of any length, and float32 items leave float64 digits to spare.
     static constexpr bool IS_EXACT = Fields == 1 && (Policy == SILENT || std::is_integral_v<T>);
-    static constexpr int STRIP = IS_EXACT || Widened ? 4 * STRIP_ALONG : STRIP_ALONG;
+    static constexpr int STRIP = (IS_EXACT || (Widened && Fields == 1) ? 64 : Widened ? 4 : 1) * STRIP_ALONG;
 
     template <int Distance>
     static ENGINE_INLINE void merge_lanes(S& state) {
@@ -189,10 +211,14 @@ struct Reduction {
             Leaf(more.f, Strip{at + n / LANES * VECTOR_BYTES, 0, 1, tail, Widened});
             for (int i = 0; i < Fields; ++i) state.f[i] = select<T>(first_lanes(more.f[i], tail), more.f[i], state.f[i]);
         }
-        for (ptrdiff_t left = n / LANES; left > 0; left -= STRIP, at += STRIP * VECTOR_BYTES) {
-            Leaf(more.f, Strip{at, VECTOR_BYTES, opaque(left < STRIP ? left : STRIP), 0, Widened});
-            Merge(state.f, more.f);
-        }
+        const auto take_strips = [&](bool fetches) __attribute__((always_inline)) {
+            for (ptrdiff_t left = n / LANES; left > 0; left -= STRIP, at += STRIP * VECTOR_BYTES) {
+                Leaf(more.f, Strip{at, VECTOR_BYTES, opaque(left < STRIP ? left : STRIP), 0, Widened, fetches});
+                Merge(state.f, more.f);
+            }
+        };
+        if (STRIP == STRIP_ALONG && should_fetch(n * sizeof(T))) take_strips(true);
+        else take_strips(false);
         return state;
     }
 
@@ -257,16 +283,23 @@ struct Reduction {
             if (count < 1 || count > STRIP_ACROSS) __builtin_unreachable();
             const char* at = tile.items + row * tile.row_stride;
             char* slot = tile.states;
-            for (ptrdiff_t left = tile.cols * Parts; left > 0; left -= LANES, at += VECTOR_BYTES, slot += sizeof(Vec<T>)) {
+            ptrdiff_t left = tile.cols * Parts;
+            const auto take = [&](ptrdiff_t rows, ptrdiff_t lanes) __attribute__((always_inline)) {
                 S state, before;
-                if (left >= LANES) Leaf(state.f, Strip{at, step, count, 0, Widened});
-                else Leaf(state.f, Strip{at, step, count, left, Widened});
+                Leaf(state.f, Strip{at, step, rows, lanes, Widened});
                 if (row || !tile.fresh) {
                     before.load(slot, tile.pitch);
                     Merge(state.f, before.f);
                 }
                 state.store(slot, tile.pitch);
-            }
+                left -= LANES, at += VECTOR_BYTES, slot += sizeof(Vec<T>);
+            };
+            // A constant count gives each row its own load instruction, for the prefetcher to follow. Only the
+            // simplest kernels are quick enough to wait for memory.
+            if (Fields == 1 && count == STRIP_ACROSS)
+                while (left >= LANES) take(STRIP_ACROSS, 0);
+            while (left >= LANES) take(count, 0);
+            if (left > 0) take(count, left);
         }
         return 0;
     }

@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from engine._core.allocator cimport new_array
 from engine._dispatch.launch cimport launch_now
-from engine._kernels.histogram.parameters cimport ITSELF, Binning
+from engine._kernels.histogram.parameters cimport EDGES, ITSELF, Binning
 from engine._parallel.pool cimport thread_count
 
 from engine._dispatch.launch import kernel
@@ -17,13 +17,17 @@ cdef enum:
     MIN_BLOCK = 32768  # values. With weights, the blocks do not depend on the threads, so no sum does.
     VALUES_PER_BIN = 8  # the least in a block, so that adding up the blocks costs little
     MAX_BLOCKS = 64
+    SEARCHED_BINS = 1024  # among so many edges a search is slow enough to pay for more totals,
+    SEARCHED_BLOCKS = 4  # of up to so many blocks
 
 cdef size_t COUNT_BINS = kernel("order", "count_bins"), FIND_GREATEST = kernel("order", "find_greatest")
 
 
-cdef Py_ssize_t count_blocks(Py_ssize_t n, Py_ssize_t bins, bint has_weights) noexcept:
+cdef Py_ssize_t count_blocks(Py_ssize_t n, Py_ssize_t bins, bint has_weights, bint may_search) noexcept:
     """Return how many blocks n values are cut into. Counts are exact, so they need only enough for the threads."""
     cdef Py_ssize_t blocks = max(1, min(n // max(<int>MIN_BLOCK, VALUES_PER_BIN * bins), <int>MAX_BLOCKS))
+    if may_search and bins >= SEARCHED_BINS:
+        blocks = max(blocks, min(n // max(MIN_BLOCK // 2, bins) & -2, <int>SEARCHED_BLOCKS))
     return blocks if has_weights or blocks <= 2 else min(blocks, 2 * thread_count())
 
 
@@ -33,7 +37,7 @@ cpdef fill(str op, cnp.ndarray out, cnp.ndarray weights, int method, tuple axes)
     `axes` has 1-D values and then their edges, for each axis of `out` in turn.
     """
     cdef Py_ssize_t n = len(axes[0]), bins = cnp.PyArray_SIZE(out), block, i
-    cdef Py_ssize_t blocks = count_blocks(n, bins, weights is not None)
+    cdef Py_ssize_t blocks = count_blocks(n, bins, weights is not None, method == EDGES and len(axes) == 2)
     cdef Binning binning = Binning(method, len(axes) // 2, (n - 1) // blocks + 1, 0)
     cdef cnp.ndarray totals = new_array(out.descr, 2, [blocks, bins + 1], NULL, 8 * blocks * (bins + 1))
     cdef char* more
@@ -59,7 +63,7 @@ def bincount(cnp.ndarray x, cnp.ndarray weights, Py_ssize_t minlength, cnp.dtype
         raise ValueError(f"bincount: {greatest + 1} bins are too many")
     cdef Py_ssize_t bins = max(<Py_ssize_t>greatest + (x.shape[0] > 0), minlength)
     out = new_array(dtype, 1, &bins, NULL, 8 * bins)
-    if count_blocks(x.shape[0], bins, weights is not None) > 1:
+    if count_blocks(x.shape[0], bins, weights is not None, False) > 1:
         fill("bincount", out, weights, ITSELF, (x, None))
     elif bins:  # bin numbers have no strays, so one block needs no totals apart from the result
         launch_now("bincount", COUNT_BINS, 1, MIN_BLOCK // (x.shape[0] + bins), (out, weights, x, None), &binning)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine._core import dtypes, planning
+from engine._core.registry import ops
 from engine._dispatch import launch
 from engine._generated.sorting_parameters import ASCENDING, BLOCK, SLACK, Options, Span
 from engine._ops.shape import arrays
@@ -55,6 +56,16 @@ def for_rows(op: str, function: str, views: Any, made: Any = INDEX, work: int = 
     parameters = OPTIONS._replace(function=launch.kernel("order", function), **options)  # type: ignore[arg-type]
     scratch = work_offset + 8 * (work or 2 * (n + SLACK))
     return arrays.run(op, "for_rows", out.size // results, GRAIN // longest, views, parameters, scratch)
+
+
+def each_row(function: Any, target: np.ndarray, source: np.ndarray, dtype: np.dtype[Any], *more: Any) -> None:
+    """Call `function` on each row of the source, with a contiguous row of that dtype for its results."""
+    for index in np.ndindex(source.shape[:-1]):
+        row = target[index]
+        made = row if row.dtype == dtype and row.flags.carray else planning.empty(row.shape, dtype)
+        function(made, source[index], *more)
+        if made is not row:
+            ops.copyto(row, made, "unsafe")
 
 
 def spans(op: str, row: np.ndarray, style: int = ASCENDING, keys: np.ndarray | None = None) -> np.ndarray:

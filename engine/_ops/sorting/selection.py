@@ -16,7 +16,7 @@ from engine._generated.sorting_parameters import ASCENDING, DESCENDING, SLACK
 from engine._ops.indexing.gathers import fill_along
 from engine._ops.shape import arrays
 from engine._ops.shape.arrays import INDEX
-from engine._ops.sorting import sorting
+from engine._ops.sorting import ranges, sorting
 from engine._ops.sorting.rows import OPTIONS, as_rows, for_rows
 
 # LongTopk in asv_bench/benchmarks/order.py times these.
@@ -38,18 +38,23 @@ def _declare(x: Any, axis: int, lengths: tuple[int, ...], *more: Any) -> Declara
     return Declaration(outputs, (x if x.ndim else x.reshape(1), axis, *more), pack=ValuesAndIndices)
 
 
-def _declare_one(op: str, x: Any, axis: int, keepdim: Any, keepdims: Any, kernel: str, rank: int = 0) -> Declaration:
+def _declare_one(op: str, x: Any, axis: int, keepdim: Any, keepdims: Any, rank: int = 0) -> Declaration:
     if x.ndim and not x.shape[axis]:
         raise ValueError(f"{op}: axis {axis} of shape {x.shape} is empty")
     keep = arguments.either(op, False, keepdim=keepdim, keepdims=keepdims)
-    return _declare(x, axis, (1,) if keep else (), op, kernel, rank)
+    return _declare(x, axis, (1,) if keep else (), op, rank)
 
 
-def pick_one(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, op: str, name: str, rank: int) -> None:
+def _pick_in_rows(target: np.ndarray, source: np.ndarray, op: str, rank: int) -> None:
+    for_rows(op, "mode_row" if op == "mode" else "rank_row", (target, source), rank=rank)
+
+
+def pick_one(values: np.ndarray, indices: np.ndarray, x: np.ndarray, axis: int, op: str, rank: int) -> None:
     if values.ndim < x.ndim:
         kept = (*[slice(None)] * axis, None, ...)
         values, indices = values[kept], indices[kept]
-    for_rows(op, name, (as_rows(indices, axis), as_rows(x, axis)), rank=rank)
+    shared = ranges.find_mode if op == "mode" else ranges.find_rank
+    ranges.select(_pick_in_rows, shared, as_rows(indices, axis), as_rows(x, axis), op, rank)
     fill_along(op, values, x, indices, axis)
 
 
@@ -58,16 +63,16 @@ def kthvalue_meta(x: Any, k: Any, dim: Any, keepdim: Any, axis: Any, keepdims: A
     k = arguments.integer("kthvalue", "k", k)
     if not 1 <= k <= n:
         raise ValueError(f"kthvalue: k must be from 1 to {n}, the length of the axis, not {k}")
-    return _declare_one("kthvalue", x, axis, keepdim, keepdims, "rank_row", k - 1)
+    return _declare_one("kthvalue", x, axis, keepdim, keepdims, k - 1)
 
 
 def mode_meta(x: Any, dim: Any, keepdim: Any, axis: Any, keepdims: Any) -> Declaration:
-    return _declare_one("mode", *_along("mode", x, dim, axis)[:2], keepdim, keepdims, "mode_row")
+    return _declare_one("mode", *_along("mode", x, dim, axis)[:2], keepdim, keepdims)
 
 
 def lower_median_meta(x: Any, dim: Any, keepdim: Any, skip_nan: bool) -> Declaration:
     op, rank = ("nanmedian", codes.LOWER_NANMEDIAN) if skip_nan else ("median", codes.LOWER_MEDIAN)
-    return _declare_one(op, *_along(op, x, dim, None)[:2], keepdim, None, "rank_row", rank)
+    return _declare_one(op, *_along(op, x, dim, None)[:2], keepdim, None, rank)
 
 
 def aten_median(op: str, x: Any, dim: Any, keepdim: Any, *, out: Any) -> Any:

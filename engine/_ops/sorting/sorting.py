@@ -14,9 +14,9 @@ from engine._generated import sorting_parameters as codes
 from engine._generated.sorting_parameters import ASCENDING, BLOCK, SLACK, Span
 from engine._ops.shape import arrays
 from engine._ops.shape.arrays import INDEX, PASS_GRAIN
-from engine._ops.sorting import pieces
+from engine._ops.sorting import pieces, ranges
 from engine._ops.sorting.pieces import LONG_PARTITION, LONG_ROW
-from engine._ops.sorting.rows import GRAIN, OPTIONS, as_rows, for_rows, merged, spans, widened
+from engine._ops.sorting.rows import GRAIN, OPTIONS, as_rows, each_row, for_rows, merged, spans, widened
 from engine._parallel import pool
 
 # Sizes, RowLengths, KeyRanges and ManyRanks in asv_bench/benchmarks/order.py time these.
@@ -107,16 +107,6 @@ def _sort_or_copy_long(out: np.ndarray, row: np.ndarray) -> None:
     arrays.run("sort", "order_ties", 1, 1, (out, row))
 
 
-def _each_row(function: Any, target: np.ndarray, source: np.ndarray, dtype: np.dtype[Any], *more: Any) -> None:
-    """Call `function` on each row of the source, with a contiguous row of that dtype for its results."""
-    for index in np.ndindex(source.shape[:-1]):
-        row = target[index]
-        made = row if row.dtype == dtype and row.flags.carray else planning.empty(row.shape, dtype)
-        function(made, source[index], *more)
-        if made is not row:
-            ops.copyto(row, made, "unsafe")
-
-
 def _long_rows(op: str, target: np.ndarray, source: np.ndarray, dtype: np.dtype[Any], style: int) -> None:
     """Share each row among the threads if the rows are too few for them. No plan may hold that choice."""
     count, threads = source.size // source.shape[-1], pool.get_num_threads()
@@ -124,9 +114,9 @@ def _long_rows(op: str, target: np.ndarray, source: np.ndarray, dtype: np.dtype[
     if not wants_radix and (count >= 2 * threads or count % threads == 0):
         for_rows(op, f"{op}_row", (target, source), dtype, int(op == "sort"), style=style)
     elif op == "sort":
-        _each_row(_sort_or_copy_long, target, source, dtype)
+        each_row(_sort_or_copy_long, target, source, dtype)
     else:
-        _each_row(_argsort_long, target, source, dtype, style)
+        each_row(_argsort_long, target, source, dtype, style)
 
 
 def _order(op: str, out: np.ndarray, a: np.ndarray, axis: int, made: Any, work: int = 0, style: int = 0) -> None:
@@ -188,17 +178,21 @@ def partition(out: np.ndarray, a: np.ndarray, axis: int, ranks: list[int]) -> No
     dtype, listed = arguments.native(a.dtype), planning.constant(np.array(ranks, INDEX))
     rows = as_rows(out if a.dtype.isnative else out.view(dtype), axis), as_rows(a, axis)
     if a.shape[axis] >= LONG_PARTITION:
-        planning.call(_each_row, pieces.partition, *rows, widened(dtype), listed)
+        planning.call(each_row, pieces.partition, *rows, widened(dtype), listed)
     else:
         for_rows("partition", "partition_row", (*rows, listed), widened(dtype), 1)
     if not a.dtype.isnative:
         planning.call(np.ndarray.byteswap, out, True)
 
 
+def _argpartition_rows(target: np.ndarray, source: np.ndarray, ranks: np.ndarray) -> None:
+    work = (2 + (len(ranks) > 1)) * (source.shape[-1] + SLACK)
+    for_rows("argpartition", "argpartition_row", (target, source, ranks), work=work)
+
+
 def argpartition(out: np.ndarray, a: np.ndarray, axis: int, ranks: list[int]) -> None:
-    n = a.shape[axis]
-    if not 0 < len(ranks) <= MAX_RANKS or n <= SORTED_PARTITION:
+    if not 0 < len(ranks) <= MAX_RANKS or a.shape[axis] <= SORTED_PARTITION:
         argsort(out, a, axis)
         return
-    views = as_rows(out, axis), as_rows(a, axis), planning.constant(np.array(ranks, INDEX))
-    for_rows("argpartition", "argpartition_row", views, work=(2 + (len(ranks) > 1)) * (n + SLACK))
+    listed = planning.constant(np.array(ranks, INDEX))
+    ranges.select(_argpartition_rows, ranges.argpartition, as_rows(out, axis), as_rows(a, axis), listed)

@@ -27,6 +27,14 @@ def test_counts_on_any_threads(rng, n):
     assert_same(tuple(inexact[1:]), (inexact[0], inexact[0]))
 
 
+@pytest.mark.parametrize("n", [32_767, 32_768, 70_001])
+@pytest.mark.parametrize("bins", [1023, 1024, 20_000])
+def test_many_uneven_bins_on_any_threads(rng, n, bins):
+    a, edges = rng.normal(size=n), np.sort(rng.normal(size=bins + 1))
+    check_on_threads("histogram", a, edges)
+    check_on_threads("histogram", a, edges, weights=rng.integers(-9, 9, n) / 4)
+
+
 def test_counts_of_every_dtype_and_layout(rng):
     for dtype in INTEGERS:
         check("bincount", rng.integers(0, 127, 50).astype(dtype))

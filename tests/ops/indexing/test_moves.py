@@ -57,6 +57,16 @@ def test_a_bad_index_is_refused_before_anything_is_written(bad):
     assert (out == 1).all()
 
 
+@pytest.mark.parametrize("columns", [2, 7, 8])
+def test_short_rows_of_indices_are_taken_in_bands(rng, columns):
+    for shape in [(columns, 9), (columns + 1, 9), (3, 65, 9), (5, 2, 9), (3, 7001, 9)]:
+        a = rng.normal(size=shape)[..., ::-1, :]
+        check_on_threads("take", a, rng.integers(-9, 9, columns), -1)
+        check_on_threads("take", a.astype("f2"), rng.integers(-30, 30, columns), -1, mode="wrap")
+        check_on_threads("take_along_axis", a, rng.integers(0, 9, (*shape[:-1], columns)), -1)
+    check_on_threads("take", rng.normal(size=(200, 9, 3)), rng.integers(0, 9, columns), 1)
+
+
 def test_large_moves_on_any_threads(rng):
     a = rng.normal(size=(301, 7, 113))
     for axis, n in enumerate(a.shape):

@@ -263,6 +263,14 @@ def test_cross_is_numpy_s(dtype, rng):
                 engine.cross(a[0], a[1])
 
 
+@pytest.mark.parametrize("dtype", ["c8", "c16"])
+def test_a_dot_of_strided_complex_vectors(dtype, rng):
+    for size, step in itertools.product((2, 3, 4, 5, 9, multiplying.MAX_DEPTH + 1, 70_001), (-1, 3)):
+        a, b = whole(rng, 3 * size, dtype)[::step][:size], whole(rng, 2 * size, dtype)[::2]
+        assert_same(engine.aten.dot(a, b), (a * b).sum(), zero_signs=False)
+        assert_same(engine.aten.vdot(a, b), (a.conj() * b).sum(), zero_signs=False)
+
+
 def test_vdot_conjugates_its_first_argument(rng):
     for size, layout in itertools.product((1, 5, 300_001), ("dense", "reversed", "every second")):
         a, b = whole(rng, size, "c16"), whole(rng, size, "c16")

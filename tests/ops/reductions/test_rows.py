@@ -78,3 +78,26 @@ def test_running_sums_along_rows_have_the_bits_of_those_across(rng):
     a = rng.standard_normal((9, 5000)) * 10.0 ** rng.integers(-9, 9, (9, 5000))
     a[0, 7], a[1, 7], a[2] = np.inf, np.nan, -0.0
     assert_same(engine.cumsum(a, 1), engine.cumsum(a.T.copy(), 0).T.copy())
+
+
+@pytest.mark.parametrize("shape", [(5, 33), (5, 127), (5, 128), (5, 129), (3, 40_000), (130, 70), (900, 1200)])
+def test_any_and_all_find_one_deciding_byte_anywhere_in_a_row(shape, rng):
+    raw = np.zeros(shape, "u1")
+    raw[np.arange(1, shape[0]), rng.integers(0, shape[1], shape[0] - 1)] = rng.integers(1, 256, shape[0] - 1)
+    raw[-1] = np.arange(shape[1]) == shape[1] - 1
+    for values, axis in itertools.product((raw, (raw == 0) * np.uint8(6)), (None, 0, 1)):
+        for layout in (values, values[:1], values[::-1, ::2], np.stack([values, values[::-1]], 1)):
+            assert_same(engine.any(layout.view(bool), axis), np.any(layout != 0, axis))
+            assert_same(engine.all(layout.view(bool), axis), np.all(layout != 0, axis))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("extra", [-1, 0, 77])
+def test_rows_that_outgrow_a_strip_or_the_cache(dtype, extra):
+    for length in (2**14, 2**15, 2**24 // np.dtype(dtype).itemsize, 2**25 // np.dtype(dtype).itemsize):
+        a = np.resize(np.array([1, -2, 0, 2, -1, 1, 0], dtype), length + extra)
+        a[-1] = 9
+        assert (engine.sum(a), engine.max(a), engine.argmax(a)) == (a.sum(dtype="i8"), 9, len(a) - 1)
+        assert engine.sum(a[: len(a) // 8 * 8].reshape(8, -1), 1).tolist() == [
+            row.sum(dtype="i8") for row in a[: len(a) // 8 * 8].reshape(8, -1)
+        ]

@@ -55,6 +55,27 @@ def test_changing_indices_masks_and_values(run_python):
     run_python(program(setup))
 
 
+def test_changing_a_row_whose_ranks_are_shared(run_python):
+    setup = """
+        from engine._ops.sorting.ranges import SHARED_ROW
+
+        engine.set_num_threads(2)
+        values = rng.random(SHARED_ROW)
+        x = values.copy()
+
+        def change():
+            for state in (values, 0.0, values[::-1], np.nan):
+                x[:] = state
+
+        def check():
+            order = engine.argpartition(x, 9)
+            assert order.min() >= 0 and order.max() < len(x)
+
+        calls = [check, lambda: engine.kthvalue(x, 9999)]
+    """
+    run_python(program(setup))
+
+
 def test_setting_an_operand_s_shape(run_python):
     """NumPy frees the old shape and strides, and the next array takes their memory."""
     setup = """
