@@ -89,7 +89,7 @@ STUB = """// {command}
 """
 DIRECTIVES = {
     "language_level": 3, "cdivision": True, "wraparound": False, "auto_pickle": False,
-    "emit_code_comments": False, "boundscheck": False,
+    "emit_code_comments": False, "boundscheck": False, "freethreading_compatible": True,
 }  # fmt: skip
 
 

@@ -16,6 +16,7 @@ from engine._core.meta_array cimport MetaArray, wrap
 from engine._core.overlap cimport compact_copy, is_same_view, may_overlap, may_overlap_itself
 from engine._core.plan cimport current_plan
 from engine._core.planning cimport ArraySymbol
+from engine._core.sharing cimport fence
 from engine._kernels.abi cimport BOOL, COMPLEX32, COMPLEX128, FLOAT64, ITEMSIZES
 from engine._loops.buffering cimport choose_path
 from engine._loops.execution cimport compute, compute_in_python
@@ -134,8 +135,9 @@ cdef Resolution resolve(const Iter* it, LoopTable table, const Options* options,
         packs &= not (it.operands[index].array != NULL and it.operands[index].swapped and casting == "no")
         packed = packed << KEY_BITS | it.operands[index].stored
     packs &= native
-    if packs and plain and packed == table.last_key:
-        return table.last
+    cdef PyObject* last = table.last
+    if packs and plain and last and packed == (<Resolution>last).key:
+        return <Resolution>last
 
     dtype, signature = optional(options.dtype), optional(options.signature)
     if not native:
@@ -154,8 +156,10 @@ cdef Resolution resolve(const Iter* it, LoopTable table, const Options* options,
     if found is table:
         fixed = arguments.fixed_dtypes(table.spec, dtype, signature)
         found = table.resolutions.setdefault(key, table.resolve(input_types(it), fixed, casting))
-    if packs and plain:
-        table.last, table.last_key = found, packed
+    if packs and plain and found is not None:
+        (<Resolution>found).key = packed
+        fence()
+        table.last = <PyObject*>found
     return found
 
 

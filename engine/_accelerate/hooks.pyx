@@ -2,8 +2,8 @@
 
 All are fields of CPython's published structures: an object's vectorcall pointer, a PyMethodDef's `ml_meth`, and
 ndarray's mapping slots. So a function is hooked however it was imported or bound. Swapping runs no Python code and
-holds the GIL, so it needs no lock, and another thread or a forked child sees all of a change or none. A hook stays
-valid for good, since a call may still be inside it, or another library may have wrapped it, after the last exit.
+is in a critical section on `guard`, so a forked child sees all of a change or none. A hook stays valid for good, since
+a call may still be inside it, or another library may have wrapped it, after the last exit.
 """
 
 cimport numpy as cnp
@@ -13,6 +13,7 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 
 from engine._accelerate.indexing cimport Assignment, Subscript, get_item, has_index_array, is_left_to_numpy, set_item
 from engine._accelerate.route cimport AUTOMATIC, Call, Route, call_function
+from engine._core.sharing cimport Section, fence
 
 import types
 
@@ -79,6 +80,7 @@ cdef struct Hook:
     PyObject* function
     PyObject* route  # or, for a method of ufuncs, a dict of routes by ufunc; null if the hook only watches results
 
+cdef object guard = object()
 cdef Hook hooks[MAX_HOOKS]
 cdef int hook_count = 0
 cdef Hook* subscript_hook = NULL
@@ -86,7 +88,8 @@ cdef Hook* assignment_hook = NULL
 cdef list kept = []
 cdef set places = set()
 cdef int users = 0, blocks = 0  # all that need the hooks in place, and the `accelerate` blocks among them
-cdef int fused_calls = 0, idle_calls = -1  # those running in all threads; the second is -1 unless the hooks linger
+cdef int fused_calls = 0, idle_calls = 0  # those running in all threads, and NumPy's since the last of them began
+cdef bint is_lingering = False  # fused functions count as one user
 cdef Py_ssize_t min_size = AUTOMATIC
 cdef const Watcher* watcher = NULL
 # A hook that gets this array returns that answer, to show that it is reached with its arguments in their places.
@@ -109,7 +112,7 @@ cdef inline bint is_idle() noexcept:
     global idle_calls
     if blocks or fused_depth:
         return False
-    if idle_calls >= 0 and not fused_calls:
+    if is_lingering and not fused_calls:
         idle_calls += 1
         if idle_calls > MAX_IDLE_CALLS:
             stop_lingering()
@@ -117,9 +120,11 @@ cdef inline bint is_idle() noexcept:
 
 
 cdef void stop_lingering() noexcept:
-    global idle_calls
-    if idle_calls >= 0 and not fused_calls:
-        idle_calls = -1
+    global is_lingering
+    cdef Section section
+    section.enter(guard)
+    if is_lingering and not fused_calls:
+        is_lingering = False
         remove_user()
 
 
@@ -219,7 +224,9 @@ server = serve
 
 cdef inline void install(Hook* hook) noexcept:
     if hook.place and not hook.is_installed:
-        hook.original, hook.place[0], hook.is_installed = hook.place[0], hook.entry, True
+        hook.original = hook.place[0]
+        fence()
+        hook.place[0], hook.is_installed = hook.entry, True
         if hook.flags:
             hook.flags[0] |= METH_COEXIST
 
@@ -251,6 +258,8 @@ cdef void remove_user() noexcept:
 def set_blocks(int count, size):
     """Say how many `accelerate` blocks are open, and the `min_size` of the newest, or None."""
     global blocks, min_size
+    cdef Section section
+    section.enter(guard)
     min_size = AUTOMATIC if size is None else size
     if count and not blocks:
         add_user()
@@ -262,8 +271,11 @@ def set_blocks(int count, size):
 
 cdef int enter_thread(const Watcher* own) except -1:
     """Turn the hooks on for this thread alone."""
-    global fused_calls, fused_depth, idle_calls, watcher
-    if idle_calls < 0:
+    global fused_calls, fused_depth, idle_calls, is_lingering, watcher
+    cdef Section section
+    section.enter(guard)
+    if not is_lingering:
+        is_lingering = True
         add_user()
     watcher, fused_depth, fused_calls, idle_calls = own, fused_depth + 1, fused_calls + 1, 0
     return 0
@@ -271,12 +283,16 @@ cdef int enter_thread(const Watcher* own) except -1:
 
 cdef void leave_thread() noexcept:
     global fused_calls, fused_depth
+    cdef Section section
+    section.enter(guard)
     fused_depth, fused_calls = fused_depth - 1, fused_calls - 1
 
 
 cdef Hook* add(function, void** place, void* entry, int convention, bint is_method, route, check) except? NULL:
-    """Add a hook, and keep it if `check()` then gives the answer. The check holds the GIL unless it fails."""
+    """Add a hook, and keep it if `check()` then gives the answer. Only a failing check lets another thread in."""
     global hook_count, fused_depth
+    cdef Section section
+    section.enter(guard)
     cdef Hook* hook = &hooks[hook_count]
     if <size_t>place in places:
         return NULL
@@ -350,6 +366,8 @@ def write_probe(function):
 def hook_indexing():
     global subscript_hook, assignment_hook
     cdef PyMappingMethods* slots = mapping_of(np.ndarray)
+    cdef Section section
+    section.enter(guard)
     if subscript_hook == NULL:
         subscript_hook = &hooks[hook_count]
         add(np.ndarray.__getitem__, <void**>&slots.mp_subscript, <void*>subscript, 0, False, None, read_probe)

@@ -12,6 +12,7 @@ from cpython.ref cimport Py_INCREF
 
 from engine._core.overlap cimport may_overlap_itself
 from engine._core.plan cimport current_plan
+from engine._core.sharing cimport Section, fence
 from engine._core.substitution cimport Substitution, current
 from engine._dispatch cimport profiling
 from engine._dispatch.size cimport PLAN_WORK
@@ -69,8 +70,7 @@ cdef Py_ssize_t RULE_SIZE = 2048  # for an elementwise op behind a rule, whose c
 cdef frozenset UFUNC_NAMES = frozenset([each.name for each in UFUNC_KEYWORDS])
 cdef frozenset COMMON_NAMES = UFUNC_NAMES | {"axis", "keepdims", "initial", "ddof", "mean", "min", "max"}
 cdef object no_value = compat.NO_VALUE, errstate_variable = compat.errstate_variable()
-cdef object last_errstate = None
-cdef bint last_ignores_underflow = True
+cdef list last_errstate = [(None, True)]  # with whether it ignores underflow
 
 
 @cython.final
@@ -134,6 +134,9 @@ cdef bint is_plain_array(object value) noexcept:
 cdef inline Py_ssize_t size_of(object value) noexcept:
     """Return an array's size, or -1 for a scalar. A list of arrays counts as its first few, as each has a cost."""
     cdef Py_ssize_t dim, size = 1
+    cdef Section section
+    if type(value) is list:
+        section.enter(value)
     if (type(value) is list or type(value) is tuple) and len(value):
         size, value = min(len(value), 4), (<list>value)[0] if type(value) is list else (<tuple>value)[0]
     if not cnp.PyArray_CheckExact(value) or (<cnp.ndarray>value).ndim == 0:
@@ -181,11 +184,11 @@ cdef bint overlaps_itself(object out) except -1:
 
 
 cdef bint ignores_underflow() except -1:
-    global last_errstate, last_ignores_underflow
     errstate = None if errstate_variable is None else get_value(errstate_variable)
-    if errstate is None or errstate is not last_errstate:
-        last_ignores_underflow, last_errstate = np.geterr()["under"] == "ignore", errstate
-    return last_ignores_underflow
+    cdef tuple last = <tuple>last_errstate[0]
+    if errstate is None or errstate is not last[0]:
+        last = last_errstate[0] = errstate, np.geterr()["under"] == "ignore"
+    return last[1]
 
 
 cdef bint scipy_reports_errors() except -1:
@@ -216,6 +219,12 @@ cdef extern from "Python.h":
     void Py_DecRef(PyObject*)
 
 
+cdef inline bint is_loaded(Route route) noexcept:
+    cdef bint answer = route.is_loaded
+    fence()
+    return answer
+
+
 cdef inline bint is_refusal(PyObject* result) noexcept:
     return result != NULL and type(<object>result) is Refusal
 
@@ -235,7 +244,7 @@ cdef class Route:
         """Return a new reference to the result, or null with an exception set."""
         if profiling.is_on and not profiling.is_within_engine():
             return self.call_profiled(call, min_size)
-        if self.is_loaded and not self.gains_when_small and (
+        if is_loaded(self) and not self.gains_when_small and (
             self.work_in(call) < (self.min_size if min_size == AUTOMATIC else min_size)
         ):
             return call.original(call)
@@ -319,6 +328,7 @@ cdef class Route:
             return NO_KERNEL
         if self.keywords is None:
             self.read_signature()
+        fence()
         if call.given > self.positional:
             return OPTIONS
         if self.axis_place < call.given and type(<object>call.args[self.axis_place]) is list:
@@ -365,38 +375,43 @@ cdef class Route:
         return False
 
     cdef bint has_op(self) except -1:
-        if not self.is_loaded:
+        if not is_loaded(self):
             self.load()
         return self.op is not None
 
     cdef int load(self) except -1:
+        """Find the op and its thresholds. Several threads may do so at once, so a field gets only its final value."""
         op = self.find()
-        self.min_size = sys.maxsize
-        if op is not None and "random" not in op._spec.tags:
-            spec = op._spec
-            self.is_elementwise, self.is_scipy_s = "pointwise" in spec.tags, spec.fallback.startswith("scipy.")
-            self.is_ufunc, self.has_loop = isinstance(self.function, np.ufunc), spec.kind == "elementwise"
-            self.has_loop, self.is_exact = self.has_loop and spec.promotion != "cast", "exact" in spec.tags
-            self.min_size = (ELEMENTWISE_SIZES if spec.kind == "elementwise" else STRUCTURED_SIZES)[spec.grain_bytes]
-            if spec.promotion == "cast":
-                self.min_size = COPY_SIZE
-            if spec.promotion == "cast" or spec.name == "copyto":
-                self.min_bytes = COPY_BYTES
-            elif self.is_ufunc and spec.grain_bytes == GRAIN_BYTES["cheap"]:
-                self.min_bytes = CHEAP_UFUNC_BYTES
-            if "as_numpy" in spec.functions:
-                self.min_size = max(self.min_size, RULE_SIZE)
-            self.is_lookup, self.picks_slices = "lookup" in spec.tags, "selection" in spec.tags
-            writes_input = any([each.is_written and each.type != "Out" for each in op._overload.parameters])
-            self.refuses_flags = not (self.is_elementwise or writes_input)
-            # An exact op has NumPy's bits for real operands, so either library may take a small call that recurs.
-            is_python = inspect.isfunction(inspect.unwrap(self.function))
-            self.gains_when_small = "exact" in spec.tags and is_python and "as_numpy" not in spec.functions
-            self.size = op._load_size() if "size" in spec.functions and self.adapter is None else None
-            self.run = with_rule(op, "as_numpy", self.adapter)
-            self.run_complex = with_rule(op, "as_numpy_complex", self.adapter, self.run)
-            self.op = op
-        self.is_loaded = True
+        if op is None or "random" in op._spec.tags:
+            self.min_size = sys.maxsize
+            fence()
+            self.is_loaded = True
+            return 0
+        spec = op._spec
+        self.is_elementwise, self.is_scipy_s = "pointwise" in spec.tags, spec.fallback.startswith("scipy.")
+        self.is_ufunc, self.is_exact = isinstance(self.function, np.ufunc), "exact" in spec.tags
+        self.has_loop = spec.kind == "elementwise" and spec.promotion != "cast"
+        sizes = ELEMENTWISE_SIZES if spec.kind == "elementwise" else STRUCTURED_SIZES
+        min_size = COPY_SIZE if spec.promotion == "cast" else sizes[spec.grain_bytes]
+        self.min_size = max(min_size, RULE_SIZE) if "as_numpy" in spec.functions else min_size
+        if spec.promotion == "cast" or spec.name == "copyto":
+            self.min_bytes = COPY_BYTES
+        elif self.is_ufunc and spec.grain_bytes == GRAIN_BYTES["cheap"]:
+            self.min_bytes = CHEAP_UFUNC_BYTES
+        self.is_lookup, self.picks_slices = "lookup" in spec.tags, "selection" in spec.tags
+        writes_input = any([each.is_written and each.type != "Out" for each in op._overload.parameters])
+        self.refuses_flags = not (self.is_elementwise or writes_input)
+        # An exact op has NumPy's bits for real operands, so either library may take a small call that recurs.
+        is_python = inspect.isfunction(inspect.unwrap(self.function))
+        self.gains_when_small = "exact" in spec.tags and is_python and "as_numpy" not in spec.functions
+        size = op._load_size() if "size" in spec.functions and self.adapter is None else None
+        run = with_rule(op, "as_numpy", self.adapter)
+        run_complex = with_rule(op, "as_numpy_complex", self.adapter, run)
+        with cython.critical_section(self):
+            if not self.is_loaded:
+                self.op, self.size, self.run, self.run_complex = op, size, run, run_complex
+                fence()
+                self.is_loaded = True
         return 0
 
     cdef int read_signature(self) except -1:
@@ -405,31 +420,34 @@ cdef class Route:
         theirs = None if self.is_ufunc else parameters_of(self.function)
         self.axis_place = ours.index("axis") if "axis" in ours else sys.maxsize
         self.out_place = self.function.nin if self.is_ufunc else ours.index("out") if "out" in ours else sys.maxsize
-        self.positional, keywords = len(ours), COMMON_NAMES
+        positional, keywords = len(ours), COMMON_NAMES
         if self.adapter is not None:  # its own signature decides
-            self.positional, keywords = sys.maxsize, frozenset(inspect.signature(self.adapter).parameters)
+            positional, keywords = sys.maxsize, frozenset(inspect.signature(self.adapter).parameters)
         elif self.is_ufunc:
-            self.positional = self.function.nargs
+            positional = self.function.nargs
             keywords = UFUNC_NAMES | ({"axes", "axis", "keepdims"} if self.function.signature else set())
         elif theirs is not None:
-            self.positional = 0
+            positional = 0
             for name, other in zip(ours, theirs):
                 if other.kind > other.POSITIONAL_OR_KEYWORD or not (
                     other.name == name or other.kind == other.POSITIONAL_ONLY or name.endswith(f"_{other.name}")
                 ):
                     break
-                self.positional += 1
+                positional += 1
             if any([each.kind == each.VAR_POSITIONAL for each in theirs]):
-                self.positional = sys.maxsize
+                positional = sys.maxsize
             keywords = {each.name for each in theirs if each.kind != each.POSITIONAL_ONLY}
             keywords |= COMMON_NAMES if any([each.kind == each.VAR_KEYWORD for each in theirs]) else set()
         elif self.is_elementwise:
-            self.positional, keywords = getattr(self.op, "nin", 1), ()
+            positional, keywords = getattr(self.op, "nin", 1), ()
         if inspect.ismethoddescriptor(self.function) and self.adapter is None and "reduction" in self.op._spec.tags:
-            self.positional = min(self.positional, 2)  # `any` and `all` have a dtype there that no signature shows
+            positional = min(positional, 2)  # `any` and `all` have a dtype there that no signature shows
         if "initial" in ours:  # None has another meaning there
-            self.positional = min(self.positional, ours.index("initial"))
-        self.keywords = frozenset(keywords)
+            positional = min(positional, ours.index("initial"))
+        self.positional, keywords = positional, frozenset(keywords)
+        with cython.critical_section(self):
+            if self.keywords is None:
+                self.keywords = keywords
         return 0
 
 

@@ -17,6 +17,8 @@ _DISPATCHER = type(np.sum)
 # Built-in functions without an op, which `fuse` watches: it takes over their new arrays, or keeps a proxy as it is.
 _CREATORS = (np.zeros, np.empty, np.array, np.asarray, np.asanyarray)
 
+# Without the GIL, swapping a function's code is safe only if Python stops the other threads for it, as 3.14.7 does.
+_CAN_SWAP_CODE = sys.version_info >= (3, 14, 7) or "t" not in sys.abiflags
 # SciPy's native functions that are written in Python, each with a copy of itself.
 _python_functions: dict[Any, Any] = {}
 
@@ -75,7 +77,7 @@ def _forward(*args: Any, _engine_forwarder: Any, **kwargs: Any) -> Any:
 def forward_python_functions(is_on: bool) -> None:
     """Swap the code of SciPy's Python functions, which the interpreter calls through no pointer."""
     for function, copy in [*_python_functions.items()]:
-        if is_on and function.__code__ is copy.__code__:
+        if is_on and _CAN_SWAP_CODE and function.__code__ is copy.__code__:
             forwarder = hooks.Forwarder(routes.of_function(function), copy)
             function.__kwdefaults__ = {**(copy.__kwdefaults__ or {}), "_engine_forwarder": forwarder}
             function.__wrapped__, function.__code__ = copy, _forward.__code__  # `inspect` follows `__wrapped__`

@@ -10,7 +10,7 @@ from cpython.object cimport PyObject
 from cpython.ref cimport Py_INCREF, Py_XDECREF
 from libc.string cimport memcmp
 
-import sys
+from engine._core.references cimport is_owned_by_stack
 
 import numpy as np
 
@@ -70,8 +70,6 @@ cdef class Reuse:
         One has the operator in an expression, and one calls the function of the `operator` module. The first frame in
         which their stacks differ is the interpreter's loop.
         """
-        if sys.version_info >= (3, 14):  # an operand in a variable then has no more references than a temporary
-            return
         self.is_learning = True
         by_expression()
         cdef Callers found = self.seen
@@ -89,10 +87,11 @@ cdef class Reuse:
         cdef int choice = 0
         callers.references = Py_REFCNT(array)
         if not self.is_learning:
-            if callers.references == self.expected.references:
+            if callers.references == self.expected.references and is_owned_by_stack(<PyObject*>array):
                 choice = self.can_hold_result(array, other, not self.is_reflected)
             if not choice and type(other) is type(array) and Py_REFCNT(other) == self.expected.references:
-                choice = 2 * self.can_hold_result(<cnp.ndarray>other, array, self.is_reflected)
+                if is_owned_by_stack(<PyObject*>other):
+                    choice = 2 * self.can_hold_result(<cnp.ndarray>other, array, self.is_reflected)
             if not choice:
                 return 0
         callers.count = read_stack(callers.addresses, MAX_FRAMES if self.is_learning else self.expected.count)

@@ -2,9 +2,10 @@
 
 The cache is a NumPy memory handler. It is in force while the engine makes an output, and for NumPy's own arrays within
 `accelerate`. The arrays are ordinary ones that own their data, and give it back here when they die. Small blocks, and
-zeros, which the system makes lazily, come from NumPy's own handler. The GIL guards the cache.
+zeros, which the system makes lazily, come from NumPy's own handler. A critical section on `guard` holds the cache.
 """
 
+cimport cython
 cimport numpy as cnp
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
 from cpython.ref cimport Py_INCREF
@@ -60,6 +61,7 @@ cdef enum:
 cdef struct Header:
     size_t capacity, is_numpy_s
 
+cdef object guard = object()
 cdef char* blocks[MAX_BLOCKS]  # the longest unused first
 cdef int block_count = 0
 cdef size_t cached_bytes = 0, used_bytes = 0, most_used_bytes = 0
@@ -95,10 +97,12 @@ cdef char* remove_block(int index) noexcept:
 cpdef Py_ssize_t empty_cache() noexcept:
     """Give the cached output blocks back to the system, and return how many bytes that was."""
     global most_used_bytes
-    cdef size_t released = cached_bytes
-    most_used_bytes = used_bytes
-    while block_count:
-        free(remove_block(0) - PAGE)
+    cdef size_t released
+    with cython.critical_section(guard):
+        released = cached_bytes
+        most_used_bytes = used_bytes
+        while block_count:
+            free(remove_block(0) - PAGE)
     return released
 
 
@@ -108,20 +112,22 @@ cdef void* allocate_block(size_t size) noexcept with gil:
     cdef size_t alignment = HUGE_PAGE if capacity >= 2 * HUGE_PAGE else PAGE
     cdef void* start
     cdef int index
-    for index in reversed(range(block_count)):
-        if header(blocks[index]).capacity == capacity:
-            used_bytes += capacity
-            return remove_block(index)
-    # Where sizes keep changing, as when an array grows, the old blocks would never be used again.
-    while block_count and cached_bytes > max(most_used_bytes, used_bytes + capacity) + SPARE_BYTES:
-        free(remove_block(0) - PAGE)
+    with cython.critical_section(guard):
+        for index in reversed(range(block_count)):
+            if header(blocks[index]).capacity == capacity:
+                used_bytes += capacity
+                return remove_block(index)
+        # Where sizes keep changing, as when an array grows, the old blocks would never be used again.
+        while block_count and cached_bytes > max(most_used_bytes, used_bytes + capacity) + SPARE_BYTES:
+            free(remove_block(0) - PAGE)
     while posix_memalign(&start, alignment, PAGE + capacity):
         if not empty_cache():
             return NULL
     if alignment == HUGE_PAGE and advises_huge_pages:
         engine_advise_huge_pages(start, PAGE + capacity)
-    used_bytes += capacity
-    most_used_bytes = max(most_used_bytes, used_bytes)
+    with cython.critical_section(guard):
+        used_bytes += capacity
+        most_used_bytes = max(most_used_bytes, used_bytes)
     header(<char*>start + PAGE)[0] = Header(capacity, False)
     return <char*>start + PAGE
 
@@ -129,15 +135,18 @@ cdef void* allocate_block(size_t size) noexcept with gil:
 cdef void release_block(void* data) noexcept with gil:
     global block_count, cached_bytes, used_bytes
     cdef size_t capacity = header(data).capacity
-    used_bytes -= capacity
     if capacity > limit or capacity != size_class(capacity):
+        with cython.critical_section(guard):
+            used_bytes -= capacity
         free(<char*>data - PAGE)
         return
-    while block_count == MAX_BLOCKS or cached_bytes + capacity > limit:
-        free(remove_block(0) - PAGE)
-    blocks[block_count] = <char*>data
-    block_count += 1
-    cached_bytes += capacity
+    with cython.critical_section(guard):
+        used_bytes -= capacity
+        while block_count == MAX_BLOCKS or cached_bytes + capacity > limit:
+            free(remove_block(0) - PAGE)
+        blocks[block_count] = <char*>data
+        block_count += 1
+        cached_bytes += capacity
 
 
 cdef inline void* with_header(void* start, size_t size) noexcept nogil:

@@ -6,6 +6,7 @@ Every such call goes through here.
 cimport cython
 
 from engine._core cimport substitution
+from engine._core.sharing cimport add_to
 from engine._dispatch cimport profiling
 
 import numpy as np
@@ -27,7 +28,7 @@ cdef class Fallback:
         """Count a call, and return the function that is to get it."""
         if substitution.current().is_running:
             raise HandOver(self.reason)
-        self.calls += 1
+        add_to(&self.calls, 1)
         profiling.note_fallback(self.reason)
         return self.function
 
@@ -42,9 +43,16 @@ cdef class Fallback:
 
 def fallback_for(spec, str reason):
     """Return a callable that passes its arguments to the op's fallback function."""
-    cdef Fallback made = fallbacks.get((spec.name, reason)) or fallbacks.setdefault((spec.name, reason), Fallback())
-    made.function, made.reason = spec.fallback_function(), reason
-    made.undispatched = made.function.__wrapped__ if type(made.function) is DISPATCHER else made.function
+    key, function = (spec.name, reason), spec.fallback_function()
+    cdef Fallback made, known = fallbacks.get(key)
+    if known is not None and known.function is function:
+        return known
+    made = Fallback()
+    made.function, made.reason = function, reason
+    made.undispatched = function.__wrapped__ if type(function) is DISPATCHER else function
+    if known is None:
+        return fallbacks.setdefault(key, made)
+    made.calls, fallbacks[key] = known.calls, made  # the program has replaced the library's function
     return made
 
 

@@ -54,6 +54,7 @@ cdef class Entry:
 
 # A set is a tuple, which is replaced whole. So a reader needs no lock, with or without the GIL.
 cdef list sets = [()] * SETS
+cdef object guard = object()  # of writes to `sets` and `total_bytes`
 cdef uint64_t seen_hashes[<int>SETS * <int>WAYS]
 cdef Py_ssize_t total_bytes = 0
 cdef object no_value = NO_VALUE
@@ -85,21 +86,24 @@ cdef int store(const Key* key, object action, Py_ssize_t nbytes, object keeps) e
     entry.hash, entry.action, entry.keeps, entry.nbytes = key.hash, action, keeps, nbytes + 64 * key.size
     if entry.nbytes > MAX_BYTES // 4:
         return 0
-    if total_bytes + entry.nbytes > MAX_BYTES:
-        clear()
     entry.words = PyBytes_FromStringAndSize(<const char*>key.words, 8 * key.size)
-    cdef tuple older = sets[index]
-    sets[index] = (entry,) + older[:WAYS - 1]
-    total_bytes += entry.nbytes - ((<Entry>older[WAYS - 1]).nbytes if len(older) == WAYS else 0)
+    with cython.critical_section(guard):
+        if total_bytes + entry.nbytes > MAX_BYTES:
+            clear()
+        older = <tuple>sets[index]
+        sets[index] = (entry,) + older[:WAYS - 1]
+        total_bytes += entry.nbytes - ((<Entry>older[WAYS - 1]).nbytes if len(older) == WAYS else 0)
     return 0
 
 
 def clear():
     """Forget every plan."""
     global total_bytes
-    for index in range(SETS):
-        sets[index] = ()
-    total_bytes = 0
+    with cython.critical_section(guard):
+        _forgotten = sets[:]  # freeing a plan may let another thread in, so that comes last
+        for index in range(SETS):
+            sets[index] = ()
+        total_bytes = 0
 
 
 def info():

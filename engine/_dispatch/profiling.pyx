@@ -4,8 +4,11 @@ A call's time leaves out that of the calls which NumPy's code makes within it, s
 What an op calls within the engine is part of that op.
 """
 
+cimport cython
 from cpython.exc cimport PyErr_Fetch, PyErr_Restore
 from cpython.object cimport PyObject
+
+from engine._core.sharing cimport Section
 
 import functools
 import os
@@ -28,6 +31,7 @@ cdef extern from "Python.h":
     void* PyEval_GetFrame()
 
 cdef list tables = []  # of the open profiles
+cdef object guard = object()  # of those, and of their totals
 cdef dict reasons = {}
 is_on = False
 
@@ -36,15 +40,17 @@ def open_table():
     """Start counting into a new dict, which maps (op, reason, file, line) to [calls, nanoseconds]."""
     global is_on
     table = {}
-    tables.append(table)
-    is_on = True
+    with cython.critical_section(guard):
+        tables.append(table)
+        is_on = True
     return table
 
 
 def close_table(table):
     global is_on
-    tables[:] = [other for other in tables if other is not table]
-    is_on = len(tables) > 0
+    with cython.critical_section(guard):
+        tables[:] = [other for other in tables if other is not table]
+        is_on = len(tables) > 0
 
 
 cdef bint is_within_engine() noexcept:
@@ -81,6 +87,8 @@ cdef void end(const Span* span, str name) noexcept:
 
 cdef void count(str name, str reason, long long nanoseconds) noexcept:
     key = (name, reason, *users_line())
+    cdef Section section
+    section.enter(guard)
     for table in tables:
         totals = table.setdefault(key, [0, 0])
         totals[0] += 1

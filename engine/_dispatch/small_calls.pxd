@@ -8,6 +8,7 @@ from cpython.object cimport Py_TYPE, PyObject
 from cpython.ref cimport Py_INCREF
 
 from engine._core.fenv cimport take_flags
+from engine._core.sharing cimport Section, begin_read, is_unchanged, step_version
 from engine._kernels.abi cimport FLOAT32, FLOAT64, INT64, ITEMSIZES
 from engine._loops.execution cimport report_flags
 from engine._loops.operands cimport Iter
@@ -55,6 +56,7 @@ cdef inline void* kind_of(PyObject* value) noexcept:
 
 cdef inline void remember(LoopTable table, Resolution resolution, const Iter* it, PyObject** inputs) noexcept:
     """Note a call that the full path has built without keywords, if it needed no cast."""
+    cdef Section section
     cdef Shortcut known
     cdef cnp.dtype descr
     cdef int index
@@ -79,9 +81,12 @@ cdef inline void remember(LoopTable table, Resolution resolution, const Iter* it
             return
     known.resolution = <PyObject*>resolution
     if find_shortcut(table, inputs) == NULL:
+        section.enter(table)
+        step_version(&table.version)
         for index in reversed(range(1, <int>SHORTCUTS)):
             table.shortcuts[index] = table.shortcuts[index - 1]
         table.shortcuts[0] = known
+        step_version(&table.version)
 
 
 cdef inline PyObject* find_shortcut(LoopTable table, PyObject** inputs) noexcept:
@@ -89,11 +94,14 @@ cdef inline PyObject* find_shortcut(LoopTable table, PyObject** inputs) noexcept
     cdef void* second = kind_of(inputs[1]) if table.nin > 1 else NULL
     cdef void* third = kind_of(inputs[2]) if table.nin > 2 else NULL
     cdef const Shortcut* known
+    cdef PyObject* found
+    cdef unsigned version = begin_read(&table.version)
     cdef int index
     for index in range(<int>SHORTCUTS):
         known = &table.shortcuts[index]
         if known.kinds[0] == first and known.kinds[1] == second and known.kinds[2] == third:
-            return known.resolution
+            found = known.resolution
+            return found if is_unchanged(&table.version, version) else <PyObject*>NULL
     return NULL
 
 

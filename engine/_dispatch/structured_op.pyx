@@ -10,6 +10,7 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.stdint cimport uint64_t
 
 from engine._core.plan cimport Plan, current_plan, swap_current_plan
+from engine._core.sharing cimport fence
 from engine._dispatch cimport profiling
 from engine._dispatch.fallback cimport Fallback
 from engine._dispatch.parser cimport (
@@ -133,6 +134,7 @@ cdef inline Py_ssize_t size_of(StructuredOp op, PyObject** args, Py_ssize_t give
     """Return the op's estimate of a call's elements, or PLAN_WORK if the call must not go to NumPy for its size."""
     if not (op.has_size and hands_over_small_calls) or (op.size is None and op._load_size() is None):
         return PLAN_WORK
+    fence()
     cdef Py_ssize_t size = op.size.of_call(args, given, names)
     return PLAN_WORK if size < 0 else size
 
@@ -248,7 +250,10 @@ cdef object run_function(StructuredOp op, PyObject** values, dict unknown):
     cdef Parser parser = op.parser
     cdef int index
     if op.function is None:
-        op.function = structured.function_of(op._spec, op._overload, op._functional)
+        function = structured.function_of(op._spec, op._overload, op._functional)
+        with cython.critical_section(op):
+            if op.function is None:
+                op.function = function
     if parser.declared == parser.count:
         return op.function(*with_defaults(parser, values))
     keywords = {
@@ -306,9 +311,13 @@ cdef class StructuredOp:
     def _load_size(self):
         """Return the op's estimate of a call's size, or None if it has none."""
         if self.has_size and self.size is None:
-            self.small_calls = fallback.fallback_for(self._spec, TooSmall.reason)
-            self.size = self._spec.function("size")(self.parser)
-            self.has_size = self.size is not None
+            small_calls = fallback.fallback_for(self._spec, TooSmall.reason)
+            size = self._spec.function("size")(self.parser)
+            with cython.critical_section(self):
+                if self.small_calls is None:
+                    self.small_calls = small_calls
+                    fence()
+                    self.size, self.has_size = size, size is not None
         return self.size
 
     def _run_python(self, *args, **kwargs):

@@ -191,7 +191,10 @@ cdef object call_with_options(Op op, Arguments* arguments, PyObject** values):
     while arguments.inputs[given - 1] == NULL:
         given -= 1
     if op.with_options is None:
-        op.with_options = lookup(op._spec.options)
+        composite = lookup(op._spec.options)
+        with cython.critical_section(op):
+            if op.with_options is None:
+                op.with_options = composite
     if not arguments.has_keywords:
         return PyObject_Vectorcall(op.with_options, arguments.inputs, given, NULL)
     inputs, keywords = unpack(op._table, arguments)
@@ -297,11 +300,14 @@ cdef object run(Op op, Arguments* arguments):
         resolution = build(&it, table, arguments.inputs, arguments.outs, &arguments.options)
         if resolution is None and not (it.meta or arguments.has_keywords):
             if op.fallback is None:
-                op.fallback = fallback.fallback_for(op._spec, fallback.NO_KERNEL)
+                made = fallback.fallback_for(op._spec, fallback.NO_KERNEL)
+                with cython.critical_section(op):
+                    if op.fallback is None:
+                        op.fallback = made
             return PyObject_Vectorcall(op.fallback.take(), arguments.inputs, table.nin, NULL)
         if resolution is None:
             return ufunc_fallback.call_fallback(op.functional, *unpack(table, arguments))
-        if resolution is table.last and op.functional._meta is None:
+        if <PyObject*>resolution == table.last and op.functional._meta is None:
             remember(table, resolution, &it, arguments.inputs)
         if not it.meta:
             if op.is_scipy_s and watchers and (report := watchers.get(get_ident())):

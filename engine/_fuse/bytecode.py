@@ -19,6 +19,8 @@ from engine._core import registry
 
 OTHER, OPERATOR, CALL, SUBSCRIPT, ASSIGNMENT = range(5)
 MAX_CODES = 2048
+# From Python 3.14 on, the stack borrows references from variables. Only that version's rules for it are known here.
+KNOWS_BORROWING = sys.version_info < (3, 15)
 
 _NAMED_LOADS = {"LOAD_GLOBAL", "LOAD_NAME"}
 _ATTRIBUTES = {"LOAD_ATTR", "LOAD_METHOD"}
@@ -56,6 +58,9 @@ class Site:
         self.is_passed = False  # its result is an argument of a call, and so likely a temporary
         self.callee: Any = None  # of a call, if globals lead to it
         self.name: str | None = None  # by which the code calls it
+        # The variables whose values the stack has borrowed: for this instruction, and for later ones.
+        self.borrowed_operands: tuple[str, ...] = ()
+        self.borrowed_below: tuple[str, ...] = ()
 
     @functools.cached_property
     def dead(self) -> tuple[str, ...]:
@@ -79,8 +84,10 @@ def _steps(code: types.CodeType) -> Iterator[Step]:
     for each in dis.get_instructions(code):
         effect = dis.stack_effect(each.opcode, each.arg, jump=False)
         if parts := len(each.argval) if "FAST" in each.opname and type(each.argval) is tuple else 0:
-            for verb, name in zip(re.findall("LOAD|STORE", each.opname), each.argval, strict=True):
-                yield Step(f"{verb}_FAST", name, 1 if verb == "LOAD" else -1, each.offset, each.is_jump_target)
+            for verb, name in zip(
+                re.findall("LOAD_FAST(?:_BORROW)?|STORE_FAST", each.opname), each.argval, strict=True
+            ):
+                yield Step(verb, name, -1 if verb == "STORE_FAST" else 1, each.offset, each.is_jump_target)
         argument = each.argval
         if each.opname == "KW_NAMES":
             argument = code.co_consts[each.arg]  # type: ignore[index]
@@ -124,7 +131,8 @@ class Facts:
         self.imports = tuple({step.argument for step in self._steps if step.name == "IMPORT_NAME"})
         strings = [each for each in code.co_consts if type(each) is str]
         self.attributes = frozenset(code.co_names).union(filter(str.isidentifier, strings))  # for `getattr` too
-        self.literals = frozenset(id(each) for each in code.co_consts if type(each) in (int, float))
+        constants = [*code.co_consts, *[step.argument for step in self._steps if step.name == "LOAD_SMALL_INT"]]
+        self.literals = frozenset(id(each) for each in constants if type(each) in (int, float))
         self.nested = tuple(each for each in code.co_consts if type(each) is types.CodeType)
         # A library such as numexpr may look up a variable that a string names.
         self.variables = {*code.co_varnames} - {*code.co_cellvars} - {*re.findall(r"\w+", " ".join(strings))}
@@ -142,6 +150,7 @@ class Facts:
         self.sites = [Site(self, 0)] * (len(code.co_code) // 2)  # by half the offset
         self._open_types = 0  # uses of `type` whose results may tell a proxy from an ndarray
         self._follow_stack(namespace)
+        self._follow_borrowing()
         self.obstacle = self.obstacle or ("it uses `type`" if self._open_types else "")
 
     @staticmethod
@@ -177,6 +186,27 @@ class Facts:
                 self._apply(site, stack, step, namespace)
             previous = step
 
+    def _follow_borrowing(self) -> None:
+        """Note at each site which variables the stack has borrowed. Python borrows only between one jump and the next.
+
+        An unknown instruction may leave a name in its result's slot, which only keeps that variable alive for longer.
+        """
+        depth, names = 0, dict[int, str]()  # by slot
+        for step in self._steps:
+            site, top, depth = self.sites[step.offset // 2], depth - 1, depth + step.effect
+            if step.name == "LOAD_FAST_BORROW":
+                names[top + 1] = step.argument
+            elif step.name == "COPY" and top + 1 - step.argument in names:
+                names[top + 1] = names[top + 1 - step.argument]
+            elif step.name == "SWAP":
+                other = top + 1 - step.argument
+                names = {{top: other, other: top}.get(slot, slot): name for slot, name in names.items()}
+            elif names:
+                first = top if step.name in _ATTRIBUTES else depth - (site.kind in (OPERATOR, CALL, SUBSCRIPT))
+                site.borrowed_operands = tuple(name for slot, name in names.items() if slot >= first)
+                names = {slot: name for slot, name in names.items() if slot < first}
+                site.borrowed_below = tuple(names.values())
+
     def _call(self, site: Site, stack: list[_Entry], taken: int, count: int, keywords: Any) -> None:
         entries = _pop(stack, taken)
         callee = entries[1] if entries[0] is _FILLER else entries[0]
@@ -200,7 +230,8 @@ class Facts:
             known = namespace.get(argument, abs if argument == "abs" else None)
             stack += [*[_FILLER] * (effect - 1), _Entry(known, argument)]
         elif name.startswith(_LOADS) or name == "PUSH_NULL":
-            is_slice = name == "LOAD_CONST" and (argument is ... or type(argument) is slice)
+            parts = argument if type(argument) is tuple else (argument,)
+            is_slice = name == "LOAD_CONST" and any(part is ... or type(part) is slice for part in parts)
             stack.append(_FILLER if name == "PUSH_NULL" else _Entry(is_slice=is_slice))
         elif name in _ATTRIBUTES:
             (owner,) = _pop(stack, 1)

@@ -9,7 +9,8 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 from engine._accelerate.route cimport Call, is_plain_array
 from engine._core cimport substitution
 from engine._core.overlap cimport is_same_view
-from engine._fuse.frames cimport mode_in, note_operands, trusts_counts
+from engine._core.references cimport is_owned_by_stack
+from engine._fuse.frames cimport mode_in, note_operands
 from engine._fuse.graph cimport (
     FAILING, VOLATILE, Buffer, Handle, dtype_behind, is_integer, is_proxy, memory_of, product, this_thread,
 )
@@ -57,8 +58,8 @@ cdef tuple gather(Window window, site, PyObject** args, Py_ssize_t count, bint i
     if site is not None and not window.composites:
         note_operands(window, args, count if is_direct else 0)
     for index in range(count):
-        is_temporary = is_direct and trusts_counts and is_plain_array(<object>args[index]) and is_fresh(args[index])
-        if is_temporary and is_large(window, <cnp.ndarray>args[index]):
+        is_temporary = is_direct and is_plain_array(<object>args[index]) and is_fresh(args[index])
+        if is_temporary and is_owned_by_stack(args[index]) and is_large(window, <cnp.ndarray>args[index]):
             values.append(adopt(window, <object>args[index]))
         else:
             values.append(<object>args[index])

@@ -12,34 +12,29 @@ import warnings
 
 import numpy as np
 
-from engine._core import compat
+from engine._core import compat, silence
+from engine._fuse import bytecode
 
 
 cdef extern from "Python.h":
     """
     #include <frameobject.h>
-    #ifdef Py_GIL_DISABLED
-    #define engine_trusts_counts 0
-    #else
-    #define engine_trusts_counts (PY_VERSION_HEX < 0x030E0000)  // later, the interpreter's stack borrows references
-    #endif
     #define engine_code_of(frame) ((PyObject*)PyFrame_GetCode((PyFrameObject*)(frame)))
     #define engine_offset_in(frame) PyFrame_GetLasti((PyFrameObject*)(frame))
     """
-    bint engine_trusts_counts
     void* PyEval_GetFrame()
     object code_of "engine_code_of"(object frame)
     int offset_in "engine_offset_in"(object frame)
     Py_ssize_t Py_REFCNT(PyObject*)
 
-trusts_counts = engine_trusts_counts
+cdef bint trusts_counts = bytecode.KNOWS_BORROWING, may_borrow = sys.version_info >= (3, 14)
 
 # Code of these modules passes a proxy on or tests its type, on behalf of its caller.
 cdef frozenset TRANSPARENT = frozenset(["engine", "abc", "typing"])
 cdef object IS_SCALAR = np.isscalar.__code__, errstate_variable = compat.errstate_variable()
 cdef dict warnings_state = vars(warnings), modes = {}
-cdef object last_errstate = None, last_facts = None
-cdef tuple last_mode = None
+cdef object warnings_context = silence.CONTEXT
+cdef list last_errstate = [(None, None)]  # with its mode
 cdef long long stamp = 0
 
 
@@ -64,13 +59,13 @@ cdef object facts_for(Window window, frame):
 
 cdef object users_frame(Window window):
     """Return the innermost frame that is not transparent, or None unless that runs the user's code."""
-    global last_facts
     cdef void* innermost = PyEval_GetFrame()
     frame = <object>innermost if innermost else None
     window.is_direct = True
     while frame is not None:
-        last_facts = facts_for(window, frame)
-        if last_facts is not None:
+        facts = facts_for(window, frame)
+        if facts is not None:
+            window.facts = facts
             return frame
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package not in TRANSPARENT and code_of(frame) is not IS_SCALAR:
@@ -94,29 +89,36 @@ cdef object site_in(Window window):
     if not window.is_searched:
         search(window, window.arguments, [])
     frame = users_frame(window)
-    return None if frame is None else last_facts.sites[offset_in(frame) >> 1]
+    return None if frame is None else window.facts.sites[offset_in(frame) >> 1]
 
 
 cdef bint is_literal(Window window, value) except -1:
     """Return whether a number stands in the code of the last site, so that a stage can embed it. Zeros are equal."""
-    return last_facts is not None and <size_t><void*>value in last_facts.literals and (type(value) is int or value != 0)
+    facts = window.facts
+    return facts is not None and <size_t><void*>value in facts.literals and (type(value) is int or value != 0)
 
 
 cdef tuple current_mode():
     """Return the floating-point errors that are ignored, or None if one must be handled at its statement."""
-    global last_errstate, last_mode
     errstate = None if errstate_variable is None else get_value(errstate_variable)
-    if errstate is None or errstate is not last_errstate:
+    cdef tuple last = <tuple>last_errstate[0]
+    if errstate is None or errstate is not last[0]:
         actions = np.geterr()
         can_wait = actions.pop("under") == "ignore" and {*actions.values()} <= {"ignore", "warn"}
         mode = tuple([name for name, action in actions.items() if action == "ignore"])
-        last_errstate, last_mode = errstate, modes.setdefault(mode, mode) if can_wait else None
-    return last_mode
+        last = last_errstate[0] = errstate, modes.setdefault(mode, mode) if can_wait else None
+    return <tuple>last[1]
+
+
+cdef object current_filters():
+    """Do `silence.filters_in_force` with no Python frame."""
+    context = None if warnings_context is None else get_value(warnings_context)
+    return warnings_state["filters"] if context is None else context._filters
 
 
 cdef tuple mode_in(Window window):
     """Return the mode for a new node, or None if work cannot wait: the warnings' filters may be others by then."""
-    mode = current_mode() if warnings_state["filters"] is window.filters else None
+    mode = current_mode() if current_filters() is window.filters else None
     if mode is not None:
         window.is_mixed |= window.mode is not None and window.mode is not mode
         window.mode = mode
@@ -129,6 +131,39 @@ cdef void note_operands(Window window, PyObject** args, Py_ssize_t count) noexce
     for index in range(4):
         window.operands[index] = args[index] if index < count and is_proxy(<object>args[index]) else <PyObject*>NULL
         window.holders[index] = Py_REFCNT(args[index]) - 1 if index < count else 0
+
+
+cdef set proxies_in(frame, names):
+    """Return the addresses of the proxies in these variables of a frame, or with None in all of them."""
+    variables = frame.f_locals
+    if type(variables) is dict:  # the frame of a module or a class, from which nothing is borrowed
+        return set()
+    return {id(variables[name]) for name in (variables if names is None else names) if is_proxy(variables.get(name))}
+
+
+cdef int count_borrowed(Window window, dict holders) except -1:
+    """Correct `holders` for the references that the interpreter's stack borrows from variables, which are not counted.
+
+    A callee's parameters may be borrowed too, but then from the operands of a call in the frame above it.
+    """
+    frame = users_frame(window)
+    if frame is None:
+        return 0
+    cdef set borrowed = set()
+    cdef set noted = {<size_t>window.operands[index] for index in range(0 if window.composites else 4)}
+    while frame is not None and (facts := facts_for(window, frame)) is not None:
+        site = facts.sites[offset_in(frame) >> 1]
+        if site.borrowed_operands:
+            operands = proxies_in(frame, site.borrowed_operands)
+            for address in operands & noted:  # `note_operands` has taken off a reference that there never was
+                holders[address] += 1
+            borrowed |= operands - noted
+        if site.borrowed_below:
+            borrowed |= proxies_in(frame, site.borrowed_below)
+        frame, noted = frame.f_back, set()
+    for address in borrowed if frame is None else borrowed | proxies_in(frame, None):
+        holders.pop(address, None)
+    return 0
 
 
 cdef int count_dead(Window window) except -1:
@@ -155,6 +190,8 @@ cdef int count_dead(Window window) except -1:
     for index in range(0 if window.composites else 4):
         if window.operands[index]:
             holders[<size_t>window.operands[index]] = window.holders[index]
+    if may_borrow and holders:
+        count_borrowed(window, holders)
     for address, count in holders.items():
         proxy = <PyObject*><size_t>address
         if count == counts.get(address, 0) and is_proxy(<object>proxy):

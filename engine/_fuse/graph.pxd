@@ -97,6 +97,7 @@ cdef class Handle:
 cdef class Window:
     cdef Window outer
     cdef object function, arguments, filters, lock
+    cdef object facts  # of the code of the last site
     cdef str name
     cdef Py_ssize_t min_size
     cdef dict codes, pending, handles  # the last two have the addresses of Buffers and Handles as keys
@@ -116,10 +117,12 @@ cdef struct Thread:
     PyObject* window  # owned
     int busy  # the recorder itself is calling NumPy
 
+cdef object guard  # see Note [Proxies and threads] in graph.pyx
 cdef Limits limits
 cdef PyTypeObject* proxy_type
 
 cdef Thread* this_thread() noexcept
+cdef list alive_at(addresses)
 cdef Py_ssize_t product(tuple shape) except -1
 cdef tuple shape_of(cnp.ndarray array)
 cdef tuple strides_unless_c(cnp.ndarray array)

@@ -9,11 +9,17 @@ That needs the recorder to see each write. It does while the program reaches a b
 array is exposed, and a node that reads one has a copy, or is VOLATILE and must be computed before the next statement.
 A buffer that is lent to other code is exposed until the references to it are back where they were. The recorder's own
 views do not count among those, since their base is a list.
+
+Note [Proxies and threads]
+Another thread can get at a proxy, through an attribute or a global. So every way into the recorder, the death of a
+Handle or a Buffer included, enters a critical section on `guard`, and only then tests whether a value is a proxy. That
+stands in for the GIL: kernels, the user's code and calls on small arrays run outside it. A window's own lock keeps
+other threads out of its graph while a kernel runs.
 """
 
 cimport cython
 cimport numpy as cnp
-from cpython.ref cimport Py_INCREF
+from cpython.ref cimport Py_DECREF, Py_INCREF
 
 from engine._core.allocator cimport new_array
 
@@ -24,7 +30,30 @@ cdef extern from "numpy/arrayobject.h":
     """
     alignas(8) static thread_local char engine_fusing[16];
     #define engine_new_object(kind, args) (kind)->tp_new(kind, args, nullptr)
+    #ifdef Py_GIL_DISABLED
+    // The section starts while the reference count is still 0. Cython raises that before it calls `__dealloc__`.
+    template <int Number> static void engine_guard_dealloc(PyTypeObject* kind, PyObject* guard) {
+        static const destructor dealloc = kind->tp_dealloc;
+        static PyObject* const held = Py_NewRef(guard);
+        kind->tp_dealloc = [](PyObject* value) {
+            Py_BEGIN_CRITICAL_SECTION(held);
+            dealloc(value);
+            Py_END_CRITICAL_SECTION();
+        };
+    }
+    #define engine_guard_deallocs(first, second, guard) \
+        (engine_guard_dealloc<0>(first, guard), engine_guard_dealloc<1>(second, guard))
+    #define engine_allow_borrowing PyUnstable_EnableTryIncRef
+    #define engine_take_if_alive PyUnstable_TryIncRef
+    #else
+    #define engine_guard_deallocs(first, second, guard)
+    #define engine_allow_borrowing(value)
+    #define engine_take_if_alive(value) (Py_INCREF(value), 1)
+    #endif
     """
+    void guard_deallocs "engine_guard_deallocs"(PyTypeObject*, PyTypeObject*, object guard)
+    void allow_borrowing "engine_allow_borrowing"(object)  # lets `alive_at` find it from any thread
+    bint take_if_alive "engine_take_if_alive"(PyObject*)
     char engine_fusing[16]
     object new_object "engine_new_object"(PyTypeObject* kind, tuple args)
     object PyArray_NewFromDescr(void* kind, cnp.dtype, int, const Py_ssize_t*, const Py_ssize_t*, void*, int, void*)
@@ -37,6 +66,8 @@ cdef enum:
     MAX_COUNT = 1 << 20
 
 cdef long long last_mark = 0
+guard = object()
+guard_deallocs(<PyTypeObject*>Buffer, <PyTypeObject*>Handle, guard)
 
 
 @cython.final
@@ -56,6 +87,18 @@ LIMITS = limits
 
 cdef Thread* this_thread() noexcept:
     return <Thread*>engine_fusing
+
+
+cdef list alive_at(addresses):
+    """Return the Buffers or Handles at these addresses, but for those that another thread is about to free."""
+    cdef PyObject* value
+    cdef list found = []
+    for address in addresses:
+        value = <PyObject*><size_t>address
+        if take_if_alive(value):
+            found.append(<object>value)
+            Py_DECREF(<object>value)
+    return found
 
 
 cdef Py_ssize_t product(tuple shape) except -1:
@@ -153,17 +196,17 @@ cdef Node computed_node(Kind kind, value, dtype, tuple shape, tuple inputs):
     return node
 
 
-cdef int visit(Node node, bint through_pending, list found) except -1:
-    if node.mark == last_mark:
+cdef int visit(Node node, bint through_pending, list found, long long mark) except -1:
+    if node.mark == mark:
         return 0
-    node.mark = last_mark
+    node.mark = mark
     if node.kind == PENDING and node.source.node is None:
         array = node.source.array if node.value is None else node.value
         become_array(node, array, node.source)
     if node.kind == PENDING and through_pending:
-        visit(node.source.node, True, found)
+        visit(node.source.node, True, found, mark)
     for each in node.inputs:
-        visit(<Node>each, through_pending, found)
+        visit(<Node>each, through_pending, found, mark)
     found.append(node)
     return 0
 
@@ -172,9 +215,10 @@ cdef list walk(list roots, bint through_pending):
     """Return the nodes that the roots need, each after its inputs."""
     global last_mark
     cdef list found = []
-    last_mark += 1
+    cdef long long mark = last_mark + 1
+    last_mark = mark
     for root in roots:
-        visit(<Node>root, through_pending, found)
+        visit(<Node>root, through_pending, found, mark)
     return found
 
 
@@ -195,6 +239,7 @@ cdef Buffer lazy_buffer(Window window, Node node):
     cdef Buffer buffer = Buffer.__new__(Buffer)
     buffer.window, buffer.dtype, buffer.shape, buffer.size = window, node.dtype, node.shape, node.size
     buffer.node, buffer.strides, node.owner = node, node.strides, <PyObject*>buffer
+    allow_borrowing(buffer)
     window.pending[<size_t><void*>buffer] = None
     return buffer
 
@@ -311,6 +356,7 @@ cdef class Handle:
 
 cdef Handle new_handle(Buffer buffer, cnp.ndarray view):
     cdef Handle handle = <Handle>new_object(proxy_type, ())
+    allow_borrowing(handle)
     rebind(handle, buffer)
     handle.view = view
     return handle

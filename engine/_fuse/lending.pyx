@@ -11,6 +11,7 @@ from cpython.tuple cimport PyTuple_Check
 
 from engine._accelerate.route cimport is_plain_array
 from engine._core.overlap cimport bounds_overlap
+from engine._core.references cimport is_unique
 from engine._fuse.graph cimport (
     Buffer, detach, is_exposed, is_proxy, lend_root, memory_of, new_handle, real_buffer, same_view, this_thread,
 )
@@ -40,8 +41,9 @@ cdef extern from "numpy/arrayobject.h":
         PyObject* weak = *engine_weak_list(proxy);
         std::memcpy(proxy + 1, donor + 1, size);
         std::memset(donor + 1, 0, size);
+        *(PyObject**)((char*)proxy + PyArray_Type.tp_weaklistoffset) = weak;
+        __atomic_thread_fence(__ATOMIC_RELEASE);  // a thread that sees the new type reads the fields with no lock
         Py_SET_TYPE(proxy, &PyArray_Type);
-        *engine_weak_list(proxy) = weak;
         ((PyArrayObject_fields*)donor)->descr = (PyArray_Descr*)Py_NewRef(PyArray_DESCR((PyArrayObject*)proxy));
         Py_DECREF(kind);
     }
@@ -49,7 +51,6 @@ cdef extern from "numpy/arrayobject.h":
     bint engine_can_morph(PyTypeObject* kind)
     void engine_morph(PyObject* proxy, PyObject* donor)
     PyObject** weak_list "engine_weak_list"(PyObject*)
-    Py_ssize_t Py_REFCNT(PyObject*)
 
 cdef enum:
     MAX_DEPTH = 5  # of the containers in which a call's proxies are found
@@ -228,7 +229,7 @@ cdef object call_now(Window window, function, route, op, tuple args, dict kwargs
 cdef bint is_fresh(PyObject* array) noexcept:
     """Return whether an array has one reference, and nothing else leads to its memory."""
     cdef PyObject* base = cnp.PyArray_BASE(<cnp.ndarray>array)
-    if Py_REFCNT(array) != 1 or weak_list(array)[0] or not cnp.PyArray_ISWRITEABLE(<cnp.ndarray>array):
+    if not is_unique(array) or weak_list(array)[0] or not cnp.PyArray_ISWRITEABLE(<cnp.ndarray>array):
         return False
     if base:
         return cnp.PyArray_CheckExact(<object>base) and is_fresh(base)
@@ -242,7 +243,7 @@ cdef object taken(Window window, holder, list handles, list values):
     cdef Py_ssize_t index
     kind = type(<object>result)
     if kind is tuple or kind is list:
-        if Py_REFCNT(result) > 1 or len(<object>result) > 64:
+        if not is_unique(result) or len(<object>result) > 64:
             return <object>result
         parts = [[item] for item in (<list>holder).pop()]
         return kind([taken(window, part, handles, values) for part in parts])
@@ -259,7 +260,7 @@ cdef object taken(Window window, holder, list handles, list values):
         return <object>result
     if is_fresh(result):
         return adopt(window, <object>result) if is_large(window, <cnp.ndarray>result) else <object>result
-    for value in handles if Py_REFCNT(result) == 1 else ():
+    for value in handles if is_unique(result) else ():
         if is_proxy(value) and is_view_of((<Handle>value).buffer, <cnp.ndarray>result):
             return new_handle((<Handle>value).buffer, same_view(<cnp.ndarray>result, (<Handle>value).buffer.array))
     return <object>result
@@ -292,7 +293,7 @@ cdef bint morph(value) except -1:
         settle_readers(buffer.window, buffer.array, "as its input leaves the function")
         lend_root(buffer)
         root = <PyObject*>buffer.root[0]
-        if handle.view is None and not buffer.is_argument and Py_REFCNT(root) == 1 and not weak_list(root)[0]:
+        if handle.view is None and not buffer.is_argument and is_unique(root) and not weak_list(root)[0]:
             donor, buffer.root[0] = <object>root, handle
         else:
             donor = same_view(buffer.array if handle.view is None else handle.view, <object>root)

@@ -9,13 +9,15 @@ cimport numpy as cnp
 from cpython.buffer cimport PyObject_GetBuffer
 from cpython.object cimport PyObject, PyObject_GenericGetAttr, PyObject_RichCompare, PyTypeObject
 
+from engine._core.sharing cimport Section
 from engine._fuse cimport graph
 from engine._fuse.calls cimport (
     call_numpy, call_op, finished, forget_operands, gather, get_item, is_basic, layout_of, record_numpy_call, set_item,
 )
 from engine._fuse.frames cimport is_foreign_frame, site_in
 from engine._fuse.graph cimport (
-    Buffer, Handle, Window, dtype_behind, is_proxy, lend_root, same_view, shape_behind, size_behind, this_thread,
+    Buffer, Handle, Window, dtype_behind, guard, is_proxy, lend_root, same_view, shape_behind, size_behind,
+    this_thread,
 )
 from engine._fuse.lending cimport call_now, handles_in, lend, lend_to_python, morph, viewed_by
 
@@ -96,6 +98,8 @@ cdef object MethodDescriptor = type(np.ndarray.sum)
 
 
 cdef object operate(PyObject* first, PyObject* second, int number):
+    cdef Section section
+    section.enter(guard)
     cdef PyObject* operands[2]
     operands[:] = [first, second]
     cdef PyObject* own = first if is_proxy(<object>first) else second
@@ -175,6 +179,8 @@ cdef inline cnp.ndarray memory_behind(Handle handle):
 
 
 cdef object subscript(array, index):
+    cdef Section section
+    section.enter(guard)
     if not is_proxy(array):
         return array[index]
     cdef Handle handle = <Handle>array
@@ -197,6 +203,8 @@ cdef object item_at(array, Py_ssize_t index):
 
 
 cdef int assign(array, PyObject* index, PyObject* value) except -1:
+    cdef Section section
+    section.enter(guard)
     if value == NULL:
         del lend(array, "for del")[<object>index]
         return 0
@@ -222,15 +230,21 @@ cdef int assign_in(Window window, array, PyObject* index, PyObject* value) excep
 
 
 cdef Py_ssize_t length_of(array) except -1:
+    cdef Section section
+    section.enter(guard)
     shape = array.shape
     return shape[0] if shape else len(lend(array, "for len"))
 
 
 cdef int get_buffer(array, Py_buffer* view, int flags) except -1:
+    cdef Section section
+    section.enter(guard)
     return PyObject_GetBuffer(lend_to_python(array, "for its values"), view, flags)
 
 
 cdef object get_attribute(array, name):
+    cdef Section section
+    section.enter(guard)
     if not is_proxy(array):
         return getattr(array, name)
     cdef Buffer buffer = (<Handle>array).buffer
@@ -282,6 +296,8 @@ cdef object layout_attribute(Handle handle, name):
 
 
 cdef int set_attribute(array, name, PyObject* value) except -1:
+    cdef Section section
+    section.enter(guard)
     if name in LAYOUT_VIEWS or name == "flat" or not morph(array):
         array = lend_to_python(array, f"for .{name}")
     if value == NULL:
@@ -302,6 +318,8 @@ cdef class Method:
         self.array, self.function = array, function
 
     def __call__(self, *args, **kwargs):
+        cdef Section section
+        section.enter(guard)
         cdef PyObject* own = <PyObject*>self.array
         function = self.function
         if not is_proxy(self.array):
@@ -319,6 +337,10 @@ cdef class Method:
 
 
 def array_ufunc(self, ufunc, method, /, *inputs, **kwargs):
+    cdef Section section
+    section.enter(guard)
+    if not is_proxy(self):
+        return getattr(ufunc, method)(*inputs, **kwargs)
     cdef Window window = (<Handle>self).buffer.window
     site = site_in(window)
     if type(kwargs.get("out")) is tuple and len(kwargs["out"]) == 1:
@@ -331,6 +353,10 @@ def array_ufunc(self, ufunc, method, /, *inputs, **kwargs):
 
 
 def array_function(self, function, types, args, kwargs):
+    cdef Section section
+    section.enter(guard)
+    if not is_proxy(self):
+        return self.__array_function__(function, types, args, kwargs)
     cdef Window window = (<Handle>self).buffer.window
     site = site_in(window)
     if not handles_in((args, kwargs), 0):  # it was given as `like=`, or in a container of another kind
@@ -341,7 +367,11 @@ def array_function(self, function, types, args, kwargs):
 
 def engine_call(op, args, kwargs):
     """Take a call of an op or of a fused function that has a proxy among its arguments."""
-    cdef Window window = (<Handle>handles_in((args, kwargs), 0)[0]).buffer.window
+    cdef Section section
+    section.enter(guard)
+    if not (handles := handles_in((args, kwargs), 0)):
+        return op(*args, **kwargs)
+    cdef Window window = (<Handle>handles[0]).buffer.window
     site = site_in(window)
     return finished(window, site, call_op(window, site, op, tuple(args), kwargs))
 
@@ -349,6 +379,8 @@ def engine_call(op, args, kwargs):
 def forwarded(function, str reason):
     """Return a method that applies a function to the proxy's array, and so needs its values."""
     def method(self, /, *args, **kwargs):
+        cdef Section section
+        section.enter(guard)
         if not is_proxy(self):
             return function(self, *args, **kwargs)
         cdef Buffer buffer = (<Handle>self).buffer
@@ -361,11 +393,15 @@ def forwarded(function, str reason):
 
 
 def to_array(self, dtype=None, copy=None):
+    cdef Section section
+    section.enter(guard)
     return np.array(lend_to_python(self, "for its values"), dtype, copy=copy)
 
 
 def iterate(self):
     """Iterate over the rows as proxies. The elements of one row are quicker to read from the array itself."""
+    cdef Section section
+    section.enter(guard)
     if is_proxy(self) and len(shape_behind(<Handle>self)) > ((<Handle>self).buffer.window.observer is None):
         return PySeqIter_New(self)
     return iter(lend_to_python(self, "for its elements"))

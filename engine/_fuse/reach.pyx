@@ -10,6 +10,7 @@ cimport numpy as cnp
 from cpython.object cimport PyTypeObject
 
 from engine._core.overlap cimport bounds_overlap
+from engine._core.sharing cimport Section
 
 import collections
 import functools
@@ -43,6 +44,17 @@ cdef object Member = types.MemberDescriptorType, partial = functools.partial, Di
 
 cdef str package_of(name):
     return (<str>name).partition(".")[0] if type(name) is str else ""
+
+
+cdef list ends_of(container):
+    """Return the first and the last values in a container."""
+    cdef Section section
+    section.enter(container)
+    items = dict.values(container) if issubclass(type(container), dict) else container
+    cdef list found = [*itertools.islice(items, MAX_ITEMS)]
+    if len(container) > MAX_ITEMS and not issubclass(type(container), (set, frozenset)):
+        found += itertools.islice(reversed(items), MAX_ITEMS)
+    return found
 
 
 @cython.final
@@ -159,10 +171,10 @@ cdef class Reach:
     cdef int visit_instance(self, value) except -1:
         kind = type(value)
         if issubclass(kind, (list, tuple, dict, set, frozenset, collections.deque)):
-            items = dict.values(value) if issubclass(kind, dict) else value
-            self.pending += itertools.islice(items, MAX_ITEMS)
-            if len(value) > MAX_ITEMS and not issubclass(kind, (set, frozenset)):
-                self.pending += itertools.islice(reversed(items), MAX_ITEMS)
+            try:
+                self.pending += ends_of(value)
+            except RuntimeError:
+                self.obstacle = f"another thread is changing a {kind.__name__} that it reaches"
             if kind.__module__ == "builtins":
                 return 0
         elif cnp.PyArray_IsAnyScalar(value) or issubclass(kind, np.dtype) or hasattr(kind, "_overload"):

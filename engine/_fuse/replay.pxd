@@ -3,10 +3,9 @@ cimport cython
 
 @cython.final
 cdef class Replays:
-    cdef dict tapes  # by key; None where the calls of a key cannot be replayed
-    cdef list guards
+    # Its one item is None, or the guards and a dict of tapes by key, with None for a key that cannot be replayed.
+    cdef list known
     cdef int resets
 
     cdef object call(self, fused, tuple args)
-    cdef bint guards_hold(self) except -1
-    cdef object record(self, fused, tuple args, bytes key)
+    cdef int forget(self) except -1

@@ -108,51 +108,57 @@ cdef class Replays:
     """Hold the tapes of one fused function."""
 
     def __cinit__(self):
-        self.tapes = {}
+        self.known = [None]
+
+    cdef int forget(self) except -1:
+        self.known[0], self.resets = None, 0
+        return 0
 
     cdef object call(self, fused, tuple args):
         """Return the function's result, or None if the call cannot be replayed."""
         key = None if self.resets > MAX_RESETS or current_mode() is None else key_of(args)
         if key is None:
             return None
-        if self.guards is None or not self.guards_hold():
+        cdef tuple known = <tuple>self.known[0]
+        if known is None or not guards_hold(<list>known[0]):
             proof = purity.Purity(fused.function)
             is_proved = proof.is_pure and not proof.reads_state
-            self.resets = self.resets + (self.guards is not None) if is_proved else MAX_RESETS + 1
-            self.tapes, self.guards = {}, proof.guards if self.resets <= MAX_RESETS else []
+            self.resets = self.resets + (known is not None) if is_proved else MAX_RESETS + 1
+            self.known[0] = (proof.guards, {}) if self.resets <= MAX_RESETS else None
             return self.call(fused, args)
-        tape = self.tapes.get(key, MISSING)
-        tape = self.record(fused, args, key) if tape is MISSING else tape
+        tape = (<dict>known[1]).get(key, MISSING)
+        tape = record(fused, args, <dict>known[1], key) if tape is MISSING else tape
         try:
             return None if tape is None else play(<tuple>tape, args)
         except (ValueError, TypeError, OverflowError):  # the plain call raises it in NumPy's words
             return None
 
-    cdef bint guards_hold(self) except -1:
-        cdef PyObject* found
-        for holder, name, value in self.guards:
-            if type(holder) is not dict:
-                if getattr(holder, name, MISSING) is not value:
-                    return False
-                continue
-            found = PyDict_GetItem(holder, name)
-            if (found if found else <PyObject*>MISSING) != <PyObject*>value:
-                return False
-        return True
 
-    cdef object record(self, fused, tuple args, bytes key):
-        cdef dict tapes = self.tapes
-        if len(tapes) >= MAX_TAPES:
-            return None
-        metas = {id(x): from_layout(x.shape, x.dtype) for x in args if cnp.PyArray_Check(x)}
-        described = tuple([metas.get(id(x), x) for x in args])
-        observer = TapeObserver(fused._name, described)
-        try:
-            with np.errstate(all="warn", under="ignore"):
-                tape = observer.tape_for(fused._run(described, {}, None, observer))
-        except (Exception, NoFormula):  # the plain call raises it again, unless it came of the missing values
-            tape = None
-        # Large arrays gain from strips, which a tape does not have.
-        if tape is not None and len(tape[1]) > 1 and max([x.nbytes for x in metas.values()]) >= 2 * limits.strip_bytes:
-            tape = None
-        return tapes.setdefault(key, tape)
+cdef bint guards_hold(list guards) except -1:
+    cdef PyObject* found
+    for holder, name, value in guards:
+        if type(holder) is not dict:
+            if getattr(holder, name, MISSING) is not value:
+                return False
+            continue
+        found = PyDict_GetItem(holder, name)
+        if (found if found else <PyObject*>MISSING) != <PyObject*>value:
+            return False
+    return True
+
+
+cdef object record(fused, tuple args, dict tapes, bytes key):
+    if len(tapes) >= MAX_TAPES:
+        return None
+    metas = {id(x): from_layout(x.shape, x.dtype) for x in args if cnp.PyArray_Check(x)}
+    described = tuple([metas.get(id(x), x) for x in args])
+    observer = TapeObserver(fused._name, described)
+    try:
+        with np.errstate(all="warn", under="ignore"):
+            tape = observer.tape_for(fused._run(described, {}, None, observer))
+    except (Exception, NoFormula):  # the plain call raises it again, unless it came of the missing values
+        tape = None
+    # Large arrays gain from strips, which a tape does not have.
+    if tape is not None and len(tape[1]) > 1 and max([x.nbytes for x in metas.values()]) >= 2 * limits.strip_bytes:
+        tape = None
+    return tapes.setdefault(key, tape)

@@ -13,10 +13,12 @@ from engine._accelerate.route cimport Call, Route, is_plain_array
 from engine._core cimport substitution
 from engine._core.allocator cimport stop_serving_numpy
 from engine._core.overlap cimport bounds_overlap
+from engine._core.sharing cimport Section
 from engine._fuse.calls cimport call_numpy, finished, forget_operands, gather, get_item
-from engine._fuse.frames cimport note_operands, search, site_in
+from engine._fuse.frames cimport current_filters, note_operands, search, site_in
 from engine._fuse.graph cimport (
-    ELEMENTWISE, Buffer, Handle, Node, Thread, Window, abandon, is_proxy, limits, proxy_type, this_thread, walk,
+    ELEMENTWISE, Buffer, Handle, Node, Thread, Window, abandon, alive_at, guard, is_proxy, limits, proxy_type,
+    this_thread, walk,
 )
 from engine._fuse.lending cimport (
     adopt, can_have_proxy, can_morph, handles_in, is_fresh, is_large, lend, morph, replaced,
@@ -28,7 +30,6 @@ from engine._fuse.selections cimport record_assignment
 
 import array as array_module
 import sys
-import warnings
 
 import numpy as np
 
@@ -47,7 +48,7 @@ cdef enum:
     MAX_ITEMS = 64
 
 cdef int OPERATOR = bytecode.OPERATOR, CALL = bytecode.CALL
-cdef dict warnings_state = vars(warnings), modules = sys.modules, ordinary_types = {}, NO_KEYWORDS = {}
+cdef dict modules = sys.modules, ordinary_types = {}, NO_KEYWORDS = {}
 cdef tuple SPECIAL_NAMES = ("__array__", "__dlpack__", "__array_ufunc__", "__array_function__", "_make")
 cdef tuple BUFFERS = (memoryview, array_module.array)
 cdef frozenset EMPTY_ARRAYS = frozenset([np.zeros, np.empty])
@@ -94,7 +95,10 @@ cdef inline bint is_much(Window window, Route route, const Call* call) noexcept:
 cdef PyObject* watch_call(PyObject* function, PyObject* route, const Call* call, Py_ssize_t min_size) except NULL:
     cdef Thread* thread = this_thread()
     cdef Py_ssize_t index, count = call.given + (len(<tuple>call.names) if call.names else 0)
+    cdef Section section
     for index in range(count):
+        if is_proxy(<object>call.args[index]):
+            section.enter(guard)
         if is_proxy(<object>call.args[index]):
             return new_reference(record((<Handle>call.args[index]).buffer.window, function, route, call, count))
     if thread.busy or thread.window == NULL or substitution.current().is_running:
@@ -103,11 +107,13 @@ cdef PyObject* watch_call(PyObject* function, PyObject* route, const Call* call,
     if route == NULL:
         return new_reference(created(window, <object>function, call))
     if (<Route>route).has_op() and is_much(window, <Route>route, call):
+        section.enter(guard)
         if is_called_by(window, site_in(window), <object>function):
             return new_reference(record(window, function, route, call, count))
     if window.pending and (<Route>route).has_loop:  # its outputs may be a second way to an argument
         for index in range((<Route>route).op.nin, count):
             if cnp.PyArray_Check(<object>call.args[index]):
+                section.enter(guard)
                 with window.lock:
                     settle_readers(window, <cnp.ndarray>call.args[index], "before a write to its input")
     return call_plainly(route, call, min_size)
@@ -119,9 +125,11 @@ cdef extern from *:
 
 cdef object created(Window window, function, const Call* call):
     """Call a function such as `np.zeros`, and give a large new array a proxy."""
+    cdef Section section
     result = owned(call.original(call))
     if not (is_plain_array(result) and is_large(window, <cnp.ndarray>result) and is_fresh(<PyObject*>result)):
         return result
+    section.enter(guard)
     if not is_called_by(window, site_in(window), function):
         return result
     if window.is_described and function in EMPTY_ARRAYS:
@@ -139,17 +147,28 @@ cdef object record(Window window, PyObject* function, PyObject* route, const Cal
         forget_operands(window, site)
 
 
-cdef object watch_subscript(array, index, Handle first):
-    return get_item(first.buffer.window, site_in(first.buffer.window), array, index)
+cdef object watch_subscript(array, index, first):
+    cdef Section section
+    section.enter(guard)
+    if not is_proxy(first):
+        return array[index]
+    cdef Window window = (<Handle>first).buffer.window
+    return get_item(window, site_in(window), array, index)
 
 
 cdef int watch_assignment(PyObject* array, PyObject* index, PyObject* value, PyObject* first) except -1:
     """Do `array[index] = value` if `first` is a proxy among those, and return whether that has been done."""
     cdef Thread* thread = this_thread()
+    cdef Section section
     if first:
+        section.enter(guard)
+    if first and not is_proxy(<object>first):
+        (<object>array)[<object>index] = <object>value
+    elif first:
         assign_in((<Handle>first).buffer.window, <object>array, index, value)
     elif thread.window != NULL and not thread.busy and (<Window>thread.window).pending:
         window = <Window>thread.window
+        section.enter(guard)
         with window.lock:
             settle_readers(window, <cnp.ndarray>array, "before a write to its input")
     return first != NULL
@@ -216,9 +235,11 @@ cdef tuple proxied(Window window, tuple call, list names):
     cdef list arrays = [], others = []
     cdef dict proxies = {}
     cdef Buffer buffer, other
+    cdef Section section
     find_arrays(window, call, arrays, others, 0)
     if not arrays and window.observer is None:
         return call
+    section.enter(guard)
     real = [array for array in arrays if cnp.PyArray_Check(array)]
     for place in reversed(range(len(others))):  # a small part of a large argument is no second way to it
         if can_have_proxy(value := others[place]) and value.ndim:
@@ -270,7 +291,7 @@ cdef int close(Window window) except -1:
     finally:
         for buffer in pending_in(window):
             abandon(<Buffer>buffer)
-        for handle in [<object><void*><size_t>address for address in window.handles]:
+        for handle in alive_at(window.handles):
             morph(handle)
         window.given, window.originals = [], []
     return 0
@@ -332,10 +353,10 @@ cdef class Caller:
     cdef Replays replays
 
     def __cinit__(self):
-        self._forget_tapes()
+        self.replays = Replays()
 
     def _forget_tapes(self):
-        self.replays = Replays()
+        self.replays.forget()
 
     def __call__(self, *args, **kwargs):
         if not (kwargs or self._is_strict) and (result := self.replays.call(self, args)) is not None:
@@ -350,11 +371,12 @@ cdef class Caller:
         cdef Window window = Window.__new__(Window)
         cdef Thread* thread = this_thread()
         cdef int busy = thread.busy
+        cdef Section section
         if len(modules) != known_modules:
             accelerate.prepare_hooks()
             known_modules = len(modules)
         window.function, window.name, window.arguments = self.function, self._name, (args, kwargs)
-        window.filters, window.min_size = warnings_state["filters"], limits.min_size if can_morph else sys.maxsize
+        window.filters, window.min_size = current_filters(), limits.min_size if can_morph else sys.maxsize
         if observer is not None:
             window.observer, window.is_described, window.min_size = observer, observer.describes, 0
         window.outer = <Window>thread.window if thread.window else None
@@ -366,6 +388,7 @@ cdef class Caller:
         finally:
             try:
                 if window.is_searched:
+                    section.enter(guard)
                     with window.lock:
                         close(window)
             finally:
@@ -377,6 +400,7 @@ cdef class Caller:
                     stop_serving_numpy()
 
     cdef object run_within(self, Window window, tuple args, dict kwargs, out):
+        cdef Section section
         for value in args if not kwargs and window.observer is None else (...,):
             if value is ... or type(value) is tuple or needs_proxy(window, value):
                 args, kwargs = proxied(window, (args, kwargs), self._parameters)
@@ -385,6 +409,7 @@ cdef class Caller:
         if not window.is_searched:
             return holder[0]
         args = kwargs = None
+        section.enter(guard)
         with window.lock:
             this_thread().busy += 1
             try:

@@ -11,7 +11,7 @@ from engine._dispatch cimport profiling
 from engine._fuse.frames cimport count_dead, current_mode, is_needed
 from engine._fuse.graph cimport (
     ARRAY, ELEMENTWISE, IN_STRIPS, MAX_INPUTS, MAX_OPS, MAX_OUTPUTS, PENDING, ROWS, SCALAR, SELECTION, WAITING, WHOLE,
-    abandon, fill, finish, limits, memory_of, pending_node, product, shape_of, this_thread, walk,
+    abandon, alive_at, fill, finish, limits, memory_of, pending_node, product, shape_of, this_thread, walk,
 )
 from engine._fuse.launching cimport (
     Launch, Strips, call_once, count_stage, new_scratch, plan_launch, plan_strips, run_strips,
@@ -59,7 +59,7 @@ cdef int compute(Window window, list buffers, str reason) except -1:
 
 cdef list pending_in(Window window):
     """Return the lazy buffers, the oldest first."""
-    return [<Buffer><void*><size_t>address for address in window.pending]
+    return alive_at(window.pending)
 
 
 cdef bint is_summary(Buffer buffer) noexcept:
@@ -89,8 +89,10 @@ cdef int add_outputs(Window window, list stored, list roots, tuple shape) except
     for node in reversed(walk(roots, False)):
         if node.owner == NULL or node.kind != ELEMENTWISE or len(stored) >= MAX_OUTPUTS - 1:
             continue
+        if not (<Buffer>node.owner).proxies:  # another thread may be about to free it
+            continue
         buffer = <Buffer>node.owner
-        if buffer.proxies and buffer not in stored and node.shape == shape and is_worth_storing(buffer):
+        if buffer not in stored and node.shape == shape and is_worth_storing(buffer):
             is_counted = is_counted or not count_dead(window)
             if is_needed(buffer):
                 stored.append(buffer)

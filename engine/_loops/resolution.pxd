@@ -30,6 +30,7 @@ cdef class Resolution:
     cdef bint only_casts  # the loop is the identity
     cdef bint discards_imaginary
     cdef object spec
+    cdef long long key  # its input dtypes, packed, once it has been a table's `last`
 
     cdef object error(self, str name, int status)
 
@@ -39,8 +40,8 @@ cdef class LoopTable:
     cdef str name
     cdef int nin, nout
     cdef dict resolutions
-    cdef long long last_key
-    cdef Resolution last
+    cdef PyObject* last  # the one of those that a call without keywords has used last, or null
     cdef Shortcut shortcuts[SHORTCUTS]
+    cdef unsigned version  # of the shortcuts; see Note [Without the GIL] in _core/sharing.pxd
 
     cdef Resolution resolve(self, tuple operands, tuple fixed, str casting)

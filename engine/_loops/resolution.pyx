@@ -62,7 +62,6 @@ cdef class LoopTable:
         self.nin = spec.nin
         self.nout = spec.nout
         self.resolutions = {}
-        self.last_key = -1
 
     cdef Resolution resolve(self, tuple operands, tuple fixed, str casting):
         """See `promotion.resolve`. The caller keeps the answer in `resolutions`."""

@@ -9,6 +9,7 @@ from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.math cimport fabs
 
+from engine._core.sharing cimport Section
 from engine._dispatch.parser cimport Parser
 from engine._dispatch.size cimport new_size
 
@@ -63,9 +64,18 @@ cdef inline Py_ssize_t elements_of(PyObject* value) noexcept:
 cdef double product_of(PyObject* value) noexcept:
     cdef double product = number_of(value, 1)
     cdef Py_ssize_t index
+    cdef Section section
+    if value and type(<object>value) is list:
+        section.enter(<object>value)
     for index in range(length_of(value) if is_sequence(value) else 0):
         product *= number_of(PySequence_Fast_ITEMS(<object>value)[index], 1)
     return product
+
+
+cdef inline Py_ssize_t elements_of_first(PyObject* values) noexcept:
+    cdef Section section
+    section.enter(<object>values)
+    return elements_of(PySequence_Fast_ITEMS(<object>values)[0]) if length_of(values) else 0
 
 
 cdef Py_ssize_t largest_operand(PyObject** values, Py_ssize_t count) noexcept:
@@ -74,9 +84,7 @@ cdef Py_ssize_t largest_operand(PyObject** values, Py_ssize_t count) noexcept:
     cdef PyObject* value
     for index in range(count):
         value = values[index]
-        if is_sequence(value) and length_of(value):
-            value = PySequence_Fast_ITEMS(<object>value)[0]
-        largest = max(largest, elements_of(value))
+        largest = max(largest, elements_of_first(value) if is_sequence(value) else elements_of(value))
     return largest
 
 

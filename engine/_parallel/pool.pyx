@@ -1,5 +1,6 @@
 """The engine's only parallel region, and the one place that decides how many threads it gets."""
 
+from cpython.object cimport PyObject
 from cython.parallel cimport prange
 from libc.stdint cimport uint64_t
 
@@ -8,12 +9,15 @@ from engine._parallel cimport team as teams
 
 import contextvars
 import operator
+import sys
 
 from engine._core import system
 
 
 cdef extern from * nogil:
     """
+    #include <atomic>
+    #include <dlfcn.h>
     #include <time.h>
     #ifdef _OPENMP
     #include <omp.h>
@@ -26,6 +30,24 @@ cdef extern from * nogil:
     #define omp_get_num_procs() 1
     #define omp_get_thread_limit() 1
     #endif
+    // A wheel has its own copy of libgomp. PyTorch sets its limit in another, which it puts among the global symbols.
+    // That one is looked for again whenever the number of imported modules has changed.
+    static int engine_openmp_limit(PyObject* modules, int unlimited) {
+        int limit = omp_get_max_threads();
+    #if defined(_OPENMP) && defined(__linux__) && !defined(__clang__)
+        static std::atomic<Py_ssize_t> known_modules;
+        static std::atomic<int (*)()> global_limit;
+        const Py_ssize_t count = __atomic_load_n(&((PyDictObject*)modules)->ma_used, __ATOMIC_RELAXED);
+        if (count != known_modules) {
+            global_limit = (int (*)())dlsym(RTLD_DEFAULT, "omp_get_max_threads");
+            known_modules = count;
+        }
+        const auto read = global_limit.load();
+        const int other = read ? read() : unlimited;
+        if (other != unlimited && (limit == unlimited || other < limit)) limit = other;
+    #endif
+        return limit;
+    }
     static long long engine_nanoseconds() {
         timespec now;
         clock_gettime(CLOCK_MONOTONIC, &now);
@@ -49,6 +71,7 @@ cdef extern from * nogil:
     bint omp_in_parallel()
     int omp_get_level()
     int omp_get_max_threads()
+    int openmp_limit "engine_openmp_limit"(PyObject* modules, int unlimited)
     int omp_get_num_procs()  # unlike the affinity mask, it is not narrowed by OMP_PROC_BIND
     int omp_get_thread_limit()
     long long nanoseconds "engine_nanoseconds"()
@@ -81,6 +104,7 @@ cdef struct Region:
     long long own_start, own_end
     fenv_t environment
 
+cdef dict modules = sys.modules
 cdef int global_count = 1
 cdef int busy = 0  # one region at a time: nested and concurrent calls run on their own thread
 cdef Share shares[MAX_THREADS]
@@ -141,7 +165,7 @@ cdef inline int block_count() noexcept nogil:
 cdef int thread_count() noexcept nogil:
     if serial:
         return 1
-    cdef int limit = omp_get_max_threads()  # which is what threadpoolctl sets
+    cdef int limit = openmp_limit(<PyObject*>modules, default_openmp_count)  # as threadpoolctl and PyTorch set it
     return block_count() or (global_count if limit == default_openmp_count else min(global_count, limit))
 
 

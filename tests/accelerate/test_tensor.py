@@ -4,7 +4,6 @@ import copy
 import gc
 import operator
 import pickle
-import sys
 import tracemalloc
 import weakref
 
@@ -155,7 +154,6 @@ def test_results_own_their_data_and_die_at_once():
         gc.enable()
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 14), reason="temporaries cannot be told from variables")
 def test_temporaries_are_reused():
     a = engine.Tensor(np.full(2**17, 2.0))
     for _ in range(20):  # the interpreter specialises its instructions
@@ -172,7 +170,9 @@ def test_only_temporaries_that_suit_are_reused():
     held, boxed, arguments = a + 0, np.empty(1, object), (a + 0, 1)
     boxed[0] = a + 0
     held + 1, 1 + held, a[:] + 1, engine.Tensor(plain) + 1, boxed + 1, operator.add(*arguments)
-    assert all((each == 2).all() for each in (a, held, boxed[0], arguments[0]))
+    only_here = a + 0  # no closure has it, so from Python 3.14 on the stack and a callee borrow its one reference
+    only_here + 1, 1 + only_here, a * only_here, (lambda x: x + 1)(only_here), (lambda x: (y := x) + 1 + y)(only_here)
+    assert all((each == 2).all() for each in (a, only_here, held, boxed[0], arguments[0]))
     for formula in (
         lambda a: (a + 0) / 4,
         lambda a: (a + 0) * 0.5,

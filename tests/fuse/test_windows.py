@@ -11,10 +11,10 @@ import scipy.ndimage
 
 import engine
 from engine._accelerate import hooks
-from engine._fuse import stages
+from engine._fuse import bytecode, stages
 from engine._fuse.graph import LIMITS
 
-READS_LIVENESS = sys.version_info < (3, 14)
+READS_LIVENESS = bytecode.KNOWS_BORROWING
 
 
 def stages_of(function, *args):

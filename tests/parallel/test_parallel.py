@@ -13,6 +13,7 @@ import threadpoolctl
 
 import engine
 from engine._core import system
+from engine._generated import build
 from engine._parallel import pool as _parallel
 from engine.meta import parallel_for
 from tests.checks import assert_same
@@ -145,6 +146,24 @@ def test_a_limit_set_before_the_import_holds_until_it_is_lifted(run_python):
         print(engine.get_num_threads())
     """
     assert run_python(program, ENGINE_NUM_THREADS="5", OMP_NUM_THREADS="3").split() == ["1", "5"]
+
+
+@needs_libgomp
+@pytest.mark.skipif(sys.platform != "linux" or "clang" in build.COMPILER, reason="only GCC's builds look for another")
+def test_the_limit_of_another_copy_of_libgomp_holds_too(run_python, tmp_path):
+    """As PyTorch's does beside a wheel's: it is loaded among the global symbols, here after the engine."""
+    program = f"""
+        import ctypes, shutil, engine, threadpoolctl
+        own = next(each for each in threadpoolctl.ThreadpoolController().lib_controllers if each.prefix == "libgomp")
+        counts = [engine.get_num_threads()]
+        other = ctypes.CDLL(shutil.copy(own.filepath, "{tmp_path}/other.so"), ctypes.RTLD_GLOBAL)
+        import colorsys
+        for theirs, ours in (3, 3), (2, 3), (4, 3), (4, 1), (1, 2), (3, 3):
+            other.omp_set_num_threads(theirs), own.set_num_threads(ours)
+            counts.append(engine.get_num_threads())
+        print(*counts)
+    """
+    assert run_python(program, ENGINE_NUM_THREADS="5", OMP_NUM_THREADS="3") == "5 5 2 4 1 1 5"
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import engine
+from engine._parallel import pool
 from tests import workload
 from tests.conftest import SANITIZED
 
@@ -68,6 +69,13 @@ def test_beside_the_openmp_of_pytorch_and_scikit_learn(order, expected, run_pyth
         print(json.dumps([found[0], found[-1], engine.get_num_threads() == 3 ** engine._parallel.pool.HAS_OPENMP]))
     """
     assert json.loads(run_python(program, ENGINE_NUM_THREADS="3")) == [expected, expected, True]
+
+
+@pytest.mark.skipif(not (importlib.util.find_spec("torch") and pool.HAS_OPENMP), reason="needs PyTorch and threads")
+@pytest.mark.parametrize("order", ["torch, engine", "engine, torch"])
+def test_the_limit_of_pytorch_holds(order, run_python):
+    program = f"import {order}; torch.set_num_threads(1); print(engine.get_num_threads())"
+    assert run_python(program, ENGINE_NUM_THREADS="3", OMP_NUM_THREADS="2") == "1"
 
 
 @pytest.mark.skipif(sys.platform != "linux" or SANITIZED, reason="needs a limit on the address space")

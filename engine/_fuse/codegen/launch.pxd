@@ -18,7 +18,7 @@ cdef struct Variant:
     Py_ssize_t frame_bytes
     unsigned uniform  # the outputs that depend on scalars alone, as bits
 
-# Entries are only ever added, under the GIL, so readers take no lock.
+# Entries are only ever added, in a critical section on the launcher, so readers take no lock.
 cdef struct Variants:
     PyObject* launcher
     int lanes, outputs, operands, count

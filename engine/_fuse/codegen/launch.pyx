@@ -12,6 +12,7 @@ from posix.unistd cimport _SC_PAGESIZE, sysconf
 
 from engine._core.allocator cimport allocate_scratch
 from engine._core.fenv cimport fegetenv, fenv_t, fesetenv
+from engine._core.sharing cimport Section, add_to
 from engine._loops.buffering cimport LINE
 
 import collections
@@ -78,7 +79,6 @@ cdef class Pages:
     cdef unsigned uniform
 
     def __cinit__(self, bytes code not None, Py_ssize_t slots, unsigned uniform):
-        global mapped
         cdef Py_ssize_t page = sysconf(_SC_PAGESIZE), size = (len(code) // page + 1) * page
         if mapped + size > MAX_MAPPED_BYTES:
             raise MemoryError("fuse: there is too much generated code")
@@ -86,7 +86,7 @@ cdef class Pages:
         if start == MAP_FAILED:
             raise MemoryError("fuse: no memory is left for generated code")
         self.start, self.size, self.slots, self.uniform = <char*>start, size, slots, uniform
-        mapped += size
+        add_to(&mapped, size)
         memcpy(start, <const char*>code, len(code))
         cdef int failure = errno if mprotect(start, size, PROT_READ | PROT_EXEC) else 0
         if failure:
@@ -94,10 +94,9 @@ cdef class Pages:
         clear_cache(self.start, self.start + size)
 
     def __dealloc__(self):
-        global mapped
         if self.start:
             munmap(self.start, self.size)
-            mapped -= self.size
+            add_to(&mapped, -self.size)
 
     def __len__(self):
         return self.size
@@ -133,12 +132,14 @@ cdef int add_variant(Launcher launcher, Key key) except -1:
     cdef Variants* variants = &launcher.variants
     cdef Variant variant = Variant(key, NULL, 0, 0)
     cdef Pages pages = None
+    cdef Section section
     layout = Layout(key.scalars, key.powers_of_two, key.streamed, key.has_columns, key.is_in_place)
     try:
         pages = launcher.generate(layout)
     except (PermissionError, MemoryError):
         pass
     # Other threads have run meanwhile. From here on none does.
+    section.enter(launcher)
     if find_variant(variants, key) or variants.count == MAX_VARIANTS:
         return 0
     if pages is not None:

@@ -1,6 +1,7 @@
 """Keep SciPy's BLAS on the calling threads while a kernel runs, and secure the buffers that those threads will need.
 
-No Python code runs between entering a hold and leaving it, so Ctrl-C cannot part the two. The GIL guards the state.
+No Python code runs between entering a hold and leaving it, so Ctrl-C cannot part the two. Both are critical
+sections on the Library.
 """
 
 cimport cython
@@ -8,6 +9,7 @@ from cpython.pythread cimport PyThread_get_thread_ident
 from libc.stdlib cimport free
 
 from engine._core.allocator cimport allocate_scratch
+from engine._core.sharing cimport Section
 from engine._parallel.pool cimport thread_count
 
 from engine._parallel import pool
@@ -98,6 +100,8 @@ cdef class Hold:
     def __enter__(self):
         cdef Library library = self.library
         cdef int threads = thread_count(), callers = min(self.max_callers, threads)
+        cdef Section section
+        section.enter(library)
         block = None
         if not library.has_buffers(library.callers + callers):
             if library.buffers <= library.callers:
@@ -114,6 +118,8 @@ cdef class Hold:
 
     def __exit__(self, _kind, _error, _traceback):
         cdef Library library = self.library
+        cdef Section section
+        section.enter(library)
         callers, block, own = <list>library.holders.pop(PyThread_get_thread_ident())
         library.callers -= <int>callers
         if self.lowers:
