@@ -359,7 +359,7 @@ def read_probe(function):
 
 
 def write_probe(function):
-    PROBE[0] = 0
+    PROBE[[0]] = 0
     return ANSWER
 
 

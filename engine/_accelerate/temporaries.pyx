@@ -7,7 +7,7 @@ stack must be the one that was learnt from a Python expression.
 
 cimport cython
 from cpython.object cimport PyObject
-from cpython.ref cimport Py_INCREF, Py_XDECREF
+from cpython.ref cimport Py_DECREF, Py_INCREF, Py_XDECREF
 from libc.string cimport memcmp
 
 from engine._core.references cimport is_owned_by_stack
@@ -54,6 +54,18 @@ cdef void pass_ownership(cnp.ndarray owner, cnp.ndarray view) noexcept:
         Py_XDECREF(<PyObject*>owner)
 
 
+cdef bint is_temporary(PyObject* operand, Py_ssize_t references) noexcept:
+    """Return whether an operand has just so many references: the stack's own, and those of the method's call."""
+    if Py_REFCNT(<object>operand) != references:
+        return False
+    for _ in range(references - 1):  # Python's test allows no other reference
+        Py_DECREF(<object>operand)
+    cdef bint is_owned = is_owned_by_stack(operand)
+    for _ in range(references - 1):
+        Py_INCREF(<object>operand)
+    return is_owned
+
+
 @cython.final
 cdef class Reuse:
     """Reuse(ufunc, is_reflected)
@@ -65,7 +77,7 @@ cdef class Reuse:
         self.ufunc, self.is_reflected = ufunc, is_reflected
 
     def learn(self, by_expression, by_function):
-        """Learn the stack from two functions that apply the operator to temporaries. No other thread may use it yet.
+        """Learn a stack from two functions that apply the operator to temporaries. No other thread may use it yet.
 
         One has the operator in an expression, and one calls the function of the `operator` module. The first frame in
         which their stacks differ is the interpreter's loop.
@@ -75,31 +87,35 @@ cdef class Reuse:
         cdef Callers found = self.seen
         by_function()
         self.is_learning = False
-        for place in range(min(found.count, self.seen.count)):
+        for place in range(min(found.count, self.seen.count) if self.stacks < MAX_STACKS else 0):
             if found.addresses[place] != self.seen.addresses[place]:
-                self.expected = found
-                self.expected.count = place + 1
+                found.count = place + 1
+                self.expected[self.stacks] = found
+                self.stacks, self.depth = self.stacks + 1, max(self.depth, found.count)
                 return
 
     cdef int operand_to_overwrite(self, cnp.ndarray array, object other) except -1:
         """Return 1 if the result may go into the method's own array, 2 if into the other operand, and else 0."""
         cdef Callers callers
-        cdef int choice = 0
+        cdef const Callers* known
+        cdef int index, choice = 0
         callers.references = Py_REFCNT(array)
         if not self.is_learning:
-            if callers.references == self.expected.references and is_owned_by_stack(<PyObject*>array):
+            if is_temporary(<PyObject*>array, self.expected[0].references):
                 choice = self.can_hold_result(array, other, not self.is_reflected)
-            if not choice and type(other) is type(array) and Py_REFCNT(other) == self.expected.references:
-                if is_owned_by_stack(<PyObject*>other):
-                    choice = 2 * self.can_hold_result(<cnp.ndarray>other, array, self.is_reflected)
+            if not choice and type(other) is type(array) and is_temporary(<PyObject*>other, self.expected[0].references):
+                choice = 2 * self.can_hold_result(<cnp.ndarray>other, array, self.is_reflected)
             if not choice:
                 return 0
-        callers.count = read_stack(callers.addresses, MAX_FRAMES if self.is_learning else self.expected.count)
+        callers.count = read_stack(callers.addresses, MAX_FRAMES if self.is_learning else self.depth)
         if self.is_learning:
             self.seen = callers
-        if callers.count != self.expected.count:
-            return 0
-        return 0 if memcmp(callers.addresses, self.expected.addresses, callers.count * sizeof(void*)) else choice
+        for index in range(self.stacks):
+            known = &self.expected[index]
+            if callers.count >= known.count:
+                if memcmp(callers.addresses, known.addresses, known.count * sizeof(void*)) == 0:
+                    return choice
+        return 0
 
     cdef bint can_hold_result(self, cnp.ndarray array, object other, bint is_left) except -1:
         """Return whether `array` owns its data, and has the dtype, the shape and the layout of NumPy's result."""

@@ -58,8 +58,9 @@ def _add_operator(word: str, ufunc: np.ufunc, form: str) -> None:
         method = subclass.operator(ufunc, inherited, function, form == "r", form == "i", reuse)
         _add(inherited.__name__, method, inherited.__doc__)
         if reuse is not None:
-            left, names = "1" if form else "new()", {"new": _EMPTY.view, "function": function}
-            reuse.learn(*eval(f"lambda: {left} {_REUSING[word]} new(), lambda: function({left}, new())", names))
+            names = {"new": _EMPTY.view, "function": function}
+            for a, b in [("1", "new()")] if form else [("new()", "new()"), ("new()", "1")]:
+                reuse.learn(*eval(f"lambda: {a} {_REUSING[word]} {b}, lambda: function({a}, {b})", names))
 
 
 _EMPTY = Tensor(np.empty(0, int))

@@ -356,7 +356,7 @@ def array_function(self, function, types, args, kwargs):
     cdef Section section
     section.enter(guard)
     if not is_proxy(self):
-        return self.__array_function__(function, types, args, kwargs)
+        return function(*args, **kwargs)
     cdef Window window = (<Handle>self).buffer.window
     site = site_in(window)
     if not handles_in((args, kwargs), 0):  # it was given as `like=`, or in a container of another kind

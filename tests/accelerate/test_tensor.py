@@ -156,6 +156,7 @@ def test_results_own_their_data_and_die_at_once():
 
 def test_temporaries_are_reused():
     a = engine.Tensor(np.full(2**17, 2.0))
+    1 - a * a / 2 + a  # the first calls load their ops
     for _ in range(20):  # the interpreter specialises its instructions
         tracemalloc.start()
         total = 1 - a * (a + a + 1) / 2
