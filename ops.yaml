@@ -1283,6 +1283,7 @@ spacing:
   kind: elementwise
   summary: The distance from x to the next float.
   meta: unary_float
+  as_numpy: without_errors  # from NumPy 2.6 on, a float16 that is not finite is no error
   fallback: numpy.spacing
   dispatch:
     CPU:

@@ -98,12 +98,13 @@ cdef class Reuse:
         """Return 1 if the result may go into the method's own array, 2 if into the other operand, and else 0."""
         cdef Callers callers
         cdef const Callers* known
+        cdef Py_ssize_t references = self.expected[0].references
         cdef int index, choice = 0
         callers.references = Py_REFCNT(array)
         if not self.is_learning:
-            if is_temporary(<PyObject*>array, self.expected[0].references):
+            if is_temporary(<PyObject*>array, references):
                 choice = self.can_hold_result(array, other, not self.is_reflected)
-            if not choice and type(other) is type(array) and is_temporary(<PyObject*>other, self.expected[0].references):
+            if not choice and type(other) is type(array) and is_temporary(<PyObject*>other, references):
                 choice = 2 * self.can_hold_result(<cnp.ndarray>other, array, self.is_reflected)
             if not choice:
                 return 0

@@ -9,7 +9,7 @@ from engine._core cimport substitution
 
 import numpy as np
 
-from engine._core import registry
+from engine._core import compat, registry
 from engine._core.registry import ops
 from engine._core.substitution import HandOver
 
@@ -287,7 +287,8 @@ def isin(op, element, test_elements, assume_unique=False, *args, **kwargs):
 
 
 def dot(op, a, b, out=None):
-    """Leave an `out` that NumPy might refuse: it wants the exact dtype and C order."""
+    """Leave an `out` that NumPy might refuse: it wants the exact dtype and C order. Leave a deprecated call."""
+    refuse_if(compat.WARNS_OF_STACKED_DOT and np.asarray(b).ndim > 2 and np.asarray(a).ndim >= 2)
     refuse_if(out is not None and not (out.flags.carray and out.dtype == np.result_type(np.asarray(a), np.asarray(b))))
     return op(a, b, out)
 

@@ -90,6 +90,7 @@ def test_an_exception_from_a_signal_handler_waits_until_the_stage_is_done():
     stage, out = scaled(-9.75), np.zeros_like(X)
     with mock.patch.object(kernels, "generate", side_effect=TimeoutError), pytest.raises(TimeoutError):
         stage.op(X, out=out)
+        scaled(-9.75)  # Python 3.14 raises it at a function's start, and not after a call with keywords
     assert_bits([out, stage.op(X)], [X * -9.75 + 1] * 2)
     assert len(launchers(stage)[0]) == 1
 
