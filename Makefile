@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: build demo test lint bench chart accuracy ecosystem embedding sanitize sanitize-quick sanitized clean
+.PHONY: build demo test lint bench figures accuracy ecosystem embedding sanitize sanitize-quick sanitized clean
 
 $(VENV)/ready: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
@@ -29,7 +29,7 @@ build: $(VENV)/ready
 demo: export ENGINE_TARGETS ?= native
 demo: $(VENV)/ready
 	$(BUILD)
-	$(BIN)/python -m engine bench
+	$(BIN)/python -m tools.demo
 
 test: build $(VENV)/ready-test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
@@ -43,22 +43,26 @@ lint: build $(VENV)/ready-test $(VENV)/ready-lint
 bench: build $(VENV)/ready-bench
 	cd asv_bench && $(BIN)/asv machine --yes && $(BIN)/asv run --python=same $(ASV)
 
-chart: build $(VENV)/ready-bench $(VENV)/ready-peers
-	$(MAKE) bench ASV="--bench headline --set-commit-hash $$(git rev-parse HEAD)"
-	$(BIN)/python -m tools.chart
+# Measures, and writes docs/reference/performance.md, its chart and the README's figures.
+figures: build $(VENV)/ready-bench $(VENV)/ready-peers $(VENV)/ready-test
+	$(BIN)/python -m tools.figures $(FIGURES)
 
 ecosystem: build $(VENV)/ready-test
 	$(BIN)/python -m tools.numpy_tests
 	$(BIN)/python -m tools.numpy_names
 
-# The example package, built and tested outside the checkout against an installed wheel.
+# The example package, built and tested outside the checkout against a wheel, with build isolation. Then the example of
+# version 0.1, which only builds without.
 embedding: build
 	work=$$(mktemp -d) && trap 'rm -rf "$$work"' EXIT && \
 	$(BIN)/python -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir $$work . && \
-	cp -r examples/embedding $$work && cd $$work && $(BIN)/python -m venv venv && \
-	venv/bin/python -m pip install --quiet ./*.whl Cython "setuptools>=77" pytest && \
-	venv/bin/python -m pip install --quiet --no-build-isolation ./embedding && \
-	venv/bin/pytest -q embedding/tests
+	cp -r examples/embedding $$work && tar -xf tests/library/released_example.tar.gz -C $$work && \
+	cd $$work && $(BIN)/python -m venv venv && \
+	ENGINE_URL=file://$$(echo $$work/*.whl) venv/bin/python -m pip install --quiet ./embedding pytest "dask[array]" && \
+	venv/bin/pytest -q embedding/tests && \
+	venv/bin/python -m pip install --quiet Cython "setuptools>=77" && \
+	venv/bin/python -m pip install --quiet --no-build-isolation --no-deps --force-reinstall ./released_example && \
+	venv/bin/pytest -q released_example/tests
 
 accuracy: build $(VENV)/ready-test
 	$(BIN)/python -m tools.accuracy --write

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from engine._accelerate import routes, subclass
 from engine._accelerate.temporaries import Reuse
 from engine._core import operators, registry
 from engine._core.arguments import as_array
+from engine._dispatch.describe import brief
 from engine._generated.table import METHODS
 
 # The operators that may write over a temporary, as they are written in an expression.
@@ -20,11 +21,13 @@ _REUSING = {
 }  # fmt: skip
 
 
-class Tensor(subclass.TensorBase, np.ndarray):
+class Tensor(subclass.TensorBase, np.ndarray):  # type: ignore[misc]  # its operators return Tensors
     """Tensor(array, dtype=None)
 
-    A view of `array`, with no copy unless the dtype differs. It does what an ndarray does, as within `accelerate`, and
-    its results are Tensors. Beside ndarray's methods it has the engine's ops: `x.gcd(y)`, `x.gcd_(y)`, `x.sigmoid()`.
+    View `array` as an ndarray subclass whose operators, methods and NumPy calls run on the engine. The data is copied
+    only if `dtype` differs from the array's. Results are Tensors too, and are those that `accelerate` would give.
+
+    Beside ndarray's methods, a Tensor has the engine's ops: `x.sigmoid()`, `x.gcd(y)`, and in place `x.gcd_(y)`.
     """
 
     __module__ = "engine"
@@ -32,7 +35,7 @@ class Tensor(subclass.TensorBase, np.ndarray):
     _engine_rank = 9  # after every container
     _engine_call = staticmethod(subclass.call_op)
 
-    def __new__(cls, array: Any, dtype: Any = None) -> Any:
+    def __new__(cls, array: Any, dtype: Any = None) -> Self:
         if isinstance(array, np.ma.MaskedArray):
             raise TypeError("Tensor: it has no mask; give it `array.filled(value)`")
         return np.asarray(as_array(array), dtype).view(cls)
@@ -65,7 +68,7 @@ def _add_operator(word: str, ufunc: np.ufunc, form: str) -> None:
 
 _EMPTY = Tensor(np.empty(0, int))
 for _name in {*METHODS} - {*dir(np.ndarray)}:
-    _add(_name, _op_method(_name), registry.lookup(_name).__doc__)
+    _add(_name, _op_method(_name), f"{brief(registry.lookup(_name))}\n\nSee also `help(engine.{_name})`.")
 for _name, _route in routes.of_methods.items():
     _add(_name, subclass.method(_route, getattr(np.ndarray, _name)), getattr(np.ndarray, _name).__doc__)
 for _word, _name in operators.UNARY.items():
