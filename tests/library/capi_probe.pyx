@@ -1,4 +1,4 @@
-# cython: language_level=3, boundscheck=False
+# cython: language_level=3, boundscheck=False, freethreading_compatible=True
 """Thin wrappers, through which tests/library/test_capi.py calls the C API as a user's module does."""
 
 from cython.parallel cimport prange

@@ -1,3 +1,4 @@
+# cython: freethreading_compatible=True
 """Formulas and reducers that use all of `engine.vec`, for tests/library/test_vec.py."""
 
 from engine.vec cimport *

@@ -1,3 +1,4 @@
+# cython: freethreading_compatible=True
 """The Cauchy loss as a vector formula, and the root mean square as a reducer."""
 
 from engine.vec cimport *

@@ -1,3 +1,4 @@
+# cython: freethreading_compatible=True
 """The Huber loss as an op of the engine, and its weights through the iterator."""
 
 from cython cimport floating

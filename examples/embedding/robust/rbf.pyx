@@ -1,4 +1,4 @@
-# cython: cdivision=True
+# cython: cdivision=True, freethreading_compatible=True
 """The RBF kernel, row by row on the engine's threads and with its vector kernels."""
 
 from engine.capi cimport (
