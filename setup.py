@@ -64,7 +64,7 @@ COMMON_HEADERS = """
 MIN_SHARING_HEADERS = 4
 DIRECTIVES = {
     "language_level": 3, "cdivision": True, "wraparound": False, "auto_pickle": False,
-    "emit_code_comments": False, "boundscheck": False,
+    "emit_code_comments": False, "boundscheck": False, "freethreading_compatible": True,
 }  # fmt: skip
 
 

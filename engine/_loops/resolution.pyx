@@ -62,7 +62,6 @@ cdef class LoopTable:
         self.nin = spec.nin
         self.nout = spec.nout
         self.resolutions = {}
-        self.last_key = -1
 
     cdef Resolution resolve(self, tuple operands, tuple fixed, str casting):
         """Return the resolution that `promotion.resolve` chooses. The caller caches it in `resolutions`."""
