@@ -212,7 +212,8 @@ cdef int run_selected_elements(
     if walk.needs_picks:
         it.transfer.list_selected(mask, count, picks)
     for index in range(it.count):
-        route, size = &plan.routes[index], it.operands[index].itemsize
+        route = &plan.routes[index]
+        size = it.operands[index].itemsize
         data[index], steps[index] = walk.scratch + route.buffer, route.step
         if index >= it.outputs:
             own, uncast = selected if route.step else 1, uncast_buffer(walk, route)
