@@ -38,7 +38,8 @@ cdef extern from "engine/vec/export.h" namespace "vec" nogil:
 cdef extern from *:
     # loops(formula[f32], formula[f64]) gives the `loops` of `engine.register_op`.
     dict loops "ENGINE_EXPORT_LOOPS"(...)
-    dict silent_loops "ENGINE_EXPORT_SILENT_LOOPS"(...)  # which look for no floating-point errors
+    # The same, for loops that look for no floating-point errors.
+    dict silent_loops "ENGINE_EXPORT_SILENT_LOOPS"(...)
     # reducer(fields, identity, step, merge, finish) gives the `reducer` of `engine.register_reduction`.
     object reducer "ENGINE_EXPORT_REDUCER"(
         int fields,

@@ -1,7 +1,7 @@
 """Share `argpartition`, `kthvalue`, `mode` or a lower median of a few long rows among the threads.
 
-The keys at the wanted ranks are found first. `_kernels/sorting/_ranges.pxd` then counts, block by block, the keys below,
-at and above them, which tells where each block's positions belong. The results are those of the row functions in
+The keys at the wanted ranks are found first. `_kernels/sorting/_ranges.pxd` then counts, block by block, the keys
+below, at and above them, which tells where each block's positions belong. The results are those of the row functions in
 `_kernels/sorting/_select.pxd`, so the choice between the two may follow the thread count.
 """
 
