@@ -37,7 +37,7 @@ def _keys_at(op: str, row: np.ndarray, ranks: np.ndarray) -> list[int]:
     keys = _keys_of(op, ops.quantile(row, ranks / (len(row) - 1), method="nearest"))
     if arrays.is_float(row.dtype) and keys[0] == _GREATEST_KEY:
         keys = _keys_of(op, ops.partition(row, tuple(ranks.tolist()))[ranks])
-    return keys.tolist()  # type: ignore[no-any-return]
+    return keys.tolist()
 
 
 def _count_ranges(op: str, row: np.ndarray, pivots: list[int]) -> tuple[np.ndarray, np.ndarray]:

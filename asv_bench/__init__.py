@@ -1,0 +1,1 @@
+"""The asv suite. `make demo` and `make figures` import its programs."""
