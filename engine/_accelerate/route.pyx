@@ -12,7 +12,7 @@ from cpython.ref cimport Py_INCREF
 
 from engine._core.overlap cimport may_overlap_itself
 from engine._core.plan cimport current_plan
-from engine._core.sharing cimport Section, fence
+from engine._core.sharing cimport Section, fence, shared_item
 from engine._core.substitution cimport Substitution, current
 from engine._dispatch cimport profiling
 from engine._dispatch.size cimport PLAN_WORK
@@ -185,7 +185,7 @@ cdef bint overlaps_itself(object out) except -1:
 
 cdef bint ignores_underflow() except -1:
     errstate = None if errstate_variable is None else get_value(errstate_variable)
-    cdef tuple last = <tuple>last_errstate[0]
+    cdef tuple last = <tuple>shared_item(last_errstate, 0)
     if errstate is None or errstate is not last[0]:
         last = last_errstate[0] = errstate, np.geterr()["under"] == "ignore"
     return last[1]

@@ -5,7 +5,8 @@ Code that needs the GIL to keep other threads out runs in a critical section. Li
 whenever its thread blocks or enters `nogil`, and around a fork, so it cannot deadlock. A frequent read takes no lock:
 
 - An object field is set once, in a section. Replacing one could free the object that another thread has just read.
-- A value that is replaced is an item of a list or a dict, and is immutable. Python keeps those reads safe.
+- A value that is replaced is an item of a list or a dict, and is immutable. Python keeps the reads of a dict safe.
+  Read a list with `shared_item`, since Cython indexes a typed list with no such care.
 - A table of C structs has a version, and a reader that has met a write discards what it has read.
 - A tally that only steers tuning may lose an update.
 """
@@ -27,6 +28,8 @@ cdef extern from "Python.h":
     #define engine_begin_read(version) (__atomic_load_n(version, __ATOMIC_ACQUIRE) & ~1u)
     #define engine_is_unchanged(version, start) (engine_fence(), __atomic_load_n(version, __ATOMIC_RELAXED) == (start))
     #define engine_step_version(version) (engine_fence(), engine_add_to(version, 1), engine_fence())
+    #define engine_shared_item PyList_GetItemRef
+    #define engine_unshared PyDict_Copy
     #else
     struct EngineSection { void enter(PyObject*) {} };
     #define engine_fence() (void)0
@@ -34,11 +37,17 @@ cdef extern from "Python.h":
     #define engine_begin_read(version) 0u
     #define engine_is_unchanged(version, start) ((void)(start), true)
     #define engine_step_version(version) (void)0
+    #define engine_shared_item(holder, index) Py_NewRef(PyList_GET_ITEM(holder, index))
+    #define engine_unshared Py_NewRef
     #endif
     """
     # A critical section from `enter` to the function's return, for where a `with` block would hold all the rest.
     cdef cppclass Section "EngineSection":
         void enter(object guard)
+
+    object shared_item "engine_shared_item"(list holder, Py_ssize_t index)
+    # A user's dict in a form that no other thread changes during a loop over it.
+    dict unshared "engine_unshared"(dict mapping)
 
     # Call it before setting a flag that says that other fields are ready, and after reading that flag.
     void fence "engine_fence"()

@@ -14,6 +14,7 @@ from libc.string cimport memcmp, memcpy
 from engine._core.overlap cimport bounds_overlap
 from engine._core.plan cimport Symbol
 from engine._core.planning cimport new_placeholder, new_value
+from engine._core.sharing cimport shared_item
 from engine._dispatch.parser cimport ARRAY, INDEX, MAX_PARAMETERS, OPAQUE, OPERAND, OPERANDS, SETTING, TERMS
 
 import numpy as np
@@ -64,7 +65,7 @@ cdef type ndarray = np.ndarray
 cdef object find(const Key* key):
     """Return what was stored under `key`, or None."""
     cdef Entry entry
-    for entry in <tuple>sets[(key.hash >> 32) % SETS]:
+    for entry in <tuple>shared_item(sets, (key.hash >> 32) % SETS):
         if entry.hash == key.hash and len(entry.words) == 8 * key.size:
             if memcmp(<const char*>entry.words, key.words, 8 * key.size) == 0:
                 return entry.action

@@ -3,6 +3,7 @@
 from cpython.contextvars cimport get_value
 
 from engine._core.allocator cimport serve_numpy
+from engine._core.sharing cimport shared_item
 from engine._fuse.graph cimport Handle, Thread, is_proxy, this_thread
 from engine._fuse.reach cimport Reach
 
@@ -101,7 +102,7 @@ cdef bint is_literal(Window window, value) except -1:
 cdef tuple current_mode():
     """Return the floating-point errors that are ignored, or None if one must be handled at its statement."""
     errstate = None if errstate_variable is None else get_value(errstate_variable)
-    cdef tuple last = <tuple>last_errstate[0]
+    cdef tuple last = <tuple>shared_item(last_errstate, 0)
     if errstate is None or errstate is not last[0]:
         actions = np.geterr()
         can_wait = actions.pop("under") == "ignore" and {*actions.values()} <= {"ignore", "warn"}

@@ -12,6 +12,7 @@ from cpython.tuple cimport PyTuple_Check
 from engine._accelerate.route cimport is_plain_array
 from engine._core.overlap cimport bounds_overlap
 from engine._core.references cimport is_unique
+from engine._core.sharing cimport unshared
 from engine._fuse.graph cimport (
     Buffer, detach, is_exposed, is_proxy, lend_root, memory_of, new_handle, real_buffer, same_view, this_thread,
 )
@@ -156,7 +157,9 @@ cdef list handles_in(value, int depth):
     if is_proxy(value):
         return [value]
     cdef list found = []
-    for item in () if not is_container(value, depth) else value.values() if type(value) is dict else value:
+    if not is_container(value, depth):
+        return found
+    for item in unshared(value).values() if type(value) is dict else value:
         if not (cnp.PyArray_CheckExact(item) or cnp.PyArray_IsAnyScalar(item)):
             found += handles_in(item, depth + 1)
     return found

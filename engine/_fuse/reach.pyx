@@ -157,7 +157,7 @@ cdef class Reach:
         return 0
 
     cdef int visit_class(self, kind) except -1:
-        for base in kind.__mro__[:-1]:
+        for base in kind.__mro__:
             if base.__module__ == "builtins" or self.note_library(base.__module__):
                 continue
             attributes = base.__dict__

@@ -13,6 +13,7 @@ from cpython.object cimport PyObject
 from libc.string cimport memcpy
 
 from engine._accelerate.route cimport is_plain_array
+from engine._core.sharing cimport shared_item
 from engine._fuse.frames cimport current_mode
 from engine._fuse.graph cimport limits
 
@@ -119,7 +120,7 @@ cdef class Replays:
         key = None if self.resets > MAX_RESETS or current_mode() is None else key_of(args)
         if key is None:
             return None
-        cdef tuple known = <tuple>self.known[0]
+        cdef tuple known = <tuple>shared_item(self.known, 0)
         if known is None or not guards_hold(<list>known[0]):
             proof = purity.Purity(fused.function)
             is_proved = proof.is_pure and not proof.reads_state

@@ -13,7 +13,7 @@ from engine._accelerate.route cimport Call, Route, is_plain_array
 from engine._core cimport substitution
 from engine._core.allocator cimport stop_serving_numpy
 from engine._core.overlap cimport bounds_overlap
-from engine._core.sharing cimport Section
+from engine._core.sharing cimport Section, unshared
 from engine._fuse.calls cimport call_numpy, finished, forget_operands, gather, get_item
 from engine._fuse.frames cimport current_filters, note_operands, search, site_in
 from engine._fuse.graph cimport (
@@ -189,7 +189,7 @@ cdef bint is_ordinary(value, int depth) except -1:
     if kind is tuple or kind is list or kind is dict:
         if kind is list and value and (type(value[0]) in (bool, int, float, complex, list)):
             return False
-        for place, item in enumerate(value.values() if kind is dict else value):
+        for place, item in enumerate(unshared(value).values() if kind is dict else value):
             if place >= MAX_ITEMS or depth >= MAX_DEPTH:
                 break
             if not is_ordinary(item, depth + 1):
@@ -216,7 +216,7 @@ cdef int find_arrays(Window window, value, list arrays, list others, int depth) 
     if needs_proxy(window, value):
         arrays.append(value)
     elif is_opened(window, value, depth):
-        for item in value.values() if type(value) is dict else value:
+        for item in unshared(value).values() if type(value) is dict else value:
             find_arrays(window, item, arrays, others, depth + 1)
     else:
         others.append(value)
