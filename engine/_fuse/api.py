@@ -94,7 +94,10 @@ class Fused(Caller):
                 numbers.write_back()
         if result is WRITTEN:
             return targets[0] if len(targets) == 1 else targets
-        return self._deliver(replaced(result, {id(x): x.original for x in lists}, True) if lists else result, out)
+        if lists:
+            returned = trees.leaves(result, lambda value: type(value) is Numbers)
+            result = replaced(result, {id(x): x.write_back() for x in returned}, True)
+        return self._deliver(result, out)
 
     def _converted(self, leaves: list[Any], args: Any, kwargs: dict[str, Any]) -> dict[int, Any]:
         """Return, by id, ndarrays for foreign arrays and buffers, and Numbers for the lists that may be copied."""

@@ -22,8 +22,9 @@ class Numbers(list[Any]):
         super().__init__(original)
         self.original, self._is_array = original, is_array
 
-    def write_back(self) -> None:
+    def write_back(self) -> list[Any]:
         self.original[:] = list.copy(self)
+        return self.original
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -31,8 +32,10 @@ class Numbers(list[Any]):
         return getattr(np.array(self), name)
 
     def __getitem__(self, index: Any) -> Any:
-        is_list_s = not self._is_array if type(index) is slice else hasattr(index, "__index__") and not np.ndim(index)
-        return super().__getitem__(index) if is_list_s else np.array(self)[index]
+        if type(index) is slice:
+            return Numbers(super().__getitem__(index), True) if self._is_array else super().__getitem__(index)
+        is_position = hasattr(index, "__index__") and not np.ndim(index)
+        return super().__getitem__(index) if is_position else np.array(self)[index]
 
 
 def _method(symbol: str, is_reflected: bool) -> Callable[..., Any]:

@@ -284,6 +284,13 @@ def test_lists_and_dicts_stay_the_caller_s():
     assert log == [(3, 4, 2)]
 
 
+def test_a_slice_of_a_list_of_numbers_is_one_too():
+    assert engine.fuse(lambda shape: np.zeros(shape[:-1] + [4]).shape)([2, 3]) == (2, 4)  # noqa: RUF005
+    assert engine.fuse(lambda x: x[1:] - x[:-1])([1, 3, 7]).tolist() == [2, 4]
+    first, rest = engine.fuse(lambda x: (x[0], x[1:]))([1, 3, 7])
+    assert (first, type(rest), rest) == (1, list, [3, 7])
+
+
 def test_a_generator_and_a_recursion():
     def halves(x):
         while True:
