@@ -79,6 +79,8 @@ def array(op: str, value: Any) -> Any:
     if type(value) is planning.Placeholder:
         value = value.as_ndarray()
     elif type(value) is not np.ndarray:
+        if isinstance(value, np.ndarray) and isinstance(value, np.ma.MaskedArray):  # numpy.ma loads on first use
+            raise NoKernel(f"{op}: no kernel takes a MaskedArray")
         value = as_array(value)
     if not dtypes.has_casts(value.dtype):
         raise NoKernel(f"{op}: no kernel takes {value.dtype}")

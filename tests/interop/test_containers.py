@@ -9,6 +9,7 @@ import xarray as xr
 import engine
 from engine._parallel import pool
 from tests.as_numpy import assert_alike, runners
+from tests.calls import find_op
 from tests.checks import as_tuple, assert_same
 from tests.records import RECORDS
 
@@ -193,8 +194,14 @@ def test_other_arrays_are_deferred_to_and_never_copied():
         blend(Elsewhere(), 1)
     masked = np.ma.masked_equal([1.0, 2], 2)
     assert blend(masked, 1).mask.tolist() == [False, True]
-    with pytest.raises(TypeError, match=r"topk: .*MaskedArray"):
-        engine.topk(masked, 1)
+
+
+@pytest.mark.parametrize("name", ["topk", "msort", "aten.linalg_norm", "aten.quantile", "aten.cat", "aten.vstack"])
+def test_an_op_that_would_drop_a_mask_refuses_it(name):
+    masked = np.ma.masked_equal([1.0, 2], 2)
+    arguments = {"topk": (masked, 1), "aten.quantile": (masked, 0.5)}.get(name, (masked,))
+    with pytest.raises(TypeError, match=rf"{name.removeprefix('aten.')}: .*MaskedArray"):
+        find_op(name)(*([arguments] if name in ("aten.cat", "aten.vstack") else arguments))
 
 
 def test_cpu_tensors_come_in_without_a_copy():
