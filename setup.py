@@ -85,6 +85,8 @@ def built_for(target: str, gains_from: tuple[str, ...]) -> str:
 def openmp_flags() -> tuple[list[str], list[str]]:
     """Return the flags to compile and to link with OpenMP. The probe gets the user's flags, as the modules do."""
     before, after = (shlex.split(" ".join(os.environ.get(name, "") for name in names)) for names in USERS_FLAGS)
+    if sys.platform == "darwin":  # libomp must exist for each architecture
+        before += [word for name in sorted(compiling.architectures()) for word in ("-arch", name)]
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "probe.cpp")
         source.write_text("#include <omp.h>\nint main() { return omp_in_parallel(); }\n")

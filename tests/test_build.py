@@ -1,6 +1,7 @@
 """The choices of setup.py: which targets to build, and which modules to remove."""
 
 import importlib
+import sys
 
 import pytest
 from setuptools import Distribution, Extension
@@ -64,6 +65,16 @@ def test_apple_s_compiler_gets_openmp_through_the_user_s_flags(tmp_path, setup, 
     assert setup.openmp_flags() == ([], []) and "without OpenMP" in capsys.readouterr().err
     monkeypatch.setenv("LDFLAGS", "-L/brew/lib")
     assert setup.openmp_flags() == (["-Xpreprocessor", "-fopenmp"], ["-lomp"])
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setenv("ARCHFLAGS", "-arch arm64 -arch x86_64")
+    compiler.write_text('case "$*" in *-arch?x86_64*) exit 1;; esac')  # its libomp is for arm64 alone
+    assert setup.openmp_flags() == ([], [])
+
+
+@pytest.mark.parametrize("variable", ["ARCHFLAGS", "CPPFLAGS", "CXXFLAGS"])
+def test_architectures_come_from_each_variable_that_reaches_the_compiler(setup, monkeypatch, variable):
+    monkeypatch.setenv(variable, "-arch arm64 -arch x86_64")
+    assert setup.compiling.architectures() == {"arm64", "x86_64"}
 
 
 def test_several_architectures_get_the_baseline_and_no_precompiled_header(setup, monkeypatch):

@@ -50,7 +50,8 @@ STUB = """// {command}
 
 def architectures() -> set[str]:
     """Return the architectures that are compiled for. Apple's compiler takes several at once, as `-arch` flags."""
-    flags = os.environ.get("ARCHFLAGS") or f"{sysconfig.get_config_var('CFLAGS')} {os.environ.get('CXXFLAGS', '')}"
+    own = os.environ.get("CXXFLAGS", sysconfig.get_config_var("CFLAGS"))  # setuptools takes one or the other
+    flags = os.environ.get("ARCHFLAGS") or f"{shlex.join(COMPILER)} {own} {os.environ.get('CPPFLAGS', '')}"
     return {*re.findall(r"(?:^|\s)-arch\s+(\S+)", flags)} or {platform.machine().lower()}
 
 
