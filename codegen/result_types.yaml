@@ -103,3 +103,6 @@
     aten.convolution_backward aten.linear_backward aten.native_batch_norm_backward aten.native_layer_norm_backward
     aten.native_group_norm_backward
   returns: tuple[A | Any, A | Any, A | Any]
+- ops: pad
+  cases: [{when: {mode: t.Function}, returns: A}]
+  returns: A

@@ -18,7 +18,7 @@ from codegen.schema import Entry, parse_yaml
 from codegen.signatures import EITHER, GATHERED, KEYWORD, POSITIONAL, Parameter, Signature
 
 _ANNOTATIONS = {
-    "Array": "t.Input", "Operand": "t.Input", "Operands": "t.Input", "Arrays": "Sequence[t.Input] | t.Input",
+    "Array": "t.Input", "Operand": "t.Input", "Operands": "t.Input", "Arrays": "t.Inputs",
     "Out": "t.Out", "Axis": "t.Axis", "Axes": "t.Axes", "Ints": "t.Ints", "DType": "t.DType", "Scalar": "t.Input",
     "int": "t.Int", "float": "t.Float", "bool": "t.Bool", "str": "str",
 }  # fmt: skip

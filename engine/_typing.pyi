@@ -1,6 +1,6 @@
 """Define the types that the generated stubs are written in. This module exists only for type checkers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, Protocol, SupportsFloat, SupportsIndex, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -39,6 +39,7 @@ Floating = TypeVar("Floating", bound=np.floating[Any])
 Special: TypeAlias = Foreign | Tensor | MetaArray
 Scalar: TypeAlias = complex | np.generic
 Input: TypeAlias = ArrayLike | MetaArray | Foreign | _DLPack
+Inputs: TypeAlias = Sequence[object] | Input  # mypy takes [x, 0] for a list of objects
 Array: TypeAlias = NDArray[Any]
 
 Out: TypeAlias = Any  # an array of any kind, a tuple of arrays and None, or an ellipsis
@@ -50,6 +51,7 @@ DType: TypeAlias = DTypeLike
 Int: TypeAlias = SupportsIndex
 Float: TypeAlias = SupportsFloat | complex
 Bool: TypeAlias = int | np.bool
+Function: TypeAlias = Callable[..., Any]
 
 _A = TypeVar("_A")
 
@@ -72,6 +74,16 @@ class SlogdetResult(NamedTuple):
     logabsdet: Any
 
 class Ufunc(Op):
+    def reduce(
+        self,
+        array: Input,
+        axis: Axes | None = 0,
+        dtype: DType | None = None,
+        out: Out = None,
+        keepdims: Bool = False,
+        initial: Any = ...,
+        where: Input = True,
+    ) -> Any: ...
     @overload
     def accumulate(self, array: Special, *args: Any, **kwargs: Any) -> Any: ...
     @overload

@@ -45,6 +45,17 @@ def arrays(x: npt.NDArray[np.float64], flag: bool) -> None:
     assert_type(nn.max_pool2d(x, 2, return_indices=flag), Any)
 
 
+def mixed_lists(x: npt.NDArray[np.float64]) -> None:
+    engine.concatenate([[0.0], x])
+    engine.hstack([0.0, x])
+    engine.column_stack([x, [1, 2, 3]])
+    engine.select([x > 0, x < 0], [x, 0])
+    engine.linalg.multi_dot([x, [[1.0]]])
+    engine.pad(x, 1, mode=lambda *_: None)
+    engine.add.reduce(x, axis=(0, 1), initial=1)
+    engine.add.reduce(x, axsi=0)  # type: ignore[call-arg]
+
+
 def scalars(x: npt.NDArray[np.float64]) -> None:
     assert_type(engine.exp(1.0), Any)
     assert_type(engine.add(1, np.float32(2)), Any)
