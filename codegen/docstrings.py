@@ -34,7 +34,7 @@ _TYPE_WORDS = {
     "Generator": "int or Generator", "Any": "",
 }  # fmt: skip
 _UFUNC_KEYWORDS = [parameter.name for parameter in signatures.UFUNC_KEYWORDS]
-_TABLE = re.compile(r"<!-- help: (.+?) -->\n\n?(?:\|.*\n){2}((?:\|.*\n)+)")
+_TABLE = re.compile(r"<!-- help: (.+?) -->\n\n?\|.*?\| (.*?) \|.*\n\|.*\n((?:\|.*\n)+)")
 _LISTED_OPS = re.compile(r" *<!-- ops:(.*?)-->")
 
 
@@ -51,7 +51,7 @@ class Difference(NamedTuple):
     """Hold one row of a table of differences, and the names of the entries that it is about."""
 
     call: str
-    theirs: str
+    theirs: str  # after the name of the other library, or empty
     ours: str
     entries: frozenset[str]
 
@@ -118,7 +118,7 @@ def read_differences(docs: Path, entries: list[Entry]) -> Iterator[Difference]:
     """
     owners = {name: entry.name for entry in entries for overload in entry.overloads for name in overload.names}
     for path in sorted(docs.rglob("*.md")):
-        for namespaces, rows in _TABLE.findall(path.read_text(encoding="utf-8")):
+        for namespaces, library, rows in _TABLE.findall(path.read_text(encoding="utf-8")):
             spaces = [space.removeprefix("engine") for space in namespaces.split()]
             known = [name for name in owners if name.rpartition(".")[0] in spaces]
             for row in rows.splitlines():
@@ -127,8 +127,9 @@ def read_differences(docs: Path, entries: list[Entry]) -> Iterator[Difference]:
                 names = listed[1].split() if listed else re.findall(r"`([\w.]+)[^`]*`", call)
                 patterns = [f"{space}.{name}".lstrip(".") for space in spaces for name in names]
                 found = frozenset(owners[name] for pattern in patterns for name in fnmatch.filter(known, pattern))
+                elsewhere = "".join(f"{library}: {cell}" for cell in theirs if cell)
                 if names != ["none"]:
-                    yield Difference(_LISTED_OPS.sub("", call), "".join(theirs), ours, found)
+                    yield Difference(_LISTED_OPS.sub("", call), elsewhere, ours, found)
 
 
 def _wrap(text: str, indent: str = "") -> str:
@@ -154,8 +155,7 @@ def _parameters(entry: Entry, overload: Overload, text: Text) -> Iterator[tuple[
 
 def _difference(row: Difference) -> str:
     ours = re.sub(r"\[([^]]+)\]\([^)]+\.md[^)]*\)", r"\1", row.ours)  # a link's text alone
-    elsewhere = [_wrap(f"Elsewhere: {row.theirs}", "    ")] * bool(row.theirs)
-    return "\n".join([_wrap(row.call), _wrap(f"Here: {ours}", "    "), *elsewhere])
+    return "\n".join(filter(None, [_wrap(row.call), _wrap(row.theirs, "    "), _wrap(f"The engine: {ours}", "    ")]))
 
 
 def _twins(entry: Entry, overload: Overload) -> tuple[str, ...]:
@@ -170,7 +170,9 @@ def _page(entry: Entry, overload: Overload, text: Text, differences: list[Differ
     if overload.inplace or (name.startswith("aten.") and name != entry.name and not entry.is_private):
         base = name[:-1] if overload.inplace else entry.name
         relation = "the in-place form of" if overload.inplace else "ATen's overload of"
-        paragraphs.append(_wrap(f"This is {relation} `engine.{base}`."))
+        inputs = zip(overload.signature, entry.overloads[0].signature[: max(entry.nin, 1)], strict=False)
+        renamed = ", ".join(f"`{new.name}` for `{old.name}`" for new, old in inputs if new.name != old.name)
+        paragraphs.append(_wrap(f"This is {relation} `engine.{base}`{f', with {renamed}' * bool(renamed)}."))
         if overload.inplace or not text.returns:
             return Page(f"{paragraphs[0]} See `help(engine.{base})`.", ())
     parameters = [

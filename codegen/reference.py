@@ -41,6 +41,7 @@ def _rows(namespace: str, entries: list[Entry], texts: dict[str, docstrings.Text
                 f"Also named `{'`, `'.join(short[1:])}`." * bool(short[1:]),
                 f"The op of `engine.{entry.name}`." * (entry.name not in names and not entry.is_private),
                 f"In place: `{short[0]}_`." * (f"{names[0]}_" in in_place),
+                "Method." * (not namespace and "method" in entry.variants),
                 f"Kernels: {_kernel_dtypes(entry)}." * bool(entry.loops),
                 f"Fallback: `{entry.fallback}`." * bool(entry.fallback),
             ]

@@ -7,9 +7,9 @@
 
 from engine import _interop  # noqa: F401  (it registers the containers)
 from engine._core import allocator as _allocator
-from engine._core import registry
+from engine._core import registry as _registry
 from engine._core.cpu import cpu_capability
-from engine._dispatch import namespaces
+from engine._dispatch import namespaces as _namespaces
 from engine._dispatch import plan_cache as _plan_cache
 from engine._generated.build import VERSION as __version__
 from engine._iterator import TensorIteratorBase
@@ -41,7 +41,7 @@ def empty_cache() -> int:
 
 def ops() -> list[str]:
     """Return the names of all native ops, such as "add", "add_", "special.expit" and "aten.add"."""
-    return registry.names()
+    return _registry.names()
 
 
 def load_ipython_extension(shell: object) -> None:
@@ -58,5 +58,5 @@ def unload_ipython_extension(shell: object) -> None:
     api.exit_lasting("ipython")
 
 
-namespaces.assemble()
-namespaces.publish(globals(), "", borrow_from="numpy", later=_LATER)
+_namespaces.assemble()
+_namespaces.publish(globals(), "", borrow_from="numpy", later=_LATER)

@@ -96,6 +96,6 @@ cdef object wrap_unary_f64(double (*function)(double) noexcept nogil)
 cdef object wrap_binary_f32(float (*function)(float, float) noexcept nogil)
 cdef object wrap_binary_f64(double (*function)(double, double) noexcept nogil)
 
-# ---- The elementwise ops on dense floats, inputs first, as in `exp_f64(source, target, n)`.
+# ---- The elementwise ops on contiguous floats, inputs first, as in `exp_f64(source, target, n)`.
 
 include "capi_typed.pxi"

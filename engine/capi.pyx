@@ -6,7 +6,7 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 cimport engine._parallel.pool as parallel
-cimport engine._loops.for_each as walker
+cimport engine._loops.for_each as looping
 from engine._core.cpu cimport find_loop, transfer
 from engine._core.dtypes cimport dtype_code
 from engine._core.fenv cimport FE_INVALID, feclearexcept, feraiseexcept, fetestexcept, take_flags
@@ -81,7 +81,7 @@ cdef int check(int status) except -1:
     if status == BAD_VALUE:
         raise ValueError("engine: the op refuses a value of its last input")
     if status == NO_ITEMS:
-        raise ValueError("engine: the reduction has too few items")
+        raise ValueError("engine: the reduction has too few elements")
     if status:
         raise RuntimeError(f"engine: a loop failed with status {status}")
     return 0
@@ -135,7 +135,7 @@ cdef int walk_operands(
         it.operands[index].stored = it.operands[index].nominal = kernel.nominal[first + index]
         it.operands[index].compute, it.operands[index].swapped = kernel.compute[first + index], False
         it.operands[index].itemsize = abi.ITEMSIZES[kernel.nominal[first + index]]
-    return walker.for_each(&it, loop, kernel.context, n)
+    return looping.for_each(&it, loop, kernel.context, n)
 
 
 cdef int guard_last_input(Kernel kernel, char** data, const Py_ssize_t* strides, Py_ssize_t n) noexcept nogil:
@@ -150,7 +150,7 @@ cdef int guard_last_input(Kernel kernel, char** data, const Py_ssize_t* strides,
 
 cdef int run_kernel(Kernel kernel, char** data, const Py_ssize_t* strides, Py_ssize_t n) noexcept nogil:
     cdef int index, status
-    cdef bint dense = True
+    cdef bint is_contiguous = True
     if kernel == NULL or data == NULL or strides == NULL or n < 0:
         return BAD_ARGUMENT
     if kernel.guard:
@@ -159,8 +159,8 @@ cdef int run_kernel(Kernel kernel, char** data, const Py_ssize_t* strides, Py_ss
             return status
     for index in range(kernel.count):
         if strides[index] or index < kernel.outputs:
-            dense &= strides[index] == abi.ITEMSIZES[kernel.nominal[index]]
-    if dense and not kernel.converts:
+            is_contiguous &= strides[index] == abi.ITEMSIZES[kernel.nominal[index]]
+    if is_contiguous and not kernel.converts:
         return kernel.loop(data, strides, n, kernel.context)
     return walk_operands(kernel, kernel.loop, 0, data, strides, n)
 
@@ -183,7 +183,7 @@ cdef Reduction find_reduction(object op, object dtype) except NULL:
             of_nothing = op(np.empty(0, dtype))
         identity = of_nothing.tobytes()
         memcpy(reduction.identity, <const char*>identity, len(identity))
-        reduction.has_identity = of_nothing == of_nothing  # a mean of no items is NaN
+        reduction.has_identity = of_nothing == of_nothing  # a mean of no elements is NaN
     except ValueError:
         pass
     handle.keeps_alive = plan
@@ -369,11 +369,11 @@ cdef int handle_for_each(IteratorHandle handle, Loop loop, void* context, Py_ssi
     cdef Callee callee = callee_for(behind(handle), loop, context)
     cdef int status, raised, earlier = take_flags()
     if not PyGILState_Check():
-        status = walker.for_each(behind(handle), run_user_loop, &callee, grain)
+        status = looping.for_each(behind(handle), run_user_loop, &callee, grain)
     else:
         with gil:  # as in `parallel_for`
             with nogil:
-                status = walker.for_each(behind(handle), run_user_loop, &callee, grain)
+                status = looping.for_each(behind(handle), run_user_loop, &callee, grain)
     raised = take_flags()
     if errors and raised:
         atomic_or(errors, raised, RELAXED)

@@ -3,7 +3,7 @@ setup: |
   >>> labels = np.array([0, 0, 0, 1, 1, 1])
 parameters:
   a arr values: Real numbers, with NaN for the missing ones.
-  axis: The axis to move along.
+  axis: The axis to move along. A sequence must hold exactly one.
   ddof: What to subtract from the number of values in the divisor.
 groups:
   - parameters:

@@ -27,7 +27,7 @@ class Tensor(subclass.TensorBase, np.ndarray):  # type: ignore[misc]  # its oper
     View `array` as an ndarray subclass whose operators, methods and NumPy calls run on the engine. The data is copied
     only if `dtype` differs from the array's. Results are Tensors too, and are those that `accelerate` would give.
 
-    Beside ndarray's methods, a Tensor has the engine's ops: `x.sigmoid()`, `x.gcd(y)`, and in place `x.gcd_(y)`.
+    A Tensor also has many of the engine's ops as methods: `x.sigmoid()`, `x.gcd(y)`, or `x.gcd_(y)` in place.
     """
 
     __module__ = "engine"

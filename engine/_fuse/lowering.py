@@ -202,7 +202,7 @@ class Stage:
             return f"{', '.join(map(show, results))} = {call}: {dtypes}" if results else f"check for {call}"
 
         size = self._program.buffer_bytes
-        lines = [f"tiles of {self._program.tile} items; buffers: {self._buffers} of {size} bytes"]
+        lines = [f"tiles of {self._program.tile} elements; buffers: {self._buffers} of {size} bytes"]
         for each in self._instructions:
             if each.parts:
                 lines.append(f"generated {each.what.target.name} loop of {each.what.lanes} lanes:")

@@ -287,7 +287,8 @@ def set_num_threads(n):
 
 
 cdef class threads:
-    """Use `n` threads within a `with` block, for the calls of this thread or asyncio task and of no other."""
+    """threads(n)\n--\n
+Use `n` threads within a `with` block, for the calls of this thread or asyncio task and of no other."""
 
     cdef int count
     cdef list blocks  # those that are open
