@@ -14,7 +14,7 @@ from tools import demo, figures
 
 
 def made_up_run():
-    """Return asv's results for the page's benchmarks, in which NumPy takes 6 ms and all else 2 ms."""
+    """Return asv's results for the page's benchmarks, in which NumPy takes 6 ms at best and all else 2 ms."""
     results = {}
     for name, pattern in figures.BENCHMARKS.values():
         module, *path = name.split(".")
@@ -23,8 +23,9 @@ def made_up_run():
         params = [[*map(repr, values)] for values in getattr(getattr(owner, path[0]), "params", [])]
         cases = [f"({', '.join(case)})" for case in itertools.product(*params)]
         times = [(6e-3 if "'numpy'" in case else 2e-3) if re.match(pattern, case) else None for case in cases]
-        results[name] = [times, params]
-    return {"result_columns": ["result", "params"], "results": results}
+        samples = [time and [1.0, time] for time in times]
+        results[name] = [[time and 0.5 for time in times], params, samples] if "time" in name else [times, params]
+    return {"result_columns": ["result", "params", "samples"], "results": results}
 
 
 def test_the_page_shows_only_what_is_measured():

@@ -42,6 +42,7 @@ BENCHMARKS = {
     "first_product": ("accelerate.timeraw_first_product", ""),
     "first_fused": ("fusion.track_first_call", ""),
 }
+ROUNDS = 3  # minutes apart, since a shared machine has slow spells that outlast one benchmark
 WAYS = {"accelerate": "#4477aa", "fuse": "#ee7733"}
 Results = dict[str, dict[Any, float]]
 
@@ -49,17 +50,19 @@ Results = dict[str, dict[Any, float]]
 def measure(commit: str) -> None:
     asv = [sys.executable, "-m", "asv"]
     chosen = [f"--bench={re.escape(name)}{parameters}" for name, parameters in BENCHMARKS.values()]
-    for command in (["machine", "--yes"], ["run", "--python=same", f"--set-commit-hash={commit}", *chosen]):
+    run = ["run", "--python=same", f"--set-commit-hash={commit}", f"--attribute=rounds={ROUNDS}", "--record-samples"]
+    for command in (["machine", "--yes"], [*run, *chosen]):
         subprocess.run([*asv, *command], cwd=ROOT / "asv_bench", check=True)
 
 
 def read(run: dict[str, Any]) -> Results:
-    """Return each benchmark's results by their parameters. A skipped one, such as a missing peer's, is NaN."""
+    """Return each benchmark's best samples by their parameters. A skipped one, such as a missing peer's, is NaN."""
     results = {}
     for key, (name, _) in BENCHMARKS.items():
         row = dict(zip(run["result_columns"], run["results"][name], strict=False))
         cases = itertools.product(*[map(ast.literal_eval, values) for values in row["params"]])
-        results[key] = {case: value or math.nan for case, value in zip(cases, row["result"], strict=True)}
+        samples = row.get("samples") or [[value] for value in row["result"]]  # only times have samples
+        results[key] = {case: min(each or [0]) or math.nan for case, each in zip(cases, samples, strict=True)}
     return results
 
 
