@@ -1,4 +1,4 @@
-"""Where an old version of a library that the tests compare with gives another answer than today's.
+"""Where a library that the tests compare with answers otherwise than its version that the engine follows.
 
 The engine's answers do not change with those versions, so these comparisons may fail there.
 """
@@ -28,6 +28,12 @@ DIFFERENCES = [
     ("scipy", "test_weights_and_signs", "logsumexp warns of a negative sum"),
     ("ml_dtypes", "test_rounding_at_every_tie_of_a_reduced_float[[]bfloat16-f8]", "it rounds twice"),
 ]
+# From which version of NumPy on.
+LATER_DIFFERENCES = [
+    ("2.5", "test_a_wrong_shape_is_refused_or_harmless[[]cross]", "its refusal of 2-vectors does not name the op"),
+    ("2.6", "test_supported_dtypes_never_go_to_numpy[[]positive]", "positive takes bools"),
+    ("2.6", "test_complex_reciprocal_has_numpy_s_signs_of_zero", "the reciprocal of a complex 0 is infinite"),
+]
 
 
 def is_old(library):
@@ -38,4 +44,7 @@ def difference_for(test):
     for library, pattern, reason in DIFFERENCES:
         if fnmatch.fnmatchcase(test, pattern) and is_old(library):
             return f"{library} before {FOLLOWED[library]}: {reason}"
+    for first, pattern, reason in LATER_DIFFERENCES:
+        if fnmatch.fnmatchcase(test, pattern) and Version(version("numpy")) >= Version(first):
+            return f"numpy from {first} on: {reason}"
     return None

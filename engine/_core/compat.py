@@ -28,6 +28,8 @@ UFUNC_LOOP_ACCESS = ("_resolve_dtypes_and_context", "_get_strided_loop")
 TAKES_ELLIPSIS_AS_OUT = np.lib.NumpyVersion(np.__version__) >= "2.3.0.dev0"  # in a ufunc's call
 WARNS_OF_WHERE = np.lib.NumpyVersion(np.__version__) >= "2.4.0.dev0"  # in a ufunc's call without `out`
 WARNS_OF_STACKED_DOT = np.lib.NumpyVersion(np.__version__) >= "2.6.0.dev0"  # of a matrix and a stack of matrices
+# The casting rules under which a ufunc converts a Python scalar to its default dtype only.
+EXACT_SCALAR_RULES = ("no", "equiv") if np.lib.NumpyVersion(np.__version__) >= "2.6.0.dev0" else ("equiv",)
 
 
 def errstate_variable() -> contextvars.ContextVar[Any] | None:

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from engine._core.compat import EXACT_SCALAR_RULES
 from engine._core.schema import LoopSpec, OpSpec
 
 Operand = Any
@@ -127,7 +128,7 @@ def _casting_fault(spec: OpSpec, loop: LoopSpec, operands: Sequence[Operand], ca
             continue  # every number has a truth value
         if not isinstance(operand, type):
             allowed = np.can_cast(operand, dtype, casting)
-        elif casting == "equiv":
+        elif casting in EXACT_SCALAR_RULES:
             allowed = np.dtype(operand) == dtype or (spec.promotion == "comparison" and category(dtype) == INTEGER)
         else:
             allowed = casting == "unsafe" or _fits(operand, dtype)

@@ -1,6 +1,7 @@
 """A repeated call of any op runs no Python and gives what its Python would, and no call leaves arrays in a cycle."""
 
 import gc
+import sys
 import warnings
 import weakref
 
@@ -250,6 +251,7 @@ def kinds_of_call(record):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.usefixtures("no_collector", "no_floating_point_errors")
+@pytest.mark.skipif("t" in sys.abiflags, reason="without the GIL, each collection goes through the whole heap")
 @over(RECORDS)
 def test_no_call_leaves_an_array_in_a_cycle(record):
     # A kind is tried again, since what only its first call ever leaves is the work of an import.

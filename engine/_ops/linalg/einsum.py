@@ -137,8 +137,8 @@ def einsum(operands: tuple[Any, ...], *, out: Any, optimize: Any, dtype: Any, or
     shape = arguments.broadcast_shapes("einsum", *[factor.shape for factor in factors])[: len(output)]
     dtype = None if dtype is None else arguments.as_dtype(dtype)
     if len(arrays) == 1 and out is None and every == output:
-        if optimize is not False:
-            raise NoKernel("einsum: with optimize, only NumPy knows whether it returns a view")
+        if optimize is not False or dtype is not None:
+            raise NoKernel("einsum: with optimize or dtype, only NumPy knows whether it returns a view")
         return factors[0] if output else factors[0][()]
 
     target = None if out is None else numbers("einsum", out)

@@ -44,7 +44,8 @@ def test_every_form_of_sample(rng):
         assert_like_numpy("histogramdd", form, 3)
     assert_like_numpy("histogramdd", sample[:, :2], np.array([3, 4]))
     assert_like_numpy("histogramdd", sample[:, :2], np.array([[0, 0.5, 1], [0, 0.1, 1]]))
-    assert_like_numpy("histogramdd", sample[:0], 2, weights=[1.0], is_native=False)
+    if np.lib.NumpyVersion(np.__version__) < "2.6.0.dev0":  # which refuses it
+        assert_like_numpy("histogramdd", sample[:0], 2, weights=[1.0], is_native=False)
     assert_like_numpy("histogramdd", sample > 0.5, 2, is_native=False)
     with pytest.raises(TypeError):
         engine.histogramdd(0.5)

@@ -142,6 +142,10 @@ def test_a_repeated_call_reads_new_values_and_enters_no_python(call, dtype, rng)
         args, keywords = eval(f"collect({rest}", arrays | {"collect": lambda *args, **keywords: (args, keywords)})
         got, want = as_tuple(op(*args, **keywords)), as_tuple(theirs(*args, **keywords))
         assert python_frames(op, *args, **keywords) == []
+        if name in ("linalg.eig", "linalg.eigvals"):  # the order depends on the LAPACK's rounding
+            got, want = (tuple(x[..., np.argsort(each[0])] for x in each) for each in (got, want))
+        if name == "linalg.eig":
+            got, want = ((values, abs(vectors)) for values, vectors in (got, want))
         if name in ("linalg.eigh", "linalg.svd"):  # vectors have no fixed phase
             got, want = (tuple(map(abs, each)) for each in (got, want))
         assert_like(
