@@ -16,6 +16,7 @@ from tests import old_oracles  # noqa: E402
 
 ROOT = Path(__file__).resolve().parent.parent
 SANITIZED = os.environ.get("ENGINE_SANITIZE") == "1"
+HAS_SOURCES = (ROOT / "engine" / "__init__.py").exists()  # not where an installed engine is tested
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 settings.load_profile("seeded")

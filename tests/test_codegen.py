@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from codegen import emit, schema
-from tests.conftest import ROOT
+from tests.conftest import HAS_SOURCES, ROOT
 
 GOOD = """
 twice:
@@ -95,6 +95,8 @@ def test_a_repeated_entry_is_refused():
 
 @pytest.fixture
 def checkout(tmp_path):
+    if not HAS_SOURCES:
+        pytest.skip("needs the sources")
     for name in ("engine", "codegen"):
         shutil.copytree(
             ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("_generated", "*.so", "__pycache__")

@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from tests.conftest import ROOT
+from tests.conftest import HAS_SOURCES, ROOT
 
 # From the bottom. The public names are all that lies in no other layer. Any layer may import `_generated`.
 LAYERS = [
@@ -17,7 +17,7 @@ LAYERS = [
 ]  # fmt: skip
 
 PATHS = [path for kind in ("py", "pyx", "pxd", "pxi") for path in ROOT.glob(f"engine/**/*.{kind}")]
-pytestmark = pytest.mark.skipif(not PATHS, reason="needs the sources")
+pytestmark = pytest.mark.skipif(not HAS_SOURCES, reason="needs the sources")
 
 _FROM = re.compile(r"(?:^|[:;])[ \t]*from (\.[\w.]*|engine\b[\w.]*) c?import (\([^)]*\)|.*)", re.MULTILINE)
 _PLAIN = re.compile(r"(?:^|[:;])[ \t]*c?import (.*)", re.MULTILINE)

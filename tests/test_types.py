@@ -17,7 +17,7 @@ import engine
 from codegen import emit, schema, stubs
 from engine._generated.docstrings import PAGES
 from engine.meta import MetaArray
-from tests.conftest import ROOT
+from tests.conftest import HAS_SOURCES, ROOT
 from tests.records import RECORDS
 
 MODULES = [f"engine.{namespace}".rstrip(".") for namespace in schema.NAMESPACES]
@@ -130,6 +130,7 @@ def test_the_stub_of_special_lists_scipy_s_names():
     assert {name for name in engine.special.__all__ if f"special.{name}" not in engine.ops()} <= {*emit.scipy_names()}
 
 
+@pytest.mark.skipif(not HAS_SOURCES, reason="needs the sources")
 def test_every_stub_lies_in_a_package_that_ships_its_stubs():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
     assert {"*.pyi", "py.typed"} <= {*settings["package-data"]["*"]}

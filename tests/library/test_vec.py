@@ -26,7 +26,8 @@ SETUP = """
 from engine.vec.build import extensions
 from setuptools import Extension, setup
 
-setup(ext_modules=extensions(Extension("vec_probe", ["vec_probe.pyx"], extra_compile_args=["-O1", "-Werror"])))
+flags = ["-O1", "-Werror", "-Wno-ignored-optimization-argument"]  # Clang may get the flags of a Python built by GCC
+setup(ext_modules=extensions(Extension("vec_probe", ["vec_probe.pyx"], extra_compile_args=flags)))
 """
 BUILT_IN = {
     "exponentials": "exp exp2 expm1 sigmoid sinh cosh tanh",
