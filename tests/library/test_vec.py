@@ -26,7 +26,8 @@ SETUP = """
 from engine.vec.build import extensions
 from setuptools import Extension, setup
 
-flags = ["-O1", "-Werror", "-Wno-ignored-optimization-argument"]  # Clang may get the flags of a Python built by GCC
+# Clang may get the flags of a Python that GCC built.
+flags = ["-O1", "-Werror", "-Wno-ignored-optimization-argument", "-Wno-unused-command-line-argument"]
 setup(ext_modules=extensions(Extension("vec_probe", ["vec_probe.pyx"], extra_compile_args=flags)))
 """
 BUILT_IN = {
