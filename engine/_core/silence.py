@@ -23,20 +23,20 @@ def filters_in_force() -> Any:
     return warnings.filters if context is None else context._filters
 
 
-class _OnThisThread:
-    """Take the place of a warning filter's message pattern, and match only on a thread that is silenced."""
+class _Pattern(threading.local):
+    """Take the place of a warning filter's message pattern. It matches nothing, unless a thread sets its own `match`.
 
-    def __init__(self) -> None:
-        self._thread = threading.get_ident()
+    Matching must run no Python code. That could let another thread remove a filter, and the next would be skipped.
+    """
 
-    def match(self, message: str) -> bool:
-        return threading.get_ident() == self._thread
+    match: Any = frozenset().__contains__
 
 
 @contextlib.contextmanager
 def ignored() -> Iterator[None]:
-    filters = filters_in_force()
-    entry = ("ignore", _OnThisThread(), Warning, None, 0)
+    filters, pattern = filters_in_force(), _Pattern()
+    pattern.match = id  # which is true of any message
+    entry = ("ignore", pattern, Warning, None, 0)
     with _lock:
         filters.insert(0, entry)
     try:

@@ -205,6 +205,7 @@ def holds_on_the_blas():
 @race
 def silence_beside_warnings():
     before = [*silence.filters_in_force()]
+    sys.setswitchinterval(1e-6)
 
     def turn(thread, number):
         with silence.ignored():
