@@ -15,6 +15,7 @@ from engine._accelerate import route
 from engine._generated.table import GRAIN_BYTES
 from tests.as_numpy import assert_same_behaviour, runners, watch
 from tests.checks import assert_same, flags_of
+from tests.conftest import SANITIZED
 from tests.samples import LAYOUTS
 
 X = np.random.default_rng(0).uniform(0.1, 0.9, (12, 50))
@@ -170,6 +171,7 @@ def test_random_streams_are_untouched():
         assert_same(draws(), want)
 
 
+@pytest.mark.skipif(SANITIZED, reason="NumPy reuses no temporaries under ASan")
 def test_temporaries_are_reused():
     a = np.ones(2**18)
     with engine.accelerate():

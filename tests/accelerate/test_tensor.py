@@ -18,6 +18,7 @@ from tests.accelerate.test_accelerate import LEFT, SERVED
 from tests.accelerate.test_accelerate import X as FLOATS
 from tests.as_numpy import assert_same_behaviour, on_tensors, runners, watch
 from tests.checks import assert_same
+from tests.conftest import SANITIZED
 
 X = np.arange(1, 13).reshape(3, 4)
 
@@ -165,6 +166,7 @@ def test_temporaries_are_reused():
         assert type(total) is engine.Tensor and (total == -4).all() and a.nbytes <= peak < 1.5 * a.nbytes
 
 
+@pytest.mark.skipif(SANITIZED, reason="NumPy reuses no temporaries under ASan")
 def test_only_temporaries_that_suit_are_reused():
     plain = np.full((2**10, 2**7), 2)
     a = engine.Tensor(plain)
