@@ -57,7 +57,13 @@ def kaiser(out: np.ndarray, last: float, beta: float) -> None:
     """The window that ends at sample `last`, computed in float64."""
     if last == 0:
         out[...] = 1
-        return
+    elif len(out) <= _WINDOW_BLOCK:
+        _kaiser_by_blocks(out, last, beta)
+    else:  # a plan would hold a step for each block, before it is known that the result fits in memory
+        planning.call(_kaiser_by_blocks, out, last, beta)
+
+
+def _kaiser_by_blocks(out: np.ndarray, last: float, beta: float) -> None:
     indices = planning.constant(np.arange(min(len(out), _WINDOW_BLOCK), dtype=float))
     for start in range(0, len(out), _WINDOW_BLOCK):
         block = out[start : start + _WINDOW_BLOCK]

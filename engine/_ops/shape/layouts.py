@@ -93,7 +93,7 @@ def new(op: str, shape: tuple[int, ...], dtype: np.dtype[Any], order: Order, *in
     if min(shape, default=0) < 0:
         raise ValueError(f"{op}: negative dimensions are not allowed, as in {shape}")
     if len(shape) > 64 or math.prod(filter(None, shape)) * dtype.itemsize > sys.maxsize:
-        raise NoKernel(f"{op}: an array of shape {shape} is too large")
+        raise ValueError(f"{op}: an array of shape {shape} is too large")  # NumPy's `repeat` would overflow, and crash
     return Output(shape, dtype, order=order).new_meta() if holds_meta(inputs) else planning.empty(shape, dtype, order)
 
 

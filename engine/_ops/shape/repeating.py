@@ -38,8 +38,8 @@ def _by_counts(op: str, a: np.ndarray, axis: int, counts: np.ndarray) -> Any:
     counts = ops.astype(counts, INDEX)  # a copy, which no other thread can change once it is checked
     if ops.min(counts) < 0:
         raise ValueError(f"{op}: repeats may not contain negative values")
-    if ops.max(counts) > sys.maxsize // len(counts):
-        raise NoKernel(f"{op}: the result may be too large")
+    if ops.max(counts) > sys.maxsize // len(counts) and sum(counts.tolist()) > sys.maxsize:
+        raise ValueError(f"{op}: the sum of the repeats is too large")
     ends = ops.cumsum(counts, out=counts)
     return _repeated(op, a, axis, int(ends[-1]), ends)
 

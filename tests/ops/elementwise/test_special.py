@@ -243,3 +243,8 @@ def test_scipy_s_errstate_is_honoured_by_this_thread_alone():
         special.seterr(**previous)
     assert x.tolist() == [0.5, 2] and np.isnan(special.ndtri(2.0))
     assert python_frames(special.ndtri, x) == []
+
+
+def test_a_window_that_exceeds_any_memory_is_refused_at_once():
+    with pytest.raises(MemoryError):
+        engine.kaiser(2**56, 5)

@@ -67,6 +67,15 @@ def test_joining_casts_and_overlaps():
     assert engine.aten.cat([np.empty(0), a[None]], 1).shape == (1, 6)
 
 
+@pytest.mark.parametrize(
+    ("name", "shape", "counts"),
+    [("tile", (4, 6), 2**62), ("repeat", (4, 6), 2**62), ("repeat", 2**14, np.full(2**14, 2**50))],
+)
+def test_a_size_that_overflows_is_refused(name, shape, counts):
+    with pytest.raises(ValueError, match=rf"{name}: .* too large"):
+        getattr(engine, name)(np.ones(shape), counts)
+
+
 def test_diag_is_a_view_and_aten_s_a_copy():
     a = np.ones((3, 3))
     assert np.shares_memory(engine.diag(a), a) and not engine.diag(a).flags.writeable
