@@ -453,7 +453,11 @@ cdef class Route:
 
 cdef object with_rule(op, str role, adapter, default=None):
     """Return the callable that gets a call's arguments: the op, behind its rule for `role` and behind the adapter."""
-    if role in op._spec.functions:
+    if compat.has_old_results(op._spec.fallback, role == "as_numpy_complex"):
+        from engine._ops.differences import never
+
+        op = functools.partial(never, op)
+    elif role in op._spec.functions:
         op = functools.partial(op._spec.function(role), op)
     elif default is not None:
         return default

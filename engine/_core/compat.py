@@ -30,6 +30,19 @@ WARNS_OF_WHERE = np.lib.NumpyVersion(np.__version__) >= "2.4.0.dev0"  # in a ufu
 WARNS_OF_STACKED_DOT = np.lib.NumpyVersion(np.__version__) >= "2.6.0.dev0"  # of a matrix and a stack of matrices
 # The casting rules under which a ufunc converts a Python scalar to its default dtype only.
 EXACT_SCALAR_RULES = ("no", "equiv") if np.lib.NumpyVersion(np.__version__) >= "2.6.0.dev0" else ("equiv",)
+# Functions that gave other results than the engine's before some version of their library: for complex operands,
+# NumPy's had other NaNs and dtypes, and SciPy's gamma was infinite at its poles.
+_CHANGED_IN = {
+    **{(f"numpy.{name}", True): "2.3.0" for name in ("arcsin", "arctan", "arcsinh", "arccosh", "arctanh")},
+    ("numpy.linalg.cond", True): "2.3.0",
+    ("scipy.special.gamma", False): "1.15.0",
+}
+
+
+def has_old_results(path: str, is_complex: bool) -> bool:
+    """Return whether the installed library is so old that its function differs from the engine's op."""
+    first = _CHANGED_IN.get((path, is_complex))
+    return first is not None and np.lib.NumpyVersion(sys.modules[path.partition(".")[0]].__version__) < first
 
 
 def errstate_variable() -> contextvars.ContextVar[Any] | None:

@@ -139,7 +139,11 @@ class OpSpec(NamedTuple):
         return functools.partial(function, self.short_name) if role == "reducer" else function
 
     def fallback_function(self) -> Any | None:
-        return _load(self.fallback) if self.fallback else None
+        """Return None if the op has no fallback, or the installed library is too old to have it."""
+        try:
+            return _load(self.fallback) if self.fallback else None
+        except AttributeError:
+            return None
 
 
 def _load(path: str) -> Any:

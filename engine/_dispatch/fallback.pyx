@@ -45,6 +45,8 @@ def fallback_for(spec, str reason):
     """Return a callable that passes its arguments to the op's fallback function."""
     key, function = (spec.name, reason), spec.fallback_function()
     cdef Fallback made, known = fallbacks.get(key)
+    if function is None:
+        raise TypeError(f"{spec.short_name}: {reason}; that needs {spec.fallback}, which a newer version has")
     if known is not None and known.function is function:
         return known
     made = Fallback()
