@@ -77,8 +77,9 @@ def check_each_numpy(options: argparse.Namespace, work: Path) -> None:
     failed = []
     for minor in options.numpy or numpy_minors(options.python):
         install = (options.python, "-m", "pip", "install", "--quiet", "--only-binary=:all:", "--no-compile")
-        run(*install, "--target", work / minor, f"numpy=={minor}.*", "scipy", "ml_dtypes", cwd=work)
-        path = os.pathsep.join(filter(None, [str(work / minor), os.environ.get("PYTHONPATH")]))
+        folder = work / minor / "site-packages"  # by that name `fuse` tells a library from the user's code
+        run(*install, "--target", folder, f"numpy=={minor}.*", "scipy", "ml_dtypes", cwd=work)
+        path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
         python = ("env", f"PYTHONPATH={path}", options.python)
         run(*python, "-m", "engine", "info", cwd=Path.cwd())
         if subprocess.run([*python, "-m", "pytest", "-q", *(options.pytest or HOOK_TESTS)]).returncode:
