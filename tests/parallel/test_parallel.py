@@ -23,6 +23,10 @@ needs_openmp = pytest.mark.skipif(not _parallel.HAS_OPENMP, reason="a serial bui
 needs_libgomp = pytest.mark.skipif(
     not any(each["prefix"] == "libgomp" for each in threadpoolctl.threadpool_info()), reason="needs GNU OpenMP"
 )
+shares_libgomp = pytest.mark.skipif(
+    any("ndarray_engine.libs" in each["filepath"] for each in threadpoolctl.threadpool_info()),
+    reason="this wheel has its own copy of GNU OpenMP",
+)
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
@@ -136,6 +140,7 @@ def test_the_environment_sets_the_default(run_python):
 
 
 @needs_libgomp
+@shares_libgomp
 def test_a_limit_set_before_the_import_holds_until_it_is_lifted(run_python):
     program = """
         import ctypes, threadpoolctl
@@ -261,7 +266,7 @@ FOREIGN_TEAM = 'ctypes.CDLL("libgomp.so.1").GOMP_parallel(ctypes.CDLL(None).getp
         ("pass", FOREIGN_TEAM, 3),
         ("import engine", "pass", 3),
         (f"import engine; {FOREIGN_TEAM}", "pass", 3),
-        (f"{FOREIGN_TEAM}; import engine", FOREIGN_TEAM, 3),
+        pytest.param(f"{FOREIGN_TEAM}; import engine", FOREIGN_TEAM, 3, marks=shares_libgomp),
         ("import engine; engine.add(a, a)", "pass", 1),
         (FOREIGN_TEAM, "pass", 1),
         (FOREIGN_TEAM, "import engine; os.fork() and (os.wait(), os._exit(0))", 1),
