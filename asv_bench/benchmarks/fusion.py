@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import time
 from collections.abc import Callable
 from typing import Any
@@ -28,6 +29,8 @@ _FORMULAS: dict[str, Callable[..., Any]] = {
     # So many values are alive at once that the tiles must shrink.
     "many buffers": lambda a, b, c: sum(reversed([np.abs(a - k) for k in range(24)])) * b + c,
 }
+# asv repeats `setup`, and counts its time when it chooses how many calls make a sample.
+_fused = functools.cache(engine.fuse)
 
 
 class Formula(Timed):
@@ -35,7 +38,7 @@ class Formula(Timed):
     param_names = ("library", "formula", "size")
 
     def setup(self, library: str, formula: str, size: int) -> None:
-        function = engine.fuse(_FORMULAS[formula]) if library == "engine" else _FORMULAS[formula]
+        function = _fused(_FORMULAS[formula]) if library == "engine" else _FORMULAS[formula]
         arrays = [values(size, seed=seed) for seed in range(3)]
         self.call = lambda: function(*arrays)
         self.call()
