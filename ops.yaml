@@ -1891,10 +1891,10 @@ special.erfcx:
   variants: []
   aten: [special_erfcx]
   fallback: scipy.special.erfcx
-  targets: [baseline, avx2]
   dispatch:
     CPU:
-      - {dtypes: float, formula: erfcx}
+      - {dtypes: [float16, bfloat16, float32], formula: erfcx}
+      - {dtypes: float64, formula: erfcx, targets: [baseline, avx2]}
 
 erfinv:
   kind: elementwise
@@ -1983,10 +1983,10 @@ lgamma:
   summary: The logarithm of the absolute value of gamma; inf at -inf, as in C.
   <<: *special
   aten: [lgamma, special_gammaln]
-  targets: [baseline, avx2]
   dispatch:
     CPU:
-      - {dtypes: float, formula: lgamma}
+      - {dtypes: [float16, bfloat16, float32], formula: lgamma}
+      - {dtypes: float64, formula: lgamma, targets: [baseline, avx2]}
 
 special.gammaln:
   kind: elementwise
@@ -1995,10 +1995,10 @@ special.gammaln:
   <<: *special
   variants: []
   fallback: scipy.special.gammaln
-  targets: [baseline, avx2]
   dispatch:
     CPU:
-      - {dtypes: float, formula: gammaln}
+      - {dtypes: [float16, bfloat16, float32], formula: gammaln}
+      - {dtypes: float64, formula: gammaln, targets: [baseline, avx2]}
 
 digamma:
   kind: elementwise
@@ -2007,10 +2007,10 @@ digamma:
   overloads: [special.psi special.digamma]
   aten: [digamma]
   fallback: scipy.special.digamma
-  targets: [baseline, avx2]
   dispatch:
     CPU:
-      - {dtypes: float, formula: digamma}
+      - {dtypes: [float16, bfloat16, float32], formula: digamma}
+      - {dtypes: float64, formula: digamma, targets: [baseline, avx2]}
 
 polygamma:
   kind: elementwise
@@ -2108,10 +2108,10 @@ special.i0e:
   variants: []
   aten: [special_i0e]
   fallback: scipy.special.i0e
-  targets: [baseline, avx2]
   dispatch:
     CPU:
-      - {dtypes: float, formula: bessel_i0e}
+      - {dtypes: [float16, bfloat16, float32], formula: bessel_i0e}
+      - {dtypes: float64, formula: bessel_i0e, targets: [baseline, avx2]}
 
 special.i1e:
   kind: elementwise
@@ -2120,10 +2120,10 @@ special.i1e:
   variants: []
   aten: [special_i1e]
   fallback: scipy.special.i1e
-  targets: [baseline, avx2]
   dispatch:
     CPU:
-      - {dtypes: float, formula: bessel_i1e}
+      - {dtypes: [float16, bfloat16, float32], formula: bessel_i1e}
+      - {dtypes: float64, formula: bessel_i1e, targets: [baseline, avx2]}
 
 special.j0:
   kind: elementwise
@@ -2221,10 +2221,10 @@ special.k1e:
   <<: *special
   variants: []
   fallback: scipy.special.k1e
-  targets: [baseline, avx2]
   dispatch:
     CPU:
-      - {dtypes: float, formula: bessel_k1e}
+      - {dtypes: [float16, bfloat16, float32], formula: bessel_k1e}
+      - {dtypes: float64, formula: bessel_k1e, targets: [baseline, avx2]}
 
 kaiser:
   kind: structured

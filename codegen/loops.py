@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from codegen.dtypes import COMPLEX_OF, COMPUTED_AS, ERRSTATES, GROUPS, ITEMSIZES, REAL_PART
 from codegen.errors import choice, listed, mapping, require
 from codegen.targets import TARGETS
+from codegen.targets import parse as parse_targets
 
 _DEFINITION = re.compile(r"^cdef inline \w+ (\w+)\(([^)]*)\)", re.MULTILINE)
 
@@ -162,6 +163,7 @@ def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formul
         (guard and _formula(guard["formula"], formulas, 1)) or None,
         _formula(group["ordinary"], formulas, arity) if "ordinary" in group else None,
         bool(group.get("at")),
+        parse_targets(group.get("targets", [*TARGETS])),
     )
     derived = len(slots) == arity + 1 and {slot.lane[0] for slot in slots} == {"f"} and errstate in ERRSTATES[2:]
     require(
@@ -172,18 +174,16 @@ def _kernel(group: dict[str, Any], loop: Loop, dtype: str, errstate: str, formul
     return kernel
 
 
-def expand_loops(
-    groups: Any, types: str, errstate: str, targets: tuple[str, ...], formulas: dict[str, Formula]
-) -> list[Loop]:
+def expand_loops(groups: Any, types: str, errstate: str, formulas: dict[str, Formula]) -> list[Loop]:
     require(isinstance(groups, list) and groups, "dispatch.CPU must be a list of loops")
     loops = []
     for raw in groups:
         optional = ("formula", "expression", "types", "lanes", "errstate", "scalar_cases", "guard", "ordinary", "at")
-        group = mapping(raw, "a loop", ("dtypes",), optional)
+        group = mapping(raw, "a loop", ("dtypes",), (*optional, "targets"))
         require(("formula" in group) != ("expression" in group), "a loop needs either a formula or an expression")
         for dtype in expand_dtypes(group["dtypes"]):
             loop = typed_loop(group.get("types", types), dtype, as_bits=group.get("lanes") == "unsigned")
-            kernel = replace(_kernel(group, loop, dtype, errstate, formulas), targets=targets)
+            kernel = _kernel(group, loop, dtype, errstate, formulas)
             error = group["guard"]["error"] if kernel.guard else ""
             loops.append(Loop(loop.dtypes, loop.computes, loop.nin, kernel, error))
     require(len({(loop.nin, len(loop.dtypes)) for loop in loops}) == 1, "its loops differ in their number of operands")

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from codegen import reducers, signatures, targets
+from codegen import reducers, signatures
 from codegen.dtypes import GRAIN_BYTES, PRESETS, PROMOTIONS
 from codegen.errors import SchemaError, choice, listed, mapping, require
 from codegen.loops import Formula, Loop, expand_dtypes, expand_loops, find_formulas, in_promotion_order, typed_loop
@@ -51,7 +51,6 @@ _OPTIONAL_KEYS = {
         "promotion",
         "parameters",
         "errstate",
-        "targets",
         "options",
         "identity",
         *_METHODS,
@@ -143,8 +142,7 @@ def _device(raw: dict[str, Any]) -> Any:
 
 def _elementwise(entry: Entry, raw: dict[str, Any], formulas: dict[str, Formula]) -> Signature:
     preset = PRESETS[choice(raw["meta"], PRESETS, "preset")]
-    types, gains_from = raw.get("types", preset.types), targets.parse(raw.get("targets", [*targets.TARGETS]))
-    entry.loops = expand_loops(_device(raw), types, raw.get("errstate", "exact"), gains_from, formulas)
+    entry.loops = expand_loops(_device(raw), raw.get("types", preset.types), raw.get("errstate", "exact"), formulas)
     entry.nin = entry.loops[0].nin
     entry.nout = len(entry.loops[0].dtypes) - entry.nin
     entry.promotion = choice(raw.get("promotion", preset.promotion), PROMOTIONS, "promotion")

@@ -8,7 +8,7 @@ from engine._core.fenv cimport FE_DIVBYZERO, FE_INVALID, FE_OVERFLOW, FE_UNDERFL
 from engine._core.plan cimport ignored_flags
 from engine._kernels.abi cimport Cast
 from engine._loops.buffering cimport BUFFERED, CONTIGUOUS, LINE, ROWS, Path, choose_path, has_gaps, is_plain
-from engine._loops.for_each cimport NO_MEMORY, for_each, run_as_block
+from engine._loops.for_each cimport NO_MEMORY, for_each, next_rows, run_as_block
 from engine._loops.operands cimport Operand
 from engine._loops.resolution cimport GRAINS_KEEPING_GIL
 from engine._parallel.pool cimport parallel_for
@@ -30,6 +30,7 @@ cdef extern from "numpy/ufuncobject.h":
 cdef enum:
     STREAMED_BYTES = 1 << 25  # an output this large outgrows a last-level cache; see asv_bench/benchmarks/memory.py
     STREAMED_ROW_BYTES = 4096  # the ends of a row go through the cache
+    READ_AHEAD_SIZE = 1 << 17  # fewer elements are likely to be in a core's own cache
     UNTILED_BYTES = 1 << 16  # a copy of this size needs neither tiles nor threads; see asv_bench/benchmarks/copies.py
     MIN_SHARED_ROWS = 64  # fewer would leave threads idle
 
@@ -180,6 +181,8 @@ cdef int compute(Iter* it, Resolution resolution, Py_ssize_t grain, str name) ex
         return copy_directly(it, grain)
     if it.size >= STREAMED_BYTES // 16 and should_stream(it, resolution.loop):
         context = resolution.streaming_context
+    elif it.ndim > 1 and resolution.takes_hints and it.size >= READ_AHEAD_SIZE and choose_path(it) == ROWS:
+        context = &next_rows
     cdef int status = execute(it, resolution.loop, context, grain, name)
     if status:
         raise resolution.error(name, status)

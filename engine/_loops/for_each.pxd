@@ -1,4 +1,4 @@
-from engine._kernels.abi cimport Loop
+from engine._kernels.abi cimport Hints, Loop
 from engine._loops.operands cimport MAX_OPERANDS, Iter
 
 
@@ -20,6 +20,9 @@ cdef struct BlockLoop:
     int strip
     int operands
     int min_columns  # shorter rows are better copied together; 0 if it gains nothing from taking short rows
+
+# The context for a loop that takes Hints. They are empty, but row by row the loop is told where the next row lies.
+cdef Hints next_rows
 
 cdef int run_as_block(char* const* data, const Py_ssize_t* strides, Py_ssize_t n, void* context) noexcept nogil
 cdef int for_each(const Iter* it, Loop loop, void* context, Py_ssize_t grain) noexcept nogil

@@ -3,7 +3,7 @@
 from libc.stdlib cimport free
 
 from engine._core.allocator cimport allocate_scratch
-from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES
+from engine._kernels.abi cimport COMPLEX32, COMPLEX128, ITEMSIZES, READ_AHEAD_STREAMS
 from engine._loops.buffering cimport CONTIGUOUS, LINE, Plan, Route, choose_path, make_plan
 from engine._loops.operands cimport MAX_DIMS, MAX_OPERANDS, Operand
 from engine._parallel.pool cimport parallel_for
@@ -131,15 +131,31 @@ cdef int fold_strips(const BlockLoop* loop, Block* block) noexcept nogil:
     return status
 
 
+cdef inline Hints* hint_at_next_row(const Iter* it, const Block* block, Hints* hints) noexcept nogil:
+    """Name the next row of the last operands that move. The CPU's own prefetcher starts anew at each gap."""
+    cdef int index, found = 0
+    for index in range(it.count - 1, -1, -1):
+        if found < READ_AHEAD_STREAMS and block.strides[index] and block.row_strides[index]:
+            hints.ahead[found] = block.data[index] + block.row_strides[index]
+            found += 1
+    for index in range(found, READ_AHEAD_STREAMS):
+        hints.ahead[index] = hints.ahead[0]
+    return hints
+
+
 cdef inline int run_rows(const Plan* plan, Block* block) noexcept nogil:
     cdef Py_ssize_t _row
     cdef int index, status
+    cdef void* context = plan.context
+    cdef Hints hints = next_rows
     if plan.folds:
         return fold_strips(<const BlockLoop*>plan.context, block)
     if plan.takes_blocks:
         return (<const BlockLoop*>plan.context).run(<const BlockLoop*>plan.context, block)
     for _row in range(block.rows):
-        status = plan.loop(block.data, block.strides, block.columns, plan.context)
+        if plan.context == &next_rows:
+            context = hint_at_next_row(plan.it, block, &hints)
+        status = plan.loop(block.data, block.strides, block.columns, context)
         if status:
             return status
         for index in range(plan.it.count):

@@ -18,6 +18,7 @@ cdef struct Shortcut:
 cdef class Resolution:
     cdef Loop loop, loop_at, guard
     cdef void* context  # of the loop
+    cdef bint takes_hints  # as its context
     cdef void* streaming_context  # the same, for outputs that may bypass the cache
     cdef Py_ssize_t grain
     cdef Py_ssize_t small_size  # up to which a call keeps the GIL

@@ -37,7 +37,7 @@ cdef class Resolution:
             self.discards_imaginary |= to_real and promotion.category(operand) == promotion.COMPLEX
         if loop.symbol:
             self.loop = find_loop(loop.family, loop.symbol)
-            self.streaming_context = &streaming
+            self.streaming_context, self.takes_hints = &streaming, loop.owner is None
         if loop.owner is not None:
             address, context, streaming_context = loop.owner.addresses
             self.loop, self.context = <Loop><size_t>address, <void*><size_t>context

@@ -7,7 +7,7 @@ from typing import Any
 
 import mpmath as mp
 
-from tools.fit.items import DIGITS, Item, constant, parts, polynomial, table, words
+from tools.fit.items import DIGITS, Item, constant, long_series, parts, polynomial, table, words
 from tools.fit.minimax import rounded
 
 
@@ -17,7 +17,6 @@ def _exp_tail(r: Any) -> Any:
 
 def _exponential() -> list[Item]:
     reach = mp.ln2 / 2 * 1.002
-    factorials = [1 / mp.factorial(n) for n in range(1, 24)]
     return [
         *parts("LN2", "ln 2; an exponent times the first part is exact", mp.ln2, (15, 41)),
         *parts("LN2_FULL", "ln 2", mp.ln2, DIGITS),
@@ -41,8 +40,7 @@ def _exponential() -> list[Item]:
             "TANH", "tanh r = r + r^3 P(r^2)", lambda z: (mp.tanh(z**0.5) / z**0.5 - 1) / z, lambda z: z,
             (0, reach**2), (4, 0),
         ),
-        table("INVERSE_FACTORIALS", "1 / n!, from n = 1", [0], [*factorials, *[0] * 9]),
-        table("INVERSE_FACTORIALS_LOW", "What they lack", [0], [*(x - rounded(x, 53) for x in factorials), *[0] * 9]),
+        long_series("EXPM1_SERIES", "expm1(r) / r", [1 / mp.factorial(n) for n in range(1, 24)]),
     ]  # fmt: skip
 
 

@@ -6,17 +6,11 @@ from typing import Any
 
 import mpmath as mp
 
-from tools.fit.items import DIGITS, Item, constant, parts, polynomial, table
-from tools.fit.minimax import rounded
+from tools.fit.items import DIGITS, Item, constant, long_series, parts, polynomial, table
 from tools.fit.pieces import Shape, pieces
 
 _SMALL, _LARGE = 1 / 16, 64
 _USUAL = [Shape(2, 8), Shape(3, 12)]
-
-
-def _long_series(name: str, comment: str, coefficients: list[Any]) -> Item:
-    halves = [half for value in coefficients for half in (value, value - rounded(value, 53))]
-    return table(name, f"Taylor's series of {comment}, each coefficient in two parts", [0], halves)
 
 
 def _circular() -> list[Item]:
@@ -26,7 +20,7 @@ def _circular() -> list[Item]:
             "SINC", "sinc r = 1 + r^2 P(r^2)", lambda z: (mp.sincpi(z**0.5) - 1) / z, lambda z: z / mp.sincpi(z**0.5),
             (0, 0.25), (4, 8),
         ),
-        _long_series("SINC_SERIES", "sinc z in z^2", [(-mp.pi**2) ** k / mp.factorial(2 * k + 1) for k in range(12)]),
+        long_series("SINC_SERIES", "sinc z in z^2", [(-mp.pi**2) ** k / mp.factorial(2 * k + 1) for k in range(12)]),
         polynomial(
             "COSECANT_SQUARED", "(pi / sin(pi r))^2 = 1 / r^2 + P(r^2)",
             lambda z: (mp.pi / mp.sinpi(z**0.5)) ** 2 - 1 / z, lambda z: z**0 / 8, (0, 0.25), (8, 16),
@@ -55,7 +49,7 @@ def _gamma() -> list[Item]:
             "GAMMA_SMALL", "gamma x = 1 / x + P(x)", lambda x: mp.gamma(x) - 1 / x, lambda x: _SMALL,
             (-_SMALL, _SMALL), (5, 11),
         ),
-        _long_series("RECIPROCAL_GAMMA", "1 / gamma(3/2 + t)", mp.taylor(mp.rgamma, 1.5, 27)),
+        long_series("RECIPROCAL_GAMMA", "1 / gamma(3/2 + t)", mp.taylor(mp.rgamma, 1.5, 27)),
         pieces("LOG_GAMMA", "log gamma x", mp.loggamma, (_SMALL, _LARGE), _USUAL),
         polynomial(
             "LOG_GAMMA_SMALL", "log |gamma x| = x P(x) - log |x|", lambda x: mp.loggamma(1 + x) / x,

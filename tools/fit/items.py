@@ -57,6 +57,11 @@ def table(name: str, comment: str, for_float32: Sequence[Any], for_float64: Sequ
     return Item(comment, definition, f"const Table {name}")
 
 
+def long_series(name: str, comment: str, coefficients: list[Any]) -> Item:
+    halves = [half for value in coefficients for half in (value, value - rounded(value, 53))]
+    return table(name, f"Taylor's series of {comment}, each coefficient in two parts", [0], halves)
+
+
 def polynomial(
     name: str, comment: str, target: Function, weight: Function, interval: tuple[Any, Any], terms: tuple[int, int]
 ) -> Item:

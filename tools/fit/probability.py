@@ -34,7 +34,8 @@ def _erfinv_ratio(q: Any) -> Any:
 def items() -> list[Item]:
     return [
         constant("SQRT_TWO", "sqrt 2", mp.sqrt(2)),
-        pieces("ERF", "erf x", mp.erf, (0, 6), [Shape(8, 4), Shape(5, 12)], offset=8),
+        pieces("ERF", "erf x", mp.erf, (0, 6), [None, Shape(5, 12)], offset=8),
+        pieces("ERF_SHORT", "erf x", mp.erf, (0, 4), [Shape(2, 8), None], offset=2),
         pieces("ERFCX", "erfcx x", erfcx, (0, 30), [Shape(2, 8), Shape(3, 12)], offset=2),
         polynomial(
             "ERFCX_FAR", "x erfcx x = P(1 / x^2)", lambda z: erfcx(z**-0.5) * z**-0.5, lambda z: 2, (0, 1 / 900), (3, 6)
@@ -47,7 +48,7 @@ def items() -> list[Item]:
             "LOG_NDTR_RIGHT", "-exp(x^2 / 2) log ndtr(x)", lambda x: -mp.exp(x * x / 2) * mp.log1p(-mp.ncdf(-x)),
             (0, 46), [Shape(2, 8), Shape(3, 12)], offset=2,
         ),
-        pieces("ERFINV", "erfinv(x) / x at x = 1 - q", _erfinv_ratio, (2**-14, 1), [Shape(4, 4), Shape(2, 12)]),
+        pieces("ERFINV", "erfinv(x) / x at x = 1 - q", _erfinv_ratio, (2**-14, 1), [Shape(1, 8), Shape(2, 12)]),
         pieces("ERFCINV_FAR", "erfcinv(e^-w)", erfcinv_of_exp, (8, 768), [Shape(1, 8), Shape(2, 12)]),
         polynomial(
             "LOG_RATIO", "log((1 + s) / (1 - s)) = s (2 + s^2 P(s^2))",

@@ -6,11 +6,39 @@
 //     (q0, q1, q2, q3) = (c0, c1, c2, c3) + t^4 ((c4, c5, c6, c7) + t^4 (...))
 // One transposition then turns the lanes' quads into four vectors, and the value is q0 + t (q1 + t (q2 + t q3)).
 // That costs about as much as one polynomial of the same length, in whatever order the arguments come.
+//
+// A short column can be looked up with a permute or two, so a small table is read by columns after all. The
+// arithmetic is the same, and so are the bits.
 #pragma once
+#include <initializer_list>
+
 #include "vec.h"
 
 namespace vec {
 inline namespace ENGINE_TARGET {
+
+// Up to this many registers, it is quicker to read a whole table than each lane's row.
+constexpr int MAX_PERMUTED_REGISTERS = ENGINE_AVX512 ? 24 : ENGINE_AVX2 ? 8 : 0;
+
+template <class T>
+constexpr int in_whole_registers(int count) {
+    constexpr int lanes = REGISTER_BYTES / sizeof(T);
+    return (count + lanes - 1) / lanes * lanes;
+}
+
+template <class T, int Rows, int Terms>
+struct Coefficients {
+    static_assert(Terms % 4 == 0);
+    static constexpr int COLUMN = in_whole_registers<T>(Rows);
+    static constexpr bool BY_COLUMNS = sizeof(T[Terms][COLUMN]) <= MAX_PERMUTED_REGISTERS * REGISTER_BYTES;
+    alignas(64) T lines[BY_COLUMNS ? Terms : Rows][BY_COLUMNS ? COLUMN : Terms] = {};
+
+    constexpr Coefficients(std::initializer_list<std::initializer_list<T>> rows = {}) {
+        for (size_t row = 0; row < rows.size(); ++row)
+            for (int term = 0; term < Terms; ++term)
+                (BY_COLUMNS ? lines[term][row] : lines[row][term]) = rows.begin()[row].begin()[term];
+    }
+};
 
 // Each binade of x + offset is cut into 2^splits pieces, so an offset of 0 gives pieces that grow with x and a
 // large one gives equal pieces. A row is a polynomial in x - centre. tools/fit/pieces.py lays out the same grids.
@@ -18,7 +46,7 @@ template <class T, int Rows, int Terms>
 struct Grid {
     T low, offset;
     int splits;
-    alignas(4 * sizeof(T)) T rows[Rows][Terms];
+    Coefficients<T, Rows, Terms> rows;
 };
 
 // For a function with many zeros. Pieces grow with x until they are 1 wide, and their centres are listed, so
@@ -27,8 +55,8 @@ template <class T, int Rows, int Terms>
 struct RootedGrid {
     T low;
     int splits;
-    T centres[Rows];
-    alignas(4 * sizeof(T)) T rows[Rows][Terms];
+    alignas(REGISTER_BYTES) T centres[in_whole_registers<T>(Rows)];
+    Coefficients<T, Rows, Terms> rows;
 };
 
 template <class For32, class For64>
@@ -45,6 +73,11 @@ constexpr int BLOCK = sizeof(T) * 4 <= REGISTER_BYTES ? 4 : 2;
 
 template <class Half, size_t... I>
 ENGINE_INLINE auto join(Half low, Half high, std::index_sequence<I...>) {
+#if ENGINE_AVX512
+    if constexpr (sizeof(Half) == 32)  // unlike a shuffle, an insertion from memory can use either vector port
+        return (Native<reg::Lane<Half>, 64>)_mm512_insertf64x4(_mm512_castpd256_pd512((__m256d)low), (__m256d)high, 1);
+    else
+#endif
 #if ENGINE_AVX2 || ENGINE_AVX512
     if constexpr (sizeof(Half) == 16) return (Native<float, 32>)_mm256_set_m128(high, low);
     else
@@ -108,11 +141,24 @@ ENGINE_INLINE Native<T> sum_quads(const T (*table)[Terms], const Row* rows, Nati
     }
 }
 
-template <class T, int Terms, class Row>
-ENGINE_INLINE Native<T> evaluate(const T (*table)[Terms], const Row* rows, Native<T> t) {
+// As sum_quads, but for one coefficient of the quad in all lanes.
+template <int Column, class T, int Terms, int Rows, class Row>
+ENGINE_INLINE Native<T> sum_columns(const T (&columns)[Terms][Rows], Row row, Native<T> fourth) {
+    const Native<T> found = reg::permute<Rows / reg::COUNT<Row>>(columns[Column], row);
+    if constexpr (Column + 4 >= Terms) return found;
+    else return reg::fma(sum_columns<Column + 4>(columns, row, fourth), fourth, found);
+}
+
+// `rows` is a register of row numbers if the table is read by columns, and else points to them.
+template <class T, int Rows, int Terms, class Numbers>
+ENGINE_INLINE Native<T> evaluate(const Coefficients<T, Rows, Terms>& coefficients, Numbers rows, Native<T> t) {
+    const auto& table = coefficients.lines;
     const Native<T> square = t * t, fourth = square * square;
     Native<T> q[4];
-    if constexpr (BLOCK<T> == 4) {
+    if constexpr (Coefficients<T, Rows, Terms>::BY_COLUMNS) {
+        q[0] = sum_columns<0>(table, rows, fourth), q[1] = sum_columns<1>(table, rows, fourth);
+        q[2] = sum_columns<2>(table, rows, fourth), q[3] = sum_columns<3>(table, rows, fourth);
+    } else if constexpr (BLOCK<T> == 4) {
         transpose(q, sum_quads<0, 0>(table, rows, fourth), sum_quads<1, 0>(table, rows, fourth),
                   sum_quads<2, 0>(table, rows, fourth), sum_quads<3, 0>(table, rows, fourth));
     } else {
@@ -122,25 +168,31 @@ ENGINE_INLINE Native<T> evaluate(const T (*table)[Terms], const Row* rows, Nativ
     return reg::fma(reg::fma(reg::fma(q[3], t, q[2]), t, q[1]), t, q[0]);
 }
 
+// Row numbers, capped so that no argument leads outside the table. Only a lane's low 32 bits count.
+template <int Rows, class Word>
+ENGINE_INLINE auto capped(Vec<Word> row) {
+    return reinterpret<Signed<sizeof(Word)>>(
+        smaller(reinterpret<uint32_t>(row), reinterpret<uint32_t>(Vec<Word>(Rows - 1))));
+}
+
 // Row numbers in memory: loading them from there is cheaper than the extractions that the compiler would prefer.
-// They are capped, so that no argument leads outside the table. Only a lane's low 32 bits count.
-template <class T, int Rows>
+template <class Row>
 struct RowNumbers {
-    alignas(REGISTER_BYTES) Unsigned<sizeof(T)> at[Vec<T>::LANES];
-    ENGINE_INLINE RowNumbers(Vec<Unsigned<sizeof(T)>> row) {
-        const Native<uint32_t> last = (Native<uint32_t>)reg::splat<Unsigned<sizeof(T)>>(Rows - 1);
-        for (int k = 0; k < 2; ++k) {
-            const Native<uint32_t> wanted = (Native<uint32_t>)row.r[k];
-            ((Native<uint32_t>*)at)[k] = wanted < last ? wanted : last;
-        }
+    alignas(REGISTER_BYTES) std::make_unsigned_t<Row> at[Vec<Row>::LANES];
+    ENGINE_INLINE RowNumbers(Vec<Row> row) {
+        for (int k = 0; k < 2; ++k) ((Native<Row>*)at)[k] = row.r[k];
         asm("" : "+m"(at));
     }
 };
 
-template <class T, int Rows, int Terms>
-ENGINE_INLINE Vec<T> evaluate(const T (&table)[Rows][Terms], const RowNumbers<T, Rows>& rows, Vec<T> t) {
-    static_assert(Terms % 4 == 0);
-    ENGINE_BOTH(Vec<T>, evaluate(&table[0], rows.at + k * Vec<T>::LANES / 2, t.r[k]));
+template <class T, int Rows, int Terms, class Row>
+ENGINE_INLINE Vec<T> evaluate(const Coefficients<T, Rows, Terms>& table, Vec<Row> row, Vec<T> t) {
+    if constexpr (Coefficients<T, Rows, Terms>::BY_COLUMNS) {
+        ENGINE_BOTH(Vec<T>, evaluate(table, row.r[k], t.r[k]));
+    } else {
+        const RowNumbers<Row> rows = row;
+        ENGINE_BOTH(Vec<T>, evaluate(table, rows.at + k * Vec<T>::LANES / 2, t.r[k]));
+    }
 }
 
 template <class T, int Rows, int Terms>
@@ -150,7 +202,22 @@ ENGINE_INLINE Vec<T> evaluate(const Grid<T, Rows, Terms>& grid, Vec<T> x) {
     const Word half = Word(1) << (shift - 1), first = __builtin_bit_cast(Word, grid.low + grid.offset);
     const Vec<Word> bits = unsigned_bits(grid.offset ? x + grid.offset : x);
     const Vec<T> centre = reinterpret<T>((bits + half) & Vec<Word>(-2 * half)) - grid.offset;
-    return evaluate(grid.rows, RowNumbers<T, Rows>((bits + (half - first)) >> shift), x - centre);
+    return evaluate(grid.rows, capped<Rows>((bits + (half - first)) >> shift), x - centre);
+}
+
+template <class T, int Rows, class Row>
+ENGINE_INLINE Vec<T> centres(const T (&table)[Rows], Vec<Row> row) {
+    if constexpr (ENGINE_AVX512) {
+        ENGINE_BOTH(Vec<T>, reg::permute<sizeof table / REGISTER_BYTES>(table, row.r[k]));
+    }
+    const RowNumbers<Row> rows = row;
+    Vec<T> centre;
+    for (int k = 0; k < 2; ++k) {
+        Native<T> found{};
+        for (int i = 0; i < Vec<T>::LANES / 2; ++i) found[i] = table[rows.at[k * Vec<T>::LANES / 2 + i]];
+        centre.r[k] = found;
+    }
+    return centre;
 }
 
 template <class T, int Rows, int Terms>
@@ -163,14 +230,8 @@ ENGINE_INLINE Vec<T> evaluate(const RootedGrid<T, Rows, Terms>& grid, Vec<T> x) 
     const Vec<T> rounder = ROUNDER;
     const Vec<Word> low_row = keep(x >= grid.low, (unsigned_bits(x) - first) >> shift);
     const Vec<Word> high_row = unsigned_bits(x + (rounder + (growing - steady))) - unsigned_bits(rounder);
-    const RowNumbers<T, Rows> rows = select<Word>(x < steady, low_row, high_row);
-    Vec<T> centre;
-    for (int k = 0; k < 2; ++k) {
-        Native<T> found{};
-        for (int i = 0; i < Vec<T>::LANES / 2; ++i) found[i] = grid.centres[rows.at[k * Vec<T>::LANES / 2 + i]];
-        centre.r[k] = found;
-    }
-    return evaluate(grid.rows, rows, x - centre);
+    const auto row = capped<Rows>(select<Word>(x < steady, low_row, high_row));
+    return evaluate(grid.rows, row, x - centres(grid.centres, row));
 }
 
 }  // namespace rows

@@ -20,6 +20,7 @@ constexpr int COUNT = sizeof(R) / sizeof(Lane<R>);
 
 template <class T>
 ENGINE_INLINE Native<T> splat(T value) {
+    ENGINE_FOLDED
     return value - Native<T>{};  // subtracting +0 keeps the sign of -0, and is folded away
 }
 
@@ -45,6 +46,8 @@ template <class R>
 ENGINE_INLINE R select(Bits mask, R yes, R no) {
 #if ENGINE_AVX2
     if constexpr (sizeof(Lane<R>) >= 4) return (R)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)mask);
+#elif ENGINE_AVX512
+    return (Native<Signed<sizeof(Lane<R>)>>)mask != 0 ? yes : no;  // in this form the mask stays in its own register
 #endif
     return (R)((mask & (Bits)yes) | (~mask & (Bits)no));
 }
@@ -172,32 +175,42 @@ ENGINE_INLINE R multiply_high(R a, R b) {
     }
 }
 
+// table[index] in each lane, for a table that fills a number of Registers. Higher bits of the index are ignored.
+// It needs AVX2 or AVX-512.
+template <int Registers, class T>
+ENGINE_INLINE Native<T> permute(const T* table, Native<Signed<sizeof(T)>> index) {
+    using R = Native<T>;
+    if constexpr (Registers > (ENGINE_AVX512 ? 2 : 1)) {
+        constexpr int first = 1 << (31 - __builtin_clz(Registers - 1)), entries = first * COUNT<R>;
+        const R low = permute<first>(table, index), high = permute<Registers - first>(table + entries, index);
+        return select((Bits)(index << (8 * sizeof(T) - 1 - __builtin_ctz(entries)) < 0), high, low);
+    } else {
+#if ENGINE_AVX512
+        const R low = read<R>(table), high = read<R>(table + (Registers - 1) * COUNT<R>);
+        if constexpr (sizeof(T) == 4) return _mm512_permutex2var_ps(low, (Bits)index, high);
+        else return _mm512_permutex2var_pd(low, (Bits)index, high);
+#elif ENGINE_AVX2
+        using Words = Native<int32_t>;  // a double is permuted as two floats
+        Words words = (Words)index;
+        if constexpr (sizeof(T) == 8)
+            words = (Words)_mm256_shuffle_epi32((Bits)(words + words), 0xa0) | (Words)splat(1ll << 32);
+        return (R)_mm256_permutevar8x32_ps(read<__m256>(table), (Bits)words);
+#else
+        static_assert(!Registers);
+#endif
+    }
+}
+
 // table[index % N] in each lane.
 template <class T, int N>
 ENGINE_INLINE Native<T> lookup(const T (&table)[N], Native<Signed<sizeof(T)>> index) {
     static_assert((N & (N - 1)) == 0, "a table's length is a power of two");
-    using R = Native<T>;
-#if ENGINE_AVX512
-    if constexpr (sizeof table == 64 || sizeof table == 128) {
-        const R low = read<R>(table), high = read<R>(table + N - COUNT<R>);
-        if constexpr (sizeof(T) == 4) return _mm512_permutex2var_ps(low, (Bits)index, high);
-        else return _mm512_permutex2var_pd(low, (Bits)index, high);
-    }
-#elif ENGINE_AVX2
-    if constexpr (sizeof table == 64) {
-        // Each half of the table is permuted as floats, of which a double is two. The index's top bit picks the half.
-        using Words = Native<int32_t>;
-        Words words = (Words)index;
-        if constexpr (sizeof(T) == 8)
-            words = (Words)_mm256_shuffle_epi32((Bits)(words + words), 0xa0) | (Words)splat(1ll << 32);
-        const __m256 low = _mm256_permutevar8x32_ps(read<__m256>(table), (Bits)words);
-        const __m256 high = _mm256_permutevar8x32_ps(read<__m256>(table + N / 2), (Bits)words);
-        return (R)_mm256_blendv_ps(low, high, (__m256)(words << 28));
-    }
-#endif
-    R found;
+    constexpr int registers = sizeof table / REGISTER_BYTES;
+    if constexpr (registers && registers <= (ENGINE_AVX512 ? 4 : ENGINE_AVX2 ? 2 : 0))
+        return permute<registers>(table, index);
+    Native<T> found;
     index &= N - 1;
-    for (int i = 0; i < COUNT<R>; ++i) found[i] = table[index[i]];
+    for (int i = 0; i < COUNT<Native<T>>; ++i) found[i] = table[index[i]];
     return found;
 }
 

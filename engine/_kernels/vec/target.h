@@ -24,6 +24,12 @@
 #define ENGINE_FLATTEN __attribute__((flatten))
 #endif
 #define ENGINE_OUTLINE __attribute__((noinline))
+// Opens a function that makes constants. For the sake of its flags, Clang would redo the arithmetic at every use.
+#ifdef __clang__
+#define ENGINE_FOLDED _Pragma("clang fp exceptions(ignore)")
+#else
+#define ENGINE_FOLDED
+#endif
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the kernels assume a little-endian CPU");
 

@@ -30,7 +30,12 @@ struct Constant {
     float f32;
     double f64;
     constexpr Constant operator-() const { return {-f32, -f64}; }
-    constexpr Constant operator*(double by) const { return {float(f32 * by), f64 * by}; }
+    constexpr Constant operator*(double by) const { ENGINE_FOLDED return {float(f32 * by), f64 * by}; }
+    template <class T>
+    constexpr auto of() const {
+        if constexpr (sizeof(T) == 4) return f32;
+        else return f64;
+    }
 };
 
 // Coefficients or table entries, likewise.
@@ -63,11 +68,12 @@ struct Vec {
     Vec() = default;
     template <class S, class = std::enable_if_t<std::is_arithmetic_v<S> || std::is_enum_v<S>>>
     ENGINE_INLINE Vec(S value) {
+        ENGINE_FOLDED
         // Formulas write integers as float literals, and a negative one wraps in an unsigned lane.
         constexpr bool wraps = std::is_integral_v<T> && std::is_floating_point_v<S>;
         r[0] = r[1] = reg::splat(T(std::conditional_t<wraps, int64_t, S>(value)));
     }
-    ENGINE_INLINE Vec(Constant value) : Vec(sizeof(T) == 4 ? value.f32 : value.f64) {}
+    ENGINE_INLINE Vec(Constant value) : Vec(value.of<T>()) {}
 
 #define ENGINE_ARITHMETIC(op) \
     friend ENGINE_INLINE Vec operator op(Vec a, Vec b) { ENGINE_BOTH(Vec, a.r[k] op b.r[k]); }
@@ -102,8 +108,8 @@ using Like = typename Identity<Vec<T>>::type;
 ENGINE_INLINE bool any_lane(Mask m) { return __builtin_expect(reg::any(m.r[0] | m.r[1]), 0); }
 ENGINE_INLINE bool all_lanes(Mask m) { return __builtin_expect(reg::all(m.r[0] & m.r[1]), 1); }
 ENGINE_INLINE Mask no_lanes() { return Mask{}; }
-constexpr Constant per_type(double f32, double f64) { return {float(f32), f64}; }
-ENGINE_INLINE double power_of_two(int n) { return __builtin_ldexp(1., n); }
+constexpr Constant per_type(double f32, double f64) { ENGINE_FOLDED return {float(f32), f64}; }
+ENGINE_INLINE double power_of_two(int n) { ENGINE_FOLDED return __builtin_ldexp(1., n); }
 
 template <class T>
 ENGINE_INLINE Vec<T> full_like(Vec<T>, Like<T> value) { return value; }

@@ -23,18 +23,42 @@ cdef extern from "<sched.h>" nogil:
     void atomic_store "__atomic_store_n"(Py_ssize_t*, Py_ssize_t, int)
     int sched_yield()
 
+cdef enum:
+    TRSM_ROWS = 32  # anything from 8 to 32 is as fast
+
 cdef double[2] ONE = [1, 0]
 cdef double[2] MINUS_ONE = [-1, 0]
 cdef int FORWARDS = 1
 cdef const char* N = b"N"
 cdef const char* L = b"L"
-cdef const char* U = b"U"
 cdef const char* R = b"R"
 cdef const char* C = b"C"
 
 
 cdef inline char* at(const View* a, Py_ssize_t row, Py_ssize_t col) noexcept nogil:
     return a.data + (col * a.shape[0] + row) * a.itemsize
+
+
+cdef void solve_triangle(
+    const Panels* setup, const char* letters, int n, int cols, const char* a, char* b, int leading, Py_ssize_t itemsize
+) noexcept nogil:
+    """Do trsm from the left. Halving the triangle leaves most of the work to gemm, which is faster than trsm."""
+    if n <= TRSM_ROWS:
+        (<Routine11>setup.trsm)(L, letters, letters + 1, letters + 2, &n, &cols, ONE, a, &leading, b, &leading)
+        return
+    cdef int top = (n + TRSM_ROWS) // (2 * TRSM_ROWS) * TRSM_ROWS
+    cdef Py_ssize_t down = top * itemsize, across = down * leading
+    cdef bint is_lower = letters[0] == L[0]
+    cdef int first = is_lower != (letters[1] == N[0]), second = not first  # of the halves, in the order of solving
+    cdef int[2] rows = [top, n - top]
+    solve_triangle(setup, letters, rows[first], cols, a + first * (down + across), b + first * down, leading, itemsize)
+    (<Routine13>setup.gemm)(
+        letters + 1, N, &rows[second], &cols, &rows[first], MINUS_ONE, a + (down if is_lower else across), &leading,
+        b + first * down, &leading, ONE, b + second * down, &leading,
+    )
+    solve_triangle(
+        setup, letters, rows[second], cols, a + second * (down + across), b + second * down, leading, itemsize
+    )
 
 
 # A job applies the panel that starts at column `source`, unless that is negative, to the one at `col`.
@@ -47,7 +71,7 @@ cdef int lu_job(const Task* task, int source, int col) noexcept nogil:
     cdef int first_row = source + 1, cols = min(width, n - col), info, k
     if source >= 0:
         (<Routine7>setup.laswp)(&cols, at(a, 0, col), &n, &first_row, &done, exchanges, &FORWARDS)
-        (<Routine11>setup.trsm)(L, L, N, U, &width, &cols, ONE, at(a, source, source), &n, at(a, source, col), &n)
+        solve_triangle(setup, b"LNU", width, cols, at(a, source, source), at(a, source, col), n, a.itemsize)
         (<Routine13>setup.gemm)(
             N, N, &below, &cols, &width, MINUS_ONE, at(a, done, source), &n, at(a, source, col), &n, ONE,
             at(a, done, col), &n,
@@ -142,7 +166,7 @@ cdef int substitute(const Task* task, Py_ssize_t begin, Py_ssize_t end, char* _s
             if cols == 1:  # trsm would pack the whole triangle
                 (<Routine8>setup.trsv)(letters, letters + 1, letters + 2, &n, factors, &n, panel, &FORWARDS)
             else:
-                (<Routine11>setup.trsm)(L, letters, letters + 1, letters + 2, &n, &cols, ONE, factors, &n, panel, &n)
+                solve_triangle(setup, letters, n, cols, factors, panel, n, x.itemsize)
     return 0
 
 

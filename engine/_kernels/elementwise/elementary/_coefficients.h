@@ -63,26 +63,20 @@ constexpr vec::Table<4, 1> TANH{
     {0x0p+0},
 };
 
-// 1 / n!, from n = 1
-constexpr vec::Table<1, 32> INVERSE_FACTORIALS{
+// Taylor's series of expm1(r) / r, each coefficient in two parts
+constexpr vec::Table<1, 46> EXPM1_SERIES{
     {0x0p+0f},
-    {0x1p+0, 0x1p-1, 0x1.5555555555555p-3, 0x1.5555555555555p-5, 0x1.1111111111111p-7, 0x1.6c16c16c16c17p-10,
-     0x1.a01a01a01a01ap-13, 0x1.a01a01a01a01ap-16, 0x1.71de3a556c734p-19, 0x1.27e4fb7789f5cp-22,
-     0x1.ae64567f544e4p-26, 0x1.1eed8eff8d898p-29, 0x1.6124613a86d09p-33, 0x1.93974a8c07c9dp-37,
-     0x1.ae7f3e733b81fp-41, 0x1.ae7f3e733b81fp-45, 0x1.952c77030ad4ap-49, 0x1.6827863b97d97p-53,
-     0x1.2f49b46814157p-57, 0x1.e542ba4020225p-62, 0x1.71b8ef6dcf572p-66, 0x1.0ce396db7f853p-70,
-     0x1.761b41316381ap-75, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0},
-};
-
-// What they lack
-constexpr vec::Table<1, 32> INVERSE_FACTORIALS_LOW{
-    {0x0p+0f},
-    {0x0p+0, 0x0p+0, 0x1.5555555555555p-57, 0x1.5555555555555p-59, 0x1.1111111111111p-63, -0x1.f49f49f49f49fp-65,
-     0x1.a01a01a01a01ap-73, 0x1.a01a01a01a01ap-76, -0x1.c154f8ddc6cp-73, 0x1.cbbc05b4fa99ap-76,
-     -0x1.c062e06d1f209p-80, -0x1.2aec959e14c06p-83, 0x1.f28e0cc748ebep-87, 0x1.05d6f8a2efd1fp-92,
-     0x1.1d8656b0ee8cbp-97, 0x1.1d8656b0ee8cbp-101, 0x1.ac981465ddc6cp-103, 0x1.eec01221a8b0bp-107,
-     0x1.2650f61dbdcb4p-112, 0x1.ea72b4afe3c2fp-120, -0x1.d043ae40c4647p-120, -0x1.aebcdbd20331cp-124,
-     -0x1.3423c7d91404fp-130, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0, 0x0p+0},
+    {0x1p+0, 0x0p+0, 0x1p-1, 0x0p+0, 0x1.5555555555555p-3, 0x1.5555555555555p-57, 0x1.5555555555555p-5,
+     0x1.5555555555555p-59, 0x1.1111111111111p-7, 0x1.1111111111111p-63, 0x1.6c16c16c16c17p-10,
+     -0x1.f49f49f49f49fp-65, 0x1.a01a01a01a01ap-13, 0x1.a01a01a01a01ap-73, 0x1.a01a01a01a01ap-16,
+     0x1.a01a01a01a01ap-76, 0x1.71de3a556c734p-19, -0x1.c154f8ddc6cp-73, 0x1.27e4fb7789f5cp-22, 0x1.cbbc05b4fa99ap-76,
+     0x1.ae64567f544e4p-26, -0x1.c062e06d1f209p-80, 0x1.1eed8eff8d898p-29, -0x1.2aec959e14c06p-83,
+     0x1.6124613a86d09p-33, 0x1.f28e0cc748ebep-87, 0x1.93974a8c07c9dp-37, 0x1.05d6f8a2efd1fp-92,
+     0x1.ae7f3e733b81fp-41, 0x1.1d8656b0ee8cbp-97, 0x1.ae7f3e733b81fp-45, 0x1.1d8656b0ee8cbp-101,
+     0x1.952c77030ad4ap-49, 0x1.ac981465ddc6cp-103, 0x1.6827863b97d97p-53, 0x1.eec01221a8b0bp-107,
+     0x1.2f49b46814157p-57, 0x1.2650f61dbdcb4p-112, 0x1.e542ba4020225p-62, 0x1.ea72b4afe3c2fp-120,
+     0x1.71b8ef6dcf572p-66, -0x1.d043ae40c4647p-120, 0x1.0ce396db7f853p-70, -0x1.aebcdbd20331cp-124,
+     0x1.761b41316381ap-75, -0x1.3423c7d91404fp-130},
 };
 
 // The least mantissa that a logarithm is reduced to

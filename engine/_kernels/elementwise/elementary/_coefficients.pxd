@@ -20,8 +20,7 @@ cdef extern from "engine/_kernels/elementwise/elementary/_coefficients.h" namesp
     const Table SINH
     const Table COSH
     const Table TANH
-    const Table INVERSE_FACTORIALS
-    const Table INVERSE_FACTORIALS_LOW
+    const Table EXPM1_SERIES
     const double SQRT_HALF
     const double LOG10_E_1
     const double LOG10_E_2

@@ -265,8 +265,8 @@ constexpr vec::Pieces<vec::Grid<float, 25, 8>, vec::Grid<double, 49, 12>> STIRLI
 // The same = sqrt(x) P(1 / x), on [0.0, 0.0039063]. Error: 2^-53.6 in float64.
 constexpr vec::Table<1, 6> STIRLING_FAR{
     {0x0p+0f},
-    {0x1.40d931ff62706p+1, 0x1.abcc42a9c41e8p-3, 0x1.1d32e153147bep-7, -0x1.b8b259e24ff3dp-8, 0x1.b9b5bccc255d3p-12,
-     -0x1.99c6341a9e84cp-4},
+    {0x1.40d931ff62706p+1, 0x1.abcc42a9c41e8p-3, 0x1.1d32e153147bep-7, -0x1.b8b259e24ff3dp-8, 0x1.b9b5bccc255d4p-12,
+     -0x1.99c6341a9e84dp-4},
 };
 
 // gamma x = 1 / x + P(x), on [-0.0625, 0.0625]. Error: 2^-28.0 in float32, 2^-57.9 in float64.
@@ -639,8 +639,8 @@ constexpr vec::Table<4, 10> LOG_GAMMA_SMALL{
 // log gamma x = (x - 1/2)(log x - 1) + P(1 / x), on [0.0, 0.015625]. Error: 2^-33.7 in float32, 2^-63.4 in float64.
 constexpr vec::Table<2, 6> LOG_GAMMA_FAR{
     {0x1.acfe3ap-2f, 0x1.5552bcp-4f},
-    {0x1.acfe390c97d69p-2, 0x1.5555555556422p-4, -0x1.d3cdc94f98861p-36, -0x1.6c1699125c823p-9,
-     -0x1.6927c59df172dp-22, 0x1.a46f52867a31cp-11},
+    {0x1.acfe390c97d69p-2, 0x1.5555555556422p-4, -0x1.d3cdc94f98863p-36, -0x1.6c1699125c823p-9,
+     -0x1.6927c59df172ap-22, 0x1.a46f52867a31cp-11},
 };
 
 // log a!, on [0.0, 1.25]. Error before rounding: 2^-58.6 in float64.
@@ -1031,7 +1031,7 @@ constexpr vec::Table<4, 9> DIGAMMA_SMALL{
 // digamma x = log x + P(1 / x) / x, on [0.0, 0.015625]. Error: 2^-34.9 in float32, 2^-67.0 in float64.
 constexpr vec::Table<2, 6> DIGAMMA_FAR{
     {-0x1p-1f, -0x1.5553bcp-4f},
-    {-0x1p-1, -0x1.55555555553f3p-4, -0x1.28b141adefefep-38, 0x1.11111389e6514p-7, -0x1.1803826004ee7p-23,
+    {-0x1p-1, -0x1.55555555553f3p-4, -0x1.28b141adefefcp-38, 0x1.11111389e6514p-7, -0x1.1803826004ee8p-23,
      -0x1.03b12a4093886p-8},
 };
 

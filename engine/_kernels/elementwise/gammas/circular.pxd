@@ -2,9 +2,9 @@
 from engine._kernels.elementwise.complexes.algebra cimport complex_divide, plain_product
 from engine._kernels.elementwise.elementary.exponential cimport expm1
 from engine._kernels.elementwise.elementary.extended cimport exact_product, extended_product, extended_quotient
+from engine._kernels.elementwise.elementary.long_series cimport long_series
 from engine._kernels.elementwise.elementary.scaled cimport scaled_exp
 from engine._kernels.elementwise.gammas._coefficients cimport *
-from engine._kernels.elementwise.gammas.long_series cimport long_series
 from engine._kernels.vec cimport *
 from engine._kernels.vec.piecewise cimport entries
 
@@ -26,7 +26,8 @@ cdef inline real times_pi(real x, real x_low, real* low) noexcept nogil:
 
 cdef inline f64 long_sine_over_pi(f64 r, f64* low) noexcept nogil:
     """`sine_over_pi` to about 65 bits."""
-    cdef f64 z_low, z = exact_product(r, r, &z_low), ratio = long_series(z, z_low, entries(SINC_SERIES), 12, 4, low)
+    cdef f64 z_low, z = exact_product(r, r, &z_low)
+    cdef f64 ratio = long_series(z, z_low, entries(SINC_SERIES), 12, 4, False, low)
     return extended_product(ratio, low[0], r, full_like(r, 0.), low)
 
 

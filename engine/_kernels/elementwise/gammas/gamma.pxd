@@ -1,10 +1,10 @@
 """gamma and its logarithm. Negative arguments use gamma(x) gamma(1 - x) = pi / sin(pi x)."""
 from engine._kernels.elementwise.elementary.extended cimport extended_product, ordered_sum
 from engine._kernels.elementwise.elementary.logarithm cimport log
+from engine._kernels.elementwise.elementary.long_series cimport long_series
 from engine._kernels.elementwise.elementary.scaled cimport scaled_exp
 from engine._kernels.elementwise.gammas._coefficients cimport *
 from engine._kernels.elementwise.gammas.circular cimport sign_of_parity, sine_over_pi
-from engine._kernels.elementwise.gammas.long_series cimport long_series
 from engine._kernels.elementwise.gammas.stirling cimport log_of_parts, stirling_exponent
 from engine._kernels.vec cimport *
 from engine._kernels.vec.piecewise cimport entries, piecewise
@@ -63,7 +63,7 @@ cdef inline f64 log_gamma_by_recurrence(f64 x, Mask active) noexcept nogil:
     cdef f64 more, logarithm = log_of_parts(product, low, &more), result = (piecewise(x, LOG_GAMMA) - logarithm) - more
     cdef Mask beside_zero = active & (abs(result) < 0.125)
     if any_lane(beside_zero):
-        x = long_series(x - 1.5, zero, entries(RECIPROCAL_GAMMA), 28, 17, &more)
+        x = long_series(x - 1.5, zero, entries(RECIPROCAL_GAMMA), 28, 17, False, &more)
         product = extended_product(product, low, x, more, &low)
         product = ordered_sum(product, low, &low)
         logarithm = log_of_parts(product, low, &low)

@@ -6,6 +6,7 @@ from engine._kernels.vec.piecewise cimport Pieces
 cdef extern from "engine/_kernels/elementwise/probability/_coefficients.h" namespace "probability" nogil:
     const double SQRT_TWO
     const Pieces ERF
+    const Pieces ERF_SHORT
     const Pieces ERFCX
     const Table ERFCX_FAR
     const Pieces LOG_NDTR_LEFT

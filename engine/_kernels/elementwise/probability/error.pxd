@@ -8,8 +8,11 @@ from engine._kernels.vec.piecewise cimport piecewise
 
 
 cdef inline real erf(real x) noexcept nogil:
-    """From 6 on it rounds to 1."""
-    return select(abs(x) > 6., 1., piecewise(abs(x), ERF)) | sign_of(x)
+    """It rounds to 1 from 4 on in float32, and from 6 on in float64."""
+    if real is f32:
+        return piecewise(smaller(abs(x), 4.), ERF_SHORT) | sign_of(x)
+    else:
+        return piecewise(smaller(abs(x), 6.), ERF) | sign_of(x)
 
 
 cdef inline real erfcx_positive(real x) noexcept nogil:
