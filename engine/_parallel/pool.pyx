@@ -100,9 +100,10 @@ cdef struct Region:
     Py_ssize_t begin, pieces
     Py_ssize_t piece, longer  # the length of a piece, and how many at the start have one element more
     int workers, status, flags
+    fenv_t environment
+    char own_cache_line[64]  # the workers read all of the above, and would wait after each write beside it
     Py_ssize_t own_pieces  # of the calling thread, which was at them between these times:
     long long own_start, own_end
-    fenv_t environment
 
 cdef dict modules = sys.modules
 cdef int global_count = 1
@@ -176,17 +177,19 @@ cdef inline Py_ssize_t first_piece(const Region* region, int worker) noexcept no
 cdef void work(Region* region, int worker) noexcept nogil:
     """Run this worker's share, which keeps its data in one core's cache, and then help with the others' shares."""
     cdef fenv_t own
-    cdef Py_ssize_t piece, start, stop
-    cdef int turn, owner, status
+    cdef Py_ssize_t piece, end, start, stop
+    cdef int turn, owner, status, flags
     if worker == 0:
         region.own_start = nanoseconds()
-    fegetenv(&own)
-    fesetenv(&region.environment)  # rounding and flush-to-zero are the caller's on every thread
+    else:
+        fegetenv(&own)
+        fesetenv(&region.environment)  # rounding and flush-to-zero are the caller's on every thread
     for turn in range(region.workers):
         owner = (worker + turn) % region.workers
-        while not atomic_load(&region.status, RELAXED):
+        piece, end = -1, first_piece(region, owner + 1)
+        while piece + 1 < end and not atomic_load(&region.status, RELAXED):
             piece = atomic_fetch_add(&shares[owner].next_piece, 1, RELAXED)
-            if piece >= first_piece(region, owner + 1):
+            if piece >= end:
                 break
             start = region.begin + piece * region.piece + min(piece, region.longer)
             stop = start + region.piece + (piece < region.longer)
@@ -197,8 +200,10 @@ cdef void work(Region* region, int worker) noexcept nogil:
                 region.own_pieces += 1
     if worker == 0:
         region.own_end = nanoseconds()
-    atomic_fetch_or(&region.flags, fetestexcept(REPORTED_FLAGS), RELAXED)
-    fesetenv(&own)
+    flags = fetestexcept(REPORTED_FLAGS)
+    if flags:
+        atomic_fetch_or(&region.flags, flags, RELAXED)
+    fesetenv(&own if worker else &region.environment)
 
 
 cdef void settle(const Region* region, long long start) noexcept nogil:
