@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from .common import LIBRARIES, Timed, bind, values
 
 _SIZE = 2**18
@@ -29,6 +31,20 @@ class Binary(Timed):
 
     def setup(self, library: str, op: str, dtype: str) -> None:
         self.call = bind(library, op, values(_SIZE, dtype), values(_SIZE, dtype, seed=1))
+
+    def time_call(self, *_: str) -> None:
+        self.call()
+
+
+class LogProbabilities(Timed):
+    """The two terms of `logaddexp` cancel in a few bits if they are unrelated, and in all if they sum to 1."""
+
+    params = (LIBRARIES, ["float32", "float64"], ["unrelated", "complementary"])
+    param_names = ("library", "dtype", "terms")
+
+    def setup(self, library: str, dtype: str, terms: str) -> None:
+        p, q = np.random.default_rng(0).uniform(0.01, 0.99, (2, _SIZE)).astype(dtype)
+        self.call = bind(library, "logaddexp", np.log(p), np.log(q if terms == "unrelated" else 1 - p))
 
     def time_call(self, *_: str) -> None:
         self.call()

@@ -50,6 +50,19 @@ class RowLength(Timed):
         self.call()
 
 
+class ColumnSlice(Timed):
+    """From 2**17 elements on, a loop that computes much reads the next row ahead."""
+
+    params = (LIBRARIES, [511, 512, 4096])
+    param_names = ("library", "rows")
+
+    def setup(self, library: str, rows: int) -> None:
+        self.call = bind(library, "sin", values((rows, 512))[:, :256])
+
+    def time_call(self, *_: object) -> None:
+        self.call()
+
+
 class BufferedSize(Timed):
     """Strided operands of 2**19 float64 or more get large buffers; those that are only cast do not."""
 

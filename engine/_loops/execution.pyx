@@ -30,7 +30,7 @@ cdef extern from "numpy/ufuncobject.h":
 cdef enum:
     STREAMED_BYTES = 1 << 25  # an output this large outgrows a last-level cache; see asv_bench/benchmarks/memory.py
     STREAMED_ROW_BYTES = 4096  # the ends of a row go through the cache
-    READ_AHEAD_SIZE = 1 << 17  # fewer elements are likely to be in a core's own cache
+    READ_AHEAD_SIZE = 1 << 17  # fewer elements may be in a core's own cache; see asv_bench/benchmarks/layouts.py
     UNTILED_BYTES = 1 << 16  # a copy of this size needs neither tiles nor threads; see asv_bench/benchmarks/copies.py
     MIN_SHARED_ROWS = 64  # fewer would leave threads idle
 

@@ -176,6 +176,21 @@ def test_each_path_on_both_sides_of_its_thresholds(dtype, step, rng):
     assert TensorIteratorBase(engine.add, a, b, where=a > 3).path == "masked"
 
 
+@pytest.mark.per_target
+@pytest.mark.parametrize("rows", [511, 512, 513])
+def test_rows_that_are_read_ahead_give_what_a_dense_copy_gives(rows, rng):
+    a, b = rng.normal(size=(2, rows, 300))[..., 3:259]
+    for op, *operands in [
+        (engine.sin, a[::-1]),
+        (engine.hypot, a, b),
+        (engine.arctan2, a[:, :1], b[0]),
+        (engine.power, a, 2.0),
+        (engine.clip, a, b, b[0]),
+    ]:
+        assert TensorIteratorBase(op, *operands).path == "rows"
+        assert_same(op(*operands), op(*[np.broadcast_to(x, a.shape).copy() for x in operands]))
+
+
 @pytest.mark.parametrize("size", [1, 1023, 1024, 1025, 32767, 32768, 32769])
 def test_sizes_around_the_short_cut_and_the_first_thread(size):
     a = np.arange(float(size))

@@ -75,7 +75,7 @@ def main() -> int:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             jobs = {target: pool.submit(measure_on, target, family, options) for target in supported_targets()}
         results = {target: job.result() for target, job in jobs.items()}
-        table = tabulate(cases, results)
+        table = tabulate(cases, {target: found for target, found in results.items() if target != "avx512"})  # as avx2
         print(table)
         broken += [
             f"{case.name} {dtype} on {target}: {found[case.name][dtype][0]:.3g} ULP at {found[case.name][dtype][1]}"

@@ -38,6 +38,7 @@ def _log_sums(log_of_base: float) -> list[Sampler]:
     apart = binades(1e-11, 0.5, signed=True)
     return [
         *_PLANE,
+        together(uniform(-3, 0), uniform(-3, 0)),  # logarithms of probabilities
         together(binades(0, 1, signed=True), by_dtype(uniform(-150, 0), uniform(-1080, 0))),
         derived(together(uniform(0, 1), apart), cancelling),
         derived(together(binades(0, 1), apart), cancelling),

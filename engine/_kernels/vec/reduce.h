@@ -81,7 +81,7 @@ ENGINE_INLINE Vec<double> four_items(Strip strip, ptrdiff_t index) {
 #endif
 }
 
-// `number` where x is no NaN, and else `other`. Unlike a select by a Mask, this stays in AVX-512's mask registers.
+// `number` where x is no NaN, and else `other`.
 template <class T>
 ENGINE_INLINE Vec<T> unless_nan(Vec<T> x, Like<T> number, Like<T> other) {
     ENGINE_BOTH(Vec<T>, x.r[k] == x.r[k] ? number.r[k] : other.r[k]);

@@ -7,7 +7,7 @@ ones, while the other threads are still updating. Threads take these jobs in ord
 those with earlier tickets, which running threads hold, so any number of threads gets through, with the same bits.
 """
 
-from libc.string cimport memset
+from libc.string cimport memcmp, memset
 
 from engine._kernels.linalg._fortran cimport *
 from engine._kernels.linalg.parameters cimport FAILED, NEXT_TICKET, PROGRESS, Panels
@@ -23,8 +23,24 @@ cdef extern from "<sched.h>" nogil:
     void atomic_store "__atomic_store_n"(Py_ssize_t*, Py_ssize_t, int)
     int sched_yield()
 
+cdef extern from * nogil:
+    """
+    enum { BLOCK_ROWS = 8 };
+    static void eliminate_block(int cols, const double* __restrict a, double* __restrict b, Py_ssize_t leading) {
+        for (; cols; --cols, b += leading)
+    #pragma GCC unroll 8
+            for (int row = 1; row < BLOCK_ROWS; ++row)
+    #pragma GCC unroll 8
+                for (int k = 0; k < row; ++k) b[row] -= a[k * leading + row] * b[k];
+    }
+    """
+    enum:
+        BLOCK_ROWS  # of the triangles that halving ends with
+    # Solves with one such block of LU's real lower factor. For so few rows, trsm spends most of its time on packing.
+    void eliminate_block(int cols, const double* a, double* b, Py_ssize_t leading)
+
 cdef enum:
-    TRSM_ROWS = 32  # anything from 8 to 32 is as fast
+    SUMMED_TERMS = 128  # by one gemm in a triangular solve; longer sums would lose more to rounding
 
 cdef double[2] ONE = [1, 0]
 cdef double[2] MINUS_ONE = [-1, 0]
@@ -43,19 +59,28 @@ cdef void solve_triangle(
     const Panels* setup, const char* letters, int n, int cols, const char* a, char* b, int leading, Py_ssize_t itemsize
 ) noexcept nogil:
     """Do trsm from the left. Halving the triangle leaves most of the work to gemm, which is faster than trsm."""
-    if n <= TRSM_ROWS:
+    if n == BLOCK_ROWS and itemsize == sizeof(double) and not memcmp(letters, b"LNU", 3):
+        eliminate_block(cols, <const double*>a, <double*>b, leading)
+        return
+    if n <= BLOCK_ROWS:
         (<Routine11>setup.trsm)(L, letters, letters + 1, letters + 2, &n, &cols, ONE, a, &leading, b, &leading)
         return
-    cdef int top = (n + TRSM_ROWS) // (2 * TRSM_ROWS) * TRSM_ROWS
+    cdef int top = (n + BLOCK_ROWS) // (2 * BLOCK_ROWS) * BLOCK_ROWS
     cdef Py_ssize_t down = top * itemsize, across = down * leading
-    cdef bint is_lower = letters[0] == L[0]
-    cdef int first = is_lower != (letters[1] == N[0]), second = not first  # of the halves, in the order of solving
+    cdef bint is_lower = letters[0] == L[0], is_plain = letters[1] == N[0]
+    cdef int first = is_lower != is_plain, second = not first  # of the halves, in the order of solving
+    cdef const char* corner = a + (down if is_lower else across)
+    cdef Py_ssize_t step = itemsize * (leading if is_plain else 1), start = 0
+    cdef int terms
     cdef int[2] rows = [top, n - top]
     solve_triangle(setup, letters, rows[first], cols, a + first * (down + across), b + first * down, leading, itemsize)
-    (<Routine13>setup.gemm)(
-        letters + 1, N, &rows[second], &cols, &rows[first], MINUS_ONE, a + (down if is_lower else across), &leading,
-        b + first * down, &leading, ONE, b + second * down, &leading,
-    )
+    while start < rows[first]:
+        terms = min(rows[first] - start, <int>SUMMED_TERMS)
+        (<Routine13>setup.gemm)(
+            letters + 1, N, &rows[second], &cols, &terms, MINUS_ONE, corner + start * step, &leading,
+            b + first * down + start * itemsize, &leading, ONE, b + second * down, &leading,
+        )
+        start += terms
     solve_triangle(
         setup, letters, rows[second], cols, a + second * (down + across), b + second * down, leading, itemsize
     )

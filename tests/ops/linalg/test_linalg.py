@@ -55,6 +55,18 @@ def test_wider_panels(n, rng):
 
 
 @doubles
+@pytest.mark.parametrize("n", [192, 193, 199, 200, 263])
+def test_a_large_triangle_is_halved_in_every_orientation(n, dtype, rng):
+    a, b = dense(rng, (n, n), dtype) / n + 2 * np.eye(n), dense(rng, (n, 3), dtype)
+    for upper, transpose, unit in itertools.product([False, True], repeat=3):
+        expected = scipy.linalg.solve_triangular(a, b, trans=int(transpose), lower=not upper, unit_diagonal=unit)
+        assert_near(aten.triangular_solve(b, a, upper, transpose, unit)[0], expected, 20)
+    np.fill_diagonal(a, 2)
+    for upper in (False, True):
+        assert_near(aten.cholesky_inverse(a, upper) @ b, scipy.linalg.cho_solve((a, not upper), b), 20)
+
+
+@doubles
 def test_pivoting_handles_zeros_and_tiny_entries_on_the_diagonal(dtype, rng):
     for shape in WAYS:
         n = shape[-1]
