@@ -1303,7 +1303,7 @@ exp:
   fallback: numpy.exp
   dispatch:
     CPU:
-      - {dtypes: float, formula: exp, errstate: decaying, ordinary: exp_is_normal}
+      - {dtypes: float, formula: exp, errstate: decaying, ordinary: exp_is_ordinary}
       - {dtypes: complex, formula: complex_exp}
 
 exp2:
@@ -1316,7 +1316,7 @@ exp2:
   fallback: numpy.exp2
   dispatch:
     CPU:
-      - {dtypes: float, formula: exp2, errstate: decaying, ordinary: exp2_is_normal}
+      - {dtypes: float, formula: exp2, errstate: decaying, ordinary: exp2_is_ordinary}
       - {dtypes: complex, formula: complex_exp2}
 
 expm1:
@@ -1342,7 +1342,7 @@ log:
   fallback: numpy.log
   dispatch:
     CPU:
-      - {dtypes: float, formula: log, ordinary: is_positive_normal}
+      - {dtypes: float, formula: log, ordinary: log_is_ordinary}
       - {dtypes: complex, formula: complex_log}
 
 log2:
@@ -1355,7 +1355,7 @@ log2:
   fallback: numpy.log2
   dispatch:
     CPU:
-      - {dtypes: float, formula: log2, ordinary: is_positive_normal}
+      - {dtypes: float, formula: log2, ordinary: log_is_ordinary}
       - {dtypes: complex, formula: complex_log2}
 
 log10:
@@ -1368,7 +1368,7 @@ log10:
   fallback: numpy.log10
   dispatch:
     CPU:
-      - {dtypes: float, formula: log10, ordinary: is_positive_normal}
+      - {dtypes: float, formula: log10, ordinary: log_is_ordinary}
       - {dtypes: complex, formula: complex_log10}
 
 log1p:

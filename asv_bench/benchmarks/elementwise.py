@@ -36,6 +36,21 @@ class Binary(Timed):
         self.call()
 
 
+class UnusualValues(Timed):
+    """Missing values, and numbers whose squares are subnormal, should cost no more than others."""
+
+    params = (LIBRARIES, ["exp", "log", "log1p", "tanh"], [0.5, np.nan, 1e-20])
+    param_names = ("library", "op", "value")
+
+    def setup(self, library: str, op: str, value: float) -> None:
+        x = values(_SIZE, "float32")
+        x[::10] = value
+        self.call = bind(library, op, x)
+
+    def time_call(self, *_: object) -> None:
+        self.call()
+
+
 class LogProbabilities(Timed):
     """The two terms of `logaddexp` cancel in a few bits if they are unrelated, and in all if they sum to 1."""
 

@@ -63,6 +63,20 @@ class ColumnSlice(Timed):
         self.call()
 
 
+class Misaligned(Timed):
+    """From 128 vectors on, operands that start at the same place in a cache line are read from its boundary."""
+
+    params = (LIBRARIES, [1000, 2047, 2048, 16384], [0, 2])
+    param_names = ("library", "size", "skipped")
+
+    def setup(self, library: str, size: int, skipped: int) -> None:
+        a, b = (x[-x.ctypes.data % 64 // 8 + skipped :][:size] for x in (values(size + 16), values(size + 16, seed=1)))
+        self.call = bind(library, "less", a, b)
+
+    def time_call(self, *_: object) -> None:
+        self.call()
+
+
 class BufferedSize(Timed):
     """Strided operands of 2**19 float64 or more get large buffers; those that are only cast do not."""
 

@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import as_strided
 
 import engine
 from engine import TensorIteratorBase
-from tests.checks import assert_same, outcome
+from tests.checks import assert_same, flags_of, outcome
 from tests.samples import ALL, BFLOAT16, LAYOUTS
 
 DTYPES = st.sampled_from([dtype for dtype in ALL if dtype != BFLOAT16])
@@ -189,6 +189,28 @@ def test_rows_that_are_read_ahead_give_what_a_dense_copy_gives(rows, rng):
     ]:
         assert TensorIteratorBase(op, *operands).path == "rows"
         assert_same(op(*operands), op(*[np.broadcast_to(x, a.shape).copy() for x in operands]))
+
+
+@pytest.mark.per_target
+@pytest.mark.parametrize("dtype", ["u1", "f4", "f8", "c16"])
+@pytest.mark.parametrize("nbytes", [4080, 4096, 8176, 8192, 16368, 16384, 20000])
+def test_a_long_run_may_start_anywhere_in_a_cache_line(dtype, nbytes, rng):
+    def at(offset, values):
+        memory = np.empty(nbytes + 128, np.uint8)
+        placed = memory[-memory.ctypes.data % 64 + offset :][:nbytes].view(dtype)
+        placed[:] = values
+        return placed
+
+    x, y = small_values(rng, (2, nbytes // np.dtype(dtype).itemsize), dtype)
+    for first, second in [(0, 0), (16, 16), (48, 48), (16, 32), (8, 8), (1, 1)]:
+        a, b = at(first, x), at(second, y)
+        assert_same(engine.equal(a, b), x == y)
+        assert_same(engine.add(a, b, out=a), x + y)
+        assert_same(engine.multiply(b, 3, out=a), y * 3)
+    if dtype[0] == "f":
+        a = at(16, 1)
+        a[0] = 0
+        assert flags_of(engine.log, a, out=a) == {"divide by zero"}
 
 
 @pytest.mark.parametrize("size", [1, 1023, 1024, 1025, 32767, 32768, 32769])

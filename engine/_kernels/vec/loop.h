@@ -21,6 +21,7 @@ inline namespace ENGINE_TARGET {
 enum Errstate { EXACT, SILENT, DERIVED, POLE, DECAYING };
 
 constexpr int MAX_KERNEL_OPERANDS = 8;
+constexpr int MIN_ALIGNED_VECTORS = 128;  // fewer gain less from being aligned than the extra call costs
 constexpr int MAX_VECTOR_BYTES = 4 * REGISTER_BYTES;  // complex values, or int64 beside float32
 
 struct Kernel {
@@ -133,11 +134,31 @@ ENGINE_INLINE void fill_vector(char* to, const char* item, int size) {
     }
 }
 
+// Registers that span two cache lines move at half the speed, and NumPy's large arrays start 16 bytes into one. This
+// is the number of elements after which all the widest operands lie well, or 0 if there is none or the call is short.
+ENGINE_INLINE ptrdiff_t misaligned_head(const Kernel& kernel, char* const* data, const ptrdiff_t* strides,
+                                        ptrdiff_t n) {
+    if (n < MIN_ALIGNED_VECTORS * kernel.lanes) return 0;
+    ptrdiff_t widest = 0, bytes = 0;
+    for (int i = 0; i < kernel.operands; ++i) {
+        const ptrdiff_t own = -(uintptr_t)data[i] % REGISTER_BYTES;
+        if (strides[i] > widest) widest = strides[i], bytes = own;
+        else if (strides[i] == widest && own != bytes) bytes = 0;
+    }
+    return widest && bytes % widest == 0 ? bytes / widest : 0;
+}
+
 // The last, partial vector is computed first and stored last, so an output may be one of the inputs. It overlaps
 // the vector before it or, if there is none, is padded with its own first element: no lane holds a foreign value.
 ENGINE_OUTLINE inline int run(const Kernel& kernel, char* const* data, const ptrdiff_t* strides, ptrdiff_t n,
                               const Hints* hints) {
     if (n <= 0) return 0;
+    char* aligned[MAX_KERNEL_OPERANDS];
+    if (const ptrdiff_t head = misaligned_head(kernel, data, strides, n)) {
+        run(kernel, data, strides, head, nullptr);
+        for (int i = 0; i < kernel.operands; ++i) aligned[i] = data[i] + head * strides[i];
+        data = aligned, n -= head;
+    }
     const bool stream = hints && hints->stream;
     alignas(REGISTER_BYTES) char pads[MAX_KERNEL_OPERANDS][MAX_VECTOR_BYTES];
     char *start[MAX_KERNEL_OPERANDS], *last[MAX_KERNEL_OPERANDS];

@@ -1,6 +1,6 @@
 """Exponentials: x = n ln 2 + r with |r| <= ln 2 / 2, a polynomial in r, and n added to the exponent.
 
-`rounded` is n + ROUNDER throughout.
+`rounded` is n + ROUNDER throughout, and `biased` is that plus the bias of the exponent.
 """
 from engine._kernels.elementwise.basic.floats cimport add_bits, exponent_bits, scale_moderate
 from engine._kernels.elementwise.elementary._coefficients cimport *
@@ -13,17 +13,29 @@ cdef inline Mask exp_is_normal(real x) noexcept nogil:
     return abs(x) < per_type(86.5, 707.5)
 
 
-cdef inline Mask exp2_is_normal(real x) noexcept nogil:
-    return exp_is_normal(x * LN2_FULL_1)
+cdef inline Mask exp_is_ordinary(real x) noexcept nogil:
+    """That, or NaN, which often stands for a missing value and so should cost no more than a number."""
+    return ~(abs(x) >= per_type(86.5, 707.5))
 
 
-cdef inline real finish_exp(real x, real mantissa, real rounded) noexcept nogil:
-    """mantissa * 2^n, which is exp(x) but for a factor near 1. Far out of range the mantissa may be anything."""
-    if all_lanes(exp_is_normal(x)):
-        return add_bits(mantissa, exponent_bits(rounded))
+cdef inline Mask exp2_is_ordinary(real x) noexcept nogil:
+    return exp_is_ordinary(x * LN2_FULL_1)
+
+
+cdef inline real biased_rounder(real like) noexcept nogil:
+    return full_like(like, ROUNDER) + per_type(127., 1023.)
+
+
+cdef inline real finish_exp(real x, real mantissa, real biased) noexcept nogil:
+    """mantissa * 2^n, which is exp(x) but for a factor near 1.
+
+    Far out of range the mantissa may be anything. It must be NaN where x is.
+    """
+    if all_lanes(exp_is_ordinary(x)):
+        return mantissa * exponent_bits(biased)
     # Making the lanes that underflow zero beforehand spares them the CPU's slow path for subnormal results.
     mantissa = select(x > per_type(100., 800.), INF, keep(~(x < per_type(-104., -746.)), mantissa))
-    return select(x != x, x, scale_moderate(mantissa, rounded - ROUNDER))
+    return scale_moderate(mantissa, biased - biased_rounder(x))
 
 
 cdef inline real reduce_exp(real x, real* rounded, real* low) noexcept nogil:
@@ -35,9 +47,9 @@ cdef inline real reduce_exp(real x, real* rounded, real* low) noexcept nogil:
 
 
 cdef inline real exp(real x) noexcept nogil:
-    cdef real rounded = fma(x, LOG2_E_1, ROUNDER), n = rounded - ROUNDER
+    cdef real biased = fma(x, LOG2_E_1, biased_rounder(x)), n = biased - biased_rounder(x)
     cdef real r = fma(n, -LN2_2, fma(n, -LN2_1, x))
-    return finish_exp(x, fma(fma(polynomial(r, EXP), r, 1.), r, 1.), rounded)
+    return finish_exp(x, fma(fma(polynomial(r, EXP), r, 1.), r, 1.), biased)
 
 
 cdef inline real exp_parts(real x, real x_low, real* rounded, real* low) noexcept nogil:
@@ -50,8 +62,8 @@ cdef inline real exp_parts(real x, real x_low, real* rounded, real* low) noexcep
 
 
 cdef inline real exp2(real x) noexcept nogil:
-    cdef real rounded = x + ROUNDER, r = x - (rounded - ROUNDER)
-    return finish_exp(x * LN2_FULL_1, fma(polynomial(r, EXP2), r, 1.), rounded)
+    cdef real biased = x + biased_rounder(x), r = x - (biased - biased_rounder(x))
+    return finish_exp(x * LN2_FULL_1, fma(polynomial(r, EXP2), r, 1.), biased)
 
 
 cdef inline real expm1_moderate(real x) noexcept nogil:

@@ -1,7 +1,9 @@
 """The hyperbolic functions and their inverses."""
 from engine._kernels.elementwise.basic.floats cimport add_bits, exponent_bits, subtract_bits
 from engine._kernels.elementwise.elementary._coefficients cimport *
-from engine._kernels.elementwise.elementary.exponential cimport exp_parts, expm1_moderate, finish_exp, reduce_exp
+from engine._kernels.elementwise.elementary.exponential cimport (
+    biased_rounder, exp_parts, expm1_moderate, finish_exp, reduce_exp,
+)
 from engine._kernels.elementwise.elementary.extended cimport *
 from engine._kernels.elementwise.elementary.logarithm cimport assemble_log, log_extended, reduce_log1p
 from engine._kernels.vec cimport *
@@ -9,7 +11,7 @@ from engine._kernels.vec cimport *
 
 cdef inline real half_exp(real x) noexcept nogil:
     cdef real rounded, low, high = exp_parts(x, full_like(x, -0.), &rounded, &low)
-    return finish_exp(x, high + low, rounded - 1.)
+    return finish_exp(x, high + low, rounded + per_type(126., 1022.))
 
 
 cdef inline Mask sinh_is_moderate(real x) noexcept nogil:
@@ -52,9 +54,11 @@ cdef inline f32 tanh_by_addition(f32 x) noexcept nogil:
     n is rounded down, so no sum cancels. The numerator is the rounded denominator less 2 - 2 t, so that rounding
     drops out as the quotient nears 1.
     """
-    cdef f32 biased = full_like(x, ROUNDER) + 127.
+    cdef f32 biased = biased_rounder(x)
     cdef f32 rounded = fma(x - 0.17, LOG2_E_1 * 2., biased), power = exponent_bits(rounded)
-    cdef f32 r = fma(rounded - biased, LN2_FULL_1 * -0.5, x), z = r * r, t = fma(r * z, polynomial(z, TANH), r)
+    cdef f32 r = fma(rounded - biased, LN2_FULL_1 * -0.5, x)
+    cdef f32 z = fma(r, r, power_of_two(-55))  # so that no power of a tiny r is subnormal, which is slow on Intel
+    cdef f32 t = fma(r, z * polynomial(z, TANH), r)
     cdef f32 denominator = fma(power - 1., t, power + 1.)
     return fma(t, 2., denominator - 2.) / denominator
 

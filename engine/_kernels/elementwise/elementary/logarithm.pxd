@@ -5,18 +5,22 @@ from engine._kernels.elementwise.elementary.extended cimport ordered_sum, produc
 from engine._kernels.vec cimport *
 
 
-cdef inline Mask is_positive_normal(real x) noexcept nogil:
-    return (x >= SMALLEST_NORMAL) & (x <= LARGEST)
+cdef inline Mask log_is_ordinary(real x) noexcept nogil:
+    """A positive normal number, or NaN."""
+    return ~(x < SMALLEST_NORMAL) & ~(x > LARGEST)
 
 
 cdef inline real reduce_log(real x, real* k) noexcept nogil:
-    """f. Where the logarithm is not finite, f is 0 and k is that logarithm.
+    """f. Where the logarithm is not finite, f is finite and k is that logarithm.
 
     The low parts of ln 2 and log10 2 are positive, so an infinite k never meets one of the other sign.
     """
-    if all_lanes(is_positive_normal(x)):
-        return split_normal(x, full_like(x, SQRT_HALF), k) - 1.
-    cdef real f = split_positive(x, full_like(x, SQRT_HALF), k) - 1.
+    cdef real f
+    if all_lanes(log_is_ordinary(x)):
+        f = split_normal(x, full_like(x, SQRT_HALF), k) - 1.
+        k[0] = fma(x, 0., k[0])
+        return f
+    f = split_positive(x, full_like(x, SQRT_HALF), k) - 1.
     cdef Mask finite = (x > 0.) & (x < INF)
     k[0] = select(finite, k[0], select(x == 0., -INF, select(x < 0., QUIET_NAN, x)))
     return keep(finite, f)
@@ -75,8 +79,11 @@ cdef inline Mask log1p_is_finite(real x) noexcept nogil:
 
 
 cdef inline real log1p(real x) noexcept nogil:
-    cdef real k, small, f = reduce_log1p(x, &k, &small), result = assemble_log(k, f, small) | sign_of(x)
-    cdef Mask finite = log1p_is_finite(x)
+    """A tiny float32 is kept out of the series. Its square would be subnormal, which is slow on Intel."""
+    cdef Mask tiny = abs(x) < 1e-9 if real is f32 else no_lanes(), finite = log1p_is_finite(x)
+    cdef real k, small, f = reduce_log1p(keep(~tiny, x), &k, &small)
+    cdef real result = assemble_log(k, f, small)
+    result = select(tiny, x, result) if real is f32 else result | sign_of(x)
     if all_lanes(finite):
         return result
     return select(finite, result, select(x == -1., -INF, select(x < -1., QUIET_NAN, x)))

@@ -3,7 +3,7 @@ from engine._kernels.elementwise.basic.floats cimport (
     add_bits, exponent_bits, scale_moderate, split_any, split_normal, split_positive, subtract_bits,
 )
 from engine._kernels.elementwise.elementary._coefficients cimport *
-from engine._kernels.elementwise.elementary.exponential cimport exp2, finish_exp
+from engine._kernels.elementwise.elementary.exponential cimport biased_rounder, exp2, finish_exp
 from engine._kernels.elementwise.elementary.extended cimport *
 from engine._kernels.vec cimport *
 
@@ -109,7 +109,7 @@ cdef inline real any_power(real x, real y) noexcept nogil:
     cdef real k, n, whole_bits, m = split_positive(abs(x), full_like(x, POWER_START), &k)
     cdef real bounded = larger(smaller(y, power_of_two(70)), -power_of_two(70))  # beyond, a power is 0, 1 or inf
     cdef real mantissa = power_mantissa(k, m, bounded, &n, &whole_bits)
-    return power_special_cases(finish_exp(n * LN2_FULL_1, mantissa, floor(n) + ROUNDER), x, y)
+    return power_special_cases(finish_exp(n * LN2_FULL_1, mantissa, floor(n) + biased_rounder(n)), x, y)
 
 
 cdef inline Mask power_is_plain(real x, real y) noexcept nogil:
