@@ -1303,7 +1303,7 @@ exp:
   fallback: numpy.exp
   dispatch:
     CPU:
-      - {dtypes: float, formula: exp, errstate: decaying, ordinary: exp_is_ordinary}
+      - {dtypes: float, formula: exp, errstate: decaying, ordinary: exp_is_quiet}
       - {dtypes: complex, formula: complex_exp}
 
 exp2:
@@ -1316,7 +1316,7 @@ exp2:
   fallback: numpy.exp2
   dispatch:
     CPU:
-      - {dtypes: float, formula: exp2, errstate: decaying, ordinary: exp2_is_ordinary}
+      - {dtypes: float, formula: exp2, errstate: decaying, ordinary: exp2_is_quiet}
       - {dtypes: complex, formula: complex_exp2}
 
 expm1:

@@ -37,14 +37,15 @@ class Binary(Timed):
 
 
 class UnusualValues(Timed):
-    """Missing values, and numbers whose squares are subnormal, should cost no more than others."""
+    """Missing values, masked ones, and numbers whose squares are subnormal can take a kernel off its quick path."""
 
-    params = (LIBRARIES, ["exp", "log", "log1p", "tanh"], [0.5, np.nan, 1e-20])
-    param_names = ("library", "op", "value")
+    params = (LIBRARIES, ["exp nan", "exp -inf", "exp -1e9", "log nan", "log1p 1e-20", "tanh 1e-20"])
+    param_names = ("library", "case")
 
-    def setup(self, library: str, op: str, value: float) -> None:
+    def setup(self, library: str, case: str) -> None:
+        op, value = case.split()
         x = values(_SIZE, "float32")
-        x[::10] = value
+        x[::10] = float(value)
         self.call = bind(library, op, x)
 
     def time_call(self, *_: object) -> None:

@@ -165,6 +165,22 @@ def test_one_error_is_found_in_any_lane_among_ordinary_values(name, value, error
         assert flags_of(getattr(engine, name), x) == {error}
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("name", ["exp", "exp2"])
+@pytest.mark.parametrize(
+    ("value", "answer", "errors"),
+    [(-np.inf, 0, []), (np.inf, np.inf, []), (np.nan, np.nan, []), (-1e9, 0, ["underflow"]), (-2e3, 0, ["underflow"])],
+)
+def test_masked_scores_change_neither_their_neighbours_nor_the_errors(name, value, answer, errors, dtype, rng):
+    op, scores, masked = getattr(engine, name), rng.uniform(-80, 80, 300).astype(dtype), rng.random(300) < 0.2
+    expected, seen = np.where(masked, answer, op(scores)), []
+    with np.errstate(all="call", call=lambda kind, _: seen.append(kind)):
+        got = op(np.where(masked, value, scores))
+    assert_same(got, expected)
+    assert not np.signbit(got[got == 0]).any()
+    assert seen == errors
+
+
 @pytest.mark.per_target
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])
 def test_no_special_value_depends_on_its_neighbours(dtype, rng):

@@ -18,8 +18,14 @@ cdef inline Mask exp_is_ordinary(real x) noexcept nogil:
     return ~(abs(x) >= per_type(86.5, 707.5))
 
 
-cdef inline Mask exp2_is_ordinary(real x) noexcept nogil:
-    return exp_is_ordinary(x * LN2_FULL_1)
+cdef inline Mask exp_is_quiet(real x) noexcept nogil:
+    """That, or an infinity, whose exponential is exact."""
+    cdef Mask ordinary = exp_is_ordinary(x)
+    return ordinary if all_lanes(ordinary) else ordinary | (abs(x) == INF)
+
+
+cdef inline Mask exp2_is_quiet(real x) noexcept nogil:
+    return exp_is_quiet(x * LN2_FULL_1)
 
 
 cdef inline real biased_rounder(real like) noexcept nogil:
@@ -31,10 +37,15 @@ cdef inline real finish_exp(real x, real mantissa, real biased) noexcept nogil:
 
     Far out of range the mantissa may be anything. It must be NaN where x is.
     """
-    if all_lanes(exp_is_ordinary(x)):
+    cdef Mask ordinary = exp_is_ordinary(x)
+    if all_lanes(ordinary):
         return mantissa * exponent_bits(biased)
     # Making the lanes that underflow zero beforehand spares them the CPU's slow path for subnormal results.
-    mantissa = select(x > per_type(100., 800.), INF, keep(~(x < per_type(-104., -746.)), mantissa))
+    cdef Mask vanishes = x < per_type(-104., -746.)
+    mantissa = keep(~vanishes, mantissa)
+    if all_lanes(ordinary | vanishes):  # as in scores that are masked with -inf or -1e9
+        return mantissa * keep(~vanishes, exponent_bits(biased))
+    mantissa = select(x > per_type(100., 800.), INF, mantissa)
     return scale_moderate(mantissa, biased - biased_rounder(x))
 
 
