@@ -7,9 +7,11 @@ from libc.stdint cimport uint64_t
 from engine._core.fenv cimport REPORTED_FLAGS, fegetenv, fenv_t, feraiseexcept, fesetenv, fetestexcept
 from engine._parallel cimport team as teams
 
+import atexit
 import contextvars
 import operator
 import sys
+import time
 
 from engine._core import system
 
@@ -89,10 +91,12 @@ cdef enum:
     MAX_CREDIT = 8000000
     BACKOFF_PER_LOSS = 16
     MAX_BACKOFF = 500000000
+    MAX_WAIT_AT_EXIT = 1000000000
 
 cdef struct Share:
     Py_ssize_t next_piece
-    char own_cache_line[120]
+    int dismissed  # its worker takes no more pieces, and the calling thread does them
+    char own_cache_line[116]
 
 cdef struct Region:
     RangeBody body
@@ -135,6 +139,24 @@ cdef void before_fork() noexcept nogil:
 cdef void after_fork_in_child() noexcept nogil:
     global serial
     serial = serial or has_run_team or omp_get_level()
+
+
+def _before_exit():
+    """Start no more regions, and let the one that a daemon thread may be in end.
+
+    A worker that asks for the GIL while Python 3.14 shuts down can crash it, and Clang's OpenMP frees a team that is
+    still running. The wait is limited, because a Python body may never return.
+    """
+    global serial
+    cdef long long deadline = nanoseconds() + MAX_WAIT_AT_EXIT
+    cdef int worker
+    if serial:
+        return
+    serial = True
+    while atomic_exchange(&busy, 1, ACQUIRE) and nanoseconds() < deadline:
+        for worker in range(MAX_THREADS):
+            atomic_store(&shares[worker].dismissed, 1, RELAXED)
+        time.sleep(0.001)
 
 
 cdef void* read_default_openmp_count(void* unused) noexcept nogil:
@@ -188,6 +210,8 @@ cdef void work(Region* region, int worker) noexcept nogil:
         owner = (worker + turn) % region.workers
         piece, end = -1, first_piece(region, owner + 1)
         while piece + 1 < end and not atomic_load(&region.status, RELAXED):
+            if worker and atomic_load(&shares[worker].dismissed, RELAXED):
+                break
             piece = atomic_fetch_add(&shares[owner].next_piece, 1, RELAXED)
             if piece >= end:
                 break
@@ -352,3 +376,4 @@ cdef teams.pthread_t reader
 if not serial and not teams.pthread_create(&reader, NULL, read_default_openmp_count, NULL):
     teams.pthread_join(reader, NULL)
 pthread_atfork(before_fork, NULL, after_fork_in_child)
+atexit.register(_before_exit)

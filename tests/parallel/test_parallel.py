@@ -346,3 +346,52 @@ def test_the_interpreter_exits_while_a_daemon_thread_is_in_a_call(call, run_pyth
         print(running.wait())
     """
     assert run_python(program) == "True"
+
+
+@needs_openmp
+def test_a_call_that_the_exit_overtakes_loses_its_workers_and_no_piece(run_python):
+    program = """
+        import atexit, threading
+        def after_the_engine():
+            released.set()
+            thread.join()
+            print(sorted(done) == list(range(16)), sum(ident != thread.ident for ident in done.values()))
+        atexit.register(after_the_engine)
+        import engine
+        done, busy, started, released = {}, set(), threading.Barrier(3), threading.Event()
+        def body(begin, end):
+            if threading.get_ident() not in busy:
+                busy.add(threading.get_ident())
+                started.wait()
+            released.wait()
+            done.update(dict.fromkeys(range(begin, end), threading.get_ident()))
+        def work():
+            with engine.threads(2):
+                engine.meta.parallel_for(0, 16, 1, body)
+        thread = threading.Thread(target=work, daemon=True)
+        thread.start()
+        started.wait()
+    """
+    assert run_python(program) == "True 1"
+
+
+@needs_openmp
+def test_the_exit_waits_for_a_call_that_is_about_to_end(run_python):
+    program = """
+        import atexit, threading, time
+        atexit.register(lambda: print(len(done)))
+        import engine
+        done, started = [], threading.Barrier(3)
+        def body(begin, end):
+            started.wait()
+            while engine.get_num_threads() > 1:
+                time.sleep(0.01)
+            done.append(begin)
+        engine.set_num_threads(2)
+        def work():
+            with engine.threads(2):
+                engine.meta.parallel_for(0, 2, 1, body)
+        threading.Thread(target=work, daemon=True).start()
+        started.wait()
+    """
+    assert run_python(program) == "2"
