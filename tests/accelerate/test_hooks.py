@@ -207,7 +207,7 @@ def test_workers_are_accelerated_by_the_documented_line(library, run_python):
         def work():
             with engine.profile() as report:
                 np.sin(np.arange(20_000.0))
-            return report.rows[0].ran_on
+            return {row.op: row.ran_on for row in report.rows}["sin"]
     """
     starts = {
         "dask": """
