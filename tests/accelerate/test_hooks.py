@@ -27,6 +27,8 @@ def process_state():
 
 
 def test_the_last_exit_restores_everything():
+    for _ in range(1001):  # the hooks of an earlier fused call stay for this long
+        np.add(1, 1)
     before, first, second = process_state(), engine.accelerate(), engine.accelerate()
     first.__enter__()
     second.__enter__()
