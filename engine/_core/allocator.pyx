@@ -2,10 +2,12 @@
 
 The cache is a NumPy memory handler. It is in force while the engine makes an output, and for NumPy's own arrays within
 `accelerate`. The arrays are ordinary ones that own their data, and give it back here when they die. Small blocks, and
-zeros, which the system makes lazily, come from NumPy's own handler. A critical section on `guard` holds the cache.
+zeros, which the system makes lazily, come from NumPy's own handler.
+
+A mutex of the system guards the cache, so that a worker can empty it without the GIL. To take the GIL, a worker needs
+memory for a thread state, and Python ends the process if there is none.
 """
 
-cimport cython
 cimport numpy as cnp
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
 from cpython.ref cimport Py_INCREF
@@ -49,6 +51,17 @@ cdef extern from "numpy/arrayobject.h":
     int PyArray_Type
     void engine_advise_huge_pages(void*, size_t) nogil
 
+cdef extern from "<pthread.h>" nogil:
+    """
+    static pthread_mutex_t engine_cache_mutex = PTHREAD_MUTEX_INITIALIZER;
+    static void engine_lock_cache() { pthread_mutex_lock(&engine_cache_mutex); }
+    static void engine_unlock_cache() { pthread_mutex_unlock(&engine_cache_mutex); }
+    """
+    ctypedef void (*ForkHandler)() noexcept
+    void lock "engine_lock_cache"()
+    void unlock "engine_unlock_cache"()
+    int pthread_atfork(ForkHandler prepare, ForkHandler parent, ForkHandler child)
+
 cdef enum:
     SMALLEST_CACHED = 1 << 17  # from here on, glibc's malloc may map and unmap pages on every call
     PAGE = 1 << 12
@@ -61,7 +74,6 @@ cdef enum:
 cdef struct Header:
     size_t capacity, is_numpy_s
 
-cdef object guard = object()
 cdef char* blocks[MAX_BLOCKS]  # the longest unused first
 cdef int block_count = 0
 cdef size_t cached_bytes = 0, used_bytes = 0, most_used_bytes = 0
@@ -85,7 +97,7 @@ cdef size_t size_class(size_t size) noexcept nogil:
     return (size + step - 1) // step * step
 
 
-cdef char* remove_block(int index) noexcept:
+cdef char* remove_block(int index) noexcept nogil:
     global block_count, cached_bytes
     cdef char* data = blocks[index]
     block_count -= 1
@@ -94,59 +106,69 @@ cdef char* remove_block(int index) noexcept:
     return data
 
 
-cpdef Py_ssize_t empty_cache() noexcept:
+cpdef Py_ssize_t empty_cache() noexcept nogil:
     """Give the cached output blocks back to the system, and return how many bytes that was."""
     global most_used_bytes
-    cdef size_t released
-    with cython.critical_section(guard):
-        released = cached_bytes
-        most_used_bytes = used_bytes
-        while block_count:
-            free(remove_block(0) - PAGE)
+    lock()
+    cdef size_t released = cached_bytes
+    most_used_bytes = used_bytes
+    while block_count:
+        free(remove_block(0) - PAGE)
+    unlock()
     return released
 
 
-cdef void* allocate_block(size_t size) noexcept with gil:
+cdef char* reuse_block(size_t capacity) noexcept nogil:
+    """Return a cached block of this size, or make room for a new one and return null. The caller holds the lock."""
+    global used_bytes
+    cdef int index
+    for index in reversed(range(block_count)):
+        if header(blocks[index]).capacity == capacity:
+            used_bytes += capacity
+            return remove_block(index)
+    # Where sizes keep changing, as when an array grows, the old blocks would never be used again.
+    while block_count and cached_bytes > max(most_used_bytes, used_bytes + capacity) + SPARE_BYTES:
+        free(remove_block(0) - PAGE)
+    return NULL
+
+
+cdef void* allocate_block(size_t size) noexcept nogil:
     global used_bytes, most_used_bytes
     cdef size_t capacity = size_class(size) if size <= limit else size  # a larger one will never be cached
     cdef size_t alignment = HUGE_PAGE if capacity >= 2 * HUGE_PAGE else PAGE
     cdef void* start
-    cdef int index
-    with cython.critical_section(guard):
-        for index in reversed(range(block_count)):
-            if header(blocks[index]).capacity == capacity:
-                used_bytes += capacity
-                return remove_block(index)
-        # Where sizes keep changing, as when an array grows, the old blocks would never be used again.
-        while block_count and cached_bytes > max(most_used_bytes, used_bytes + capacity) + SPARE_BYTES:
-            free(remove_block(0) - PAGE)
+    lock()
+    cdef char* cached = reuse_block(capacity)
+    unlock()
+    if cached:
+        return cached
     while posix_memalign(&start, alignment, PAGE + capacity):
         if not empty_cache():
             return NULL
     if alignment == HUGE_PAGE and advises_huge_pages:
         engine_advise_huge_pages(start, PAGE + capacity)
-    with cython.critical_section(guard):
-        used_bytes += capacity
-        most_used_bytes = max(most_used_bytes, used_bytes)
+    lock()
+    used_bytes += capacity
+    most_used_bytes = max(most_used_bytes, used_bytes)
+    unlock()
     header(<char*>start + PAGE)[0] = Header(capacity, False)
     return <char*>start + PAGE
 
 
-cdef void release_block(void* data) noexcept with gil:
+cdef void release_block(void* data) noexcept nogil:
     global block_count, cached_bytes, used_bytes
     cdef size_t capacity = header(data).capacity
+    lock()
+    used_bytes -= capacity
     if capacity > limit or capacity != size_class(capacity):
-        with cython.critical_section(guard):
-            used_bytes -= capacity
         free(<char*>data - PAGE)
-        return
-    with cython.critical_section(guard):
-        used_bytes -= capacity
+    else:
         while block_count == MAX_BLOCKS or cached_bytes + capacity > limit:
             free(remove_block(0) - PAGE)
         blocks[block_count] = <char*>data
         block_count += 1
         cached_bytes += capacity
+    unlock()
 
 
 cdef inline void* with_header(void* start, size_t size) noexcept nogil:
@@ -155,10 +177,6 @@ cdef inline void* with_header(void* start, size_t size) noexcept nogil:
         return NULL
     (<Header*>start)[0] = Header(size, True)
     return <Header*>start + 1
-
-
-cdef bint has_emptied_cache() noexcept with gil:
-    return empty_cache() > 0
 
 
 cdef void* allocate(void* unused, size_t size) noexcept nogil:
@@ -177,7 +195,7 @@ cdef void release(void* unused, void* data, size_t size) noexcept nogil:
 cdef void* allocate_zeros(void* unused, size_t count, size_t size) noexcept nogil:
     size *= count  # NumPy has checked the product
     cdef void* start = numpy_s.calloc(numpy_s.ctx, sizeof(Header) + size, 1)
-    if start == NULL and has_emptied_cache():
+    if start == NULL and empty_cache():
         start = numpy_s.calloc(numpy_s.ctx, sizeof(Header) + size, 1)
     return with_header(start, size)
 
@@ -195,12 +213,10 @@ cdef void* reallocate(void* unused, void* data, size_t size) noexcept nogil:
 cdef char* allocate_scratch(size_t size) noexcept nogil:
     """Allocate as `malloc` does, but empty the cache before giving up. A worker thread may call this."""
     cdef void* data = malloc(size)
-    return <char*>(data if data else allocate_after_emptying(size))
-
-
-cdef void* allocate_after_emptying(size_t size) noexcept with gil:
-    empty_cache()
-    return malloc(size)
+    if data == NULL:
+        empty_cache()
+        data = malloc(size)
+    return <char*>data
 
 
 cdef inline object construct(cnp.dtype descr, int ndim, const Py_ssize_t* shape, const Py_ssize_t* strides):
@@ -276,3 +292,4 @@ handler_struct.allocator.calloc = allocate_zeros
 handler_struct.allocator.realloc = reallocate
 handler_struct.allocator.free = release
 cdef object handler = PyCapsule_New(&handler_struct, "mem_handler", NULL)
+pthread_atfork(lock, unlock, unlock)
