@@ -76,7 +76,7 @@ cdef struct Header:
 
 cdef char* blocks[MAX_BLOCKS]  # the longest unused first
 cdef int block_count = 0
-cdef size_t cached_bytes = 0, used_bytes = 0, most_used_bytes = 0
+cdef size_t cached_bytes = 0, used_bytes = 0, peak_used_bytes = 0
 cdef size_t limit
 cdef bint advises_huge_pages = os.environ.get("NUMPY_MADVISE_HUGEPAGE", "").strip() != "0"
 cdef PyDataMem_Handler handler_struct
@@ -108,10 +108,10 @@ cdef char* remove_block(int index) noexcept nogil:
 
 cpdef Py_ssize_t empty_cache() noexcept nogil:
     """Give the cached output blocks back to the system, and return how many bytes that was."""
-    global most_used_bytes
+    global peak_used_bytes
     lock()
     cdef size_t released = cached_bytes
-    most_used_bytes = used_bytes
+    peak_used_bytes = used_bytes
     while block_count:
         free(remove_block(0) - PAGE)
     unlock()
@@ -127,13 +127,13 @@ cdef char* reuse_block(size_t capacity) noexcept nogil:
             used_bytes += capacity
             return remove_block(index)
     # Where sizes keep changing, as when an array grows, the old blocks would never be used again.
-    while block_count and cached_bytes > max(most_used_bytes, used_bytes + capacity) + SPARE_BYTES:
+    while block_count and cached_bytes > max(peak_used_bytes, used_bytes + capacity) + SPARE_BYTES:
         free(remove_block(0) - PAGE)
     return NULL
 
 
 cdef void* allocate_block(size_t size) noexcept nogil:
-    global used_bytes, most_used_bytes
+    global used_bytes, peak_used_bytes
     cdef size_t capacity = size_class(size) if size <= limit else size  # a larger one will never be cached
     cdef size_t alignment = HUGE_PAGE if capacity >= 2 * HUGE_PAGE else PAGE
     cdef void* start
@@ -149,7 +149,7 @@ cdef void* allocate_block(size_t size) noexcept nogil:
         engine_advise_huge_pages(start, PAGE + capacity)
     lock()
     used_bytes += capacity
-    most_used_bytes = max(most_used_bytes, used_bytes)
+    peak_used_bytes = max(peak_used_bytes, used_bytes)
     unlock()
     header(<char*>start + PAGE)[0] = Header(capacity, False)
     return <char*>start + PAGE
@@ -158,17 +158,18 @@ cdef void* allocate_block(size_t size) noexcept nogil:
 cdef void release_block(void* data) noexcept nogil:
     global block_count, cached_bytes, used_bytes
     cdef size_t capacity = header(data).capacity
+    cdef bint is_kept = capacity <= limit and capacity == size_class(capacity)
     lock()
     used_bytes -= capacity
-    if capacity > limit or capacity != size_class(capacity):
-        free(<char*>data - PAGE)
-    else:
+    if is_kept:
         while block_count == MAX_BLOCKS or cached_bytes + capacity > limit:
             free(remove_block(0) - PAGE)
         blocks[block_count] = <char*>data
         block_count += 1
         cached_bytes += capacity
     unlock()
+    if not is_kept:
+        free(<char*>data - PAGE)
 
 
 cdef inline void* with_header(void* start, size_t size) noexcept nogil:

@@ -132,7 +132,7 @@ cdef int fold_strips(const BlockLoop* loop, Block* block) noexcept nogil:
 
 
 cdef inline Hints* hint_at_next_row(const Iter* it, const Block* block, Hints* hints) noexcept nogil:
-    """Name the next row of the last operands that move. The CPU's own prefetcher starts anew at each gap."""
+    """Fill `hints` with the next row's addresses to prefetch. The CPU's own prefetcher starts anew at each gap."""
     cdef int index, found = 0
     for index in range(it.count - 1, -1, -1):
         if found < READ_AHEAD_STREAMS and block.strides[index] and block.row_strides[index]:

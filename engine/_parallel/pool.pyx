@@ -142,7 +142,7 @@ cdef void after_fork_in_child() noexcept nogil:
 
 
 def _before_exit():
-    """Start no more regions, and let the one that a daemon thread may be in end.
+    """Make all later calls serial, and wait for a parallel region that a daemon thread is still in.
 
     A worker that asks for the GIL while Python 3.14 shuts down can crash it, and Clang's OpenMP frees a team that is
     still running. The wait is limited, because a Python body may never return.

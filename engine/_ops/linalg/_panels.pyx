@@ -58,7 +58,10 @@ cdef inline char* at(const View* a, Py_ssize_t row, Py_ssize_t col) noexcept nog
 cdef void solve_triangle(
     const Panels* setup, const char* letters, int n, int cols, const char* a, char* b, int leading, Py_ssize_t itemsize
 ) noexcept nogil:
-    """Do trsm from the left. Halving the triangle leaves most of the work to gemm, which is faster than trsm."""
+    """Overwrite `b` with the solution of a triangular system. `letters` holds trsm's uplo, trans and diag.
+
+    Halving the triangle leaves most of the work to gemm, which is faster than trsm.
+    """
     if n == BLOCK_ROWS and itemsize == sizeof(double) and not memcmp(letters, b"LNU", 3):
         eliminate_block(cols, <const double*>a, <double*>b, leading)
         return

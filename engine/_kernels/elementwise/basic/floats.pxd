@@ -35,6 +35,11 @@ cdef inline real exponent_bits(real rounded) noexcept nogil:
     return bits_as(rounded, unsigned_bits(rounded) << fraction_bits(rounded))
 
 
+cdef inline real biased_rounder(real like) noexcept nogil:
+    """Return ROUNDER plus the exponent's bias. For an integer n, `exponent_bits` of n plus this is the number 2^n."""
+    return full_like(like, ROUNDER) + per_type(127., 1023.)
+
+
 cdef inline real add_bits(real a, real b) noexcept nogil:
     return bits_as(a, unsigned_bits(a) + unsigned_bits(b))
 
@@ -58,7 +63,7 @@ cdef inline real scale_moderate(real x, real n) noexcept nogil:
 cdef inline real exponent_of(real x) noexcept nogil:
     """floor(log2 x), for a positive normal x."""
     cdef real field = bits_as(x, unsigned_bits(x) >> fraction_bits(x))
-    return (field | full_like(x, ROUNDER)) - (full_like(x, ROUNDER) + per_type(127., 1023.))
+    return (field | full_like(x, ROUNDER)) - biased_rounder(x)
 
 
 cdef inline real split_normal(real x, real start, real* exponent) noexcept nogil:

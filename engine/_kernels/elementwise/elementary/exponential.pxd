@@ -2,34 +2,34 @@
 
 `rounded` is n + ROUNDER throughout, and `biased` is that plus the bias of the exponent.
 """
-from engine._kernels.elementwise.basic.floats cimport add_bits, exponent_bits, scale_moderate
+from engine._kernels.elementwise.basic.floats cimport add_bits, biased_rounder, exponent_bits, scale_moderate
 from engine._kernels.elementwise.elementary._coefficients cimport *
 from engine._kernels.elementwise.elementary.extended cimport ordered_sum
 from engine._kernels.vec cimport *
 
 
+cdef inline real exp_normal_limit(real like) noexcept nogil:
+    return full_like(like, per_type(86.5, 707.5))
+
+
 cdef inline Mask exp_is_normal(real x) noexcept nogil:
     """Where exp(x) is surely a normal number."""
-    return abs(x) < per_type(86.5, 707.5)
+    return abs(x) < exp_normal_limit(x)
 
 
 cdef inline Mask exp_is_ordinary(real x) noexcept nogil:
-    """That, or NaN, which often stands for a missing value and so should cost no more than a number."""
-    return ~(abs(x) >= per_type(86.5, 707.5))
+    """Find the lanes where exp(x) is a normal number or NaN. NaN often marks missing data, so it must be cheap."""
+    return ~(abs(x) >= exp_normal_limit(x))
 
 
 cdef inline Mask exp_is_quiet(real x) noexcept nogil:
-    """That, or an infinity, whose exponential is exact."""
+    """Find the lanes where exp(x) raises no floating-point error, because x is ordinary or infinite."""
     cdef Mask ordinary = exp_is_ordinary(x)
     return ordinary if all_lanes(ordinary) else ordinary | (abs(x) == INF)
 
 
 cdef inline Mask exp2_is_quiet(real x) noexcept nogil:
     return exp_is_quiet(x * LN2_FULL_1)
-
-
-cdef inline real biased_rounder(real like) noexcept nogil:
-    return full_like(like, ROUNDER) + per_type(127., 1023.)
 
 
 cdef inline real finish_exp(real x, real mantissa, real biased) noexcept nogil:

@@ -1,9 +1,7 @@
 """The hyperbolic functions and their inverses."""
-from engine._kernels.elementwise.basic.floats cimport add_bits, exponent_bits, subtract_bits
+from engine._kernels.elementwise.basic.floats cimport add_bits, biased_rounder, exponent_bits, subtract_bits
 from engine._kernels.elementwise.elementary._coefficients cimport *
-from engine._kernels.elementwise.elementary.exponential cimport (
-    biased_rounder, exp_parts, expm1_moderate, finish_exp, reduce_exp,
-)
+from engine._kernels.elementwise.elementary.exponential cimport exp_parts, expm1_moderate, finish_exp, reduce_exp
 from engine._kernels.elementwise.elementary.extended cimport *
 from engine._kernels.elementwise.elementary.logarithm cimport assemble_log, log_extended, reduce_log1p
 from engine._kernels.vec cimport *
@@ -11,7 +9,7 @@ from engine._kernels.vec cimport *
 
 cdef inline real half_exp(real x) noexcept nogil:
     cdef real rounded, low, high = exp_parts(x, full_like(x, -0.), &rounded, &low)
-    return finish_exp(x, high + low, rounded + per_type(126., 1022.))
+    return finish_exp(x, high + low, rounded + per_type(126., 1022.))  # the exponent's bias, less 1 to halve
 
 
 cdef inline Mask sinh_is_moderate(real x) noexcept nogil:

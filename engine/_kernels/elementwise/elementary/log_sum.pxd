@@ -75,7 +75,7 @@ cdef inline f64 wide_log_sum(f64 high, f64 low, bint binary, bint deep) noexcept
 
 
 cdef inline real longer_log_sum(real high, real low, bint binary, bint deep) noexcept nogil:
-    """Unless the cancellation is `deep`, float64's own precision is enough for float32."""
+    """Compute the result in more precision. Unless the cancellation is `deep`, plain float64 serves float32."""
     if real is f32:
         return narrow(
             wide_log_sum(widen_low(high), widen_low(low), binary, deep),

@@ -6,7 +6,7 @@ from engine._kernels.vec cimport *
 
 
 cdef inline Mask log_is_ordinary(real x) noexcept nogil:
-    """A positive normal number, or NaN."""
+    """Find the lanes that hold a positive normal number or NaN, whose logarithm needs no special case."""
     return ~(x < SMALLEST_NORMAL) & ~(x > LARGEST)
 
 
@@ -18,7 +18,7 @@ cdef inline real reduce_log(real x, real* k) noexcept nogil:
     cdef real f
     if all_lanes(log_is_ordinary(x)):
         f = split_normal(x, full_like(x, SQRT_HALF), k) - 1.
-        k[0] = fma(x, 0., k[0])
+        k[0] = fma(x, 0., k[0])  # passes a NaN on
         return f
     f = split_positive(x, full_like(x, SQRT_HALF), k) - 1.
     cdef Mask finite = (x > 0.) & (x < INF)
@@ -79,7 +79,7 @@ cdef inline Mask log1p_is_finite(real x) noexcept nogil:
 
 
 cdef inline real log1p(real x) noexcept nogil:
-    """A tiny float32 is kept out of the series. Its square would be subnormal, which is slow on Intel."""
+    """Return log(1 + x). A tiny float32 skips the series: its square would be subnormal, which is slow on Intel."""
     cdef Mask tiny = abs(x) < 1e-9 if real is f32 else no_lanes(), finite = log1p_is_finite(x)
     cdef real k, small, f = reduce_log1p(keep(~tiny, x), &k, &small)
     cdef real result = assemble_log(k, f, small)

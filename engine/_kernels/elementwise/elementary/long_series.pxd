@@ -6,8 +6,9 @@ from engine._kernels.vec cimport *
 cdef inline f64 long_series(
     f64 t, f64 t_low, const double* series, int terms, int long_terms, bint falls, f64* low
 ) noexcept nogil:
-    """`series` holds each coefficient in two parts, and the first `long_terms` are summed in two parts.
+    """Sum a power series at t + t_low. Return the sum's high part, and store its low part in `low`.
 
+    `series` holds each coefficient in two parts, and the first `long_terms` are summed in two parts.
     A series `falls` if each term is at least twice the sum of the later ones. That halves the work.
     """
     cdef f64 total = full_like(t, 0.), total_low = total, lost, small

@@ -1,9 +1,9 @@
 """Powers and roots."""
 from engine._kernels.elementwise.basic.floats cimport (
-    add_bits, exponent_bits, scale_moderate, split_any, split_normal, split_positive, subtract_bits,
+    add_bits, biased_rounder, exponent_bits, scale_moderate, split_any, split_normal, split_positive, subtract_bits,
 )
 from engine._kernels.elementwise.elementary._coefficients cimport *
-from engine._kernels.elementwise.elementary.exponential cimport biased_rounder, exp2, finish_exp
+from engine._kernels.elementwise.elementary.exponential cimport exp2, finish_exp
 from engine._kernels.elementwise.elementary.extended cimport *
 from engine._kernels.vec cimport *
 
